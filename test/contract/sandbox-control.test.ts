@@ -113,6 +113,23 @@ test.each([5000, undefined])("a write whose connection dropped lands late (delay
   expect((await box.shown()).quantity).toBe(1);
 });
 
+test("a change names the call that asked for it, however late it is applied", async () => {
+  await box.open();
+  await box.control("PATCH", "/accounts/shop", { applyDelayMs: 1000 });
+  await box.fault({ kind: "late-apply", delayMs: 5000 });
+  await expect(write(1)).rejects.toThrow("fetch failed");
+  box.nowMs += 5000;
+  await box.shown();
+  box.nowMs += 1000;
+  await box.control("POST", "/orders", { account: "shop", sku: "A", quantity: 1 });
+  const [{ seq }] = await box.control("GET", "/calls");
+  const changes: Wire[] = await box.control("GET", "/changes?sku=A");
+  expect(changes.slice(-2).map(({ cause, call }) => [cause, call])).toEqual([
+    ["api", seq],
+    ["order", undefined],
+  ]);
+});
+
 test("state and order ids survive a crash in mid-write, and another format is refused", async () => {
   const root = mkdtempSync(join(tmpdir(), "sandbox-"));
   const [live, crashed] = [join(root, "live"), join(root, "crashed")];

@@ -54,7 +54,7 @@ export class Account<Switches extends CommonSwitches = CommonSwitches> {
     this.nextKey = surroundings.nextKey;
     this.limits = new Limits(this.now, () => row.speed);
     this.applicationLimits = surroundings.applicationLimits;
-    this.agenda = new Agenda(this.table("agenda"), this.now, this.nextKey);
+    this.agenda = new Agenda(this.table("agenda"), this.now, this.nextKey, this.logs);
     this.orders = new OrderBook(this.table("parts"), this.table("returns"));
     this.offers = new Offers(this);
   }

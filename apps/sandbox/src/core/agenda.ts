@@ -1,3 +1,4 @@
+import type { Logs } from "./logs";
 import { SortedIndex } from "./sorted-index";
 import type { Table } from "./store";
 import type { Clock } from "./time";
@@ -7,6 +8,7 @@ interface Appointment {
   readonly dueMs: number;
   readonly kind: string;
   readonly effect: unknown;
+  readonly call?: number;
 }
 
 /** Accepted work that shows later. It is settled when someone looks, so it follows any clock and survives a restart. */
@@ -18,6 +20,7 @@ export class Agenda {
     private readonly table: Table<Appointment>,
     private readonly now: Clock,
     private readonly nextKey: () => number,
+    private readonly logs: Logs,
   ) {
     for (const appointment of table.rows.values()) this.byDue.update(appointment);
   }
@@ -33,7 +36,8 @@ export class Agenda {
         apply(effect, this.now());
         return;
       }
-      const appointment = { key: this.nextKey(), dueMs: this.now() + delayMs, kind, effect };
+      const call = this.logs.servedCall;
+      const appointment = { key: this.nextKey(), dueMs: this.now() + delayMs, kind, effect, call };
       this.table.put(appointment.key, appointment);
       this.byDue.update(appointment);
     };
@@ -41,8 +45,8 @@ export class Agenda {
 
   settle(): void {
     const due = [...this.byDue.range({ to: this.now() })];
-    for (const appointment of due)
-      this.handlers.get(appointment.kind)?.(appointment.effect as never, appointment.dueMs);
+    for (const { kind, effect, dueMs, call } of due)
+      this.logs.serving(call, () => this.handlers.get(kind)?.(effect as never, dueMs));
     for (const appointment of due.reverse()) {
       this.byDue.remove(appointment);
       this.table.delete(appointment.key);

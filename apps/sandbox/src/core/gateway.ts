@@ -3,7 +3,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 
 import { serveConsent } from "./consent";
 import type { Fault } from "./faults";
-import type { LoggedCall } from "./logs";
+import type { LoggedCall, Logs } from "./logs";
 import { type Admission, type Call, Refusal, type Reply, type Simulator } from "./simulator";
 import { iso, SECOND_MS } from "./time";
 import type { Seller, World } from "./world";
@@ -148,7 +148,7 @@ class Exchange {
   private answer(admission: Admitted, call: Call): Reply {
     this.seller?.account.agenda.settle();
     try {
-      return admission.answer(call);
+      return this.logs().serving(call.arrivalKey, () => admission.answer(call));
     } catch (error) {
       if (error instanceof Refusal) return error.reply;
       throw error;
@@ -180,10 +180,14 @@ class Exchange {
     this.request.raw.socket.destroy();
   }
 
+  private logs(): Logs {
+    return this.seller?.account.logs ?? this.world.strayLogs;
+  }
+
   private log(replyBytes: number): void {
     if (this.logged) return;
     this.logged = true;
-    const logs = this.seller?.account.logs ?? this.world.strayLogs;
+    const logs = this.logs();
     logs.counters.total++;
     logs.calls.add(this.entry, replyBytes + Number(this.call.headers["content-length"] ?? 0));
   }

@@ -28,6 +28,8 @@ export interface Change {
   readonly from: number;
   readonly to: number;
   readonly cause: "api" | "portal" | "order" | "cancel";
+  /** The `seq` of the call that asked for it, however much later it was applied. */
+  readonly call?: number;
 }
 
 /** Forgets its oldest entries once there are too many or they weigh too much. */
@@ -61,4 +63,16 @@ export class Logs {
   readonly calls = new BoundedLog<LoggedCall>(MAX_CALLS, MAX_CALL_BYTES);
   readonly changes = new BoundedLog<Change>(MAX_CHANGES);
   readonly counters = { total: 0, tooManyRequests: 0, itemThrottles: 0 };
+  /** The call whose work is being done now. */
+  servedCall: number | undefined;
+
+  serving<T>(call: number | undefined, work: () => T): T {
+    const outer = this.servedCall;
+    this.servedCall = call;
+    try {
+      return work();
+    } finally {
+      this.servedCall = outer;
+    }
+  }
 }

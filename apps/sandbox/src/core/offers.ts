@@ -129,6 +129,7 @@ export class Offers {
 
   private log(offer: Offer, atMs: number, change: Omit<Change, "seq" | "at" | "account" | "sku">): void {
     const { logs, row, nextKey } = this.account;
-    logs.changes.add({ seq: nextKey(), at: iso(atMs), account: row.name, sku: offer.sku, ...change });
+    const call = logs.servedCall;
+    logs.changes.add({ seq: nextKey(), at: iso(atMs), account: row.name, sku: offer.sku, ...change, call });
   }
 }
