@@ -22,7 +22,11 @@ const onStack = {
 module.exports = {
   testTimeout: 240_000,
   projects: [
-    { ...shared, displayName: "unit", testMatch: ["<rootDir>/{libs,services,apps,deploy}/**/*.test.ts"] },
+    {
+      ...shared,
+      displayName: "unit",
+      testMatch: ["<rootDir>/{libs,services,apps,deploy,test/chaos}/**/*.test.ts"],
+    },
     { ...shared, displayName: "contract", testMatch: ["<rootDir>/test/contract/**/*.test.ts"] },
     { ...shared, displayName: "lifecycle", testMatch: ["<rootDir>/test/stack/**/*.test.ts"] },
     { ...onStack, displayName: "e2e", testMatch: ["<rootDir>/test/e2e/*.test.ts"] },

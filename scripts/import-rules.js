@@ -48,7 +48,23 @@ function patternsFor(folder, allowed) {
   return patterns;
 }
 
-exports.importRules = Object.entries(mayImport).map(([folder, allowed]) => ({
-  files: [`${folder}/src/**/*.{ts,tsx}`],
-  rules: { "no-restricted-imports": ["error", { patterns: patternsFor(folder, allowed) }] },
-}));
+const restrict = (files, patterns) => ({
+  files: [files],
+  rules: { "no-restricted-imports": ["error", { patterns }] },
+});
+
+exports.importRules = [
+  ...Object.entries(mayImport).map(([folder, allowed]) =>
+    restrict(`${folder}/src/**/*.{ts,tsx}`, patternsFor(folder, allowed)),
+  ),
+  // A judge that shared code with the services would share their mistakes.
+  restrict("test/chaos/**/*.ts", [
+    {
+      regex: "^@shelfsync/(?!local-stack$)|(^|/)(libs|services|apps)/",
+      message: "The chaos run sees the services only from outside.",
+    },
+  ]),
+  restrict("test/chaos/checker/**/*.ts", [
+    { regex: "^(?!\\./[\\w-]+\\.ts$)", message: "The checker imports only its own files." },
+  ]),
+];

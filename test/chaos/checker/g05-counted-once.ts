@@ -1,0 +1,86 @@
+import type { Era, Evidence, OrderLine, Outcome } from "./evidence.ts";
+import { clock, type Findings } from "./findings.ts";
+import { balances, isDuring, steps, sum } from "./history.ts";
+import { hasLeft, isOpen, trueStock } from "./truth.ts";
+
+const orderOf = ({ account, orderId }: Pick<OrderLine, "account" | "orderId">): string =>
+  `${orderId} on ${account}`;
+
+export function countedOnce(evidence: Evidence, findings: Findings): void {
+  booksBalance(evidence, findings);
+  for (const era of evidence.eras) {
+    ordersMoveForward(era, findings);
+    stockMovesWithOrders(evidence, era, findings);
+  }
+}
+
+/** In the end the catalog has each order once, and the stock that is really there. */
+export function booksBalance(outcome: Outcome, findings: Findings): void {
+  const { end, products } = outcome;
+  for (const product of products) {
+    const truth = trueStock(outcome, product);
+    const stored = end.inventory.find(({ sku }) => sku === product.sku);
+    findings.expect(
+      stored?.onHand === truth.onHand && stored.reserved === truth.reserved,
+      () =>
+        `${product.sku} has ${stored?.onHand} on hand and ${stored?.reserved} reserved, not ${truth.onHand} and ${truth.reserved}`,
+    );
+  }
+  const stored = Map.groupBy(end.lines, orderOf);
+  for (const sale of end.sales) {
+    const lines = stored.get(orderOf(sale)) ?? [];
+    const [line] = lines;
+    findings.expect(
+      lines.length === 1 &&
+        line?.open === (isOpen(sale) ? sale.units : 0) &&
+        line.shipped === (hasLeft(sale) ? sale.units : 0),
+      () => `Order ${orderOf(sale)} is ${sale.units} ${sale.state}, and stored as ${JSON.stringify(lines)}`,
+    );
+    stored.delete(orderOf(sale));
+  }
+  for (const order of stored.keys())
+    findings.expect(false, () => `Order ${order} is stored, and was never placed`);
+}
+
+function ordersMoveForward(era: Era, findings: Findings): void {
+  for (const { before, after } of steps(era.orders, orderOf)) {
+    if (!before || !isDuring(era, after.committedMs)) continue;
+    findings.expect(
+      before.status === "active" || after.status === before.status,
+      () => `Order ${orderOf(after)} went from ${before.status} to ${after.status}`,
+    );
+  }
+  for (const { before, after } of steps(era.lines, orderOf)) {
+    if (!before || !isDuring(era, after.committedMs)) continue;
+    findings.expect(
+      after.open <= before.open && after.shipped >= before.shipped,
+      () => `Order ${orderOf(after)} moved back at ${clock(after.committedMs)}`,
+    );
+  }
+}
+
+/** Each transaction reserves what it opens, and takes off the shelf what it ships. */
+function stockMovesWithOrders({ products }: Evidence, era: Era, findings: Findings): void {
+  for (const { sku } of products.filter(({ role }) => role === "traded")) {
+    const history = balances(era, sku);
+    const lineSteps = steps(
+      era.lines.filter((line) => line.sku === sku),
+      orderOf,
+    );
+    for (const [transaction, its] of Map.groupBy(lineSteps, ({ after }) => after.transaction)) {
+      const committedMs = its[0]?.after.committedMs ?? 0;
+      if (!isDuring(era, committedMs)) continue;
+      const moved = (field: "open" | "shipped"): number =>
+        sum(its.map(({ before, after }) => after[field] - (before?.[field] ?? 0)));
+      const index = history.findIndex((balance) => balance.transaction === transaction);
+      const rise = (field: "onHand" | "reserved"): number =>
+        index < 0 ? 0 : (history[index]?.[field] ?? 0) - (history[index - 1]?.[field] ?? 0);
+      findings.expect(
+        rise("reserved") === moved("open") && rise("onHand") === -moved("shipped"),
+        () =>
+          `At ${clock(committedMs)} orders for ${sku} opened ${moved("open")} and shipped ${moved("shipped")}, ` +
+          `but reserved moved by ${rise("reserved")} and on hand by ${rise("onHand")}`,
+      );
+    }
+  }
+}

@@ -1,0 +1,22 @@
+import type { Evidence } from "./evidence.ts";
+import type { Findings } from "./findings.ts";
+
+/** The sandbox puts this in every piece of a buyer's data. */
+const BUYER_MARKER = "SYNTHETIC-BUYER";
+
+/** A fact is one table, topic or log, searched for all of them. */
+export function secretsStaySecret({ journal, texts }: Evidence, findings: Findings): void {
+  // Postgres prints bytes in hex.
+  const spellings = [...new Set([BUYER_MARKER, ...journal.secrets])].flatMap((secret) => [
+    secret,
+    Buffer.from(secret).toString("hex"),
+  ]);
+  for (const { source, text } of texts.filter(({ text }) => text !== "")) {
+    const found = spellings.find((spelling) => text.includes(spelling));
+    findings.expect(
+      found === undefined,
+      () =>
+        `${source} holds ${found === BUYER_MARKER ? "a buyer's data" : `a secret that begins ${found?.slice(0, 6)}`}`,
+    );
+  }
+}

@@ -1,0 +1,121 @@
+// npm run chaos -- [--seed N | --seeds 1-30] [--short] [--plant NAME] [--json]; see docs/chaos.md.
+import { join } from "node:path";
+
+import { type Options, readOptions } from "./options.ts";
+import { plantIn } from "./plants/plant.ts";
+import { allHeld, broken, describe, figuresOf } from "./report.ts";
+import { copyBuild } from "./rig/build.ts";
+import { leaveNoTrace, startRecording } from "./rig/recorder.ts";
+import { Rig } from "./rig/rig.ts";
+import { favourSandbox, openStack } from "./rig/stack.ts";
+import { ending } from "./rig/waiting.ts";
+import { runSeed, type SeedResult } from "./run/run-seed.ts";
+
+const SETTLE_MS = 90_000;
+/** A planted bug may keep a run from ever settling. */
+const PLANTED_SETTLE_MS = 25_000;
+
+interface Result {
+  readonly name: string;
+  readonly figures: object;
+  readonly met: boolean;
+}
+
+type Say = (text: string) => void;
+
+/** Sellers stay in the database, so each round's need new names. */
+const tagOf = ({ stack }: Rig, round: number): string =>
+  `${stack.isBorrowed ? `${Date.now().toString(36)}-` : ""}${round}`;
+
+async function runSeeds(rig: Rig, build: string, { seeds, short }: Options, say: Say): Promise<Result> {
+  copyBuild(build);
+  await rig.startServices(build);
+  const results: SeedResult[] = [];
+  for (const seed of new Set(seeds)) {
+    const result = await runSeed(rig, {
+      seed,
+      short,
+      tag: tagOf(rig, seed),
+      settleMs: SETTLE_MS,
+      isFailure: (judgement) => broken(judgement).length > 0,
+    });
+    say(describe(`Seed ${seed}`, result));
+    results.push(result);
+  }
+  return { name: "chaos", figures: figuresOf(results), met: allHeld(results) };
+}
+
+/** Met if each bug breaks the guarantee that it is meant to. */
+async function runPlants(
+  rig: Rig,
+  build: string,
+  { seeds: [seed = 1], plants }: Options,
+  say: Say,
+): Promise<Result> {
+  const verdicts = [];
+  for (const [index, plant] of plants.entries()) {
+    copyBuild(build);
+    plantIn(build, plant);
+    await rig.startServices(build);
+    const result = await runSeed(rig, {
+      seed,
+      short: true,
+      tag: tagOf(rig, index),
+      settleMs: PLANTED_SETTLE_MS,
+      isFailure: (judgement) => !broken(judgement).includes(plant.breaks),
+    });
+    await rig.retireServices("SIGTERM");
+    say(describe(`${plant.name}, meant to break ${plant.breaks}`, result));
+    verdicts.push({ plant: plant.name, meant: plant.breaks, broke: broken(result) });
+  }
+  return {
+    name: "chaos-plants",
+    figures: { seed, plants: verdicts },
+    met: verdicts.every(({ meant, broke }) => broke.includes(meant)),
+  };
+}
+
+async function run(options: Options): Promise<Result> {
+  const say = options.json ? console.error : console.log;
+  await using cleanup = new AsyncDisposableStack();
+  say("Starting the stack");
+  const stack = await openStack(cleanup, options.home);
+  favourSandbox(stack);
+  const rig = new Rig(stack);
+  cleanup.defer(async () => {
+    ending.abort();
+    // A borrowed stack's own replicas should not have to wait for ours to be missed.
+    await rig.retireServices(stack.isBorrowed ? "SIGTERM" : "SIGKILL");
+    if (stack.isBorrowed) await leaveNoTrace(rig.database);
+    await rig.database.close();
+  });
+  await startRecording(rig.database);
+  return await (options.plants.length > 0 ? runPlants : runSeeds)(
+    rig,
+    join(stack.folder, "build"),
+    options,
+    say,
+  );
+}
+
+let isInterrupted = false;
+// One Ctrl-C arrives several times, from the terminal and through npm.
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
+  process.on(signal, () => {
+    isInterrupted = true;
+    ending.abort();
+  });
+}
+
+try {
+  const result = await run(readOptions(process.argv.slice(2)));
+  console.log(JSON.stringify(result));
+  process.exitCode = result.met ? 0 : 1;
+} catch (error) {
+  const message = isInterrupted ? "Interrupted." : (error as Error).message;
+  console.error(message);
+  console.log(JSON.stringify({ name: "chaos", figures: { error: message }, met: false }));
+  process.exitCode = isInterrupted ? 130 : 2;
+}
+// A client that was cut off in mid-call may still hold a socket.
+process.stdout.write("", () => process.exit());

@@ -1,0 +1,70 @@
+import { sum } from "./checker/history.ts";
+import { type Guarantee, GUARANTEES, type Judgement } from "./checker/index.ts";
+import type { SeedResult } from "./run/run-seed.ts";
+
+const SHOWN_VIOLATIONS = 4;
+
+export const broken = ({ findings }: Judgement): Guarantee[] =>
+  GUARANTEES.filter((name) => findings[name].violations.length > 0);
+
+/** A guarantee of which nothing was judged has not been shown to hold. */
+export const allHeld = (results: readonly SeedResult[]): boolean =>
+  results.every((result) => broken(result).length === 0) &&
+  GUARANTEES.every((name) => results.some(({ findings }) => findings[name].facts > 0));
+
+export function describe(title: string, result: SeedResult): string {
+  const { findings, injected, seconds, settleSeconds, crashes, keptIn } = result;
+  const verdict = broken(result).length === 0 ? "held" : `broke ${broken(result).join(", ")}`;
+  return [
+    `${title}: ${verdict} (${seconds.toFixed(0)} s, of which ${settleSeconds.toFixed(0)} to settle; ${crashes} exits unasked)`,
+    `  faults: ${injected.toSorted().join(", ")}`,
+    `  facts: ${GUARANTEES.map((name) => `${name} ${findings[name].facts}`).join(", ")}`,
+    ...GUARANTEES.flatMap((name) => {
+      const { violations } = findings[name];
+      const more = violations.length - SHOWN_VIOLATIONS;
+      return [...violations.slice(0, SHOWN_VIOLATIONS), ...(more > 0 ? [`and ${more} more`] : [])].map(
+        (text) => `  ${name}: ${text}`,
+      );
+    }),
+    ...(keptIn === undefined ? [] : [`  Its logs and evidence are in ${keptIn}`]),
+  ].join("\n");
+}
+
+export function figuresOf(results: readonly SeedResult[]): object {
+  const total = (count: (result: SeedResult) => number): number => sum(results.map(count));
+  const windows = results.flatMap((result) => result.windows);
+  const windowsMs = windows.map(({ ms }) => Math.round(ms)).sort((a, b) => a - b);
+  const percentileMs = (share: number): number | null =>
+    windowsMs[Math.ceil(share * windowsMs.length) - 1] ?? null;
+  const faults = Map.groupBy(results.flatMap(({ injected }) => injected).sort(), (fault) => fault);
+  return {
+    seeds: results.map(({ seed }) => seed),
+    failedSeeds: results.filter((result) => broken(result).length > 0).map(({ seed }) => seed),
+    guarantees: Object.fromEntries(
+      GUARANTEES.map((name) => [
+        name,
+        {
+          facts: total(({ findings }) => findings[name].facts),
+          violations: total(({ findings }) => findings[name].violations.length),
+        },
+      ]),
+    ),
+    orderWindow: {
+      writes: windows.length,
+      medianMs: percentileMs(0.5),
+      p99Ms: percentileMs(0.99),
+      longestMs: percentileMs(1),
+      unitsSold: sum(windows.map(({ unitsSold }) => unitsSold)),
+    },
+    faults: Object.fromEntries([...faults].map(([fault, its]) => [fault, its.length])),
+    work: Object.fromEntries(
+      Object.keys(results[0]?.work ?? {}).map((name) => [name, total(({ work }) => work[name] ?? 0)]),
+    ),
+    unaskedExits: total(({ crashes }) => crashes),
+    longestTakeoverSeconds: Math.round(
+      Math.max(0, ...results.flatMap(({ takeoversMs }) => takeoversMs)) / 1000,
+    ),
+    longestSettleSeconds: Math.round(Math.max(...results.map(({ settleSeconds }) => settleSeconds))),
+    seconds: Math.round(total(({ seconds }) => seconds)),
+  };
+}

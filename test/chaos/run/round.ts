@@ -1,0 +1,56 @@
+import type { Account, Era, Journal, Product, RecordAddress } from "../checker/evidence.ts";
+import { type Cast, type Seller, sellersOf } from "../plan/cast.ts";
+import type { Offsets } from "../rig/kafka.ts";
+import type { Rig } from "../rig/rig.ts";
+import { Turns } from "../rig/waiting.ts";
+
+/** One seed's run, and what it has done so far. */
+export class Round {
+  readonly rig: Rig;
+  readonly cast: Cast;
+  readonly sellers: Seller[];
+  readonly tenants: string[];
+  readonly accounts: Account[];
+  readonly products: Product[];
+  /** Where the topics ended when it began. */
+  readonly offsets: Offsets;
+  readonly journal: Journal = {
+    figures: [],
+    receipts: [],
+    prices: [],
+    titles: [],
+    controls: [],
+    outages: [],
+    undecodable: [],
+    throttles: [],
+    trespasses: [],
+    secrets: [],
+  };
+  /** Faults that really struck, each as its kind and victim. */
+  readonly injected: string[] = [];
+  /** A seller does one thing at a time, and a process suffers one fault at a time. */
+  readonly turns = new Turns();
+  /** What a restore has wiped from the database. */
+  readonly beforeRestore: { eras: Era[]; setAside: RecordAddress[] } = { eras: [], setAside: [] };
+  /** How long each frozen replica kept its partitions. */
+  readonly takeoversMs: number[] = [];
+  bystanderKey = "";
+
+  constructor(rig: Rig, cast: Cast, offsets: Offsets) {
+    this.rig = rig;
+    this.cast = cast;
+    this.offsets = offsets;
+    this.sellers = sellersOf(cast);
+    this.tenants = this.sellers.map(({ tenant }) => tenant);
+    this.accounts = this.sellers.flatMap(({ accounts }) => accounts);
+    this.products = this.sellers.flatMap(({ products }) => products);
+  }
+
+  /** Notes the time for which a process was disturbed. */
+  async outage<T>(victim: string, work: () => Promise<T>): Promise<T> {
+    const fromMs = Date.now();
+    const result = await work();
+    this.journal.outages.push({ victim, fromMs, untilMs: Date.now() });
+    return result;
+  }
+}

@@ -1,0 +1,144 @@
+// Carries the planned work out, and keeps the journal of what took effect.
+import { randomUUID } from "node:crypto";
+
+import type { Entry } from "../checker/evidence.ts";
+import { sum } from "../checker/history.ts";
+import type { Deed, Task } from "../plan/work.ts";
+import { sleep } from "../rig/waiting.ts";
+import type { Round } from "./round.ts";
+
+/** A frozen replica is given up on, and may carry the request out when it wakes. */
+const API_TIMEOUT_MS = 2000;
+
+interface Order {
+  readonly tenant: string;
+  readonly account: string;
+  readonly id: string;
+  readonly sku: string;
+  readonly units: number;
+  ended?: "ship" | "cancel";
+}
+
+export async function runWorkload(
+  round: Round,
+  tasks: readonly Task[],
+  faultsOver: AbortSignal,
+): Promise<void> {
+  const startMs = Date.now();
+  const orders: Order[] = [];
+  const started: Promise<void>[] = [];
+  for (const { atMs, seller, deed } of tasks) {
+    await sleep(startMs + atMs - Date.now());
+    if (faultsOver.aborted) break;
+    const work = (): Promise<void> =>
+      faultsOver.aborted ? Promise.resolve() : perform(round, seller.tenant, deed, orders);
+    // Buyers do not wait while the seller's systems are down.
+    const done = ["buy", "cancel", "edit-in-portal"].includes(deed.kind)
+      ? work()
+      : round.turns.take(seller.tenant, work);
+    // Its failure is thrown below.
+    done.catch(() => undefined);
+    started.push(done);
+  }
+  await Promise.all(started);
+}
+
+async function perform(round: Round, tenant: string, deed: Deed, orders: Order[]): Promise<void> {
+  const { rig, journal } = round;
+  const begunMs = Date.now();
+  const note = <Value>(entries: Entry<Value>[], sku: string, value: Value): void =>
+    void entries.push({ sku, value, begunMs, doneMs: Date.now() });
+  const setProduct = (column: string, sku: string, value: unknown): Promise<unknown> =>
+    rig.database.rows(`UPDATE catalog.products SET ${column} = $3 WHERE (tenant_id, sku) = ($1, $2)`, [
+      tenant,
+      sku,
+      value,
+    ]);
+
+  switch (deed.kind) {
+    case "count":
+      await (deed.via === "api" ? countByApi : countBySql)(round, tenant, deed.figures);
+      for (const [sku, units] of Object.entries(deed.figures)) note(journal.figures, sku, units);
+      return;
+    case "receive":
+      // The receipt's id makes it safe to repeat when Postgres dies before it answers.
+      await rig.database.rows(
+        `WITH fresh AS (INSERT INTO chaos.receipts VALUES ($4) ON CONFLICT DO NOTHING RETURNING 1)
+         UPDATE catalog.stock_levels SET on_hand = on_hand + $3 FROM fresh WHERE (tenant_id, sku) = ($1, $2)`,
+        [tenant, deed.sku, deed.value, randomUUID()],
+      );
+      return note(journal.receipts, deed.sku, deed.value);
+    case "reprice":
+      await setProduct("list_price_minor", deed.sku, deed.value);
+      return note(journal.prices, deed.sku, deed.value);
+    case "retitle":
+      await setProduct("title", deed.sku, deed.title);
+      return note(journal.titles, deed.sku, deed.title);
+    case "buy": {
+      const { account, sku, units } = deed;
+      // In a list, so that a sold-out offer is an item's error and not the call's.
+      const [placed] = await rig.sandbox<{ id?: string }[]>("POST", "orders", [
+        { account, sku, quantity: units },
+      ]);
+      if (placed?.id !== undefined) orders.push({ tenant, account, id: placed.id, sku, units });
+      return;
+    }
+    case "ship":
+    case "cancel": {
+      const own = orders.filter((order) => order.tenant === tenant && !order.ended);
+      // A cancellation often follows its order so closely that one poll sees both.
+      const chosen =
+        deed.kind === "cancel" && deed.choice % 2 === 0 ? own.at(-1) : own[deed.choice % own.length];
+      // An oversold order cannot leave until goods come in.
+      if (!chosen || (deed.kind === "ship" && chosen.units > onShelf(round, orders, chosen.sku))) return;
+      chosen.ended = deed.kind;
+      return rig.sandbox("POST", "orders/actions", {
+        account: chosen.account,
+        order: chosen.id,
+        action: deed.kind,
+      });
+    }
+    case "edit-in-portal":
+      return rig.sandbox("PATCH", "offers", { account: deed.account, sku: deed.sku, quantity: deed.units });
+    case "trespass": {
+      const path = `/tenants/${deed.tenant}/stock`;
+      const { status } = await rig.askApi("GET", path, {
+        key: round.bystanderKey,
+        timeoutMs: API_TIMEOUT_MS,
+      });
+      journal.trespasses.push({ path, status });
+    }
+  }
+}
+
+function onShelf({ journal }: Round, orders: readonly Order[], sku: string): number {
+  const received = journal.receipts.filter((entry) => entry.sku === sku).map(({ value }) => value);
+  const shipped = orders
+    .filter((order) => order.sku === sku && order.ended === "ship")
+    .map(({ units }) => units);
+  return sum(received) - sum(shipped);
+}
+
+async function countByApi(
+  { rig }: Round,
+  tenant: string,
+  figures: Readonly<Record<string, number>>,
+): Promise<void> {
+  // A millisecond on, as the count before it may have been stamped in microseconds.
+  await sleep(2);
+  const countedAt = new Date().toISOString();
+  const items = Object.entries(figures).map(([sku, onHand]) => ({ sku, onHand, countedAt }));
+  await rig.api("PATCH", `/tenants/${tenant}/stock`, { items }, API_TIMEOUT_MS);
+}
+
+export async function countBySql(
+  { rig }: Round,
+  tenant: string,
+  figures: Readonly<Record<string, number>>,
+): Promise<void> {
+  await rig.database.rows(
+    `UPDATE catalog.stock_levels SET on_hand = value::int, counted_at = clock_timestamp() FROM jsonb_each_text($2)
+     WHERE (tenant_id, sku) = ($1, key)`,
+    [tenant, figures],
+  );
+}
