@@ -28,7 +28,7 @@ export interface Cast {
   /** Their marketplaces misbehave. */
   readonly troubled: readonly Seller[];
   readonly bystander: Seller;
-  /** Changes more than its one account's limit lets through, at the speed of life. It has no exchange rate. */
+  /** Its ERP changes more than its one account's limit lets through, at the speed of life. It has no exchange rate. */
   readonly backlogged: Seller;
 }
 

@@ -77,6 +77,7 @@ const cards = (kinds: readonly Card["kind"][], victims: readonly string[]): Card
 export const DECK = [
   ...cards(["kill", "freeze"], [...SERVICES, ...INFRASTRUCTURE]),
   ...cards(["zombie", "rebalance", "rewind"], CONSUMERS),
+  ...cards(["zombie", "rebalance"], ["erp-ingest"]),
 ];
 
 /** Harms only the replicas that the run starts itself, so it can share a stack. */
@@ -106,9 +107,18 @@ export function planFaults(seed: number, cast: Cast, short: boolean): FaultPlan 
       lastsMs: card.kind === "freeze" ? random.between(2000, short ? 5000 : 16_000) : random.between(0, 3000),
       replica: random.between(0, 1),
     })),
-    vendors: cast.troubled
-      .flatMap(({ accounts }) => accounts)
-      .map((account, index) => vendorFault(random, cyclic(VENDOR_FAULTS, seed + index), account)),
+    vendors: [
+      // Neighbours' stock writes hang from the start, for the bystander to be judged beside (G8).
+      ...cast.troubled.map(({ accounts }): VendorFault => ({
+        kind: "hang",
+        account: random.pick(accounts.slice(0, 4)),
+        aim: "stock",
+        atMs: 0,
+      })),
+      ...cast.troubled
+        .flatMap(({ accounts }) => accounts)
+        .map((account, index) => vendorFault(random, cyclic(VENDOR_FAULTS, seed + index), account)),
+    ],
     undecodable: [0, 1].map((index) => ({
       topic: cyclic(CONSUMED_TOPICS, 2 * seed + index),
       atMs: afterCalm(),
@@ -132,7 +142,7 @@ function vendorFault(random: Random, kind: VendorFault["kind"], account: Account
   const aim = random.pick(
     needsWrite ? (["stock", "stock", "price"] as const) : (["stock", "price", "orders"] as const),
   );
-  // A neighbour hangs or is throttled from the start.
+  // Early, so that a hang ends in good time, and no process fault excuses a pause that was ignored (G6).
   return { kind, account, aim, atMs: kind === "hang" || kind === "429" ? 0 : random.between(0, 10_000) };
 }
 

@@ -7,7 +7,7 @@ export type Deed =
   | {
       readonly kind: "count";
       readonly figures: Readonly<Record<string, number>>;
-      readonly via: "api" | "sql";
+      readonly via: "api" | "sql" | "erp";
     }
   | { readonly kind: "receive" | "reprice"; readonly sku: string; readonly value: number }
   | { readonly kind: "retitle"; readonly sku: string; readonly title: string }
@@ -105,7 +105,7 @@ function listPrice(random: Random): number {
 function waves(seller: Seller): Task[] {
   const half = (which: number, units: number): Deed => ({
     kind: "count",
-    via: "sql",
+    via: "erp",
     figures: Object.fromEntries(
       seller.products.filter((_, index) => index % 2 === which % 2).map(({ sku }) => [sku, units]),
     ),

@@ -58,6 +58,15 @@ export class Broker {
     );
   }
 
+  /** Undefined unless the group is at rest with just one. */
+  async soleMember(group: string): Promise<string | undefined> {
+    const [described] = (await this.admin("describing a group", (admin) => admin.describeGroups([group])))
+      .groups;
+    return described?.state === "Stable" && described.members.length === 1
+      ? described.members[0]?.memberId
+      : undefined;
+  }
+
   /** Waits until the group has handled all that the topic holds now. */
   async drained(groupId: string, topic: string): Promise<void> {
     const ends = await this.admin(`reading the end of ${topic}`, (admin) => admin.fetchTopicOffsets(topic));

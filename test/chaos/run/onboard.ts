@@ -1,6 +1,7 @@
 import type { Account } from "../checker/evidence.ts";
 import { currencyOf, EUROS_PER_ROUBLE, type Seller, USUAL_PRICE_MINOR } from "../plan/cast.ts";
 import { persist, until } from "../rig/waiting.ts";
+import { Erp } from "./erp.ts";
 import type { Round } from "./round.ts";
 
 const OPENING_UNITS = 8;
@@ -14,6 +15,7 @@ export interface SandboxAccount {
 export async function onboard(round: Round): Promise<void> {
   const { rig, tenants, cast } = round;
   await Promise.all(round.sellers.map((seller) => openShop(round, seller)));
+  round.erp = await Erp.declare(rig, cast.backlogged, OPENING_UNITS);
   const key = { name: "chaos", scope: "tenant", tenant: cast.bystander.tenant };
   round.bystanderKey = (await rig.api<{ secret: string }>("POST", "/keys", key)).secret;
   round.journal.secrets.push(round.bystanderKey);
@@ -30,7 +32,8 @@ export async function onboard(round: Round): Promise<void> {
 }
 
 /** Without credentials nothing is polled, so a finished seed costs the next one nothing. */
-export async function offboard({ rig, tenants }: Round): Promise<void> {
+export async function offboard({ rig, tenants, erp }: Round): Promise<void> {
+  await erp?.remove();
   await rig.database.rows("DELETE FROM catalog.account_credentials WHERE tenant_id = ANY($1)", [tenants]);
   await rig.database.rows("TRUNCATE chaos.versions");
 }

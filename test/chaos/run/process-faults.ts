@@ -36,6 +36,7 @@ async function harmService(
     case "freeze":
       return whileFrozen(replica, () => sleep(lastsMs).then(() => kind));
     case "zombie": {
+      if (victim === "erp-ingest") return erpZombie(round, replica, lastsMs);
       const hasOwners = async (count: number): Promise<boolean> =>
         (await ownersOf(round.rig, victim)) === count;
       const hadPartitions = await within(TAKEOVER_MS, () => hasOwners(2));
@@ -51,6 +52,23 @@ async function harmService(
     case "rewind":
       return (await rewind(round, victim)) ? kind : undefined;
   }
+}
+
+/** A source has one partition, which the victim is sure to own only while it is alone in the group. */
+async function erpZombie({ rig, erp }: Round, victim: Replica, lastsMs: number): Promise<string | undefined> {
+  const others = rig.replicasOf(victim.service).filter((replica) => replica !== victim);
+  const soleMember = (): Promise<string | undefined> => rig.broker.soleMember(erp?.group ?? "");
+  await Promise.all(others.map((replica) => replica.stop("SIGTERM")));
+  let owner: string | undefined;
+  await within(TAKEOVER_MS, async () => (owner = await soleMember()) !== undefined);
+  return whileFrozen(victim, async () => {
+    await Promise.all(others.map((replica) => replica.start()));
+    const lostIt =
+      owner !== undefined &&
+      (await within(TAKEOVER_MS, async () => ![owner, undefined].includes(await soleMember())));
+    await sleep(1000 + lastsMs / 2);
+    return lostIt ? "zombie" : "freeze";
+  });
 }
 
 async function whileFrozen(replica: Replica, work: () => Promise<string>): Promise<string | undefined> {

@@ -140,11 +140,21 @@ function ordersCatchUp({ rig, tenants }: Round): Promise<void> {
 }
 
 async function repeatChanges(round: Round): Promise<void> {
-  const { rig, journal } = round;
+  const { rig, journal, erp } = round;
+  // Its next heartbeat makes erp-ingest go back to the offset that the backup holds.
+  await erp?.heartbeat();
+  await until("the ERP's figures have caught up", async () => {
+    const now = await readOutcome(round);
+    return round.cast.backlogged.products.every(
+      (product) =>
+        now.end.inventory.find(({ sku }) => sku === product.sku)?.onHand === trueStock(now, product).onHand,
+    );
+  });
   const outcome = await readOutcome(round);
   for (const product of round.products) {
     const { tenant, sku } = product;
-    await countBySql(round, tenant, { [sku]: trueStock(outcome, product).onHand });
+    if (tenant !== erp?.tenant)
+      await countBySql(round, tenant, { [sku]: trueStock(outcome, product).onHand });
     await rig.database.rows(
       "UPDATE catalog.products SET list_price_minor = $3, title = $4 WHERE (tenant_id, sku) = ($1, $2)",
       [tenant, sku, lastOf(journal.prices, sku), lastOf(journal.titles, sku)],

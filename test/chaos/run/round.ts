@@ -3,6 +3,7 @@ import { type Cast, type Seller, sellersOf } from "../plan/cast.ts";
 import type { Offsets } from "../rig/kafka.ts";
 import type { Rig } from "../rig/rig.ts";
 import { Turns } from "../rig/waiting.ts";
+import type { Erp } from "./erp.ts";
 
 /** One seed's run, and what it has done so far. */
 export class Round {
@@ -35,6 +36,7 @@ export class Round {
   /** How long each frozen replica kept its partitions. */
   readonly takeoversMs: number[] = [];
   bystanderKey = "";
+  erp: Erp | undefined;
 
   constructor(rig: Rig, cast: Cast, offsets: Offsets) {
     this.rig = rig;

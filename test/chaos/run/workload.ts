@@ -57,7 +57,8 @@ async function perform(round: Round, tenant: string, deed: Deed, orders: Order[]
 
   switch (deed.kind) {
     case "count":
-      await (deed.via === "api" ? countByApi : countBySql)(round, tenant, deed.figures);
+      if (deed.via === "erp") await round.erp?.count(deed.figures);
+      else await (deed.via === "api" ? countByApi : countBySql)(round, tenant, deed.figures);
       for (const [sku, units] of Object.entries(deed.figures)) note(journal.figures, sku, units);
       return;
     case "receive":
