@@ -20,9 +20,36 @@ export function limitsHold(evidence: Evidence, findings: Findings): void {
       );
     }
     const tooSoon = evidence.itemThrottles[account.name];
-    findings.expect(tooSoon === 0, () => `${account.name} wrote to an item too soon, ${tooSoon} times`);
+    // The sandbox counts a late write when it lands, which no client can know. Arrivals are judged in any case.
+    if (!calls.some(({ fault }) => fault === "late-apply"))
+      findings.expect(tooSoon === 0, () => `${account.name} wrote to an item too soon, ${tooSoon} times`);
+    spacesItems(evidence, account, calls, findings);
     keepsPace(account, calls, findings);
     if (VENDORS[account.marketplace].sendsRetryHeader) obeysRetryHeader(evidence, account, calls, findings);
+  }
+}
+
+function spacesItems(
+  { products }: Evidence,
+  account: Account,
+  calls: readonly Call[],
+  findings: Findings,
+): void {
+  const { itemLimit } = VENDORS[account.marketplace];
+  if (!itemLimit) return;
+  // A call that was refused as a whole uses up nothing.
+  const taken = calls.filter(
+    ({ path, status }) => path === itemLimit.path && !String(status).startsWith("4"),
+  );
+  for (const { sku } of products) {
+    const its = taken.filter(({ text }) => text.includes(`"${sku}"`));
+    for (const [index, call] of its.slice(1).entries()) {
+      const gapMs = call.atMs - (its[index]?.atMs ?? 0);
+      findings.expect(
+        gapMs >= (itemLimit.seconds * 1000) / account.speed,
+        () => `${account.name} wrote to ${sku} twice in ${gapMs} ms, at ${clock(call.atMs)}`,
+      );
+    }
   }
 }
 

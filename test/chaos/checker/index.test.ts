@@ -65,6 +65,11 @@ const DOCTORINGS = [
 
   ["G6", "went over the limit", (h) => h.calls.push(call(9000, { status: 429 }))],
   ["G6", "wrote to an item too soon", (h) => set(h.itemThrottles, { [ACCOUNT]: 1 })],
+  [
+    "G6",
+    "wrote to CUP twice in 500 ms",
+    (h) => h.calls.push(...[9000, 9500].map((atMs) => call(atMs, { text: '"CUP"' }))),
+  ],
   ["G6", "was told to wait", (h) => h.calls.push(call(4000, { account: "other-ozon", path: "/orders" }))],
   [
     "G6",

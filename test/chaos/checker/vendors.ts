@@ -8,6 +8,8 @@ interface Vendor {
   readonly lateSeconds: { readonly stock: number; readonly price: number };
   readonly orders: "prompt" | "late" | "none";
   readonly sendsRetryHeader: boolean;
+  /** The least time between two writes to one offer. */
+  readonly itemLimit?: { readonly path: string; readonly seconds: number };
   readonly maxQuantity?: number;
   /** For a limit that Shelfsync promises and the marketplace does not enforce. */
   readonly callsPerSecond?: number;
@@ -19,6 +21,7 @@ export const VENDORS: Record<Marketplace, Vendor> = {
     lateSeconds: { stock: 120, price: 120 },
     orders: "prompt",
     sendsRetryHeader: true,
+    itemLimit: { path: "/v2/products/stocks", seconds: 30 },
   },
   wildberries: {
     write: /^(PUT \/api\/v3\/stocks\/|POST \/api\/v2\/upload\/task)/,
