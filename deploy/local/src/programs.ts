@@ -44,7 +44,7 @@ export async function describeProgram(program: Program, context: ProgramContext)
   const command = (settings: Record<string, string>): Command => ({
     name: program.name,
     file: process.execPath,
-    args: ["--enable-source-maps", ...program.args],
+    args: ["--enable-source-maps", "--max-semi-space-size=16", ...program.args],
     env: { ...inherited, ...settings },
     onStdoutLine: program.relayOutput ? onOutput : undefined,
   });

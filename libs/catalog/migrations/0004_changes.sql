@@ -73,16 +73,19 @@ CREATE TRIGGER wake AFTER INSERT OR UPDATE ON catalog.accounts
 CREATE TRIGGER wake AFTER INSERT OR UPDATE OR DELETE ON catalog.warehouse_mappings
   FOR EACH ROW EXECUTE FUNCTION catalog.wake_account('account');
 
-CREATE FUNCTION catalog.wake_off_sale() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
+CREATE FUNCTION catalog.wake_for_control() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
 BEGIN
+  IF OLD.action IS NOT NULL THEN
+    PERFORM pg_notify('shelfsync_lane_wake', tenant_id || '/' || account) FROM catalog.account_controls WHERE control_id = OLD.id;
+  END IF;
   IF 'off-sale' IN (OLD.action, NEW.action) THEN
     INSERT INTO catalog.wakeups (tenant_id, account, reason)
     SELECT tenant_id, account, TG_TABLE_NAME FROM catalog.account_controls WHERE control_id = coalesce(NEW.id, OLD.id);
   END IF;
   RETURN coalesce(NEW, OLD);
 END $$;
-CREATE TRIGGER wake_before BEFORE UPDATE OR DELETE ON catalog.controls FOR EACH ROW EXECUTE FUNCTION catalog.wake_off_sale();
-CREATE TRIGGER wake_after AFTER INSERT OR UPDATE ON catalog.controls FOR EACH ROW EXECUTE FUNCTION catalog.wake_off_sale();
+CREATE TRIGGER wake_before BEFORE UPDATE OR DELETE ON catalog.controls FOR EACH ROW EXECUTE FUNCTION catalog.wake_for_control();
+CREATE TRIGGER wake_after AFTER INSERT OR UPDATE ON catalog.controls FOR EACH ROW EXECUTE FUNCTION catalog.wake_for_control();
 
 -- A counter that keeps up with the clock's microseconds, and so keeps rising after a restore from backup.
 CREATE FUNCTION catalog.next_count(count bigint) RETURNS bigint

@@ -33,13 +33,23 @@ export interface AccountKey {
 
 /** `actor` is what the history names as the author of changes. */
 export function openDatabase(actor: string, env: NodeJS.ProcessEnv = process.env): Database {
+  return openPool(actor, env, false);
+}
+
+/** For a service that repeats a fixed set of short statements, which cost more to plan than to run. */
+export function openPreparedDatabase(actor: string, env: NodeJS.ProcessEnv = process.env): Database {
+  return openPool(actor, env, true);
+}
+
+function openPool(actor: string, env: NodeJS.ProcessEnv, prepares: boolean): Database {
   const settings = readSettings(
     { SHELFSYNC_DATABASE_URL: ownDatabaseUrlSetting, SHELFSYNC_DATABASE_POOL_SIZE: positiveInteger(10) },
     env,
   );
   const url = settings.SHELFSYNC_DATABASE_URL;
   const pool = new Pool({
-    ...clientConfig(url, actor),
+    // A kept plan may date from when its table was nearly empty, and must not read all of it later.
+    ...clientConfig(url, actor, prepares ? "-c enable_seqscan=off" : ""),
     max: settings.SHELFSYNC_DATABASE_POOL_SIZE,
     // A new connection plans every trigger and foreign key afresh, so keep them from one burst to the next.
     idleTimeoutMillis: 300_000,
@@ -48,12 +58,12 @@ export function openDatabase(actor: string, env: NodeJS.ProcessEnv = process.env
   pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
   return {
     url,
-    ...sqlOn(pool),
+    ...sqlOn(pool, prepares),
     async transaction(work) {
       const client = await pool.connect();
       try {
         await client.query("BEGIN");
-        const result = await work(sqlOn(client));
+        const result = await work(sqlOn(client, prepares));
         await client.query("COMMIT");
         client.release();
         return result;
@@ -70,16 +80,16 @@ export function openDatabase(actor: string, env: NodeJS.ProcessEnv = process.env
 /** Notifications are hints: those sent while it reconnects are lost, so listeners also keep a timer. */
 export function listen(
   database: Database,
-  channel: string,
-  onPayload: (payload: string) => void,
+  channels: readonly string[],
+  onPayload: (payload: string, channel: string) => void,
   { log, signal }: { log: Log; signal: AbortSignal },
 ): Promise<void> {
-  return repeat({ name: `listening on ${channel}`, log, signal }, async () => {
-    const client = new Client(clientConfig(database.url, channel)).on("error", ignore);
+  return repeat({ name: "listening for notifications", log, signal }, async () => {
+    const client = new Client(clientConfig(database.url, channels.join())).on("error", ignore);
     try {
       await client.connect();
-      client.on("notification", ({ payload }) => onPayload(payload ?? ""));
-      await client.query(`LISTEN ${escapeIdentifier(channel)}`);
+      client.on("notification", ({ payload, channel }) => onPayload(payload ?? "", channel));
+      for (const channel of channels) await client.query(`LISTEN ${escapeIdentifier(channel)}`);
       await once(client, "end", { signal });
     } finally {
       await client.end();
@@ -92,13 +102,18 @@ export async function databaseNow(sql: Sql): Promise<Date> {
   return only(await sql.rows<{ now: Date }>("SELECT clock_timestamp() AS now")).now;
 }
 
+/** Unnests array parameters with their lengths hidden, or Postgres would plan a prepared statement anew for each short one. */
+export function each(...arrays: readonly string[]): string {
+  return `unnest(${arrays.map((array) => `(SELECT ${array})`).join(", ")})`;
+}
+
 /** The row of a query that always gives one. */
 export function only<Row>([row]: readonly Row[]): Row {
   if (row === undefined) throw new Error("The query gave no row");
   return row;
 }
 
-function clientConfig(url: string, actor: string): ClientConfig {
+function clientConfig(url: string, actor: string, settings = ""): ClientConfig {
   const parsers = new TypeOverrides();
   // Versions, money and counts all stay under 2^53.
   parsers.setTypeParser(types.builtins.INT8, Number);
@@ -106,7 +121,7 @@ function clientConfig(url: string, actor: string): ClientConfig {
     connectionString: url,
     application_name: actor,
     // Compiling a batch query takes far longer than running it.
-    options: `-c jit=off -c shelfsync.actor=${actor.replaceAll(/[\\\s]/g, "\\$&")}`,
+    options: `-c jit=off ${settings} -c shelfsync.actor=${actor.replaceAll(/[\\\s]/g, "\\$&")}`,
     types: parsers,
     keepAlive: true,
     connectionTimeoutMillis: 15_000,
@@ -116,10 +131,19 @@ function clientConfig(url: string, actor: string): ClientConfig {
   };
 }
 
-function sqlOn(client: Pick<Pool, "query">): Sql {
+const statementNames = new Map<string, string>();
+
+function statementName(text: string): string {
+  const name = statementNames.get(text) ?? `s${statementNames.size}`;
+  statementNames.set(text, name);
+  return name;
+}
+
+function sqlOn(client: Pick<Pool, "query">, prepares: boolean): Sql {
   return {
     async rows<Row extends QueryResultRow>(text: string, values: readonly unknown[] = []) {
-      return (await client.query<Row>(text, [...values])).rows;
+      const name = prepares ? statementName(text) : undefined;
+      return (await client.query<Row>({ name, text, values: [...values] })).rows;
     },
   };
 }

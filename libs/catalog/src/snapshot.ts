@@ -1,7 +1,7 @@
 import type { Detachment, Mode, Part, StockLevel } from "@shelfsync/domain";
 
 import { readListingContent, type ListingContent } from "./content/listings";
-import { only, type AccountKey, type Sql } from "./database";
+import { each, only, type AccountKey, type Sql } from "./database";
 import { readPriceState, type PriceState } from "./prices/targets";
 
 export interface SkuKey {
@@ -92,7 +92,7 @@ export async function readSnapshot(
 async function raiseVersions(sql: Sql, tenantIds: readonly string[]): Promise<void> {
   await sql.rows(
     `INSERT INTO catalog.tenant_versions AS v (tenant_id, version)
-     SELECT DISTINCT ON (id) id, catalog.next_count(0) FROM unnest($1::text[]) id ORDER BY id
+     SELECT DISTINCT ON (id) id, catalog.next_count(0) FROM ${each("$1::text[]")} id ORDER BY id
      ON CONFLICT (tenant_id) DO UPDATE SET version = catalog.next_count(v.version)`,
     [tenantIds],
   );
@@ -116,11 +116,11 @@ const TENANTS = `
                 WHERE (m.tenant_id, m.account, m.location) = (l.tenant_id, l.account, l.location)))
               FROM catalog.known_locations l WHERE (l.tenant_id, l.account) = (a.tenant_id, a.id)) AS locations
       FROM catalog.accounts a WHERE a.tenant_id = v.tenant_id) state), '[]') AS accounts
-  FROM unnest($1::text[]) v(tenant_id)
+  FROM ${each("$1::text[]")} v(tenant_id)
   LEFT JOIN catalog.tenant_versions c USING (tenant_id) LEFT JOIN catalog.tenants t ON t.id = v.tenant_id`;
 
 const PRODUCTS = `
-  WITH asked AS (SELECT * FROM unnest($2::text[], $3::text[]) AS a(tenant_id, sku))
+  WITH asked AS (SELECT * FROM ${each("$2::text[]", "$3::text[]")} AS a(tenant_id, sku))
   SELECT k.tenant_id AS "tenantId", k.sku, p.sku IS NOT NULL AS exists, p.list_price_minor AS "listPriceMinor",
     ${levelsOf("k.sku")} AS levels,
     (SELECT json_agg(json_build_object('sku', b.part_sku, 'unitsPerItem', b.quantity, 'levels', ${levelsOf("b.part_sku")}))
@@ -163,7 +163,7 @@ export async function areVisible(sql: Sql, transactionIds: readonly number[]): P
   const unfinished = await sql.rows(
     `WITH present AS (SELECT s AS snapshot, pg_snapshot_xmax(s)::text::bigint AS next FROM pg_current_snapshot() s),
      unseen AS MATERIALIZED (
-       SELECT id FROM present, unnest($1::bigint[]) id
+       SELECT id FROM present, ${each("$1::bigint[]")} id
        WHERE NOT pg_visible_in_snapshot(
          greatest(0, next + ((id - next + 2147483648) & 4294967295) - 2147483648)::text::xid8, snapshot))
      SELECT FROM unseen

@@ -2,20 +2,22 @@ import { setMaxListeners } from "node:events";
 
 import {
   listen,
-  openDatabase,
   openKeyring,
+  openPreparedDatabase,
+  ORDERS_POLLED_CHANNEL,
   readConnectedAccounts,
   type ConnectedAccount,
   type Database,
 } from "@shelfsync/catalog";
 import { accountKey, openBus, type Topic } from "@shelfsync/events";
 import type { HasCredentials } from "@shelfsync/ports";
-import { Alarm, repeat, sleep, type Log, type Service } from "@shelfsync/runtime";
+import { Alarm, coalesce, repeat, sleep, type Log, type Service } from "@shelfsync/runtime";
 
 import { AccountFaults, asAccountFault } from "./account-faults";
 import type { Purpose } from "./budget/rule";
 import { openVendorLink, readVendorSettings, type VendorLink } from "./connection";
 import { consumeAsOwner, type Fence } from "./ownership";
+import { takeTurns, type Place } from "./turns";
 
 /** What the work on one account gets. It must return soon after `signal` aborts. */
 export interface AccountContext {
@@ -26,6 +28,10 @@ export interface AccountContext {
   readonly signal: AbortSignal;
   /** Rings when the account has a new record or a notification. */
   readonly alarm: Alarm;
+  /** Rings with it, unless the news is a record that can wait a moment. */
+  readonly urgentAlarm: Alarm;
+  /** Set by work that may be waiting for orders. No other hears of every poll. */
+  readonly interest: { inPolls: boolean };
   link(purpose: Purpose): VendorLink;
 }
 
@@ -34,10 +40,11 @@ export interface AccountService<Value, Marketplace> {
   /** Whoever owns an account's partition of this topic works on the account. */
   readonly topic: Topic<Value>;
   readonly marketplaces: Readonly<Record<string, Marketplace>>;
-  /** A Postgres channel whose payloads name accounts to wake. */
-  readonly wakeChannel?: string;
+  /** Postgres channels whose payloads name accounts to wake. */
+  readonly wakeChannels?: readonly string[];
   /** Must not wait on a marketplace. */
   consume?(database: Database, records: readonly Value[]): Promise<void>;
+  isUrgent?(record: Value): boolean;
   work(context: AccountContext, marketplace: Marketplace): Promise<void>;
 }
 
@@ -45,6 +52,9 @@ interface Worker {
   /** Changes when the worker has to start afresh. */
   readonly identity: string;
   readonly alarm: Alarm;
+  readonly urgentAlarm: Alarm;
+  readonly interest: AccountContext["interest"];
+  readonly place: Place;
   readonly stop: AbortController;
   readonly done: Promise<void>;
 }
@@ -58,12 +68,23 @@ export async function serveAccounts<
 >(service: Service, definition: AccountService<Value, Marketplace>): Promise<Database> {
   const { log, signal } = service;
   const [keyring, settings] = [openKeyring(), readVendorSettings()];
-  const database = openDatabase(definition.name);
+  const database = openPreparedDatabase(definition.name);
   service.onStop(() => database.close());
   const bus = await openBus(definition.name, service);
   const workers = new Map<string, Worker>();
+  const newPlace = takeTurns(database);
   const refresh = new Alarm();
-  const wake = (key: string): void => (workers.get(key)?.alarm ?? refresh).ring();
+  const consume = coalesce<readonly Value[]>(async (batches) => {
+    const records = batches.flat();
+    await definition.consume?.(database, records);
+    for (const record of records) {
+      const worker = workers.get(accountKey(record));
+      if (worker && definition.isUrgent?.(record)) {
+        worker.place.hurry();
+        worker.urgentAlarm.ring();
+      } else (worker?.alarm ?? refresh).ring();
+    }
+  });
 
   const ownership = await consumeAsOwner<Value>(
     { sql: database, bus, service },
@@ -71,10 +92,7 @@ export async function serveAccounts<
       group: `shelfsync.${definition.name}`,
       topic: definition.topic.name,
       decode: bus.decoder(definition.topic),
-      async handle(records) {
-        await definition.consume?.(database, records);
-        new Set(records.map(accountKey)).forEach(wake);
-      },
+      handle: consume,
     }),
     () => refresh.ring(),
   );
@@ -86,13 +104,17 @@ export async function serveAccounts<
     identity: string,
     former?: Worker,
   ): Worker {
-    const [alarm, stop] = [new Alarm(), new AbortController()];
+    const [urgentAlarm, stop] = [new Alarm(), new AbortController()];
+    const alarm = urgentAlarm.fork();
     setMaxListeners(0, stop.signal);
+    const place = newPlace();
     const context: AccountContext = {
-      database,
+      database: place.database,
       account,
       fence,
       alarm,
+      urgentAlarm,
+      interest: { inPolls: false },
       signal: stop.signal,
       log: log.child({
         tenant: account.tenantId,
@@ -102,7 +124,7 @@ export async function serveAccounts<
       link: (purpose) => {
         const credentials = keyring.open(account, account.sealedCredentials);
         return openVendorLink({
-          sql: database,
+          sql: place.database,
           settings,
           account,
           credentials,
@@ -117,7 +139,7 @@ export async function serveAccounts<
       await former?.done;
       await keepWorking(context, definition.name, () => definition.work(context, marketplace));
     };
-    return { identity, alarm, stop, done: run() };
+    return { identity, alarm, urgentAlarm, interest: context.interest, place, stop, done: run() };
   }
 
   const refreshing = repeat({ name: "refreshing accounts", log, signal, alarm: refresh }, async () => {
@@ -141,9 +163,12 @@ export async function serveAccounts<
     }
     return REFRESH_INTERVAL_MS;
   });
+  const onNotification = (key: string, channel: string): void => {
+    const worker = workers.get(key);
+    if (worker && (channel !== ORDERS_POLLED_CHANNEL || worker.interest.inPolls)) worker.urgentAlarm.ring();
+  };
   const listening =
-    definition.wakeChannel &&
-    listen(database, definition.wakeChannel, (key) => workers.get(key)?.alarm.ring(), service);
+    definition.wakeChannels && listen(database, definition.wakeChannels, onNotification, service);
 
   // Before the consumer leaves its group, so that writes in flight are settled by their own sender.
   service.onStop(async () => {

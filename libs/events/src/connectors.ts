@@ -24,14 +24,19 @@ const CONNECTORS: readonly Connector[] = [
     settings: {
       "column.include.list":
         "catalog\\.\\w+\\.(tenant_id|sku|bundle_sku),catalog\\.stock_levels\\.(warehouse|on_hand)",
-      "poll.interval.ms": "10",
+      "poll.interval.ms": "25",
     },
   },
   {
     name: "shelfsync_events",
     topic: CDC_EVENTS_TOPIC,
     tables: ["catalog.history", "catalog.order_events", "delivery.audit"],
-    settings: { "poll.interval.ms": "250", "producer.override.compression.type": "gzip" },
+    settings: {
+      "poll.interval.ms": "250",
+      "producer.override.compression.type": "gzip",
+      "producer.override.compression.gzip.level": "1",
+      "producer.override.batch.size": "131072",
+    },
   },
 ];
 
@@ -97,6 +102,8 @@ function configOf({ name, topic, tables, settings }: Connector, database: URL): 
     // After a lost slot too, so that what changed in the gap is looked at.
     "snapshot.mode": "when_needed",
     "retriable.restart.connector.wait.ms": "2000",
+    "extended.headers.enabled": "false",
+    "statistics.metrics.enabled": "false",
     "tombstones.on.delete": "false",
     "heartbeat.interval.ms": "10000",
     "heartbeat.action.query": `INSERT INTO catalog.heartbeats VALUES ('${name}', now()) ON CONFLICT (slot) DO UPDATE SET at = now()`,

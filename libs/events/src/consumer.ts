@@ -2,6 +2,7 @@ import { backoffMs, meter, sleep, startStep, type Service, type Step } from "@sh
 import type { EachBatchPayload, Kafka } from "kafkajs";
 
 import { UndecodableError } from "./avro";
+import { openCommits, type Commits } from "./commits";
 import { observeLag } from "./lag";
 
 /** A value with its change's place in a trace, which travels in the record's header of the same name. */
@@ -22,7 +23,7 @@ export interface Subscription<Value> {
   readonly topic: string;
   /** Throws an UndecodableError if the record is at fault. */
   decode(bytes: Buffer): Value | Promise<Value>;
-  /** The offset is committed once this resolves. It is retried until then, and must be safe to repeat. */
+  /** The offset is committed soon after this resolves. It is retried until then, and must be safe to repeat. */
   handle(values: readonly Value[], partition: number): Promise<void>;
   setAside(record: UndecodableRecord): Promise<void>;
   /** Called after each rebalance with this member's partitions, and with none when it drops out. */
@@ -62,6 +63,7 @@ export async function consume<Value>(
   const { group, topic } = subscription;
   for (const counter of [consumed, failedBatches]) counter.add(0, { group, topic });
   observeLag(kafka, service, group, topic);
+  const commits = openCommits();
   let member = false;
   service.readyWhen(() => member);
   consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
@@ -80,11 +82,16 @@ export async function consume<Value>(
     await consumer.subscribe({ topics: [subscription.topic], fromBeginning: true });
     await consumer.run({
       eachBatchAutoResolve: false,
-      partitionsConsumedConcurrently: 4,
-      eachBatch: (payload) => handleBatch(payload, subscription, service),
+      autoCommit: false,
+      // So that a handler can take the partitions of one fetch together.
+      partitionsConsumedConcurrently: 12,
+      eachBatch: (payload) => handleBatch(payload, subscription, commits, service),
     });
   };
-  service.onStop(() => consumer.disconnect());
+  service.onStop(async () => {
+    await commits.flush();
+    await consumer.disconnect();
+  });
   await join();
   return {
     async rejoin() {
@@ -97,6 +104,7 @@ export async function consume<Value>(
 async function handleBatch<Value>(
   payload: EachBatchPayload,
   subscription: Subscription<Value>,
+  commits: Commits,
   { log, signal }: Service,
 ): Promise<void> {
   const { batch } = payload;
@@ -113,6 +121,7 @@ async function handleBatch<Value>(
       try {
         await subscription.handle(await decodeBatch(payload, subscription, steps), batch.partition);
         payload.resolveOffset(batch.lastOffset());
+        commits.handled(payload);
         for (const step of steps) step.end();
         consumed.add(batch.messages.length, labels);
         return;

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
+import { setFlagsFromString } from "node:v8";
 
 import { z } from "zod";
 
@@ -31,6 +32,8 @@ export function runService(name: string, start: (service: Service) => Promise<vo
 }
 
 async function run(name: string, start: (service: Service) => Promise<void>): Promise<void> {
+  // With memory to spare V8 lets the heap grow to four times what is in use before it collects.
+  setFlagsFromString("--heap-growing-percent=50");
   const log = createLog(name);
   const telemetry = await startTelemetry(name);
   const stopping = new AbortController();

@@ -21,6 +21,15 @@ export class Alarm {
     return fork;
   }
 
+  /** Whether it has rung since the last sleep or reset. */
+  get isRung(): boolean {
+    return this.#rung;
+  }
+
+  reset(): void {
+    this.#rung = false;
+  }
+
   ring(): void {
     for (const fork of this.#forks) fork.ring();
     this.#rung = true;
@@ -30,10 +39,13 @@ export class Alarm {
   /** Resolves to whether it was rung. */
   async sleep(ms: number, signal: AbortSignal): Promise<boolean> {
     if (!this.#rung && !signal.aborted) {
-      const woken = new AbortController();
-      const wake = (this.#wake = () => woken.abort());
+      // Not by aborting a timer, which builds an error with its stack at every ring.
+      const { promise, resolve } = Promise.withResolvers<undefined>();
+      const wake = (this.#wake = () => resolve(undefined));
+      const timer = globalThis.setTimeout(wake, Math.max(0, ms));
       signal.addEventListener("abort", wake);
-      await sleep(ms, woken.signal);
+      await promise;
+      clearTimeout(timer);
       signal.removeEventListener("abort", wake);
     }
     const rung = this.#rung;
@@ -50,6 +62,11 @@ export function backoffMs(
   jitter = Math.random(),
 ): number {
   return Math.min(longestMs, firstMs * 2 ** (failures - 1)) * (1 - jitter / 4);
+}
+
+/** Takes up to a quarter off, so that the timers of accounts that started together drift apart. */
+export function spreadMs(ms: number): number {
+  return backoffMs(1, ms, ms);
 }
 
 export interface Loop {

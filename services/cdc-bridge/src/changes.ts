@@ -57,19 +57,30 @@ export function decodeChange(bytes: Buffer): Change {
 const BULK_SKUS_PER_TENANT = 300;
 const CAUSES_BEYOND_STOCK = new Set(["products", "listings", NEW_SNAPSHOT]);
 
+/** What one fetch gave of one partition. Just after a rebalance the fence is not in place yet. */
+export interface PartitionChanges {
+  readonly changes: readonly Change[];
+  readonly fence: Fence | undefined;
+}
+
+/** All partitions together, as a small batch costs almost as much as a large one. */
 export async function handleChanges(
   { database, emit, signal }: { database: Database; emit: Emit; signal: AbortSignal },
-  changes: readonly Change[],
-  fence: Fence | undefined,
+  batches: readonly PartitionChanges[],
 ): Promise<void> {
-  if (changes.every(({ skus }) => skus.length === 0)) return;
-  await awaitVisibility(database, changes, signal);
-  const { now, later } = shareOut(changes);
-  // Just after a rebalance the fence is not in place yet.
-  if (fence) await emit(now, fence);
-  for (const [cause, looks] of Map.groupBy(fence ? later : [...now, ...later], (look) => look.cause)) {
+  const all = batches.flatMap(({ changes }) => changes);
+  if (all.every(({ skus }) => skus.length === 0)) return;
+  await awaitVisibility(database, all, signal);
+  const shares = batches.map(({ changes, fence }) => ({ ...shareOut(changes), fence }));
+  const fences = shares.flatMap(({ fence }) => fence ?? []);
+  if (fences.length > 0)
+    await emit(
+      shares.flatMap(({ now, fence }) => (fence ? now : [])),
+      fences,
+    );
+  const putOff = shares.flatMap(({ now, later, fence }) => (fence ? later : [...now, ...later]));
+  for (const [cause, looks] of Map.groupBy(putOff, (look) => look.cause))
     await addWakeups(database, looks, cause);
-  }
 }
 
 /** One look per SKU. Those that orders caused are never put off. */

@@ -45,10 +45,10 @@ export interface BridgeLook extends Look {
   readonly beyondStock: boolean;
 }
 
-/** Publishes the present state of these SKUs, and of these tenants' accounts. All are on the fence's partition. */
+/** Publishes the present state of these SKUs, and of these tenants' accounts. All are on the fences' partitions. */
 export type Emit = (
   looks: readonly BridgeLook[],
-  fence: Fence,
+  fences: readonly Fence[],
   accountsOf?: readonly string[],
 ) => Promise<void>;
 
@@ -67,7 +67,7 @@ export async function createEmitter(database: Database, bus: Bus): Promise<Emit>
 
   async function emit(
     looks: readonly BridgeLook[],
-    fence: Fence,
+    fences: readonly Fence[],
     accountsOf: readonly string[],
   ): Promise<void> {
     const tenantIds = [...new Set([...looks.map((look) => look.tenantId), ...accountsOf])];
@@ -91,18 +91,18 @@ export async function createEmitter(database: Database, bus: Bus): Promise<Emit>
     );
     lookedAt.add(inventory.length);
     // Our records may have landed after the new owner's, and compaction keeps the last, not the newest.
-    if (!(await holdsAll(database, [fence]))) {
+    if (!(await holdsAll(database, fences))) {
       await addWakeups(database, looks, "handover");
       await wakeTenants(database, "handover", accountsOf);
     }
   }
 
   // One at a time per partition, for the same reason: a tenant's records must be produced in version order.
-  return (looks, fence, accountsOf = []) => {
+  return (looks, fences, accountsOf = []) => {
     const run = (): Promise<void> =>
-      inSpan("bridge", { skus: looks.length }, () => emit(looks, fence, accountsOf));
-    const turn = (turns.get(fence.partition) ?? Promise.resolve()).then(run, run);
-    turns.set(fence.partition, turn);
+      inSpan("bridge", { skus: looks.length }, () => emit(looks, fences, accountsOf));
+    const turn = Promise.allSettled(fences.flatMap(({ partition }) => turns.get(partition) ?? [])).then(run);
+    for (const { partition } of fences) turns.set(partition, turn);
     return turn;
   };
 }

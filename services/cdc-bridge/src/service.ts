@@ -1,20 +1,23 @@
-import { openDatabase } from "@shelfsync/catalog";
+import { openPreparedDatabase } from "@shelfsync/catalog";
 import { consumeAsOwner } from "@shelfsync/delivery";
 import { CDC_CATALOG_TOPIC, openBus } from "@shelfsync/events";
-import { Alarm, type Service } from "@shelfsync/runtime";
+import { Alarm, coalesce, type Service } from "@shelfsync/runtime";
 
-import { decodeChange, handleChanges, type Change } from "./changes";
+import { decodeChange, handleChanges, type Change, type PartitionChanges } from "./changes";
 import { createEmitter } from "./emitter";
 import { keepHouse } from "./housekeeping";
 import { relayEvents } from "./relay-events";
 import { serveWakeups } from "./wakeups";
 
 export async function start(service: Service): Promise<void> {
-  const database = openDatabase("cdc-bridge");
+  const database = openPreparedDatabase("cdc-bridge");
   service.onStop(() => database.close());
   const bus = await openBus("cdc-bridge", service);
   const emit = await createEmitter(database, bus);
   const alarm = new Alarm();
+  const handle = coalesce<PartitionChanges>((batches) =>
+    handleChanges({ database, emit, signal: service.signal }, batches),
+  );
 
   const ownership = await consumeAsOwner<Change>(
     { sql: database, bus, service },
@@ -22,8 +25,7 @@ export async function start(service: Service): Promise<void> {
       group: "shelfsync.cdc-bridge",
       topic: CDC_CATALOG_TOPIC,
       decode: decodeChange,
-      handle: (changes, partition) =>
-        handleChanges({ database, emit, signal: service.signal }, changes, owned.fenceOf(partition)),
+      handle: (changes, partition) => handle({ changes, fence: owned.fenceOf(partition) }),
     }),
     () => alarm.ring(),
   );

@@ -35,7 +35,7 @@ export function serveWakeups(
       );
       await emit(
         looks,
-        fence,
+        [fence],
         wakeups.filter(({ sku }) => sku === null).map(({ tenantId }) => tenantId),
       );
       await finishWakeups(

@@ -32,17 +32,15 @@ export function contentPolicy(
 ): LanePolicy<ContentWrite> {
   const { database, account } = context;
   const lane = { ...account, kind: "content" } as const;
-  const due = (): Promise<DueRow[]> => selectDue(database, lane, writer.maxItems, coupling);
   return {
     kind: "content",
     writer,
     toWrite: toContentWrite,
-    due,
-    async prepare() {
+    due: () => selectDue(database, lane, writer.maxItems, coupling),
+    async vet() {
       const changed = await selectChanged(database, lane, "live", CHECKED_AT_ONCE);
       await decideRows(context, "content", changed.map(vet));
-      if ((await due()).length > 0) return "ready";
-      return changed.length > 0 ? "more" : "idle";
+      return changed.length > 0;
     },
     async rehearse() {
       const rows = await selectChanged(database, lane, "dry-run", reader.maxItems);

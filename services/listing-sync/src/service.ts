@@ -1,6 +1,6 @@
 import { amazon } from "@shelfsync/amazon";
 import { bol } from "@shelfsync/bol";
-import { LANE_WAKE_CHANNEL } from "@shelfsync/catalog";
+import { LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL } from "@shelfsync/catalog";
 import {
   contentValue,
   couplingOf,
@@ -32,7 +32,7 @@ export async function start(service: Service): Promise<void> {
     name: "listing-sync",
     topic: topics.desiredListings,
     marketplaces,
-    wakeChannel: LANE_WAKE_CHANNEL,
+    wakeChannels: [LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL],
     async consume(sql, records) {
       for (const [name, ofMarketplace] of Map.groupBy(records, (record) => record.marketplace)) {
         const render = marketplaces[name]?.renderContent;

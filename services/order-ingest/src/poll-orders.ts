@@ -1,19 +1,21 @@
 import {
-  wakeLanes,
   lockOrderBook,
   readActiveOrders,
   readFeedState,
   readUnparkableOrders,
   saveOrderCursor,
   saveOrderPlan,
+  type FeedPosition,
   type FeedState,
   type Sql,
 } from "@shelfsync/catalog";
 import { planOrders, type OrderChange, type OrderSnapshot } from "@shelfsync/domain";
 import { AccountFaults, assertFence, type AccountContext } from "@shelfsync/delivery";
 import type { OrderFeed, OrderPage } from "@shelfsync/ports";
-import { inSpan, meter, repeat, SECONDS_BUCKETS, sleep } from "@shelfsync/runtime";
+import { inSpan, meter, repeat, SECONDS_BUCKETS, sleep, spreadMs } from "@shelfsync/runtime";
 
+/** How much reading of blank pages a crash may lose. */
+const UNSAVED_MS = 500;
 const UNPARK_BATCH = 1000;
 /** However fast a sandbox runs, an idle account is not polled more often. */
 const SHORTEST_REST_MS = 500;
@@ -27,24 +29,44 @@ const orderDelay = meter().createHistogram("shelfsync_order_delay_seconds", {
   advice: { explicitBucketBoundaries: SECONDS_BUCKETS },
 });
 
+export interface PollPace {
+  readonly intervalMs: number;
+  /** In real time, however fast a sandbox runs. */
+  readonly leastIntervalMs: number;
+}
+
 /** Reads an account's orders in rounds: every `intervalMs`, and sooner when a lane rings the alarm. */
-export function pollOrders(context: AccountContext, feed: OrderFeed, intervalMs: number): Promise<void> {
+export function pollOrders(
+  context: AccountContext,
+  feed: OrderFeed,
+  { intervalMs, leastIntervalMs }: PollPace,
+): Promise<void> {
   const { database, account, log, signal, alarm } = context;
   const faults = new AccountFaults(database, log, account, "orders");
   let laneIsWaiting = false;
   orderEvents.add(0, { marketplace: account.marketplace, type: "placed" });
 
   async function readRound(): Promise<void> {
-    for (let more = true; more && !signal.aborted;) {
+    while (!signal.aborted) {
       const state = await readFeedState(database, account);
+      const page = await readNews(state);
+      await commitPage(context, state, page, laneIsWaiting);
+      if (!page.more) return;
+    }
+  }
+
+  /** Reads on past pages that have nothing to store but their cursor. */
+  async function readNews({ orderCursor, now, connectedAt }: FeedState): Promise<OrderPage> {
+    const untilMs = performance.now() + UNSAVED_MS;
+    for (let cursor = orderCursor; ;) {
       const page = await feed.read({
-        cursor: state.orderCursor,
-        now: state.now,
+        cursor,
+        now,
         activeOrders: (stage) => readActiveOrders(database, account, stage),
       });
-      await commitPage(context, state, page);
-      if (page.coveredUntil && laneIsWaiting) await wakeLanes(database, account);
-      more = page.more;
+      const isBlank = page.more && page.orders.length === 0 && !page.coveredUntil;
+      if (!isBlank || !connectedAt || performance.now() > untilMs) return page;
+      cursor = page.cursor;
     }
   }
 
@@ -56,9 +78,12 @@ export function pollOrders(context: AccountContext, feed: OrderFeed, intervalMs:
     );
     // A linked line applies itself even while the marketplace cannot be reached.
     if (restMs > 0) await unparkLines(context);
-    await sleep(Math.max(restMs, restUntil(feed.minIntervalMs / account.speed)), signal);
+    await sleep(
+      Math.max(restMs, restUntil(Math.max(feed.minIntervalMs / account.speed, leastIntervalMs))),
+      signal,
+    );
     laneIsWaiting = await alarm.sleep(
-      restUntil(Math.max(intervalMs / account.speed, SHORTEST_REST_MS)),
+      restUntil(spreadMs(Math.max(intervalMs / account.speed, SHORTEST_REST_MS))),
       signal,
     );
     return 0;
@@ -66,17 +91,38 @@ export function pollOrders(context: AccountContext, feed: OrderFeed, intervalMs:
 }
 
 /** Orders, reservations, sequences and the cursor commit together, or not at all. */
-async function commitPage(context: AccountContext, state: FeedState, page: OrderPage): Promise<void> {
-  // Before any coverage is claimed: a listing that was just linked must not go on sale ahead of its orders (G4).
-  if (page.coveredUntil) await unparkLines(context);
+async function commitPage(
+  context: AccountContext,
+  state: FeedState,
+  page: OrderPage,
+  laneIsWaiting: boolean,
+): Promise<void> {
+  const { cursor, coveredUntil, orders } = page;
   const connectedAt = state.connectedAt ?? state.now;
-  await applySnapshots(context, page.orders, connectedAt, state.now, (sql) =>
-    saveOrderCursor(sql, context.account, {
-      cursor: page.cursor,
-      coveredUntil: page.coveredUntil,
-      connectedAt,
-    }),
+  const position = {
+    cursor,
+    coveredUntil,
+    connectedAt,
+    wakesLanes: laneIsWaiting && coveredUntil !== undefined,
+  };
+  if (orders.length === 0 && (await saveQuietPoll(context, position))) return;
+  // Before any coverage is claimed: a listing that was just linked must not go on sale ahead of its orders (G4).
+  if (coveredUntil) await unparkLines(context);
+  await applySnapshots(context, orders, connectedAt, state.now, (sql) =>
+    saveOrderCursor(sql, context.account, position),
   );
+}
+
+/** Most polls find nothing, and need one statement. It stores nothing if the fence is lost or a line can be unparked. */
+function saveQuietPoll(
+  { database, account, fence }: AccountContext,
+  position: FeedPosition,
+): Promise<boolean> {
+  return saveOrderCursor(database, account, position, {
+    condition: `EXISTS (SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($7, $8, $9) FOR SHARE)
+      AND NOT EXISTS (SELECT FROM catalog.parked_lines WHERE (tenant_id, account, reason) = ($1, $2, 'linked'))`,
+    values: [fence.group, fence.partition, fence.epoch],
+  });
 }
 
 async function unparkLines(context: AccountContext): Promise<void> {
@@ -95,7 +141,7 @@ async function applySnapshots(
   snapshots: readonly OrderSnapshot[],
   connectedAt: Date,
   now: Date,
-  alongside?: (transaction: Sql) => Promise<void>,
+  alongside?: (transaction: Sql) => Promise<unknown>,
 ): Promise<number> {
   const { database, account, fence } = context;
   const changes = await database.transaction(async (sql) => {

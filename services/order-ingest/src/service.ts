@@ -23,19 +23,23 @@ const marketplaces: Record<string, HasOrders> = {
 };
 
 export async function start(service: Service): Promise<void> {
-  const { SHELFSYNC_ORDER_POLL_MS } = readSettings({ SHELFSYNC_ORDER_POLL_MS: positiveInteger(10_000) });
+  const settings = readSettings({
+    SHELFSYNC_ORDER_POLL_MS: positiveInteger(10_000),
+    SHELFSYNC_ORDER_EARLY_POLL_MS: positiveInteger(1),
+  });
+  const pace = {
+    intervalMs: settings.SHELFSYNC_ORDER_POLL_MS,
+    leastIntervalMs: settings.SHELFSYNC_ORDER_EARLY_POLL_MS,
+  };
   const database = await serveAccounts(service, {
     name: "order-ingest",
     topic: topics.accounts,
     marketplaces,
-    wakeChannel: POLL_WANTED_CHANNEL,
+    wakeChannels: [POLL_WANTED_CHANNEL],
     async work(context, marketplace) {
       const link = context.link("orders");
       const [orders, returns] = [marketplace.orderFeed(link), marketplace.returnFeed(link)];
-      await Promise.all([
-        pollOrders(context, orders, SHELFSYNC_ORDER_POLL_MS),
-        pollReturns(context, returns),
-      ]);
+      await Promise.all([pollOrders(context, orders, pace), pollReturns(context, returns)]);
     },
   });
   watchAttention(database);

@@ -55,17 +55,15 @@ export function pricePolicy(
     return rows.length > 0;
   }
 
-  const due = (): Promise<DueRow[]> => selectDue(database, lane, writer.maxItems, coupling);
   return {
     kind: "price",
     writer,
     toWrite,
-    due,
-    async prepare() {
+    due: () => selectDue(database, lane, writer.maxItems, coupling),
+    async vet() {
       const checked = await checkChangedPrices();
       await runBreaker(context, "price");
-      if ((await due()).length > 0) return "ready";
-      return checked ? "more" : "idle";
+      return checked;
     },
   };
 }

@@ -1,6 +1,6 @@
 import { amazon } from "@shelfsync/amazon";
 import { bol } from "@shelfsync/bol";
-import { LANE_WAKE_CHANNEL } from "@shelfsync/catalog";
+import { LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL } from "@shelfsync/catalog";
 import {
   couplingOf,
   foldDesired,
@@ -35,7 +35,7 @@ export async function start(service: Service): Promise<void> {
     name: "price-sync",
     topic: topics.desiredPrices,
     marketplaces,
-    wakeChannel: LANE_WAKE_CHANNEL,
+    wakeChannels: [LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL],
     consume: (sql, records) => foldDesired(sql, "price", records, priceValue),
     work(context, marketplace) {
       const link = context.link("price");

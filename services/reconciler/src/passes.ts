@@ -1,6 +1,6 @@
 import { only, type AccountKey, type Sql } from "@shelfsync/catalog";
 import { AccountFaults, type AccountContext, type LedgerKind } from "@shelfsync/delivery";
-import { repeat } from "@shelfsync/runtime";
+import { repeat, spreadMs } from "@shelfsync/runtime";
 
 import { selectRowsToRead, type SettledRow } from "./rows-to-read";
 
@@ -14,7 +14,10 @@ export interface Pace {
 /** So that a change of the settings is noticed. */
 const LONGEST_REST_MS = 15_000;
 
-const restMs = ({ passMs }: Pace): number => Math.min(LONGEST_REST_MS, Math.max(500, passMs / 20));
+/** At most, since a search for due rows reads all of the account's. */
+const SEARCHES_PER_PASS = 50;
+
+const restMs = ({ passMs }: Pace): number => spreadMs(Math.min(LONGEST_REST_MS, Math.max(500, passMs / 20)));
 
 /** Reads back one kind of target, a batch at a time, for as long as any is due. */
 export function keepReading(
@@ -23,10 +26,13 @@ export function keepReading(
   readBack: (rows: readonly SettledRow[], pace: Pace) => Promise<void>,
 ): Promise<void> {
   const faults = new AccountFaults(database, log, account, `${kind} read-back`);
+  let foundAllAtMs = -Infinity;
   return repeat({ name: `reading back ${kind}`, log, signal, alarm: alarm.fork() }, async () => {
     const pace = await readPace(database, account);
+    if (performance.now() - foundAllAtMs < pace.passMs / SEARCHES_PER_PASS) return restMs(pace);
     const { rows, more } = await selectRowsToRead(database, { ...account, kind }, pace);
     const faultRestMs = rows.length > 0 ? await faults.watch(() => readBack(rows, pace)) : 0;
+    if (!faultRestMs && !more) foundAllAtMs = performance.now();
     return faultRestMs || (more ? 0 : restMs(pace));
   });
 }
@@ -57,7 +63,8 @@ export function keepChecking(
   const faults = new AccountFaults(database, log, account, name);
   return repeat(
     { name, log, signal, alarm: alarm.fork() },
-    async () => (await faults.watch(check)) || Math.max(500, (await readPace(database, account)).passMs / 20),
+    async () =>
+      (await faults.watch(check)) || spreadMs(Math.max(500, (await readPace(database, account)).passMs / 20)),
   );
 }
 

@@ -2,7 +2,14 @@
 // repair goes through the same lane, order gate and guards as any other change.
 
 import { addWakeups, type Sql } from "@shelfsync/catalog";
-import { laneValues, type AccountContext, type LaneKey, type LedgerKind } from "@shelfsync/delivery";
+import {
+  isRowOf,
+  laneValues,
+  lockingRows,
+  type AccountContext,
+  type LaneKey,
+  type LedgerKind,
+} from "@shelfsync/delivery";
 import { planRepair } from "@shelfsync/domain";
 
 import { recordFindings, type Finding } from "./findings";
@@ -90,11 +97,10 @@ async function updateUnchanged(
 ): Promise<Set<string>> {
   const updated = await sql.rows<{ target: string }>(
     `WITH n AS MATERIALIZED (
-       SELECT n.* FROM json_to_recordset($4) AS n(target text, version bigint, ${fields})
-       JOIN delivery.ledger l ON (l.kind, l.tenant_id, l.account, l.target, l.changed_version) = ($1, $2, $3, n.target, n.version)
-       WHERE l.dirty_since IS NULL ORDER BY l.target FOR UPDATE OF l)
+       SELECT l.kind, l.tenant_id, l.account, n.* FROM ${lockingRows(`json_to_recordset($4) AS n(target text, version bigint, ${fields})`)}
+       WHERE l.changed_version = n.version AND l.dirty_since IS NULL)
      UPDATE delivery.ledger l SET ${assignments}
-     FROM n WHERE (l.kind, l.tenant_id, l.account, l.target) = ($1, $2, $3, n.target) RETURNING l.target`,
+     FROM n WHERE ${isRowOf("n")} RETURNING l.target`,
     [...laneValues(lane), JSON.stringify(rows)],
   );
   return new Set(updated.map(({ target }) => target));

@@ -32,7 +32,7 @@ export function openGate(context: AccountContext, writer: StockWriter): OrderGat
         "stock",
         rows.map((row) => ({ row, stage: "send", outcome })),
       );
-      return (await selectDue(database, lane, 1)).length > 0;
+      return selectDue(database, lane, writer.maxItems);
     },
     due: () => selectDue(database, lane, writer.maxItems),
   };

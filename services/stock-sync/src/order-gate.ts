@@ -12,8 +12,10 @@ export interface GateSettings {
 }
 
 export interface OrderGate {
-  /** Finds out what `due` needs to know, and says whether any row may go. */
-  prepare(): Promise<boolean>;
+  /** Whatever opens the gate is urgent news, so the lane need not keep looking. */
+  readonly wakesLane?: true;
+  /** `due`, after finding out what that needs to know. */
+  prepare(): Promise<readonly DueRow[]>;
   /** The rows that may go now, most urgent first. Asks only the database. */
   due(): Promise<readonly DueRow[]>;
   /** Runs beside the lane until it stops. */

@@ -7,6 +7,7 @@ import {
   decideRows,
   DUE_COLUMNS,
   FRESH_COVERAGE,
+  freshCoverage,
   laneValues,
   READY_AT,
   reflectsOrders,
@@ -23,6 +24,7 @@ interface DueStock extends DueRow {
   readonly overdue: boolean;
 }
 
+const FIRST = "ORDER BY l.priority, l.dirty_since LIMIT";
 const GATE_OPEN = `(l.value = 0 OR (${READY_AT} <= ${FRESH_COVERAGE} AND ${reflectsOrders("l")}))`;
 
 export function polledGate(
@@ -61,31 +63,35 @@ export function polledGate(
   }
 
   return {
+    wakesLane: true,
     async prepare() {
-      await askForPollIfNeeded(database, lane, settings);
       const rows = await selectDueStock(database, lane, settings, maxItems);
       const falls = rows.filter((row) => row.overdue);
       checkedFalls = new Map();
       // A zero does not wait for a read-back.
       if (falls.length > 0 && rows[0]?.value !== 0) await checkFalls(falls);
-      return rows.some(mayGo);
+      return rows.filter(mayGo);
     },
     due: async () => (await selectDueStock(database, lane, settings, maxItems)).filter(mayGo),
   };
 }
 
-function selectDueStock(sql: Sql, lane: LaneKey, settings: GateSettings, limit: number): Promise<DueStock[]> {
-  return sql.rows<DueStock>(
-    `SELECT ${DUE_COLUMNS}, ${GATE_OPEN} IS NOT TRUE AS overdue FROM delivery.ledger l
-     WHERE ${READY} AND (${GATE_OPEN} OR ${OVERDUE_FALL}) ORDER BY l.priority, l.dirty_since LIMIT $6`,
-    [...laneValues(lane), settings.freshMs, settings.fallDeadlineMs, limit],
+/** Also asks for an early poll, if one of the next rows needs it. It looks no further, as a backlog can be long. */
+async function selectDueStock(
+  sql: Sql,
+  lane: LaneKey,
+  settings: GateSettings,
+  limit: number,
+): Promise<DueStock[]> {
+  const rows = await sql.rows<DueStock | { target: null }>(
+    `WITH asked AS MATERIALIZED (
+       SELECT CASE WHEN max(ready_at) > ${freshCoverage(`$4::float8 * ${ASK_AT_SHARE_OF_FRESHNESS}`)}
+         THEN pg_notify('${POLL_WANTED_CHANNEL}', $2::text || '/' || $3::text) END
+       FROM (SELECT ${READY_AT} AS ready_at FROM delivery.ledger l WHERE ${READY} AND l.value > 0 ${FIRST} ${2 * limit}) next)
+     SELECT due.* FROM asked LEFT JOIN (
+       SELECT ${DUE_COLUMNS}, ${GATE_OPEN} IS NOT TRUE AS overdue FROM delivery.ledger l
+       WHERE ${READY} AND (${GATE_OPEN} OR ${OVERDUE_FALL}) ${FIRST} ${limit}) due ON true`,
+    [...laneValues(lane), settings.freshMs, settings.fallDeadlineMs],
   );
-}
-
-async function askForPollIfNeeded(sql: Sql, lane: LaneKey, settings: GateSettings): Promise<void> {
-  await sql.rows(
-    `SELECT pg_notify($5, $2::text || '/' || $3::text)
-     WHERE EXISTS (SELECT FROM delivery.ledger l WHERE ${READY} AND l.value > 0 AND ${READY_AT} > ${FRESH_COVERAGE})`,
-    [...laneValues(lane), settings.freshMs * ASK_AT_SHARE_OF_FRESHNESS, POLL_WANTED_CHANNEL],
-  );
+  return rows.filter((row) => row.target !== null);
 }

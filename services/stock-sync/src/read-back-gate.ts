@@ -83,20 +83,20 @@ export function readBackGate(
     context.alarm.ring();
   }
 
-  const due = (limit: number): Promise<DueRow[]> =>
+  const due = (): Promise<DueRow[]> =>
     database.rows<DueRow>(
       `SELECT ${DUE_COLUMNS} FROM delivery.ledger l
        WHERE ${READY} AND (l.value = 0 OR ${GATE_OPEN} OR ${BLIND_FALL})
        ORDER BY l.priority, l.dirty_since LIMIT $6`,
-      [...laneValues(lane), readingMs, settings.fallDeadlineMs, limit],
+      [...laneValues(lane), readingMs, settings.fallDeadlineMs, writer.maxItems],
     );
 
   return {
-    async prepare() {
+    prepare() {
       wanted.ring();
-      return (await due(1)).length > 0;
+      return due();
     },
-    due: () => due(writer.maxItems),
+    due,
     watch() {
       const faults = new AccountFaults(database, log, account, "reading stock before writes");
       return repeat({ name: "reading stock before writes", log, signal, alarm: wanted }, async () => {

@@ -1,9 +1,10 @@
 import { amazon } from "@shelfsync/amazon";
 import { bol } from "@shelfsync/bol";
-import { LANE_WAKE_CHANNEL } from "@shelfsync/catalog";
+import { LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL } from "@shelfsync/catalog";
 import {
   foldDesired,
   observeBacklog,
+  ORDER_CAUSES,
   readOrderFreshnessMs,
   runLane,
   serveAccounts,
@@ -40,8 +41,9 @@ export async function start(service: Service): Promise<void> {
     name: "stock-sync",
     topic: topics.desiredStock,
     marketplaces,
-    wakeChannel: LANE_WAKE_CHANNEL,
+    wakeChannels: [LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL],
     consume: (sql, records) => foldDesired(sql, "stock", records, stockValue),
+    isUrgent: (record) => record.quantity === 0 || ORDER_CAUSES.has(record.cause),
     async work(context, marketplace) {
       const link = context.link("stock");
       const [writer, reader, orders] = [

@@ -11,16 +11,18 @@ export function stockPolicy(
   return {
     kind: "stock",
     writer,
+    isWokenWhenDue: gate.wakesLane,
     toWrite: (row) => ({
       ...toTarget(row),
       quantity: Math.min(row.value, writer.maxQuantity),
       urgent: row.urgent,
       previousQuantity: row.previousValue ?? undefined,
     }),
-    async prepare() {
+    async vet() {
       await runBreaker(context, "stock");
-      return (await gate.prepare()) ? "ready" : "idle";
+      return false;
     },
+    prepare: () => gate.prepare(),
     async due() {
       // Again, for a sell-out that came during the wait for budget.
       await runBreaker(context, "stock");

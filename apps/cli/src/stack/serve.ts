@@ -11,7 +11,11 @@ export function addServeCommand(program: Command): void {
       const script = main(name === "sandbox" ? "apps/sandbox" : `services/${name}`);
       // The service takes over this process, and so gets its signals. It needs a fresh Node, since tracing
       // has to start before the libraries that the CLI has loaded.
-      process.execve?.(process.execPath, [process.execPath, "--enable-source-maps", script], process.env);
+      process.execve?.(
+        process.execPath,
+        [process.execPath, "--enable-source-maps", "--max-semi-space-size=16", script],
+        process.env,
+      );
       throw new Error("This platform cannot run a service. On Windows, use WSL.");
     });
 }

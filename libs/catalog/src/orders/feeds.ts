@@ -11,7 +11,9 @@ export interface FeedState {
 
 /** A waiting lane asks on this channel for an early poll. The payload is `tenant/account`. */
 export const POLL_WANTED_CHANNEL = "shelfsync_poll_wanted";
-/** Wakes an account's lanes, as when that poll is committed. */
+/** Says that the poll is committed. */
+export const ORDERS_POLLED_CHANNEL = "shelfsync_orders_polled";
+/** Wakes an account's lanes, as when a hold is released. */
 export const LANE_WAKE_CHANNEL = "shelfsync_lane_wake";
 
 export async function readFeedState(sql: Sql, { tenantId, account }: AccountKey): Promise<FeedState> {
@@ -25,19 +27,34 @@ export async function readFeedState(sql: Sql, { tenantId, account }: AccountKey)
   );
 }
 
+export interface FeedPosition {
+  readonly cursor: unknown;
+  readonly connectedAt: Date;
+  readonly coveredUntil: Date | undefined;
+  /** Whether to tell the account's lanes, once it is committed. */
+  readonly wakesLanes: boolean;
+}
+
+/** Says whether it did. The values of `only` are $7 and on. */
 export async function saveOrderCursor(
   sql: Sql,
   { tenantId, account }: AccountKey,
-  position: { cursor: unknown; connectedAt: Date; coveredUntil: Date | undefined },
-): Promise<void> {
-  await sql.rows(
+  { cursor, connectedAt, coveredUntil, wakesLanes }: FeedPosition,
+  only: { readonly condition: string; readonly values: readonly unknown[] } = {
+    condition: "true",
+    values: [],
+  },
+): Promise<boolean> {
+  const saved = await sql.rows(
     `INSERT INTO catalog.order_feeds AS f (tenant_id, account, order_cursor, connected_at, covered_until, polled_at)
-     VALUES ($1, $2, $3, $4, $5, CASE WHEN $5::timestamptz IS NOT NULL THEN clock_timestamp() END)
+     SELECT $1, $2, $3, $4, $5, CASE WHEN $5::timestamptz IS NOT NULL THEN clock_timestamp() END WHERE ${only.condition}
      ON CONFLICT (tenant_id, account) DO UPDATE SET
        order_cursor = excluded.order_cursor, connected_at = excluded.connected_at,
-       covered_until = greatest(f.covered_until, excluded.covered_until), polled_at = greatest(f.polled_at, excluded.polled_at)`,
-    [tenantId, account, JSON.stringify(position.cursor), position.connectedAt, position.coveredUntil],
+       covered_until = greatest(f.covered_until, excluded.covered_until), polled_at = greatest(f.polled_at, excluded.polled_at)
+     RETURNING CASE WHEN $6 THEN pg_notify('${ORDERS_POLLED_CHANNEL}', tenant_id || '/' || account) END`,
+    [tenantId, account, JSON.stringify(cursor), connectedAt, coveredUntil, wakesLanes, ...only.values],
   );
+  return saved.length > 0;
 }
 
 export async function saveReturnCursor(

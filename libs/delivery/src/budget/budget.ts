@@ -3,6 +3,7 @@ import type { Limit } from "@shelfsync/ports";
 import { sleep } from "@shelfsync/runtime";
 
 import { charge, FRESH_BUDGET, pause, queue, take, type BudgetState, type Purpose } from "./rule";
+import { takeIfFree } from "./take-if-free";
 import { RECENTLY_SPENT_MS } from "./usage";
 
 /** One account's view of its vendor limits. The state is in Postgres, so it is shared and survives restarts (G6). */
@@ -31,26 +32,54 @@ export function openBudget(
 ): Budget {
   const keyOf = ({ name, sharedBy }: Limit): string =>
     `${sellerKey(sharedBy ? { ...account, sellerId: `application:${sharedBy}` } : account)}/${name}`;
+  const scale = (limit: Limit): Limit => ({
+    ...limit,
+    perMs: limit.perMs / (limit.sharedBy ? 1 : account.speed),
+  });
   const change = <T extends { state: BudgetState }>(
     limit: Limit,
     rule: (state: BudgetState, limit: Limit, nowMs: number) => T,
   ): Promise<T> =>
     changeBudget(sql, { key: keyOf(limit), limit, account }, (state, nowMs) =>
-      rule(state, { ...limit, perMs: limit.perMs / (limit.sharedBy ? 1 : account.speed) }, nowMs),
+      rule(state, scale(limit), nowMs),
     );
+
+  async function wait(ms: number): Promise<void> {
+    if (ms > 0) await sleep(ms, signal);
+    signal.throwIfAborted();
+  }
+
+  /** Resolves to how long the request must still wait. */
+  async function reserve(limits: readonly Limit[]): Promise<number> {
+    signal.throwIfAborted();
+    let waitMs = await takeIfFree(
+      sql,
+      limits.map((limit) => ({ key: keyOf(limit), limit: scale(limit) })),
+    );
+    if (waitMs !== undefined) return waitMs;
+    waitMs = 0;
+    for (const limit of limits) {
+      for (let granted = false; !granted;) {
+        await wait(waitMs);
+        ({ granted, waitMs } = await change(limit, (state, scaled, nowMs) =>
+          limit.sharedBy ? queue(state, scaled, nowMs) : take(state, scaled, purpose, nowMs),
+        ));
+      }
+    }
+    return waitMs;
+  }
+
+  // Of the requests that wait for one limit, only the first asks the database.
+  const lines = new Map<string, Promise<unknown>>();
 
   return {
     async take(limits) {
-      for (const limit of limits) {
-        for (let granted = false; !granted;) {
-          const decision = await change(limit, (state, scaled, nowMs) =>
-            limit.sharedBy ? queue(state, scaled, nowMs) : take(state, scaled, purpose, nowMs),
-          );
-          if (decision.waitMs > 0) await sleep(decision.waitMs, signal);
-          signal.throwIfAborted();
-          granted = decision.granted;
-        }
-      }
+      const [first] = limits;
+      if (!first) return;
+      const run = (): Promise<number> => reserve(limits);
+      const turn = (lines.get(first.name) ?? Promise.resolve()).then(run, run);
+      lines.set(first.name, turn);
+      await wait(await turn);
     },
     async pause(limit, forMs) {
       await change(limit, (state, scaled, nowMs) => ({ state: pause(state, scaled, forMs, nowMs) }));

@@ -8,7 +8,7 @@ const PURPOSES = Object.keys(MINIMUM_SHARES) as Purpose[];
 /** The vendor counts arrivals, and the network bunches what we space evenly. */
 const PACE = 0.97;
 /** A slot is handed out no sooner than this before its time, so that a more important caller can still get it. */
-const HORIZON_MS = 50;
+export const HORIZON_MS = 50;
 /** A waiter that is this late for its turn has lost its place. */
 const GRACE_MS = 500;
 
@@ -79,11 +79,11 @@ function nextInLine(
   return (owed[0] ?? line[0])?.purpose;
 }
 
-function intervalMs({ requests, perMs }: Limit): number {
+export function intervalMs({ requests, perMs }: Limit): number {
   return perMs / requests / PACE;
 }
 
 // Half of the vendor's burst is left unused, as room for requests that are delayed and then arrive together.
-function burstMs(limit: Limit): number {
+export function burstMs(limit: Limit): number {
   return Math.floor((limit.burst - 1) / 2) * intervalMs(limit);
 }

@@ -35,17 +35,25 @@ export interface Batch<W> {
   readonly staleAt: number;
 }
 
-export async function claimBatch<W extends Write>({
-  context,
-  link,
-  policy,
-  key,
-}: OpenLane<W>): Promise<Batch<W> | undefined> {
+/** Rows that were due at one moment. */
+export interface Look {
+  readonly due: readonly DueRow[];
+  readonly atMs: number;
+}
+
+/** With no news meanwhile, a look this young is not repeated. */
+const LOOK_LASTS_MS = 50;
+
+export async function claimBatch<W extends Write>(
+  { context, link, policy, key }: OpenLane<W>,
+  look: Look,
+): Promise<Batch<W> | undefined> {
   const { writer } = policy;
   // Rows are chosen after the wait for budget, so a sell-out that came meanwhile goes in this request (G7).
   await link.budget.take(writer.limits);
-  const lookedAt = performance.now();
-  const due = await policy.due();
+  const stands = performance.now() - look.atMs < LOOK_LASTS_MS && !context.alarm.isRung;
+  const lookedAt = stands ? look.atMs : performance.now();
+  const due = stands ? look.due : await policy.due();
   if (due.length === 0) return undefined;
   const picked = writer.pick(
     due.map((row) => ({ ...policy.toWrite(row), ...(row.stock && { stock: row.stock.value }) })),

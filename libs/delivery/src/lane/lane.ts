@@ -7,18 +7,19 @@ import { Alarm, repeat, sleep } from "@shelfsync/runtime";
 import { AccountFaults } from "../account-faults";
 import type { AccountContext } from "../account-workers";
 import type { VendorLink } from "../connection";
-import { msUntilNextReady } from "../ledger/claim";
 import { findExpiredLeases, settleDryRuns } from "../ledger/settle";
+import { surveyLane, type Survey } from "../ledger/survey";
 import { reportEntries } from "../report";
-import { claimBatch, writeBatch, type Batch } from "./batch";
+import { claimBatch, writeBatch, type Batch, type Look } from "./batch";
 import { openLane, type LanePolicy } from "./policy";
+import { restAfter } from "./rest";
 import { followTickets, makeWay } from "./tickets";
 
 const CHORE_INTERVAL_MS = 1000;
 const DRY_RUN_BATCH = 1000;
-/** While a ready row waits for a poll or a control. */
-const BLOCKED_REST_MS = 500;
-const IDLE_REST_MS = 30_000;
+/** A survey reads the whole backlog. Over this many rows, a busy lane uses one for a while. */
+const LARGE_BACKLOG_ROWS = 1000;
+const SURVEY_LASTS_MS_PER_ROW = 0.02;
 
 const LOST: AnyVerdict = { status: "unknown", code: "lease-expired", message: "No verdict came in time" };
 
@@ -27,24 +28,26 @@ export async function runLane<W extends Write>(
   link: VendorLink,
   policy: LanePolicy<W>,
 ): Promise<void> {
-  const { database, account, log, signal, alarm } = context;
+  const { database, account, log, signal, alarm, urgentAlarm } = context;
   const lane = openLane(context, link, policy);
   const faults = new AccountFaults(database, log, account, policy.kind);
   const ticketAlarm = new Alarm();
   const writes = new Set<Promise<void>>();
   let restUntilMs = 0;
   let choresDoneAt = -Infinity;
+  let kept: { survey: Survey; untilMs: number } | undefined;
 
   async function rest(fault: VendorError): Promise<void> {
     restUntilMs = performance.now() + (await faults.failed(fault));
   }
 
   /** Says whether there was any. */
-  async function doChores(): Promise<boolean> {
+  async function doChores({ anyExpired, anyDryRun }: Survey): Promise<boolean> {
     choresDoneAt = performance.now();
-    const expired = await findExpiredLeases(database, lane.key);
+    const expired = anyExpired ? await findExpiredLeases(database, lane.key) : [];
     for (const { leaseId, targets } of expired)
       await lane.settle({ leaseId, verdicts: new Map(targets.map((target) => [target, LOST])) });
+    if (!anyDryRun) return expired.length > 0;
     if (policy.rehearse) return (await policy.rehearse()) || expired.length > 0;
     const dryRuns = await settleDryRuns(database, lane.key, DRY_RUN_BATCH);
     reportEntries(log, account.marketplace, dryRuns);
@@ -58,8 +61,8 @@ export async function runLane<W extends Write>(
   }
 
   /** Says whether there was anything to send. */
-  async function startWrite(): Promise<boolean> {
-    const batch = await claimBatch(lane);
+  async function startWrite(look: Look): Promise<boolean> {
+    const batch = await claimBatch(lane, look);
     if (!batch) return false;
     const write: Promise<void> = deliver(batch)
       .catch((error: unknown) => log.error({ err: error }, "could not settle a write; its lease will expire"))
@@ -71,14 +74,46 @@ export async function runLane<W extends Write>(
     return true;
   }
 
+  /** Says whether there is more to do at once. */
+  async function advance({ anyPending, anyUnvetted, anyReady, stopped }: Survey): Promise<boolean> {
+    const clear = !anyPending || (await makeWay(lane));
+    const vetted = anyUnvetted && (await policy.vet());
+    if (stopped || !clear || !(anyReady || anyPending)) return vetted;
+    const atMs = performance.now();
+    const due = await (policy.prepare ?? policy.due)();
+    return (due.length > 0 && (await startWrite({ due, atMs }))) || vetted;
+  }
+
+  async function takeSurvey(): Promise<Survey> {
+    const survey = await surveyLane(database, lane.key);
+    // What may have come since is looked for by index.
+    kept =
+      survey.rows > LARGE_BACKLOG_ROWS
+        ? {
+            survey: { ...survey, anyPending: true, anyUnvetted: true, anyReady: true, stopped: false },
+            untilMs: performance.now() + survey.rows * SURVEY_LASTS_MS_PER_ROW,
+          }
+        : undefined;
+    return survey;
+  }
+
   async function step(): Promise<number> {
-    const clear = await makeWay(lane);
-    const prepared = await policy.prepare();
-    const busy = prepared === "more" || (prepared === "ready" && clear && (await startWrite()));
+    // What has rung so far, this step will see.
+    alarm.reset();
+    urgentAlarm.reset();
+    const startedMs = performance.now();
+    const earlier = kept && kept.untilMs > startedMs ? kept.survey : undefined;
+    const survey = earlier ?? (await takeSurvey());
+    context.interest.inPolls = survey.anyReady;
+    const busy = await advance(survey);
     if (busy && performance.now() - choresDoneAt < CHORE_INTERVAL_MS) return 0;
-    if ((await doChores()) || busy) return 0;
-    const { anyReady, nextMs } = await msUntilNextReady(database, lane.key);
-    return Math.min(anyReady ? BLOCKED_REST_MS : IDLE_REST_MS, Math.ceil(nextMs ?? Infinity));
+    if ((await doChores(survey)) || busy) return 0;
+    kept = undefined;
+    if (earlier) return 0;
+    const { restMs, quietMs } = restAfter(survey, policy.isWokenWhenDue ?? false, Math.random());
+    const untilMs = performance.now() + restMs;
+    if (quietMs > 0 && (await urgentAlarm.sleep(quietMs, signal))) return 0;
+    return Math.ceil(untilMs - performance.now());
   }
 
   await Promise.all([

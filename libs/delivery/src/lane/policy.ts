@@ -10,10 +10,14 @@ import { reportEntries, startItemCounts } from "../report";
 export interface LanePolicy<W extends Write> {
   readonly kind: LedgerKind;
   readonly writer: Writer<W>;
-  /** Does what sending needs first, which may take time. `more` says that it has more of that to do at once. */
-  prepare(): Promise<"ready" | "more" | "idle">;
+  /** Whether the urgent alarm rings when a ready row that was not due becomes so. */
+  readonly isWokenWhenDue?: true;
+  /** Takes changed rows through the guards and the breaker. Says whether there may be more to vet at once. */
+  vet(): Promise<boolean>;
   /** The rows that may go now, most urgent first. Asks only the database. */
-  due(): Promise<readonly DueRow[]>;
+  readonly due: () => Promise<readonly DueRow[]>;
+  /** `due`, after whatever sending needs first, which may take time. */
+  readonly prepare?: () => Promise<readonly DueRow[]>;
   toWrite(row: DueRow): W;
   /** Settles some dry-run rows, where that takes more than logging them. Says whether there were any. */
   rehearse?(): Promise<boolean>;

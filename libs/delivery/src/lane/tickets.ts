@@ -1,7 +1,7 @@
 // Follows pending writes up, beside the lane, so that a slow read-back never holds up a sell-out.
 
 import type { AnyVerdict, Tickets, Write } from "@shelfsync/ports";
-import { repeat, type Alarm } from "@shelfsync/runtime";
+import { repeat, spreadMs, type Alarm } from "@shelfsync/runtime";
 
 import { AccountFaults } from "../account-faults";
 import {
@@ -51,7 +51,10 @@ export async function followTickets<W extends Write>(lane: OpenLane<W>, alarm: A
       const { ticket } = rows[0];
       return faults.watch(() => ask(lane, tickets, ticket, rows));
     }
-    return Math.min(IDLE_REST_MS, Math.ceil((await msUntilAskable(database, lane.key)) ?? Infinity));
+    return Math.min(
+      spreadMs(IDLE_REST_MS),
+      Math.ceil((await msUntilAskable(database, lane.key)) ?? Infinity),
+    );
   });
 }
 

@@ -18,19 +18,29 @@ export interface AuditEntry {
   readonly traceparent?: string | null;
 }
 
+/** An AuditEntry, as json_to_recordset reads it. */
+export const AUDIT_FIELDS = `target text, sku text, action text, version bigint, value bigint, cause text, status text,
+  "vendorCode" text, message text, "latencyMs" int`;
+
+/** `owner` lists the tenant, the marketplace and the account. */
+export function insertAudit(owner: string, entries: string): string {
+  return `INSERT INTO delivery.audit (tenant_id, marketplace, account, target, sku, action, version, value, cause, status,
+      vendor_code, message, latency_ms)
+    SELECT ${owner}, target, sku, action, version, value, cause, status, "vendorCode", message, "latencyMs" FROM ${entries}`;
+}
+
 export async function addAuditEntries(
   sql: Sql,
   account: AccountIdentity,
   entries: readonly AuditEntry[],
 ): Promise<void> {
   if (entries.length === 0) return;
-  await sql.rows(
-    `INSERT INTO delivery.audit (tenant_id, marketplace, account, target, sku, action, version, value, cause, status,
-       vendor_code, message, latency_ms)
-     SELECT $1, $2, $3, n.* FROM json_to_recordset($4) AS n(target text, sku text, action text, version bigint, value bigint,
-       cause text, status text, "vendorCode" text, message text, "latencyMs" int)`,
-    [account.tenantId, account.marketplace, account.account, JSON.stringify(entries)],
-  );
+  await sql.rows(insertAudit("$1, $2, $3", `json_to_recordset($4) AS n(${AUDIT_FIELDS})`), [
+    account.tenantId,
+    account.marketplace,
+    account.account,
+    JSON.stringify(entries),
+  ]);
 }
 
 export function auditEntry(

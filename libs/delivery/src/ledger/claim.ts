@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 
-import { only, type Sql } from "@shelfsync/catalog";
+import { each, type Sql } from "@shelfsync/catalog";
 
 import type { Fence } from "../ownership";
 import {
   APPROVAL_LEFT,
-  DIRTY_IN_LANE,
+  isRowOf,
   laneValues,
-  READY_AT,
+  LEDGER_KEY,
+  lockingRows,
   SENDABLE_IN_LANE,
   type DueRow,
   type LaneKey,
@@ -52,17 +53,13 @@ export async function claimRows(
   const id = randomUUID();
   const claimed = await sql.rows<{ target: string }>(
     `WITH locked AS MATERIALIZED (
-       SELECT l.target, wanted.version
-       FROM unnest($4::text[], $5::bigint[]) AS wanted(target, version)
-       JOIN delivery.ledger l ON l.target = wanted.target AND l.changed_version <= wanted.version
-       WHERE ${SENDABLE_IN_LANE} AND (l.writable_at > now()) IS NOT TRUE AND ${permitted(lane.kind)} AND ${condition}
-         AND EXISTS (SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($8, $9, $10))
-       ORDER BY l.target FOR UPDATE OF l)
+       SELECT ${LEDGER_KEY}, n.version FROM ${lockingRows(`${each("$4::text[]", "$5::bigint[]")} AS n(target, version)`)}
+       WHERE l.changed_version <= n.version AND ${SENDABLE_IN_LANE} AND (l.writable_at > now()) IS NOT TRUE AND ${permitted(lane.kind)} AND ${condition}
+         AND EXISTS (SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($8, $9, $10)))
      UPDATE delivery.ledger l SET lease_id = $6, leased_until = now() + $7 * interval '1 ms',
        sent_version = locked.version, sent_value = l.value, sent_detail = l.detail, sent_at = now(),
        sent_traceparent = l.traceparent, approved_value = ${APPROVAL_LEFT}
-     FROM locked WHERE (l.kind, l.tenant_id, l.account, l.target) = ($1, $2, $3, locked.target)
-     RETURNING l.target`,
+     FROM locked WHERE ${isRowOf("locked")} RETURNING l.target`,
     [
       ...laneValues(lane),
       rows.map((row) => row.target),
@@ -92,31 +89,12 @@ export async function renewLease(
   ]);
   const renewed = await sql.rows(
     `WITH locked AS MATERIALIZED (
-       SELECT l.kind, l.target FROM json_to_recordset($4) AS n(kind text, target text)
-       JOIN delivery.ledger l ON (l.kind, l.tenant_id, l.account, l.target) = (n.kind, $2, $3, n.target)
+       SELECT ${LEDGER_KEY} FROM ${lockingRows("json_to_recordset($4) AS n(kind text, target text)", "n.kind", "kind DESC, target")}
        WHERE l.lease_id = $5 AND l.leased_until > now() AND (l.kind <> $1 OR (${permitted(lane.kind, "l.sent_value")}))
-         AND EXISTS (SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($7, $8, $9))
-       ORDER BY l.kind DESC, l.target FOR UPDATE OF l)
+         AND EXISTS (SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($7, $8, $9)))
      UPDATE delivery.ledger l SET leased_until = now() + $6 * interval '1 ms'
-     FROM locked WHERE (l.kind, l.tenant_id, l.account, l.target) = (locked.kind, $2, $3, locked.target) RETURNING 1`,
+     FROM locked WHERE ${isRowOf("locked")} RETURNING 1`,
     [...laneValues(lane), JSON.stringify(held), lease.id, leaseMs, fence.group, fence.partition, fence.epoch],
   );
   return renewed.length === held.length;
-}
-
-/** Whether a dirty row is ready, and so waits for something else, and when the next one will be. */
-export async function msUntilNextReady(
-  sql: Sql,
-  lane: LaneKey,
-): Promise<{ anyReady: boolean; nextMs: number | null }> {
-  return only(
-    await sql.rows<{ anyReady: boolean; nextMs: number | null }>(
-      `SELECT coalesce(bool_or(at <= now()), false) AS "anyReady",
-              (extract(epoch FROM min(at) FILTER (WHERE at > now()) - now()) * 1000)::float8 AS "nextMs"
-       FROM (SELECT coalesce(l.leased_until, ${READY_AT}) AS at
-             FROM delivery.ledger l
-             WHERE ${DIRTY_IN_LANE} AND l.stage <> 'held') dirty`,
-      laneValues(lane),
-    ),
-  );
 }

@@ -13,11 +13,13 @@ export const ASK_AT_SHARE_OF_FRESHNESS = 0.6;
 /** A long catch-up ends with a fresh commit of old news. */
 const OLDEST_COVERAGE = "interval '1 minute'";
 
-/** The time up to which orders are known, if the last poll is younger than $4 milliseconds. */
-export const FRESH_COVERAGE = `coalesce((
+/** The time up to which orders are known, if the last poll is younger than so many milliseconds. */
+export const freshCoverage = (ms: string): string => `coalesce((
   SELECT f.covered_until FROM catalog.order_feeds f
   WHERE (f.tenant_id, f.account) = ($2, $3)
-    AND f.polled_at > now() - $4 * interval '1 ms' AND f.covered_until > now() - ${OLDEST_COVERAGE}), '-infinity')`;
+    AND f.polled_at > now() - ${ms} * interval '1 ms' AND f.covered_until > now() - ${OLDEST_COVERAGE}), '-infinity')`;
+
+export const FRESH_COVERAGE = freshCoverage("$4");
 
 /** Whether a stock row reflects every stored order of its offer. */
 export function reflectsOrders(row: string): string {

@@ -5,8 +5,9 @@ import { reportEntries } from "../report";
 import { addAuditEntries, auditEntry } from "./audit";
 import {
   APPROVAL_LEFT,
-  DIRTY_IN_LANE,
+  isRowOf,
   laneValues,
+  lockingRows,
   type DueRow,
   type LaneKey,
   type LedgerKind,
@@ -34,6 +35,10 @@ export async function decideRows(
 ): Promise<void> {
   if (decisions.length === 0) return;
   const lane = { ...account, kind };
+  if (decisions.every(({ outcome }) => !outcome)) {
+    await saveDecisions(database, lane, decisions);
+    return;
+  }
   const entries = await database.transaction(async (sql) => {
     const applied = await saveDecisions(sql, lane, decisions);
     const made = decisions.flatMap(({ row, outcome }) =>
@@ -55,11 +60,11 @@ async function saveDecisions(sql: Sql, lane: LaneKey, decisions: readonly Decisi
   }));
   const ifShown = (then: string, otherwise: string): string =>
     `CASE WHEN n.status = 'confirmed' THEN ${then} ELSE ${otherwise} END`;
+  const given = `json_to_recordset($4) AS n(target text, version bigint, stage text, "dueInMs" float8, status text, code text, message text)`;
   const saved = await sql.rows<{ target: string }>(
     `WITH n AS MATERIALIZED (
-       SELECT n.* FROM json_to_recordset($4) AS n(target text, version bigint, stage text, "dueInMs" float8, status text, code text, message text)
-       JOIN delivery.ledger l ON (l.target, l.changed_version) = (n.target, n.version)
-       WHERE ${DIRTY_IN_LANE} AND l.lease_id IS NULL ORDER BY l.target FOR UPDATE OF l)
+       SELECT l.kind, l.tenant_id, l.account, n.* FROM ${lockingRows(given)}
+       WHERE l.changed_version = n.version AND l.dirty_since IS NOT NULL AND l.lease_id IS NULL)
      UPDATE delivery.ledger l SET stage = n.stage, status = n.status, vendor_code = n.code, message = n.message,
        due_at = coalesce(now() + n."dueInMs" * interval '1 ms', l.due_at),
        dirty_since = CASE WHEN n.status IN ('confirmed', 'dry-run') THEN NULL ELSE l.dirty_since END,
@@ -68,7 +73,7 @@ async function saveDecisions(sql: Sql, lane: LaneKey, decisions: readonly Decisi
        approved_value = ${ifShown(APPROVAL_LEFT, "l.approved_value")},
        confirmed_version = ${ifShown("l.version", "l.confirmed_version")}, confirmed_value = ${ifShown("l.value", "l.confirmed_value")},
        confirmed_detail = ${ifShown("l.detail", "l.confirmed_detail")}, confirmed_at = ${ifShown("now()", "l.confirmed_at")}
-     FROM n WHERE (l.kind, l.tenant_id, l.account, l.target) = ($1, $2, $3, n.target) RETURNING l.target`,
+     FROM n WHERE ${isRowOf("n")} RETURNING l.target`,
     [...laneValues(lane), JSON.stringify(rows)],
   );
   return new Set(saved.map((row) => row.target));

@@ -1,6 +1,6 @@
 import type { Sql } from "@shelfsync/catalog";
 
-import { laneValues, type LaneKey } from "./row";
+import { isRowOf, laneValues, lockingRows, type LaneKey } from "./row";
 
 export interface Observation {
   readonly target: string;
@@ -18,16 +18,15 @@ export async function saveObservations(
 ): Promise<void> {
   await sql.rows(
     `WITH n AS MATERIALIZED (
-       SELECT n.*, n.value IS NOT DISTINCT FROM l.value AS agrees
-       FROM json_to_recordset($4) AS n(target text, value bigint, detail jsonb) JOIN delivery.ledger l USING (target)
-       WHERE (l.kind, l.tenant_id, l.account) = ($1, $2, $3) ORDER BY l.target FOR UPDATE OF l)
+       SELECT l.kind, l.tenant_id, l.account, n.*, n.value IS NOT DISTINCT FROM l.value AS agrees
+       FROM ${lockingRows("json_to_recordset($4) AS n(target text, value bigint, detail jsonb)")})
      UPDATE delivery.ledger l SET observed_value = n.value, observed_detail = n.detail, observed_at = $5,
        agreed_at = CASE WHEN agrees THEN $5 ELSE l.agreed_at END,
        contested = l.contested AND (agrees AND l.agreed_at > l.confirmed_at) IS NOT TRUE,
        differs_since = CASE WHEN agrees THEN NULL
          WHEN n.value IS NOT DISTINCT FROM l.observed_value AND l.differs_since > coalesce(l.confirmed_at, '-infinity')
            THEN l.differs_since ELSE now() END
-     FROM n WHERE (l.kind, l.tenant_id, l.account, l.target) = ($1, $2, $3, n.target)`,
+     FROM n WHERE ${isRowOf("n")}`,
     [...laneValues(lane), JSON.stringify(observations), readAt],
   );
 }

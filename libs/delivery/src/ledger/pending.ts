@@ -2,7 +2,7 @@
 
 import { only, type Sql } from "@shelfsync/catalog";
 
-import { dueColumns, laneValues, type DueRow, type LaneKey } from "./row";
+import { dueColumns, isRowOf, laneValues, LEDGER_KEY, lockingRows, type DueRow, type LaneKey } from "./row";
 
 /** With the value and detail that were sent, rather than those now wanted. */
 export interface PendingRow extends DueRow {
@@ -43,9 +43,9 @@ export async function askAgainLater(
 ): Promise<void> {
   await sql.rows(
     `WITH locked AS MATERIALIZED (
-       SELECT l.target FROM delivery.ledger l WHERE ${PENDING_IN_LANE} AND l.target = ANY($4) ORDER BY l.target FOR UPDATE)
+       SELECT ${LEDGER_KEY} FROM ${lockingRows("unnest($4::text[]) target")} WHERE l.ticket IS NOT NULL)
      UPDATE delivery.ledger l SET writable_at = now() + $5 * interval '1 ms'
-     FROM locked WHERE (l.kind, l.tenant_id, l.account, l.target) = ($1, $2, $3, locked.target)`,
+     FROM locked WHERE ${isRowOf("locked")}`,
     [...laneValues(lane), rows.map((row) => row.target), inMs],
   );
 }

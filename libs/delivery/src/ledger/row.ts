@@ -57,3 +57,29 @@ export const APPROVAL_LEFT =
 export function laneValues({ kind, tenantId, account }: LaneKey): [string, string, string] {
   return [kind, tenantId, account];
 }
+
+/**
+ * The rows of `given` as `n`, each with the ledger row `l` of its target in the lane $1 to $3, locked.
+ * All statements lock in target order, or they would deadlock. The LIMIT keeps the planner to one lookup per
+ * row: it judges an account by the average, and would walk the whole of a large one.
+ */
+export function lockingRows(given: string, kind = "$1", order = "target"): string {
+  return `(SELECT * FROM ${given} ORDER BY ${order}) n, LATERAL (
+    SELECT *, ${REVISION} FROM delivery.ledger l WHERE (${LEDGER_KEY}) = (${kind}, $2, $3, n.target) LIMIT 1 FOR UPDATE) l`;
+}
+
+/** The same without locks. */
+export function findingRows(given: string): string {
+  return `${given}, LATERAL (
+    SELECT *, ${REVISION} FROM delivery.ledger l WHERE (${LEDGER_KEY}) = ($1, $2, $3, n.target) LIMIT 1) l`;
+}
+
+/** Differs after any update of the row. */
+const REVISION = "xmin::text AS revision";
+
+export const LEDGER_KEY = "l.kind, l.tenant_id, l.account, l.target";
+
+/** Joins an update's row `l` to a list that has the whole key, which again leaves only a lookup. */
+export function isRowOf(list: string): string {
+  return `(${LEDGER_KEY}) = (${list}.kind, ${list}.tenant_id, ${list}.account, ${list}.target)`;
+}

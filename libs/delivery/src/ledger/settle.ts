@@ -1,9 +1,20 @@
-import type { AccountIdentity, Database, Sql } from "@shelfsync/catalog";
+import { each, type AccountIdentity, type Database, type Sql } from "@shelfsync/catalog";
 import type { AnyVerdict } from "@shelfsync/ports";
 
-import { addAuditEntries, auditEntry, type AuditEntry } from "./audit";
+import { addAuditEntries, AUDIT_FIELDS, auditEntry, insertAudit, type AuditEntry } from "./audit";
 import { applyVerdict, type Progress, type SentRow, type Timing } from "./outcome";
-import { DIRTY_IN_LANE, DUE_COLUMNS, laneValues, type DueRow, type LaneKey } from "./row";
+import {
+  DIRTY_IN_LANE,
+  DUE_COLUMNS,
+  findingRows,
+  isRowOf,
+  laneValues,
+  LEDGER_KEY,
+  lockingRows,
+  type DueRow,
+  type LaneKey,
+} from "./row";
+import { OPEN_ROWS } from "./survey";
 
 export type Lane = LaneKey & AccountIdentity;
 
@@ -18,23 +29,29 @@ interface LeasedRow extends SentRow {
   readonly sku: string;
   readonly cause: string;
   readonly traceparent: string | null;
+  readonly revision: string;
   readonly nowMs: number;
 }
 
 interface Outcome {
   readonly entry: AuditEntry;
   readonly progress: Progress;
+  readonly revision: string;
 }
 
-/** Ends a lease, storing its verdicts and their audit rows together. Rows that it no longer holds are left alone. */
-export function settleLease(
-  database: Database,
+/**
+ * Ends a lease, storing each verdict together with its audit row. Rows that it no longer holds are left alone.
+ * Compare and swap, so that no lock is held between statements.
+ */
+export async function settleLease(
+  sql: Sql,
   lane: Lane,
   timing: Timing,
   settlement: Settlement,
 ): Promise<AuditEntry[]> {
-  return database.transaction(async (sql) => {
-    const rows = await lockLeasedRows(sql, lane, settlement.leaseId, [...settlement.verdicts.keys()]);
+  let entries: AuditEntry[] = [];
+  for (let targets = [...settlement.verdicts.keys()]; targets.length > 0;) {
+    const rows = await readLeasedRows(sql, lane, settlement.leaseId, targets);
     const outcomes = rows.flatMap((row) => {
       const verdict = settlement.verdicts.get(row.target);
       if (!verdict) return [];
@@ -44,13 +61,19 @@ export function settleLease(
         verdict,
         settlement.latencyMs,
       );
-      return [{ entry, progress: applyVerdict(row, verdict, timing, row.nowMs, Math.random()) }];
+      return [
+        {
+          entry,
+          revision: row.revision,
+          progress: applyVerdict(row, verdict, timing, row.nowMs, Math.random()),
+        },
+      ];
     });
-    await saveOutcomes(sql, lane, outcomes);
-    const entries = outcomes.map(({ entry }) => entry);
-    await addAuditEntries(sql, lane, entries);
-    return entries;
-  });
+    const saved = await saveOutcomes(sql, lane, outcomes);
+    entries = entries.concat(outcomes.map(({ entry }) => entry).filter(({ target }) => saved.has(target)));
+    targets = outcomes.map(({ entry }) => entry.target).filter((target) => !saved.has(target));
+  }
+  return entries;
 }
 
 /** Leases whose holder died or froze with the write perhaps under way, and tickets past their deadline. */
@@ -59,9 +82,8 @@ export function findExpiredLeases(
   lane: LaneKey,
 ): Promise<{ leaseId: string; targets: string[] }[]> {
   return sql.rows(
-    `SELECT l.lease_id AS "leaseId", array_agg(l.target) AS targets FROM delivery.ledger l
-     WHERE (l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND (l.dirty_since IS NOT NULL OR l.ticket IS NOT NULL)
-       AND l.leased_until < now() GROUP BY l.lease_id`,
+    `SELECT l.lease_id AS "leaseId", array_agg(l.target) AS targets FROM ${OPEN_ROWS} l
+     WHERE l.leased_until < now() GROUP BY l.lease_id`,
     laneValues(lane),
   );
 }
@@ -71,10 +93,10 @@ export function settleDryRuns(database: Database, lane: Lane, limit: number): Pr
   return database.transaction(async (sql) => {
     const rows = await sql.rows<DueRow & { code: string | null; message: string | null }>(
       `WITH locked AS MATERIALIZED (
-         SELECT l.target FROM delivery.ledger l WHERE ${DIRTY_IN_LANE} AND l.mode = 'dry-run' LIMIT $4 FOR UPDATE SKIP LOCKED)
+         SELECT ${LEDGER_KEY} FROM delivery.ledger l WHERE ${DIRTY_IN_LANE} AND l.mode = 'dry-run' LIMIT $4 FOR UPDATE SKIP LOCKED)
        UPDATE delivery.ledger l SET dirty_since = NULL, status = 'dry-run', failures = 0,
          vendor_code = l.detail #>> '{hold,code}', message = l.detail #>> '{hold,message}'
-       FROM locked WHERE (l.kind, l.tenant_id, l.account, l.target) = ($1, $2, $3, locked.target)
+       FROM locked WHERE ${isRowOf("locked")}
        RETURNING ${DUE_COLUMNS}, l.vendor_code AS code, l.message`,
       [...laneValues(lane), limit],
     );
@@ -95,27 +117,33 @@ const time = (field: string): string => `to_timestamp(n."${field}" / 1000)`;
 const accepted = (column: string): string => `CASE WHEN n.status = 'pending' THEN l.sent_${column}
   WHEN n.status NOT IN ('confirmed', 'rejected') THEN l.accepted_${column} END`;
 
-function lockLeasedRows(
+function readLeasedRows(
   sql: Sql,
   lane: LaneKey,
   leaseId: string,
   targets: readonly string[],
 ): Promise<LeasedRow[]> {
   return sql.rows<LeasedRow>(
-    `SELECT target, sku, cause, failures, stage, changed_version AS "changedVersion", sent_version AS "sentVersion",
+    `SELECT l.target, revision, sku, cause, failures, stage, changed_version AS "changedVersion", sent_version AS "sentVersion",
        sent_value AS "sentValue", sent_traceparent AS traceparent, confirmed_version AS "confirmedVersion", confirmed_value AS "confirmedValue",
        shown_at_most AS "shownAtMost", ${ms("dirty_since")} AS "dirtySince", ${ms("due_at")} AS "dueAt",
        ${ms("writable_at")} AS "writableAt", ${ms("sent_at")} AS "sentAt", ${ms("confirmed_at")} AS "confirmedAt",
        ${ms("resend_after")} AS "resendAfter", ${ms("now()")} AS "nowMs"
-     FROM delivery.ledger WHERE (kind, tenant_id, account) = ($1, $2, $3) AND target = ANY($4) AND lease_id = $5
-     ORDER BY target FOR UPDATE`,
+     FROM ${findingRows(`${each("$4::text[]")} AS n(target)`)} WHERE lease_id = $5`,
     [...laneValues(lane), targets, leaseId],
   );
 }
 
-async function saveOutcomes(sql: Sql, lane: LaneKey, outcomes: readonly Outcome[]): Promise<void> {
-  await sql.rows(
-    `UPDATE delivery.ledger l SET lease_id = CASE WHEN n.ticket IS NOT NULL THEN l.lease_id END,
+/** Gives the targets whose rows had not changed since they were read. */
+async function saveOutcomes(sql: Sql, lane: Lane, outcomes: readonly Outcome[]): Promise<Set<string>> {
+  const given = `json_to_recordset($4) AS n(${AUDIT_FIELDS}, revision text, failures int, "dirtySince" float8, "dueAt" float8,
+    "writableAt" float8, "confirmedVersion" bigint, "confirmedValue" bigint, "confirmedAt" float8, "shownAtMost" bigint,
+    "resendAfter" float8, "leasedUntil" float8, ticket text, stage text)`;
+  const saved = await sql.rows<{ target: string }>(
+    `WITH n AS MATERIALIZED (
+       SELECT l.kind, l.tenant_id, l.account, n.* FROM ${lockingRows(given)} WHERE l.revision = n.revision),
+     audited AS (${insertAudit("$2, $5, $3", "n")})
+     UPDATE delivery.ledger l SET lease_id = CASE WHEN n.ticket IS NOT NULL THEN l.lease_id END,
        leased_until = ${time("leasedUntil")}, ticket = n.ticket, stage = n.stage,
        confirmed_detail = CASE WHEN n.status = 'confirmed' THEN l.sent_detail ELSE l.confirmed_detail END,
        accepted_value = ${accepted("value")}, accepted_detail = ${accepted("detail")},
@@ -124,10 +152,12 @@ async function saveOutcomes(sql: Sql, lane: LaneKey, outcomes: readonly Outcome[
        dirty_since = ${time("dirtySince")}, due_at = ${time("dueAt")}, writable_at = ${time("writableAt")},
        confirmed_version = n."confirmedVersion", confirmed_value = n."confirmedValue", confirmed_at = ${time("confirmedAt")},
        shown_at_most = n."shownAtMost", resend_after = ${time("resendAfter")}
-     FROM json_to_recordset($4) AS n(target text, status text, "vendorCode" text, message text, failures int,
-       "dirtySince" float8, "dueAt" float8, "writableAt" float8, "confirmedVersion" bigint, "confirmedValue" bigint,
-       "confirmedAt" float8, "shownAtMost" bigint, "resendAfter" float8, "leasedUntil" float8, ticket text, stage text)
-     WHERE (l.kind, l.tenant_id, l.account, l.target) = ($1, $2, $3, n.target)`,
-    [...laneValues(lane), JSON.stringify(outcomes.map(({ entry, progress }) => ({ ...progress, ...entry })))],
+     FROM n WHERE ${isRowOf("n")} RETURNING l.target`,
+    [
+      ...laneValues(lane),
+      JSON.stringify(outcomes.map(({ entry, progress, revision }) => ({ ...progress, ...entry, revision }))),
+      lane.marketplace,
+    ],
   );
+  return new Set(saved.map(({ target }) => target));
 }

@@ -1,0 +1,44 @@
+import { only, type Sql } from "@shelfsync/catalog";
+
+import { DIRTY_IN_LANE, laneValues, READY_AT, type LaneKey } from "./row";
+
+/** What a lane has to do. One look for all of it, as most of a lane's steps find little or nothing. */
+export interface Survey {
+  readonly rows: number;
+  /** By the kill switch. Only a hint: every write asks again. */
+  readonly stopped: boolean;
+  readonly anyExpired: boolean;
+  readonly anyDryRun: boolean;
+  /** At a guard or the breaker. */
+  readonly anyUnvetted: boolean;
+  readonly anyPending: boolean;
+  /** Ready as far as the ledger knows. It may still wait for orders or a control. */
+  readonly anyReady: boolean;
+  /** Until the next one is ready, or its lease runs out. */
+  readonly nextMs: number | null;
+}
+
+/** The lane's rows that are dirty or have a ticket. Each kind has an index of its own. */
+export const OPEN_ROWS = `(
+  SELECT * FROM delivery.ledger l WHERE ${DIRTY_IN_LANE}
+  UNION ALL
+  SELECT * FROM delivery.ledger l
+  WHERE (l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND l.ticket IS NOT NULL AND l.dirty_since IS NULL)`;
+
+const any = (condition: string): string => `bool_or(${condition}) IS TRUE`;
+
+/** Takes time in proportion to `rows`. */
+export async function surveyLane(sql: Sql, lane: LaneKey): Promise<Survey> {
+  return only(
+    await sql.rows<Survey>(
+      `SELECT count(*) AS rows, ${any("l.leased_until < now()")} AS "anyExpired",
+         ${any("l.mode = 'dry-run'")} AS "anyDryRun", ${any("l.stage IN ('check', 'breaker')")} AS "anyUnvetted",
+         ${any("l.ticket IS NOT NULL")} AS "anyPending", ${any("at <= now()")} AS "anyReady",
+         (extract(epoch FROM min(at) FILTER (WHERE at > now()) - now()) * 1000)::float8 AS "nextMs",
+         EXISTS (SELECT FROM catalog.account_controls c WHERE (c.tenant_id, c.account, c.action) = ($2, $3, 'stop')) AS stopped
+       FROM ${OPEN_ROWS} l,
+         LATERAL (SELECT CASE WHEN l.stage <> 'held' THEN coalesce(l.leased_until, ${READY_AT}) END) ready(at)`,
+      laneValues(lane),
+    ),
+  );
+}
