@@ -1,7 +1,11 @@
 // npm run bench -- NAME [--json] [its own flags]
 import { parseArgs } from "node:util";
 
-const BENCHMARKS = { oversell: "./oversell/index.ts" };
+const BENCHMARKS = {
+  throughput: "./throughput.ts",
+  latency: "./latency.ts",
+  oversell: "./oversell/index.ts",
+};
 
 const [name, ...args] = process.argv.slice(2);
 // npm moves to the checkout, and paths are the caller's.

@@ -1,0 +1,68 @@
+import { setTimeout as delay } from "node:timers/promises";
+
+import { withBareDebezium } from "./baselines/bare-debezium.ts";
+import { LIMITS_OFF, mixedOnHand, withLatencies } from "./support/arrivals.ts";
+import { shuffledListings, writeAtRate } from "./support/changes.ts";
+import { addSellers, fleetOf, goLive } from "./support/sellers.ts";
+import { withStack } from "./support/stack.ts";
+import { percentiles } from "./support/stats.ts";
+import { waitUntil } from "./support/wait.ts";
+
+const SELLERS = fleetOf(200, { listings: 1000, speed: LIMITS_OFF.speed });
+const CHANGES_PER_SECOND = 200;
+const [WARM_UP_MS, RUN_MS, BASELINE_RUN_MS] = [20_000, 60_000, 30_000];
+const ALLOWANCE_MS = 250;
+
+async function bareLatencies(stack, write) {
+  const batches = [];
+  const changes = await withBareDebezium(
+    stack,
+    (records) => void batches.push({ records, atMs: Date.now() }),
+    async () => {
+      const written = await write(BASELINE_RUN_MS);
+      await waitUntil(
+        "every record is counted",
+        () => batches.flatMap(({ records }) => records).length >= written.length,
+      );
+      return written;
+    },
+  );
+  const arrivals = new Map(
+    batches.flatMap(({ records, atMs }) =>
+      records.map(({ value }) => JSON.parse(value).after).map((row) => [`${row.tenant_id}/${row.sku}`, atMs]),
+    ),
+  );
+  return changes.map(({ seller, sku, atMs }) => arrivals.get(`${seller}/${sku}`) - atMs);
+}
+
+export const run = (_flags, report) =>
+  withStack(report, async (stack) => {
+    const listings = shuffledListings(SELLERS);
+    const write = (forMs) =>
+      writeAtRate(stack.database, {
+        listings,
+        perSecond: CHANGES_PER_SECOND,
+        onHandOf: mixedOnHand,
+        until: delay(forMs),
+      });
+    await addSellers(stack, SELLERS);
+    await goLive(stack, LIMITS_OFF.settings);
+    report("Measuring Shelfsync");
+    await write(WARM_UP_MS);
+    const changes = await withLatencies(stack, await write(RUN_MS));
+    const latenciesOf = (keep) => percentiles(changes.filter(keep).map(({ latencyMs }) => latencyMs));
+    const [sellOuts, others] = [
+      latenciesOf(({ onHand }) => onHand === 0),
+      latenciesOf(({ onHand }) => onHand > 0),
+    ];
+    await stack.stopServices();
+
+    report("Measuring (a), bare Debezium");
+    const bareDebezium = percentiles(await bareLatencies(stack, write));
+    // Both kinds take the same road, but for the gate.
+    const orderGateWait = { p50Ms: others.p50Ms - sellOuts.p50Ms, p99Ms: others.p99Ms - sellOuts.p99Ms };
+    return {
+      figures: { sellOuts, others, orderGateWait, bareDebezium },
+      met: sellOuts.p99Ms <= bareDebezium.p99Ms + ALLOWANCE_MS,
+    };
+  });

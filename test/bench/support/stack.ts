@@ -1,0 +1,143 @@
+// A stack of a benchmark's own. Its services start and stop apart from the rest, so that a baseline has the machine to itself.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, openSync, readdirSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+import { openPreparedDatabase } from "@shelfsync/catalog";
+import { logFile, readEnvironment, readStatus, startStack, stopStack } from "@shelfsync/local-stack";
+
+import { waitUntil } from "./wait.ts";
+
+const inCheckout = (path) => join(import.meta.dirname, "../../..", path);
+const CLI = inCheckout("apps/cli/dist/main.js");
+const SERVICES = readdirSync(inCheckout("services"));
+
+async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return String(port);
+}
+
+async function callJson(method, url, body, headers = {}) {
+  const isFile = Buffer.isBuffer(body);
+  const reply = await fetch(url, {
+    method,
+    headers: {
+      ...headers,
+      ...(body && { "content-type": `application/${isFile ? "octet-stream" : "json"}` }),
+    },
+    body: isFile ? body : JSON.stringify(body),
+  });
+  const text = await reply.text();
+  if (!reply.ok) throw new Error(`${method} ${url}: ${reply.status} ${text}`);
+  return text && JSON.parse(text);
+}
+
+class Stack {
+  services = new Map();
+
+  constructor(home) {
+    this.home = home;
+    this.addresses = readStatus(home);
+    this.environment = readEnvironment(home);
+    this.database = openPreparedDatabase("bench", this.environment);
+  }
+
+  sandbox = (method, path, body) => callJson(method, `${this.addresses.sandboxUrl}/_sandbox/${path}`, body);
+  connect = (method, path) => callJson(method, this.addresses.connectUrl + path);
+  api = (method, path, body) =>
+    callJson(method, `${this.apiUrl}/v1${path}`, body, { authorization: `Bearer ${this.addresses.apiKey}` });
+
+  get processes() {
+    return [...this.addresses.processes, ...this.services.values()];
+  }
+
+  async startServices(settings = {}, names = SERVICES) {
+    const absent = names.filter((name) => !this.services.has(name));
+    await Promise.all(absent.map((name) => this.#startService(name, settings)));
+  }
+
+  async #startService(name, settings) {
+    const [healthPort, httpPort] = await Promise.all([freePort(), freePort()]);
+    const httpUrl = `http://127.0.0.1:${httpPort}`;
+    if (name === "api") this.apiUrl = httpUrl;
+    const log = openSync(logFile(this.home, name), "a");
+    const child = spawn(process.execPath, [CLI, "serve", name], {
+      stdio: ["ignore", log, log],
+      // None of the caller's settings, which may name real servers.
+      env: {
+        ...this.environment,
+        SHELFSYNC_HEALTH_HOST: "127.0.0.1",
+        SHELFSYNC_HEALTH_PORT: healthPort,
+        SHELFSYNC_HTTP_HOST: "127.0.0.1",
+        SHELFSYNC_HTTP_PORT: httpPort,
+        SHELFSYNC_PUBLIC_URL: httpUrl,
+        ...settings,
+      },
+    });
+    this.services.set(name, { name, pid: child.pid, child, exited: once(child, "exit") });
+    await waitUntil(`${name} is ready`, async () => {
+      if (child.exitCode !== null) throw new Error(`${name} exited with ${child.exitCode}.`);
+      return (await fetch(`http://127.0.0.1:${healthPort}/readyz`).catch(() => undefined))?.ok;
+    });
+  }
+
+  async stopServices(signal = "SIGTERM") {
+    const services = [...this.services.values()];
+    this.services.clear();
+    for (const { child } of services) child.kill(signal);
+    await Promise.all(services.map(({ exited }) => exited));
+  }
+
+  /** Nothing that `work` writes reaches Debezium. */
+  async unpublished(work) {
+    await this.#publish("catalog", "");
+    await this.#publish("events", "");
+    await work();
+    await this.#publish("catalog", "insert, update, delete");
+    await this.#publish("events", "insert, update");
+  }
+
+  /** For a baseline, which should not pay for what it does not have. */
+  async removeConnector(name) {
+    await this.connect("DELETE", `/connectors/shelfsync_${name}`);
+    await this.#publish(name, "");
+    await waitUntil("the connector has let go of its slot", async () => {
+      const active = "SELECT FROM pg_replication_slots WHERE slot_name = $1 AND active";
+      return (await this.database.rows(active, [`shelfsync_${name}`])).length === 0;
+    });
+  }
+
+  #publish(name, operations) {
+    return this.database.rows(`ALTER PUBLICATION shelfsync_${name} SET (publish = '${operations}')`);
+  }
+}
+
+/** Runs `work` on a new stack whose services have not been started, and deletes it afterwards. */
+export async function withStack(report, work) {
+  await using cleanUp = new AsyncDisposableStack();
+  const home = mkdtempSync(join(tmpdir(), "shelfsync-bench-"));
+  cleanUp.defer(() => rmSync(home, { recursive: true, force: true }));
+  cleanUp.defer(() => stopStack(home));
+  const interrupted = () => void cleanUp.disposeAsync().finally(() => process.exit(130));
+  process.once("SIGINT", interrupted).once("SIGTERM", interrupted);
+  cleanUp.defer(() => void process.off("SIGINT", interrupted).off("SIGTERM", interrupted));
+
+  report("Starting a stack");
+  const stages = [
+    [
+      { name: "migrate", kind: "task", args: [CLI, "migrate"] },
+      { name: "sandbox", kind: "sandbox", args: [inCheckout("apps/sandbox/dist/main.js")] },
+    ],
+  ];
+  await startStack({ home, stages, onNotice: report });
+  const stack = new Stack(home);
+  cleanUp.defer(() => stack.database.close());
+  cleanUp.defer(() => stack.stopServices("SIGKILL"));
+  return await work(stack);
+}
