@@ -1,4 +1,4 @@
-// A little under Amazon's rates, and well under its bursts, as requests bunch up on the way.
+// At or a little under Amazon's rates, and well under its bursts, as requests bunch up on the way.
 import type { Limit } from "@shelfsync/ports";
 
 export const SECOND_MS = 1000;
@@ -15,7 +15,7 @@ export const LIMITS = {
   stores: every("stores", 65 * SECOND_MS, 12),
   search: listings("listings-search"),
   get: listings("listings-get"),
-  patch: listings("listings-patch"),
+  patch: every("listings-patch", 200, 3),
   put: listings("listings-put"),
   definition: listings("definition"),
   feedSlot: every("feed-slot", 2100, 12),

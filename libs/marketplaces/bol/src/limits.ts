@@ -1,12 +1,13 @@
 import type { Limit } from "@shelfsync/ports";
 
-// bol counts in windows, per seller and path rule. We stay a tenth under, as requests bunch up on the way.
+// bol counts in windows, per seller and path rule. Calls on an offer get the whole limit, which the budget keeps a
+// little under. The others leave a tenth.
 const perSecond = (name: string, requests: number): Limit => ({ name, requests, perMs: 1000, burst: 1 });
 const perMinute = (name: string, requests: number): Limit => ({ name, requests, perMs: 60_000, burst: 1 });
 
 export const LIMITS = {
   /** Every call on a single offer, reads included. */
-  offer: perSecond("offer", 45),
+  offer: perSecond("offer", 50),
   offerList: perSecond("offer-list", 22),
   orderList: perMinute("order-list", 23),
   order: perSecond("order", 22),

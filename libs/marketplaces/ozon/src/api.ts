@@ -13,9 +13,9 @@ import {
 } from "@shelfsync/ports";
 import { z } from "zod";
 
-// Ozon allows 50 a second and 80 stock writes a minute. We stay under, as requests bunch up on the way.
-const ACCOUNT_LIMIT: Limit = { name: "account", requests: 45, perMs: 1000, burst: 1 };
-const STOCK_LIMIT: Limit = { name: "stock-writes", requests: 76, perMs: 60_000, burst: 1 };
+// Ozon's own figures. The budget keeps a little under them.
+const ACCOUNT_LIMIT: Limit = { name: "account", requests: 50, perMs: 1000, burst: 1 };
+const STOCK_LIMIT: Limit = { name: "stock-writes", requests: 80, perMs: 60_000, burst: 1 };
 
 export const STOCK_PATH = "/v2/products/stocks";
 

@@ -28,18 +28,18 @@ const HOSTS: Record<Group, string> = {
 /** In the marketplace group, any 4XX counts as this many requests. */
 const COST_OF_4XX = 10;
 
-// Each is a little under the published rate and burst, as requests bunch up on the way. Warehouses, stocks
+// Bursts are under the published ones, as requests bunch up on the way. Warehouses, stocks
 // and orders share one budget, because the documents disagree on whether they have one bucket or three.
 function limitsFor({ isPlainBase }: Token): Record<Group, Limit> {
   return {
     marketplace: isPlainBase
-      ? { name: "marketplace", requests: 140, perMs: 60_000, burst: 5 }
-      : { name: "marketplace", requests: 280, perMs: 60_000, burst: 10 },
+      ? { name: "marketplace", requests: 150, perMs: 60_000, burst: 5 }
+      : { name: "marketplace", requests: 300, perMs: 60_000, burst: 10 },
     content: { name: "content", requests: 90, perMs: 60_000, burst: 2 },
     analytics: { name: "analytics", requests: 1, perMs: isPlainBase ? 1_860_000 : 62_000, burst: 1 },
     prices: isPlainBase
       ? { name: "prices", requests: 1, perMs: 905_000, burst: 1 }
-      : { name: "prices", requests: 9, perMs: 6000, burst: 3 },
+      : { name: "prices", requests: 10, perMs: 6000, burst: 3 },
   };
 }
 

@@ -33,7 +33,7 @@ export const LIMITS = {
   settings: calls("settings", 100, HOUR_MS),
   campaignWarehouses: calls("warehouses-v2", 100, HOUR_MS),
   businessWarehouses: calls("warehouses-v3", 100, HOUR_MS),
-  stockWrites: calls("stock-writes", 50, MINUTE_MS),
+  stockWrites: { name: "stock-writes", requests: 50, perMs: MINUTE_MS, burst: 1 },
   stockReads: calls("stock-reads", 500, MINUTE_MS),
   stockWriteItems: items("stock-write-items", 100_000, STOCK_WRITE_ITEMS, WRITERS),
   stockReadItems: items("stock-read-items", 100_000, STOCK_READ_ITEMS * ROWS_PER_OFFER, READERS),
