@@ -16,7 +16,24 @@ test("G8: a tenant's bulk waits its turn, behind its own orders and everyone els
   ]);
   expect(now).toContainEqual(expect.objectContaining({ tenantId: "small" }));
   expect(now).toContainEqual(expect.objectContaining({ sku: "SKU-999", cause: "reservations" }));
-  expect([now.length, later.length]).toEqual([302, 699]);
+  expect([now.length, later.length]).toEqual([2, 999]);
+});
+
+test("G7: of a tenant's bulk, figures that fell to zero or nearly go at once, up to a limit", () => {
+  const figure = (sku, from, to) => {
+    const row = (on_hand) => ({ tenant_id: "big", sku, on_hand });
+    const record = {
+      op: "u",
+      before: row(from),
+      after: row(to),
+      source: { table: "stock_levels", ts_ms: 0 },
+    };
+    return decodeChange(Buffer.from(JSON.stringify(record)));
+  };
+  const bulk = (to) => Array.from({ length: 1000 }, (_, index) => figure(`SKU-${index}`, 50, to));
+  const { now } = shareOut([...bulk(40), figure("GONE", 9, 0), figure("FEW", 9, 5), figure("BACK", 0, 2)]);
+  expect(now.map(({ sku }) => sku)).toEqual(["GONE", "FEW"]);
+  expect(shareOut(bulk(0)).now).toHaveLength(300);
 });
 
 test("a price change is not lost behind a sale of the same SKU", () => {

@@ -14,12 +14,16 @@ export interface Change {
   /** Its table, unless it comes from a snapshot. */
   readonly cause: string;
   readonly committedAtMs: number;
+  /** A figure fell to zero, or nearly. */
+  readonly risky: boolean;
   /** Undefined for a row of a snapshot, which is visible by its nature. */
   readonly transactionId: number | undefined;
 }
 
 /** Debezium reads every row again when it has lost its place in the stream. */
 const NEW_SNAPSHOT = "stream-snapshot";
+
+const NEAR_ZERO = 5;
 
 const text = z.string().regex(/^[^\0]*$/);
 const row = z
@@ -49,12 +53,13 @@ export function decodeChange(bytes: Buffer): Change {
     }),
     cause: op === "r" ? NEW_SNAPSHOT : source.table,
     committedAtMs: source.ts_ms,
+    risky: (after?.on_hand ?? 0) <= NEAR_ZERO && (after?.on_hand ?? 0) < (before?.on_hand ?? 0),
     transactionId: op === "r" ? undefined : (source.txId ?? undefined),
   };
 }
 
-/** Of one tenant's other changes in a batch, this many are served at once; the rest wait their turn (G8). */
-const BULK_SKUS_PER_TENANT = 300;
+/** More than this of one tenant in a batch is bulk, which waits its turn so that the stream moves on (G8). */
+const SKUS_PER_TENANT = 300;
 const CAUSES_BEYOND_STOCK = new Set(["products", "listings", NEW_SNAPSHOT]);
 
 /** What one fetch gave of one partition. Just after a rebalance the fence is not in place yet. */
@@ -79,11 +84,16 @@ export async function handleChanges(
       fences,
     );
   const putOff = shares.flatMap(({ now, later, fence }) => (fence ? later : [...now, ...later]));
-  for (const [cause, looks] of Map.groupBy(putOff, (look) => look.cause))
-    await addWakeups(database, looks, cause);
+  for (const [cause, looks] of Map.groupBy(putOff, reasonToWake)) await addWakeups(database, looks, cause);
 }
 
-/** One look per SKU. Those that orders caused are never put off. */
+/** A wakeup for this reason needs no look at prices or content. */
+export const STOCK_ONLY_REASON = "stock_levels";
+
+const reasonToWake = ({ cause, beyondStock }: BridgeLook): string =>
+  beyondStock && cause === STOCK_ONLY_REASON ? "products" : cause;
+
+/** One look per SKU. Those that orders caused are never put off, nor are the first risky ones (G7). */
 export function shareOut(changes: readonly Change[]): { now: BridgeLook[]; later: BridgeLook[] } {
   const looks = new Map<string, BridgeLook>();
   for (const { skus, cause, committedAtMs } of changes) {
@@ -98,11 +108,24 @@ export function shareOut(changes: readonly Change[]): { now: BridgeLook[]; later
       });
     }
   }
-  const bulk = Map.groupBy(
+  const risky = new Set(
+    changes.flatMap((change) =>
+      change.risky ? change.skus.map(({ tenantId, sku }) => looks.get(`${tenantId}/${sku}`)) : [],
+    ),
+  );
+  const byTenant = Map.groupBy(
     looks.values().filter((look) => !ORDER_CAUSES.has(look.cause)),
     (look) => look.tenantId,
   );
-  const later = new Set(bulk.values().flatMap((ofTenant) => ofTenant.slice(BULK_SKUS_PER_TENANT)));
+  const later = new Set(
+    byTenant
+      .values()
+      .filter((ofTenant) => ofTenant.length > SKUS_PER_TENANT)
+      .flatMap((bulk) => [
+        ...bulk.filter((look) => risky.has(look)).slice(SKUS_PER_TENANT),
+        ...bulk.filter((look) => !risky.has(look)),
+      ]),
+  );
   return { now: [...looks.values().filter((look) => !later.has(look))], later: [...later] };
 }
 

@@ -3,6 +3,7 @@ import type { Ownership } from "@shelfsync/delivery";
 import type { Bus } from "@shelfsync/events";
 import { repeat, type Alarm, type Service } from "@shelfsync/runtime";
 
+import { STOCK_ONLY_REASON } from "./changes";
 import type { Emit } from "./emitter";
 
 const POLL_MS = 200;
@@ -31,7 +32,15 @@ export function serveWakeups(
       const looks = wakeups.flatMap(({ tenantId, sku, reason, dueAt }) =>
         sku === null
           ? []
-          : [{ tenantId, sku, cause: reason, changedAtMs: dueAt.getTime(), beyondStock: true }],
+          : [
+              {
+                tenantId,
+                sku,
+                cause: reason,
+                changedAtMs: dueAt.getTime(),
+                beyondStock: reason !== STOCK_ONLY_REASON,
+              },
+            ],
       );
       await emit(
         looks,
