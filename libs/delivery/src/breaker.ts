@@ -70,8 +70,11 @@ async function readBreakerFacts(sql: Sql, lane: LaneKey): Promise<BreakerFacts> 
       `SELECT w.*, counted.recent, a.breaker_min_targets AS "minTargets", ${IN_BULK} AS "inBulk",
          CASE WHEN b.open_until > now() THEN NULL ELSE a.breaker_percent END AS percent,
          CASE WHEN counted.recent + w.waiting <= a.breaker_min_targets THEN 0 ELSE (
-           SELECT count(*) FROM delivery.ledger l
-           WHERE (l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND l.mode = 'live' AND NOT l.retired) END AS "liveTargets"
+           SELECT count(*) FROM (
+             SELECT FROM delivery.ledger l WHERE (l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND l.mode = 'live' AND NOT l.retired
+             -- With this many it passes, however many more there are.
+             LIMIT CASE WHEN a.breaker_percent IS NULL THEN 0
+               ELSE (counted.recent + w.waiting) * 100 / nullif(a.breaker_percent, 0) + 1 END) live) END AS "liveTargets"
        FROM catalog.accounts a
        LEFT JOIN delivery.breakers b ON (b.kind, b.tenant_id, b.account) = ($1, $2, $3),
        -- What it still holds counts however long ago that came, or a slow import would leak more with each window.
