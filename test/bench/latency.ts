@@ -2,15 +2,17 @@ import { setTimeout as delay } from "node:timers/promises";
 
 import { withBareDebezium } from "./baselines/bare-debezium.ts";
 import { LIMITS_OFF, mixedOnHand, withLatencies } from "./support/arrivals.ts";
-import { shuffledListings, writeAtRate } from "./support/changes.ts";
+import { shuffled, shuffledListings, writeAtRate } from "./support/changes.ts";
 import { addSellers, fleetOf, goLive } from "./support/sellers.ts";
 import { withStack } from "./support/stack.ts";
 import { percentiles } from "./support/stats.ts";
+import { withCpu } from "./support/usage.ts";
 import { waitUntil } from "./support/wait.ts";
 
 const SELLERS = fleetOf(200, { listings: 1000, speed: LIMITS_OFF.speed });
+const FEW = 20;
 const CHANGES_PER_SECOND = 200;
-const [WARM_UP_MS, RUN_MS, BASELINE_RUN_MS] = [20_000, 60_000, 30_000];
+const [WARM_UP_MS, RUN_MS, BASELINE_RUN_MS] = [15_000, 40_000, 20_000];
 const ALLOWANCE_MS = 250;
 
 async function bareLatencies(stack, write) {
@@ -35,10 +37,23 @@ async function bareLatencies(stack, write) {
   return changes.map(({ seller, sku, atMs }) => arrivals.get(`${seller}/${sku}`) - atMs);
 }
 
+async function measure(stack, write) {
+  await write(WARM_UP_MS);
+  const { result, busyCores } = await withCpu(stack.processes, () => write(RUN_MS));
+  const changes = await withLatencies(stack, result);
+  const latenciesOf = (keep) => percentiles(changes.filter(keep).map(({ latencyMs }) => latencyMs));
+  const [sellOuts, others] = [
+    latenciesOf(({ onHand }) => onHand === 0),
+    latenciesOf(({ onHand }) => onHand > 0),
+  ];
+  // Both kinds take the same road, but for the gate.
+  const orderGateWait = { p50Ms: others.p50Ms - sellOuts.p50Ms, p99Ms: others.p99Ms - sellOuts.p99Ms };
+  return { sellOuts, others, orderGateWait, busyCores };
+}
+
 export const run = (_flags, report) =>
   withStack(report, async (stack) => {
-    const listings = shuffledListings(SELLERS);
-    const write = (forMs) =>
+    const writerOf = (listings) => (forMs) =>
       writeAtRate(stack.database, {
         listings,
         perSecond: CHANGES_PER_SECOND,
@@ -47,22 +62,19 @@ export const run = (_flags, report) =>
       });
     await addSellers(stack, SELLERS);
     await goLive(stack, LIMITS_OFF.settings);
-    report("Measuring Shelfsync");
-    await write(WARM_UP_MS);
-    const changes = await withLatencies(stack, await write(RUN_MS));
-    const latenciesOf = (keep) => percentiles(changes.filter(keep).map(({ latencyMs }) => latencyMs));
-    const [sellOuts, others] = [
-      latenciesOf(({ onHand }) => onHand === 0),
-      latenciesOf(({ onHand }) => onHand > 0),
-    ];
+
+    // The cost is in polls and requests, and so grows with the number of sellers that the changes are spread over.
+    report(`Measuring changes to ${FEW} sellers`);
+    const few = shuffledListings(SELLERS.slice(0, FEW));
+    const fewSellers = await measure(stack, writerOf(few));
+    report("Measuring changes to all sellers");
+    const writeToAll = writerOf(shuffled([...few, ...shuffledListings(SELLERS.slice(FEW))]));
+    const allSellers = await measure(stack, writeToAll);
     await stack.stopServices();
 
     report("Measuring (a), bare Debezium");
-    const bareDebezium = percentiles(await bareLatencies(stack, write));
-    // Both kinds take the same road, but for the gate.
-    const orderGateWait = { p50Ms: others.p50Ms - sellOuts.p50Ms, p99Ms: others.p99Ms - sellOuts.p99Ms };
-    return {
-      figures: { sellOuts, others, orderGateWait, bareDebezium },
-      met: sellOuts.p99Ms <= bareDebezium.p99Ms + ALLOWANCE_MS,
-    };
+    const bareDebezium = percentiles(await bareLatencies(stack, writeToAll));
+    for (const spread of [fewSellers, allSellers])
+      spread.met = spread.sellOuts.p99Ms <= bareDebezium.p99Ms + ALLOWANCE_MS;
+    return { figures: { fewSellers, allSellers, bareDebezium }, met: fewSellers.met && allSellers.met };
   });

@@ -4,6 +4,10 @@ import { parseArgs } from "node:util";
 const BENCHMARKS = {
   throughput: "./throughput.ts",
   latency: "./latency.ts",
+  quota: "./quota/index.ts",
+  sellout: "./sellout.ts",
+  isolation: "./isolation.ts",
+  scale: "./scale.ts",
   oversell: "./oversell/index.ts",
 };
 

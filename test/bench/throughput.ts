@@ -5,6 +5,7 @@ import { streamsDrained } from "./support/kafka.ts";
 import { addSellers, fleetOf, goLive, ON_HAND } from "./support/sellers.ts";
 import { withStack } from "./support/stack.ts";
 import { rounded } from "./support/stats.ts";
+import { cpuPerChange, servicePeaks, withCpu } from "./support/usage.ts";
 import { waitUntil } from "./support/wait.ts";
 
 const SELLERS = fleetOf(200, { listings: 1000 });
@@ -46,12 +47,15 @@ export const run = (_flags, report) =>
     await goLive(stack);
     await writeLap(listings.slice(-WARM_UP_CHANGES));
     await streamsDrained(stack);
-    const shelfsync = await perSecond("Shelfsync", async () => {
-      await writeLap();
-      await inLedger();
-      // A rate that leaves the history's stream behind could not be kept up.
-      await streamsDrained(stack);
-    });
+    const { result: shelfsync, cpuMs } = await withCpu(stack.processes, () =>
+      perSecond("Shelfsync", async () => {
+        await writeLap();
+        await inLedger();
+        // A rate that leaves the history's stream behind could not be kept up.
+        await streamsDrained(stack);
+      }),
+    );
+    const peakMegabytes = servicePeaks(stack);
     await stack.stopServices();
 
     let counted = 0;
@@ -81,6 +85,8 @@ export const run = (_flags, report) =>
       figures: {
         changesPerSecond: { shelfsync, bareDebezium, postgresOnly, postgresOnlyAfterWriter, writerAlone },
         shareOfPostgresOnly: rounded(shareOfPostgresOnly, 3),
+        cpuMicrosecondsPerChange: cpuPerChange(cpuMs, listings.length),
+        peakMegabytes,
       },
       met: shareOfPostgresOnly >= LEAST_SHARE_OF_POSTGRES_ONLY,
     };

@@ -6,12 +6,14 @@ import { each } from "@shelfsync/catalog";
 import { exponential, seeded } from "./random.ts";
 import { skuOf } from "./sellers.ts";
 
-/** Every listing of these sellers once, in a seeded order, so that no change hides behind a later one to the same SKU. */
-export function shuffledListings(sellers) {
+export const listingsOf = ({ id, listings }) =>
+  Array.from({ length: listings }, (_, index) => ({ seller: id, sku: skuOf(index) }));
+
+/** Every listing of these sellers once, so that no change hides behind a later one to the same SKU. */
+export const shuffledListings = (sellers) => shuffled(sellers.flatMap(listingsOf));
+
+export function shuffled(all) {
   const random = seeded(1);
-  const all = sellers.flatMap(({ id, listings }) =>
-    Array.from({ length: listings }, (_, index) => ({ seller: id, sku: skuOf(index) })),
-  );
   for (let last = all.length - 1; last > 0; last--) {
     const other = Math.floor(random() * (last + 1));
     [all[last], all[other]] = [all[other], all[last]];
@@ -38,18 +40,18 @@ export async function writeFlatOut(database, listings, onHand, rowsPerCommit = 5
  * Commits at random moments, whether or not earlier commits have finished, until `until` settles.
  * Each change is stamped just before its statement is sent.
  */
-export async function writeAtRate(database, { listings, perSecond, onHandOf, until, rowsPerCommit = 1 }) {
+export async function writeAtRate(database, { listings, perSecond, onHandOf, until }) {
   const random = seeded(2);
   const [changes, commits] = [[], []];
   let isOver = false;
   const over = until.finally(() => (isOver = true));
   over.catch(() => undefined);
-  for (let dueMs = Date.now(); !isOver; dueMs += exponential(random, (1000 * rowsPerCommit) / perSecond)) {
+  for (let dueMs = Date.now(); !isOver; dueMs += exponential(random, 1000 / perSecond)) {
     if (dueMs > Date.now()) await delay(dueMs - Date.now());
-    if (listings.length < rowsPerCommit) throw new Error("Every listing has been changed once already.");
-    const [chosen, onHand, atMs] = [listings.splice(-rowsPerCommit), onHandOf(random), Date.now()];
-    changes.push(...chosen.map((listing) => ({ ...listing, onHand, atMs })));
-    commits.push(setStock(database, chosen, onHand));
+    if (listings.length === 0) throw new Error("Every listing has been changed once already.");
+    const change = { ...listings.pop(), onHand: onHandOf(random), atMs: Date.now() };
+    changes.push(change);
+    commits.push(setStock(database, [change], change.onHand));
   }
   await Promise.all([over, ...commits]);
   return changes;

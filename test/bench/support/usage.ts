@@ -1,7 +1,7 @@
 // What processes have used, from Linux's /proc.
 import { readdirSync, readFileSync } from "node:fs";
 
-import { sum } from "./stats.ts";
+import { rounded, sum } from "./stats.ts";
 
 const MS_PER_TICK = 10;
 
@@ -32,3 +32,24 @@ export function peakMegabytesOf(pid) {
   const [, kibibytes] = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"));
   return Math.round((kibibytes * 1024) / 1e6);
 }
+
+/** Runs `work`, and gives its result with the CPU time that each process used meanwhile. */
+export async function withCpu(processes, work) {
+  const [before, startedMs] = [cpuMsOf(processes), performance.now()];
+  const result = await work();
+  const cpuMs = Object.fromEntries(
+    Object.entries(cpuMsOf(processes)).map(([name, ms]) => [name, ms - before[name]]),
+  );
+  return {
+    result,
+    cpuMs,
+    busyCores: rounded(sum(Object.values(cpuMs)) / (performance.now() - startedMs), 2),
+  };
+}
+
+export const servicePeaks = (stack) =>
+  Object.fromEntries(stack.services.values().map(({ name, pid }) => [name, peakMegabytesOf(pid)]));
+
+/** Microseconds per change, by process. */
+export const cpuPerChange = (cpuMs, changes) =>
+  Object.fromEntries(Object.entries(cpuMs).map(([name, ms]) => [name, rounded((1000 * ms) / changes)]));

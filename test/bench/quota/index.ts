@@ -1,0 +1,95 @@
+import { setTimeout as delay } from "node:timers/promises";
+
+import { addSellers, goLive, withoutTriggers } from "../support/sellers.ts";
+import { withStack } from "../support/stack.ts";
+import { rounded, sum } from "../support/stats.ts";
+import { withCpu } from "../support/usage.ts";
+import { LANES } from "./lanes.ts";
+
+export const options = { only: { type: "string" } };
+
+const [BURST_MS, RUN_MS] = [10_000, 60_000];
+/** The sandbox keeps only so much of an account's calls. */
+const READ_CALLS_EVERY_MS = 5000;
+const LEAST_PERCENT = 95;
+
+const OWE = {
+  stock: [
+    "UPDATE catalog.stock_levels SET on_hand = 90 WHERE tenant_id = $1",
+    "UPDATE delivery.ledger SET value = 90, version = 2, changed_version = 2, dirty_since = now(), changed_at = now() WHERE (kind, tenant_id) = ('stock', $1)",
+  ],
+  price: [
+    "UPDATE catalog.products SET list_price_minor = 101000 WHERE tenant_id = $1",
+    "UPDATE catalog.accounts SET breaker_percent = NULL WHERE tenant_id = $1",
+    `UPDATE delivery.ledger SET value = 101000, detail = detail || '{"priceMinor": 101000, "basisMinor": 101000}', stage = 'check',
+       version = 2, changed_version = 2, dirty_since = now(), changed_at = now() WHERE (kind, tenant_id) = ('price', $1)`,
+  ],
+};
+
+/** Gives each lane an account of its own, whose every listing is owed a write. */
+function addBacklogs(stack, lanes) {
+  const sellers = lanes.map((lane) => ({ ...lane, listings: lane.backlog, priced: lane.kind === "price" }));
+  return addSellers(stack, sellers, async () => {
+    await stack.database.rows("UPDATE delivery.passes SET finished_at = now()");
+    for (const { id, kind } of lanes)
+      for (const statement of OWE[kind])
+        await withoutTriggers(stack.database, (sql) => sql.rows(statement, [id]));
+    await stack.database.rows("INSERT INTO catalog.controls (action) VALUES ('stop')");
+  });
+}
+
+async function measure(stack, lane, fromMs) {
+  const { id, kind, cost, isWrite, alsoDrawsOn, perMinute } = lane;
+  const used = [];
+  for (let since = 0, isLast = false; !isLast;) {
+    await delay(READ_CALLS_EVERY_MS);
+    isLast = Date.now() >= fromMs + RUN_MS;
+    for (const call of await stack.sandbox("GET", `calls?account=${id}&since=${since}`)) {
+      since = call.seq;
+      const atMs = Date.parse(call.at);
+      if (atMs >= fromMs && atMs < fromMs + RUN_MS && call.status < 300)
+        used.push({ cost: cost(call), writes: isWrite(call), other: alsoDrawsOn?.cost(call) });
+    }
+  }
+  const total = (field) => sum(used.map((call) => call[field]));
+  const { tooManyRequests, itemThrottles } = await stack.sandbox("GET", `counters?account=${id}`);
+  const [{ waiting }] = await stack.database.rows(
+    "SELECT count(*) AS waiting FROM delivery.ledger WHERE (kind, tenant_id) = ($1, $2) AND dirty_since IS NOT NULL AND sent_version = 1",
+    [kind, id],
+  );
+  const percent = (100 * total("cost")) / perMinute;
+  return {
+    percent: rounded(percent, 1),
+    ...(alsoDrawsOn && { readLimitPercent: rounded((100 * total("other")) / alsoDrawsOn.perMinute, 1) }),
+    writeCalls: total("writes"),
+    itemsSent: lane.backlog - waiting,
+    tooManyRequests,
+    itemThrottles,
+    met: percent >= LEAST_PERCENT && waiting > 0 && tooManyRequests + itemThrottles === 0,
+  };
+}
+
+async function runRound(stack, lanes, report) {
+  await addBacklogs(stack, lanes);
+  await goLive(stack);
+  await stack.database.rows("DELETE FROM catalog.controls");
+  const fromMs = Date.now() + BURST_MS;
+  const { result, busyCores } = await withCpu(stack.processes, () =>
+    Promise.all(lanes.map(async (lane) => [lane.id, await measure(stack, lane, fromMs)])),
+  );
+  await stack.stopServices();
+  await stack.database.rows("DELETE FROM catalog.account_credentials");
+  for (const [id, figures] of result) report(`${id}: ${JSON.stringify(figures)}`);
+  return result.map(([id, figures]) => [id, { ...figures, busyCores }]);
+}
+
+export function run({ only = "" }, report) {
+  const lanes = LANES.filter(({ id }) => only.split(",").some((part) => id.includes(part)));
+  if (lanes.length === 0) throw new Error(`--only matches none of ${LANES.map(({ id }) => id).join(", ")}.`);
+  return withStack(report, async (stack) => {
+    const results = [];
+    for (const ofRound of Map.groupBy(lanes, ({ round }) => round).values())
+      results.push(...(await runRound(stack, ofRound, report)));
+    return { figures: Object.fromEntries(results), met: results.every(([, { met }]) => met) };
+  });
+}
