@@ -1,5 +1,7 @@
 // To show that something is not sent, these tests sell a sentinel out afterwards. It takes the same path and
 // is never held back, so once it shows, whatever was free to go has gone.
+import { randomUUID } from "node:crypto";
+
 import { BUYER_MARKER } from "@shelfsync/sandbox";
 
 import { waitFor } from "../stack";
@@ -281,6 +283,27 @@ test.concurrent(
       expect(everything).toContain("[secret]");
     } finally {
       await topics.stop();
+    }
+  },
+);
+
+test.concurrent(
+  "a frozen replica's transactions do not hand their locks on, each to idle in its turn",
+  async () => {
+    const turn = randomUUID();
+    const lock = (sql) => sql.rows("SELECT pg_advisory_xact_lock(hashtext($1))", [turn]);
+    const [held, thawed] = [Promise.withResolvers(), Promise.withResolvers()];
+    // Postgres ends it after 15 seconds.
+    const first = database.transaction(async (sql) => {
+      held.resolve(await lock(sql));
+      await thawed.promise;
+    });
+    await held.promise;
+    try {
+      await expect(database.transaction(lock)).rejects.toThrow("lock timeout");
+    } finally {
+      thawed.resolve();
+      await first.catch(() => undefined);
     }
   },
 );

@@ -31,6 +31,10 @@ export interface AccountKey {
   readonly account: string;
 }
 
+// Shorter than the time for which a transaction may idle. Otherwise those of a frozen process would inherit
+// each other's locks, and each idle in its turn.
+const BEGIN = "BEGIN; SET LOCAL lock_timeout = '10s'";
+
 /** `actor` is what the history names as the author of changes. */
 export function openDatabase(actor: string, env: NodeJS.ProcessEnv = process.env): Database {
   return openPool(actor, env, false);
@@ -62,7 +66,7 @@ function openPool(actor: string, env: NodeJS.ProcessEnv, prepares: boolean): Dat
     async transaction(work) {
       const client = await pool.connect();
       try {
-        await client.query("BEGIN");
+        await client.query(BEGIN);
         const result = await work(sqlOn(client, prepares));
         await client.query("COMMIT");
         client.release();
