@@ -148,8 +148,10 @@ function sender<W extends Write>(
   async function renew(): Promise<void> {
     const askedAt = performance.now();
     if (askedAt > staleAt) return;
-    if (await renewLease(context.database, key, context.fence, lease, rows, link.timeoutMs + LEASE_MARGIN_MS))
-      permittedAt = askedAt;
+    const leaseMs = link.timeoutMs + LEASE_MARGIN_MS;
+    const renewed = await renewLease(context.database, key, context.fence, lease, rows, leaseMs);
+    // A refusal also ends what is left of the earlier permission.
+    permittedAt = renewed ? askedAt : -Infinity;
   }
 
   return (request) =>

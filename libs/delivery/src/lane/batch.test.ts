@@ -1,0 +1,33 @@
+import { PERMISSION_MS, writeBatch } from "./batch";
+
+/** Sends one row when its permission is old enough to be renewed, and says whether the request could start. */
+async function startsAfterRenewal(renewedRows) {
+  jest.spyOn(performance, "now").mockReturnValue(PERMISSION_MS * 0.6);
+  let started;
+  const row = { target: "main/MUG", changedAt: new Date() };
+  const lane = {
+    key: { kind: "stock", tenantId: "acme", account: "shop", marketplace: "ozon" },
+    context: { database: { rows: async () => renewedRows }, account: {}, fence: {} },
+    link: { timeoutMs: 10_000, send: async (_request, permit) => (started = (await permit())()) },
+    policy: { writer: { limits: [], write: (_writes, send) => send({ limits: [] }).then(() => new Map()) } },
+    settle: async () => undefined,
+  };
+  await writeBatch(lane, {
+    lease: { id: "lease" },
+    rows: [row],
+    writes: [row],
+    lookedAt: 0,
+    staleAt: 15_000,
+  });
+  return started;
+}
+
+afterEach(() => jest.restoreAllMocks());
+
+test("a write whose lease is renewed may start", async () => {
+  expect(await startsAfterRenewal([{}])).toBe(true);
+});
+
+test("G11: a write that has seen the kill switch, or lost its lease, does not use what is left of its permission", async () => {
+  expect(await startsAfterRenewal([])).toBe(false);
+});
