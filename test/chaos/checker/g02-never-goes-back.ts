@@ -9,6 +9,7 @@ export function neverGoesBack(evidence: Evidence, findings: Findings): void {
   versionsRise(evidence, findings);
   onlyZerosOvertake(evidence, findings);
   lostWritesAreRepeated(evidence, findings);
+  lateWritesAreCovered(evidence, findings);
   valuesArriveInOrder(evidence, findings);
 }
 
@@ -51,9 +52,11 @@ function lostWritesAreRepeated(evidence: Evidence, findings: Findings): void {
       const untilMs = landsUntilMs.get(target);
       if (endsLease(step) && after.status === "unknown") {
         const { marketplace, speed } = accountNamed(evidence, after.account);
+        const windowMs = (VENDORS[marketplace].lateSeconds[after.kind] * 1000) / speed;
+        // The lane gave the write up at some time between sending it and storing that.
         landsUntilMs.set(
           target,
-          after.begunMs + (VENDORS[marketplace].lateSeconds[after.kind] * 1000) / speed,
+          Math.max((after.sentMs ?? 0) + windowMs, after.resendAfterMs ?? after.begunMs + windowMs),
         );
       } else if (untilMs !== undefined && !after.dirty) {
         landsUntilMs.delete(target);
@@ -65,6 +68,24 @@ function lostWritesAreRepeated(evidence: Evidence, findings: Findings): void {
         );
       }
     }
+  }
+}
+
+/** When a write really lands late, its row must still be owed another. */
+function lateWritesAreCovered(evidence: Evidence, findings: Findings): void {
+  const late = new Set(evidence.calls.filter(({ fault }) => fault === "late-apply").map(({ seq }) => seq));
+  for (const write of writes(evidence).filter(
+    ({ kind, call }) => kind === "stock" && late.has(call ?? NaN),
+  )) {
+    const era = evidence.eras.find((each) => isDuring(each, write.arrivedMs));
+    const atLanding = era?.ledger.findLast(
+      (row) => row.committedMs <= write.atMs && targetOf(row) === targetOf(write),
+    );
+    findings.expect(
+      atLanding?.dirty === true,
+      () =>
+        `A late ${write.to} landed on the ${targetOf(write)} at ${clock(write.atMs)}, when no write was owed any more`,
+    );
   }
 }
 

@@ -116,7 +116,10 @@ function claimsOf(era: Era): Map<string, Claim[]> {
     const { before, after } = step;
     if (after.dirty && !before?.dirty) owedByTarget.set(targetOf(after), after.begunMs);
     else if (endsLease(step) && after.status !== "deferred")
-      owedByTarget.set(targetOf(after), Math.min(after.begunMs, after.resendAfterMs ?? Infinity));
+      owedByTarget.set(
+        targetOf(after),
+        Math.max(after.sentMs ?? 0, Math.min(after.begunMs, after.readyMs, after.resendAfterMs ?? Infinity)),
+      );
     if (!isClaim(step)) continue;
     const owedMs = owedByTarget.get(targetOf(after)) ?? 0;
     const carrierMs = owedByLease.get(after.leaseId);

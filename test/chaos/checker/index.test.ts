@@ -38,6 +38,17 @@ const DOCTORINGS = [
   ["G2", "though an older 8 was confirmed", (h) => set(version(h, 2400), { value: 7 })],
   ["G2", "until when a lost one could land", (h) => set(version(h, 6400), { sentMs: 4000 })],
   ["G2", "50 overtook a pending write", (h) => set(version(h, 3700), { code: "overtaken" })],
+  [
+    "G2",
+    "when no write was owed any more",
+    (h) => {
+      set(
+        h.calls.find(({ fault }) => fault === "hang"),
+        { fault: "late-apply" },
+      );
+      h.changes.push(change(9000, "CUP", 50, 50, { call: 3610 }));
+    },
+  ],
   ["G2", "was sent a stale 50", (h) => write(h, 36_000, "CUP", 60, 50)],
 
   ["G3", "confirmed as 50 at .*, which it did not show", (h) => set(changeAt(h, 6310), { atMs: 9000 })],
