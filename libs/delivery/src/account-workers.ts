@@ -22,6 +22,8 @@ import { takeTurns, type Place } from "./turns";
 /** What the work on one account gets. It must return soon after `signal` aborts. */
 export interface AccountContext {
   readonly database: Database;
+  /** Takes no turn. For a look at the kill switch, which a long wait would leave too old to use (G11). */
+  readonly directDatabase: Database;
   readonly account: ConnectedAccount;
   readonly fence: Fence;
   readonly log: Log;
@@ -110,6 +112,7 @@ export async function serveAccounts<
     const place = newPlace();
     const context: AccountContext = {
       database: place.database,
+      directDatabase: database,
       account,
       fence,
       alarm,

@@ -66,7 +66,8 @@ export function pollOrders(
       });
       const isBlank = page.more && page.orders.length === 0 && !page.coveredUntil;
       if (!isBlank || !connectedAt || performance.now() > untilMs) return page;
-      cursor = page.cursor;
+      // As the database would give it back.
+      cursor = JSON.parse(JSON.stringify(page.cursor));
     }
   }
 

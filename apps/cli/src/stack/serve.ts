@@ -10,7 +10,7 @@ export function addServeCommand(program: Command): void {
     .action((name: string) => {
       const script = main(name === "sandbox" ? "apps/sandbox" : `services/${name}`);
       // The service takes over this process, and so gets its signals. It needs a fresh Node, since tracing
-      // has to start before the libraries that the CLI has loaded.
+      // has to start before the libraries that the CLI has loaded. By default the young heap alone can grow past 100 MB.
       process.execve?.(
         process.execPath,
         [process.execPath, "--enable-source-maps", "--max-semi-space-size=16", script],

@@ -7,7 +7,7 @@ async function startsAfterRenewal(renewedRows) {
   const row = { target: "main/MUG", changedAt: new Date() };
   const lane = {
     key: { kind: "stock", tenantId: "acme", account: "shop", marketplace: "ozon" },
-    context: { database: { rows: async () => renewedRows }, account: {}, fence: {} },
+    context: { directDatabase: { rows: async () => renewedRows }, account: {}, fence: {} },
     link: { timeoutMs: 10_000, send: async (_request, permit) => (started = (await permit())()) },
     policy: { writer: { limits: [], write: (_writes, send) => send({ limits: [] }).then(() => new Map()) } },
     settle: async () => undefined,
@@ -16,7 +16,7 @@ async function startsAfterRenewal(renewedRows) {
     lease: { id: "lease" },
     rows: [row],
     writes: [row],
-    lookedAt: 0,
+    claimedAt: 0,
     staleAt: 15_000,
   });
   return started;

@@ -31,7 +31,8 @@ export interface Batch<W> {
   readonly lease: Lease;
   readonly rows: readonly DueRow[];
   readonly writes: readonly W[];
-  readonly lookedAt: number;
+  /** When the claim, which looks at the kill switch, was asked for. */
+  readonly claimedAt: number;
   readonly staleAt: number;
 }
 
@@ -62,8 +63,9 @@ export async function claimBatch<W extends Write>(
   const rows = due.filter((row) => pickedTargets.has(row.target));
   const freshMs = FRESH_MS + (writer.preparationMs?.(picked) ?? 0) / context.account.speed;
   const claim = writer.coupled ? claimWithStock : claimRows;
+  const claimedAt = performance.now();
   const lease = await claim(
-    context.database,
+    context.directDatabase,
     key,
     context.fence,
     rows,
@@ -73,7 +75,7 @@ export async function claimBatch<W extends Write>(
   return lease.targets.size > 0
     ? {
         lease,
-        lookedAt,
+        claimedAt,
         staleAt: lookedAt + freshMs,
         rows: rows.filter(leased),
         writes: picked.filter(leased),
@@ -139,17 +141,17 @@ function verdictForStock(verdict: AnyVerdict | undefined): AnyVerdict {
 
 function sender<W extends Write>(
   { context, link, policy, key }: OpenLane<W>,
-  { lease, rows, lookedAt, staleAt }: Batch<W>,
+  { lease, rows, claimedAt, staleAt }: Batch<W>,
 ): Send {
   const prepaid = new Set(policy.writer.limits.map(({ name }) => name));
-  let permittedAt = lookedAt;
+  let permittedAt = claimedAt;
   let renewal: Promise<void> | undefined;
 
   async function renew(): Promise<void> {
     const askedAt = performance.now();
     if (askedAt > staleAt) return;
     const leaseMs = link.timeoutMs + LEASE_MARGIN_MS;
-    const renewed = await renewLease(context.database, key, context.fence, lease, rows, leaseMs);
+    const renewed = await renewLease(context.directDatabase, key, context.fence, lease, rows, leaseMs);
     // A refusal also ends what is left of the earlier permission.
     permittedAt = renewed ? askedAt : -Infinity;
   }

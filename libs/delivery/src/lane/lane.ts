@@ -70,7 +70,7 @@ export async function runLane<W extends Write>(
     writes.add(write);
     if (writes.size >= (policy.writer.concurrency ?? 1)) await Promise.race(writes);
     // A row that changed meanwhile is ready once this write ends, when the lane may be asleep.
-    if (writes.has(write)) void write.then(() => alarm.ring());
+    if (writes.has(write)) void write.then(() => urgentAlarm.ring());
     return true;
   }
 

@@ -1,0 +1,115 @@
+// Statements that stand in for a rule or a lock, on rows that no service works on.
+import { randomUUID } from "node:crypto";
+
+import fc from "fast-check";
+
+import { intervalMs, take } from "../../libs/delivery/src/budget/rule";
+import { takeIfFree } from "../../libs/delivery/src/budget/take-if-free";
+import { claimRows } from "../../libs/delivery/src/ledger/claim";
+import { foldDesired } from "../../libs/delivery/src/ledger/fold";
+import { settleLease } from "../../libs/delivery/src/ledger/settle";
+import { takePartitions } from "../../libs/delivery/src/ownership";
+import { database, emptyShop } from "./support/shop";
+
+const HOUR_MS = 3_600_000;
+
+test("G6: taking several limits in one statement gives what the rule gives for each, or takes nothing", async () => {
+  // Half hours away from any slot, so that the test's own time does not count.
+  const budgets = fc.record({
+    paidInHours: fc.integer({ min: -3, max: 4 }).map((hours) => hours + 0.5),
+    burst: fc.constantFrom(1, 5),
+    waiter: fc.constantFrom(false, false, false, true),
+  });
+  const outcomes = new Set();
+  await fc.assert(
+    fc.asyncProperty(fc.array(budgets, { minLength: 1, maxLength: 2 }), async (drawn) => {
+      const nowMs = Date.now();
+      const asked = drawn.map(({ paidInHours, burst, waiter }) => ({
+        key: randomUUID(),
+        limit: { name: "calls", requests: 1, perMs: HOUR_MS, burst },
+        state: {
+          paidAtMs: nowMs + paidInHours * HOUR_MS,
+          waiting: waiter ? { orders: { sinceMs: nowMs, untilMs: nowMs + HOUR_MS } } : {},
+        },
+      }));
+      await database.rows(
+        `INSERT INTO delivery.budgets SELECT key, state, 1, 'ozon', NULL, NULL, 'calls', 0, now()
+         FROM json_to_recordset($1) AS n(key text, state jsonb)`,
+        [JSON.stringify(asked)],
+      );
+      const decisions = asked.map(({ state, limit }) => take(state, limit, "stock", nowMs));
+      const granted = decisions.every((decision) => decision.granted);
+      outcomes.add(granted);
+
+      expect(await takeIfFree(database, asked)).toBe(granted ? 0 : undefined);
+      for (const [index, { key, state, limit }] of asked.entries()) {
+        const [stored] = await database.rows("DELETE FROM delivery.budgets WHERE key = $1 RETURNING state", [
+          key,
+        ]);
+        const expected = granted ? decisions[index].state : state;
+        expect(Math.abs(stored.state.paidAtMs - expected.paidAtMs)).toBeLessThan(intervalMs(limit) / 10);
+      }
+    }),
+    { seed: 20261226, numRuns: 30 },
+  );
+  expect(outcomes.size).toBe(2);
+});
+
+test("G2: a value that comes while a verdict is being stored stays owed, and the verdict is audited once", async () => {
+  const shop = await emptyShop();
+  await shop.sql(
+    "INSERT INTO catalog.accounts (tenant_id, id, marketplace, seller_id, sandbox, stock_mode) VALUES ($1, 'a', 'ozon', $1, true, 'live')",
+  );
+  const lane = { kind: "stock", tenantId: shop.id, account: "a", marketplace: "ozon" };
+  const fold = (version) =>
+    foldDesired(
+      database,
+      "stock",
+      [
+        {
+          ...lane,
+          target: "1/MUG",
+          sku: "MUG",
+          offerId: "MUG",
+          version,
+          mode: "live",
+          retired: false,
+          reason: "in-stock",
+          cause: "test",
+          changedAt: 0,
+        },
+      ],
+      () => ({ value: version, detail: {}, orderSequence: 0, stage: "send" }),
+    );
+  await fold(7);
+  const [fence] = await takePartitions(database, shop.id, randomUUID(), [0]);
+  const lease = await claimRows(database, lane, fence, [{ target: "1/MUG", version: 7 }], 60_000);
+
+  let overtaking;
+  const overtaken = {
+    async rows(text, values) {
+      const rows = await database.rows(text, values);
+      await (overtaking ??= fold(8));
+      return rows;
+    },
+  };
+  const verdicts = new Map([["1/MUG", { status: "confirmed" }]]);
+  await settleLease(
+    overtaken,
+    lane,
+    { itemIntervalMs: 0, lateApplyMs: 0, speed: 1 },
+    { leaseId: lease.id, verdicts },
+  );
+
+  expect(await shop.ledger({ name: "a" }, "MUG")).toMatchObject({
+    value: 8,
+    confirmed_value: 7,
+    dirty: true,
+    lease_id: null,
+  });
+  expect(await shop.sql("SELECT value, status FROM delivery.audit WHERE tenant_id = $1")).toEqual([
+    { value: 7, status: "confirmed" },
+  ]);
+  await shop.sql("DELETE FROM delivery.ledger WHERE tenant_id = $1");
+  await shop.sql("DELETE FROM delivery.partition_owners WHERE consumer_group = $1");
+});
