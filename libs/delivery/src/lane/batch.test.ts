@@ -1,7 +1,7 @@
 import { PERMISSION_MS, writeBatch } from "./batch";
 
-/** Sends one row when its permission is old enough to be renewed, and says whether the request could start. */
-async function startsAfterRenewal(renewedRows) {
+/** Sends one row, by default when its permission is old enough to be renewed, and says whether the request could start. */
+async function starts(renewedRows, times = {}) {
   jest.spyOn(performance, "now").mockReturnValue(PERMISSION_MS * 0.6);
   let started;
   const row = { target: "main/MUG", changedAt: new Date() };
@@ -18,6 +18,7 @@ async function startsAfterRenewal(renewedRows) {
     writes: [row],
     claimedAt: 0,
     staleAt: 15_000,
+    ...times,
   });
   return started;
 }
@@ -25,9 +26,13 @@ async function startsAfterRenewal(renewedRows) {
 afterEach(() => jest.restoreAllMocks());
 
 test("a write whose lease is renewed may start", async () => {
-  expect(await startsAfterRenewal([{}])).toBe(true);
+  expect(await starts([{}])).toBe(true);
 });
 
 test("G11: a write that has seen the kill switch, or lost its lease, does not use what is left of its permission", async () => {
-  expect(await startsAfterRenewal([])).toBe(false);
+  expect(await starts([])).toBe(false);
+});
+
+test("G4: rows that were chosen before a long stall are not sent, however fresh their claim", async () => {
+  expect(await starts([{}], { staleAt: 100, claimedAt: PERMISSION_MS * 0.6 })).toBe(false);
 });

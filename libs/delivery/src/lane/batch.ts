@@ -144,7 +144,8 @@ function sender<W extends Write>(
   { lease, rows, claimedAt, staleAt }: Batch<W>,
 ): Send {
   const prepaid = new Set(policy.writer.limits.map(({ name }) => name));
-  let permittedAt = claimedAt;
+  // A claim looks at the kill switch but not at the orders, and may have come long after the look that did.
+  let permittedAt = claimedAt > staleAt ? -Infinity : claimedAt;
   let renewal: Promise<void> | undefined;
 
   async function renew(): Promise<void> {
