@@ -105,9 +105,12 @@ test.concurrent("a bundle and its part share the part's last units", async () =>
   await shop.sql("INSERT INTO catalog.bundle_parts VALUES ($1, 'PAIR', 'PART', 2)");
   await shop.shows({ PART: 2, PAIR: 1 });
   await api("PATCH", `/tenants/${shop.id}`, { stockPolicy: "split" });
-  await waitFor(async () =>
-    expect((await shop.wildberries.shown("PART")) + 2 * (await shop.wildberries.shown("PAIR"))).toBe(2),
+  await shop.has(
+    "SELECT sum(quantity * CASE sku WHEN 'PAIR' THEN 2 ELSE 1 END) AS units FROM catalog.stock_shares WHERE tenant_id = $1",
+    [{ units: 2 }],
   );
+  const shares = await shop.sql("SELECT sku, quantity FROM catalog.stock_shares WHERE tenant_id = $1");
+  await shop.shows(Object.fromEntries(shares.map(({ sku, quantity }) => [sku, quantity])));
 });
 
 test.concurrent("an offer that refuses writes keeps the last unit until it is read as empty", async () => {

@@ -37,6 +37,21 @@ test("plentiful stock is mirrored, and so is the last unit on the only channel",
   expect([quantities(shareOut(100, {}, {})), quantities(shareOut(1, {}))]).toEqual([["all", "all"], ["all"]]);
 });
 
+test("units that are too few for a bundle go to its part", () => {
+  const pool = {
+    units: 2,
+    unitsPerItem: new Map([
+      [0, 1],
+      [1, 2],
+    ]),
+  };
+  const claimants = [
+    { ...idle, mirrored: 2, mayShow: 2 },
+    { ...idle, mirrored: 1, mayShow: 1 },
+  ];
+  expect(quantities(allocate(claimants, [pool], settings, 10))).toEqual([2, 0]);
+});
+
 test("the last unit goes where the buyers are", () => {
   expect(quantities(shareOut(1, {}, { accountOrders: 8 }, { accountOrders: 2 }))).toEqual([0, 1, 0]);
 });

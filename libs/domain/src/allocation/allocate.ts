@@ -131,6 +131,11 @@ function dealFairly(open: readonly Seat[]): void {
     const part = seat.weight / total(rivals.map(({ weight }) => weight));
     seat.fair = Math.max(0, Math.min(seat.claimant.mirrored, Math.ceil(left * part)));
   }
+  // What a later seat could not use, as half a bundle, goes back to the best.
+  for (const seat of open) {
+    const left = room(seat, (other) => (other.claimant.reachable ? other.fair : exposed(other)));
+    seat.fair = Math.min(seat.claimant.mirrored, seat.fair + Math.max(0, left));
+  }
 }
 
 /** Zeroes what the stock no longer covers, the weakest sellers first, what cannot be delivered, and what a cancellation has made uncertain. */
