@@ -5,6 +5,7 @@ import {
   VendorError,
   type Connection,
   type HasCredentials,
+  type Limit,
   type VendorReply,
   type VendorRequest,
 } from "@shelfsync/ports";
@@ -13,6 +14,7 @@ import { httpUrl, InputError, inRequestSpan, meter, positiveInteger, readSetting
 import { openBudget, sellerKey, type Budget } from "./budget/budget";
 import { inPlace } from "./budget/in-flight";
 import type { Purpose } from "./budget/rule";
+import { openWindows } from "./budget/windows";
 import { createTransport, type Transport } from "./transport";
 import { openCache } from "./vendor/cache";
 import { dropOtherTokens, openTokens } from "./vendor/tokens";
@@ -37,8 +39,8 @@ export type Permit = () => Promise<() => boolean>;
 export interface VendorLink extends Connection {
   readonly budget: Budget;
   readonly timeoutMs: number;
-  /** `call`, for a request that changes something. */
-  send(request: VendorRequest, permit: Permit): Promise<VendorReply>;
+  /** `call`, for a request that changes something. `unpaid` are those of its limits that have not been taken yet. */
+  send(request: VendorRequest, permit: Permit, unpaid?: readonly Limit[]): Promise<VendorReply>;
   /** Blanks this out of replies and errors too. */
   keepSecret(text: string): void;
   /** Once these credentials have replaced others. */
@@ -78,6 +80,7 @@ export function openVendorLink({
     throw new InputError(`${account.account} is a sandbox account, but SHELFSYNC_SANDBOX_URL is not set`);
   }
   const budget = openBudget(sql, account, purpose, signal);
+  const inWindows = openWindows(account.speed, signal);
   const { timeoutMs } = settings;
   const fingerprint = createHash("sha256")
     .update(JSON.stringify(Object.entries(credentials).sort()))
@@ -111,11 +114,20 @@ export function openVendorLink({
     }
   };
 
-  async function send(request: VendorRequest, permit?: Permit): Promise<VendorReply> {
-    const go = async (): Promise<VendorReply> => transport(request, await permit?.());
+  async function send(
+    request: VendorRequest,
+    permit?: Permit,
+    unpaid = request.limits,
+  ): Promise<VendorReply> {
     const { limits, inFlight } = request;
+    const go = (): Promise<VendorReply> =>
+      inWindows(limits, async (leaving) => {
+        const mayStart = await permit?.();
+        leaving();
+        return transport(request, mayStart);
+      });
     try {
-      await budget.take(limits);
+      await budget.take(unpaid);
       if (!inFlight) return await go();
       const places = {
         key: `${sellerKey(account)}/${inFlight.name}`,

@@ -159,13 +159,14 @@ function sender<W extends Write>(
 
   return (request) =>
     link.send(
-      { ...request, limits: request.limits.filter(({ name }) => !prepaid.delete(name)) },
+      request,
       async () => {
         // A write of several requests, or one that had to wait, looks at the kill switch again.
         if (performance.now() - permittedAt > PERMISSION_MS / 2)
           await (renewal ??= renew().finally(() => (renewal = undefined)));
         return () => performance.now() - permittedAt < PERMISSION_MS;
       },
+      request.limits.filter(({ name }) => !prepaid.delete(name)),
     );
 }
 
