@@ -43,8 +43,8 @@ export function createOrderFeed(api: Api, speed: number): OrderFeed {
   const pages = new OrderPages(api);
   return feedOfSteps({
     speed,
-    // A round that finds anything takes two list calls.
-    minIntervalMs: 6000,
+    // Under the time for which a poll lets writes through. A round that finds anything takes two list calls, and waits for their budget.
+    minIntervalMs: 4000,
     steps: { news: newsStep(pages, speed), sweep: sweepStep(pages), close: closeStep },
   });
 }

@@ -76,6 +76,7 @@ export function createPriceWriter(api: Api, speed: number): PriceWriter {
   return {
     limits: limitsOf(PATH),
     maxItems: MAX_ITEMS,
+    concurrency: 2,
     itemIntervalMs: 0,
     lateApplyMs: 120_000,
     writesPerHour: 10,

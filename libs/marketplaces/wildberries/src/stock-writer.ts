@@ -123,6 +123,8 @@ export function createStockWriter(api: Api, speed: number): StockWriter {
   return {
     limits: [api.limits.marketplace],
     maxItems: MAX_ITEMS,
+    // A full batch takes longer to choose, send and settle than the 200 ms between two.
+    concurrency: 2,
     maxQuantity: MAX_QUANTITY,
     itemIntervalMs: 0,
     lateApplyMs: 120_000,
