@@ -35,7 +35,7 @@ const CONNECTORS: readonly Connector[] = [
       "poll.interval.ms": "250",
       "producer.override.compression.type": "gzip",
       "producer.override.compression.gzip.level": "1",
-      "producer.override.batch.size": "131072",
+      "producer.override.batch.size": "49152",
     },
   },
 ];

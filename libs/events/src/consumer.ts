@@ -21,6 +21,8 @@ export interface UndecodableRecord {
 export interface Subscription<Value> {
   readonly group: string;
   readonly topic: string;
+  /** The most to fetch of one partition at a time, as stored. */
+  readonly fetchBytes?: number;
   /** Throws an UndecodableError if the record is at fault. */
   decode(bytes: Buffer): Value | Promise<Value>;
   /** The offset is committed soon after this resolves. It is retried until then, and must be safe to repeat. */
@@ -57,7 +59,7 @@ export async function consume<Value>(
     heartbeatInterval: HEARTBEAT_MS,
     rebalanceTimeout: 30_000,
     maxWaitTimeInMs: 250,
-    maxBytesPerPartition: 512 * 1024,
+    maxBytesPerPartition: subscription.fetchBytes ?? 512 * 1024,
     allowAutoTopicCreation: false,
   });
   const { group, topic } = subscription;

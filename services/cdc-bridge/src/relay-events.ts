@@ -131,6 +131,8 @@ export async function relayEvents(sql: Sql, bus: Bus, service: Service): Promise
   await bus.consume<Event>({
     group: "shelfsync.cdc-bridge.events",
     topic: CDC_EVENTS_TOPIC,
+    // They unpack to over ten times that.
+    fetchBytes: 48 * 1024,
     decode: (bytes) => orUndecodable(() => decodeEvent(bytes)),
     setAside: (record) => setAside(sql, service.log, record),
     async handle(events) {
