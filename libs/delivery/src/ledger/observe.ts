@@ -24,7 +24,9 @@ export async function saveObservations(
        agreed_at = CASE WHEN agrees THEN $5 ELSE l.agreed_at END,
        contested = l.contested AND (agrees AND l.agreed_at > l.confirmed_at) IS NOT TRUE,
        differs_since = CASE WHEN agrees THEN NULL
-         WHEN n.value IS NOT DISTINCT FROM l.observed_value AND l.differs_since > coalesce(l.confirmed_at, '-infinity')
+         -- With a write of ours between two equal readings, even an unconfirmed one, a sale may have undone it (G4).
+         WHEN n.value IS NOT DISTINCT FROM l.observed_value
+           AND l.differs_since > greatest(l.confirmed_at, l.sent_at, l.resend_after, '-infinity')
            THEN l.differs_since ELSE now() END
      FROM n WHERE ${isRowOf("n")}`,
     [...laneValues(lane), JSON.stringify(observations), readAt],
