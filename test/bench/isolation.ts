@@ -45,12 +45,12 @@ async function importFile(stack, onHand) {
   await waitUntil("the bridge has served every row", isServed, { everyMs: 1000 });
 }
 
-/** Lasts until the stream has passed it, which a later sell-out of the same seller shows. */
+/** Lasts until the stream has passed it, which a later sell-out of the one SKU that it leaves out shows. */
 async function giantTransaction(stack, onHand) {
-  await stack.database.rows("UPDATE catalog.stock_levels SET on_hand = $2 WHERE tenant_id = $1", [
-    LARGE.id,
-    onHand,
-  ]);
+  await stack.database.rows(
+    "UPDATE catalog.stock_levels SET on_hand = $2 WHERE tenant_id = $1 AND sku <> 'SKU-0'",
+    [LARGE.id, onHand],
+  );
   const sellOut = { seller: LARGE.id, sku: "SKU-0", onHand: 0 };
   await setStock(stack.database, [sellOut], 0);
   await ledgerShows(stack, [sellOut], "true");

@@ -7,8 +7,9 @@ import { STOCK_ONLY_REASON } from "./changes";
 import type { Emit } from "./emitter";
 
 const POLL_MS = 200;
-/** Small, because a live change on the same partition waits for one turn to end. */
-const SKUS_PER_TURN = 500;
+const LONGEST_REST_MS = 1000;
+/** Small, because a live change waits for one turn to end. */
+const SKUS_PER_TURN = 250;
 
 /** Serves due wakeups, giving each of this replica's tenants an equal part of every turn (G8). */
 export function serveWakeups(
@@ -22,7 +23,8 @@ export function serveWakeups(
   { log, signal }: Service,
 ): Promise<void> {
   return repeat({ name: "serving wakeups", log, signal, alarm }, async () => {
-    let restMs = POLL_MS;
+    const startedMs = performance.now();
+    let served = false;
     for (const [partition, tenantIds] of Map.groupBy(await tenantsWithDueWakeups(database), (id) =>
       bus.partitionOf(id),
     )) {
@@ -51,8 +53,9 @@ export function serveWakeups(
         database,
         wakeups.map(({ id }) => id),
       );
-      restMs = 0;
+      served = true;
     }
-    return restMs;
+    // As long as it took, so that bulk leaves the database and the bridge to live changes half the time.
+    return served ? Math.min(LONGEST_REST_MS, performance.now() - startedMs) : POLL_MS;
   });
 }

@@ -30,6 +30,8 @@ import { lessShippedSince } from "./shipped";
 
 const SHORTEST_REST_MS = 100;
 const LONGEST_REST_MS = 5000;
+/** A chunk costs several times as much on its way to the ledger as it does here. */
+const REST_PER_WORK = 3;
 const QUEUED_REST_MS = 500;
 
 interface Job {
@@ -83,7 +85,10 @@ async function write({ database, signal }: Workspace, { id, tenant, checked }: J
       }),
     );
     // A busy database makes chunks slower, and so earns longer rests.
-    restMs = Math.min(LONGEST_REST_MS, Math.max(SHORTEST_REST_MS, performance.now() - startedMs));
+    restMs = Math.min(
+      LONGEST_REST_MS,
+      Math.max(SHORTEST_REST_MS, REST_PER_WORK * (performance.now() - startedMs)),
+    );
   }
   await recordDone(database, id, checked);
 }
