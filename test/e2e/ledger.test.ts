@@ -6,6 +6,7 @@ import fc from "fast-check";
 import { intervalMs, take } from "../../libs/delivery/src/budget/rule";
 import { takeIfFree } from "../../libs/delivery/src/budget/take-if-free";
 import { claimRows } from "../../libs/delivery/src/ledger/claim";
+import { selectDue } from "../../libs/delivery/src/ledger/coupling";
 import { foldDesired } from "../../libs/delivery/src/ledger/fold";
 import { settleLease } from "../../libs/delivery/src/ledger/settle";
 import { takePartitions } from "../../libs/delivery/src/ownership";
@@ -113,3 +114,29 @@ test("G2: a value that comes while a verdict is being stored stays owed, and the
   await shop.sql("DELETE FROM delivery.ledger WHERE tenant_id = $1");
   await shop.sql("DELETE FROM delivery.partition_owners WHERE consumer_group = $1");
 });
+
+test.each([undefined, { orderFreshnessMs: null }])(
+  "choosing a few rows reads only those of a long backlog, with coupling %j",
+  async (coupling) => {
+    const shop = await emptyShop();
+    await shop.sql(
+      "INSERT INTO catalog.accounts (tenant_id, id, marketplace, seller_id, sandbox, price_mode) VALUES ($1, 'a', 'bol', $1, true, 'live')",
+    );
+    const lane = { kind: "price", tenantId: shop.id, account: "a" };
+    const plan = await database.transaction(async (sql) => {
+      await sql.rows(
+        `INSERT INTO delivery.ledger (kind, tenant_id, account, target, version, sku, offer_id, value, detail, mode, retired, reason,
+           order_sequence, changed_version, changed_at, cause, dirty_since, stage, due_at)
+         SELECT 'price', $1, 'a', n, 1, n, n, 100, '{}', 'live', false, 'test', 0, 1, now(), 'test', now(), 'send', now()
+         FROM generate_series(1, 3000) n`,
+        [shop.id],
+      );
+      await sql.rows("ANALYZE delivery.ledger");
+      const explained = { rows: (text, values) => sql.rows(`EXPLAIN (ANALYZE) ${text}`, values) };
+      const lines = await selectDue(explained, lane, 10, coupling);
+      await sql.rows("DELETE FROM delivery.ledger WHERE tenant_id = $1", [shop.id]);
+      return lines.map((line) => line["QUERY PLAN"]).join("\n");
+    });
+    expect(plan).toMatch(/ledger_dirty on ledger .*actual.* rows=10(\.00)? loops=1\)/);
+  },
+);

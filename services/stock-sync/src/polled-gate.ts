@@ -4,11 +4,13 @@
 import { POLL_WANTED_CHANNEL, type Sql } from "@shelfsync/catalog";
 import {
   ASK_AT_SHARE_OF_FRESHNESS,
+  BACKLOG,
   decideRows,
   DUE_COLUMNS,
   FRESH_COVERAGE,
   freshCoverage,
   laneValues,
+  MOST_URGENT_FIRST,
   READY_AT,
   reflectsOrders,
   type AccountContext,
@@ -24,7 +26,7 @@ interface DueStock extends DueRow {
   readonly overdue: boolean;
 }
 
-const FIRST = "ORDER BY l.priority, l.dirty_since LIMIT";
+const FIRST = `${MOST_URGENT_FIRST} LIMIT`;
 const GATE_OPEN = `(l.value = 0 OR (${READY_AT} <= ${FRESH_COVERAGE} AND ${reflectsOrders("l")}))`;
 
 export function polledGate(
@@ -87,9 +89,9 @@ async function selectDueStock(
     `WITH asked AS MATERIALIZED (
        SELECT CASE WHEN max(ready_at) > ${freshCoverage(`$4::float8 * ${ASK_AT_SHARE_OF_FRESHNESS}`)}
          THEN pg_notify('${POLL_WANTED_CHANNEL}', $2::text || '/' || $3::text) END
-       FROM (SELECT ${READY_AT} AS ready_at FROM delivery.ledger l WHERE ${READY} AND l.value > 0 ${FIRST} ${2 * limit}) next)
+       FROM (SELECT ${READY_AT} AS ready_at FROM ${BACKLOG} WHERE ${READY} AND l.value > 0 ${FIRST} ${2 * limit}) next)
      SELECT due.* FROM asked LEFT JOIN (
-       SELECT ${DUE_COLUMNS}, ${GATE_OPEN} IS NOT TRUE AS overdue FROM delivery.ledger l
+       SELECT ${DUE_COLUMNS}, ${GATE_OPEN} IS NOT TRUE AS overdue FROM ${BACKLOG}
        WHERE ${READY} AND (${GATE_OPEN} OR ${OVERDUE_FALL}) ${FIRST} ${limit}) due ON true`,
     [...laneValues(lane), settings.freshMs, settings.fallDeadlineMs],
   );

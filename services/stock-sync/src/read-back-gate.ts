@@ -5,9 +5,11 @@
 import { databaseNow, type Sql } from "@shelfsync/catalog";
 import {
   AccountFaults,
+  BACKLOG,
   decideRows,
   DUE_COLUMNS,
   laneValues,
+  MOST_URGENT_FIRST,
   OBSERVED_IS_NEWER,
   READY_AT,
   reflectsOrders,
@@ -85,9 +87,9 @@ export function readBackGate(
 
   const due = (): Promise<DueRow[]> =>
     database.rows<DueRow>(
-      `SELECT ${DUE_COLUMNS} FROM delivery.ledger l
+      `SELECT ${DUE_COLUMNS} FROM ${BACKLOG}
        WHERE ${READY} AND (l.value = 0 OR ${GATE_OPEN} OR ${BLIND_FALL})
-       ORDER BY l.priority, l.dirty_since LIMIT $6`,
+       ${MOST_URGENT_FIRST} LIMIT $6`,
       [...laneValues(lane), readingMs, settings.fallDeadlineMs, writer.maxItems],
     );
 

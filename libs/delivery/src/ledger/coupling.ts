@@ -8,7 +8,19 @@ import type { HasOrders } from "@shelfsync/ports";
 import type { Fence } from "../ownership";
 import { claimRows, modeOf, permitted, type Lease } from "./claim";
 import { ASK_AT_SHARE_OF_FRESHNESS, FRESH_COVERAGE, reflectsOrders } from "./coverage";
-import { DUE_COLUMNS, laneValues, READY_AT, SENDABLE_IN_LANE, type DueRow, type LaneKey } from "./row";
+import {
+  BACKLOG,
+  DUE_COLUMNS,
+  isRowOf,
+  laneValues,
+  LEDGER_KEY,
+  lockingRows,
+  MOST_URGENT_FIRST,
+  READY_AT,
+  SENDABLE_IN_LANE,
+  type DueRow,
+  type LaneKey,
+} from "./row";
 
 export interface Coupling {
   /** How old the last poll of orders may be. Null for a marketplace that has no orders. */
@@ -24,8 +36,8 @@ export function couplingOf(
 }
 
 const STOCK_ROW = `LEFT JOIN LATERAL (
-  SELECT s.* FROM catalog.known_locations k
-  JOIN delivery.ledger s ON (s.kind, s.tenant_id, s.account, s.target) = ('stock', $2, $3, k.location || '/' || l.offer_id)
+  SELECT s.* FROM catalog.known_locations k, LATERAL (
+    SELECT * FROM delivery.ledger WHERE (kind, tenant_id, account, target) = ('stock', $2, $3, k.location || '/' || l.offer_id) LIMIT 1) s
   WHERE (k.tenant_id, k.account) = ($2, $3) AND NOT s.retired AND ${modeOf("stock")} = 'live' LIMIT 1) s ON true`;
 
 const NO_OTHER_WRITE = `NOT EXISTS (
@@ -41,7 +53,6 @@ const STUCK_ROW_WAITS = "interval '30 seconds'";
 
 const ready = (lane: LaneKey): string =>
   `${SENDABLE_IN_LANE} AND ${READY_AT} <= now() AND ${permitted(lane.kind)}`;
-const ORDER = "ORDER BY l.priority, l.dirty_since";
 
 /** The rows that may go now, for a lane with no gate of its own. */
 export async function selectDue(
@@ -51,25 +62,25 @@ export async function selectDue(
   coupling?: Coupling,
 ): Promise<DueRow[]> {
   if (!coupling)
-    return sql.rows(`SELECT ${DUE_COLUMNS} FROM delivery.ledger l WHERE ${ready(lane)} ${ORDER} LIMIT $4`, [
-      ...laneValues(lane),
-      limit,
-    ]);
+    return sql.rows(
+      `SELECT ${DUE_COLUMNS} FROM ${BACKLOG} WHERE ${ready(lane)} ${MOST_URGENT_FIRST} LIMIT $4`,
+      [...laneValues(lane), limit],
+    );
   const { orderFreshnessMs } = coupling;
   if (orderFreshnessMs !== null) {
     await sql.rows(
       `SELECT pg_notify($5, $2::text || '/' || $3::text)
-       WHERE ${FRESH_COVERAGE} = '-infinity' AND EXISTS (SELECT FROM delivery.ledger l WHERE ${ready(lane)})`,
+       WHERE ${FRESH_COVERAGE} = '-infinity' AND EXISTS (SELECT FROM ${BACKLOG} WHERE ${ready(lane)})`,
       [...laneValues(lane), orderFreshnessMs * ASK_AT_SHARE_OF_FRESHNESS, POLL_WANTED_CHANNEL],
     );
   }
   return sql.rows(
     `SELECT ${DUE_COLUMNS},
        CASE WHEN s.target IS NOT NULL AND NOT ${stuck("s")} THEN json_build_object('target', s.target, 'value', s.value, 'version', s.version) END AS stock
-     FROM delivery.ledger l ${STOCK_ROW}
+     FROM ${BACKLOG} ${STOCK_ROW}
      WHERE ${ready(lane)} AND ${NO_OTHER_WRITE} AND (s.target IS NULL OR ${stuck("s")} OR (s.mode = 'live' AND s.dirty_since IS NULL
        AND (s.value = 0 OR $4::float8 IS NULL OR (${FRESH_COVERAGE} > '-infinity' AND ${reflectsOrders("s")}))))
-     ${ORDER} LIMIT $5`,
+     ${MOST_URGENT_FIRST} LIMIT $5`,
     [...laneValues(lane), orderFreshnessMs, limit],
   );
 }
@@ -82,17 +93,18 @@ export function claimWithStock(
   rows: readonly DueRow[],
   leaseMs: number,
 ): Promise<Lease> {
-  const stockOf = (some: readonly DueRow[]): string => JSON.stringify(some.flatMap((row) => row.stock ?? []));
-  const GIVEN = "json_to_recordset($3) AS n(target text, version bigint)";
-  const IS_GIVEN = "(l.kind, l.tenant_id, l.account, l.target) = ('stock', $1, $2, n.target)";
+  const stockOf = (some: readonly DueRow[]): unknown[] => [
+    ...laneValues({ ...lane, kind: "stock" }),
+    JSON.stringify(some.flatMap((row) => row.stock ?? [])),
+  ];
+  const GIVEN = lockingRows("json_to_recordset($4) AS n(target text, version bigint)");
   const { tenantId, account } = lane;
   return database.transaction(async (sql) => {
     // The price and content lanes take turns, as an offer whose stock is not ours has no row to meet on.
     await sql.rows("SELECT pg_advisory_xact_lock(hashtext($1), hashtext($2))", [tenantId, account]);
     const clean = await sql.rows<{ target: string }>(
-      `SELECT l.target FROM ${GIVEN} JOIN delivery.ledger l ON ${IS_GIVEN}
-       WHERE l.changed_version <= n.version AND l.dirty_since IS NULL AND l.lease_id IS NULL ORDER BY l.target FOR UPDATE OF l`,
-      [tenantId, account, stockOf(rows)],
+      `SELECT l.target FROM ${GIVEN} WHERE l.changed_version <= n.version AND l.dirty_since IS NULL AND l.lease_id IS NULL`,
+      stockOf(rows),
     );
     const busy = await restStuckRows(
       sql,
@@ -104,10 +116,11 @@ export function claimWithStock(
     );
     const lease = await claimRows(sql, lane, fence, free, leaseMs, NO_OTHER_WRITE);
     await sql.rows(
-      `UPDATE delivery.ledger l SET lease_id = $4, leased_until = now() + $5 * interval '1 ms', dirty_since = now(), due_at = now(),
+      `WITH locked AS MATERIALIZED (SELECT ${LEDGER_KEY} FROM ${GIVEN})
+       UPDATE delivery.ledger l SET lease_id = $5, leased_until = now() + $6 * interval '1 ms', dirty_since = now(), due_at = now(),
          sent_version = l.version, sent_value = l.value, sent_detail = l.detail, sent_traceparent = NULL, sent_at = now()
-       FROM ${GIVEN} WHERE ${IS_GIVEN}`,
-      [tenantId, account, stockOf(free.filter((row) => lease.targets.has(row.target))), lease.id, leaseMs],
+       FROM locked WHERE ${isRowOf("locked")}`,
+      [...stockOf(free.filter((row) => lease.targets.has(row.target))), lease.id, leaseMs],
     );
     return lease;
   });
@@ -116,14 +129,14 @@ export function claimWithStock(
 /** Keeps these offers' stuck stock rows from being sent beside our write. Gives the offers whose row has moved on. */
 async function restStuckRows(sql: Sql, lane: LaneKey, rows: readonly DueRow[]): Promise<Set<string>> {
   if (rows.length === 0) return new Set();
+  const STOCK_TARGETS = `(SELECT k.location || '/' || offer AS target FROM catalog.known_locations k, unnest($4::text[]) offer
+    WHERE (k.tenant_id, k.account) = ($2, $3)) targets`;
   const busy = await sql.rows<{ offerId: string }>(
     `WITH locked AS MATERIALIZED (
-       SELECT l.target, l.offer_id, ${stuck("l")} AS stuck FROM catalog.known_locations k, unnest($4::text[]) offer, delivery.ledger l
-       WHERE (k.tenant_id, k.account) = ($2, $3) AND (l.kind, l.tenant_id, l.account, l.target) = ($1, $2, $3, k.location || '/' || offer)
-         AND NOT l.retired AND ${modeOf("stock")} = 'live' ORDER BY l.target FOR UPDATE OF l),
+       SELECT ${LEDGER_KEY}, l.offer_id, ${stuck("l")} AS stuck FROM ${lockingRows(STOCK_TARGETS)}
+       WHERE NOT l.retired AND ${modeOf("stock")} = 'live'),
      rested AS (
-       UPDATE delivery.ledger l SET writable_at = now() + ${STUCK_ROW_WAITS} FROM locked
-       WHERE stuck AND (l.kind, l.tenant_id, l.account, l.target) = ($1, $2, $3, locked.target))
+       UPDATE delivery.ledger l SET writable_at = now() + ${STUCK_ROW_WAITS} FROM locked WHERE stuck AND ${isRowOf("locked")})
      SELECT offer_id AS "offerId" FROM locked WHERE NOT stuck`,
     [...laneValues({ ...lane, kind: "stock" }), rows.map((row) => row.offerId)],
   );

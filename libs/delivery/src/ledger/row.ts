@@ -43,6 +43,15 @@ export const DUE_COLUMNS = dueColumns("");
 /** The dirty rows of the lane in $1 to $3. */
 export const DIRTY_IN_LANE = "(l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND l.dirty_since IS NOT NULL";
 
+export const MOST_URGENT_FIRST = "ORDER BY l.priority, l.dirty_since";
+
+/**
+ * Those rows as `l`, for a query that takes the most urgent few. The planner expects that its conditions will
+ * leave hardly any, and would test and sort a whole backlog. A LIMIT that it cannot see makes it walk the index.
+ */
+export const BACKLOG = `(
+  SELECT * FROM delivery.ledger l WHERE ${DIRTY_IN_LANE} ${MOST_URGENT_FIRST} LIMIT (SELECT NULL::bigint)) l`;
+
 /** When our own backoff and the marketplace's limit on the item have both passed. */
 export const READY_AT = "greatest(l.due_at, l.writable_at)";
 
