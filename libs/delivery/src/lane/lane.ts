@@ -35,6 +35,8 @@ export async function runLane<W extends Write>(
   const writes = new Set<Promise<void>>();
   let restUntilMs = 0;
   let choresDoneAt = -Infinity;
+  /** This step found due rows and leased none, so it is not the gate that holds them. */
+  let claimMissed = false;
   let kept: { survey: Survey; untilMs: number } | undefined;
 
   async function rest(fault: VendorError): Promise<void> {
@@ -63,6 +65,7 @@ export async function runLane<W extends Write>(
   /** Says whether there was anything to send. */
   async function startWrite(look: Look): Promise<boolean> {
     const batch = await claimBatch(lane, look);
+    claimMissed = !batch;
     if (!batch) return false;
     const write: Promise<void> = deliver(batch)
       .catch((error: unknown) => log.error({ err: error }, "could not settle a write; its lease will expire"))
@@ -101,6 +104,7 @@ export async function runLane<W extends Write>(
     // What has rung so far, this step will see.
     alarm.reset();
     urgentAlarm.reset();
+    claimMissed = false;
     const startedMs = performance.now();
     const earlier = kept && kept.untilMs > startedMs ? kept.survey : undefined;
     const survey = earlier ?? (await takeSurvey());
@@ -110,7 +114,7 @@ export async function runLane<W extends Write>(
     if ((await doChores(survey)) || busy) return 0;
     kept = undefined;
     if (earlier) return 0;
-    const { restMs, quietMs } = restAfter(survey, policy.isWokenWhenDue ?? false, Math.random());
+    const { restMs, quietMs } = restAfter(survey, !!policy.isWokenWhenDue && !claimMissed, Math.random());
     const untilMs = performance.now() + restMs;
     if (quietMs > 0 && (await urgentAlarm.sleep(quietMs, signal))) return 0;
     return Math.ceil(untilMs - performance.now());

@@ -31,11 +31,13 @@ const WITHDRAWN: AnyVerdict = {
 
 /** Ends the leases of pending writes that may not hold up their row's newer value. Says whether the lane may write. */
 export async function makeWay<W extends Write>(lane: OpenLane<W>): Promise<boolean> {
-  const { database } = lane.context;
+  const { database, alarm } = lane.context;
   const blocks = lane.policy.writer.tickets?.blocks;
   if (blocks === "nothing" || (blocks && lane.key.kind === "stock")) {
     const rows = await selectOvertaken(database, lane.key, blocks === "nothing" ? "any" : "zero");
     await settleRows(lane, rows, () => (blocks === "nothing" ? WITHDRAWN : OVERTAKEN));
+    // The lane's survey saw them leased, and would have it sleep until those leases ran out.
+    if (rows.length > 0) alarm.ring();
   }
   return blocks !== "lane" || (await msUntilAskable(database, lane.key)) === null;
 }
