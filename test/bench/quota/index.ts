@@ -31,15 +31,15 @@ function addBacklogs(stack, lanes) {
   const sellers = lanes.map((lane) => ({ ...lane, listings: lane.backlog, priced: lane.kind === "price" }));
   return addSellers(stack, sellers, async () => {
     await stack.database.rows("UPDATE delivery.passes SET finished_at = now()");
-    for (const { id, kind } of lanes)
-      for (const statement of OWE[kind])
+    for (const { id, kind, alsoOwes } of lanes)
+      for (const statement of [...OWE[kind], ...(OWE[alsoOwes] ?? [])])
         await withoutTriggers(stack.database, (sql) => sql.rows(statement, [id]));
     await stack.database.rows("INSERT INTO catalog.controls (action) VALUES ('stop')");
   });
 }
 
 async function measure(stack, lane, fromMs) {
-  const { id, kind, cost, isWrite, alsoDrawsOn, perMinute } = lane;
+  const { id, kind, cost, isWrite, alsoDrawsOn, perMinute, leastPercent = LEAST_PERCENT } = lane;
   const used = [];
   for (let since = 0, isLast = false; !isLast;) {
     await delay(READ_CALLS_EVERY_MS);
@@ -47,7 +47,7 @@ async function measure(stack, lane, fromMs) {
     for (const call of await stack.sandbox("GET", `calls?account=${id}&since=${since}`)) {
       since = call.seq;
       const atMs = Date.parse(call.at);
-      if (atMs >= fromMs && atMs < fromMs + RUN_MS && call.status < 300)
+      if (atMs >= fromMs && atMs < fromMs + RUN_MS && call.status >= 200 && call.status < 300)
         used.push({ cost: cost(call), writes: isWrite(call), other: alsoDrawsOn?.cost(call) });
     }
   }
@@ -65,7 +65,7 @@ async function measure(stack, lane, fromMs) {
     itemsSent: lane.backlog - waiting,
     tooManyRequests,
     itemThrottles,
-    met: percent >= LEAST_PERCENT && waiting > 0 && tooManyRequests + itemThrottles === 0,
+    met: percent >= leastPercent && waiting > 0 && tooManyRequests + itemThrottles === 0,
   };
 }
 

@@ -44,6 +44,13 @@ export const LANES = [
   }),
   lane("bol", "stock", 5000, 3000, calls("PATCH", "/retailer/offers/")),
   lane("bol", "price", 5000, 3000, calls("PATCH", "/retailer/offers/"), { round: 4 }),
+  // Two services on one limit keep a slower pace. This is here to show that they get no 429.
+  lane("bol", "price", 5000, 3000, calls("PATCH", "/retailer/offers/"), {
+    id: "bol-both",
+    alsoOwes: "stock",
+    leastPercent: 85,
+    round: 5,
+  }),
   // From 1,500 rows on, Amazon gets a feed.
   lane("amazon", "stock", 1000, 300, calls("PATCH", "/listings/")),
   lane("amazon", "price", 1000, 300, calls("PATCH", "/listings/")),

@@ -65,6 +65,15 @@ test.each([4, 80, 300])(
   },
 );
 
+test("G6: services that share a tight window leave room for a request that is 100 ms late", () => {
+  const limit = { name: "offer", requests: 50, perMs: 1000, burst: 1 };
+  const fourEach = ["stock", "price"].flatMap((purpose) => Array(4).fill(purpose));
+  const times = contend(limit, fourEach, 10_000).map(({ atMs }) => atMs);
+  const spansMs = times.slice(50).map((atMs, index) => atMs - times[index]);
+  expect(Math.min(...spansMs)).toBeGreaterThan(1100);
+  expect(Math.max(...spansMs)).toBeLessThan(1200);
+});
+
 test("a waiter that died holds up nobody for long", () => {
   const limit = perMinute(60);
   const spent = take(FRESH_BUDGET, limit, "orders", START_MS).state;

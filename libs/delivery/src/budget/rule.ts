@@ -7,6 +7,10 @@ const PURPOSES = Object.keys(MINIMUM_SHARES) as Purpose[];
 
 /** The vendor counts arrivals, and the network bunches what we space evenly. */
 const PACE = 0.97;
+/** Each caller guards a window only against its own delays (windows.ts), so those that share one leave it more room. */
+const SHARED_WINDOW_PACE = 0.9;
+/** A larger limit counts items, or leaves room enough. */
+const MOST_REQUESTS_IN_WINDOW = 100;
 /** A slot is handed out no sooner than this before its time, so that a more important caller can still get it. */
 export const HORIZON_MS = 50;
 /** A waiter that is this late for its turn has lost its place. */
@@ -36,7 +40,9 @@ export function take(state: BudgetState, limit: Limit, purpose: Purpose, nowMs: 
   const first = nextInLine({ ...others, [purpose]: { sinceMs } }, slotMs, intervalMs(limit));
 
   if (first === purpose && slotMs - nowMs <= HORIZON_MS) {
-    const paidAtMs = Math.max(state.paidAtMs, slotMs) + intervalMs(limit);
+    const isShared = isTightWindow(limit) && Object.keys(others).length > 0;
+    const paidAtMs =
+      Math.max(state.paidAtMs, slotMs) + intervalMs(limit) / (isShared ? SHARED_WINDOW_PACE : 1);
     return { state: { paidAtMs, waiting: others }, granted: true, waitMs: slotMs - nowMs };
   }
   // Behind another, look again soon: it may have died.
@@ -77,6 +83,11 @@ function nextInLine(
   });
   const owed = line.filter(({ owedAtMs }) => owedAtMs <= slotMs).sort((a, b) => a.owedAtMs - b.owedAtMs);
   return (owed[0] ?? line[0])?.purpose;
+}
+
+/** Whether one delayed request could overfill the vendor's window. */
+export function isTightWindow({ burst, requests, sharedBy }: Limit): boolean {
+  return burst === 1 && requests > 1 && requests <= MOST_REQUESTS_IN_WINDOW && !sharedBy;
 }
 
 export function intervalMs({ requests, perMs }: Limit): number {

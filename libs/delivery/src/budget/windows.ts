@@ -4,8 +4,8 @@
 import type { Limit } from "@shelfsync/ports";
 import { sleep } from "@shelfsync/runtime";
 
-/** A larger limit counts items, or leaves room enough. */
-const MOST_REQUESTS = 100;
+import { isTightWindow } from "./rule";
+
 /** As a share of the window. */
 const MARGIN = 0.015;
 /** Beyond this, waiting costs more than a 429 would. */
@@ -38,12 +38,8 @@ export function openWindows(speed: number, signal: AbortSignal): InWindows {
 
   return async (limits, exchange) => {
     const trip: Trip = { countedAtMs: undefined };
-    const windowed = limits.filter(
-      ({ burst, requests, sharedBy }) =>
-        burst === 1 && requests > 1 && requests <= MOST_REQUESTS && !sharedBy,
-    );
     try {
-      await Promise.all(windowed.map((limit) => awaitRoom(limit, trip)));
+      await Promise.all(limits.filter(isTightWindow).map((limit) => awaitRoom(limit, trip)));
       signal.throwIfAborted();
       const result = await exchange(() => (trip.countedAtMs = performance.now()));
       const leftAtMs = trip.countedAtMs ?? performance.now();
