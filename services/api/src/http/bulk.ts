@@ -3,12 +3,11 @@
 import type { Database, Sql } from "@shelfsync/catalog";
 import { z } from "zod";
 
+import { retryingDeadlocks } from "../retrying";
 import { jsonSchemaOf } from "./openapi";
 import { asRefusal, describeIssues, inOneLine } from "./problem";
 
 const MAX_ITEMS = 1000;
-const DEADLOCK = "40P01";
-const ATTEMPTS = 3;
 
 export const bulkReply = z.object({
   rejected: z.int(),
@@ -90,16 +89,5 @@ async function saveApart<Item>(
       ...(await saveApart(sql, items.slice(0, half), save)),
       ...(await saveApart(sql, items.slice(half), save)),
     ]);
-  }
-}
-
-/** A shipment can lock the same stock rows in another order. */
-export async function retryingDeadlocks<T>(transact: () => Promise<T>): Promise<T> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await transact();
-    } catch (error) {
-      if ((error as { code?: string }).code !== DEADLOCK || attempt === ATTEMPTS) throw error;
-    }
   }
 }

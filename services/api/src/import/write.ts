@@ -12,7 +12,7 @@ import {
 import { CHUNK_ROWS } from "@shelfsync/import";
 import { meter, repeat, sleep } from "@shelfsync/runtime";
 
-import { retryingDeadlocks } from "../http/bulk";
+import { outwaitingLocks } from "../retrying";
 import { asRefusal } from "../http/problem";
 import type { Workspace } from "../http/route";
 import { figuresOf, productOf, type Checked } from "./check";
@@ -72,7 +72,7 @@ async function write({ database, signal }: Workspace, { id, tenant, checked }: J
     await sleep(restMs, signal);
     signal.throwIfAborted();
     const startedMs = performance.now();
-    await retryingDeadlocks(() =>
+    await outwaitingLocks(() =>
       database.transaction(async (sql) => {
         await beginImportChunk(sql, tenant, id);
         await addWarehouses(sql, tenant, checked.newWarehouses);

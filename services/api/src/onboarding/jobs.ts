@@ -10,7 +10,7 @@ import { Alarm, backoffMs, repeat, sleep } from "@shelfsync/runtime";
 import { z } from "zod";
 
 import { actingAs } from "../access/caller";
-import { retryingDeadlocks } from "../http/bulk";
+import { outwaitingLocks } from "../retrying";
 import { asProblem, Problem } from "../http/problem";
 import type { Workspace } from "../http/route";
 
@@ -135,7 +135,7 @@ async function runJob(workspace: Workspace, claim: Claim, work: Work): Promise<v
   setMaxListeners(0, signal);
 
   const commit: Job["commit"] = ({ step, position, progress }, alongside) =>
-    retryingDeadlocks(() =>
+    outwaitingLocks(() =>
       database.transaction(async (sql) => {
         const kept = await sql.rows(
           `UPDATE api.account_jobs SET step = coalesce($5, step), position = coalesce($6, position), progress = coalesce($7, progress),

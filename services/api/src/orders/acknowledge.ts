@@ -4,7 +4,8 @@
 import { databaseNow, takeOrderTurn, type Sql } from "@shelfsync/catalog";
 import { z } from "zod";
 
-import { bulkOf, bulkReply, retryingDeadlocks } from "../http/bulk";
+import { bulkOf, bulkReply } from "../http/bulk";
+import { retryingDeadlocks } from "../retrying";
 import { instant, slug, units } from "../http/fields";
 import { route } from "../http/route";
 import { SHIPPED_QUANTITY } from "./orders";
