@@ -19,7 +19,7 @@ test("G8: a tenant's bulk waits its turn, behind its own orders and everyone els
   expect([now.length, later.length]).toEqual([2, 999]);
 });
 
-test("G7: of a tenant's bulk, figures that fell to zero or nearly go at once, up to a limit", () => {
+test("G7: of a tenant's bulk, what may have gone off sale goes at once, the likeliest first, up to a limit", () => {
   const figure = (sku, from, to) => {
     const row = (on_hand) => ({ tenant_id: "big", sku, on_hand });
     const record = {
@@ -34,6 +34,13 @@ test("G7: of a tenant's bulk, figures that fell to zero or nearly go at once, up
   const { now } = shareOut([...bulk(40), figure("GONE", 9, 0), figure("FEW", 9, 5), figure("BACK", 0, 2)]);
   expect(now.map(({ sku }) => sku)).toEqual(["GONE", "FEW"]);
   expect(shareOut(bulk(0)).now).toHaveLength(300);
+
+  const row = { tenant_id: "big", sku: "PAUSED" };
+  const paused = { op: "u", before: row, after: row, source: { table: "listings", ts_ms: 0 } };
+  const unsure = [figure("HALVED", 20, 8), decodeChange(Buffer.from(JSON.stringify(paused)))];
+  expect(shareOut([...bulk(40), ...unsure]).now.map(({ sku }) => sku)).toEqual(["HALVED", "PAUSED"]);
+  const crowded = shareOut([...bulk(20), figure("GONE", 9, 0)]).now;
+  expect([crowded.length, crowded.at(-1).sku]).toEqual([300, "GONE"]);
 });
 
 test("a price change is not lost behind a sale of the same SKU", () => {

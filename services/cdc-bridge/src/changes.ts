@@ -8,14 +8,16 @@ import { z } from "zod";
 
 import type { BridgeLook, Emit } from "./emitter";
 
+/** How likely a change is to take something off sale. Reservations and buffers are not known here. */
+type Risk = "likely" | "possible" | "none";
+
 /** A row change, cut down to the SKUs that it says to look at. */
 export interface Change {
   readonly skus: readonly SkuKey[];
   /** Its table, unless it comes from a snapshot. */
   readonly cause: string;
   readonly committedAtMs: number;
-  /** A figure fell to zero, or nearly. */
-  readonly risky: boolean;
+  readonly risk: Risk;
   /** Undefined for a row of a snapshot, which is visible by its nature. */
   readonly transactionId: number | undefined;
 }
@@ -53,9 +55,18 @@ export function decodeChange(bytes: Buffer): Change {
     }),
     cause: op === "r" ? NEW_SNAPSHOT : source.table,
     committedAtMs: source.ts_ms,
-    risky: (after?.on_hand ?? 0) <= NEAR_ZERO && (after?.on_hand ?? 0) < (before?.on_hand ?? 0),
+    risk:
+      op !== "r" && source.table === "listings"
+        ? "possible"
+        : riskOf(before?.on_hand ?? 0, after?.on_hand ?? 0),
     transactionId: op === "r" ? undefined : (source.txId ?? undefined),
   };
+}
+
+function riskOf(before: number, after: number): Risk {
+  if (after >= before) return "none";
+  if (after <= NEAR_ZERO) return "likely";
+  return after <= before / 2 ? "possible" : "none";
 }
 
 /** More than this of one tenant in a batch is bulk, which waits its turn so that the stream moves on (G8). */
@@ -108,11 +119,21 @@ export function shareOut(changes: readonly Change[]): { now: BridgeLook[]; later
       });
     }
   }
-  const risky = new Set(
-    changes.flatMap((change) =>
-      change.risky ? change.skus.map(({ tenantId, sku }) => looks.get(`${tenantId}/${sku}`)) : [],
-    ),
-  );
+  const looksAt = (risk: Risk): Set<BridgeLook | undefined> =>
+    new Set(
+      changes
+        .filter((change) => change.risk === risk)
+        .flatMap(({ skus }) => skus.map(({ tenantId, sku }) => looks.get(`${tenantId}/${sku}`))),
+    );
+  const [likely, possible] = [looksAt("likely"), looksAt("possible")];
+  const putOff = (bulk: BridgeLook[]): BridgeLook[] => {
+    const others = bulk.filter((look) => !likely.has(look));
+    const risky = [
+      ...bulk.filter((look) => likely.has(look)),
+      ...others.filter((look) => possible.has(look)),
+    ];
+    return [...risky.slice(SKUS_PER_TENANT), ...others.filter((look) => !possible.has(look))];
+  };
   const byTenant = Map.groupBy(
     looks.values().filter((look) => !ORDER_CAUSES.has(look.cause)),
     (look) => look.tenantId,
@@ -121,10 +142,7 @@ export function shareOut(changes: readonly Change[]): { now: BridgeLook[]; later
     byTenant
       .values()
       .filter((ofTenant) => ofTenant.length > SKUS_PER_TENANT)
-      .flatMap((bulk) => [
-        ...bulk.filter((look) => risky.has(look)).slice(SKUS_PER_TENANT),
-        ...bulk.filter((look) => !risky.has(look)),
-      ]),
+      .flatMap(putOff),
   );
   return { now: [...looks.values().filter((look) => !later.has(look))], later: [...later] };
 }
