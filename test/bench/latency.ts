@@ -21,10 +21,11 @@ async function bareLatencies(stack, write) {
     stack,
     (records) => void batches.push({ records, atMs: Date.now() }),
     async () => {
+      const warmUp = await write(WARM_UP_MS);
       const written = await write(BASELINE_RUN_MS);
       await waitUntil(
         "every record is counted",
-        () => batches.flatMap(({ records }) => records).length >= written.length,
+        () => batches.flatMap(({ records }) => records).length >= warmUp.length + written.length,
       );
       return written;
     },
@@ -46,7 +47,7 @@ async function measure(stack, write) {
     latenciesOf(({ onHand }) => onHand === 0),
     latenciesOf(({ onHand }) => onHand > 0),
   ];
-  // Both kinds take the same road, but for the gate.
+  // Both kinds take the same road, but for the gate. This compares their percentiles, and times no single wait.
   const orderGateWait = { p50Ms: others.p50Ms - sellOuts.p50Ms, p99Ms: others.p99Ms - sellOuts.p99Ms };
   return { sellOuts, others, orderGateWait, busyCores };
 }

@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 
 import { ledgerShows, mixedOnHand } from "./support/arrivals.ts";
@@ -12,6 +13,7 @@ const SELLERS = 50;
 const CHANGES_PER_SECOND = 100;
 /** The run is longer than the reconciler's rests, and so holds its share of that work. */
 const [WARM_UP_MS, RUN_MS] = [25_000, 80_000];
+const MOST_BUSY_CORES = 0.85 * availableParallelism();
 const [MOST_CPU_RATIO, MOST_MEGABYTES] = [1.5, 300];
 
 const measure = (listingCount, report) =>
@@ -30,13 +32,17 @@ const measure = (listingCount, report) =>
       });
     await write(WARM_UP_MS);
     const ours = stack.processes.filter(({ name }) => name !== "sandbox");
-    const { result: changes, cpuMs, busyCores } = await withCpu(ours, () => write(RUN_MS));
-    const writtenAtMs = Date.now();
-    await ledgerShows(stack, changes);
+    const { result, cpuMs, busyCores } = await withCpu(ours, async () => {
+      const changes = await write(RUN_MS);
+      const writtenAtMs = Date.now();
+      await ledgerShows(stack, changes);
+      return { changes, drainedInMs: Date.now() - writtenAtMs };
+    });
+    const { changes, drainedInMs } = result;
     return {
       cpuMsPerChange: rounded(sum(Object.values(cpuMs)) / changes.length, 2),
       busyCores,
-      drainedInMs: Date.now() - writtenAtMs,
+      drainedInMs,
       cpuMicrosecondsPerChange: cpuPerChange(cpuMs, changes.length),
       peakMegabytes: servicePeaks(stack),
     };
@@ -50,6 +56,6 @@ export async function run(_flags, report) {
   );
   return {
     figures: { small, large, cpuRatio: rounded(cpuRatio, 2), mostMegabytes },
-    met: cpuRatio <= MOST_CPU_RATIO && mostMegabytes < MOST_MEGABYTES,
+    met: cpuRatio <= MOST_CPU_RATIO && mostMegabytes < MOST_MEGABYTES && large.busyCores <= MOST_BUSY_CORES,
   };
 }

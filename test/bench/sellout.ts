@@ -95,8 +95,10 @@ export const run = (_flags, report) =>
     const shelfsync = await measureShelfsync(stack);
     report("Measuring (b), Postgres only");
     const postgresOnly = await measurePostgresOnly(stack);
+    // A lane that stalled would miss no request either.
+    const keptPace = shelfsync.maxMs <= ON_ITS_WAY_MS + 1.1 * (OZON.perMs / OZON.requests);
     return {
       figures: { shelfsync, postgresOnly },
-      met: shelfsync.queuedAtEnd >= QUEUED && shelfsync.inFirstPossibleRequest === TRIALS,
+      met: shelfsync.queuedAtEnd >= QUEUED && shelfsync.inFirstPossibleRequest === TRIALS && keptPace,
     };
   });

@@ -3,7 +3,7 @@ import { join } from "node:path";
 
 import { type Options, readOptions } from "./options.ts";
 import { plantIn } from "./plants/plant.ts";
-import { allHeld, broken, describe, figuresOf } from "./report.ts";
+import { allHeld, broken, describe, figuresOf, hasFailed } from "./report.ts";
 import { copyBuild } from "./rig/build.ts";
 import { leaveNoTrace, startRecording } from "./rig/recorder.ts";
 import { Rig } from "./rig/rig.ts";
@@ -37,7 +37,7 @@ async function runSeeds(rig: Rig, build: string, { seeds, short }: Options, say:
       short,
       tag: tagOf(rig, seed),
       settleMs: SETTLE_MS,
-      isFailure: (judgement) => broken(judgement).length > 0,
+      isFailure: hasFailed,
     });
     say(describe(`Seed ${seed}`, result));
     results.push(result);

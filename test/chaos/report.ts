@@ -7,16 +7,20 @@ const SHOWN_VIOLATIONS = 4;
 export const broken = ({ findings }: Judgement): Guarantee[] =>
   GUARANTEES.filter((name) => findings[name].violations.length > 0);
 
+/** A service that crashes is restarted, and so may break no guarantee. It is a fault all the same. */
+export const hasFailed = (result: Judgement & { crashes: number }): boolean =>
+  broken(result).length > 0 || result.crashes > 0;
+
 /** A guarantee of which nothing was judged has not been shown to hold. */
 export const allHeld = (results: readonly SeedResult[]): boolean =>
-  results.every((result) => broken(result).length === 0) &&
+  !results.some(hasFailed) &&
   GUARANTEES.every((name) => results.some(({ findings }) => findings[name].facts > 0));
 
 export function describe(title: string, result: SeedResult): string {
   const { findings, injected, seconds, settleSeconds, crashes, keptIn } = result;
   const verdict = broken(result).length === 0 ? "held" : `broke ${broken(result).join(", ")}`;
   return [
-    `${title}: ${verdict} (${seconds.toFixed(0)} s, of which ${settleSeconds.toFixed(0)} to settle; ${crashes} exits unasked)`,
+    `${title}: ${verdict} (${seconds.toFixed(0)} s, of which ${settleSeconds.toFixed(0)} to settle; ${crashes} crashes)`,
     `  faults: ${injected.toSorted().join(", ")}`,
     `  facts: ${GUARANTEES.map((name) => `${name} ${findings[name].facts}`).join(", ")}`,
     ...GUARANTEES.flatMap((name) => {
@@ -39,7 +43,7 @@ export function figuresOf(results: readonly SeedResult[]): object {
   const faults = Map.groupBy(results.flatMap(({ injected }) => injected).sort(), (fault) => fault);
   return {
     seeds: results.map(({ seed }) => seed),
-    failedSeeds: results.filter((result) => broken(result).length > 0).map(({ seed }) => seed),
+    failedSeeds: results.filter(hasFailed).map(({ seed }) => seed),
     guarantees: Object.fromEntries(
       GUARANTEES.map((name) => [
         name,
@@ -60,7 +64,7 @@ export function figuresOf(results: readonly SeedResult[]): object {
     work: Object.fromEntries(
       Object.keys(results[0]?.work ?? {}).map((name) => [name, total(({ work }) => work[name] ?? 0)]),
     ),
-    unaskedExits: total(({ crashes }) => crashes),
+    crashes: total(({ crashes }) => crashes),
     longestTakeoverSeconds: Math.round(
       Math.max(0, ...results.flatMap(({ takeoversMs }) => takeoversMs)) / 1000,
     ),

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { closeSync, openSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
 
 import { request } from "./http.ts";
 import { until } from "./waiting.ts";
@@ -69,7 +69,7 @@ export class Replica {
     await this.stop(signal);
   }
 
-  /** How often it has ended unasked since this was last called. */
+  /** How often it has ended unasked since this was last called. A start may fail, as while Kafka is down. */
   takeCrashes(): number {
     const crashes = this.#crashes;
     this.#crashes = 0;
@@ -80,6 +80,7 @@ export class Replica {
     if (this.#child || this.#isRetired) return;
     const { script, env, logFile } = this.#options;
     const log = openSync(logFile, "a");
+    const earlierBytes = fstatSync(log).size;
     // A group of its own keeps the terminal's Ctrl-C away.
     const child = spawn(process.execPath, ["--import", LIFELINE, script], {
       env,
@@ -91,7 +92,7 @@ export class Replica {
     child.once("exit", () => {
       if (this.#child !== child) return;
       this.#child = undefined;
-      this.#crashes++;
+      if (readFileSync(logFile).includes('"msg":"started"', earlierBytes)) this.#crashes++;
       this.#restart = setTimeout(() => this.#spawn(), RESTART_MS);
     });
   }

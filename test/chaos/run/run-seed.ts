@@ -27,7 +27,7 @@ export interface SeedOptions {
   /** How long it may take to come to rest once the faults are over. */
   readonly settleMs: number;
   /** Whether to keep its logs and evidence. */
-  readonly isFailure: (judgement: Judgement) => boolean;
+  readonly isFailure: (judgement: Judgement & { crashes: number }) => boolean;
 }
 
 export interface SeedResult extends Judgement {
@@ -65,9 +65,9 @@ export async function runSeed(rig: Rig, options: SeedOptions): Promise<SeedResul
       ...logs.map(({ name, text }) => ({ source: `log ${name}`, text })),
     ]);
     const judgement = judge(evidence);
-    const keptIn = options.isFailure(judgement) ? keep(seed, logs, evidence) : undefined;
-    await offboard(round);
     const crashes = rig.replicas.reduce((sum, replica) => sum + replica.takeCrashes(), 0);
+    const keptIn = options.isFailure({ ...judgement, crashes }) ? keep(seed, logs, evidence) : undefined;
+    await offboard(round);
     const seconds = (Date.now() - startMs) / 1000;
     return {
       ...judgement,
