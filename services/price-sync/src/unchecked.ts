@@ -36,7 +36,7 @@ export function selectUnchecked(
     `SELECT ${DUE_COLUMNS}, (l.approved_value = l.value OR (${AS_PUBLISHED})) IS TRUE AS approved, l.confirmed_detail AS confirmed,
        CASE WHEN ${OBSERVED_IS_NEWER} THEN l.observed_detail END AS observed,
        l.confirmed_detail -> 'currency' IS DISTINCT FROM l.detail -> 'currency' AND l.value > 0
-         AND (l.observed_at >= l.due_at - interval '1 minute') IS NOT TRUE AS "needsRead",
+         AND (${OBSERVED_IS_NEWER} AND l.observed_at >= l.due_at - interval '1 minute') IS NOT TRUE AS "needsRead",
        l.resend_after IS NULL
          AND (l.sent_version IS NULL OR l.sent_version <= l.confirmed_version OR l.sent_value = l.value) IS TRUE AS settled,
        ARRAY(SELECT (extract(epoch FROM now() - a.at) * 1000)::float8 FROM delivery.audit a
