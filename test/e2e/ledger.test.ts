@@ -10,6 +10,7 @@ import { selectDue } from "../../libs/delivery/src/ledger/coupling";
 import { foldDesired } from "../../libs/delivery/src/ledger/fold";
 import { settleLease } from "../../libs/delivery/src/ledger/settle";
 import { takePartitions } from "../../libs/delivery/src/ownership";
+import { selectUnchecked } from "../../services/price-sync/src/unchecked";
 import { database, emptyShop } from "./support/shop";
 
 const HOUR_MS = 3_600_000;
@@ -140,3 +141,25 @@ test.each([undefined, { orderFreshnessMs: null }])(
     expect(plan).toMatch(/ledger_dirty on ledger .*actual.* rows=10(\.00)? loops=1\)/);
   },
 );
+
+test("G9: a price in a new currency is measured against a reading taken since our last write", async () => {
+  const shop = await emptyShop();
+  await shop.sql(
+    `INSERT INTO delivery.ledger (kind, tenant_id, account, target, version, sku, offer_id, value, detail, mode, retired, reason, order_sequence,
+       changed_version, changed_at, cause, dirty_since, stage, due_at, confirmed_detail, confirmed_at, observed_at)
+     SELECT 'price', $1, 'a', target, 1, target, target, 100, '{"currency": "KZT"}', 'live', false, 'test', 0,
+       1, now(), 'test', now(), 'check', now(), '{"currency": "RUB"}', now() - interval '10 s', now() - age
+     FROM (VALUES ('READ-BEFORE', interval '20 s'), ('READ-SINCE', interval '5 s')) given(target, age)`,
+  );
+  const rows = await selectUnchecked(
+    database,
+    { kind: "price", tenantId: shop.id, account: "a" },
+    HOUR_MS,
+    10,
+  );
+  await shop.sql("DELETE FROM delivery.ledger WHERE tenant_id = $1");
+  expect(Object.fromEntries(rows.map((row) => [row.target, row.needsRead]))).toEqual({
+    "READ-BEFORE": true,
+    "READ-SINCE": false,
+  });
+});
