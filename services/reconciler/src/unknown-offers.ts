@@ -36,7 +36,7 @@ async function hasListings(sql: Sql, { tenantId, account }: AccountKey): Promise
   );
 }
 
-/** Returns those not seen before. */
+/** Returns those not seen before. OFFSET 0 keeps the planner from reading the whole account for each page. */
 function saveUnknownOffers(
   sql: Sql,
   { tenantId, account }: AccountKey,
@@ -46,8 +46,8 @@ function saveUnknownOffers(
     `WITH saved AS (
        INSERT INTO delivery.unknown_offers (tenant_id, account, offer_id, seller_sku)
        SELECT DISTINCT ON ("offerId") $1, $2, "offerId", "sellerSku" FROM json_to_recordset($3) AS n("offerId" text, "sellerSku" text)
-       WHERE NOT EXISTS (SELECT FROM catalog.listings l WHERE (l.tenant_id, l.account, l.offer_id) = ($1, $2, "offerId"))
-         AND NOT EXISTS (SELECT FROM api.offers o WHERE (o.tenant_id, o.account, o.offer_id) = ($1, $2, "offerId") AND o.ignored)
+       WHERE NOT EXISTS (SELECT FROM catalog.listings l WHERE (l.tenant_id, l.account, l.offer_id) = ($1, $2, "offerId") OFFSET 0)
+         AND NOT EXISTS (SELECT FROM api.offers o WHERE (o.tenant_id, o.account, o.offer_id) = ($1, $2, "offerId") AND o.ignored OFFSET 0)
        ON CONFLICT (tenant_id, account, offer_id) DO UPDATE SET last_seen_at = now(), seller_sku = excluded.seller_sku
        RETURNING *)
      SELECT offer_id AS "offerId", seller_sku AS "sellerSku" FROM saved WHERE first_seen_at = last_seen_at`,

@@ -19,7 +19,7 @@ const CHORE_INTERVAL_MS = 1000;
 const DRY_RUN_BATCH = 1000;
 /** A survey reads the whole backlog. Over this many rows, a busy lane uses one for a while. */
 const LARGE_BACKLOG_ROWS = 1000;
-const SURVEY_LASTS_MS_PER_ROW = 0.02;
+const SURVEY_LASTS_MS_PER_ROW = 0.05;
 
 const LOST: AnyVerdict = { status: "unknown", code: "lease-expired", message: "No verdict came in time" };
 
