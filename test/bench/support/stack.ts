@@ -121,10 +121,12 @@ class Stack {
 /** Runs `work` on a new stack whose services have not been started, and deletes it afterwards. */
 export async function withStack(report, work) {
   await using cleanUp = new AsyncDisposableStack();
+  let ending;
   const home = mkdtempSync(join(tmpdir(), "shelfsync-bench-"));
   cleanUp.defer(() => rmSync(home, { recursive: true, force: true }));
   cleanUp.defer(() => stopStack(home));
-  const interrupted = () => void cleanUp.disposeAsync().finally(() => process.exit(130));
+  // The work then fails, and must not end the process before the clean-up does.
+  const interrupted = () => void (ending = cleanUp.disposeAsync().finally(() => process.exit(130)));
   process.once("SIGINT", interrupted).once("SIGTERM", interrupted);
   cleanUp.defer(() => void process.off("SIGINT", interrupted).off("SIGTERM", interrupted));
 
@@ -139,5 +141,5 @@ export async function withStack(report, work) {
   const stack = new Stack(home);
   cleanUp.defer(() => stack.database.close());
   cleanUp.defer(() => stack.stopServices("SIGKILL"));
-  return await work(stack);
+  return await work(stack).finally(() => ending);
 }
