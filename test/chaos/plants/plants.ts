@@ -57,8 +57,8 @@ export const PLANTS: readonly Plant[] = [
     name: "oldest-first",
     breaks: "G7",
     file: "libs/delivery/dist/ledger/coupling.js",
-    sound: "ORDER BY l.priority, l.dirty_since",
-    faulty: "ORDER BY l.dirty_since",
+    sound: "${_row.MOST_URGENT_FIRST} LIMIT $4",
+    faulty: "ORDER BY l.dirty_since LIMIT $4",
   },
   {
     name: "one-connection-for-all",
