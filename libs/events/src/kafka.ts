@@ -2,19 +2,7 @@ import type { Log } from "@shelfsync/runtime";
 import { Kafka, logLevel, Partitioners, type Admin, type PartitionMetadata } from "kafkajs";
 
 import { readKafkaConnection } from "./kafka-settings";
-
-interface RequestQueue {
-  pending: unknown[];
-  scheduleCheckPendingRequests: (this: RequestQueue) => void;
-}
-
-// kafkajs 2.2.4 re-arms a negative timer while its queue is empty, some 870 times a second.
-// eslint-disable-next-line @typescript-eslint/no-require-imports -- a private module, with no types
-const { prototype } = require("kafkajs/src/network/requestQueue") as { prototype: RequestQueue };
-const schedule = prototype.scheduleCheckPendingRequests;
-prototype.scheduleCheckPendingRequests = function () {
-  if (this.pending.length > 0) schedule.call(this);
-};
+import "./kafkajs-fixes";
 
 export function openKafka(clientId: string, log: Log, env: NodeJS.ProcessEnv): Kafka {
   return new Kafka({
