@@ -8,9 +8,11 @@ import { takeIfFree } from "../../libs/delivery/src/budget/take-if-free";
 import { claimRows } from "../../libs/delivery/src/ledger/claim";
 import { selectDue } from "../../libs/delivery/src/ledger/coupling";
 import { foldDesired } from "../../libs/delivery/src/ledger/fold";
-import { settleLease } from "../../libs/delivery/src/ledger/settle";
+import { selectAskable } from "../../libs/delivery/src/ledger/pending";
+import { findExpiredLeases, settleLease } from "../../libs/delivery/src/ledger/settle";
 import { takePartitions } from "../../libs/delivery/src/ownership";
 import { selectUnchecked } from "../../services/price-sync/src/unchecked";
+import { doubtingStatements } from "../stack/restore-sql";
 import { database, emptyShop } from "./support/shop";
 
 const HOUR_MS = 3_600_000;
@@ -162,4 +164,27 @@ test("G9: a price in a new currency is measured against a reading taken since ou
     "READ-BEFORE": true,
     "READ-SINCE": false,
   });
+});
+
+test("G3: after a restore, a write that was pending in the backup counts as lost, and is not asked about", async () => {
+  const shop = await emptyShop();
+  const lane = { kind: "price", tenantId: shop.id, account: "a" };
+  await shop.sql(
+    `INSERT INTO delivery.ledger (kind, tenant_id, account, target, version, sku, offer_id, value, detail, mode, retired, reason, order_sequence,
+       changed_version, changed_at, cause, dirty_since, stage, due_at, lease_id, leased_until, ticket, writable_at)
+     VALUES ('price', $1, 'a', 'MUG', 1, 'MUG', 'MUG', 100, '{}', 'live', false, 'test', 0,
+       1, now(), 'test', now(), 'send', now(), gen_random_uuid(), now() + interval '1 hour', 'task', now())`,
+  );
+  const state = async () => ({
+    askable: (await selectAskable(database, lane)).length,
+    lost: (await findExpiredLeases(database, lane)).length,
+  });
+  const before = await state();
+  for (const statement of doubtingStatements(".")) await shop.sql(`${statement} AND tenant_id = $1`);
+  const after = await state();
+  await shop.sql("DELETE FROM delivery.ledger WHERE tenant_id = $1");
+  expect([before, after]).toEqual([
+    { askable: 1, lost: 0 },
+    { askable: 0, lost: 1 },
+  ]);
 });

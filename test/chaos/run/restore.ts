@@ -4,6 +4,7 @@ import { chownSync, globSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 
+import { doubtingStatements } from "../../stack/restore-sql.ts";
 import { lastOf, trueStock } from "../checker/truth.ts";
 import { bodyOf, request } from "../rig/http.ts";
 import { readEra } from "../rig/recorder.ts";
@@ -65,9 +66,7 @@ async function followProcedure(round: Round): Promise<void> {
     "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE slot_name = ANY($1)",
     [CONNECTORS],
   );
-  await database.rows(
-    "UPDATE delivery.ledger SET repair_wanted = true, confirmed_detail = NULL, observed_at = NULL WHERE mode = 'live'",
-  );
+  for (const statement of doubtingStatements(checkout)) await database.rows(statement);
   // 3
   await tellConnectors(rig, "DELETE", "offsets");
   await tellConnectors(rig, "PUT", "resume");
