@@ -12,7 +12,7 @@ import { selectAskable } from "../../libs/delivery/src/ledger/pending";
 import { findExpiredLeases, settleLease } from "../../libs/delivery/src/ledger/settle";
 import { takePartitions } from "../../libs/delivery/src/ownership";
 import { selectUnchecked } from "../../services/price-sync/src/unchecked";
-import { doubtingStatements } from "../stack/restore-sql";
+import { doubtingStatements } from "../chaos/run/restore-sql";
 import { database, emptyShop } from "./support/shop";
 
 const HOUR_MS = 3_600_000;

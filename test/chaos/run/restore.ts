@@ -4,7 +4,6 @@ import { chownSync, globSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 
-import { doubtingStatements } from "../../stack/restore-sql.ts";
 import { lastOf, trueStock } from "../checker/truth.ts";
 import { bodyOf, request } from "../rig/http.ts";
 import { readEra } from "../rig/recorder.ts";
@@ -12,6 +11,7 @@ import { groupOf, type Rig } from "../rig/rig.ts";
 import { checkout, environmentOf, freezeTree, pidOf, signalAll } from "../rig/stack.ts";
 import { persist, until } from "../rig/waiting.ts";
 import { readOutcome, readSetAside } from "./collect.ts";
+import { doubtingStatements } from "./restore-sql.ts";
 import type { Round } from "./round.ts";
 import { reconnect } from "./vendor-faults.ts";
 import { countBySql } from "./workload.ts";
