@@ -17,7 +17,8 @@ const BASELINE_SPEED = 20;
 /** A request that leaves sooner after the commit cannot know of it. This is the latency benchmark's allowance. */
 const ON_ITS_WAY_MS = 250;
 const [OURS, THEIRS] = [
-  { id: "shelfsync", listings: QUEUED + 10_000 },
+  // Ozon takes 8,000 a minute, and 50,000 must be left at the end.
+  { id: "shelfsync", listings: QUEUED + 20_000 },
   { id: "postgres-only", listings: QUEUED + 1, speed: BASELINE_SPEED },
 ];
 

@@ -1,6 +1,7 @@
 // npm run chaos -- [--seed N | --seeds 1-30] [--short] [--plant NAME] [--json]; see docs/chaos.md.
 import { join } from "node:path";
 
+import type { Judgement } from "./checker/index.ts";
 import { type Options, readOptions } from "./options.ts";
 import { plantIn } from "./plants/plant.ts";
 import { allHeld, broken, describe, figuresOf, hasFailed } from "./report.ts";
@@ -14,6 +15,8 @@ import { runSeed, type SeedResult } from "./run/run-seed.ts";
 const SETTLE_MS = 90_000;
 /** A planted bug may keep a run from ever settling. */
 const PLANTED_SETTLE_MS = 25_000;
+/** A bug may need a chance, such as two sellers on one replica, that a single seed does not bring. */
+const SEEDS_PER_PLANT = 3;
 
 interface Result {
   readonly name: string;
@@ -49,30 +52,31 @@ async function runSeeds(rig: Rig, build: string, { seeds, short }: Options, say:
 async function runPlants(
   rig: Rig,
   build: string,
-  { seeds: [seed = 1], plants }: Options,
+  { seeds: [firstSeed = 1], plants }: Options,
   say: Say,
 ): Promise<Result> {
   const verdicts = [];
-  for (const [index, plant] of plants.entries()) {
+  for (const plant of plants) {
     copyBuild(build);
     plantIn(build, plant);
     await rig.startServices(build);
-    const result = await runSeed(rig, {
-      seed,
-      short: true,
-      tag: tagOf(rig, index),
-      settleMs: PLANTED_SETTLE_MS,
-      isFailure: (judgement) => !broken(judgement).includes(plant.breaks),
-    });
+    const isMissed = (judgement: Judgement): boolean => !broken(judgement).includes(plant.breaks);
+    for (let seed = firstSeed; seed < firstSeed + SEEDS_PER_PLANT; seed++) {
+      const result = await runSeed(rig, {
+        seed,
+        short: true,
+        tag: tagOf(rig, verdicts.length),
+        settleMs: PLANTED_SETTLE_MS,
+        isFailure: isMissed,
+      });
+      say(describe(`${plant.name}, meant to break ${plant.breaks}, seed ${seed}`, result));
+      verdicts.push({ plant: plant.name, seed, meant: plant.breaks, broke: broken(result) });
+      if (!isMissed(result)) break;
+    }
     await rig.retireServices("SIGTERM");
-    say(describe(`${plant.name}, meant to break ${plant.breaks}`, result));
-    verdicts.push({ plant: plant.name, meant: plant.breaks, broke: broken(result) });
   }
-  return {
-    name: "chaos-plants",
-    figures: { seed, plants: verdicts },
-    met: verdicts.every(({ meant, broke }) => broke.includes(meant)),
-  };
+  const caught = verdicts.filter(({ meant, broke }) => broke.includes(meant));
+  return { name: "chaos-plants", figures: { plants: verdicts }, met: caught.length === plants.length };
 }
 
 async function run(options: Options): Promise<Result> {

@@ -7,7 +7,7 @@ import { PLANTS } from "./plants.ts";
 const checkout = join(__dirname, "../../..");
 
 test.each(PLANTS)("$name still fits the built code", (plant) => {
-  expect(spoiled(checkout, plant)).toContain(plant.faulty);
+  for (const file of plant.files) expect(spoiled(checkout, file, plant)).toContain(plant.faulty);
 });
 
 test("every guarantee has a bug that is meant to break it", () => {

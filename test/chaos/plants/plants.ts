@@ -1,10 +1,10 @@
 import type { Guarantee } from "../checker/index.ts";
 
-/** A mistake that a programmer could make, as an edit to one built file. */
+/** A mistake that a programmer could make, as one edit to each of some built files. */
 export interface Plant {
   readonly name: string;
   readonly breaks: Guarantee;
-  readonly file: string;
+  readonly files: readonly string[];
   readonly sound: string;
   readonly faulty: string;
 }
@@ -13,21 +13,21 @@ export const PLANTS: readonly Plant[] = [
   {
     name: "bridge-skips-prices",
     breaks: "G1",
-    file: "services/cdc-bridge/dist/changes.js",
+    files: ["services/cdc-bridge/dist/changes.js"],
     sound: "CAUSES_BEYOND_STOCK.has(cause)",
     faulty: 'cause === "listings"',
   },
   {
     name: "no-resend-after-timeout",
     breaks: "G2",
-    file: "libs/delivery/dist/ledger/outcome.js",
+    files: ["libs/delivery/dist/ledger/outcome.js"],
     sound: "resendAfter: after(timing.lateApplyMs)",
     faulty: "resendAfter: null",
   },
   {
     name: "silence-confirms",
     breaks: "G3",
-    file: "libs/delivery/dist/ledger/settle.js",
+    files: ["libs/delivery/dist/ledger/settle.js"],
     sound: "settlement.verdicts.get(row.target)",
     faulty:
       '((given) => given?.status === "unknown" ? { status: "confirmed" } : given)(settlement.verdicts.get(row.target))',
@@ -35,63 +35,63 @@ export const PLANTS: readonly Plant[] = [
   {
     name: "gate-ignores-order-sequence",
     breaks: "G4",
-    file: "libs/delivery/dist/ledger/coverage.js",
+    files: ["libs/delivery/dist/ledger/coverage.js"],
     sound: "${row}.order_sequence >= (",
     faulty: "0 <= (",
   },
   {
     name: "ships-twice",
     breaks: "G5",
-    file: "libs/catalog/dist/orders/save-order-plan.js",
+    files: ["libs/catalog/dist/orders/save-order-plan.js"],
     sound: "key, plan.shipments)",
     faulty: "key, [...plan.shipments, ...plan.shipments])",
   },
   {
     name: "ignores-retry-header",
     breaks: "G6",
-    file: "libs/delivery/dist/budget/rule.js",
+    files: ["libs/delivery/dist/budget/rule.js"],
     sound: "nowMs + forMs + burstMs(limit)",
     faulty: "nowMs + burstMs(limit)",
   },
   {
     name: "oldest-first",
     breaks: "G7",
-    file: "libs/delivery/dist/ledger/coupling.js",
+    files: ["libs/delivery/dist/ledger/coupling.js"],
     sound: "${_row.MOST_URGENT_FIRST} LIMIT $4",
     faulty: "ORDER BY l.dirty_since LIMIT $4",
   },
   {
     name: "one-connection-for-all",
     breaks: "G8",
-    file: "libs/delivery/dist/transport.js",
+    files: ["libs/delivery/dist/transport.js"],
     sound: "maxResponseSize: MAX_REPLY_BYTES",
     faulty: "maxResponseSize: MAX_REPLY_BYTES, connections: 1",
   },
   {
     name: "no-floor",
     breaks: "G9",
-    file: "libs/domain/dist/price.js",
+    files: ["libs/domain/dist/price.js"],
     sound: "if (priceMinor < floorMinor)",
     faulty: "if (priceMinor < floorMinor / 100)",
   },
   {
     name: "gives-up-on-rejection",
     breaks: "G10",
-    file: "libs/delivery/dist/ledger/outcome.js",
+    files: ["libs/delivery/dist/ledger/outcome.js"],
     sound: "return failed(30_000, 3_600_000);",
     faulty: "return { ...row, dirtySince: superseded ? row.dirtySince : null };",
   },
   {
     name: "zeros-pass-the-kill-switch",
     breaks: "G11",
-    file: "libs/delivery/dist/ledger/claim.js",
-    sound: "c.action = 'stop'",
-    faulty: "c.action = 'stopped'",
+    files: ["libs/delivery/dist/ledger/claim.js", "libs/delivery/dist/ledger/survey.js"],
+    sound: "'stop'",
+    faulty: "'stopped'",
   },
   {
     name: "echoed-key-is-kept",
     breaks: "G12",
-    file: "libs/delivery/dist/transport.js",
+    files: ["libs/delivery/dist/transport.js"],
     sound: "text: redact(reply.text)",
     faulty: "text: reply.text",
   },
