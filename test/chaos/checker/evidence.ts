@@ -201,6 +201,8 @@ export interface Evidence extends Outcome {
   /** By account, the writes that came too soon after the last one to the same item. */
   readonly itemThrottles: Record<string, number>;
   readonly eras: Era[];
+  /** The stack was borrowed, so a delay may be the fault of whatever else it was doing. */
+  readonly untimed?: boolean;
   /** The gauge behind the alert on failing rows. */
   readonly failingTargets: number;
   /** The contents of tables, topics and logs. */

@@ -8,7 +8,7 @@ const DELIVERED_WITHIN_MS = 6000;
 const BATCHING = ["ozon", "wildberries", "yandex-market"];
 
 export function sellersAreIsolated(evidence: Evidence, findings: Findings): void {
-  bystandersAreServed(evidence, findings);
+  if (!evidence.untimed) bystandersAreServed(evidence, findings);
   const { accounts, products, calls, journal } = evidence;
   for (const account of accounts) {
     const foreign = products.filter(({ tenant }) => tenant !== account.tenant);

@@ -91,6 +91,7 @@ export async function readEvidence(
   round.journal.secrets.push(...calls.flatMap(({ reply }) => tokensIn(reply)));
   return {
     ...outcome,
+    untimed: rig.stack.isBorrowed,
     eras: [...beforeRestore.eras, era],
     changes: changes.map(({ at, ...change }) => ({ ...change, atMs: Date.parse(at) })),
     calls: calls
