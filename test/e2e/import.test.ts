@@ -145,7 +145,7 @@ test.concurrent(
     const { stdout, stderr } = await seller.cli("import", seller.file, "--json");
     expect(stderr).toContain("Saved 1100 of 1100 products\n");
     const written = await versions();
-    expect(written).toHaveLength(2);
+    expect(written).toHaveLength(6);
 
     const { text } = await request("GET", `${seller.path}/exports/products.csv`);
     expect(await seller.imported(text)).toMatchObject({ products: 1100, unchangedProducts: 1100 });

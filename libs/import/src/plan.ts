@@ -5,7 +5,8 @@ import type { Currency } from "./currency";
 import { quote, type LineProblem } from "./problems";
 import { COLUMN_OF_FIELD, PRODUCT_FIELDS, type CatalogRow, type ProductFields } from "./rows";
 
-export const CHUNK_ROWS = 1000;
+/** A chunk goes to the ledger in one burst, and other sellers' changes wait behind it (G8). */
+export const CHUNK_ROWS = 200;
 
 export interface Entry {
   readonly sku: string;
