@@ -35,6 +35,13 @@ export interface AccountKey {
 // each other's locks, and each idle in its turn.
 const BEGIN = "BEGIN; SET LOCAL lock_timeout = '10s'";
 
+const SERVICE_SETTINGS = [
+  // A kept plan may date from when its table was nearly empty, and must not read all of it later.
+  "-c enable_seqscan=off",
+  // A query over one huge account must not take the other sellers' cores (G8).
+  "-c max_parallel_workers_per_gather=0",
+].join(" ");
+
 /** `actor` is what the history names as the author of changes. */
 export function openDatabase(actor: string, env: NodeJS.ProcessEnv = process.env): Database {
   return openPool(actor, env, false);
@@ -52,8 +59,7 @@ function openPool(actor: string, env: NodeJS.ProcessEnv, prepares: boolean): Dat
   );
   const url = settings.SHELFSYNC_DATABASE_URL;
   const pool = new Pool({
-    // A kept plan may date from when its table was nearly empty, and must not read all of it later.
-    ...clientConfig(url, actor, prepares ? "-c enable_seqscan=off" : ""),
+    ...clientConfig(url, actor, prepares ? SERVICE_SETTINGS : ""),
     max: settings.SHELFSYNC_DATABASE_POOL_SIZE,
     // A new connection plans every trigger and foreign key afresh, so keep them from one burst to the next.
     idleTimeoutMillis: 300_000,

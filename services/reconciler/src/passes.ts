@@ -2,7 +2,8 @@ import { only, type AccountKey, type Sql } from "@shelfsync/catalog";
 import { AccountFaults, type AccountContext, type LedgerKind } from "@shelfsync/delivery";
 import { repeat, spreadMs } from "@shelfsync/runtime";
 
-import { selectRowsToRead, type SettledRow } from "./rows-to-read";
+import { takeBatch, type DueTarget } from "./batches";
+import { readSettledRows, searchDueTargets, type SettledRow } from "./rows-to-read";
 
 /** An account's settings, read afresh for every step. */
 export interface Pace {
@@ -16,6 +17,8 @@ const LONGEST_REST_MS = 15_000;
 
 /** At most, since a search for due rows reads all of the account's. */
 const SEARCHES_PER_PASS = 50;
+/** After this, a riskier row may have come due. */
+const SEARCH_LASTS_MS = 15_000;
 
 const restMs = ({ passMs }: Pace): number => spreadMs(Math.min(LONGEST_REST_MS, Math.max(500, passMs / 20)));
 
@@ -26,12 +29,19 @@ export function keepReading(
   readBack: (rows: readonly SettledRow[], pace: Pace) => Promise<void>,
 ): Promise<void> {
   const faults = new AccountFaults(database, log, account, `${kind} read-back`);
+  const lane = { ...account, kind };
   let foundAllAtMs = -Infinity;
+  let search = { targets: [] as DueTarget[], isAll: true, atMs: -Infinity };
   return repeat({ name: `reading back ${kind}`, log, signal, alarm: alarm.fork() }, async () => {
     const pace = await readPace(database, account);
     if (performance.now() - foundAllAtMs < pace.passMs / SEARCHES_PER_PASS) return restMs(pace);
-    const { rows, more } = await selectRowsToRead(database, { ...account, kind }, pace);
+    if (search.targets.length === 0 || performance.now() - search.atMs > SEARCH_LASTS_MS)
+      search = { ...(await searchDueTargets(database, lane, pace)), atMs: performance.now() };
+    const { batch, left } = takeBatch(search.targets);
+    const rows = batch.length > 0 ? await readSettledRows(database, lane, batch, pace) : [];
     const faultRestMs = rows.length > 0 ? await faults.watch(() => readBack(rows, pace)) : 0;
+    search.targets = faultRestMs ? [] : left;
+    const more = left.length > 0 || !search.isAll;
     if (!faultRestMs && !more) foundAllAtMs = performance.now();
     return faultRestMs || (more ? 0 : restMs(pace));
   });

@@ -1,6 +1,7 @@
 import type { Sql } from "@shelfsync/catalog";
 import { DUE_COLUMNS, laneValues, type DueRow, type LaneKey } from "@shelfsync/delivery";
 
+import { BATCH, RISKIEST, type DueTarget } from "./batches";
 import type { Pace } from "./passes";
 
 /** A live row that is owed nothing and whose last write has had time to show; or a quarantined price. */
@@ -18,9 +19,8 @@ export interface SettledRow extends DueRow {
   readonly contested: boolean;
 }
 
-const BATCH = 1000;
-/** The rest of a batch goes to those that have waited longest, so that a busy account still finishes its pass. */
-const RISKIEST = 750;
+/** A search reads the whole account, so one serves several batches. */
+const BATCHES_PER_SEARCH = 10;
 const LOW_STOCK = "l.kind = 'stock' AND l.value BETWEEN 1 AND 5";
 const READ_SINCE_WRITE = "(l.observed_at >= l.confirmed_at) IS TRUE";
 
@@ -36,30 +36,48 @@ const DUE_AT = `CASE
 const RISK = `CASE WHEN l.doubted_at > coalesce(l.observed_at, '-infinity') OR l.differs_since IS NOT NULL THEN 0
   WHEN NOT ${READ_SINCE_WRITE} THEN 1 WHEN ${LOW_STOCK} THEN 2 ELSE 3 END`;
 
-/** The next batch, riskiest first: unknown outcomes and suspects, then recent writes, then low stock. */
-export async function selectRowsToRead(
+const isSettled = (settleMs: string): string => `l.mode = 'live' AND NOT l.retired
+  AND (l.dirty_since IS NULL OR (l.stage = 'held' AND l.status = 'quarantined'))
+  AND greatest(l.confirmed_at, l.sent_at) < now() - ${settleMs}::float8 * interval '1 ms'`;
+
+/** Riskiest first: unknown outcomes and suspects, then recent writes, then low stock. */
+export async function searchDueTargets(
   sql: Sql,
   lane: LaneKey,
   pace: Pace,
-): Promise<{ rows: SettledRow[]; more: boolean }> {
-  const rows = await sql.rows<SettledRow>(
+): Promise<{ targets: DueTarget[]; isAll: boolean }> {
+  const [mostRiskiest, mostOldest] = [RISKIEST * BATCHES_PER_SEARCH, (BATCH - RISKIEST) * BATCHES_PER_SEARCH];
+  const targets = await sql.rows<DueTarget>(
     `WITH due AS MATERIALIZED (
        SELECT * FROM (
          SELECT l.target, ${RISK} AS risk, coalesce(${DUE_AT}, '-infinity') AS due_at FROM delivery.ledger l
-         WHERE (l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND l.mode = 'live' AND NOT l.retired
-           AND (l.dirty_since IS NULL OR (l.stage = 'held' AND l.status = 'quarantined'))
-           AND greatest(l.confirmed_at, l.sent_at) < now() - $5::float8 * interval '1 ms') settled
-       WHERE due_at <= now()),
-     riskiest AS MATERIALIZED (SELECT target, risk FROM due ORDER BY risk, due_at LIMIT ${RISKIEST}),
-     oldest AS (SELECT target, risk FROM due WHERE target NOT IN (SELECT target FROM riskiest) ORDER BY due_at LIMIT ${BATCH - RISKIEST})
-     SELECT ${DUE_COLUMNS}, l.dirty_since IS NOT NULL AS quarantined, l.observed_value AS "observedValue",
+         WHERE (l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND ${isSettled("$5")}) settled
+       WHERE due_at <= now())
+     SELECT target, row_number() OVER (ORDER BY due_at) AS "placeByAge"
+     FROM ((TABLE due ORDER BY risk, due_at LIMIT ${mostRiskiest}) UNION (TABLE due ORDER BY due_at LIMIT ${mostOldest})) chosen
+     ORDER BY risk, due_at`,
+    [...laneValues(lane), pace.passMs, pace.settleMs],
+  );
+  return { targets, isAll: targets.length < mostRiskiest };
+}
+
+/** In the order given. Leaves out those that have had a change since the search. */
+export function readSettledRows(
+  sql: Sql,
+  lane: LaneKey,
+  targets: readonly string[],
+  pace: Pace,
+): Promise<SettledRow[]> {
+  // The LIMIT keeps the planner to lookups by key.
+  return sql.rows<SettledRow>(
+    `SELECT ${DUE_COLUMNS}, l.dirty_since IS NOT NULL AS quarantined, l.observed_value AS "observedValue",
        l.observed_detail #>> '{offSale,code}' AS "offSaleCode",
        ${READ_SINCE_WRITE} AS "readSinceWrite", (l.agreed_at >= l.sent_at OR l.sent_at IS NULL) IS TRUE AS "agreedSinceWrite",
        CASE WHEN l.differs_since > l.confirmed_at THEN l.differs_since END AS "differsSince",
        l.repairs, l.repaired_at AS "repairedAt", l.contested
-     FROM (TABLE riskiest UNION ALL TABLE oldest) chosen
-     JOIN delivery.ledger l ON (l.kind, l.tenant_id, l.account, l.target) = ($1, $2, $3, chosen.target) ORDER BY chosen.risk`,
-    [...laneValues(lane), pace.passMs, pace.settleMs],
+     FROM unnest($4::text[]) WITH ORDINALITY AS chosen(target, place), LATERAL (
+       SELECT * FROM delivery.ledger WHERE (kind, tenant_id, account, target) = ($1, $2, $3, chosen.target) LIMIT 1) l
+     WHERE ${isSettled("$5")} ORDER BY chosen.place`,
+    [...laneValues(lane), targets, pace.settleMs],
   );
-  return { rows, more: rows.length === BATCH };
 }
