@@ -58,9 +58,12 @@ describe.each(MARKETPLACES)("on %s", (marketplace) => {
 
   test.concurrent("goods that had left stay gone when their order is cancelled", async () => {
     const { shop, channel } = await liveChannel(marketplace, { MUG: 10 });
+    // There, a task that was last seen open looks as if it never left. One first seen now has its scan.
+    if (marketplace === "wildberries") await channel.fault("status", { status: 500 });
     const order = await channel.buy("MUG", 1);
     await channel.act(order, "ship");
     await channel.act(order, "cancel");
+    await channel.heal();
     await shop.has(
       "SELECT status FROM catalog.orders WHERE tenant_id = $1",
       [{ status: "cancelled" }],

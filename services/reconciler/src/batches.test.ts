@@ -12,8 +12,8 @@ test("a batch has the 750 riskiest and the 250 oldest of the rest", () => {
   expect(left).toEqual(due.slice(750, 2750));
 });
 
-test("the batches of one search hold each target once, and only the last is short", () => {
-  fc.assert(
+test("the batches of one search hold each target once, and only the last is short", async () => {
+  await fc.assert(
     fc.property(fc.nat(4000), fc.nat(5000), (count, stride) => {
       const due = dueTargets(count, (index) => (index * stride) % 4001);
       const read = [];
