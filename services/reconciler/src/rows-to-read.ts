@@ -36,9 +36,10 @@ const DUE_AT = `CASE
 const RISK = `CASE WHEN l.doubted_at > coalesce(l.observed_at, '-infinity') OR l.differs_since IS NOT NULL THEN 0
   WHEN NOT ${READ_SINCE_WRITE} THEN 1 WHEN ${LOW_STOCK} THEN 2 ELSE 3 END`;
 
-const isSettled = (settleMs: string): string => `l.mode = 'live' AND NOT l.retired
+/** $5 is the settle time, in milliseconds. */
+const IS_SETTLED = `l.mode = 'live' AND NOT l.retired
   AND (l.dirty_since IS NULL OR (l.stage = 'held' AND l.status = 'quarantined'))
-  AND greatest(l.confirmed_at, l.sent_at) < now() - ${settleMs}::float8 * interval '1 ms'`;
+  AND greatest(l.confirmed_at, l.sent_at) < now() - $5::float8 * interval '1 ms'`;
 
 /** Riskiest first: unknown outcomes and suspects, then recent writes, then low stock. */
 export async function searchDueTargets(
@@ -51,7 +52,7 @@ export async function searchDueTargets(
     `WITH due AS MATERIALIZED (
        SELECT * FROM (
          SELECT l.target, ${RISK} AS risk, coalesce(${DUE_AT}, '-infinity') AS due_at FROM delivery.ledger l
-         WHERE (l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND ${isSettled("$5")}) settled
+         WHERE (l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND ${IS_SETTLED}) settled
        WHERE due_at <= now())
      SELECT target, row_number() OVER (ORDER BY due_at) AS "placeByAge"
      FROM ((TABLE due ORDER BY risk, due_at LIMIT ${mostRiskiest}) UNION (TABLE due ORDER BY due_at LIMIT ${mostOldest})) chosen
@@ -61,7 +62,7 @@ export async function searchDueTargets(
   return { targets, isAll: targets.length < mostRiskiest };
 }
 
-/** In the order given. Leaves out those that have had a change since the search. */
+/** In the order given. Leaves out those that are no longer settled. */
 export function readSettledRows(
   sql: Sql,
   lane: LaneKey,
@@ -77,7 +78,7 @@ export function readSettledRows(
        l.repairs, l.repaired_at AS "repairedAt", l.contested
      FROM unnest($4::text[]) WITH ORDINALITY AS chosen(target, place), LATERAL (
        SELECT * FROM delivery.ledger WHERE (kind, tenant_id, account, target) = ($1, $2, $3, chosen.target) LIMIT 1) l
-     WHERE ${isSettled("$5")} ORDER BY chosen.place`,
+     WHERE ${IS_SETTLED} ORDER BY chosen.place`,
     [...laneValues(lane), targets, pace.settleMs],
   );
 }
