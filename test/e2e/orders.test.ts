@@ -58,17 +58,30 @@ describe.each(MARKETPLACES)("on %s", (marketplace) => {
 
   test.concurrent("goods that had left stay gone when their order is cancelled", async () => {
     const { shop, channel } = await liveChannel(marketplace, { MUG: 10 });
-    // There, a task that was last seen open looks as if it never left. One first seen now has its scan.
-    if (marketplace === "wildberries") await channel.fault("status", { status: 500 });
     const order = await channel.buy("MUG", 1);
     await channel.act(order, "ship");
     await channel.act(order, "cancel");
-    await channel.heal();
     await shop.has(
       "SELECT status FROM catalog.orders WHERE tenant_id = $1",
       [{ status: "cancelled" }],
       60_000,
     );
+    expect(await shop.level("MUG")).toEqual({ onHand: 9, reserved: 0 });
+  });
+
+  test.concurrent("an order from the moment of connection counts, though first seen shipped", async () => {
+    const { shop, channel } = await liveChannel(marketplace, { MUG: 10 });
+    await channel.fault("status", { status: 500 });
+    await shop.has(
+      "SELECT activity FROM delivery.account_faults WHERE tenant_id = $1 AND activity = 'orders'",
+      [{ activity: "orders" }],
+    );
+    // Wildberries leaves out the milliseconds, and so dates it earlier.
+    const order = await channel.buy("MUG", 1);
+    await shop.sql("UPDATE catalog.order_feeds SET connected_at = $2 WHERE tenant_id = $1", order.placedAt);
+    await channel.act(order, "ship");
+    await channel.heal();
+    await shop.has("SELECT count(*) FROM catalog.orders WHERE tenant_id = $1", [{ count: 1 }], 60_000);
     expect(await shop.level("MUG")).toEqual({ onHand: 9, reserved: 0 });
   });
 

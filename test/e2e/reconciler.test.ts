@@ -50,10 +50,9 @@ describe.each(MARKETPLACES)("on %s", (marketplace) => {
     expect(await channel.shown("MUG")).toBe(10);
     await watchClosely(shop);
     await shop.shows({ MUG: 0 });
-    // With a pass every second, the next look may find it again before the repair has gone out.
-    const found = await findings(shop);
-    const drift = { action: "check-stock", sku: "MUG", status: "drift", cause: "write-not-shown" };
-    expect(found).toEqual(Array(Math.max(1, found.length)).fill(drift));
+    expect(await findings(shop)).toEqual([
+      { action: "check-stock", sku: "MUG", status: "drift", cause: "write-not-shown" },
+    ]);
   });
 
   test.concurrent("a sale that has not been ingested is never repaired back on sale", async () => {

@@ -162,6 +162,17 @@ test("what shipped before the connection moves no stock, but the child of a rese
 });
 
 test.each([
+  [1, 99],
+  [999, 99],
+  [120_000, 99],
+  [120_001, 103],
+])("four shipped units dated %i ms before the connection leave %i on hand", (earlierMs, onHand) => {
+  const books = new Books();
+  books.see([snapshot(0, 4, { placedAt: new Date(at(5) - earlierMs) })]);
+  expect(books.mugs).toEqual({ onHand, reserved: 0 });
+});
+
+test.each([
   [at(15), 101],
   [at(25), 103],
 ])(

@@ -36,6 +36,12 @@ export interface OrderPlan {
   readonly movedOfferIds: readonly string[];
 }
 
+/**
+ * A vendor dates an order by its own clock, often in whole seconds, so one placed after the connection can look older.
+ * An order that really is this much older cannot have shipped by then either.
+ */
+const CLOCK_DOUBT_MS = 120_000;
+
 /** What a page of snapshots does to orders, reservations and stock. Planning it twice changes nothing more. */
 export function planOrders(book: OrderBook, page: readonly OrderSnapshot[], now: Date): OrderPlan {
   const shelves = new Shelves(book.levels, book.keepers);
@@ -63,7 +69,7 @@ function mergePage(book: OrderBook, page: readonly OrderSnapshot[], now: Date): 
     const known = orders.get(seen.orderId) ?? book.orders.get(seen.orderId);
     const parent = seen.parentOrderId === undefined ? undefined : book.orders.get(seen.parentOrderId);
     const tracked =
-      seen.placedAt >= book.connectedAt ||
+      seen.placedAt.getTime() >= book.connectedAt.getTime() - CLOCK_DOUBT_MS ||
       !!parent?.lines.some((line) => line.orderedQuantity > line.untrackedQuantity);
     orders.set(seen.orderId, known ? mergeOrder(known, seen, now) : newOrder(seen, tracked, now));
   }
