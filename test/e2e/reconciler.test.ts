@@ -109,6 +109,18 @@ test.concurrent("another writer is reported and left alone for a while, but neve
   });
 });
 
+test.concurrent("a repair that has not arrived is asked for again, and not counted again", async () => {
+  const { shop, channel } = await liveChannel("wildberries", { MUG: 10 });
+  await shop.sql(
+    "UPDATE delivery.ledger SET repair_wanted = true, repairs = 1, repaired_at = now() WHERE tenant_id = $1 AND kind = 'stock'",
+  );
+  await channel.edit("MUG", { quantity: 50 });
+  await watchClosely(shop);
+  await shop.shows({ MUG: 10 });
+  expect(await shop.ledger(channel, "MUG")).toMatchObject({ repair_wanted: false, repairs: 1 });
+  expect(await findings(shop)).toEqual([]);
+});
+
 test.concurrent("offers that we do not know are reported once, until they are linked", async () => {
   const { shop, channel } = await liveChannel("ozon", { MUG: 10 });
   await channel.addOffers([{ sku: "STRAY", quantity: 3 }]);

@@ -23,7 +23,16 @@ export async function repairDrift(
   pace: Pace,
   now: Date,
 ): Promise<void> {
+  const wakeupOf = ({ row }: { row: SettledRow }): { tenantId: string; sku: string } => ({
+    tenantId: context.account.tenantId,
+    sku: row.sku,
+  });
+  // Drift that a repair has not reached yet is no sign of another writer. Its record may be lost, so ask again.
+  const underRepair = drifts.filter(({ row }) => row.repairWanted);
+  if (underRepair.length > 0) await addWakeups(context.database, underRepair.map(wakeupOf), "repair");
+
   const plans = drifts
+    .filter(({ row }) => !row.repairWanted)
     .map(({ row, message }) => {
       const repairs = { count: row.repairs, lastAtMs: row.repairedAt?.getTime() ?? null };
       return {
@@ -43,13 +52,7 @@ export async function repairDrift(
     }));
     const marked = await markRepairs(sql, { ...context.account, kind }, marks);
     const found = plans.filter(({ row }) => marked.has(row.target));
-    await addWakeups(
-      sql,
-      found
-        .filter(({ repair }) => repair)
-        .map(({ row }) => ({ tenantId: context.account.tenantId, sku: row.sku })),
-      "repair",
-    );
+    await addWakeups(sql, found.filter(({ repair }) => repair).map(wakeupOf), "repair");
     return found.map(({ row, message, repair, contested }): Finding => ({
       ...row,
       message,

@@ -14,6 +14,8 @@ export interface SettledRow extends DueRow {
   readonly readSinceWrite: boolean;
   readonly agreedSinceWrite: boolean;
   readonly differsSince: Date | null;
+  /** A repair has been asked for, and its record has not reached the ledger. */
+  readonly repairWanted: boolean;
   readonly repairs: number;
   readonly repairedAt: Date | null;
   readonly contested: boolean;
@@ -75,7 +77,7 @@ export function readSettledRows(
        l.observed_detail #>> '{offSale,code}' AS "offSaleCode",
        ${READ_SINCE_WRITE} AS "readSinceWrite", (l.agreed_at >= l.sent_at OR l.sent_at IS NULL) IS TRUE AS "agreedSinceWrite",
        CASE WHEN l.differs_since > l.confirmed_at THEN l.differs_since END AS "differsSince",
-       l.repairs, l.repaired_at AS "repairedAt", l.contested
+       l.repair_wanted AS "repairWanted", l.repairs, l.repaired_at AS "repairedAt", l.contested
      FROM unnest($4::text[]) WITH ORDINALITY AS chosen(target, place), LATERAL (
        SELECT * FROM delivery.ledger WHERE (kind, tenant_id, account, target) = ($1, $2, $3, chosen.target) LIMIT 1) l
      WHERE ${IS_SETTLED} ORDER BY chosen.place`,
