@@ -36,3 +36,16 @@ export interface ReturnSnapshot {
   readonly lineId: string;
   readonly quantity: number;
 }
+
+/** An order or return that a feed could not understand. It is kept for a person, and for another try. */
+export interface UnclearItem {
+  /** The order's or the return's. */
+  readonly id: string;
+  readonly code: string;
+  /** It holds nothing about the buyer. */
+  readonly message: string;
+  /** The offers of which it may have sold units that are not reserved. Their stock is not raised meanwhile (G4). */
+  readonly offerIds: readonly string[] | "any";
+  /** JSON that the feed needs to read this order again, if the id is not enough. */
+  readonly retry?: unknown;
+}

@@ -1,3 +1,5 @@
+import type { z } from "zod";
+
 /** One of a vendor's request limits. Every service and replica draws on the same budget for it. */
 export interface Limit {
   /** Names the limit within one seller account. */
@@ -35,6 +37,17 @@ export interface VendorReply {
   readonly text: string;
   /** The body as it came, for files. Nothing is blanked out, so never quote from it. */
   readonly bytes: Uint8Array;
+  /** Set by whoever gave the client its connection, to learn how the client read this reply. */
+  readonly onParse?: (parse: ReplyParse) => void;
+}
+
+export interface ReplyParse {
+  /** What the client expects. */
+  readonly schema: z.ZodType;
+  /** Undefined if the body is not JSON. It can hold a buyer's data. */
+  readonly json: unknown;
+  /** Why each item that was left out of a list could not be read. */
+  readonly problems: readonly string[];
 }
 
 /** What a vendor's token endpoint gave. */

@@ -4,6 +4,7 @@ import type { ContentReader, ContentWriter, Publisher, RenderContent } from "./c
 import type { OfferFeed } from "./feed";
 import type { OrderFeed, ReturnFeed } from "./orders";
 import type { PriceReader, PriceRules, PriceWriter } from "./prices";
+import type { Probe } from "./probe";
 import type { StockReader, StockWriter } from "./stock";
 
 // A marketplace's package exports one object that satisfies those of these that it has. Each service asks
@@ -18,6 +19,8 @@ export interface HasDirectory extends HasCredentials {
   readonly credentialFields: readonly CredentialField[];
   readonly consent?: Consent;
   directory(connection: Connection): AccountDirectory;
+  /** Every read that this marketplace's ports make. */
+  probes(connection: Connection): readonly Probe[];
 }
 
 export interface HasStock extends HasCredentials {

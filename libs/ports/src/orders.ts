@@ -1,4 +1,39 @@
-import type { OrderSnapshot, ReturnSnapshot } from "@shelfsync/domain";
+import { createHash } from "node:crypto";
+
+import type { OrderSnapshot, ReturnSnapshot, UnclearItem } from "@shelfsync/domain";
+
+import type { Unreadable } from "./replies";
+
+export type { UnclearItem };
+
+/** An order or return that could not be read, with whatever could be salvaged from it. */
+export function unreadableItem(
+  { raw, problem }: Unreadable,
+  salvaged: Partial<Pick<UnclearItem, "id" | "offerIds" | "retry">>,
+): UnclearItem {
+  const digest = createHash("sha256")
+    .update(JSON.stringify(raw ?? null))
+    .digest("hex")
+    .slice(0, 12);
+  const { id = `${NO_ID}${digest}`, offerIds = "any", retry } = salvaged;
+  return { id, offerIds, retry, code: "unreadable", message: `It cannot be read (${problem})` };
+}
+
+/** An order or return whose state is not in our table. Return such an order too, with its units still open. */
+export function unknownState(id: string, state: string, retry?: unknown): UnclearItem {
+  return {
+    id,
+    offerIds: [],
+    retry,
+    code: "unknown-state",
+    message: `Shelfsync does not know the state ${state}`,
+  };
+}
+
+const NO_ID = "without-id-";
+
+/** Whether its id is the vendor's, so that it can be asked for. */
+export const hasVendorId = ({ id }: UnclearItem): boolean => !id.startsWith(NO_ID);
 
 export interface FeedPosition {
   /** JSON from the last committed page, or null on a first connection. Opaque to all but the feed. */
@@ -18,11 +53,16 @@ export interface OrderQuery extends FeedPosition {
   readonly activeOrders: (stage: "open" | "shipped") => Promise<readonly OrderSnapshot[]>;
 }
 
-export interface OrderPage extends FeedPage {
+export interface Orders {
   /** Repeats are harmless. The children of a split come no later than their parent's loss of units. */
   readonly orders: readonly OrderSnapshot[];
+  /** Each stays in the inbox until its id comes in `orders` and not here. */
+  readonly unclear?: readonly UnclearItem[];
+}
+
+export interface OrderPage extends FeedPage, Orders {
   /**
-   * Set once every order placed up to this time has been returned, by this page or an earlier one.
+   * Set once every order placed up to this time has been returned, or named as unclear, by this page or an earlier one.
    * Stock writes rely on it (G4), so it is never later than the `now` at which that reading began.
    */
   readonly coveredUntil?: Date;
@@ -38,10 +78,19 @@ export interface OrderFeed {
   /** How far `coveredUntil` stays behind `now` at best, where the vendor will not list the newest orders. */
   readonly lagMs?: number;
   read(query: OrderQuery): Promise<OrderPage>;
+  /** Another try at up to 20 unclear orders. One that it says nothing of stays unclear. */
+  reread(items: readonly UnclearItem[], query: Omit<OrderQuery, "cursor">): Promise<Orders>;
 }
 
 export interface ReturnPage extends FeedPage {
   readonly returns: readonly ReturnSnapshot[];
+  /**
+   * Each stays in the inbox until a page has it among its returns or in `settledIds`. For another try, `read` is
+   * called again with the cursor that gave this page.
+   */
+  readonly unclear?: readonly UnclearItem[];
+  /** Those that were understood, and bring no goods back, or none yet. */
+  readonly settledIds?: readonly string[];
 }
 
 export interface ReturnFeed {

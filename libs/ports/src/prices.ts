@@ -34,6 +34,12 @@ export interface LivePrice extends Price {
   readonly mixed: boolean;
 }
 
+export interface PriceDifference {
+  readonly target: string;
+  readonly wanted: Price;
+  readonly shown: Price;
+}
+
 export interface PriceReader {
   /** How many targets one call reads. */
   readonly maxItems: number;
@@ -41,4 +47,9 @@ export interface PriceReader {
   read(targets: readonly string[]): Promise<ReadonlyMap<string, LivePrice>>;
   /** The targets that have a price in quarantine. */
   quarantined(): Promise<ReadonlySet<string>>;
+  /**
+   * Where the marketplace's promotions rewrite the seller's own price: the targets whose difference a promotion
+   * explains, each with its name. Writing our price back would end it.
+   */
+  promoted?(differences: readonly PriceDifference[], now: Date): Promise<ReadonlyMap<string, string>>;
 }

@@ -4,13 +4,12 @@
 import type { OrderSnapshot } from "@shelfsync/domain";
 import { z } from "zod";
 
-import type { OrderFeed, OrderQuery } from "./orders";
+import type { OrderFeed, OrderQuery, Orders } from "./orders";
 
 /** About how many orders a step returns at once. */
 export const PAGE_ORDERS = 1000;
 
-export interface StepPage {
-  readonly orders: readonly OrderSnapshot[];
+export interface StepPage extends Orders {
   /** JSON, handed back to this step once the page is committed. */
   readonly state: unknown;
   readonly coveredUntil?: Date;
@@ -24,6 +23,7 @@ export type Step = (state: unknown, query: OrderQuery) => Promise<StepPage>;
 export interface RoundsOptions {
   /** In running order. The names are stored in cursors. `news` is the one that reports coverage. */
   readonly steps: Readonly<Record<string, Step>> & { readonly news: Step };
+  readonly reread: OrderFeed["reread"];
   readonly minIntervalMs: number;
   readonly speed: number;
 }
@@ -39,13 +39,14 @@ const cursorSchema = z.object({
 /** A round left for longer than this starts over, as new orders then matter more than its chores. */
 const ABANDONED_MS = 30_000;
 
-export function feedOfSteps({ steps, minIntervalMs, speed }: RoundsOptions): OrderFeed {
+export function feedOfSteps({ steps, reread, minIntervalMs, speed }: RoundsOptions): OrderFeed {
   /** Steps whose last run threw, the latest last. */
   const failing = new Set<string>();
   let interrupted = false;
 
   return {
     minIntervalMs,
+    reread,
     async read(query) {
       const nowMs = query.now.getTime();
       const saved = cursorSchema.parse(query.cursor ?? { savedAtMs: 0, queue: [], states: {}, dueAtMs: {} });

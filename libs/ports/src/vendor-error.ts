@@ -1,7 +1,3 @@
-import type { z } from "zod";
-
-import type { VendorReply } from "./connection";
-
 export type VendorErrorKind =
   /** The account needs a person: a bad, expired or weak key, a ban, an unpaid bill. Nothing was applied. */
   | "account"
@@ -25,32 +21,5 @@ export class VendorError extends Error {
     message: string,
   ) {
     super(message);
-  }
-}
-
-/** The reply's JSON, if it has the fields that we use. */
-export function tryParseReply<T>(schema: z.ZodType<T>, reply: VendorReply): T | undefined {
-  return schema.safeParse(parseJson(reply.text)).data;
-}
-
-/** The reply's JSON. The error names fields but never quotes the body, which can hold a buyer's data. */
-export function parseReply<T>(schema: z.ZodType<T>, reply: VendorReply): T {
-  const parsed = schema.safeParse(parseJson(reply.text));
-  if (parsed.success) return parsed.data;
-  const faults = parsed.error.issues
-    .slice(0, 3)
-    .map((issue) => `${issue.path.join(".") || "body"}: ${issue.message}`);
-  throw new VendorError(
-    "unknown",
-    "unreadable-reply",
-    `Unreadable HTTP ${reply.status} reply (${faults.join("; ")})`,
-  );
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }

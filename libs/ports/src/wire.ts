@@ -4,16 +4,16 @@ import { z } from "zod";
 /** An int64 id as text. Vendors send numbers where they document strings, and the reverse. */
 export const wireId = z.union([z.int(), z.string().min(1)]).transform(String);
 
-/** A field that we can do without: missing or malformed, it reads as undefined. */
-export function lenient<T>(schema: z.ZodType<T>): z.ZodType<T | undefined> {
-  return schema.optional().catch(undefined);
+/** An id for a request's body: a JSON number with exactly these digits, however many. */
+export function jsonInteger(digits: string): unknown {
+  return (JSON as JSON & { rawJSON(text: string): unknown }).rawJSON(digits);
 }
 
 export const wireTime = z.iso.datetime({ offset: true }).transform((text) => new Date(text));
 
-/** Whether text is the one spelling of a positive id that survives being sent as a JSON number. */
+/** Whether text is the one spelling of a positive int64. */
 export function isNumericId(text: string): boolean {
-  return /^[1-9]\d*$/.test(text) && Number.isSafeInteger(Number(text));
+  return /^[1-9]\d{0,18}$/.test(text) && BigInt(text) < 2n ** 63n;
 }
 
 /** Cuts a vendor's words to a length fit for a log line. */

@@ -12,6 +12,8 @@ export type Verdict =
       readonly code: string;
       readonly message: string;
       readonly retryInMs: number;
+      /** How long this refusal normally lasts, if that is not the writer's `overdueAfterMs`. */
+      readonly overdueAfterMs?: number;
     }
   /** It may have been applied, or may yet be. */
   | { readonly status: "unknown"; readonly code: string; readonly message: string };
@@ -68,6 +70,8 @@ export interface Writer<W extends Write> {
   readonly itemIntervalMs: number;
   /** How long after a timeout the marketplace might still apply the write. */
   readonly lateApplyMs: number;
+  /** How long a target can normally stay deferred, pending or unknown. After that it is in the inbox, and is still retried. */
+  readonly overdueAfterMs: number;
   /** Required of a writer that gives `pending` verdicts. */
   readonly tickets?: Tickets<W>;
   /** How long `write` reads before it sends, where that is more than a few seconds. Its rows are leased for that too. */

@@ -1,5 +1,6 @@
 import type { FastifyInstance } from "fastify";
 
+import { parseJson, stringifyJson } from "../core/json";
 import type { World } from "../core/world";
 import { controlAccounts } from "./accounts";
 import { describeError } from "./errors";
@@ -12,8 +13,9 @@ export function serveControl(app: FastifyInstance, world: World): void {
   // JSON under any content type, so that a bare `curl -d` works.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser("*", { parseAs: "string" }, (_request: unknown, text: string) =>
-    Promise.resolve().then((): unknown => (text === "" ? undefined : JSON.parse(text))),
+    Promise.resolve().then((): unknown => (text === "" ? undefined : parseJson(text))),
   );
+  app.setReplySerializer(stringifyJson);
   app.setErrorHandler((thrown, _request, response) => {
     const { status, error } = describeError(thrown);
     return response.code(status).send({ error });

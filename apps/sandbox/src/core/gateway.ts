@@ -3,6 +3,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 
 import { serveConsent } from "./consent";
 import type { Fault } from "./faults";
+import { parseJson, stringifyJson } from "./json";
 import type { LoggedCall, Logs } from "./logs";
 import { type Admission, type Call, Refusal, type Reply, type Simulator } from "./simulator";
 import { iso, SECOND_MS } from "./time";
@@ -40,7 +41,7 @@ function readCall(world: World, host: string, request: FastifyRequest): Call {
 
 function jsonOrText(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch {
     return text;
   }
@@ -158,7 +159,7 @@ class Exchange {
   private send({ status, headers, body }: Reply): void {
     this.finish();
     const text =
-      typeof body === "string" || body === undefined || Buffer.isBuffer(body) ? body : JSON.stringify(body);
+      typeof body === "string" || body === undefined || Buffer.isBuffer(body) ? body : stringifyJson(body);
     this.entry.status = status;
     this.entry.reply = Buffer.isBuffer(body) ? `${body.length} bytes` : body;
     this.log(text?.length ?? 0);

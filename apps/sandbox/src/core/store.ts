@@ -3,6 +3,8 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
+import { parseJson, stringifyJson } from "./json";
+
 const HEADER = JSON.stringify({ format: 1 });
 const MIN_BYTES_BEFORE_COMPACTION = 64 * 2 ** 20;
 const ROWS_PER_SNAPSHOT_LINE = 1000;
@@ -55,7 +57,7 @@ export class Store {
       const entries = [...this.dirty].flatMap(([name, keys]) =>
         [...keys].map((key): Entry => [name, key, this.table(name).rows.get(key) ?? null]),
       );
-      const line = `${JSON.stringify(entries)}\n`;
+      const line = `${stringifyJson(entries)}\n`;
       appendFileSync(this.file, line);
       this.bytesUntilCompaction -= line.length;
       if (this.bytesUntilCompaction < 0) this.compact(this.file);
@@ -69,7 +71,7 @@ export class Store {
       throw new Error(`${file} is not in the format ${HEADER}. Remove it to start an empty sandbox.`);
     }
     for (const line of lines) {
-      for (const [name, key, row] of JSON.parse(line) as Entry[]) {
+      for (const [name, key, row] of parseJson(line) as Entry[]) {
         const { rows } = this.table(name);
         if (row === null) rows.delete(key);
         else rows.set(key, row);
@@ -84,7 +86,7 @@ export class Store {
     for (const [name, table] of this.tables) {
       const entries = [...table.rows].map(([key, row]): Entry => [name, key, row]);
       for (let start = 0; start < entries.length; start += ROWS_PER_SNAPSHOT_LINE) {
-        const line = `${JSON.stringify(entries.slice(start, start + ROWS_PER_SNAPSHOT_LINE))}\n`;
+        const line = `${stringifyJson(entries.slice(start, start + ROWS_PER_SNAPSHOT_LINE))}\n`;
         appendFileSync(draft, line);
         bytes += line.length;
       }
