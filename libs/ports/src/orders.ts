@@ -56,8 +56,10 @@ export interface OrderQuery extends FeedPosition {
 export interface Orders {
   /** Repeats are harmless. The children of a split come no later than their parent's loss of units. */
   readonly orders: readonly OrderSnapshot[];
-  /** Each stays in the inbox until its id comes in `orders` and not here. */
+  /** Each stays in the inbox until its id comes in `orders` or `settledIds`, and not here. */
   readonly unclear?: readonly UnclearItem[];
+  /** Orders that were understood and are none of ours, such as those that the marketplace ships itself. */
+  readonly settledIds?: readonly string[];
 }
 
 export interface OrderPage extends FeedPage, Orders {
