@@ -2,7 +2,7 @@
 import { join } from "node:path";
 
 import { loadOperations, type Operation, pathParameters, resolve, vendors } from "./documents";
-import { schemaViolations } from "./schemas";
+import { schemaViolations, toJsonSchema } from "./schemas";
 import type { Json } from "./vendor";
 import type { Vendor } from "./vendor";
 
@@ -33,16 +33,20 @@ function allOperations(): Operation[] {
 
 const nameOf = ({ method, template }: Operation): string => `${method} ${template}`;
 
-function check(call: RecordedCall, violationsOf: (operation: Operation) => string[]): string[] {
-  const undocumented = vendors.flatMap((vendor) => vendor.undocumented ?? []);
-  if (undocumented.some(({ address }) => address.test(call.host + call.path))) return [];
-  const operation = allOperations().find(
+function operationOf(call: RecordedCall): Operation | undefined {
+  return allOperations().find(
     ({ method, pattern, hosts, template, vendor }) =>
       method === call.method.toUpperCase() &&
       pattern.test(call.path) &&
       (hosts.includes(call.host) ||
         vendor.extraHosts?.some(({ path, host }) => path === template && host.test(call.host))),
   );
+}
+
+function check(call: RecordedCall, violationsOf: (operation: Operation) => string[]): string[] {
+  const undocumented = vendors.flatMap((vendor) => vendor.undocumented ?? []);
+  if (undocumented.some(({ address }) => address.test(call.host + call.path))) return [];
+  const operation = operationOf(call);
   if (!operation) return [`${call.method} ${call.host}${call.path}: unknown operation`];
   return violationsOf(operation).map((violation) => `${nameOf(operation)}: ${violation}`);
 }
@@ -65,13 +69,24 @@ function parameterViolations(
   ];
 }
 
+const schemaOf = (declared: Json | undefined): Json | undefined =>
+  Object.values<Json>(declared?.content ?? {}).find((media) => media.schema)?.schema;
+
+/** The vendor's JSON Schema for the reply to this call, if it has one. */
+export function replySchema(call: RecordedCall): Json | undefined {
+  const operation = operationOf(call);
+  const declared = operation?.definition.responses[call.status ?? 200];
+  const schema = declared && schemaOf(resolve(operation!.document, declared));
+  return schema && toJsonSchema(operation!, schema);
+}
+
 function bodyViolations(
   operation: Operation,
   declared: Json | undefined,
   body: unknown,
   label: string,
 ): string[] {
-  const schema = Object.values<Json>(declared?.content ?? {}).find((media) => media.schema)?.schema;
+  const schema = schemaOf(declared);
   if (body === undefined || body === null || body === "") {
     return schema && (label === "reply" || declared?.required) ? [`${label} has no body`] : [];
   }

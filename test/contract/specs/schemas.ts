@@ -38,7 +38,7 @@ function flatten(operation: Operation, node: Json): Json {
 }
 
 /** Turns an OpenAPI 3.0 schema into a JSON Schema that allows no undeclared field. */
-function toJsonSchema(operation: Operation, node: Json): Json {
+export function toJsonSchema(operation: Operation, node: Json): Json {
   const source = flatten(operation, node);
   const convert = (child: Json): Json => toJsonSchema(operation, child);
 
