@@ -87,7 +87,7 @@ class Exchange {
   start(): void {
     const { seller, call } = this;
     if (!seller) {
-      this.send(this.simulator.unknownSeller());
+      this.send(this.simulator.unknownSeller(call));
       return;
     }
     const admission = seller.shop.admit(call);

@@ -88,7 +88,7 @@ export interface Simulator<Switches extends CommonSwitches = CommonSwitches, Tra
   issueCredentials(sellerId: string, switches: Switches, nowMs: number): Credentials;
   /** Whose call this claims to be. */
   sellerIdOf(call: Call): string | undefined;
-  unknownSeller(): Reply;
+  unknownSeller(call: Call): Reply;
   /** The vendor's error envelope, for faults. */
   error(call: Call, status: number, message: string): Reply;
   throttled(waitMs: number): Reply;
