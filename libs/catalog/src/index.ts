@@ -14,6 +14,7 @@ export * from "./orders/read-order-book";
 export * from "./orders/read-orders";
 export * from "./orders/returns";
 export { saveOrderPlan } from "./orders/save-order-plan";
+export * from "./orders/unclear-items";
 export * from "./prices/promotions";
 export * from "./prices/revert";
 export * from "./prices/targets";

@@ -18,6 +18,7 @@ import { openWindows } from "./budget/windows";
 import { createTransport, type Transport } from "./transport";
 import { openCache } from "./vendor/cache";
 import { dropOtherTokens, openTokens } from "./vendor/tokens";
+import { watchForUnreadableItems } from "./vendor/unreadable-replies";
 
 export interface VendorSettings {
   readonly sandboxUrl: string | undefined;
@@ -97,6 +98,7 @@ export function openVendorLink({
   });
   const labels = { marketplace: account.marketplace, purpose };
   for (const status of ["200", "429", "500", "none"]) requests.add(0, { ...labels, status });
+  const watched = watchForUnreadableItems(sql, account);
   const transport: Transport = async (request, mayStart) => {
     const { method, host } = request;
     let status = "none";
@@ -108,7 +110,8 @@ export function openVendorLink({
         () => exchange(request, mayStart),
       );
       status = String(reply.status);
-      return reply;
+      // Order feeds name each such item themselves.
+      return purpose === "orders" ? reply : watched(request, reply);
     } finally {
       requests.add(1, { ...labels, status });
     }

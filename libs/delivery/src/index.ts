@@ -24,9 +24,11 @@ export * from "./ledger/observe";
 export * from "./ledger/row";
 export * from "./ownership";
 export * from "./read-content";
+export * from "./read-prices";
 export * from "./report";
 export * from "./set-aside";
 export * from "./storable-text";
 export { pruneVendorCache } from "./vendor/cache";
+export { pruneUnreadableReplies } from "./vendor/unreadable-replies";
 
 export const DELIVERY_MIGRATIONS = join(__dirname, "../migrations");

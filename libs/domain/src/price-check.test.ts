@@ -156,3 +156,18 @@ test("approval is offered for exactly the holds that it lifts", async () => {
     SEEDED,
   );
 });
+
+describe("while a promotion of the marketplace has rewritten the price", () => {
+  const observed = live(600_00, { marketplacePromotion: { name: "Winter" } });
+
+  test("neither the same price again nor a first one ends it", () => {
+    expect(check(price(1299_00), { observed })).toEqual({ kind: "promoted", promotionName: "Winter" });
+    expect(verdict(price(1299_00), { observed, confirmed: null })).toBe("promoted");
+  });
+
+  test("a price that the seller changed or approved goes, and a slip is still held", () => {
+    expect(verdict(price(1199_00), { observed })).toBe("send");
+    expect(verdict(price(1299_00), { observed, approved: true })).toBe("send");
+    expect(verdict(price(129_00), { observed })).toBe("step-too-large");
+  });
+});

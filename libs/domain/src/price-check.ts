@@ -3,6 +3,15 @@
 import { formatMoney } from "./money";
 import { isWithinStep, type Hold, type Price, type PriceDecision } from "./price";
 
+export interface ObservedPrice extends Price {
+  readonly mixed: boolean;
+  /** The marketplace's own promotion that has rewritten the price. A write would end it. */
+  readonly marketplacePromotion?: {
+    readonly name: string;
+    readonly underFloor?: { readonly floorMinor: number; readonly message: string };
+  };
+}
+
 export interface PriceFacts {
   readonly wanted: PriceDecision;
   readonly maxStepPercent: number;
@@ -11,7 +20,7 @@ export interface PriceFacts {
   /** The last price of ours that the marketplace confirmed. */
   readonly confirmed: PriceDecision | null;
   /** The last read-back, if it is newer than that. */
-  readonly observed: (Price & { readonly mixed: boolean }) | null;
+  readonly observed: ObservedPrice | null;
   /** No other write of ours can still land or be released from quarantine. */
   readonly settled: boolean;
 }
@@ -19,6 +28,7 @@ export interface PriceFacts {
 export type PriceCheck =
   | { readonly kind: "hold"; readonly hold: Hold }
   | { readonly kind: "already-shown" }
+  | { readonly kind: "promoted"; readonly promotionName: string }
   | {
       readonly kind: "send";
       /** Counts towards the breaker. */
@@ -32,8 +42,13 @@ const REPRICE_PERCENT = 2;
 
 export function checkPrice(facts: PriceFacts): PriceCheck {
   const { wanted, approved, confirmed, observed, settled } = facts;
-  const hold = unapprovableHold(facts) ?? (approved ? null : (wanted.hold ?? stepHold(facts)));
+  const hold = unapprovableHold(facts) ?? (approved ? null : wanted.hold);
   if (hold) return { kind: "hold", hold };
+  // Only a price that the seller has changed, or approved, ends a promotion.
+  if (observed?.marketplacePromotion && !approved && (!confirmed || isSamePrice(confirmed, wanted)))
+    return { kind: "promoted", promotionName: observed.marketplacePromotion.name };
+  const step = approved ? null : stepHold(facts);
+  if (step) return { kind: "hold", hold: step };
   const shown = observed ?? confirmed;
   if (settled && shown && isSamePrice(shown, wanted) && !observed?.mixed) return { kind: "already-shown" };
   const promotionEnds = !!confirmed?.promotion && wanted.promotion === null;

@@ -176,19 +176,24 @@ function withEnding(priceMinor: number, { ending }: AccountPricing): number {
   return priceMinor + ((((endingMinor - priceMinor) % stepMinor) + stepMinor) % stepMinor);
 }
 
+/** In the account's currency, and 0 for none. A cost counts only while there is a rate to convert it. */
+export function floorOf({ costMinor, minPriceMinor }: ListingPricing, account: AccountPricing): number {
+  const overCostMinor =
+    costMinor && account.minorRate !== null
+      ? scaleUp(costMinor, [plusPercent(account.minMarginPercent), rateOf(account)])
+      : 0;
+  return Math.max(minPriceMinor ?? 0, overCostMinor);
+}
+
 /** Judges the price after the marketplace's rounding, which is what a buyer would pay. */
 function guardBounds(priceMinor: number, listing: ListingPricing, account: AccountPricing): Hold | null {
-  const { sku, costMinor, maxListPriceMinor } = listing;
+  const { sku, maxListPriceMinor } = listing;
   const money = (amountMinor: number): string => formatMoney(amountMinor, account.currency);
-  const floors = [
-    listing.minPriceMinor,
-    costMinor && scaleUp(costMinor, [plusPercent(account.minMarginPercent), rateOf(account)]),
-  ];
   const ceilings = [
     listing.maxPriceMinor,
     maxListPriceMinor && scaleUp(maxListPriceMinor, [rateOf(account)]),
   ];
-  const floorMinor = Math.max(...floors.map((floor) => floor ?? 0));
+  const floorMinor = floorOf(listing, account);
   const ceilingMinor = Math.min(...ceilings.map((ceiling) => ceiling ?? Infinity));
   if (floorMinor === 0 && account.floorRequired)
     return { code: "no-floor", message: `${sku} has neither a cost nor a minimum price` };

@@ -27,7 +27,7 @@ export function listOf<T>(item: z.ZodType<T>): z.ZodType<List<T>> {
   // Making a JSON Schema calls this with nothing.
   const orUnreadable = (item as z.ZodType<T | Unreadable | undefined>).catch(
     (failure?: z.core.$ZodCatchCtx) =>
-      failure && new Unreadable(failure.value, describe(failure.error.issues)),
+      failure && new Unreadable(failure.value, describe(item.safeParse(failure.value).error?.issues ?? [])),
   );
   return z
     .union([z.array(orUnreadable), z.strictObject({})])

@@ -15,6 +15,7 @@ import { controlRoutes } from "./operate/controls";
 import { fleetRoute } from "./operate/fleet";
 import { inboxRoutes } from "./operate/inbox";
 import { acknowledgeRoute } from "./orders/acknowledge";
+import { dismissRoute } from "./orders/dismiss";
 import { feedRoute } from "./orders/feed";
 import { orderRoutes } from "./orders/orders";
 import { returnRoutes } from "./orders/returns";
@@ -43,6 +44,7 @@ export const routes = [
   ...inboxRoutes,
   ...orderRoutes,
   acknowledgeRoute,
+  dismissRoute,
   feedRoute,
   ...returnRoutes,
   ...webhookRoutes,

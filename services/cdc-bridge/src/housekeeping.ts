@@ -1,5 +1,5 @@
-import { dropLostSlots, pruneTable, type Sql } from "@shelfsync/catalog";
-import { observeSetAside, pruneVendorCache } from "@shelfsync/delivery";
+import { dropLostSlots, pruneDismissedItems, pruneTable, type Sql } from "@shelfsync/catalog";
+import { observeSetAside, pruneUnreadableReplies, pruneVendorCache } from "@shelfsync/delivery";
 import { REPLICATION_SLOTS, restartFailedConnectors } from "@shelfsync/events";
 import { httpUrl, positiveInteger, readSettings, repeat, type Service } from "@shelfsync/runtime";
 
@@ -24,6 +24,8 @@ export function keepHouse(sql: Sql, { log, signal }: Service): Promise<unknown> 
   return Promise.all([
     repeat({ name: "pruning events", log, signal }, async () => {
       await pruneVendorCache(sql);
+      await pruneUnreadableReplies(sql);
+      await pruneDismissedItems(sql, retentionDays);
       const pruned =
         (await pruneTable(sql, "catalog.sales", retentionDays)) +
         (await pruneTable(sql, "catalog.history", historyDays)) +

@@ -3,20 +3,25 @@ import {
   readActiveOrders,
   readFeedState,
   readUnparkableOrders,
+  saveClarity,
   saveOrderCursor,
   saveOrderPlan,
+  takeDueUnclearItems,
   type FeedPosition,
   type FeedState,
   type Sql,
 } from "@shelfsync/catalog";
 import { planOrders, type OrderChange, type OrderSnapshot } from "@shelfsync/domain";
 import { AccountFaults, assertFence, type AccountContext } from "@shelfsync/delivery";
-import type { OrderFeed, OrderPage } from "@shelfsync/ports";
+import { VendorError, type OrderFeed, type OrderPage, type OrderQuery, type Orders } from "@shelfsync/ports";
 import { inSpan, meter, repeat, SECONDS_BUCKETS, sleep, spreadMs } from "@shelfsync/runtime";
+
+import { storableOrders } from "./storable";
 
 /** How much reading of blank pages a crash may lose. */
 const UNSAVED_MS = 500;
 const UNPARK_BATCH = 1000;
+const REREAD_BATCH = 20;
 /** However fast a sandbox runs, an idle account is not polled more often. */
 const SHORTEST_REST_MS = 500;
 
@@ -43,6 +48,7 @@ export function pollOrders(
 ): Promise<void> {
   const { database, account, log, signal, alarm } = context;
   const faults = new AccountFaults(database, log, account, "orders");
+  const activeOrders: OrderQuery["activeOrders"] = (stage) => readActiveOrders(database, account, stage);
   let laneIsWaiting = false;
   orderEvents.add(0, { marketplace: account.marketplace, type: "placed" });
 
@@ -51,7 +57,20 @@ export function pollOrders(
       const state = await readFeedState(database, account);
       const page = await readNews(state);
       await commitPage(context, state, page, laneIsWaiting);
-      if (!page.more) return;
+      if (page.more) continue;
+      if (state.unclearDue.includes("order")) await rereadUnclear(state);
+      return;
+    }
+  }
+
+  /** Between polls, never beside one, so that a feed is not asked two things at once. Its failure is not the feed's. */
+  async function rereadUnclear(state: FeedState): Promise<void> {
+    const items = await takeDueUnclearItems(database, account, "order", REREAD_BATCH);
+    try {
+      await commitOrders(context, state, await feed.reread(items, { now: state.now, activeOrders }));
+    } catch (error) {
+      if (!(error instanceof VendorError)) throw error;
+      log.warn({ vendor_code: error.code }, "could not read unclear orders again");
     }
   }
 
@@ -59,12 +78,8 @@ export function pollOrders(
   async function readNews({ orderCursor, now, connectedAt }: FeedState): Promise<OrderPage> {
     const untilMs = performance.now() + UNSAVED_MS;
     for (let cursor = orderCursor; ;) {
-      const page = await feed.read({
-        cursor,
-        now,
-        activeOrders: (stage) => readActiveOrders(database, account, stage),
-      });
-      const isBlank = page.more && page.orders.length === 0 && !page.coveredUntil;
+      const page = await feed.read({ cursor, now, activeOrders });
+      const isBlank = page.more && hasNoOrders(page) && !page.coveredUntil;
       if (!isBlank || !connectedAt || performance.now() > untilMs) return page;
       // As the database would give it back.
       cursor = JSON.parse(JSON.stringify(page.cursor));
@@ -98,7 +113,7 @@ async function commitPage(
   page: OrderPage,
   laneIsWaiting: boolean,
 ): Promise<void> {
-  const { cursor, coveredUntil, orders } = page;
+  const { cursor, coveredUntil } = page;
   const connectedAt = state.connectedAt ?? state.now;
   const position = {
     cursor,
@@ -106,12 +121,28 @@ async function commitPage(
     connectedAt,
     wakesLanes: laneIsWaiting && coveredUntil !== undefined,
   };
-  if (orders.length === 0 && (await saveQuietPoll(context, position))) return;
+  if (hasNoOrders(page) && (await saveQuietPoll(context, position))) return;
   // Before any coverage is claimed: a listing that was just linked must not go on sale ahead of its orders (G4).
   if (coveredUntil) await unparkLines(context);
-  await applySnapshots(context, orders, connectedAt, state.now, (sql) =>
-    saveOrderCursor(sql, context.account, position),
-  );
+  await commitOrders(context, state, page, (sql) => saveOrderCursor(sql, context.account, position));
+}
+
+function hasNoOrders({ orders, unclear = [], settledIds = [] }: Orders): boolean {
+  return orders.length + unclear.length + settledIds.length === 0;
+}
+
+/** What cannot be read is stored with the rest, so that coverage never passes an order that left no trace (G4). */
+async function commitOrders(
+  context: AccountContext,
+  { connectedAt, now }: FeedState,
+  page: Orders,
+  alongside?: (transaction: Sql) => Promise<unknown>,
+): Promise<void> {
+  const { orders, ...clarity } = storableOrders(page);
+  await applySnapshots(context, orders, connectedAt ?? now, now, async (sql) => {
+    await saveClarity(sql, context.account, "order", clarity);
+    await alongside?.(sql);
+  });
 }
 
 /** Most polls find nothing, and need one statement. It stores nothing if the fence is lost or a line can be unparked. */

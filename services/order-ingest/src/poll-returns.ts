@@ -1,7 +1,15 @@
-import { readFeedState, saveReturnCursor, saveReturns } from "@shelfsync/catalog";
+import {
+  readFeedState,
+  saveClarity,
+  saveReturnCursor,
+  saveReturns,
+  takeDueUnclearItems,
+} from "@shelfsync/catalog";
 import { AccountFaults, assertFence, type AccountContext } from "@shelfsync/delivery";
 import type { ReturnFeed } from "@shelfsync/ports";
 import { repeat } from "@shelfsync/runtime";
+
+import { storableReturns } from "./storable";
 
 /** Apart from orders, because its limits can be far lower and stock never waits for it. */
 export function pollReturns(
@@ -12,18 +20,29 @@ export function pollReturns(
   const intervalMs = Math.max(1000, feed.intervalMs / account.speed);
   let more = false;
 
+  /** Says whether there is more. An unclear return keeps the cursor that led to it, for another try. */
+  async function readPage(cursor: unknown, now: Date, movesCursor: boolean): Promise<boolean> {
+    const page = await feed.read({ cursor, now });
+    const { returns, unclear, understoodIds } = storableReturns(page);
+    await database.transaction(async (sql) => {
+      await assertFence(sql, fence);
+      await saveReturns(sql, account, returns);
+      const retryable = unclear.map((item) => ({ ...item, retry: cursor }));
+      await saveClarity(sql, account, "return", { unclear: retryable, understoodIds });
+      if (movesCursor) await saveReturnCursor(sql, account, page.cursor);
+    });
+    return page.more;
+  }
+
   return repeat({ name: "polling returns", log, signal }, async () => {
-    const { now, returnCursor, returnsPolledAt } = await readFeedState(database, account);
+    const { now, returnCursor, returnsPolledAt, unclearDue } = await readFeedState(database, account);
     const dueInMs = (returnsPolledAt?.getTime() ?? -Infinity) + intervalMs - now.getTime();
     if (!more && dueInMs > 0) return dueInMs;
     return faults.watch(async () => {
-      const page = await feed.read({ cursor: returnCursor, now });
-      await database.transaction(async (sql) => {
-        await assertFence(sql, fence);
-        await saveReturns(sql, account, page.returns);
-        await saveReturnCursor(sql, account, page.cursor);
-      });
-      more = page.more;
+      more = await readPage(returnCursor, now, true);
+      if (more || !unclearDue.includes("return")) return;
+      for (const { retry } of await takeDueUnclearItems(database, account, "return", 1))
+        await readPage(retry ?? null, now, false);
     });
   });
 }

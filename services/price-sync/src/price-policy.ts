@@ -1,8 +1,8 @@
-import { databaseNow } from "@shelfsync/catalog";
 import {
   decideRows,
+  readPrices,
   runBreaker,
-  saveObservations,
+  savePriceReading,
   selectDue,
   type AccountContext,
   type Coupling,
@@ -40,18 +40,9 @@ export function pricePolicy(
       "price",
       rows.filter((row) => !row.needsRead).map((row) => vetPrice(row, hourly)),
     );
-    // A first price is measured against the live one. These come round again with it.
-    const unread = rows.filter((row) => row.needsRead).map((row) => row.target);
-    if (unread.length > 0) {
-      const readAt = await databaseNow(database);
-      const live = await reader.read(unread);
-      const observations = unread.map((target) => ({
-        target,
-        value: live.get(target)?.priceMinor ?? null,
-        detail: live.get(target) ?? null,
-      }));
-      await saveObservations(database, lane, observations, readAt);
-    }
+    // A first price is measured against the live one, and a promotion may have ended. These come round again.
+    const unread = rows.filter((row) => row.needsRead);
+    if (unread.length > 0) await savePriceReading(context, unread, await readPrices(context, reader, unread));
     return rows.length > 0;
   }
 

@@ -8,13 +8,13 @@ import {
   type LaneKey,
   type PriceDetail,
 } from "@shelfsync/delivery";
-import type { LivePrice } from "@shelfsync/ports";
+import type { ObservedPrice } from "@shelfsync/domain";
 
 export interface UncheckedPrice extends DueRow {
   readonly detail: PriceDetail;
   readonly approved: boolean;
   readonly confirmed: PriceDetail | null;
-  readonly observed: LivePrice | null;
+  readonly observed: ObservedPrice | null;
   /** Nothing recent says what the target shows. */
   readonly needsRead: boolean;
   readonly settled: boolean;
@@ -35,8 +35,9 @@ export function selectUnchecked(
   return sql.rows<UncheckedPrice>(
     `SELECT ${DUE_COLUMNS}, (l.approved_value = l.value OR (${AS_PUBLISHED})) IS TRUE AS approved, l.confirmed_detail AS confirmed,
        CASE WHEN ${OBSERVED_IS_NEWER} THEN l.observed_detail END AS observed,
-       l.confirmed_detail -> 'currency' IS DISTINCT FROM l.detail -> 'currency' AND l.value > 0
-         AND (${OBSERVED_IS_NEWER} AND l.observed_at >= l.due_at - interval '1 minute') IS NOT TRUE AS "needsRead",
+       (l.confirmed_detail -> 'currency' IS DISTINCT FROM l.detail -> 'currency'
+         OR (${OBSERVED_IS_NEWER} AND l.observed_detail ? 'marketplacePromotion') IS TRUE) AND l.value > 0
+         AND (${OBSERVED_IS_NEWER} AND l.observed_at >= l.due_at - CASE WHEN l.observed_detail ? 'marketplacePromotion' THEN interval '0' ELSE interval '1 minute' END) IS NOT TRUE AS "needsRead",
        l.resend_after IS NULL
          AND (l.sent_version IS NULL OR l.sent_version <= l.confirmed_version OR l.sent_value = l.value) IS TRUE AS settled,
        ARRAY(SELECT (extract(epoch FROM now() - a.at) * 1000)::float8 FROM delivery.audit a

@@ -19,6 +19,15 @@ export function vetPrice(row: UncheckedPrice, limit: HourlyLimit): Decision {
       outcome: { status: "confirmed", code: "already-shown", message: "The marketplace has this price" },
     };
   }
+  if (check.kind === "promoted") {
+    const message = `Sending it would end the marketplace's promotion "${check.promotionName}". It goes once that is over`;
+    return {
+      row,
+      stage: "check",
+      dueInMs: limit.hourMs,
+      outcome: { status: "held", code: "marketplace-promotion", message },
+    };
+  }
   // The last write of the hour is kept back, so that a wrong price can always be put right.
   const allowed = limit.writes === null ? Infinity : limit.writes - (check.corrects ? 0 : 1);
   const blockingAgeMs = row.writeAgesMs[allowed - 1];

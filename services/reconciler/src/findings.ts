@@ -13,7 +13,8 @@ export interface Finding extends Pick<
   AuditEntry,
   "target" | "sku" | "version" | "value" | "cause" | "vendorCode"
 > {
-  readonly status: "drift" | "contested" | "quarantined" | "missing" | "off-sale" | "unknown-offer";
+  readonly status:
+    "drift" | "contested" | "quarantined" | "promoted" | "missing" | "off-sale" | "unknown-offer";
   readonly message: string;
 }
 

@@ -1,7 +1,7 @@
-import { databaseNow } from "@shelfsync/catalog";
 import {
   decideRows,
-  saveObservations,
+  readPrices,
+  savePriceReading,
   type AccountContext,
   type Decision,
   type PriceDetail,
@@ -9,7 +9,7 @@ import {
 import { formatPrice, isSamePrice } from "@shelfsync/domain";
 import type { PriceReader } from "@shelfsync/ports";
 
-import { recordFindings } from "./findings";
+import { recordFindings, type Finding } from "./findings";
 import type { Pace } from "./passes";
 import { markQuarantined, repairDrift } from "./repair";
 import type { SettledRow } from "./rows-to-read";
@@ -20,29 +20,41 @@ export async function readBackPrices(
   rows: readonly SettledRow[],
   pace: Pace,
 ): Promise<void> {
-  const { database, account } = context;
-  const readAt = await databaseNow(database);
-  const live = await reader.read(rows.map((row) => row.target));
+  const reading = await readPrices(context, reader, rows);
   const sightings = rows.map((row) => ({
     row,
     wanted: row.detail as PriceDetail,
-    shown: live.get(row.target),
+    shown: reading.shown.get(row.target),
   }));
   const seen = sightings.flatMap(({ shown, ...rest }) =>
     shown ? [{ ...rest, shown, agrees: isSamePrice(shown, rest.wanted) && !shown.mixed }] : [],
   );
-  const differing = seen.filter(({ row, agrees }) => !agrees && !row.quarantined);
+  // Our price would end the seller's promotion. The difference is drift again once that is over.
+  const differing = seen.filter(
+    ({ row, shown, agrees }) => !agrees && !row.quarantined && !shown.marketplacePromotion,
+  );
   // A price that has shown since its write is not in quarantine, which saves a call where calls are few.
   const inQuarantine = differing.some(({ row }) => !row.agreedSinceWrite)
     ? await reader.quarantined()
     : new Set<string>();
 
-  const observations = sightings.map(({ row, shown }) => ({
-    target: row.target,
-    value: shown?.priceMinor ?? null,
-    detail: shown ?? null,
-  }));
-  await saveObservations(database, { ...account, kind: "price" }, observations, readAt);
+  await savePriceReading(context, rows, reading);
+
+  const newlyPromoted = seen.flatMap(({ row, shown }): Finding[] => {
+    const promotion = shown.marketplacePromotion;
+    if (!promotion || row.observedValue === shown.priceMinor) return [];
+    const message =
+      promotion.underFloor?.message ?? `The promotion "${promotion.name}" sells it for ${formatPrice(shown)}`;
+    return [
+      {
+        ...row,
+        status: "promoted",
+        cause: promotion.underFloor ? "under-floor" : "marketplace-promotion",
+        message,
+      },
+    ];
+  });
+  if (newlyPromoted.length > 0) await recordFindings(context, "price", () => Promise.resolve(newlyPromoted));
 
   const released = seen.filter(({ row, agrees }) => agrees && row.quarantined);
   const outcome = {
@@ -82,5 +94,5 @@ export async function readBackPrices(
       row,
       message: `It shows ${formatPrice(shown)}${shown.mixed ? " and others" : ""} instead of ${formatPrice(wanted)}`,
     }));
-  await repairDrift(context, "price", drifts, pace, readAt);
+  await repairDrift(context, "price", drifts, pace, reading.readAt);
 }

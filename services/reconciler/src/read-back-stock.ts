@@ -1,5 +1,5 @@
 import { databaseNow, POLL_WANTED_CHANNEL, type AccountKey, type Sql } from "@shelfsync/catalog";
-import { saveObservations, type AccountContext, type StockDetail } from "@shelfsync/delivery";
+import { reflectsOrders, saveObservations, type AccountContext, type StockDetail } from "@shelfsync/delivery";
 import { judgeStock, shownStock } from "@shelfsync/domain";
 import { accountKey } from "@shelfsync/events";
 import type { StockReader } from "@shelfsync/ports";
@@ -30,9 +30,10 @@ export async function readBackStock(
       location: (detail as StockDetail).location,
     })),
   );
-  const sightings = rows.map((row) => {
+  const sightings = rows.flatMap((row) => {
     // What the marketplace does not mention, nobody can buy.
     const { quantity, setTo = quantity, wrongSetting, offSale } = live.get(row.target) ?? { quantity: 0 };
+    if (quantity === null || setTo === null) return [];
     // A share runs down with no write, so the figure last set is above it.
     const ranDown = (row.detail as StockDetail).shareId !== undefined && quantity === row.value;
     return {
@@ -45,11 +46,17 @@ export async function readBackStock(
   await saveObservations(
     database,
     { ...account, kind: "stock" },
-    sightings.map(({ row, shown, offSale }) => ({
-      target: row.target,
-      value: shown,
-      detail: offSale ? { offSale } : null,
-    })),
+    [
+      ...sightings.map(({ row, shown, offSale }) => ({
+        target: row.target,
+        value: shown,
+        detail: offSale ? { offSale } : null,
+      })),
+      // An unreadable count neither agrees nor differs. It is in the inbox, and is read again in its turn.
+      ...rows
+        .filter(({ target }) => live.get(target)?.quantity === null)
+        .map(({ target }) => ({ target, value: null, detail: null })),
+    ],
     readAt,
   );
   const newlyOffSale = sightings.flatMap(({ row, offSale }): Finding[] =>
@@ -104,11 +111,10 @@ async function readOrderCoverage(
   targets: readonly string[],
 ): Promise<Map<string, number>> {
   const rows = await sql.rows<{ target: string; until: Date }>(
-    `SELECT l.target, f.covered_until AS until FROM delivery.ledger l
-     JOIN catalog.known_offers o USING (tenant_id, account, offer_id) JOIN catalog.order_feeds f USING (tenant_id, account)
-     WHERE (l.kind, l.tenant_id, l.account) = ('stock', $1, $2) AND l.target = ANY($3)
-       AND l.order_sequence >= o.order_sequence AND f.covered_until IS NOT NULL`,
-    [tenantId, account, targets],
+    `SELECT l.target, f.covered_until AS until FROM delivery.ledger l JOIN catalog.order_feeds f USING (tenant_id, account)
+     WHERE (l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND l.target = ANY($4)
+       AND ${reflectsOrders("l")} AND f.covered_until IS NOT NULL`,
+    ["stock", tenantId, account, targets],
   );
   return new Map(rows.map(({ target, until }) => [target, until.getTime()]));
 }

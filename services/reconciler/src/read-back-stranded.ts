@@ -17,7 +17,7 @@ export async function readBackStranded(
   const emptied = await markEmpty(
     database,
     account,
-    targets.filter(({ target }) => !live.get(target)?.quantity),
+    targets.filter(({ target }) => !live.has(target) || live.get(target)?.quantity === 0),
   );
   await addWakeups(database, emptied, "shares");
 }

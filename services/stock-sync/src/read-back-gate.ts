@@ -55,16 +55,22 @@ export function readBackGate(
   const lane = { ...account, kind: "stock" } as const;
   const readingMs = Math.max(settings.freshMs, READING_LASTS_MS / account.speed);
   const wanted = new Alarm();
+  /** When each target's count was last unreadable. With no reading, a raise waits and a fall goes at its deadline. */
+  const unreadableAtMs = new Map<string, number>();
 
   async function read(rows: readonly (DueRow & { settled: boolean })[]): Promise<void> {
     const readAt = await databaseNow(database);
     const live = await reader.read(rows.map(toTarget));
-    const sightings = rows.map((row) => ({
-      row,
-      target: row.target,
-      value: shownStock(live.get(row.target)?.quantity ?? 0, row.value, writer.maxQuantity),
-      detail: null,
-    }));
+    for (const [target, { quantity }] of live)
+      if (quantity === null) unreadableAtMs.set(target, performance.now());
+    const sightings = rows
+      .filter(({ target }) => !unreadableAtMs.has(target))
+      .map((row) => ({
+        row,
+        target: row.target,
+        value: shownStock(live.get(row.target)?.quantity ?? 0, row.value, writer.maxQuantity),
+        detail: null,
+      }));
     await saveObservations(
       database,
       lane,
@@ -102,7 +108,9 @@ export function readBackGate(
     watch() {
       const faults = new AccountFaults(database, log, account, "reading stock before writes");
       return repeat({ name: "reading stock before writes", log, signal, alarm: wanted }, async () => {
-        const rows = await selectUnread(database, lane, readingMs);
+        for (const [target, atMs] of unreadableAtMs)
+          if (performance.now() - atMs > readingMs) unreadableAtMs.delete(target);
+        const rows = await selectUnread(database, lane, readingMs, [...unreadableAtMs.keys()]);
         if (rows.length === 0) return IDLE_REST_MS;
         await sleep(await faults.watch(() => read(rows)), signal);
         return 0;
@@ -116,12 +124,13 @@ function selectUnread(
   sql: Sql,
   lane: LaneKey,
   readingMs: number,
+  skippedTargets: readonly string[],
 ): Promise<(DueRow & { settled: boolean })[]> {
   return sql.rows(
     `SELECT ${DUE_COLUMNS}, l.resend_after IS NULL AS settled FROM delivery.ledger l
-     WHERE ${READY} AND l.value > 0 AND ${GATE_OPEN} IS NOT TRUE
+     WHERE ${READY} AND l.value > 0 AND ${GATE_OPEN} IS NOT TRUE AND l.target <> ALL($5)
        AND (${WAS_READ} AND l.observed_value < l.value AND l.differs_since IS NOT NULL AND ${EXPLAINED} IS NOT TRUE) IS NOT TRUE
      ORDER BY l.priority, greatest(l.observed_at, ${READY_AT}) LIMIT ${READ_AT_ONCE}`,
-    [...laneValues(lane), readingMs],
+    [...laneValues(lane), readingMs, skippedTargets],
   );
 }

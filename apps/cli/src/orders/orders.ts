@@ -4,6 +4,7 @@ import { Option, type Command } from "commander";
 
 import { api, forTenant, listAll, type Reply, type TenantOptions } from "../api";
 import { printJson, printLines, printList } from "../output";
+import { addDismissCommand } from "./dismiss";
 import { reportVerdicts } from "./verdict";
 
 type Filters = NonNullable<Api["GET /tenants/:tenant/orders"]["input"]["query"]>;
@@ -55,6 +56,7 @@ export function addOrderCommands(program: Command): void {
     .option("--shipped <count>", "it has booked this many of the order's items as shipped, in all", Number)
     .option("--at <time>", "when it did, as an ISO time with a zone (default: now)")
     .action(acknowledge);
+  addDismissCommand(order, "order");
 }
 
 async function listOrders({ tenant, json, ...filters }: TenantOptions & Filters): Promise<void> {

@@ -2,6 +2,7 @@ import { Option, type Command } from "commander";
 
 import { api, forTenant, listAll, type TenantOptions } from "../api";
 import { printList } from "../output";
+import { addDismissCommand } from "./dismiss";
 import { reportVerdicts } from "./verdict";
 
 export function addReturnCommands(program: Command): void {
@@ -42,4 +43,5 @@ export function addReturnCommands(program: Command): void {
         );
       },
     );
+  addDismissCommand(returns, "return");
 }

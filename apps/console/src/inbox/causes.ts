@@ -20,7 +20,7 @@ const REVERT = { label: "Revert a change", page: "rules", query: { tab: "revert"
 const failing = (title: string): Cause => ({
   title,
   meaning:
-    "The marketplace refuses these writes, or does not answer, and still shows the old value. They are retried by themselves. Once the cause is cured, you can retry at once.",
+    "The marketplace refuses these writes, does not answer, or is late in applying them, and still shows the old value. They are retried by themselves. Once the cause is cured, you can retry at once.",
 });
 
 const CAUSES: Readonly<Record<string, Cause>> = {
@@ -92,6 +92,26 @@ const CAUSES: Readonly<Record<string, Cause>> = {
     meaning:
       "The offer is linked to no product, or its location to no warehouse, so the sold units are still on sale elsewhere.",
     cure: TRIAGE,
+  },
+  "unclear-order": {
+    title: "Unclear order",
+    meaning:
+      "These orders cannot be read, or are in a state that Shelfsync does not know. They are tried again, and stock that they may have sold stays reserved or is not raised.",
+  },
+  "unclear-return": {
+    title: "Unclear return",
+    meaning:
+      "These returns cannot be read, or are in a state that Shelfsync does not know. They are tried again.",
+  },
+  "unreadable-reply": {
+    title: "Unreadable items",
+    meaning:
+      "The marketplace's replies have items that Shelfsync cannot read, so those offers may be missing or unchecked. Run the account's doctor, and send its report to Shelfsync's maintainers.",
+  },
+  "promotion-under-floor": {
+    title: "Promotion under the floor",
+    meaning:
+      "A promotion of the marketplace sells these under their floor. Shelfsync leaves it running. Take them out of it in the portal, and your own price comes back.",
   },
   "overdue-reservation": {
     title: "Overdue reservation",

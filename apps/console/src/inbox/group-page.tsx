@@ -9,7 +9,7 @@ import { hrefOf, sellerHref, usePlace } from "../router";
 import { Ago, Card, Page } from "../ui/basics";
 import { PagedTable, type Column } from "../ui/table";
 import { causeOf } from "./causes";
-import { Approve, isRetryable, Release, Retry, type InboxItem } from "./remedies";
+import { Approve, Dismiss, isRetryable, Release, Retry, type InboxItem } from "./remedies";
 
 const REFRESH_MS = 5000;
 
@@ -27,6 +27,7 @@ export function GroupPage({ tenant, cause }: { tenant: string; cause: string }):
   let bulk: ((ticked: readonly InboxItem[]) => ReactNode) | undefined;
   if (/^price-(held|mass-change)$/.test(cause) && items.some(({ value }) => isApprovable(value ?? 0, code)))
     bulk = (ticked) => <Approve group={group} items={ticked} />;
+  if (cause.startsWith("unclear-")) bulk = (ticked) => <Dismiss group={group} items={ticked} />;
   if (cause === "return-to-inspect")
     bulk = (ticked) => (
       <Inspect tenant={tenant} returns={ticked.map(({ ref }) => ({ account, returnId: ref }))} />

@@ -118,3 +118,36 @@ export function Approve({
     </Action>
   );
 }
+
+export function Dismiss({
+  group: { tenant, account, cause },
+  items,
+}: {
+  group: Group;
+  items: readonly InboxItem[];
+}): ReactNode {
+  const kind = cause === "unclear-order" ? "order" : "return";
+  const these = plural(items.length, kind);
+  return (
+    <Action
+      look="primary"
+      ask={{
+        title: `Dismiss ${these}?`,
+        yes: "Dismiss",
+        body: (
+          <p>
+            Look in the marketplace's portal first. Dismissing moves no stock, and any raise that was held
+            back is then sent. If units were sold and are not reserved, lower the count before you dismiss.
+          </p>
+        ),
+      }}
+      run={async () => {
+        const body = { items: items.map(({ ref }) => ({ account, kind, id: ref }) as const) };
+        allDone(await call("POST /tenants/:tenant/orders/dismiss", { params: { tenant }, body }));
+        return `${these} dismissed.`;
+      }}
+    >
+      Dismiss
+    </Action>
+  );
+}

@@ -1,4 +1,5 @@
 import { only, type AccountKey, type Sql } from "../database";
+import type { UnclearKind } from "./unclear-items";
 
 export interface FeedState {
   /** The database's clock, against which G4 compares. */
@@ -7,6 +8,8 @@ export interface FeedState {
   readonly orderCursor: unknown;
   readonly returnCursor: unknown;
   readonly returnsPolledAt: Date | null;
+  /** Whether an unclear order, or return, is due another try. */
+  readonly unclearDue: readonly UnclearKind[];
 }
 
 /** A waiting lane asks on this channel for an early poll. The payload is `tenant/account`. */
@@ -20,7 +23,8 @@ export async function readFeedState(sql: Sql, { tenantId, account }: AccountKey)
   return only(
     await sql.rows<FeedState>(
       `SELECT clock_timestamp() AS now, f.connected_at AS "connectedAt", f.order_cursor AS "orderCursor",
-              f.return_cursor AS "returnCursor", f.returns_polled_at AS "returnsPolledAt"
+              f.return_cursor AS "returnCursor", f.returns_polled_at AS "returnsPolledAt",
+              ARRAY(SELECT DISTINCT kind FROM catalog.unclear_items WHERE (tenant_id, account) = ($1, $2) AND retry_at <= now()) AS "unclearDue"
        FROM (SELECT) always LEFT JOIN catalog.order_feeds f ON (f.tenant_id, f.account) = ($1, $2)`,
       [tenantId, account],
     ),

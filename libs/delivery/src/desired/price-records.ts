@@ -4,6 +4,7 @@ import type { PricedAccount, PriceState, PriceTargetState } from "@shelfsync/cat
 import {
   decidePrice,
   minorRate,
+  type AccountPricing,
   type ListingPricing,
   type Mode,
   type PriceDecision,
@@ -34,11 +35,14 @@ export function priceOn(
   listings: readonly ListingPricing[],
   { priceRules }: Pick<HasPrices, "priceRules">,
 ): PriceDecision {
-  const pricing = {
+  return decidePrice(listings, pricingOf(account), (price) => priceRules.round(price));
+}
+
+export function pricingOf(account: PricedAccount): AccountPricing {
+  return {
     ...account,
     minorRate: account.rate && minorRate(account.rate, account.tenantCurrency, account.currency),
   };
-  return decidePrice(listings, pricing, (price) => priceRules.round(price));
 }
 
 function priceTarget(

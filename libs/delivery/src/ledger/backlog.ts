@@ -22,7 +22,7 @@ export interface Backlog {
 
 const GAUGES = {
   shelfsync_dirty_targets: "Live targets that are owed a write.",
-  shelfsync_failing_targets: "Those whose last write was rejected or lost.",
+  shelfsync_failing_targets: "Those whose last write was rejected or lost, or is overdue.",
   shelfsync_held_targets: "Those that a guard, the breaker or a quarantine holds.",
   shelfsync_oldest_dirty_seconds: "How long the oldest in each state has been owed.",
   shelfsync_oldest_sell_out_seconds: "How long the oldest waiting zero has been owed.",
@@ -113,9 +113,9 @@ function readBacklog(sql: Sql, kind: LedgerKind): Promise<Backlog[]> {
        ) THEN 'blocked' ELSE l.state END AS state
      FROM (
        SELECT tenant_id, account, priority = 0 AS sell_out, CASE WHEN status = 'rejected' THEN left(vendor_code, 64) END AS code,
-         CASE WHEN stage = 'held' OR vendor_code = 'hourly-limit' THEN 'held' WHEN status = 'rejected' THEN 'rejected'
+         CASE WHEN stage = 'held' OR vendor_code IN ('hourly-limit', 'marketplace-promotion') THEN 'held' WHEN status = 'rejected' THEN 'rejected'
            WHEN status = 'confirmed' AND confirmed_version >= changed_version THEN 'resend' ELSE 'waiting' END AS state,
-         count(*) AS dirty, count(*) FILTER (WHERE failures > 0) AS failing, min(dirty_since) AS since
+         count(*) AS dirty, count(*) FILTER (WHERE failures > 0 OR overdue_at < now()) AS failing, min(dirty_since) AS since
        FROM delivery.ledger WHERE kind = $1 AND dirty_since IS NOT NULL AND mode = 'live' GROUP BY 1, 2, 3, 4, 5
      ) l JOIN catalog.accounts a ON (a.tenant_id, a.id) = (l.tenant_id, l.account)`,
     [kind],

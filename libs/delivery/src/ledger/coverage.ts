@@ -21,8 +21,15 @@ export const freshCoverage = (ms: string): string => `coalesce((
 
 export const FRESH_COVERAGE = freshCoverage("$4");
 
-/** Whether a stock row reflects every stored order of its offer. */
+/** Whether an order that could not be read may have sold units of this row's offer. */
+export function mayBeSoldUnseen(row: string): string {
+  return `EXISTS (
+    SELECT FROM catalog.unclear_items u WHERE (u.tenant_id, u.account, u.kind) = (${row}.tenant_id, ${row}.account, 'order')
+      AND u.dismissed_at IS NULL AND (u.offer_ids IS NULL OR ${row}.offer_id = ANY(u.offer_ids)))`;
+}
+
+/** Whether a stock row reflects every order of its offer that a poll has met. */
 export function reflectsOrders(row: string): string {
-  return `${row}.order_sequence >= (
-    SELECT o.order_sequence FROM catalog.known_offers o WHERE (o.tenant_id, o.account, o.offer_id) = ($2, $3, ${row}.offer_id))`;
+  return `(NOT ${mayBeSoldUnseen(row)} AND ${row}.order_sequence >= (
+    SELECT o.order_sequence FROM catalog.known_offers o WHERE (o.tenant_id, o.account, o.offer_id) = ($2, $3, ${row}.offer_id)))`;
 }

@@ -46,7 +46,7 @@ export async function foldDesired<Value extends Traced<DesiredRecord>>(
        (version, sku, offer_id, value, detail, mode, retired, reason, order_sequence, repair_wanted) =
          (excluded.version, excluded.sku, excluded.offer_id, excluded.value, excluded.detail, excluded.mode, excluded.retired,
           excluded.reason, excluded.order_sequence, false),
-       (changed_version, changed_at, cause, traceparent, stage, dirty_since, due_at, confirmed_detail, accepted_detail, observed_at) = (
+       (changed_version, changed_at, cause, traceparent, stage, dirty_since, due_at, overdue_at, confirmed_detail, accepted_detail, observed_at) = (
          SELECT
            CASE WHEN changed THEN excluded.version ELSE l.changed_version END,
            CASE WHEN changed THEN excluded.changed_at ELSE l.changed_at END,
@@ -55,6 +55,7 @@ export async function foldDesired<Value extends Traced<DesiredRecord>>(
            CASE WHEN changed THEN excluded.stage ELSE l.stage END,
            CASE WHEN NOT changed THEN l.dirty_since WHEN NOT ours THEN NULL WHEN owed THEN l.dirty_since ELSE now() END,
            CASE WHEN NOT changed THEN l.due_at WHEN owed THEN least(l.due_at, now()) ELSE now() END,
+           CASE WHEN owed THEN l.overdue_at END,
            -- Outside live mode others write to the target, so what we knew of it no longer holds.
            CASE WHEN l.mode = excluded.mode THEN l.confirmed_detail END,
            CASE WHEN l.mode = excluded.mode THEN l.accepted_detail END,

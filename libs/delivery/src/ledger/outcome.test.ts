@@ -4,11 +4,11 @@ import { applyVerdict } from "./outcome";
 
 const SEEDED = { seed: 20261225, numRuns: 500 };
 const NOW = 1_000_000;
-const TIMING = { itemIntervalMs: 31_000, lateApplyMs: 120_000, speed: 1 };
+const TIMING = { itemIntervalMs: 31_000, lateApplyMs: 120_000, overdueAfterMs: 600_000, speed: 1 };
 const ROW = {
   ...{ stage: "send", dirtySince: NOW - 900, dueAt: NOW - 900, writableAt: null, failures: 0 },
   ...{ confirmedVersion: 6, confirmedValue: 10, confirmedAt: 0, shownAtMost: 10, resendAfter: null },
-  ...{ changedVersion: 7, sentVersion: 7, sentValue: 4, sentAt: NOW - 100 },
+  ...{ changedVersion: 7, sentVersion: 7, sentValue: 4, sentAt: NOW - 100, overdueAt: null },
 };
 const settle = (status, row = {}, { retryInMs = 0, speed = 1 } = {}) =>
   applyVerdict(
@@ -63,6 +63,20 @@ test("a deferral is no failure, and its wait is in the vendor's time", () => {
     failures: 0,
     writableAt: NOW + 500,
   });
+});
+
+test.each(["deferred", "pending", "unknown"])(
+  "%s is overdue after the usual time, however often it repeats",
+  (status) => {
+    expect(settle(status).overdueAt).toBe(NOW + 600_000);
+    expect(settle(status, { overdueAt: NOW - 1, changedVersion: 8 }).overdueAt).toBe(NOW - 1);
+    expect(settle("confirmed", { overdueAt: NOW - 1 }).overdueAt).toBeNull();
+  },
+);
+
+test("a refusal that normally lasts longer is overdue later", () => {
+  const verdict = { status: "deferred", retryInMs: 0, overdueAfterMs: 1_800_000 };
+  expect(applyVerdict(ROW, verdict, TIMING, NOW, 0).overdueAt).toBe(NOW + 1_800_000);
 });
 
 test("a quarantine holds the price that was sent, but not a newer one", () => {

@@ -19,6 +19,8 @@ export interface Progress {
   readonly confirmedAt: number | null;
   readonly shownAtMost: number | null;
   readonly resendAfter: number | null;
+  /** Until a write is confirmed, retries and newer values never put this off. */
+  readonly overdueAt: number | null;
 }
 
 export interface SentRow extends Progress {
@@ -32,8 +34,9 @@ export interface SentRow extends Progress {
 export interface Timing {
   readonly itemIntervalMs: number;
   readonly lateApplyMs: number;
+  readonly overdueAfterMs: number;
   readonly tickets?: { readonly intervalMs: number; readonly deadlineMs: number };
-  /** Divides every duration. */
+  /** Divides every duration but `overdueAfterMs`, which is how long a person is left in peace. */
   readonly speed: number;
 }
 
@@ -55,6 +58,8 @@ export function applyVerdict(
     dueAt: superseded ? nowMs : after(backoffMs(row.failures + 1, firstMs, longestMs, jitter)),
   });
   const atLeastSent = Math.max(row.shownAtMost ?? 0, row.sentValue);
+  const overdueAt = (afterMs = timing.overdueAfterMs): number =>
+    Math.min(row.overdueAt ?? Infinity, nowMs + afterMs);
 
   switch (verdict.status) {
     case "confirmed": {
@@ -72,10 +77,16 @@ export function applyVerdict(
         confirmedAt: nowMs,
         shownAtMost: resendAfter === null ? row.sentValue : atLeastSent,
         resendAfter,
+        overdueAt: null,
       };
     }
     case "unknown":
-      return { ...failed(1000, 60_000), shownAtMost: atLeastSent, resendAfter: after(timing.lateApplyMs) };
+      return {
+        ...failed(1000, 60_000),
+        shownAtMost: atLeastSent,
+        resendAfter: after(timing.lateApplyMs),
+        overdueAt: overdueAt(),
+      };
     case "pending":
       return {
         ...row,
@@ -83,6 +94,7 @@ export function applyVerdict(
         leasedUntil: after(timing.tickets?.deadlineMs ?? 0),
         writableAt: after(timing.tickets?.intervalMs ?? 0),
         shownAtMost: atLeastSent,
+        overdueAt: overdueAt(),
       };
     case "quarantined":
       // Sending it again would only be held again. The seller releases it, or the price changes.
@@ -90,6 +102,10 @@ export function applyVerdict(
     case "rejected":
       return failed(30_000, 3_600_000);
     case "deferred":
-      return verdict.retryInMs > 0 ? { ...row, writableAt: after(verdict.retryInMs) } : row;
+      return {
+        ...row,
+        writableAt: verdict.retryInMs > 0 ? after(verdict.retryInMs) : row.writableAt,
+        overdueAt: overdueAt(verdict.overdueAfterMs),
+      };
   }
 }

@@ -128,7 +128,7 @@ function readLeasedRows(
        sent_value AS "sentValue", sent_traceparent AS traceparent, confirmed_version AS "confirmedVersion", confirmed_value AS "confirmedValue",
        shown_at_most AS "shownAtMost", ${ms("dirty_since")} AS "dirtySince", ${ms("due_at")} AS "dueAt",
        ${ms("writable_at")} AS "writableAt", ${ms("sent_at")} AS "sentAt", ${ms("confirmed_at")} AS "confirmedAt",
-       ${ms("resend_after")} AS "resendAfter", ${ms("now()")} AS "nowMs"
+       ${ms("resend_after")} AS "resendAfter", ${ms("overdue_at")} AS "overdueAt", ${ms("now()")} AS "nowMs"
      FROM ${findingRows(`${each("$4::text[]")} AS n(target)`)} WHERE lease_id = $5`,
     [...laneValues(lane), targets, leaseId],
   );
@@ -138,7 +138,7 @@ function readLeasedRows(
 async function saveOutcomes(sql: Sql, lane: Lane, outcomes: readonly Outcome[]): Promise<Set<string>> {
   const given = `json_to_recordset($4) AS n(${AUDIT_FIELDS}, revision text, failures int, "dirtySince" float8, "dueAt" float8,
     "writableAt" float8, "confirmedVersion" bigint, "confirmedValue" bigint, "confirmedAt" float8, "shownAtMost" bigint,
-    "resendAfter" float8, "leasedUntil" float8, ticket text, stage text)`;
+    "resendAfter" float8, "overdueAt" float8, "leasedUntil" float8, ticket text, stage text)`;
   const saved = await sql.rows<{ target: string }>(
     `WITH n AS MATERIALIZED (
        SELECT l.kind, l.tenant_id, l.account, n.* FROM ${lockingRows(given)} WHERE l.revision = n.revision),
@@ -151,7 +151,7 @@ async function saveOutcomes(sql: Sql, lane: Lane, outcomes: readonly Outcome[]):
        status = n.status, vendor_code = n."vendorCode", message = n.message, failures = n.failures,
        dirty_since = ${time("dirtySince")}, due_at = ${time("dueAt")}, writable_at = ${time("writableAt")},
        confirmed_version = n."confirmedVersion", confirmed_value = n."confirmedValue", confirmed_at = ${time("confirmedAt")},
-       shown_at_most = n."shownAtMost", resend_after = ${time("resendAfter")}
+       shown_at_most = n."shownAtMost", resend_after = ${time("resendAfter")}, overdue_at = ${time("overdueAt")}
      FROM n WHERE ${isRowOf("n")} RETURNING l.target`,
     [
       ...laneValues(lane),

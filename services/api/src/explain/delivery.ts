@@ -1,6 +1,7 @@
 // What the ledger knows of a target.
 
 import type { Sql } from "@shelfsync/catalog";
+import { mayBeSoldUnseen } from "@shelfsync/delivery";
 import { z } from "zod";
 
 import { waitingFor, type WaitingFacts } from "./waiting";
@@ -79,7 +80,8 @@ export function readLedgerFacts(
        EXISTS (SELECT FROM catalog.account_credentials c WHERE ${ofAccount("c")}) AS connected,
        ${fault("l.kind")} AS "writeFault", ${fault("'orders'")} AS "orderFault",
        ${fault("'orders'")} IS NULL AND NOT EXISTS (
-         SELECT FROM catalog.order_feeds f WHERE ${ofAccount("f")} AND (f.covered_until >= greatest(l.due_at, l.writable_at)) IS NOT TRUE) AS "ordersKnown"
+         SELECT FROM catalog.order_feeds f WHERE ${ofAccount("f")} AND (f.covered_until >= greatest(l.due_at, l.writable_at)) IS NOT TRUE) AS "ordersKnown",
+       ${mayBeSoldUnseen("l")} AS "mayBeSoldUnseen"
      FROM json_to_recordset($2) AS n(kind text, account text, target text)
      JOIN delivery.ledger l ON (l.kind, l.tenant_id, l.account, l.target) = (n.kind, $1, n.account, n.target)`,
     [tenantId, JSON.stringify(targets)],

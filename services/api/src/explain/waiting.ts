@@ -22,6 +22,8 @@ export interface WaitingFacts {
   readonly orderFault: string | null;
   /** Whether orders have been read since the row became ready, and the row reflects them. True where there are none. */
   readonly ordersKnown: boolean;
+  /** An order that could not be read may be for this offer. */
+  readonly mayBeSoldUnseen: boolean;
 }
 
 export interface Waiting {
@@ -55,6 +57,8 @@ export function waitingFor(facts: WaitingFacts): Waiting | null {
   if (facts.writeFault !== null) return { code: "account-fault", message: facts.writeFault };
   if (facts.restsUntil) return { ...resting(facts), until: facts.restsUntil };
   if (facts.stage !== "send") return { code: "guards", message: "It is being checked" };
+  if (facts.kind === "stock" && !isZero && facts.mayBeSoldUnseen)
+    return { code: "orders", message: "An order that cannot be read may have sold some. It is in the inbox" };
   if (facts.kind === "stock" && !isZero && !facts.ordersKnown) {
     const why = facts.orderFault === null ? "" : `. They cannot be read: ${facts.orderFault}`;
     return {

@@ -20,6 +20,7 @@ export interface Facts {
   readonly ordersAreFresh: boolean;
   /** Lines of linked offers that reserve nothing yet. */
   readonly unreservedLines: number;
+  readonly unreadableOrders: number;
   readonly mappings: number;
   readonly hasFigures: boolean;
   /** Mapped, but no longer at the marketplace. */
@@ -73,6 +74,9 @@ export function judge(facts: Facts, kinds: readonly Kind[]): Check[] {
         withStock &&
           unreservedLines > 0 &&
           `${unreservedLines} order line(s) of linked offers reserve no stock yet.`,
+        withStock &&
+          facts.unreadableOrders > 0 &&
+          `${facts.unreadableOrders} order(s) cannot be read. They are in the inbox.`,
       ],
       takesOrders ? "Orders are caught up." : "This marketplace has no orders.",
     ),

@@ -168,6 +168,7 @@ async function createAll(
   const figures = made.flatMap(({ offerId, sku }) =>
     [...warehouses].flatMap(([location, warehouse]) => {
       const [shown, orders] = [stock.get(stockTargetKey(location, offerId)), parked.get(offerId)];
+      if (shown?.quantity === null) return [];
       const soldUnits = orders?.unitsByLocation[location] ?? 0;
       // Dated before the orders added back, so that those which have shipped come off it again.
       const countedAt = new Date(Math.min(readAt.getTime(), orders?.since.getTime() ?? Infinity));

@@ -20,6 +20,7 @@ const FACTS = `
     EXISTS (SELECT FROM catalog.order_feeds WHERE ${OWN}
             AND covered_until > now() - greatest(interval '10 minutes' / a.sandbox_speed, interval '30 seconds')) AS "ordersAreFresh",
     (SELECT count(*) FROM catalog.parked_lines WHERE ${OWN} AND (reason = 'linked' OR (reason = 'no-mapping' AND open_quantity > 0))) AS "unreservedLines",
+    (SELECT count(*) FROM catalog.unclear_items WHERE ${OWN} AND dismissed_at IS NULL AND offer_ids IS DISTINCT FROM '{}') AS "unreadableOrders",
     (SELECT count(*) FROM catalog.warehouse_mappings WHERE ${OWN}) AS mappings,
     EXISTS (SELECT FROM catalog.warehouse_mappings JOIN catalog.stock_levels USING (tenant_id, warehouse) WHERE ${OWN}) AS "hasFigures",
     ARRAY(SELECT location FROM catalog.warehouse_mappings WHERE ${OWN} EXCEPT SELECT id FROM api.locations WHERE ${OWN}) AS "goneLocations",

@@ -20,6 +20,8 @@ const ERASED = [
   "delivery.vendor_cache",
   "delivery.account_faults",
   "delivery.unknown_offers",
+  "delivery.unreadable_replies",
+  "catalog.unclear_items",
   "api.consents",
   "api.account_jobs",
   "api.webhooks",

@@ -60,7 +60,7 @@ export const takeReading: Work = async (job) => {
         ...each,
         kind: "stock",
         maxValue,
-        value: stock.get(each.target)?.quantity ?? 0,
+        value: stock.has(each.target) ? (stock.get(each.target)?.quantity ?? undefined) : 0,
       })),
       ...[...priced].map(([target, listed]): Reading => ({
         ...listed,

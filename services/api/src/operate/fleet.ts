@@ -54,7 +54,7 @@ function readFleet(
   return sql.rows(
     `WITH backlog AS (
        SELECT tenant_id, account, count(*) AS owed, count(*) FILTER (WHERE stage = 'held') AS held,
-         count(*) FILTER (WHERE stage <> 'held' AND failures > 0) AS failing,
+         count(*) FILTER (WHERE stage <> 'held' AND (failures > 0 OR overdue_at < now())) AS failing,
          min(dirty_since) FILTER (WHERE stage <> 'held' AND failures = 0 AND ticket IS NULL) AS oldest
        FROM delivery.ledger WHERE dirty_since IS NOT NULL AND mode = 'live' AND ($1::text IS NULL OR tenant_id = $1) GROUP BY 1, 2)
      SELECT t.id AS tenant, t.name, coalesce(json_agg(facts ORDER BY a.id) FILTER (WHERE a.id IS NOT NULL), '[]') AS accounts
