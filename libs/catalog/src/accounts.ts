@@ -11,6 +11,12 @@ export interface ConnectedAccount extends AccountIdentity {
   readonly sealedCredentials: Buffer;
 }
 
+/** Starts the seller id of an account in a vendor's test environment, where the same id may be a real seller's too. */
+export const TEST_SELLER_PREFIX = "test/";
+
+export const isTestAccount = ({ sellerId }: Pick<AccountIdentity, "sellerId">): boolean =>
+  sellerId.startsWith(TEST_SELLER_PREFIX);
+
 export async function readConnectedAccounts(sql: Sql, only?: AccountKey): Promise<ConnectedAccount[]> {
   return sql.rows<ConnectedAccount>(
     `SELECT a.tenant_id AS "tenantId", a.id AS account, a.marketplace, a.seller_id AS "sellerId", a.sandbox,

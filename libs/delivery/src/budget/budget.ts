@@ -1,15 +1,20 @@
-import { only, type AccountIdentity, type Sql } from "@shelfsync/catalog";
+import { isTestAccount, only, TEST_SELLER_PREFIX, type AccountIdentity, type Sql } from "@shelfsync/catalog";
 import type { Limit } from "@shelfsync/ports";
 import { sleep } from "@shelfsync/runtime";
 
-import { charge, FRESH_BUDGET, pause, queue, take, type BudgetState, type Purpose } from "./rule";
+import { charge, FRESH_BUDGET, HORIZON_MS, pause, queue, take, type BudgetState, type Purpose } from "./rule";
+import { spareInMs, withoutLapsedWaiters } from "./spare";
 import { takeIfFree } from "./take-if-free";
 import { RECENTLY_SPENT_MS } from "./usage";
+
+const SPARE_WAIT_MS = 3000;
 
 /** One account's view of its vendor limits. The state is in Postgres, so it is shared and survives restarts (G6). */
 export interface Budget {
   /** Resolves when one request may go. Throws if the signal aborts first. */
   take(limits: readonly Limit[]): Promise<void>;
+  /** Takes from all of the limits if each soon has a request to spare, and else from none. It joins no queue. */
+  takeSpare(limits: readonly Limit[]): Promise<boolean>;
   pause(limit: Limit, forMs: number): Promise<void>;
   charge(limit: Limit, requests: number): Promise<void>;
 }
@@ -30,12 +35,16 @@ export function openBudget(
   purpose: Purpose,
   signal: AbortSignal,
 ): Budget {
+  const application = `${isTestAccount(account) ? TEST_SELLER_PREFIX : ""}application`;
   const keyOf = ({ name, sharedBy }: Limit): string =>
-    `${sellerKey(sharedBy ? { ...account, sellerId: `application:${sharedBy}` } : account)}/${name}`;
-  const scale = (limit: Limit): Limit => ({
-    ...limit,
-    perMs: limit.perMs / (limit.sharedBy ? 1 : account.speed),
-  });
+    `${sellerKey(sharedBy ? { ...account, sellerId: `${application}:${sharedBy}` } : account)}/${name}`;
+  const speedOf = ({ sharedBy }: Limit): number => (sharedBy ? 1 : account.speed);
+  const scale = (limit: Limit): Limit => ({ ...limit, perMs: limit.perMs / speedOf(limit) });
+  const takeAllIfFree = (limits: readonly Limit[]): Promise<number | undefined> =>
+    takeIfFree(
+      sql,
+      limits.map((limit) => ({ key: keyOf(limit), limit: scale(limit) })),
+    );
   const change = <T extends { state: BudgetState }>(
     limit: Limit,
     rule: (state: BudgetState, limit: Limit, nowMs: number) => T,
@@ -52,10 +61,7 @@ export function openBudget(
   /** Resolves to how long the request must still wait. */
   async function reserve(limits: readonly Limit[]): Promise<number> {
     signal.throwIfAborted();
-    let waitMs = await takeIfFree(
-      sql,
-      limits.map((limit) => ({ key: keyOf(limit), limit: scale(limit) })),
-    );
+    let waitMs = await takeAllIfFree(limits);
     if (waitMs !== undefined) return waitMs;
     waitMs = 0;
     for (const limit of limits) {
@@ -69,6 +75,15 @@ export function openBudget(
     return waitMs;
   }
 
+  /** Also leaves a row with no lapsed waiter in it, which `takeIfFree` needs. */
+  async function lookForSpare(limit: Limit): Promise<number> {
+    const { inMs } = await change(limit, (state, scaled, nowMs) => ({
+      state: withoutLapsedWaiters(state, nowMs),
+      inMs: spareInMs(state, scaled, speedOf(limit), nowMs),
+    }));
+    return inMs;
+  }
+
   // Of the requests that wait for one limit, only the first asks the database.
   const lines = new Map<string, Promise<unknown>>();
 
@@ -80,6 +95,18 @@ export function openBudget(
       const turn = (lines.get(first.name) ?? Promise.resolve()).then(run, run);
       lines.set(first.name, turn);
       await wait(await turn);
+    },
+    async takeSpare(limits) {
+      if (limits.length === 0) return true;
+      for (let waitedMs = 0; ;) {
+        const inMs = Math.max(...(await Promise.all(limits.map(lookForSpare))));
+        const slotInMs = inMs === 0 ? await takeAllIfFree(limits) : undefined;
+        if (slotInMs !== undefined) return wait(slotInMs).then(() => true);
+        const restMs = Math.max(inMs, HORIZON_MS);
+        waitedMs += restMs;
+        if (waitedMs > SPARE_WAIT_MS) return false;
+        await wait(restMs);
+      }
     },
     async pause(limit, forMs) {
       await change(limit, (state, scaled, nowMs) => ({ state: pause(state, scaled, forMs, nowMs) }));
