@@ -222,6 +222,7 @@ test.concurrent(
     const { call, connect, map, shows } = routesOf(shop, channel);
     const early = await channel.buy("MUG", 2);
     await connect();
+    await shop.examined();
     await map(channel.locations[0].id);
     await call("PUT", "/markup-bands", { items: [{ fromMinor: 0, percent: 10 }] });
     await shop.polled(channel);
@@ -230,8 +231,11 @@ test.concurrent(
 
     // The figure is read before this sale, and the orders after it.
     await channel.fault("hold", channel.orderReads).then((fault) => channel.caught(fault));
+    const since = (await channel.calls()).at(-1).seq;
     await call("POST", "/pull", { createProducts: true });
-    await waitFor(async () => expect(await channel.calls({ path: "stocks-by-warehouse" })).not.toEqual([]));
+    await waitFor(async () =>
+      expect(await channel.calls({ path: "stocks-by-warehouse", since })).not.toEqual([]),
+    );
     await channel.buy("MUG", 3);
     await channel.heal();
     await shows("/pull", { state: "done", linked: 1 });
@@ -348,7 +352,7 @@ test.concurrent("a person can vouch that no other tool writes, but not that orde
   await shop.addProducts({ MUG: 8 });
   const channel = await shop.addChannel("wildberries", [{ sku: "MUG" }], { speed: FAST });
   await channel.fault("hold", channel.orderReads);
-  await shop.connect(channel);
+  await shop.link(channel);
   const goLive = () =>
     request("POST", `${routesOf(shop, channel).path}/go-live`, {
       kinds: ["stock"],
@@ -405,6 +409,8 @@ test.concurrent(
     await shop.polled(channel);
     expect((await api("GET", `${path}/offboarding`)).state).toBe("detaching");
     expect(await shop.sql(secrets)).toHaveLength(2);
+    const reports = "SELECT FROM api.doctor_reports WHERE tenant_id = $1";
+    expect(await shop.sql(reports)).toHaveLength(1);
     await channel.heal();
     await waitFor(
       async () => expect((await api("GET", `${path}/offboarding`)).state).toBe("done"),
@@ -413,6 +419,7 @@ test.concurrent(
     );
     expect(await channel.shown("MUG")).toBe(0);
     await shop.has(secrets, []);
+    expect(await shop.sql(reports)).toEqual([]);
     expect(await shop.sql("SELECT FROM catalog.products WHERE tenant_id = $1")).toEqual([]);
   },
 );

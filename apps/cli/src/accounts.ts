@@ -12,6 +12,7 @@ import { printJson, printList, printTable } from "./output";
 interface ConnectOptions extends AccountOptions {
   readonly marketplace: string;
   readonly sandbox?: boolean;
+  readonly environment?: "test";
 }
 
 export function addAccountCommands(program: Command): void {
@@ -47,7 +48,10 @@ export function addAccountCommands(program: Command): void {
 function onMarketplace(command: Command): Command {
   return forAccount(command)
     .addOption(new Option("--marketplace <name>").choices(MARKETPLACE_NAMES).makeOptionMandatory())
-    .option("--sandbox", "the account is in the sandbox, not on the real marketplace");
+    .option("--sandbox", "the account is in the sandbox, not on the real marketplace")
+    .addOption(
+      new Option("--environment <name>", "use the marketplace's own test environment").choices(["test"]),
+    );
 }
 
 function addPair(text: string, pairs: ReadonlyMap<string, string> | undefined): Map<string, string> {
@@ -73,7 +77,14 @@ async function listMarketplaces({ json }: { json?: boolean }): Promise<void> {
     );
 }
 
-async function connect({ tenant, account, marketplace, sandbox, json }: ConnectOptions): Promise<void> {
+async function connect({
+  tenant,
+  account,
+  marketplace,
+  sandbox,
+  environment,
+  json,
+}: ConnectOptions): Promise<void> {
   if (process.stdin.isTTY) console.error("Paste the credentials as JSON, then press Ctrl-D.");
   // The parser's own message would quote the secret.
   const credentials = z
@@ -85,7 +96,7 @@ async function connect({ tenant, account, marketplace, sandbox, json }: ConnectO
     );
   const reply = await api("PUT /tenants/:tenant/accounts/:account/credentials", {
     params: { tenant, account },
-    body: { marketplace, sandbox, credentials },
+    body: { marketplace, sandbox, credentials: { ...credentials, ...(environment && { environment }) } },
   });
   if (json) printJson(reply);
   else {
@@ -99,12 +110,17 @@ async function makeConsentLink({
   account,
   marketplace,
   sandbox,
+  environment,
   field,
   json,
 }: ConnectOptions & { field?: Map<string, string> }): Promise<void> {
   const reply = await api("POST /tenants/:tenant/accounts/:account/consent", {
     params: { tenant, account },
-    body: { marketplace, sandbox, fields: Object.fromEntries(field ?? []) },
+    body: {
+      marketplace,
+      sandbox,
+      fields: { ...Object.fromEntries(field ?? []), ...(environment && { environment }) },
+    },
   });
   if (json) printJson(reply);
   else console.log(`Give the seller this link. It works once, until ${reply.expiresAt}.\n${reply.url}`);

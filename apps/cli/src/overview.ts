@@ -10,7 +10,11 @@ export function addOverviewCommands(program: Command): void {
     .action(async ({ tenant, json }: Partial<TenantOptions>) => {
       const { items } = await api("GET /fleet", { query: { tenant } });
       const rows = items.flatMap((seller) =>
-        seller.accounts.map((account) => ({ tenant: seller.tenant, ...account })),
+        seller.accounts.map((account) => ({
+          tenant: seller.tenant,
+          ...account,
+          ...(account.testEnvironment && !json && { marketplace: `${account.marketplace} (test)` }),
+        })),
       );
       printList(
         rows,

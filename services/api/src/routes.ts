@@ -5,6 +5,7 @@ import { listingRoutes } from "./catalog/listings";
 import { productRoutes } from "./catalog/products";
 import { stockRoutes } from "./catalog/stock";
 import { tenantRoutes } from "./catalog/tenants";
+import { doctorRoutes } from "./doctor/routes";
 import { erpRoutes } from "./erp/routes";
 import { explainRoute } from "./explain/explain";
 import { recordRoutes } from "./explain/records";
@@ -37,6 +38,7 @@ export const routes = [
   ...recordRoutes,
   timelineRoute,
   ...onboardingRoutes,
+  ...doctorRoutes,
   ...importRoutes,
   ...erpRoutes,
   ...controlRoutes,

@@ -15,6 +15,10 @@ export const database = openDatabase("test", stackEnvironment());
 
 const shops = [];
 
+// By SQL, as all tests share one key's rate limit.
+const UNDONE_JOBS =
+  "SELECT account, error FROM api.account_jobs WHERE tenant_id = $1 AND (finished_at IS NULL OR error IS NOT NULL)";
+
 /** Without credentials nothing is polled, so finished tests cost later ones nothing. */
 function disconnect(finished) {
   return database.rows("DELETE FROM catalog.account_credentials WHERE tenant_id = ANY($1)", [
@@ -109,8 +113,19 @@ export class Shop {
     return (this[marketplace] = channel);
   }
 
-  /** Connects the account, and links it unless that was done before. */
+  /** Connects and links the account, and lets the doctor finish, so that its calls meet none of a test's faults. */
   async connect(channel, speed = FAST) {
+    await this.link(channel, speed);
+    await this.examined();
+  }
+
+  /** Waits for the doctor's runs that connecting has started. */
+  examined() {
+    return this.has(`${UNDONE_JOBS} AND kind = 'doctor'`, []);
+  }
+
+  /** Connects the account, and links it unless that was done before. */
+  async link(channel, speed = FAST) {
     const path = `/tenants/${this.id}/accounts/${channel.name}`;
     const { marketplace, credentials } = channel;
     const { locations } = await api("PUT", `${path}/credentials`, {
@@ -133,11 +148,7 @@ export class Shop {
       items: [{ warehouse: "main", location: locations[0].id }],
     });
     await api("POST", `${path}/pull`);
-    // By SQL, as all tests share one key's rate limit.
-    await this.has(
-      "SELECT account, error FROM api.account_jobs WHERE tenant_id = $1 AND (finished_at IS NULL OR error IS NOT NULL)",
-      [],
-    );
+    await this.has(`${UNDONE_JOBS} AND kind <> 'doctor'`, []);
   }
 
   setAccounts(assignment) {

@@ -5,7 +5,7 @@ import { duration, marketplaceName, NONE, words } from "../format";
 import { InboxGroups } from "../inbox/inbox-page";
 import { hrefOf } from "../router";
 import { FormDialog } from "../ui/actions";
-import { Card, Loaded, Page, Status, TwoLines } from "../ui/basics";
+import { Badge, Card, Loaded, Page, Status, TwoLines } from "../ui/basics";
 import { Select } from "../ui/fields";
 import { Table } from "../ui/table";
 import { diagnosis, tally, type AccountHealth } from "./health";
@@ -46,7 +46,14 @@ export function AccountsPage({ seller }: { seller: Seller }): ReactNode {
               columns={[
                 {
                   head: "Account",
-                  cell: (row) => <TwoLines under={row.account}>{marketplaceName(row.marketplace)}</TwoLines>,
+                  cell: (row) => (
+                    <TwoLines under={row.account}>
+                      <a href={hrefOf(["sellers", tenant, "accounts", row.account])}>
+                        {marketplaceName(row.marketplace)}
+                      </a>{" "}
+                      {row.testEnvironment && <Badge tone="warn">Test</Badge>}
+                    </TwoLines>
+                  ),
                 },
                 {
                   head: "Health",

@@ -1,7 +1,8 @@
 import { useState, type ReactNode } from "react";
 
 import { call, useAccounts, useApi, useMe, type Account, type Item } from "../api";
-import { dateTime, marketplaceName } from "../format";
+import { Doctor } from "../fleet/doctor";
+import { connectedAs, dateTime, marketplaceName } from "../format";
 import { setQuery } from "../router";
 import { cache } from "../session";
 import { Form, Opener } from "../ui/actions";
@@ -21,7 +22,7 @@ export function Connect({ tenant, current }: { tenant: string; current: Account 
           {current && (
             <Card
               title={`${marketplaceName(current.marketplace)} · ${current.id}`}
-              about={`Connected as seller ${current.sellerId}${current.sandbox ? ", in the sandbox" : ""}.`}
+              about={connectedAs(current)}
               actions={
                 <Opener label="Renew the credentials" title={`Renew ${current.id}`}>
                   {(close) => (
@@ -37,6 +38,7 @@ export function Connect({ tenant, current }: { tenant: string; current: Account 
           >
             <CredentialsForm tenant={tenant} marketplaces={items} />
           </Card>
+          {current && <Doctor params={{ tenant, account: current.id }} />}
         </>
       )}
     </Loaded>
@@ -145,6 +147,7 @@ function CredentialsForm({
             key={`${marketplace} ${name}`}
             {...{ name, label }}
             required={!optional}
+            defaultValue={name === "environment" && renewing?.testEnvironment ? "test" : undefined}
             options={["", ...choices.map((choice) => [choice.value, choice.label] as const)]}
           />
         ) : (

@@ -12,6 +12,7 @@ import {
 import type { ReactNode } from "react";
 
 import { useApi, type Seller } from "../api";
+import { AccountPage } from "../fleet/account-page";
 import { AccountsPage } from "../fleet/accounts-page";
 import { FleetPage } from "../fleet/fleet-page";
 import { ImportsPage } from "../imports/imports-page";
@@ -45,7 +46,7 @@ export const SELLER_PAGES = [
 const NOT_FOUND = <Page title="There is no such page" about={<a href="#/">Go to the fleet</a>} />;
 
 export function CurrentPage(): ReactNode {
-  const [section, tenant, page = "", sku] = usePlace().path;
+  const [section, tenant, page = "", id] = usePlace().path;
   switch (section) {
     case undefined:
       return <FleetPage />;
@@ -56,17 +57,18 @@ export function CurrentPage(): ReactNode {
     case "new-seller":
       return <NewSellerPage />;
     case "sellers":
-      return tenant ? <SellerPage {...{ tenant, page, sku }} /> : NOT_FOUND;
+      return tenant ? <SellerPage {...{ tenant, page, id }} /> : NOT_FOUND;
     default:
       return NOT_FOUND;
   }
 }
 
-function SellerPage({ tenant, page, sku }: { tenant: string; page: string; sku?: string }): ReactNode {
+function SellerPage({ tenant, page, id }: { tenant: string; page: string; id?: string }): ReactNode {
   const query = useApi("GET /tenants/:tenant", { params: { tenant } }, false);
   const Content = SELLER_PAGES.find(({ path }) => path === page)?.Content;
   const show = (seller: Seller): ReactNode => {
-    if (page === "products" && sku) return <SkuPage seller={seller} sku={sku} />;
+    if (page === "products" && id) return <SkuPage seller={seller} sku={id} />;
+    if (page === "accounts" && id) return <AccountPage seller={seller} id={id} />;
     return Content ? <Content seller={seller} /> : NOT_FOUND;
   };
   return <Loaded query={query}>{show}</Loaded>;

@@ -67,7 +67,7 @@ export function Sidebar(): ReactNode {
               key={path}
               href={sellerHref(seller.id, path)}
               icon={icon}
-              isCurrent={section === "sellers" && page === path}
+              isCurrent={section === "sellers" && (page === "accounts" ? "" : page) === path}
             >
               {label}
             </Link>

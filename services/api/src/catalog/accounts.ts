@@ -31,6 +31,7 @@ export const account = rules.extend({
   marketplace: z.string(),
   sellerId: z.string(),
   sandbox: z.boolean(),
+  testEnvironment: z.boolean().describe("Whether it is in the marketplace's own test environment"),
   currency: z.string().nullable(),
   stockMode: mode,
   priceMode: mode,

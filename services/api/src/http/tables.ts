@@ -1,7 +1,7 @@
 // Most resources mirror a public table. A field is its column in camel case; one that ends in Seconds is an interval.
 // Names in this SQL come from our schemas, never from a request.
 
-import type { Sql } from "@shelfsync/catalog";
+import { TEST_SELLER_PREFIX, type Sql } from "@shelfsync/catalog";
 import type { z } from "zod";
 
 export function columnOf(field: string): string {
@@ -15,6 +15,7 @@ export function columnsOf({ shape }: z.ZodObject): string {
     .map((field) => {
       const column = columnOf(field);
       if (field.endsWith("Seconds")) return `extract(epoch FROM ${column})::float8 AS "${field}"`;
+      if (field === "testEnvironment") return `starts_with(seller_id, '${TEST_SELLER_PREFIX}') AS "${field}"`;
       // pg gives numerics, and arrays of a domain's type, as text.
       return `${/percent/i.test(field) ? `${column}::float8` : field === "photos" ? "photos::text[]" : column} AS "${field}"`;
     })

@@ -1,3 +1,4 @@
+import { runDoctor } from "../doctor/job";
 import type { Workspace } from "../http/route";
 import { spreadApplicationSecrets } from "./consent";
 import { createProducts } from "./creation";
@@ -8,7 +9,12 @@ import { takeReading } from "./readings";
 
 export function runOnboardingJobs(workspace: Workspace): Promise<unknown> {
   return Promise.all([
-    runJobs(workspace, { pull: pullOffers, creation: createProducts, "dry-run": takeReading }),
+    runJobs(workspace, {
+      pull: pullOffers,
+      creation: createProducts,
+      "dry-run": takeReading,
+      doctor: runDoctor,
+    }),
     advanceOffboardings(workspace),
     spreadApplicationSecrets(workspace),
   ]);

@@ -1,12 +1,14 @@
 import {
+  isTestAccount,
   readConnectedAccounts,
   saveAccount,
+  TEST_SELLER_PREFIX,
   type AccountIdentity,
   type Credentials,
   type Sql,
 } from "@shelfsync/catalog";
 import type { VendorLink } from "@shelfsync/delivery";
-import type { CredentialField } from "@shelfsync/ports";
+import { isTestEnvironment, type Connection, type CredentialField, type Limit } from "@shelfsync/ports";
 import { z } from "zod";
 
 import type { Caller } from "../access/caller";
@@ -17,6 +19,7 @@ import { route, type Workspace } from "../http/route";
 import { linkTo, marketplaceNamed, MARKETPLACES } from "../marketplaces";
 import { keyOf } from "./accounts";
 import { readApplication } from "./applications";
+import { jobAlarm, startJob } from "./jobs";
 import { location, saveLocations } from "./locations";
 
 /** An account whose seller is not known yet. Without a speed it keeps the one that it has. */
@@ -95,7 +98,9 @@ export function checkFields(known: readonly CredentialField[], given: Credential
       ? [{ at: name, detail: `must be one of ${values.join(", ")}` }]
       : [];
   });
-  if (Object.keys(filled).some((name) => !names.includes(name)))
+  if (filled.environment !== undefined && !names.includes("environment"))
+    errors.push({ at: "environment", detail: "this marketplace has no test environment" });
+  else if (Object.keys(filled).some((name) => !names.includes(name)))
     errors.push({ at: "", detail: `the only fields are ${names.join(", ")}` });
   if (errors.length > 0) throw new Problem(422, "invalid-credentials", inOneLine(errors), errors);
   return filled;
@@ -112,7 +117,7 @@ export const linkToUnidentified = (
     credentials,
   );
 
-/** Checks the credentials with the marketplace and stores them encrypted. A new account starts in dry-run. */
+/** Checks the credentials with the marketplace and stores them encrypted. A new account starts in dry-run, and the doctor looks it over. */
 export async function connect(
   workspace: Workspace,
   wanted: Wanted,
@@ -126,14 +131,27 @@ export async function connect(
     const place = `${former.marketplace}${former.sandbox ? " in the sandbox" : ""}`;
     throw new Problem(409, "exists", `The account ${wanted.account} is on ${place}. Choose another id.`);
   }
+  const isTest = isTestEnvironment(credentials);
+  await refuseSwitch(database, wanted, isTest);
   const speed = wanted.speed ?? former?.speed ?? 1;
   const unidentified = linkToUnidentified(workspace, { ...wanted, speed }, credentials);
+  const spent: Limit[] = [];
+  const counting: Connection = {
+    ...unidentified,
+    call(request) {
+      spent.push(...request.limits.filter(({ sharedBy }) => !sharedBy));
+      return unidentified.call(request);
+    },
+  };
   const { sellerId, credentialsExpireAt = consentEndsAt } = await vendor
-    .directory(unidentified)
+    .directory(counting)
     .identify(new Date());
-  const identity = { ...wanted, speed, sellerId };
+  const identity = { ...wanted, speed, sellerId: isTest ? TEST_SELLER_PREFIX + sellerId : sellerId };
+  const link = linkTo(workspace, identity, credentials);
   // Before saving: it is the proof that the marketplace takes credentials which identify themselves offline.
-  const locations = await vendor.directory(linkTo(workspace, identity, credentials)).locations();
+  const locations = await vendor.directory(link).locations();
+  // The vendor counted those calls against this seller, and the doctor is about to make them again.
+  for (const limit of spent) await link.charge(limit, 1);
   await database.transaction(async (sql) => {
     await admitTenant(sql, wanted.tenantId);
     await saveAccount(
@@ -142,9 +160,26 @@ export async function connect(
       credentialsExpireAt,
     );
     await saveLocations(sql, wanted, locations);
+    await startJob(sql, wanted, "doctor");
   });
+  jobAlarm.ring();
   await unidentified.dropFormerTokens();
   return { locations, credentialsExpireAt: credentialsExpireAt ?? null };
+}
+
+/** An account's listings and orders belong to one environment, even after its credentials are erased. */
+async function refuseSwitch(sql: Sql, { tenantId, account }: Wanted, isTest: boolean): Promise<void> {
+  const [known] = await sql.rows<{ sellerId: string }>(
+    `SELECT seller_id AS "sellerId" FROM catalog.accounts WHERE (tenant_id, id) = ($1, $2)`,
+    [tenantId, account],
+  );
+  if (!known || isTestAccount(known) === isTest) return;
+  const [from, to] = isTest ? ["production", "the test environment"] : ["the test environment", "production"];
+  throw new Problem(
+    409,
+    "other-environment",
+    `The account ${account} is in ${from}, and these credentials are for ${to}. An account cannot switch, so connect them under another id.`,
+  );
 }
 
 /** A seller who has left may come back. One who is leaving may only renew credentials, which the last zeros can need. */

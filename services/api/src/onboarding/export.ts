@@ -30,6 +30,7 @@ const TABLES: Readonly<Record<string, string>> = {
   "delivery.ledger": "kind, account, target",
   "delivery.audit": "at, id",
   "api.offers": "account, offer_id",
+  "api.doctor_reports": "account",
   "api.import_profiles": "id",
 };
 

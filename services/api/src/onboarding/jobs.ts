@@ -14,7 +14,12 @@ import { outwaitingLocks } from "../retrying";
 import { asProblem, Problem } from "../http/problem";
 import type { Workspace } from "../http/route";
 
-const FIRST_STEPS = { pull: "listing", creation: "creating", "dry-run": "first-reading" } as const;
+const FIRST_STEPS = {
+  pull: "listing",
+  creation: "creating",
+  "dry-run": "first-reading",
+  doctor: "probing",
+} as const;
 type Kind = keyof typeof FIRST_STEPS;
 
 const LEASE_MS = 30_000;
@@ -107,17 +112,17 @@ export async function runJobs(workspace: Workspace, works: Readonly<Record<Kind,
   await Promise.all(running.keys());
 }
 
-/** `busyTenantIds` has an entry for each job that this process is running. */
+/** `busyTenantIds` has an entry for each job that this process is running. A doctor waits behind other work. */
 export function claimJobs(sql: Sql, busyTenantIds: readonly string[]): Promise<Claim[]> {
   return sql.rows(
     `WITH queue AS (
        SELECT tenant_id, account, kind,
-         cardinality(array_positions($3::text[], tenant_id)) + row_number() OVER (PARTITION BY tenant_id ORDER BY due_at) AS place
+         cardinality(array_positions($3::text[], tenant_id)) + row_number() OVER (PARTITION BY tenant_id ORDER BY kind = 'doctor', due_at) AS place
        FROM api.account_jobs WHERE finished_at IS NULL AND due_at <= now()),
      due AS MATERIALIZED (
        SELECT tenant_id, account, kind FROM api.account_jobs j JOIN queue USING (tenant_id, account, kind)
        WHERE finished_at IS NULL AND due_at <= now() AND place <= $4
-       ORDER BY place, due_at LIMIT $1 FOR UPDATE OF j SKIP LOCKED)
+       ORDER BY kind = 'doctor', place, due_at LIMIT $1 FOR UPDATE OF j SKIP LOCKED)
      UPDATE api.account_jobs SET lease_id = gen_random_uuid(), due_at = now() + $2 * interval '1 ms'
      WHERE (tenant_id, account, kind) IN (TABLE due)
      RETURNING tenant_id AS "tenantId", account, kind, step, position, progress, lease_id AS "leaseId",

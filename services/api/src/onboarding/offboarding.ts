@@ -24,6 +24,8 @@ const ERASED = [
   "catalog.unclear_items",
   "api.consents",
   "api.account_jobs",
+  // After the jobs, so that a run which is under way cannot store another.
+  "api.doctor_reports",
   "api.webhooks",
   "api.imports",
   "api.import_profiles",

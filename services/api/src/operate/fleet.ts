@@ -1,4 +1,4 @@
-import type { Sql } from "@shelfsync/catalog";
+import { TEST_SELLER_PREFIX, type Sql } from "@shelfsync/catalog";
 import { z } from "zod";
 
 import { mode, slug } from "../http/fields";
@@ -9,6 +9,7 @@ import { healthOf, HEALTHS } from "./health";
 const facts = z.object({
   account: z.string(),
   marketplace: z.string(),
+  testEnvironment: z.boolean(),
   stockMode: mode,
   priceMode: mode,
   contentMode: mode,
@@ -61,6 +62,7 @@ function readFleet(
      FROM catalog.tenants t LEFT JOIN catalog.accounts a ON a.tenant_id = t.id
      LEFT JOIN backlog b ON ${ofAccount("b")} LEFT JOIN catalog.order_feeds o ON ${ofAccount("o")},
      LATERAL (SELECT a.id AS account, a.marketplace, a.stock_mode AS "stockMode", a.price_mode AS "priceMode", a.content_mode AS "contentMode",
+       starts_with(a.seller_id, '${TEST_SELLER_PREFIX}') AS "testEnvironment",
        a.detached IS NOT NULL AS detached, EXISTS (SELECT FROM catalog.account_credentials c WHERE ${ofAccount("c")}) AS connected,
        ARRAY(SELECT DISTINCT c.action FROM catalog.account_controls c WHERE ${ofAccount("c")}) AS controls,
        coalesce(b.owed, 0) AS owed, coalesce(b.held, 0) AS held, coalesce(b.failing, 0) AS failing,

@@ -1,0 +1,31 @@
+import type { ReactNode } from "react";
+
+import { useApi, type Seller } from "../api";
+import { connectedAs, marketplaceName } from "../format";
+import { hrefOf } from "../router";
+import { Loaded, Page } from "../ui/basics";
+import { Doctor } from "./doctor";
+
+export function AccountPage({ seller, id }: { seller: Seller; id: string }): ReactNode {
+  const params = { tenant: seller.id, account: id };
+  return (
+    <Loaded query={useApi("GET /tenants/:tenant/accounts/:account", { params })}>
+      {(account) => (
+        <Page
+          title={`${marketplaceName(account.marketplace)} · ${id}`}
+          about={connectedAs(account)}
+          actions={
+            <a
+              className="button"
+              href={hrefOf(["sellers", seller.id, "onboarding"], { account: id, step: "connect" })}
+            >
+              Credentials
+            </a>
+          }
+        >
+          <Doctor params={params} />
+        </Page>
+      )}
+    </Loaded>
+  );
+}

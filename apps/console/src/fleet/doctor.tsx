@@ -1,0 +1,122 @@
+import type { ReactNode } from "react";
+
+import { call, saveFile, useApi, type Reply } from "../api";
+import { count, plural } from "../format";
+import { JobNotice, whileRunning, type StepProps } from "../onboarding/step";
+import { Action } from "../ui/actions";
+import { Ago, Badge, Card, Empty, Figures, Loaded, TwoLines, type Tone } from "../ui/basics";
+import { Table } from "../ui/table";
+
+type Report = NonNullable<Reply<"GET /tenants/:tenant/accounts/:account/doctor">["report"]>;
+type Finding = Report["calls"][number];
+
+/** Gravest first. */
+const VERDICTS: Readonly<Record<Finding["verdict"], readonly [label: string, tone: Tone]>> = {
+  refused: ["Refused", "bad"],
+  differs: ["Differs", "bad"],
+  failed: ["Failed", "warn"],
+  "not-tried": ["Not tried", "plain"],
+  works: ["Works", "good"],
+};
+const rankOf = ({ verdict }: Finding): number => Object.keys(VERDICTS).indexOf(verdict);
+
+export function Doctor({ params }: Pick<StepProps, "params">): ReactNode {
+  const doctor = useApi(
+    "GET /tenants/:tenant/accounts/:account/doctor",
+    { params },
+    (job) => whileRunning(job) || 20_000,
+  );
+  const report = doctor.data?.report;
+  return (
+    <Card
+      title="Doctor"
+      about="It tries every read that Shelfsync relies on, and changes nothing. The report holds no secret and no buyer's data."
+      actions={
+        <>
+          {report && (
+            <Action onlyReads run={() => copy(report)}>
+              Copy the report
+            </Action>
+          )}
+          <Action
+            disabled={doctor.data?.state === "running"}
+            run={() =>
+              call("POST /tenants/:tenant/accounts/:account/doctor", { params }).then(() => undefined)
+            }
+          >
+            Run the doctor
+          </Action>
+        </>
+      }
+    >
+      <Loaded query={doctor}>
+        {(job) => (
+          <>
+            <JobNotice job={job}>Running: {plural(job.progress, "call")} so far.</JobNotice>
+            {job.report ? (
+              <Findings report={job.report} />
+            ) : (
+              job.state !== "running" && <Empty>There is no report yet.</Empty>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Card>
+  );
+}
+
+async function copy(report: Report): Promise<string> {
+  const text = JSON.stringify(report, null, 2);
+  try {
+    await navigator.clipboard.writeText(text);
+    return "The report is copied.";
+  } catch {
+    // A page served over plain HTTP has no clipboard.
+    return saveFile("shelfsync-doctor.json", new Blob([text]));
+  }
+}
+
+function Findings({ report: { checkedAt, daysLeft, calls } }: { report: Report }): ReactNode {
+  const working = calls.filter(({ verdict }) => verdict === "works");
+  return (
+    <>
+      <Figures
+        of={{
+          Checked: <Ago at={checkedAt} />,
+          "Calls that work": `${count(working.length)} of ${count(calls.length)}`,
+          "Left on the key":
+            daysLeft === null ? "No known end" : daysLeft < 0 ? "Expired" : plural(daysLeft, "day"),
+        }}
+      />
+      <Table
+        rows={calls.toSorted((a, b) => rankOf(a) - rankOf(b))}
+        keyOf={(row) => `${row.call} ${row.purpose}`}
+        empty=""
+        columns={[
+          {
+            head: "Verdict",
+            cell: ({ verdict }) => <Badge tone={VERDICTS[verdict][1]}>{VERDICTS[verdict][0]}</Badge>,
+          },
+          { head: "Call", cell: (row) => <TwoLines under={row.call}>{row.purpose}</TwoLines> },
+          { head: "Details", kind: "wide", cell: (row) => <Details finding={row} /> },
+        ]}
+      />
+    </>
+  );
+}
+
+function Details({ finding: { verdict, status, code, needs, details } }: { finding: Finding }): ReactNode {
+  const answer = [
+    status !== null && `HTTP ${status}`,
+    code !== null && code !== String(status) && `code ${code}`,
+  ];
+  return (
+    <>
+      {(verdict === "refused" || verdict === "failed") && <div>{answer.filter(Boolean).join(", ")}</div>}
+      {verdict === "refused" && needs && <div>It needs: {needs}</div>}
+      {details.map((detail) => (
+        <div key={detail}>{detail}</div>
+      ))}
+    </>
+  );
+}
