@@ -83,6 +83,12 @@ test("a denial is a refusal, even if the client would try again", async () => {
   expect([hopeful.finding.verdict, twice.finding.verdict]).toEqual(["refused", "refused"]);
 });
 
+test("a probe may excuse the denial of a call that the account does not need", async () => {
+  const excuse = () => Promise.reject(new NotTried("It needs no feed."));
+  const { finding } = await examined([[403, { code: "E7" }]], (connection) => read(connection).catch(excuse));
+  expect(finding.verdict).toBe("not-tried");
+});
+
 test("a timeout has failed, even after a reply that was sound", async () => {
   const answers = [[200, { total: 1 }], new VendorError("unknown", "timeout", "no reply within 10 ms")];
   const { finding } = await examined(answers, (connection) => read(connection).then(() => read(connection)));

@@ -12,7 +12,7 @@ import {
 import type { Log } from "@shelfsync/runtime";
 
 import { differencesOf } from "./differences";
-import { judge } from "./judge";
+import { judge, NoBudget } from "./judge";
 import type { Finding } from "./report";
 
 const CREDENTIALS = { call: "Credentials", purpose: "The checks made when connecting" };
@@ -39,7 +39,7 @@ export async function examine({
     ...link,
     async call(request) {
       if (!(await link.budget.takeSpare(request.limits)))
-        throw new NotTried("Its request limit has nothing to spare.");
+        throw new NoBudget("Its request limit has nothing to spare.");
       const at = statuses.push(null) - 1;
       const reply = await link.send(request, () => Promise.resolve(() => true), []);
       statuses[at] = reply.status;

@@ -6,6 +6,8 @@ import type { Finding } from "./report";
 const MOST_DETAILS = 20;
 const CODE = /^[\w.:/-]{1,64}$/;
 
+export class NoBudget extends NotTried {}
+
 /** What came of running one probe. */
 export interface Attempt {
   /** Of each request that was sent, in order. Null for one that got no reply. */
@@ -37,7 +39,7 @@ function outcomeOf({ statuses, differences, error }: Attempt): Outcome {
   if (error === undefined) return { verdict: details.length > 0 ? "differs" : "works", details };
   if (error instanceof NotTried) {
     // Some clients try a denied call again, which the budget may not allow.
-    if (statuses.includes(403)) return { verdict: "refused", code: "403", details };
+    if (error instanceof NoBudget && statuses.includes(403)) return { verdict: "refused", code: "403", details };
     return details.length > 0
       ? { verdict: "differs", details }
       : { verdict: "not-tried", details: [error.message] };
