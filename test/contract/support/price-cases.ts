@@ -4,7 +4,17 @@ import fc from "fast-check";
 import { type PriceDesk, rub } from "./price-desk";
 import { skus } from "./shop";
 
-export function priceCases(open: () => Promise<PriceDesk>): void {
+interface PriceHabits {
+  /** A fall from 1,299 that the marketplace quarantines. */
+  readonly quarantinedMinor?: number;
+  /** The verdict on a well-formed target that the marketplace does not know. */
+  readonly unknownTarget?: "rejected" | "deferred";
+}
+
+export function priceCases(
+  open: () => Promise<PriceDesk>,
+  { quarantinedMinor = 129_00, unknownTarget = "rejected" }: PriceHabits = {},
+): void {
   test("more than a batch of assorted rounded prices is taken, and reads back exactly", async () => {
     const desk = await open();
     const crossedOut = fc.option(
@@ -36,30 +46,30 @@ export function priceCases(open: () => Promise<PriceDesk>): void {
     expect(await desk.live("OVEN")).toMatchObject(rub(1500_00));
   });
 
-  test("1,299 sent as 129 is quarantined until the seller releases it, and its neighbour is delivered", async () => {
+  test("a steep fall is quarantined until the seller releases it, and its neighbour is delivered", async () => {
     const desk = await open();
-    const writes = [desk.write("OVEN", rub(129_00)), desk.write("PAN", rub(1199_00))];
+    const writes = [desk.write("OVEN", rub(quarantinedMinor)), desk.write("PAN", rub(1199_00))];
     expect(await desk.statuses(...writes)).toEqual(["quarantined", "confirmed"]);
     expect(await desk.live("OVEN")).toMatchObject(rub(1299_00));
     expect(await desk.reader.quarantined()).toEqual(new Set([desk.target("OVEN")]));
 
     await desk.edit("OVEN", { releaseQuarantine: true });
-    expect(await desk.live("OVEN")).toMatchObject(rub(129_00));
+    expect(await desk.live("OVEN")).toMatchObject(rub(quarantinedMinor));
     expect(await desk.reader.quarantined()).toEqual(new Set());
   });
 
   test("a quarantine of more than a page is read to its end", async () => {
     const desk = await open();
     await desk.list(...skus(1001).map((sku) => ({ sku })));
-    const statuses = await desk.statuses(...skus(1001).map((sku) => desk.write(sku, rub(129_00))));
+    const statuses = await desk.statuses(...skus(1001).map((sku) => desk.write(sku, rub(quarantinedMinor))));
     expect(new Set(statuses)).toEqual(new Set(["quarantined"]));
     expect((await desk.reader.quarantined()).size).toBe(1001);
   });
 
-  test("an unknown or malformed target is rejected alone, and left out of a read", async () => {
+  test("an unknown or malformed target fails alone, and left out of a read", async () => {
     const desk = await open();
     const writes = ["999999", " ", "9".repeat(300), "OVEN"].map((sku) => desk.write(sku, rub(1199_00)));
-    expect(await desk.statuses(...writes)).toEqual(["rejected", "rejected", "rejected", "confirmed"]);
+    expect(await desk.statuses(...writes)).toEqual([unknownTarget, "rejected", "rejected", "confirmed"]);
     const live = await desk.reader.read(writes.map((write) => write.target));
     expect([...live.keys()]).toEqual([desk.target("OVEN")]);
   });
