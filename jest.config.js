@@ -29,6 +29,7 @@ module.exports = {
     },
     { ...shared, displayName: "contract", testMatch: ["<rootDir>/test/contract/**/*.test.ts"] },
     { ...shared, displayName: "lifecycle", testMatch: ["<rootDir>/test/stack/**/*.test.ts"] },
+    { ...onStack, displayName: "api", testMatch: ["<rootDir>/test/api/*.test.ts"] },
     { ...onStack, displayName: "e2e", testMatch: ["<rootDir>/test/e2e/*.test.ts"] },
     { ...onStack, displayName: "alone", testMatch: ["<rootDir>/test/e2e/alone/*.test.ts"] },
   ],

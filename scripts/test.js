@@ -7,6 +7,7 @@ const { checkout } = require("./workspace");
 // Jest runs every global set-up before any test, so only separate runs keep it to one stack at a time.
 const phases = [
   { projects: ["unit", "contract"], flags: ["--maxWorkers=2"] },
+  { projects: ["api"], flags: ["--maxWorkers=2"] },
   { projects: ["lifecycle"], flags: ["--runInBand"] },
   // Each running test's accounts are polled, so more tests at once make more work, not less waiting.
   { projects: ["e2e"], flags: ["--maxWorkers=2", "--maxConcurrency=4"] },

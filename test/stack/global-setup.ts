@@ -6,6 +6,7 @@ import { readStatus, startStack, stopStack } from "@shelfsync/local-stack";
 
 import { checkout, stackStages } from "../../apps/cli/src/stack/programs";
 import { startContainers, useContainers } from "./containers";
+import { startLonePostgres } from "./lone-postgres";
 
 declare global {
   /** Jest loads the set-up and the teardown apart, and they share only globals. */
@@ -19,19 +20,30 @@ function keepLogsAndDelete(home: string): void {
   rmSync(home, { recursive: true, force: true });
 }
 
-async function startTestStack(cleanup: AsyncDisposableStack): Promise<string> {
+/** The `api` project's tests need no Kafka, and so start in seconds. */
+const WITHOUT_KAFKA = ["sandbox", "api"];
+
+async function startTestStack(cleanup: AsyncDisposableStack, withKafka: boolean): Promise<string> {
   const home = mkdtempSync(join(tmpdir(), "shelfsync-test-"));
   cleanup.defer(() => keepLogsAndDelete(home));
-  const external = (await useContainers()) ? await startContainers(cleanup) : undefined;
+  let external;
+  if (!withKafka) external = await startLonePostgres(cleanup);
+  else if (await useContainers()) external = await startContainers(cleanup);
+  const stages = stackStages({ demo: false }).map((stage) =>
+    stage.filter(({ name }) => withKafka || WITHOUT_KAFKA.includes(name)),
+  );
   cleanup.defer(async () => void (await stopStack(home)));
   // Tests receive webhooks on loopback.
   process.env.SHELFSYNC_WEBHOOK_ALLOWED_NETWORKS = "127.0.0.1/32";
   // Not detached, so the stack stops by itself if jest is killed.
-  await startStack({ home, external, stages: stackStages({ demo: false }), onNotice: console.error });
+  await startStack({ home, external, stages, onNotice: console.error });
   return home;
 }
 
-export default async function globalSetup(): Promise<void> {
+export default async function globalSetup(
+  _all: unknown,
+  project: { displayName: { name: string } },
+): Promise<void> {
   const given = process.env.SHELFSYNC_TEST_HOME;
   if (given) {
     process.env.SHELFSYNC_TEST_HOME = resolve(given);
@@ -41,7 +53,7 @@ export default async function globalSetup(): Promise<void> {
 
   const cleanup = new AsyncDisposableStack();
   try {
-    process.env.SHELFSYNC_TEST_HOME = await startTestStack(cleanup);
+    process.env.SHELFSYNC_TEST_HOME = await startTestStack(cleanup, project.displayName.name !== "api");
   } catch (error) {
     // Jest runs no teardown after a failed set-up.
     await cleanup.disposeAsync();

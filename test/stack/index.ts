@@ -11,7 +11,7 @@ const ownApi = process.env.SHELFSYNC_TEST_API_URL;
 
 function stackHome(): string {
   const home = process.env.SHELFSYNC_TEST_HOME;
-  if (!home) throw new Error("Only tests under test/e2e have a stack.");
+  if (!home) throw new Error("Only tests under test/api and test/e2e have a stack.");
   return home;
 }
 

@@ -22,20 +22,28 @@ import { checkout } from "./stack/programs";
 
 const STREAMING_DEADLINE_MS = 120_000;
 
+/** By schema, in the order that their references need. */
+export const MIGRATION_FOLDERS = {
+  catalog: CATALOG_MIGRATIONS,
+  delivery: DELIVERY_MIGRATIONS,
+  api: join(checkout, "services/api/migrations"),
+};
+
+/** Gives the migrations that it applied. */
+export async function migrateDatabase(database: Database): Promise<string[]> {
+  const applied: string[] = [];
+  for (const [schema, folder] of Object.entries(MIGRATION_FOLDERS))
+    for (const name of await migrateSchema(database.url, schema, folder)) applied.push(`${schema}/${name}`);
+  await registerMarketplaces(database, MARKETPLACE_NAMES);
+  return applied;
+}
+
 export async function migrate(database: Database, env: NodeJS.ProcessEnv): Promise<void> {
   const settings = readSettings(
     { SHELFSYNC_CONNECT_URL: httpUrl, SHELFSYNC_CONNECT_DATABASE_URL: databaseUrlSetting.optional() },
     env,
   );
-  for (const [schema, folder] of Object.entries({
-    catalog: CATALOG_MIGRATIONS,
-    delivery: DELIVERY_MIGRATIONS,
-    api: join(checkout, "services/api/migrations"),
-  })) {
-    for (const name of await migrateSchema(database.url, schema, folder))
-      console.log(`Applied ${schema}/${name}.`);
-  }
-  await registerMarketplaces(database, MARKETPLACE_NAMES);
+  for (const name of await migrateDatabase(database)) console.log(`Applied ${name}.`);
   await provisionTopics(createLog("migrate"), env);
   await putConnectors(
     settings.SHELFSYNC_CONNECT_URL,

@@ -1,0 +1,86 @@
+// What users stored with a release opens whole in every later one.
+import { createHash } from "node:crypto";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+import { migrateSchema, openDatabase } from "@shelfsync/catalog";
+
+import { migrateDatabase, MIGRATION_FOLDERS } from "../../apps/cli/src/migrate";
+import { database as server } from "../e2e/support/shop";
+
+/** How many of each schema's migrations format 1 has. */
+const FORMAT_1 = { catalog: 8, delivery: 1, api: 6 };
+
+const releasedFiles = (schema): string[] =>
+  readdirSync(MIGRATION_FOLDERS[schema]).sort().slice(0, FORMAT_1[schema]);
+
+async function openFormat1() {
+  const url = new URL(server.url);
+  url.pathname = `format_1_${Date.now()}`;
+  await server.rows(`CREATE DATABASE ${url.pathname.slice(1)}`);
+  for (const [schema, folder] of Object.entries(MIGRATION_FOLDERS)) {
+    const released = mkdtempSync(join(tmpdir(), "shelfsync-migrations-"));
+    for (const name of releasedFiles(schema)) cpSync(join(folder, name), join(released, name));
+    await migrateSchema(url.href, schema, released).finally(() => rmSync(released, { recursive: true }));
+  }
+  const database = openDatabase("test", { SHELFSYNC_DATABASE_URL: url.href });
+  const data = readFileSync(join(__dirname, "format-1.sql"), "utf8");
+  await database.transaction((sql) => sql.rows(`SET LOCAL session_replication_role = replica; ${data}`));
+  return database;
+}
+
+/** Tables and views, each with its columns. */
+const relationsOf = (database) =>
+  database.rows(
+    `SELECT table_schema || '.' || table_name AS name, table_type = 'VIEW' AS "isView", string_agg(quote_ident(column_name), ', ') AS columns
+     FROM information_schema.tables JOIN information_schema.columns USING (table_schema, table_name)
+     WHERE table_schema IN ('catalog', 'delivery', 'api') GROUP BY 1, 2`,
+  );
+
+async function rowsOf(database, { name, columns }): Promise<string[]> {
+  return (await database.rows(`SELECT t::text AS row FROM (SELECT ${columns} FROM ${name}) t`)).map(
+    ({ row }) => row,
+  );
+}
+
+test("the released migrations are as they were released", () => {
+  const digest = createHash("sha256");
+  for (const [schema, folder] of Object.entries(MIGRATION_FOLDERS))
+    for (const name of releasedFiles(schema)) digest.update(readFileSync(join(folder, name)));
+  expect(digest.digest("hex")).toBe("1dca5a5fbac4d4ff3fde1986983a943c00dc1f53d0fb65639831816198788b70");
+});
+
+test("a database of format 1 keeps every row, every view still answers, and SQL still works", async () => {
+  const database = await openFormat1();
+  try {
+    const relations = await relationsOf(database);
+    const tables = relations.filter(({ isView }) => !isView);
+    const before = await Promise.all(tables.map((table) => rowsOf(database, table)));
+    expect(before.flat().length).toBeGreaterThan(900);
+    const [inventory, holds] = ["catalog.inventory", "delivery.holds"].map((view) =>
+      relations.find(({ name }) => name === view),
+    );
+    const shown = async () => [
+      (await rowsOf(database, inventory)).sort(),
+      (await rowsOf(database, holds)).sort(),
+    ];
+    const shownBefore = await shown();
+
+    expect(await migrateDatabase(database)).not.toEqual([]);
+
+    for (const [index, table] of tables.entries()) {
+      const after = new Set(await rowsOf(database, table));
+      expect({ [table.name]: before[index].filter((row) => !after.has(row)) }).toEqual({ [table.name]: [] });
+    }
+    for (const view of relations.filter(({ isView }) => isView)) await rowsOf(database, view);
+    expect(await shown()).toEqual(shownBefore);
+    const STILL = "(tenant_id, sku) = ('demo', 'DEMO-STILL')";
+    await database.rows(`UPDATE catalog.stock_levels SET on_hand = 42 WHERE ${STILL}`);
+    expect(
+      await database.rows(`SELECT on_hand, reserved::int FROM catalog.inventory WHERE ${STILL}`),
+    ).toEqual([{ on_hand: 42, reserved: 5 }]);
+  } finally {
+    await database.close();
+  }
+});

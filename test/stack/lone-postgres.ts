@@ -1,0 +1,48 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+import { openDatabase } from "@shelfsync/catalog";
+import type { Infrastructure } from "@shelfsync/local-stack";
+
+import { migrateDatabase } from "../../apps/cli/src/migrate";
+import { logFile, newSettings, prepareHome } from "../../deploy/local/src/home";
+import {
+  databaseUrlFor,
+  postgresNeeds,
+  preparePostgres,
+} from "../../deploy/local/src/infrastructure/postgres";
+import { Ports } from "../../deploy/local/src/ports";
+import { Log } from "../../deploy/local/src/processes/log";
+import { Supervisor } from "../../deploy/local/src/processes/supervisor";
+import { prepareTools } from "../../deploy/local/src/tools/tools";
+
+/** A migrated Postgres, with nothing behind the addresses of Kafka, Connect and the registry. */
+export async function startLonePostgres(cleanup: AsyncDisposableStack): Promise<Infrastructure> {
+  const home = mkdtempSync(join(tmpdir(), "shelfsync-postgres-"));
+  cleanup.defer(() => rmSync(home, { recursive: true, force: true }));
+  prepareHome(home);
+  const tools = await prepareTools({ env: process.env, output: process.stderr }, await postgresNeeds(home));
+  const supervisor = new Supervisor({
+    openLog: (name) => new Log(logFile(home, name)),
+    onChange: () => undefined,
+    onNotice: console.error,
+  });
+  cleanup.defer(() => supervisor.stop());
+  const ports = new Ports();
+  const [port, password] = [await ports.take("postgres"), newSettings().databasePassword];
+  await supervisor.start([
+    await preparePostgres(supervisor, { home, bin: tools.postgresBin, port, password }),
+  ]);
+
+  const databaseUrl = databaseUrlFor(password, port);
+  const database = openDatabase("test", { SHELFSYNC_DATABASE_URL: databaseUrl });
+  await migrateDatabase(database).finally(() => database.close());
+  const unused = `127.0.0.1:${await ports.take("unused")}`;
+  return {
+    databaseUrl,
+    kafkaBrokers: [unused],
+    registryUrl: `http://${unused}`,
+    connectUrl: `http://${unused}`,
+  };
+}
