@@ -29,9 +29,9 @@ async function startTestStack(cleanup: AsyncDisposableStack, withKafka: boolean)
   let external;
   if (!withKafka) external = await startLonePostgres(cleanup);
   else if (await useContainers()) external = await startContainers(cleanup);
-  const stages = stackStages({ demo: false }).map((stage) =>
-    stage.filter(({ name }) => withKafka || WITHOUT_KAFKA.includes(name)),
-  );
+  const stages = stackStages({ demo: false })
+    .map((stage) => stage.filter(({ name }) => withKafka || WITHOUT_KAFKA.includes(name)))
+    .filter((stage) => stage.length > 0);
   cleanup.defer(async () => void (await stopStack(home)));
   // Tests receive webhooks on loopback.
   process.env.SHELFSYNC_WEBHOOK_ALLOWED_NETWORKS = "127.0.0.1/32";
