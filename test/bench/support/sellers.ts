@@ -131,6 +131,11 @@ export async function addSellers(stack, sellers, prepare) {
     await prepare?.();
     await database.rows("DELETE FROM catalog.wakeups");
   });
+  // Connecting starts the doctor, whose calls are no part of what is measured.
+  await waitUntil("the doctor has seen every account", async () => {
+    const running = await database.rows("SELECT FROM api.account_jobs WHERE finished_at IS NULL LIMIT 1");
+    return running.length === 0;
+  });
   await stack.stopServices();
   await database.rows("VACUUM ANALYZE");
   await database.rows("CHECKPOINT");

@@ -7,7 +7,8 @@ import { spareInMs, withoutLapsedWaiters } from "./spare";
 import { takeIfFree } from "./take-if-free";
 import { RECENTLY_SPENT_MS } from "./usage";
 
-const SPARE_WAIT_MS = 3000;
+/** Enough for two calls in a row under a limit of 15 a minute. */
+const SPARE_WAIT_MS = 5000;
 
 /** One account's view of its vendor limits. The state is in Postgres, so it is shared and survives restarts (G6). */
 export interface Budget {
