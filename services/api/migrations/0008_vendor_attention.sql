@@ -69,16 +69,17 @@ SELECT tenant_id, account, 'unreadable-reply', '', problem, NULL, format('%s has
   first_seen_at, 0, NULL, NULL
 FROM delivery.unreadable_replies WHERE at > now() - interval '1 day';
 
-CREATE OR REPLACE VIEW api.inbox AS
-SELECT i.tenant_id, i.account, i.cause, i.code, i.ref, i.sku, i.message, i.since,
-  least(i.at_risk_minor, 1e15)::bigint AS at_risk_minor, coalesce(i.currency, t.currency) AS currency, i.value
-FROM (
-  TABLE api.delivery_attention
-  UNION ALL TABLE api.order_attention
-  UNION ALL TABLE api.vendor_attention
-  UNION ALL TABLE api.import_attention
-  UNION ALL TABLE api.erp_attention
-  UNION ALL TABLE api.onboarding_attention
-  UNION ALL TABLE api.webhook_attention
-) i JOIN catalog.tenants t ON t.id = i.tenant_id
-WHERE t.id NOT IN (SELECT tenant_id FROM api.offboardings WHERE erased_at IS NOT NULL);
+-- The inbox is every view in this schema named *_attention. A migration that adds one calls this.
+CREATE PROCEDURE api.rebuild_inbox() LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE format(
+    'CREATE OR REPLACE VIEW api.inbox AS
+     SELECT i.tenant_id, i.account, i.cause, i.code, i.ref, i.sku, i.message, i.since,
+       least(i.at_risk_minor, 1e15)::bigint AS at_risk_minor, coalesce(i.currency, t.currency) AS currency, i.value
+     FROM (%s) i (tenant_id, account, cause, code, ref, sku, message, since, at_risk_minor, currency, value)
+     JOIN catalog.tenants t ON t.id = i.tenant_id
+     WHERE t.id NOT IN (SELECT tenant_id FROM api.offboardings WHERE erased_at IS NOT NULL)',
+    (SELECT string_agg(format('TABLE api.%I', viewname), ' UNION ALL ' ORDER BY viewname)
+     FROM pg_views WHERE schemaname = 'api' AND viewname LIKE '%\_attention'));
+END $$;
+CALL api.rebuild_inbox();
