@@ -55,7 +55,10 @@ export function controlAccounts(app: FastifyInstance, world: World): void {
       speed,
       applyDelayMs,
       behaviour,
-      locations: locations.map((location) => ({ id: world.nextKey(), name: location })),
+      locations: locations.map((location) => {
+        const key = world.nextKey();
+        return { id: simulator.newLocationId?.(key) ?? key, name: location };
+      }),
       credentials: simulator.issueCredentials(sellerId, behaviour, world.now()),
       revoked: false,
     };

@@ -85,6 +85,8 @@ export interface Simulator<Switches extends CommonSwitches = CommonSwitches, Tra
   readonly newTraits: z.ZodType<Traits>;
   readonly editedTraits: z.ZodType<Traits>;
   newSellerId(key: number): string;
+  /** The key itself, if left out. */
+  newLocationId?(key: number): number;
   issueCredentials(sellerId: string, switches: Switches, nowMs: number): Credentials;
   /** Whose call this claims to be. */
   sellerIdOf(call: Call): string | undefined;
