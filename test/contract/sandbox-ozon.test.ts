@@ -258,4 +258,54 @@ test("a change of over half is accepted, but waits in quarantine", async () => {
   expect((await box.edit({ releaseQuarantine: true })).priceMinor).toBe(49_900);
 });
 
-box.testRepliesAgainstSpecs({ vendor, operations: /^POST \/v\d\/(?!notification)/ });
+test("a role's methods can be prefixes", async () => {
+  await box.open({ behaviour: { roles: ["Posting FBS"], roleMethods: "prefixes" } });
+  expect((await read("/v1/roles")).roles[0].methods).toEqual(["/v4/posting", "/v3/posting"]);
+});
+
+test("an offer with two SKUs has two rows in a warehouse, and the same figure again can be refused", async () => {
+  await box.open({ behaviour: { skusPerOffer: 2, unchangedStock: "SKU_STOCK_NOT_CHANGE" } });
+  await box.buy(3);
+  const page = (cursor = "") =>
+    read("/v2/product/info/stocks-by-warehouse/fbs", { offer_id: ["A"], limit: 1, cursor });
+  const first = await page();
+  expect(first).toMatchObject({ products: [{ free_stock: 4, present: 7 }], has_next: true });
+  expect(await page(first.cursor)).toMatchObject({ products: [{ free_stock: 3 }], has_next: false });
+  expect(await stockCode(7)).toBe("SKU_STOCK_NOT_CHANGE");
+});
+
+test("rFBS returns are in a list of their own", async () => {
+  await box.open({ behaviour: { scheme: "rfbs" } });
+  const order = await box.act(await box.act(await box.buy(1), "deliver"), "return");
+  expect((await read("/v1/returns/list", { limit: 9 })).returns).toEqual([]);
+  const { returns } = await read("/v2/returns/rfbs/list", { limit: 9 });
+  expect(returns).toMatchObject([{ posting_number: order.id, state: { group_state: "delivering" } }]);
+  expect(await read("/v2/returns/rfbs/list", { limit: 9, last_id: returns[0].return_id })).toEqual({
+    returns: [],
+  });
+});
+
+test("a promotion rewrites the price, a higher price leaves it, and its end restores nothing", async () => {
+  await box.open();
+  await box.edit({ promotion: { priceMinor: 800_00 } });
+  const { clientId, apiKey } = box.account.credentials;
+  const { body } = await send(`${box.url}/api-seller.ozon.ru/v1/actions`, "GET", undefined, {
+    "Client-Id": clientId,
+    "Api-Key": apiKey,
+  });
+  const members = async (): Promise<Wire> =>
+    (await read("/v2/actions/products", { action_id: body.result[0].id, limit: 100 })).products;
+  expect(await members()).toMatchObject([{ id: box.offers.A.productId, action_price: { amount: "800.00" } }]);
+  await priceCode({ price: "801" });
+  expect(await members()).toEqual([]);
+  await priceCode({ price: "790" });
+  expect(await members()).toHaveLength(1);
+  expect((await box.edit({ promotion: null })).priceMinor).toBe(790_00);
+  expect(await members()).toEqual([]);
+});
+
+box.testRepliesAgainstSpecs({
+  vendor,
+  operations:
+    /\/v\d\/(roles|seller|warehouse|products?\/|posting\/fbs\/(list|unfulfilled|get)|returns\/(rfbs\/)?list|actions(\/products)?$)/,
+});

@@ -17,16 +17,19 @@ const OBSOLETE_PATHS = new Set([
 const permits = (role: Role, operation: Operation): boolean =>
   role === "Admin" || (operation.role ?? role) === role;
 
+function methodsOf({ behaviour }: OzonAccount, role: Role, operations: Operations): string[] {
+  const paths = Object.entries(operations).flatMap(([path, operation]) =>
+    permits(role, operation) ? [path] : [],
+  );
+  if (behaviour.roleMethods === "paths") return paths;
+  return [...new Set(paths.map((path) => path.split("/", 3).join("/")))];
+}
+
 export const roleOperations = (account: OzonAccount, others: Operations): Operations => ({
   "/v1/roles": {
     run: () => ({
       expires_at: iso(account.row.credentials.expiresMs),
-      roles: account.behaviour.roles.map((name) => ({
-        name,
-        methods: Object.entries(others).flatMap(([path, operation]) =>
-          permits(name, operation) ? [path] : [],
-        ),
-      })),
+      roles: account.behaviour.roles.map((name) => ({ name, methods: methodsOf(account, name, others) })),
     }),
   },
 });
@@ -44,8 +47,9 @@ export function admit(account: OzonAccount, operations: Operations, call: Call):
   const refusal = refuseKey(account, call);
   if (refusal) return { refusal };
   if (OBSOLETE_PATHS.has(call.path)) return { refusal: failure(400, "obsolete method cannot be used") };
-  const operation = call.method === "POST" ? operations[call.path] : undefined;
-  if (!operation) return { refusal: failure(404, "method is not allowed") };
+  const operation = operations[call.path];
+  if (!operation || call.method !== (operation.method ?? "POST"))
+    return { refusal: failure(404, "method is not allowed") };
   if (operation.role && !account.behaviour.roles.some((role) => permits(role, operation))) {
     return { refusal: failure(403, "Api-Key is missing a required role for a method") };
   }

@@ -16,6 +16,7 @@ import {
   type Operations,
   parseBody,
   skuOf,
+  wireIdOf,
 } from "./wire";
 
 const warehouseRequest = z.object({
@@ -54,7 +55,7 @@ export const catalogueOperations = (account: OzonAccount): Operations => ({
           warehouse_id: id,
           name,
           status: "created",
-          is_rfbs: false,
+          is_rfbs: account.behaviour.scheme === "rfbs",
           is_kgt: false,
         })),
         cursor: cursorAt(last && [last.id, 0]),
@@ -72,7 +73,7 @@ export const catalogueOperations = (account: OzonAccount): Operations => ({
         .surviving(offers, (offer) => offer.sku)
         .map((offer) => ({
           offer_id: offer.sku,
-          product_id: offer.key,
+          product_id: wireIdOf(account, offer.key),
           archived: offer.archived,
           has_fbs_stocks: totalOf(offer, "quantity") > 0,
           has_fbo_stocks: false,
@@ -93,9 +94,9 @@ export const catalogueOperations = (account: OzonAccount): Operations => ({
         .map((offer) => {
           const isCreated = offer.refuseStock?.toLowerCase() !== "product_is_not_created";
           return {
-            id: offer.key,
+            id: wireIdOf(account, offer.key),
             offer_id: offer.sku,
-            sku: skuOf(offer),
+            sku: skuOf(account, offer),
             name: offer.sku,
             barcodes: [offer.barcode],
             is_archived: offer.archived,

@@ -7,20 +7,25 @@ import { catalogueOperations } from "./catalogue";
 import { orderNumberOf } from "./posting-shapes";
 import { postingOperations } from "./postings";
 import { PriceList } from "./prices";
+import { Promotions } from "./promotions";
+import { stateActions } from "./rare-states";
 import { returnOperations } from "./returns";
 import { type OzonAccount, type Switches, switches, type Traits, traits } from "./settings";
 import { stockOperations } from "./stock";
-import { failure, skuOf, throttled } from "./wire";
+import { failure, skuOf, throttled, wireIdOf } from "./wire";
 
 const KEY_LIFETIME_MS = 90 * DAY_MS;
+const FIRST_WAREHOUSE_ID = 1_020_000_000_000_000;
 
 function open(account: OzonAccount): Shop<Traits> {
   const { offers } = account;
   const prices = new PriceList(account);
+  const promotions = new Promotions(account);
   const guarded = {
     ...catalogueOperations(account),
     ...stockOperations(account),
     ...prices.operations(),
+    ...promotions.operations(),
     ...postingOperations(account),
     ...returnOperations(account),
   };
@@ -36,19 +41,27 @@ function open(account: OzonAccount): Shop<Traits> {
         buyerPriceMinor: (offer) => offer.priceMinor,
       };
     },
-    editOffer(offer, { priceMinor, archived, ...sidePrices }) {
+    editOffer(offer, { priceMinor, archived, promotion, ...sidePrices }) {
       if (archived !== undefined) offers.save(Object.assign(offer, { archived }));
       if (priceMinor !== undefined) offers.setPrice(offer, priceMinor, "portal");
       prices.setSidePrices(offer, sidePrices);
+      if (promotion !== undefined) promotions.set(offer, promotion);
     },
     releaseQuarantine(offer) {
       if (offer.quarantinedPriceMinor !== undefined)
         offers.setPrice(offer, offer.quarantinedPriceMinor, "portal");
     },
     describeOffer: (offer) => ({
-      ids: { offerId: offer.sku, productId: offer.key, sku: skuOf(offer), barcode: offer.barcode },
+      ids: {
+        offerId: offer.sku,
+        productId: wireIdOf(account, offer.key),
+        sku: skuOf(account, offer),
+        barcode: offer.barcode,
+      },
       ...prices.sidePricesOf(offer),
+      promotion: promotions.joinedBy(offer),
     }),
+    actions: stateActions(account),
   };
 }
 
@@ -59,6 +72,7 @@ export const ozon: Simulator<Switches, Traits> = {
   newTraits: traits,
   editedTraits: traits,
   newSellerId: String,
+  newLocationId: (key) => FIRST_WAREHOUSE_ID + key,
   issueCredentials: (clientId, _switches, nowMs) => ({
     values: { clientId, apiKey: randomUUID() },
     expiresMs: nowMs + KEY_LIFETIME_MS,

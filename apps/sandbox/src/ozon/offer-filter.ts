@@ -3,7 +3,7 @@ import { z } from "zod";
 import { type Offer, totalOf } from "../core/offers";
 import { type Position, takePage } from "../core/sorted-index";
 import type { OzonAccount } from "./settings";
-import { badRequest, int64, offerWithSku } from "./wire";
+import { badRequest, int64, keyOf, offerWithSku } from "./wire";
 
 export const idLists = z.object({
   offer_id: z.array(z.string()).max(1000).default([]),
@@ -33,7 +33,7 @@ export function offersNamed(
 ): Offer[] | undefined {
   const [found, ...others] = [
     lists.offer_id?.map((id) => account.offers.bySku.get(id)),
-    lists.product_id?.map((id) => account.offers.byKey(id)),
+    lists.product_id?.map((id) => account.offers.byKey(keyOf(account, id))),
     lists.sku?.map((id) => offerWithSku(account, id)),
   ].filter((list) => list?.length);
   if (others.length > 0) throw badRequest("Request validation error: give ids of one kind only");

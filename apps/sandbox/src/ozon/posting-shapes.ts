@@ -1,6 +1,7 @@
 import { buyerOf } from "../core/buyer";
 import type { Line, Part } from "../core/order-book";
 import { DAY_MS, iso } from "../core/time";
+import { rareStatusOf } from "./rare-states";
 import type { OzonAccount } from "./settings";
 import { CURRENCY, decimal, skuOf } from "./wire";
 
@@ -23,8 +24,10 @@ const CANCELLERS = {
 
 export const orderNumberOf = (orderKey: number): string => `${orderKey}-0001`;
 
-export const statusOf = (part: Part): string =>
-  part.cancellation?.by === "split" ? "cancelled_from_split_pending" : STATUSES[part.state][0];
+export function statusOf(account: OzonAccount, part: Part): string {
+  const usual = part.cancellation?.by === "split" ? account.behaviour.splitStatus : STATUSES[part.state][0];
+  return rareStatusOf(account, part)?.status ?? usual;
+}
 
 function cancellationOf({ cancellation }: Part): object {
   // A live posting has the object too, with empty values.
@@ -45,8 +48,8 @@ function sharedFields(account: OzonAccount, part: Part): object {
     parent_posting_number: part.parentId ?? "",
     order_id: part.orderKey,
     order_number: orderNumberOf(part.orderKey),
-    status: statusOf(part),
-    substatus: STATUSES[part.state][1],
+    status: statusOf(account, part),
+    substatus: rareStatusOf(account, part)?.substatus ?? STATUSES[part.state][1],
     in_process_at: iso(part.placedMs),
     shipment_date: iso(part.placedMs + CUTOFF_AFTER_MS),
     delivering_date: part.shippedMs === undefined ? undefined : iso(part.shippedMs),
@@ -61,7 +64,7 @@ function sharedFields(account: OzonAccount, part: Part): object {
 const productOf = (account: OzonAccount, { sku, quantity }: Line): object => ({
   offer_id: sku,
   name: sku,
-  sku: skuOf(account.offers.require(sku)),
+  sku: skuOf(account, account.offers.require(sku)),
   quantity,
 });
 

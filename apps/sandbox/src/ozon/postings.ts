@@ -72,7 +72,7 @@ function page(
         part.listedMs <= nowMs &&
         search.matches(part) &&
         within(part.statusChangedMs, filter.last_changed_status_date) &&
-        allows(filter.statuses, statusOf(part)) &&
+        allows(filter.statuses, statusOf(account, part)) &&
         allows(filter.warehouse_ids, part.locationId),
     );
   const { items, hasNext } = takePage(parts, account.orderPageSize(request.limit));

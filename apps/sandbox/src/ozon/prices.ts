@@ -18,13 +18,14 @@ import {
   type Operations,
   parseBody,
   verdict,
+  wireIdOf,
 } from "./wire";
 
 const CHANGE_RATE = { count: 10, perMs: HOUR_MS };
 const THROTTLED = "error limiting: acquire limit per item: items limit: limit exceeded";
 
 /** Zero means that there is none. */
-type SidePrices = Required<Traits>;
+type SidePrices = Required<Omit<Traits, "promotion">>;
 type Prices = SidePrices & { readonly priceMinor: number };
 
 const amountMinor = z
@@ -80,7 +81,7 @@ export class PriceList {
     return this.sidePrices.rows.get(offer.key) ?? { oldPriceMinor: 0, minPriceMinor: 0 };
   }
 
-  setSidePrices(offer: Offer, { oldPriceMinor, minPriceMinor }: Traits): void {
+  setSidePrices(offer: Offer, { oldPriceMinor, minPriceMinor }: Partial<SidePrices>): void {
     if (oldPriceMinor === undefined && minPriceMinor === undefined) return;
     const present = this.sidePricesOf(offer);
     this.sidePrices.put(offer.key, {
@@ -101,7 +102,12 @@ export class PriceList {
           );
           const result = items.map((item) => {
             const offer = offerNamed(account, item);
-            return verdict(item, offer, offer ? this.write(call, item, offer) : itemError("NOT_FOUND_ERROR"));
+            return verdict(
+              account,
+              item,
+              offer,
+              offer ? this.write(call, item, offer) : itemError("NOT_FOUND_ERROR"),
+            );
           });
           return { result };
         },
@@ -148,7 +154,7 @@ export class PriceList {
     const { oldPriceMinor, minPriceMinor } = this.sidePricesOf(offer);
     return {
       offer_id: offer.sku,
-      product_id: offer.key,
+      product_id: wireIdOf(this.account, offer.key),
       price: {
         price: offer.priceMinor / 100,
         old_price: oldPriceMinor / 100,

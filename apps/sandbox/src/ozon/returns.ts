@@ -1,11 +1,24 @@
 import { z } from "zod";
 
+import { buyerOf } from "../core/buyer";
 import type { Return } from "../core/order-book";
 import { takePage } from "../core/sorted-index";
 import { iso } from "../core/time";
 import { orderNumberOf } from "./posting-shapes";
+import { rareReturnStateOf } from "./rare-states";
 import type { OzonAccount } from "./settings";
-import { badRequest, CURRENCY, int64, limitUpTo, type Operations, parseBody, skuOf, timeMs } from "./wire";
+import {
+  badRequest,
+  CURRENCY,
+  int64,
+  keyOf,
+  limitUpTo,
+  type Operations,
+  parseBody,
+  skuOf,
+  timeMs,
+  wireIdOf,
+} from "./wire";
 
 const SCHEMA = "Fbs";
 const STATUS = "MovingToSeller";
@@ -24,16 +37,57 @@ const listRequest = z.object({
       posting_numbers: z.array(z.string()).default([]),
       order_id: int64.optional(),
       offer_id: z.string().optional(),
-      visual_status_name: z.string().default(STATUS),
+      visual_status_name: z.string().optional(),
       return_schema: z.string().default(SCHEMA),
     })
     .prefault({}),
 });
 
+const rfbsRequest = z.object({
+  limit: limitUpTo(1000),
+  last_id: int64.default(0),
+  filter: z
+    .object({
+      offer_id: z.string().optional(),
+      posting_number: z.string().optional(),
+      group_state: z.array(z.string().toLowerCase()).default([]),
+      created_at: z.object({ from: timeMs.default(-Infinity), to: timeMs.default(Infinity) }).prefault({}),
+    })
+    .prefault({}),
+});
+
+const statusOf = (account: OzonAccount, item: Return): string =>
+  rareReturnStateOf(account, item)?.state ?? STATUS;
+const changedMs = (account: OzonAccount, item: Return): number =>
+  Math.max(item.atMs, rareReturnStateOf(account, item)?.atMs ?? 0);
+// Live replies spell the groups in lower case, unlike the filter.
+const groupOf = (account: OzonAccount, item: Return): string =>
+  rareReturnStateOf(account, item)?.group ?? "delivering";
+
+function rfbsRow(account: OzonAccount, item: Return): object {
+  const orderKey = account.orders.part(item.partId)?.orderKey ?? 0;
+  return {
+    return_id: wireIdOf(account, item.key),
+    return_number: `${orderKey}-R${item.key}`,
+    client_name: buyerOf(orderKey).name,
+    created_at: iso(item.atMs),
+    order_number: orderNumberOf(orderKey),
+    posting_number: item.partId,
+    product: {
+      sku: skuOf(account, account.offers.require(item.sku)),
+      offer_id: item.sku,
+      name: item.sku,
+      price: Math.round(item.priceMinor / 100),
+      currency_code: CURRENCY,
+    },
+    state: { group_state: groupOf(account, item), state: rareReturnStateOf(account, item)?.state ?? "OnWay" },
+  };
+}
+
 function row(account: OzonAccount, item: Return): object {
   const orderKey = account.orders.part(item.partId)?.orderKey ?? 0;
   return {
-    id: item.key,
+    id: wireIdOf(account, item.key),
     company_id: Number(account.row.sellerId),
     type: item.cause === "buyer" ? "ClientReturn" : "Cancellation",
     schema: SCHEMA,
@@ -41,14 +95,14 @@ function row(account: OzonAccount, item: Return): object {
     order_number: orderNumberOf(orderKey),
     posting_number: item.partId,
     product: {
-      sku: skuOf(account.offers.require(item.sku)),
+      sku: skuOf(account, account.offers.require(item.sku)),
       offer_id: item.sku,
       name: item.sku,
       quantity: item.quantity,
       price: { currency_code: CURRENCY, price: item.priceMinor / 100 },
     },
     logistic: { return_date: iso(item.atMs) },
-    visual: { status: { sys_name: STATUS }, change_moment: iso(item.atMs) },
+    visual: { status: { sys_name: statusOf(account, item) }, change_moment: iso(changedMs(account, item)) },
   };
 }
 
@@ -63,19 +117,42 @@ export const returnOperations = (account: OzonAccount): Operations => ({
         filter.visual_status_change_moment,
       ].filter((given) => given !== undefined);
       if (others.length > 0) throw badRequest("Request validation error: give one date filter at most");
+      const dateOf = (item: Return): number =>
+        filter.visual_status_change_moment ? changedMs(account, item) : item.atMs;
       const matches = (item: Return): boolean =>
-        (!dates || (item.atMs >= dates.time_from && item.atMs <= dates.time_to)) &&
+        account.behaviour.scheme === "fbs" &&
+        (!dates || (dateOf(item) >= dates.time_from && dateOf(item) <= dates.time_to)) &&
         (filter.posting_numbers.length === 0 || filter.posting_numbers.includes(item.partId)) &&
         (!filter.order_id || filter.order_id === account.orders.part(item.partId)?.orderKey) &&
         (!filter.offer_id || filter.offer_id === item.sku) &&
-        filter.visual_status_name === STATUS &&
+        (!filter.visual_status_name || filter.visual_status_name === statusOf(account, item)) &&
         filter.return_schema.toUpperCase() === SCHEMA.toUpperCase();
-      const found = account.orders.returnsByKey.range({ after: [lastId, 0] }).filter(matches);
+      const found = account.orders.returnsByKey.range({ after: [keyOf(account, lastId), 0] }).filter(matches);
       const { items, hasNext } = takePage(found, account.orderPageSize(limit));
       return {
         returns: call.surviving(items, (item) => item.sku).map((item) => row(account, item)),
         has_next: hasNext,
       };
+    },
+  },
+
+  // Buyers' requests only, with no quantity and no word on further pages.
+  "/v2/returns/rfbs/list": {
+    role: "Returns",
+    run(call) {
+      const { filter, limit, last_id: lastId } = parseBody(rfbsRequest, call);
+      const groups = filter.group_state.includes("all") ? [] : filter.group_state;
+      const matches = (item: Return): boolean =>
+        account.behaviour.scheme === "rfbs" &&
+        item.cause === "buyer" &&
+        item.atMs >= filter.created_at.from &&
+        item.atMs <= filter.created_at.to &&
+        (!filter.posting_number || filter.posting_number === item.partId) &&
+        (!filter.offer_id || filter.offer_id === item.sku) &&
+        (groups.length === 0 || groups.includes(groupOf(account, item).toLowerCase()));
+      const found = account.orders.returnsByKey.range({ after: [keyOf(account, lastId), 0] }).filter(matches);
+      const { items } = takePage(found, account.orderPageSize(limit));
+      return { returns: call.surviving(items, (item) => item.sku).map((item) => rfbsRow(account, item)) };
     },
   },
 });

@@ -20,6 +20,7 @@ import {
   parseBody,
   skuOf,
   verdict,
+  wireIdOf,
 } from "./wire";
 
 const PAIR_RATE = { count: 1, perMs: 30 * SECOND_MS };
@@ -29,10 +30,10 @@ const stockItem = z.object({
   offer_id: z.string().optional(),
   product_id: int64.optional(),
   warehouse_id: int64.default(0),
-  stock: int64.pipe(z.number().nonnegative()).default(0),
+  stock: int64.refine((stock) => stock >= 0).default(0),
 });
 const writeRequest = z.object({ stocks: z.array(stockItem).min(1).max(100) });
-const warehouseRequest = z.object({ warehouse_id: int64, limit: limitUpTo(1000), cursor });
+const warehouseRequest = z.object({ warehouse_id: int64.transform(Number), limit: limitUpTo(1000), cursor });
 const offersRequest = idLists.omit({ product_id: true }).extend({ limit: limitUpTo(1000), cursor });
 const totalsRequest = z.object({ filter: offerFilter, limit: limitUpTo(1000), cursor });
 
@@ -43,47 +44,61 @@ function write(
   offer: Offer | undefined,
 ): ItemError | undefined {
   if (!offer) return itemError("NOT_FOUND_ERROR");
-  if (!account.locationById(item.warehouse_id)) return itemError("WAREHOUSE_NOT_FOUND");
+  const [locationId, quantity] = [Number(item.warehouse_id), Number(item.stock)];
+  if (!account.locationById(locationId)) return itemError("WAREHOUSE_NOT_FOUND");
   if (offer.archived) return itemError("PRODUCT_IS_ARCHIVED");
   if (offer.refuseStock !== undefined) return itemError(offer.refuseStock);
-  if (item.stock > MAX_STOCK) return itemError("STOCK_TOO_BIG");
-  if (account.limits.takeFromWindow(`stock/${offer.key}/${item.warehouse_id}`, PAIR_RATE).waitMs > 0) {
+  if (quantity > MAX_STOCK) return itemError("STOCK_TOO_BIG");
+  if (account.limits.takeFromWindow(`stock/${offer.key}/${locationId}`, PAIR_RATE).waitMs > 0) {
     account.logs.counters.itemThrottles++;
     return itemError("TOO_MANY_REQUESTS", "Stock is updated too frequently");
   }
-  account.offers.acceptStock(call, {
-    sku: offer.sku,
-    locationId: item.warehouse_id,
-    quantity: item.stock,
-    includesReserved: account.behaviour.stockWrite === "present",
-  });
+  const { stockWrite, unchangedStock } = account.behaviour;
+  const includesReserved = stockWrite === "present";
+  const level = offer.levels[locationId];
+  const isUnchanged = level && quantity === level.quantity + (includesReserved ? level.reserved : 0);
+  if (isUnchanged && unchangedStock !== "updated") return itemError(unchangedStock);
+  account.offers.acceptStock(call, { sku: offer.sku, locationId, quantity, includesReserved });
   return undefined;
 }
 
-function stockRow(offer: Offer, locationId: number): object {
-  const { quantity, reserved } = levelOf(offer, locationId);
-  return {
+/** One for each of the offer's SKUs, which share its units. */
+function stockRows(account: OzonAccount, offer: Offer, locationId: number): object[] {
+  const level = levelOf(offer, locationId);
+  const second = Math.floor(level.quantity / 2);
+  const shares =
+    account.behaviour.skusPerOffer === 1
+      ? [level]
+      : [
+          { quantity: level.quantity - second, reserved: level.reserved },
+          { quantity: second, reserved: 0 },
+        ];
+  return shares.map(({ quantity, reserved }, index) => ({
     offer_id: offer.sku,
-    product_id: offer.key,
-    sku: skuOf(offer),
+    product_id: wireIdOf(account, offer.key),
+    sku: skuOf(account, offer, index + 1),
     warehouse_id: locationId,
     present: quantity + reserved,
     reserved,
     free_stock: quantity,
-  };
+  }));
 }
 
-function totalsRow(offer: Offer): object {
+function totalsRow(account: OzonAccount, offer: Offer): object {
   const reserved = totalOf(offer, "reserved");
   const warehouseIds = Object.keys(offer.levels).map(Number);
   const fbs = {
     type: "fbs",
-    sku: skuOf(offer),
+    sku: skuOf(account, offer),
     present: totalOf(offer, "quantity") + reserved,
     reserved,
     warehouse_ids: warehouseIds,
   };
-  return { offer_id: offer.sku, product_id: offer.key, stocks: warehouseIds.length > 0 ? [fbs] : [] };
+  return {
+    offer_id: offer.sku,
+    product_id: wireIdOf(account, offer.key),
+    stocks: warehouseIds.length > 0 ? [fbs] : [],
+  };
 }
 
 // A product that never had stock in a warehouse has no row there.
@@ -98,7 +113,7 @@ export const stockOperations = (account: OzonAccount): Operations => ({
       const result = items.map((item) => {
         const offer = offerNamed(account, item);
         return {
-          ...verdict(item, offer, write(account, call, item, offer)),
+          ...verdict(account, item, offer, write(account, call, item, offer)),
           warehouse_id: item.warehouse_id,
         };
       });
@@ -115,10 +130,10 @@ export const stockOperations = (account: OzonAccount): Operations => ({
       const { items, hasNext } = takePage(stocked, limit);
       const stocks = call
         .surviving(items, (offer) => offer.sku)
-        .map((offer) => ({
-          ...stockRow(offer, locationId),
-          updated_at: iso(levelOf(offer, locationId).updatedMs),
-        }));
+        .flatMap((offer) => {
+          const updated = { updated_at: iso(levelOf(offer, locationId).updatedMs) };
+          return stockRows(account, offer, locationId).map((row) => ({ ...row, ...updated }));
+        });
       return { stocks, cursor: cursorAfter(items), has_next: hasNext };
     },
   },
@@ -129,18 +144,21 @@ export const stockOperations = (account: OzonAccount): Operations => ({
       const { limit, cursor: after = [0, 0], ...ids } = parseBody(offersRequest, call);
       const offers = offersNamed(account, ids);
       if (!offers) throw badRequest("Request validation error: give offer_id or sku");
-      const pairs = offers
-        .flatMap((offer) => account.row.locations.map((location) => ({ offer, location })))
-        .filter(
-          ({ offer, location }) =>
-            location.id in offer.levels && (offer.key - after[0] || location.id - after[1]) > 0,
-        );
-      const { items, hasNext } = takePage(pairs, limit);
+      const rows = offers.flatMap((offer) =>
+        account.row.locations
+          .filter(({ id }) => id in offer.levels)
+          .flatMap(({ id, name }) =>
+            stockRows(account, offer, id).map((row) => ({ ...row, warehouse_name: name })),
+          )
+          .map((row, index) => ({ offer, index, row })),
+      );
+      const { items, hasNext } = takePage(
+        rows.filter(({ offer, index }) => (offer.key - after[0] || index - after[1]) > 0),
+        limit,
+      );
       const last = items.at(-1);
-      const products = call
-        .surviving(items, ({ offer }) => offer.sku)
-        .map(({ offer, location }) => ({ ...stockRow(offer, location.id), warehouse_name: location.name }));
-      return { products, cursor: cursorAt(last && [last.offer.key, last.location.id]), has_next: hasNext };
+      const products = call.surviving(items, ({ offer }) => offer.sku).map(({ row }) => row);
+      return { products, cursor: cursorAt(last && [last.offer.key, last.index]), has_next: hasNext };
     },
   },
 
@@ -150,7 +168,7 @@ export const stockOperations = (account: OzonAccount): Operations => ({
       const request = parseBody(totalsRequest, call);
       const offers = pageOfOffers(account, request.filter, request.cursor, request.limit);
       return {
-        items: call.surviving(offers, (offer) => offer.sku).map(totalsRow),
+        items: call.surviving(offers, (offer) => offer.sku).map((offer) => totalsRow(account, offer)),
         cursor: cursorAfter(offers),
       };
     },

@@ -10,10 +10,13 @@ export const CURRENCY = "RUB";
 
 // Keeps Ozon's `sku` apart from `product_id`, so that sending one for the other finds nothing.
 const SKU_OFFSET = 5_000_000_000;
+const LARGE_ID_OFFSET = 9_000_000_000_000_000_000n;
 const RPC_CODES: Record<number, number> = { 400: 3, 401: 16, 403: 7, 404: 5, 409: 6, 429: 8 };
 const RPC_INTERNAL = 13;
 
 export interface Operation {
+  /** POST if absent. */
+  readonly method?: "GET";
   /** Absent if any key may call it. */
   readonly role?: Role;
   /** Returns the body of a 200. */
@@ -45,11 +48,14 @@ export const parseBody = <T>(schema: z.ZodType<T>, call: Call): T =>
 /** Protobuf's JSON takes a 64-bit integer as a number or as a string. */
 export const int64 = z.union([
   z.int(),
+  z.int64(),
   z
     .string()
     .regex(/^-?\d+$/)
-    .transform(Number),
+    .transform((digits) => (Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits))),
 ]);
+export type Int64 = z.infer<typeof int64>;
+
 export const timeMs = z.iso.datetime({ offset: true }).transform(Date.parse);
 export const limitUpTo = (max: number): z.ZodInt => z.int().min(1).max(max);
 
@@ -72,9 +78,15 @@ export const cursorAfter = (offers: Offer[]): string => {
   return cursorAt(last && [last.key, 0]);
 };
 
-export const skuOf = (offer: Offer): number => offer.key + SKU_OFFSET;
-export const offerWithSku = (account: OzonAccount, sku: number): Offer | undefined =>
-  account.offers.byKey(sku - SKU_OFFSET);
+export const wireIdOf = ({ behaviour }: OzonAccount, key: number): Int64 =>
+  behaviour.largeIds ? LARGE_ID_OFFSET + BigInt(key) : key;
+export const keyOf = ({ behaviour }: OzonAccount, id: Int64): number =>
+  Number(behaviour.largeIds ? BigInt(id) - LARGE_ID_OFFSET : id);
+
+export const skuOf = (account: OzonAccount, offer: Offer, ordinal = 1): Int64 =>
+  wireIdOf(account, offer.key + ordinal * SKU_OFFSET);
+export const offerWithSku = (account: OzonAccount, sku: Int64): Offer | undefined =>
+  account.offers.byKey(keyOf(account, sku) - SKU_OFFSET);
 
 export const decimal = (amountMinor: number): string => (amountMinor / 100).toFixed(2);
 
@@ -87,15 +99,22 @@ export const itemError = (code: string, message = "The item was refused"): ItemE
 
 export interface ItemIds {
   readonly offer_id?: string;
-  readonly product_id?: number;
+  readonly product_id?: Int64;
 }
 
-export const offerNamed = ({ offers }: OzonAccount, item: ItemIds): Offer | undefined =>
-  item.offer_id ? offers.bySku.get(item.offer_id) : offers.byKey(item.product_id ?? 0);
+export const offerNamed = (account: OzonAccount, item: ItemIds): Offer | undefined =>
+  item.offer_id
+    ? account.offers.bySku.get(item.offer_id)
+    : account.offers.byKey(keyOf(account, item.product_id ?? 0));
 
-export const verdict = (item: ItemIds, offer: Offer | undefined, error: ItemError | undefined): object => ({
+export const verdict = (
+  account: OzonAccount,
+  item: ItemIds,
+  offer: Offer | undefined,
+  error: ItemError | undefined,
+): object => ({
   offer_id: offer?.sku ?? item.offer_id ?? "",
-  product_id: offer?.key ?? item.product_id ?? 0,
+  product_id: offer ? wireIdOf(account, offer.key) : (item.product_id ?? 0),
   updated: !error,
   errors: error ? [error] : [],
 });

@@ -1,7 +1,7 @@
 import type { Vendor } from "../vendor";
 
 export const vendor: Vendor = {
-  documents: /^ozon\.openapi\.json$/,
+  documents: /^ozon(-[a-z-]+)?\.openapi\.json$/,
   schemaRepairs: [
     {
       reason:
@@ -27,6 +27,15 @@ export const vendor: Vendor = {
       reason: "Several lists have `items` but no type, and one has a type that does not exist.",
       repair(schema) {
         if (schema.items || schema.type === "array of strings") schema.type = "array";
+      },
+    },
+    {
+      reason:
+        "The rFBS list is paged, but its `returns` is declared as one object, and its `last_id` as narrower than a `return_id`.",
+      repair({ properties }) {
+        if (properties?.returns?.$ref?.includes("RfbsList"))
+          properties.returns = { type: "array", items: properties.returns };
+        if (properties?.filter?.$ref?.includes("Rfbs")) properties.last_id.format = "int64";
       },
     },
     {
