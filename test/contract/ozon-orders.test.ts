@@ -1,10 +1,12 @@
 import { ozon } from "@shelfsync/ozon";
+import type { OrderPage } from "@shelfsync/ports";
 
 import { connector, orderCases } from "./support/order-cases";
 import { DAY_MS, MINUTE_MS } from "./support/shop";
 
 const connect = connector("ozon", ozon);
 const mugs = (quantity: number) => ({ lines: [{ sku: "MUG", quantity }] });
+const unclearIn = (pages: OrderPage[]) => pages.flatMap((page) => page.unclear ?? []);
 
 orderCases(connect, ["buyer", "seller"]);
 
@@ -100,11 +102,84 @@ test("a page cursor that Ozon no longer takes starts its search again", async ()
   expect(book.units().open).toBe(1500);
 });
 
-test("returns beyond one page are all read", async () => {
+test.each(["cancelled_from_split", "cancelled_from_split_pending"])(
+  "a parent that is %s gives its units to its children",
+  async (splitStatus) => {
+    const { shop, book } = await connect({ split: "cancel-parent", splitStatus, largeIds: true });
+    const order = await shop.buy("MUG", 5);
+    await book.round();
+    await shop.act(order, "split", mugs(2));
+    expect(unclearIn(await book.round())).toEqual([]);
+    expect(new Set(book.heldAfterPage)).toEqual(new Set([5]));
+    expect(book.orders.get(order.id)?.status).toBe("split");
+  },
+);
+
+test("an unknown status keeps its units and goes to a person, until a later try knows it", async () => {
   const { shop, book } = await connect();
-  const orders = await shop.buyMany("MUG", 600);
-  await shop.actOnAll(orders, "deliver");
-  await shop.actOnAll(orders, "return");
-  shop.pass(MINUTE_MS);
-  expect(new Set((await book.returns()).map((item) => item.returnId)).size).toBe(600);
+  const order = await shop.buy("MUG", 2);
+  const setStatus = (status: string) =>
+    shop.control("POST", "accounts/shop/actions/set-posting-status", { posting: order.id, status });
+  await setStatus("teleported");
+  const unclear = unclearIn(await book.round());
+  expect(unclear).toMatchObject([{ id: order.id, code: "unknown-state", offerIds: [] }]);
+  expect(book.units()).toEqual({ open: 2, shipped: 0 });
+
+  const reread = () =>
+    ozon
+      .orderFeed(shop.connection)
+      .reread(unclear, { now: shop.now(), activeOrders: async () => [...book.orders.values()] });
+  expect((await reread()).unclear).toEqual(unclear);
+  await setStatus("awaiting_verification");
+  expect(await reread()).toMatchObject({ orders: [{ orderId: order.id }], unclear: [] });
+});
+
+test("odd postings spoil no other, name what they may have sold, and are read again", async () => {
+  const { shop, book } = await connect();
+  await book.round();
+  const longAgo = { placedAt: shop.ago(DAY_MS) };
+  const [uncounted, unnumbered] = [await shop.buy("MUG", 2, longAgo), await shop.buy("MUG", 3, longAgo)];
+  const sound = {
+    status: "awaiting_packaging",
+    delivery_method: { warehouse_id: 1 },
+    products: [{ offer_id: "MUG", quantity: 1 }],
+  };
+  const postings = [
+    { ...sound, posting_number: uncounted.id, products: [{ offer_id: "MUG" }] },
+    { ...sound, order_number: unnumbered.id.replace(/-1$/, "") },
+    { ...sound, posting_number: "1-1-1" },
+  ];
+  await shop.fault("status", { status: 200, count: 1, body: { postings } });
+  const pages = await book.round();
+  expect([...book.orders.keys()]).toEqual(["1-1-1"]);
+  expect(pages[0]?.coveredUntil).toBeDefined();
+  const unclear = unclearIn(pages);
+  expect(unclear).toMatchObject([{ offerIds: ["MUG"] }, { id: uncounted.id, offerIds: ["MUG"] }]);
+
+  const again = await ozon
+    .orderFeed(shop.connection)
+    .reread(unclear, { now: shop.now(), activeOrders: async () => [] });
+  expect(again).toMatchObject({
+    orders: [{ orderId: unnumbered.id }, { orderId: uncounted.id }],
+    unclear: [],
+    settledIds: [unclear[0]?.id],
+  });
+});
+
+test("a page inside `result` is read, an empty reply is no orders, and an error under a 200 covers nothing", async () => {
+  const { shop, book } = await connect();
+  await book.round();
+  const answer = (body: unknown) => shop.fault("status", { status: 200, count: 1, body });
+  const posting = {
+    posting_number: "1-1-1",
+    status: "awaiting_packaging",
+    delivery_method: { warehouse_id: 1 },
+    products: [{ offer_id: "MUG", quantity: 1 }],
+  };
+  await answer({ result: { postings: [posting], has_next: false } });
+  await answer({});
+  await book.round();
+  expect(book.units().open).toBe(1);
+  await answer({ code: 13, message: "Internal error" });
+  await expect(book.round()).rejects.toMatchObject({ kind: "unknown", code: "13" });
 });

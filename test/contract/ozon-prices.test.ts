@@ -1,8 +1,8 @@
 import { ozon } from "@shelfsync/ozon";
 
 import { priceCases } from "./support/price-cases";
-import { priceDesk, rub } from "./support/price-desk";
-import { HOUR_MS, MINUTE_MS } from "./support/shop";
+import { type PriceDesk, priceDesk, rub } from "./support/price-desk";
+import { HOUR_MS, MINUTE_MS, skus } from "./support/shop";
 
 const open = (behaviour = {}) => priceDesk("ozon", ozon, behaviour);
 
@@ -41,11 +41,80 @@ test.each([
   ["discount_for_top_price_is_too_small", "rejected"],
   ["action_price_enabled_min_price_missing", "rejected"],
   ["invalid_category_price", "rejected"],
+  ["min_auto_price_too_big", "rejected"],
+  ["price_out_of_range", "rejected"],
   ["a_code_of_tomorrow", "deferred"],
 ])("%s is %s, with the code as it came", async (code, status) => {
   const desk = await open();
   await desk.edit("OVEN", { refusePrice: code });
   expect(await desk.deliver(desk.write("OVEN", rub(1199_00)))).toMatchObject([{ status, code }]);
+});
+
+test.each([
+  [1100_00, "price_less_than_min_auto_price"],
+  [2500_00, "min_auto_price_too_small"],
+])("%i beside the seller's minimum of 1,200 is rejected as %s", async (priceMinor, code) => {
+  const desk = await open();
+  await desk.edit("OVEN", { minPriceMinor: 1200_00 });
+  expect(await desk.deliver(desk.write("OVEN", rub(priceMinor)))).toMatchObject([
+    { status: "rejected", code },
+  ]);
+});
+
+test("a large change is not confirmed while the quarantine holds a product that cannot be told", async () => {
+  const desk = await open();
+  const write = desk.write("OVEN", rub(1199_00), 100_00);
+  const verdict = (await desk.send(write)).get("OVEN");
+  await desk.shop.fault("status", {
+    path: "/v3/product/list",
+    status: 200,
+    body: { result: { items: [{ product_id: 1 }] } },
+  });
+  expect(await desk.settleAfresh(verdict, write)).toEqual(new Map());
+});
+
+describe("promotions", () => {
+  async function promoted(desk: PriceDesk, targets = ["OVEN", "PAN"]) {
+    const differences = [...(await desk.reader.read(targets))].map(([target, shown]) => ({
+      target,
+      shown,
+      wanted: rub(1299_00),
+    }));
+    return desk.reader.promoted!(differences, desk.shop.now());
+  }
+
+  test.each([false, true])(
+    "one explains its own products' prices until it ends (largeIds %s)",
+    async (largeIds) => {
+      const desk = await open({ largeIds });
+      await desk.edit("OVEN", { promotion: { title: "Winter", priceMinor: 999_00 } });
+      await desk.edit("PAN", { priceMinor: 999_00 });
+      expect(await promoted(desk)).toEqual(new Map([["OVEN", "Winter"]]));
+      await desk.edit("OVEN", { promotion: null });
+      expect(await promoted(desk)).toEqual(new Map());
+    },
+  );
+
+  test("a promo code explains nothing, and a price above ours costs no request", async () => {
+    const desk = await open();
+    await desk.edit("OVEN", { promotion: { title: "Dear", priceMinor: 1400_00 } });
+    expect(await promoted(desk)).toEqual(new Map());
+    expect(await desk.paths()).not.toContain("/v1/actions");
+    await desk.edit("PAN", { priceMinor: 999_00, promotion: { priceMinor: 999_00, promoCode: true } });
+    expect(await promoted(desk)).toEqual(new Map());
+  });
+
+  test("its products are read beyond one page", async () => {
+    const desk = await open();
+    await desk.list(...skus(250).map((sku) => ({ sku, promotion: { priceMinor: 999_00 } })));
+    expect((await promoted(desk, skus(250))).size).toBe(250);
+  });
+
+  test("a key that may not see them fails, rather than lets one be ended", async () => {
+    const desk = await open({ roles: ["Product"] });
+    await desk.edit("OVEN", { promotion: { priceMinor: 999_00 } });
+    await expect(promoted(desk)).rejects.toMatchObject({ kind: "account" });
+  });
 });
 
 test("a blank currency, which Ozon would take for roubles, is not sent", async () => {

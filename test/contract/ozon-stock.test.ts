@@ -30,13 +30,18 @@ describe("connecting", () => {
     );
   });
 
-  test("takes a key with just the roles for the job", async () => {
-    const shop = await shopOn("ozon", { roles: ["Product", "Warehouse", "Posting FBS"] });
-    expect((await ozon.directory(shop.connection).identify(shop.now())).sellerId).toBe(shop.account.sellerId);
-  });
+  test.each(["paths", "prefixes"])(
+    "takes a key with just the roles for the job, given as %s",
+    async (roleMethods) => {
+      const shop = await shopOn("ozon", { roleMethods, roles: ["Product", "Warehouse", "Posting FBS"] });
+      expect((await ozon.directory(shop.connection).identify(shop.now())).sellerId).toBe(
+        shop.account.sellerId,
+      );
+    },
+  );
 
   test("refuses a key that is weak, expired or revoked", async () => {
-    const weak = await shopOn("ozon", { roles: ["Product", "Warehouse"] });
+    const weak = await shopOn("ozon", { roleMethods: "prefixes", roles: ["Product", "Warehouse"] });
     await expect(ozon.directory(weak.connection).identify(weak.now())).rejects.toMatchObject({
       code: "missing-role",
     });
@@ -87,6 +92,65 @@ test("a second write within 30 s is deferred although Ozon answers 200", async (
   expect((await setMug(4)).get("MUG@main")).toEqual({ status: "confirmed" });
 });
 
+test.each(["SKU_STOCK_NOT_CHANGE", "SKU_STOCK_NOT_CHANGED"])("%s confirms the figure", async (code) => {
+  const { setMug } = await mugShop({ unchangedStock: code });
+  expect((await setMug(10)).get("MUG@main")).toEqual({ status: "confirmed", code });
+});
+
+test("the rows of an offer's SKUs are summed, across pages and by warehouse", async () => {
+  const { shop, writer } = await mugShop({ skusPerOffer: 2, largeIds: true });
+  await shop.list(...skus(600).map((sku) => ({ sku, quantity: 5 })));
+  await drain(shop, writer, [shop.write("MUG", 3, "north")]);
+  const wanted = [
+    shop.write("MUG", 10),
+    shop.write("MUG", 3, "north"),
+    ...skus(600).map((sku) => shop.write(sku, 5)),
+  ];
+  expect(await ozon.stockReader(shop.connection).read(wanted)).toEqual(
+    new Map(wanted.map(({ target, quantity }) => [target, { quantity }])),
+  );
+});
+
+test.each([
+  [{ present: 5, reserved: 2 }, 7],
+  [{ free_stock: -1 }, 4],
+  [{ present: 5 }, null],
+  [{ free_stock: 1, warehouse_id: null }, null],
+])("a row with %j beside one of 4 reads as %s", async (fields, quantity) => {
+  const { shop } = await mugShop();
+  const mug = shop.write("MUG", 0);
+  const row = { offer_id: "MUG", warehouse_id: mug.location };
+  await shop.fault("status", {
+    status: 200,
+    body: {
+      products: [
+        { ...row, free_stock: 4 },
+        { ...row, ...fields },
+      ],
+    },
+  });
+  expect(await ozon.stockReader(shop.connection).read([mug])).toEqual(new Map([[mug.target, { quantity }]]));
+});
+
+test("a warehouse id that a float would round goes out, and is matched, with all its digits", async () => {
+  const { shop, writer } = await mugShop();
+  const verdicts = await drain(shop, writer, [{ ...shop.write("MUG", 1), location: "9007199254740993" }]);
+  expect(verdicts.get("MUG@main")).toMatchObject({ status: "rejected", code: "WAREHOUSE_NOT_FOUND" });
+});
+
+test("a result with an error that cannot be read, or with a twin that failed, confirms nothing", async () => {
+  const { shop, writer } = await mugShop();
+  const row = { warehouse_id: shop.write("MUG", 1).location, updated: true };
+  const result = [
+    { ...row, offer_id: "MUG", errors: ["odd"] },
+    { ...row, offer_id: "CUP" },
+    { ...row, offer_id: "CUP", updated: false },
+  ];
+  await shop.fault("status", { status: 200, body: { result } });
+  const verdicts = await drain(shop, writer, [shop.write("MUG", 1), shop.write("CUP", 1)]);
+  expect([...verdicts.values()].map(({ status }) => status)).toEqual(["unknown", "unknown"]);
+});
+
 test("bad items get their own verdicts and spoil nothing", async () => {
   const { shop, writer } = await mugShop();
   await shop.list({ sku: "OLD", archived: true }, { sku: "NEW", refuseStock: "product_is_not_created" });
@@ -122,6 +186,8 @@ test.each([
   ["garbage", {}, "unknown"],
   ["late-apply", { connection: "drop", delayMs: 0 }, "unknown"],
   ["status", { status: 500 }, "unknown"],
+  ["status", { status: 200, body: { code: 13, message: "Internal error" } }, "unknown"],
+  ["status", { status: 400, body: { message: "Api-Key is restricted to specific IP addresses" } }, "account"],
   ["status", { status: 400, body: { code: 3, message: "proto: syntax error" } }, "refused"],
   ["status", { status: 404, body: { code: 5, message: "Invalid Api-Key, please check the key" } }, "account"],
   ["status", { status: 500, body: { code: 13, message: "Circle is open" } }, "throttled"],
@@ -139,11 +205,11 @@ test("an unsigned offer needs the seller", async () => {
   });
 });
 
-test("a 429 pauses stock writes for as long as Ozon says", async () => {
+test("a 429 pauses stock writes alone, for as long as Ozon says", async () => {
   const { shop, setMug } = await mugShop();
   await shop.fault("throttle", { retryAfterSeconds: 17 });
   await expect(setMug(1)).rejects.toMatchObject({ kind: "throttled" });
-  expect(shop.pauses).toContainEqual({ limit: "stock-writes", forMs: 17_000 });
+  expect(shop.pauses).toEqual([{ limit: "stock-writes", forMs: 17_000 }]);
 });
 
 test("a key that Ozon echoes does not reach the error", async () => {

@@ -1,8 +1,10 @@
 import {
   clip,
   type Connection,
+  isNumericId,
   lenient,
   type Limit,
+  type List,
   parseReply,
   retryHeaderMs,
   type Send,
@@ -22,7 +24,7 @@ export const STOCK_PATH = "/v2/products/stocks";
 const CIRCUIT_PAUSE_MS = 120_000;
 const DEFAULT_PAUSE_MS = 2000;
 
-/** Every method has a limit of its own, so that Ozon blocking one does not make us pause the rest. */
+/** Every method has a limit of its own, so that Ozon throttling one does not make us pause the rest. */
 export function limitsOf(path: string): readonly [method: Limit, account: Limit] {
   return [path === STOCK_PATH ? STOCK_LIMIT : { ...ACCOUNT_LIMIT, name: path }, ACCOUNT_LIMIT];
 }
@@ -31,6 +33,7 @@ export interface Api {
   readonly clientId: string;
   /** Throws a VendorError for anything but a readable 200. */
   post<T>(path: string, body: unknown, schema: z.ZodType<T>, send?: Send): Promise<T>;
+  get<T>(path: string, schema: z.ZodType<T>): Promise<T>;
 }
 
 /** The HTTP status tells a missing posting from a bad request; Ozon's own code stays in `code`. */
@@ -61,15 +64,40 @@ export function createApi(connection: Connection): Api {
     );
   }
   const headers = { "Client-Id": credentials.clientId, "Api-Key": credentials.apiKey };
+
+  async function ask<T>(
+    method: "GET" | "POST",
+    path: string,
+    body: unknown,
+    schema: z.ZodType<T>,
+    send: Send,
+  ): Promise<T> {
+    const reply = await send({
+      method,
+      host: "api-seller.ozon.ru",
+      path,
+      headers,
+      body,
+      limits: limitsOf(path),
+    });
+    if (isSuccess(reply)) return parseReply(schema, reply);
+    throw await failure(connection, path, reply);
+  }
+
   return {
     clientId: credentials.clientId,
-    async post(path, body, schema, send = connection.call) {
-      const limits = limitsOf(path);
-      const reply = await send({ method: "POST", host: "api-seller.ozon.ru", path, headers, body, limits });
-      if (reply.status === 200) return parseReply(schema, reply);
-      throw await failure(connection, path, reply);
-    },
+    post: (path, body, schema, send = connection.call) => ask("POST", path, body, schema, send),
+    get: (path, schema) => ask("GET", path, undefined, schema, connection.call),
   };
+}
+
+/** An error's body under a 200 would otherwise read as an empty list. */
+function isSuccess(reply: VendorReply): boolean {
+  if (reply.status !== 200 && reply.status !== 204) return false;
+  // Spares most replies a second parsing.
+  if (!/"(code|message)"/.test(reply.text)) return true;
+  const { code = "0", message = "" } = tryParseReply(errorSchema, reply) ?? {};
+  return code === "0" && message === "";
 }
 
 async function failure(connection: Connection, path: string, reply: VendorReply): Promise<VendorError> {
@@ -82,11 +110,11 @@ async function failure(connection: Connection, path: string, reply: VendorReply)
   // Ozon names these failures by their words and does not say which status each comes with.
   const circuitOpen = /circle is open/i.test(words);
   if (circuitOpen || status === 429) {
-    const [methodLimit, accountLimit] = limitsOf(path);
+    // The words say "per second" whichever limit it is. If it is the account's, each method soon pauses itself.
+    const [methodLimit] = limitsOf(path);
     const forMs =
       retryHeaderMs(reply.headers["retry-after"]) ?? (circuitOpen ? CIRCUIT_PAUSE_MS : DEFAULT_PAUSE_MS);
     await connection.pause(methodLimit, forMs);
-    if (/per second/i.test(words)) await connection.pause(accountLimit, forMs);
     return new VendorError("throttled", code, message);
   }
   if (status < 400 || status >= 500 || status === 408 || /internal error/i.test(words)) {
@@ -98,12 +126,16 @@ async function failure(connection: Connection, path: string, reply: VendorReply)
   return new Refusal(status, code, message);
 }
 
-export const pagedSchema = z.object({ has_next: z.boolean(), cursor: z.string().nullish() });
+/** An id that can be sent back as a JSON number. */
+export const numericId = wireId.refine(isNumericId, "Not a positive whole number");
 
-/** The next page's cursor, or undefined at the end. Only `has_next` tells: a short page can have more. */
+export const pagedSchema = z.object({ has_next: z.boolean().nullish(), cursor: z.string().nullish() });
+
+/** The next page's cursor, or undefined at the end. A short page can have more, so its length tells nothing. */
 export function nextCursor(page: z.infer<typeof pagedSchema>, sent: string | undefined): string | undefined {
-  if (!page.has_next) return undefined;
+  if (page.has_next === false) return undefined;
   if (page.cursor && page.cursor !== sent) return page.cursor;
+  if (!page.has_next) return undefined;
   throw new VendorError("unknown", "stuck-cursor", "Ozon promised another page but gave no way to it");
 }
 
@@ -112,7 +144,7 @@ export async function* pages<T extends z.infer<typeof pagedSchema>>(
   path: string,
   body: object,
   schema: z.ZodType<T>,
-): AsyncGenerator<T> {
+): AsyncGenerator<T, undefined> {
   let cursor: string | undefined;
   do {
     const page = await api.post(path, { ...body, cursor }, schema);
@@ -121,10 +153,15 @@ export async function* pages<T extends z.infer<typeof pagedSchema>>(
   } while (cursor !== undefined);
 }
 
-/** A list that Ozon may leave out when it is empty. */
-export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
-  return z
-    .array(item)
-    .nullish()
-    .transform((items) => items ?? []);
+/** For the lists that have no `has_next`. Their `total` is being withdrawn, so it is never read. */
+export async function* pagesUntilEmpty<T>(
+  read: (cursor: string) => Promise<{ list: List<T>; next: string | null | undefined }>,
+): AsyncGenerator<List<T>, undefined> {
+  for (let cursor = ""; ;) {
+    const { list, next } = await read(cursor);
+    if (list.items.length + list.unreadable.length === 0) return;
+    yield list;
+    if (!next || next === cursor) return;
+    cursor = next;
+  }
 }

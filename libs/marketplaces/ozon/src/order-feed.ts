@@ -1,24 +1,29 @@
 import type { OrderSnapshot } from "@shelfsync/domain";
 import {
   feedOfSteps,
+  hasVendorId,
   type OrderFeed,
   type OrderQuery,
+  type Orders,
   ordersAfter,
   PAGE_ORDERS,
   type Step,
   type StepPage,
+  type UnclearItem,
 } from "@shelfsync/ports";
 import { z } from "zod";
 
 import type { Api } from "./api";
-import type { Posting } from "./posting";
+import { readPosting, unreadablePosting } from "./posting";
 import {
   advance,
   changedSince,
   DAY_MS,
   getPosting,
+  joined,
   orderNumberOf,
   placedSince,
+  type Postings,
   postingsOfOrders,
   type Search,
   searchSchema,
@@ -61,6 +66,7 @@ export function createOrderFeed(api: Api, speed: number): OrderFeed {
   return feedOfSteps({
     speed,
     minIntervalMs: 2000,
+    reread: (items, query) => reread(api, items, query),
     steps: {
       async news(state, query) {
         const { readTo, ...page } = await news(state, query);
@@ -89,7 +95,7 @@ const searchStateSchema = z.object({
     .optional(),
 });
 
-type SearchPage = Pick<StepPage, "orders" | "state"> & { readonly readTo?: Date };
+type SearchPage = Pick<StepPage, "orders" | "unclear" | "state"> & { readonly readTo?: Date };
 
 /** Works through the searches that `plan` gives, a page at a time. `readTo` comes with the last page. */
 function searching(
@@ -108,11 +114,14 @@ function searching(
         : { startedAtMs: nowMs, searches: [...plan(readToMs, nowMs), ...missed] };
 
     const { postings, rest } = await advance(api, walk);
-    const orders = postings.length === 0 ? [] : await withRelatives(api, postings, query);
+    const isEmpty = postings.items.length + postings.unreadable.length === 0;
+    const found = isEmpty
+      ? { orders: [] }
+      : await changesIn(api, postings, await query.activeOrders("open"), query.now);
     const { startedAtMs } = walk;
     return rest.searches.length === 0
-      ? { orders, state: { readToMs: startedAtMs }, readTo: new Date(Math.min(startedAtMs, nowMs)) }
-      : { orders, state: { readToMs, walk: { ...rest, startedAtMs, savedAtMs: nowMs } } };
+      ? { ...found, state: { readToMs: startedAtMs }, readTo: new Date(Math.min(startedAtMs, nowMs)) }
+      : { ...found, state: { readToMs, walk: { ...rest, startedAtMs, savedAtMs: nowMs } } };
   };
 }
 
@@ -130,39 +139,76 @@ function rechecking(api: Api, stage: "open" | "shipped"): Step {
     const waiting = ordersAfter(stored, z.string().parse(state)).map((order) => order.orderId);
     const slice = waiting.slice(0, PAGE_ORDERS);
     const postings = await postingsOfOrders(api, slice.map(orderNumberOf), nowMs);
-    const listed = new Set(postings.map((posting) => posting.posting_number));
+    const listed = new Set(postings.items.map((posting) => posting.posting_number));
     for (const orderId of slice) {
       if (listed.has(orderId) || (askAgainAtMs.get(orderId) ?? 0) > nowMs) continue;
       const posting = await getPosting(api, orderId);
-      if (posting) postings.push(posting);
+      if (posting) postings.items.push(posting);
       else askAgainAtMs.set(orderId, nowMs + DAY_MS);
     }
 
-    const orders = await withRelatives(api, postings, query, stored);
+    const found = await changesIn(api, postings, stored, query.now);
     return waiting.length > slice.length
-      ? { orders, state: slice.at(-1), next: { restMs: SLICE_REST_MS / 6 } }
-      : { orders, state: "", next: rest };
+      ? { ...found, state: slice.at(-1), next: { restMs: SLICE_REST_MS / 6 } }
+      : { ...found, state: "", next: rest };
   };
 }
 
-/** Snapshots of the postings and of the other ends of their splits, less those that we hold as they are. */
-async function withRelatives(
+async function reread(
   api: Api,
-  postings: readonly Posting[],
-  { now, activeOrders }: OrderQuery,
-  stored?: readonly OrderSnapshot[],
-): Promise<OrderSnapshot[]> {
-  const held: HeldOrders = new Map((stored ?? (await activeOrders("open"))).map((o) => [o.orderId, o]));
-  const orderNumbers = postings
-    .filter((posting) => needsRelatives(posting, held, now))
-    .map((posting) => posting.order_number ?? orderNumberOf(posting.posting_number));
-  const relatives = await postingsOfOrders(api, orderNumbers, now.getTime());
-  // The earlier reading wins: only for a loss that it shows are the children sure to be among the relatives.
-  const distinct = new Map([...relatives, ...postings].map((posting) => [posting.posting_number, posting]));
-  return settleSplits([...distinct.values()], held, now).filter((order) => {
+  items: readonly UnclearItem[],
+  { now, activeOrders }: Omit<OrderQuery, "cursor">,
+): Promise<Orders> {
+  const lists: Postings[] = [];
+  const settledIds: string[] = [];
+  for (const item of items) {
+    if (hasVendorId(item)) {
+      const posting = await getPosting(api, item.id);
+      if (posting) lists.push({ items: [posting], unreadable: [] });
+    } else if (typeof item.retry === "string") {
+      const ofOrder = await postingsOfOrders(api, [item.retry], now.getTime());
+      lists.push(ofOrder);
+      if (ofOrder.items.length > 0 && ofOrder.unreadable.length === 0) settledIds.push(item.id);
+    }
+  }
+  return { ...(await withRelatives(api, joined(lists), byId(await activeOrders("open")), now)), settledIds };
+}
+
+const byId = (orders: readonly OrderSnapshot[]): HeldOrders =>
+  new Map(orders.map((order) => [order.orderId, order]));
+
+/** Leaves out the orders that we hold as they are. */
+async function changesIn(
+  api: Api,
+  postings: Postings,
+  stored: readonly OrderSnapshot[],
+  now: Date,
+): Promise<Orders> {
+  const held = byId(stored);
+  const { orders, unclear } = await withRelatives(api, postings, held, now);
+  const changed = orders.filter((order) => {
     const before = held.get(order.orderId);
     return !before || fingerprint(before) !== fingerprint(order);
   });
+  return { orders: changed, unclear };
+}
+
+/** What these postings mean, with the other ends of their splits. */
+async function withRelatives(api: Api, postings: Postings, held: HeldOrders, now: Date): Promise<Orders> {
+  const orderNumbers = postings.items
+    .filter((posting) => needsRelatives(posting, held, now))
+    .map((posting) => posting.order_number ?? orderNumberOf(posting.posting_number));
+  const all = joined([await postingsOfOrders(api, orderNumbers, now.getTime()), postings]);
+  // The earlier reading wins: only for a loss that it shows are the children sure to be among the relatives.
+  const distinct = new Map(all.items.map((posting) => [posting.posting_number, posting]));
+  const readings = [...distinct].map(([id, posting]) => readPosting(posting, now, held.get(id)));
+  const unclear = new Map(
+    [...all.unreadable.map(unreadablePosting), ...readings.flatMap((reading) => reading.unclear ?? [])].map(
+      (item) => [item.id, item],
+    ),
+  );
+  const orders = readings.flatMap((reading) => reading.order ?? []);
+  return { orders: settleSplits(orders, new Set(unclear.keys())), unclear: [...unclear.values()] };
 }
 
 function fingerprint({ status, vendorStatus, location, lines }: OrderSnapshot): string {

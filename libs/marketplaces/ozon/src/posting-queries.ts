@@ -1,7 +1,7 @@
-import { chunks, PAGE_ORDERS } from "@shelfsync/ports";
+import { chunks, lenient, type List, listOf, PAGE_ORDERS } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, listOf, nextCursor, pagedSchema, pages, Refusal } from "./api";
+import { type Api, nextCursor, pagedSchema, Refusal } from "./api";
 import { type Posting, postingSchema } from "./posting";
 
 const LIST_PATH = "/v4/posting/fbs/list";
@@ -14,7 +14,17 @@ const MAX_RANGE_MS = 364 * DAY_MS;
 /** Ranges end this far ahead: Ozon's clock may lead ours, and nothing then drops out between two pages. */
 const AHEAD_MS = DAY_MS;
 
-const postingsSchema = pagedSchema.extend({ postings: listOf(postingSchema) });
+const pageSchema = pagedSchema.extend({ postings: listOf(postingSchema) });
+// Some accounts are said to get the page inside `result`. Missing that would read as no orders.
+const replySchema = pageSchema.extend({ result: pageSchema.nullish() });
+const singleSchema = z.object({ result: lenient(postingSchema) });
+
+export type Postings = List<Posting>;
+
+export const joined = (lists: readonly Postings[]): Postings => ({
+  items: lists.flatMap((list) => list.items),
+  unreadable: lists.flatMap((list) => list.unreadable),
+});
 
 export const searchSchema = z.object({ path: z.string(), filter: z.record(z.string(), z.unknown()) });
 export type Search = z.infer<typeof searchSchema>;
@@ -55,6 +65,21 @@ export function unfulfilledSince(fromMs: number, nowMs: number, statuses?: reado
   }));
 }
 
+/** Of up to 100 orders from the last year. */
+export function byOrderNumbers(orderNumbers: readonly string[], nowMs: number): Search {
+  return { path: LIST_PATH, filter: { ...lastYear(nowMs), order_numbers: orderNumbers } };
+}
+
+export async function searchPage(
+  api: Api,
+  { path, filter }: Search,
+  cursor: string | undefined,
+  limit = PAGE_SIZE,
+): Promise<z.infer<typeof pageSchema>> {
+  const reply = await api.post(path, { filter, limit, sort_dir: "ASC", cursor }, replySchema);
+  return reply.result ?? reply;
+}
+
 export interface Walk {
   readonly searches: readonly Search[];
   /** Ozon's place in the first search. */
@@ -62,20 +87,19 @@ export interface Walk {
 }
 
 /** Reads about a page's worth of orders, and says what is left. */
-export async function advance(api: Api, walk: Walk): Promise<{ postings: Posting[]; rest: Walk }> {
-  const postings: Posting[] = [];
+export async function advance(api: Api, walk: Walk): Promise<{ postings: Postings; rest: Walk }> {
+  let postings = joined([]);
+  const count = (): number => postings.items.length + postings.unreadable.length;
   const searches = [...walk.searches];
   let { cursor } = walk;
-  while (searches[0] && postings.length < PAGE_ORDERS) {
-    const { path, filter } = searches[0];
-    const body = { filter, limit: PAGE_SIZE, sort_dir: "ASC", cursor };
-    const page = await api.post(path, body, postingsSchema).catch((error: unknown) => {
-      if (error instanceof Refusal && cursor !== undefined && postings.length === 0) return undefined;
+  for (let isFirst = true; searches[0] && count() < PAGE_ORDERS; isFirst = false) {
+    const page = await searchPage(api, searches[0], cursor).catch((error: unknown) => {
+      if (error instanceof Refusal && cursor !== undefined && isFirst) return undefined;
       throw error;
     });
     // Without a page, a stored cursor has expired: that search starts again.
     cursor = page && nextCursor(page, cursor);
-    postings.push(...(page?.postings ?? []));
+    if (page) postings = joined([postings, page.postings]);
     if (page && cursor === undefined) searches.shift();
   }
   return { postings, rest: { searches, cursor } };
@@ -89,23 +113,23 @@ export async function postingsOfOrders(
   api: Api,
   orderNumbers: readonly string[],
   nowMs: number,
-): Promise<Posting[]> {
-  const postings: Posting[] = [];
+): Promise<Postings> {
+  const lists: Postings[] = [];
   for (const numbers of chunks([...new Set(orderNumbers)], 100)) {
-    const body = {
-      filter: { ...lastYear(nowMs), order_numbers: numbers },
-      limit: PAGE_SIZE,
-      sort_dir: "ASC",
-    };
-    for await (const page of pages(api, LIST_PATH, body, postingsSchema)) postings.push(...page.postings);
+    let cursor: string | undefined;
+    do {
+      const page = await searchPage(api, byOrderNumbers(numbers, nowMs), cursor);
+      lists.push(page.postings);
+      cursor = nextCursor(page, cursor);
+    } while (cursor !== undefined);
   }
-  return postings;
+  return joined(lists);
 }
 
+/** Undefined if Ozon does not know it, or gives nothing that can be read. */
 export async function getPosting(api: Api, postingNumber: string): Promise<Posting | undefined> {
   try {
-    const schema = z.object({ result: postingSchema });
-    return (await api.post("/v3/posting/fbs/get", { posting_number: postingNumber }, schema)).result;
+    return (await api.post("/v3/posting/fbs/get", { posting_number: postingNumber }, singleSchema)).result;
   } catch (error) {
     if (error instanceof Refusal && error.status === 404) return undefined;
     throw error;

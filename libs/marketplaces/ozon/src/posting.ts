@@ -1,94 +1,193 @@
 // What a posting means for stock. A wrong "cancelled" or "shipped" cannot be undone, so doubt keeps units open.
 import type { Money, OrderLineSnapshot, OrderSnapshot } from "@shelfsync/domain";
-import { lenient, wireId, wireTime } from "@shelfsync/ports";
+import {
+  clip,
+  lenient,
+  listOf,
+  type UnclearItem,
+  unknownState,
+  Unreadable,
+  unreadableItem,
+  wireId,
+  wireTime,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
-import { listOf } from "./api";
+import { type Stage, STATES } from "./states";
 
-export const productIdsSchema = z.object({ sku: lenient(wireId), offer_id: lenient(z.string().min(1)) });
+const text = z.string().min(1);
+
+export const productIdsSchema = z.object({ sku: lenient(wireId), offer_id: lenient(text) });
 
 const productSchema = productIdsSchema.extend({
+  offer_id: text,
   quantity: z.int().nonnegative(),
   // The v4 lists give an object; the v3 single posting gives a string, with the currency beside it.
   price: lenient(z.union([z.string(), z.object({ amount: z.string(), currency: z.string() })])),
   currency_code: lenient(z.string()),
 });
 
-/** Only the number and the quantities are indispensable; without them the page fails rather than loses an order. */
 export const postingSchema = z.object({
-  posting_number: z.string().min(1),
-  order_number: lenient(z.string().min(1)),
-  parent_posting_number: lenient(z.string().min(1)),
-  status: z.string().catch("unknown"),
+  posting_number: text,
+  order_number: lenient(text),
+  parent_posting_number: lenient(text),
+  status: lenient(text),
+  substatus: lenient(text),
   in_process_at: lenient(wireTime),
-  delivering_date: lenient(z.string().min(1)),
+  delivering_date: lenient(text),
   delivery_method: lenient(z.object({ warehouse_id: wireId })),
   cancellation: lenient(
-    z.object({ cancellation_type: lenient(z.string()), cancelled_after_ship: lenient(z.boolean()) }),
+    z.object({
+      cancellation_type: lenient(z.string()),
+      cancel_reason_id: lenient(wireId),
+      cancelled_after_ship: lenient(z.boolean()),
+    }),
   ),
   products: listOf(productSchema),
 });
 
 export type Posting = z.infer<typeof postingSchema>;
+type Product = z.infer<typeof productSchema>;
 
-export const SPLIT_STATUS = "cancelled_from_split_pending";
-
-const HANDED_OVER = new Set([
-  "acceptance_in_progress",
-  "arbitration",
-  "client_arbitration",
-  "delivered",
-  "delivering",
-  "driver_pickup",
-  "not_accepted",
-  "sent_by_seller",
-]);
-
-/** Ozon's SKU, because a seller can rename an offer_id while the order is open. */
-export function lineIdOf({ sku, offer_id }: z.infer<typeof productIdsSchema>): string {
-  return sku !== undefined && sku !== "0" ? sku : (offer_id ?? "unknown");
+export interface Reading {
+  /** Absent if nothing of it can be reserved. A split parent's units are still open. */
+  readonly order?: OrderSnapshot;
+  readonly unclear?: UnclearItem;
 }
 
-/** The posting's own units, a split parent's still open. `held` is what we have stored of it, if anything. */
-export function toSnapshot(posting: Posting, now: Date, held?: OrderSnapshot): OrderSnapshot {
-  const cancelled = posting.status === "cancelled";
-  const left = cancelled ? leftBeforeCancellation(posting) : HANDED_OVER.has(posting.status);
-  // A posting that lists no products has not thereby lost them.
-  const lines = posting.products.length > 0 ? openLines(posting) : (held?.lines ?? []);
-  return {
-    orderId: posting.posting_number,
-    parentOrderId: posting.parent_posting_number,
-    // Blank while a late payment is pending.
-    placedAt: posting.in_process_at ?? held?.placedAt ?? now,
-    location: posting.delivery_method?.warehouse_id ?? held?.location ?? "unknown",
-    status: cancelled ? "cancelled" : posting.status === "delivered" ? "delivered" : "active",
-    vendorStatus: posting.status,
-    lines: lines.map((line) => ({
-      ...line,
-      openQuantity: left || cancelled ? 0 : unitsOf(line),
-      shippedQuantity: left ? unitsOf(line) : 0,
-    })),
-  };
-}
+export const isSplitParent = (status = ""): boolean => STATES.status.get(status) === "split";
 
 export const unitsOf = (line: OrderLineSnapshot): number => line.openQuantity + line.shippedQuantity;
 
-function leftBeforeCancellation({ delivering_date, cancellation }: Posting): boolean {
-  const type = cancellation?.cancellation_type?.toLowerCase() ?? "";
-  if (delivering_date !== undefined || type === "delivery") return true;
-  // The flag only means packed. But when Ozon itself cancels a packed parcel, it may have lost it unscanned.
-  return cancellation?.cancelled_after_ship === true && !["seller", "client", "customer"].includes(type);
+/** Ozon's SKU, because a seller can rename an offer_id while the order is open. */
+export function lineIdOf({ sku, offer_id }: z.infer<typeof productIdsSchema>): string | undefined {
+  return sku !== undefined && sku !== "0" ? sku : offer_id;
 }
 
-function openLines({ products }: Posting): OrderLineSnapshot[] {
+/** `held` is what we have stored of the posting, if it has open units. */
+export function readPosting(posting: Posting, now: Date, held?: OrderSnapshot): Reading {
+  const id = posting.posting_number;
+  const known = stageOf(posting);
+  const location = posting.delivery_method?.warehouse_id ?? held?.location;
+  const lines = linesOf(posting, held);
+  // Whatever a cancelled posting lacks, it has sold nothing unless it left.
+  const isVoid = known === "cancelled" && !leftBeforeCancellation(posting);
+  const gap = isVoid ? undefined : gapIn(posting, lines, location);
+  const state = clip(
+    [posting.status ?? "(none)", posting.substatus, cancellationTypeOf(posting)].filter(Boolean).join("/"),
+  );
+  const unclear = gap ?? (known ? undefined : unknownState(id, state));
+  // An order's warehouse is stored once, so it waits until we know it.
+  if (gap && (location === undefined || lines.length === 0)) return { unclear };
+
+  const stage = unclear ? "open" : known;
+  const left = stage === "left" || stage === "delivered" || (stage === "cancelled" && !isVoid);
+  const order: OrderSnapshot = {
+    orderId: id,
+    parentOrderId: posting.parent_posting_number,
+    // Blank while a late payment is pending.
+    placedAt: posting.in_process_at ?? held?.placedAt ?? now,
+    location: location ?? "unknown",
+    status: stage === "cancelled" || stage === "delivered" ? stage : "active",
+    vendorStatus: posting.status ?? "unknown",
+    lines: lines.map((line) => ({
+      ...line,
+      openQuantity: left || isVoid ? 0 : unitsOf(line),
+      shippedQuantity: left ? unitsOf(line) : 0,
+    })),
+  };
+  return { order, unclear };
+}
+
+const salvageSchema = z.object({
+  posting_number: lenient(text),
+  order_number: lenient(text),
+  products: lenient(z.array(z.unknown())),
+});
+
+/** One without a number can be found again only by its order's. */
+export function unreadablePosting(posting: Unreadable): UnclearItem {
+  const {
+    posting_number: id,
+    order_number: retry,
+    products = [],
+  } = salvageSchema.safeParse(posting.raw).data ?? {};
+  return unreadableItem(posting, { id, offerIds: offersAmong(products), retry });
+}
+
+const idsIn = (product: unknown): z.infer<typeof productIdsSchema> =>
+  productIdsSchema.safeParse(product).data ?? { sku: undefined, offer_id: undefined };
+
+function offersAmong(products: readonly unknown[]): UnclearItem["offerIds"] {
+  const offerIds = products.map((product) => idsIn(product).offer_id);
+  return offerIds.length > 0 && offerIds.every((id) => id !== undefined) ? [...new Set(offerIds)] : "any";
+}
+
+/** What keeps some of its units from being reserved, if anything does. */
+function gapIn(
+  { posting_number: id, status, products }: Posting,
+  lines: readonly OrderLineSnapshot[],
+  location: string | undefined,
+): UnclearItem | undefined {
+  const gap = (problem: string, unreserved: readonly unknown[]): UnclearItem =>
+    unreadableItem(new Unreadable(null, problem), { id, offerIds: offersAmong(unreserved) });
+  const odd = products.unreadable.map(({ raw }) => raw);
+  if (location === undefined)
+    return gap("delivery_method.warehouse_id is missing", [...products.items, ...odd]);
+  if (products.unreadable[0]) return gap(`products: ${products.unreadable[0].problem}`, odd);
+  return lines.length === 0 && !isSplitParent(status) ? gap("products is empty", []) : undefined;
+}
+
+function cancellationTypeOf({ cancellation }: Posting): string {
+  return cancellation?.cancellation_type?.toLowerCase() ?? "";
+}
+
+/** Undefined if any part of its state is not in the table. */
+function stageOf(posting: Posting): Stage | undefined {
+  const stage = STATES.status.get(posting.status ?? "");
+  if (posting.substatus !== undefined && !STATES.substatus.has(posting.substatus)) return undefined;
+  return stage === "cancelled" && !STATES.cancellationType.has(cancellationTypeOf(posting))
+    ? undefined
+    : stage;
+}
+
+function leftBeforeCancellation(posting: Posting): boolean {
+  const { delivering_date, substatus = "", cancellation } = posting;
+  const signs = [
+    STATES.substatus.get(substatus),
+    STATES.cancellationType.get(cancellationTypeOf(posting)),
+    STATES.cancelReason.get(cancellation?.cancel_reason_id ?? ""),
+  ];
+  // Ozon's "after ship" only means packed.
+  const packed = cancellation?.cancelled_after_ship === true;
+  return (
+    delivering_date !== undefined || signs.includes("left") || (packed && signs.includes("left-if-packed"))
+  );
+}
+
+/** A stored line never grows back, so one that cannot be read whole is neither shrunk nor begun. */
+function linesOf(
+  { products: { items, unreadable } }: Posting,
+  held: OrderSnapshot | undefined,
+): readonly OrderLineSnapshot[] {
+  if (items.length > 0 && unreadable.length === 0) return openLines(items);
+  const kept = held?.lines ?? [];
+  const odd = unreadable.map(({ raw }) => idsIn(raw));
+  const isNewAndWhole = ({ lineId, offerId }: OrderLineSnapshot): boolean =>
+    !kept.some((line) => line.lineId === lineId) &&
+    !odd.some((ids) => ids.sku === lineId || ids.offer_id === offerId);
+  return [...kept, ...openLines(items).filter(isNewAndWhole)];
+}
+
+function openLines(products: readonly Product[]): OrderLineSnapshot[] {
   const lines = new Map<string, OrderLineSnapshot>();
   for (const product of products) {
-    const lineId = lineIdOf(product);
+    const lineId = lineIdOf(product) ?? product.offer_id;
     const earlier = lines.get(lineId);
     const price = priceOf(product);
     lines.set(lineId, {
       lineId,
-      offerId: product.offer_id ?? `sku:${lineId}`,
+      offerId: product.offer_id,
       openQuantity: (earlier?.openQuantity ?? 0) + product.quantity,
       shippedQuantity: 0,
       unitPrice: !earlier || earlier.unitPrice?.amountMinor === price?.amountMinor ? price : undefined,
@@ -97,7 +196,7 @@ function openLines({ products }: Posting): OrderLineSnapshot[] {
   return [...lines.values()];
 }
 
-function priceOf({ price, currency_code }: z.infer<typeof productSchema>): Money | undefined {
+function priceOf({ price, currency_code }: Product): Money | undefined {
   const { amount, currency } = typeof price === "object" ? price : { amount: price, currency: currency_code };
   const [, major, minor = ""] = /^(\d{1,13})(?:\.(\d{1,2})0*)?$/.exec(amount ?? "") ?? [];
   if (major === undefined || currency === undefined || !/^[A-Z]{3}$/.test(currency)) return undefined;

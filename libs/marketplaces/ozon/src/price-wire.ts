@@ -30,7 +30,7 @@ export function toWire(price: Price): WirePrice | undefined {
   };
 }
 
-const amountMinor = z
+export const amountMinor = z
   .union([z.number().nonnegative(), z.string().regex(/^(\d+(\.\d+)?)?$/)])
   .nullish()
   .transform((major) => Math.round(Number(major ?? 0) * 100));

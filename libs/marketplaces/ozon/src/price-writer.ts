@@ -1,21 +1,20 @@
 // Ozon may answer `updated: true` to a price that it then holds in quarantine. So a change that is large, or
 // of unknown size, is only pending until it is read back. Its ticket is the time of the write.
 import type { LivePrice, PriceVerdict, PriceWrite, PriceWriter, Send } from "@shelfsync/ports";
-import { z } from "zod";
 
 import { type Api, limitsOf, Refusal } from "./api";
+import { combined, resultsSchema } from "./item-result";
 import { rejectOfferId } from "./offer-id";
 import { createPriceReader } from "./price-reader";
 import { priceRules } from "./price-rules";
-import { resultSchema, RETRY_MS, TOO_OFTEN, verdictOf } from "./price-verdict";
+import { TOO_OFTEN, tooOften, verdictOf } from "./price-verdict";
 import { samePrice, toWire, type WirePrice } from "./price-wire";
+import { readQuarantine } from "./product-list";
 
 const PATH = "/v1/product/import/prices";
 const MAX_ITEMS = 1000;
 /** A pending price holds up the account's others, so one that never shows is given up before the deadline. */
 const PATIENCE_MS = 600_000;
-
-const replySchema = z.object({ result: z.array(resultSchema) });
 
 const UNSENDABLE: PriceVerdict = {
   status: "rejected",
@@ -63,13 +62,12 @@ export function createPriceWriter(api: Api, speed: number): PriceWriter {
   ): Promise<Map<string, PriceVerdict>> {
     const prices = [...sent].map(([offerId, wire]) => ({ offer_id: offerId, ...wire }));
     try {
-      const { result: results } = await api.post(PATH, { prices }, replySchema, send);
-      return new Map(results.map((result) => [result.offer_id ?? "", verdictOf(result)]));
+      const { result: results } = await api.post(PATH, { prices }, resultsSchema, send);
+      const byOffer = Map.groupBy(results.items, (result) => result.offer_id);
+      return new Map([...byOffer].map(([offerId, ofOffer]) => [offerId, verdictOf(combined(ofOffer))]));
     } catch (error) {
       if (!(error instanceof Refusal) || !TOO_OFTEN.test(error.message)) throw error;
-      const { code, message } = error;
-      const verdict: PriceVerdict = { status: "deferred", code, message, retryInMs: RETRY_MS };
-      return new Map(prices.map((price) => [price.offer_id, verdict]));
+      return new Map(prices.map((price) => [price.offer_id, tooOften(error)]));
     }
   }
 
@@ -79,6 +77,7 @@ export function createPriceWriter(api: Api, speed: number): PriceWriter {
     concurrency: 2,
     itemIntervalMs: 0,
     lateApplyMs: 120_000,
+    overdueAfterMs: 3 * PATIENCE_MS,
     writesPerHour: 10,
     callsPerBatch: 1,
     pick: (candidates) => candidates.slice(0, MAX_ITEMS),
@@ -114,9 +113,12 @@ export function createPriceWriter(api: Api, speed: number): PriceWriter {
         const overdue = Date.now() - Number(ticket) > PATIENCE_MS / speed;
         // In this order, a price that is released between the two reads stays pending.
         const prices = await reader.read(writes.map((write) => write.target));
-        const listed = await reader.quarantined();
+        const quarantine = await readQuarantine(api);
         for (const write of writes) {
-          const verdict = outcomeOf(write, prices.get(write.target), listed.has(write.target), overdue);
+          const listed = quarantine.offerIds.has(write.target);
+          // A product in quarantine that cannot be told may be this one, so its read-back proves nothing.
+          const inDoubt = !listed && !quarantine.whole && isLeap(write.previousMinor, write);
+          const verdict = outcomeOf(write, inDoubt ? undefined : prices.get(write.target), listed, overdue);
           if (verdict) verdicts.set(write.target, verdict);
         }
         return verdicts;

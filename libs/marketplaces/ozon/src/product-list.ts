@@ -1,24 +1,36 @@
-import { lenient } from "@shelfsync/ports";
+import { lenient, type List, listOf, orEmpty } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, listOf } from "./api";
+import { type Api, pagesUntilEmpty } from "./api";
 
-const productSchema = z.object({ offer_id: z.string(), archived: lenient(z.boolean()) });
+const productSchema = z.object({ offer_id: z.string().min(1), archived: lenient(z.boolean()) });
 const pageSchema = z.object({
-  result: z.object({ items: listOf(productSchema), last_id: z.string().nullish() }),
+  result: orEmpty(z.object({ items: listOf(productSchema), last_id: z.string().nullish() })),
 });
 
 /** Never narrowed by id, as Ozon then ignores the visibility. */
-export async function* productPages(
+export function productPages(
   api: Api,
   visibility: "ALL" | "QUARANTINE",
-): AsyncGenerator<z.infer<typeof productSchema>[]> {
-  for (let lastId = ""; ;) {
-    const body = { filter: { visibility }, limit: 1000, last_id: lastId };
-    const { result } = await api.post("/v3/product/list", body, pageSchema);
-    if (result.items.length === 0) return;
-    yield result.items;
-    if (!result.last_id || result.last_id === lastId) return;
-    lastId = result.last_id;
+  limit = 1000,
+): AsyncGenerator<List<z.infer<typeof productSchema>>, undefined> {
+  return pagesUntilEmpty(async (lastId) => {
+    const { result } = await api.post(
+      "/v3/product/list",
+      { filter: { visibility }, limit, last_id: lastId },
+      pageSchema,
+    );
+    return { list: result.items, next: result.last_id };
+  });
+}
+
+/** `whole` is false if a product in it could not be told. */
+export async function readQuarantine(api: Api): Promise<{ offerIds: Set<string>; whole: boolean }> {
+  const offerIds = new Set<string>();
+  let whole = true;
+  for await (const { items, unreadable } of productPages(api, "QUARANTINE")) {
+    for (const product of items) offerIds.add(product.offer_id);
+    whole &&= unreadable.length === 0;
   }
+  return { offerIds, whole };
 }

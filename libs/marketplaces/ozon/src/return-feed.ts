@@ -1,50 +1,65 @@
-import type { ReturnSnapshot } from "@shelfsync/domain";
-import { lenient, type ReturnFeed, VendorError, wireId } from "@shelfsync/ports";
+// A round reads the FBS list up to now, and then the rFBS list.
+import { type ReturnFeed, type ReturnPage, VendorError, wireId } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, listOf } from "./api";
-import { lineIdOf, productIdsSchema } from "./posting";
+import type { Api } from "./api";
 import { DAY_MS } from "./posting-queries";
+import { readFbsReturns, readRfbsReturns } from "./return-lists";
 
+const PAGE_SIZE = 500;
 const WINDOW_MS = 30 * DAY_MS;
 const OVERLAP_MS = 3_600_000;
+/** An rFBS request has no date of change, so it is read again in every round until it is this old. */
+const RFBS_FOLLOW_MS = 60 * DAY_MS;
+/** Stands in the inbox for the whole list, while Ozon refuses it. */
+const RFBS_LIST_ID = "rfbs-list";
 
-/** Claims that are still argued over, or that ended with the buyer keeping the goods. */
-const NOTHING_COMING = new Set([
-  "Cancelled",
-  "CancelledDisputeNotOpen",
-  "CrmRejected",
-  "DisputeOpened",
-  "OfferedPartialCompensation",
-  "OnSellerApproval",
-  "OnSellerClarification",
-  "OnSellerClarificationAfterPartialCompensation",
-  "PartialCompensationReturned",
-  "Rejected",
-]);
-
-export const returnSchema = z.object({
-  id: wireId,
-  source_id: lenient(wireId),
-  schema: lenient(z.string()),
-  posting_number: lenient(z.string().min(1)),
-  product: lenient(productIdsSchema.extend({ quantity: z.int().positive().catch(1) })),
-  visual: lenient(z.object({ status: z.object({ sys_name: z.string() }) })),
-});
-const replySchema = z.object({ returns: listOf(returnSchema), has_next: z.boolean() });
-
+const pageSchema = z.object({ toMs: z.number(), lastId: wireId });
 const cursorSchema = z.object({
   fromMs: z.number(),
-  page: z.object({ toMs: z.number(), lastId: z.number() }).optional(),
+  page: pageSchema.optional(),
+  /** When the last finished reading of the rFBS list began. */
+  rfbsReadToMs: z.number().optional(),
+  /** Set while it is the rFBS list's turn. */
+  rfbsPage: pageSchema.optional(),
 });
 
-export function toReturns(row: z.infer<typeof returnSchema>): ReturnSnapshot[] {
-  if (row.schema?.toUpperCase() === "FBO" || NOTHING_COMING.has(row.visual?.status.sys_name ?? "")) return [];
-  if (row.posting_number === undefined || !row.product) return [];
-  // A return that Ozon renumbers keeps its former id in `source_id`.
-  const returnId = row.source_id !== undefined && row.source_id !== "0" ? row.source_id : row.id;
-  const { quantity } = row.product;
-  return [{ returnId, orderId: row.posting_number, lineId: lineIdOf(row.product), quantity }];
+type Cursor = z.infer<typeof cursorSchema> & { readonly rfbsReadToMs: number };
+
+async function readFbs(api: Api, saved: Cursor, nowMs: number): Promise<ReturnPage> {
+  const fromMs = Math.min(saved.fromMs, nowMs - OVERLAP_MS);
+  const { toMs, lastId } = saved.page ?? { toMs: Math.min(nowMs, fromMs + WINDOW_MS), lastId: "0" };
+  const { nextId, ...found } = await readFbsReturns(api, { fromMs, toMs, lastId, limit: PAGE_SIZE });
+  const { rfbsReadToMs } = saved;
+  const rfbsPage = toMs < nowMs - OVERLAP_MS ? undefined : { toMs: nowMs, lastId: "0" };
+  const cursor: Cursor =
+    nextId === undefined
+      ? { fromMs: toMs - OVERLAP_MS, rfbsReadToMs, rfbsPage }
+      : { fromMs, page: { toMs, lastId: nextId }, rfbsReadToMs };
+  return { ...found, cursor, more: true };
+}
+
+async function readRfbs(
+  api: Api,
+  saved: Cursor,
+  { toMs, lastId }: z.infer<typeof pageSchema>,
+): Promise<ReturnPage> {
+  const fromMs = Math.min(saved.rfbsReadToMs, toMs) - RFBS_FOLLOW_MS;
+  const ended: Cursor = { ...saved, rfbsPage: undefined };
+  try {
+    const { nextId, ...found } = await readRfbsReturns(api, { fromMs, toMs, lastId, limit: PAGE_SIZE });
+    const cursor: Cursor =
+      nextId === undefined
+        ? { ...ended, rfbsReadToMs: toMs }
+        : { ...saved, rfbsPage: { toMs, lastId: nextId } };
+    return { ...found, settledIds: [...found.settledIds, RFBS_LIST_ID], cursor, more: nextId !== undefined };
+  } catch (error) {
+    // A key may be refused this list alone, and FBS returns must go on.
+    if (!(error instanceof VendorError) || (error.kind !== "account" && error.kind !== "refused"))
+      throw error;
+    const unclear = [{ id: RFBS_LIST_ID, code: error.code, message: error.message, offerIds: [] }];
+    return { returns: [], unclear, cursor: ended, more: false };
+  }
 }
 
 export function createReturnFeed(api: Api): ReturnFeed {
@@ -52,25 +67,9 @@ export function createReturnFeed(api: Api): ReturnFeed {
     intervalMs: 300_000,
     async read({ cursor, now }) {
       const nowMs = now.getTime();
-      const saved = cursorSchema.parse(cursor ?? { fromMs: nowMs - WINDOW_MS });
-      const fromMs = Math.min(saved.fromMs, nowMs - OVERLAP_MS);
-      const { toMs, lastId } = saved.page ?? { toMs: Math.min(nowMs, fromMs + WINDOW_MS), lastId: 0 };
-      const range = { time_from: new Date(fromMs).toISOString(), time_to: new Date(toMs).toISOString() };
-      const body = { filter: { visual_status_change_moment: range }, limit: 500, last_id: lastId };
-      const reply = await api.post("/v1/returns/list", body, replySchema);
-      const returns = reply.returns.flatMap(toReturns);
-      if (!reply.has_next) {
-        return { returns, cursor: { fromMs: toMs - OVERLAP_MS }, more: toMs < nowMs - OVERLAP_MS };
-      }
-      const nextId = Number(reply.returns.at(-1)?.id ?? lastId);
-      if (nextId === lastId) {
-        throw new VendorError(
-          "unknown",
-          "stuck-cursor",
-          "Ozon promised more returns but gave no way to them",
-        );
-      }
-      return { returns, cursor: { fromMs, page: { toMs, lastId: nextId } }, more: true };
+      const stored = cursorSchema.parse(cursor ?? { fromMs: nowMs - WINDOW_MS, rfbsReadToMs: nowMs });
+      const saved = { ...stored, rfbsReadToMs: stored.rfbsReadToMs ?? stored.fromMs };
+      return saved.rfbsPage ? readRfbs(api, saved, saved.rfbsPage) : readFbs(api, saved, nowMs);
     },
   };
 }

@@ -2,31 +2,38 @@
 // would put the units back on sale, and the children alone would count them twice.
 import type { OrderSnapshot } from "@shelfsync/domain";
 
-import { type Posting, SPLIT_STATUS, toSnapshot, unitsOf } from "./posting";
+import { isSplitParent, type Posting, readPosting, unitsOf } from "./posting";
 
 export type HeldOrders = ReadonlyMap<string, OrderSnapshot>;
 
 /** Whether the posting may be one end of a split that we have not yet settled. */
 export function needsRelatives(posting: Posting, held: HeldOrders, now: Date): boolean {
-  if (posting.status === SPLIT_STATUS) return true;
+  if (isSplitParent(posting.status)) return true;
   const before = held.get(posting.posting_number);
   if (!before) return held.has(posting.parent_posting_number ?? "");
-  const after = new Map(toSnapshot(posting, now, before).lines.map((line) => [line.lineId, unitsOf(line)]));
+  const { lines } = readPosting(posting, now, before).order ?? before;
+  const after = new Map(lines.map((line) => [line.lineId, unitsOf(line)]));
   return before.lines.some((line) => (after.get(line.lineId) ?? 0) < unitsOf(line));
 }
 
-/** Snapshots of postings that came with their relatives, children first. */
-export function settleSplits(postings: readonly Posting[], held: HeldOrders, now: Date): OrderSnapshot[] {
-  const orders = postings.map((posting) => toSnapshot(posting, now, held.get(posting.posting_number)));
+/** For orders that came with their relatives. Children come first. An unclear parent keeps its units. */
+export function settleSplits(
+  orders: readonly OrderSnapshot[],
+  unclearIds: ReadonlySet<string>,
+): OrderSnapshot[] {
   const children = Map.groupBy(orders, (order) => order.parentOrderId);
   const heirsOf = (parent: OrderSnapshot): OrderSnapshot[] => {
     // A set visits what is added on the way, and nothing twice.
     const family = new Set([parent]);
     for (const member of family) for (const child of children.get(member.orderId) ?? []) family.add(child);
-    return [...family].filter((order) => order.vendorStatus !== SPLIT_STATUS);
+    return [...family].filter((order) => !isSplitParent(order.vendorStatus));
   };
   return orders
-    .map((order) => (order.vendorStatus === SPLIT_STATUS ? handDown(order, heirsOf(order)) : order))
+    .map((order) =>
+      isSplitParent(order.vendorStatus) && !unclearIds.has(order.orderId)
+        ? handDown(order, heirsOf(order))
+        : order,
+    )
     .sort((a, b) => Number(children.has(a.orderId)) - Number(children.has(b.orderId)));
 }
 

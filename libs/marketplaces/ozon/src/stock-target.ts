@@ -14,5 +14,3 @@ export function rejectMalformed({ offerId, location }: StockTarget): Verdict | u
   }
   return undefined;
 }
-
-export const pairKey = (offerId: string, warehouseId: string): string => `${warehouseId} ${offerId}`;

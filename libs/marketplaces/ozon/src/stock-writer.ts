@@ -1,7 +1,7 @@
-import { clip, lenient, type StockWrite, type StockWriter, type Verdict, wireId } from "@shelfsync/ports";
-import { z } from "zod";
+import { jsonInteger, type StockWrite, type StockWriter, type Verdict } from "@shelfsync/ports";
 
-import { type Api, limitsOf, listOf, STOCK_PATH } from "./api";
+import { type Api, limitsOf, STOCK_PATH } from "./api";
+import { combined, type ItemResult, type Outcome, resultsSchema } from "./item-result";
 import { rejectMalformed } from "./stock-target";
 
 const MAX_ITEMS = 100;
@@ -10,10 +10,15 @@ const MAX_QUANTITY = 999_999;
 const PAIR_INTERVAL_MS = 31_000;
 const MUCH_LATER_MS = 600_000;
 const UNFAMILIAR_RETRY_MS = 120_000;
+/** A new product is not on sale meanwhile, so the wait risks nothing. */
+const MODERATION_MS = 24 * 3_600_000;
 
+/** Ozon already has this figure. */
+const UNCHANGED = /^sku_stock_not_changed?$/i;
 const TOO_SOON = /too_many_requests|updated too frequently/i;
 const NOT_READY = /product_is_not_created|product_has_not_been_tagged_yet/i;
 const NEEDS_A_PERSON = new Set([
+  "CB_DELIVERY_ONLY_FBP",
   "FLAMMABLE_ONLY_ON_SELF_OR_PROVIDER_DELIVERY",
   "MP_DELIVERY_ONLY_3PL_ERROR",
   "MULTIBOX_NOT_ALLOWED_FOR_FBS",
@@ -24,37 +29,30 @@ const NEEDS_A_PERSON = new Set([
   "OVER_MAX_OVH_KGT",
   "OVER_MAX_OVH_NON_KGT",
   "PRODUCT_IS_ARCHIVED",
+  "SIZE_REQUIRED_FOR_NOT_UNIQUE_OFFER_ID",
   "SOURCE_TYPE_NOT_FOUND",
   "STOCK_TOO_BIG",
   "WAREHOUSE_NOT_FOUND",
 ]);
 
-const resultSchema = z.object({
-  offer_id: lenient(z.string()),
-  warehouse_id: lenient(wireId),
-  updated: lenient(z.boolean()),
-  errors: listOf(z.object({ code: z.string().catch(""), message: z.string().catch("") })),
-});
-const replySchema = z.object({ result: z.array(resultSchema) });
-
-type ItemResult = z.infer<typeof resultSchema>;
-
-export function verdictOf({ updated, errors }: Pick<ItemResult, "updated" | "errors">): Verdict {
-  const lasting = errors.find((error) => NEEDS_A_PERSON.has(error.code.toUpperCase()));
-  const error = lasting ?? errors[0];
+export function verdictOf({ updated, errors }: Outcome): Verdict {
+  const refusals = errors.filter(({ code }) => !UNCHANGED.test(code));
+  const lasting = refusals.find(({ code }) => NEEDS_A_PERSON.has(code.toUpperCase()));
+  const error = lasting ?? refusals[0];
   if (!error) {
+    if (errors[0]) return { status: "confirmed", code: errors[0].code };
     return updated
       ? { status: "confirmed" }
       : { status: "unknown", code: "not-updated", message: "Ozon neither took the item nor said why" };
   }
-  const said = { code: clip(error.code || "no-code"), message: clip(error.message) };
-  if (updated) return { status: "unknown", ...said };
-  if (lasting) return { status: "rejected", ...said };
+  if (updated) return { status: "unknown", ...error };
+  if (lasting) return { status: "rejected", ...error };
   const words = `${error.code} ${error.message}`;
-  if (TOO_SOON.test(words)) return { status: "deferred", ...said, retryInMs: PAIR_INTERVAL_MS };
+  if (TOO_SOON.test(words)) return { status: "deferred", ...error, retryInMs: PAIR_INTERVAL_MS };
+  if (NOT_READY.test(words))
+    return { status: "deferred", ...error, retryInMs: MUCH_LATER_MS, overdueAfterMs: MODERATION_MS };
   // Giving up on a code that we do not know could leave sold-out goods on sale.
-  const retryInMs = NOT_READY.test(words) ? MUCH_LATER_MS : UNFAMILIAR_RETRY_MS;
-  return { status: "deferred", ...said, retryInMs };
+  return { status: "deferred", ...error, retryInMs: UNFAMILIAR_RETRY_MS };
 }
 
 function rejectUnsendable(write: StockWrite): Verdict | undefined {
@@ -66,15 +64,16 @@ function rejectUnsendable(write: StockWrite): Verdict | undefined {
 }
 
 /** Results come in any order, and a failed one may leave its warehouse blank. */
-function resultFor(
+function resultsFor(
   write: StockWrite,
   sent: readonly StockWrite[],
   results: readonly ItemResult[],
-): ItemResult | undefined {
+): ItemResult[] {
   const ofOffer = results.filter((result) => result.offer_id === write.offerId);
-  const exact = ofOffer.find((result) => result.warehouse_id === write.location);
-  if (exact || sent.some((other) => other !== write && other.offerId === write.offerId)) return exact;
-  return ofOffer.find((result) => !result.updated && (result.warehouse_id ?? "0") === "0");
+  const exact = ofOffer.filter((result) => result.warehouse_id === write.location);
+  if (exact.length > 0 || sent.some((other) => other !== write && other.offerId === write.offerId))
+    return exact;
+  return ofOffer.filter((result) => !result.updated && (result.warehouse_id ?? "0") === "0");
 }
 
 export function createStockWriter(api: Api): StockWriter {
@@ -84,6 +83,7 @@ export function createStockWriter(api: Api): StockWriter {
     maxQuantity: MAX_QUANTITY,
     itemIntervalMs: PAIR_INTERVAL_MS,
     lateApplyMs: 120_000,
+    overdueAfterMs: 600_000,
     pick: (candidates) => candidates.slice(0, MAX_ITEMS),
 
     async write(batch, send) {
@@ -97,13 +97,13 @@ export function createStockWriter(api: Api): StockWriter {
 
       const stocks = sent.map((write) => ({
         offer_id: write.offerId,
-        warehouse_id: Number(write.location),
+        warehouse_id: jsonInteger(write.location),
         stock: write.quantity,
       }));
-      const { result: results } = await api.post(STOCK_PATH, { stocks }, replySchema, send);
+      const { result: results } = await api.post(STOCK_PATH, { stocks }, resultsSchema, send);
       for (const write of sent) {
-        const result = resultFor(write, sent, results);
-        if (result) verdicts.set(write.target, verdictOf(result));
+        const own = resultsFor(write, sent, results.items);
+        if (own.length > 0) verdicts.set(write.target, verdictOf(combined(own)));
       }
       return verdicts;
     },
