@@ -94,11 +94,20 @@ test("tiers must start at one and fall", async () => {
 test("a cancelled order is listed only under status ALL, and only for 48 hours", async () => {
   await open();
   await sandbox.act(await sandbox.buy(1), "cancel");
-  expect((await orders()).body.orders).toEqual([]);
+  expect((await orders()).body).toEqual({});
   expect((await orders("?status=ALL")).body.orders).toHaveLength(1);
   sandbox.nowMs += 49 * 3600 * SECOND_MS;
   await logIn(sandbox.url, sandbox.account.credentials);
-  expect((await orders("?status=ALL")).body.orders).toEqual([]);
+  expect((await orders("?status=ALL")).body).toEqual({});
+});
+
+test.each([
+  [undefined, {}],
+  ["bare-page", { page: {} }],
+  ["present", { offers: [], page: { pageSize: 25, nextCursor: null } }],
+])("with emptyLists %s, a search without offers is %j", async (emptyLists, body) => {
+  await open({ behaviour: { emptyLists } });
+  expect((await call("GET", "/offers?eans=8710000000017")).body).toEqual(body);
 });
 
 test("a delayed write and its token survive a restart", async () => {

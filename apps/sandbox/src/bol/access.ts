@@ -81,11 +81,14 @@ export function admit(account: BolAccount, routes: readonly Route[], call: Call)
   const { rule } = route;
   const { waitMs, remaining } = account.limits.takeFromWindow(rule.name, rule);
   if (waitMs > 0) return { refusal: throttled(waitMs) };
+  // With nothing left, asking again counts nothing and tells when there is room.
+  const resetMs =
+    remaining === 0 ? account.limits.takeFromWindow(rule.name, rule).waitMs : rule.perMs / account.row.speed;
   const headers = {
     "content-type": type,
     "X-RateLimit-Limit": String(rule.count),
     "X-RateLimit-Remaining": String(remaining),
-    "X-RateLimit-Reset": wholeSeconds(rule.perMs / account.row.speed),
+    "X-RateLimit-Reset": wholeSeconds(resetMs),
   };
   return {
     answer: (admitted) => route.run(admitted, route.path.exec(call.path)?.[1] ?? ""),

@@ -16,7 +16,11 @@ import { uploadRoutes } from "./uploads";
 import { ok, problem, type Route, throttled, uuidOf } from "./wire";
 
 const ofOrder = z.strictObject({ order: z.string() });
-const handling = ofOrder.extend({ result: z.string().default("RETURN_RECEIVED") });
+const handling = ofOrder.extend({
+  result: z.string().default("RETURN_RECEIVED"),
+  processingResult: z.string().optional(),
+  quantity: z.int().positive().optional(),
+});
 
 const retailerRoute = ({ row }: BolAccount): Route => ({
   method: "GET",
@@ -70,7 +74,8 @@ function open(account: BolAccount): Shop<Traits> {
     describeOffer(offer) {
       listings.finishEdit(offer);
       const { barcode } = offer;
-      const { amount, managedByRetailer, reference, fulfilment, onHold, tiers } = listings.of(offer);
+      const { amount, managedByRetailer, reference, fulfilment, onHold, tiers, countries } =
+        listings.of(offer);
       const notForSale = listings.reasons(offer).map(({ code }) => code);
       return {
         quantity: offer.archived || notForSale.length > 0 ? 0 : listings.correctedStock(offer),
@@ -81,6 +86,7 @@ function open(account: BolAccount): Shop<Traits> {
         fulfilment,
         onHold,
         tiers,
+        countries,
         notForSale,
         title: products.text(barcode, "Name") ?? "",
         description: products.text(barcode, "Description") ?? "",
@@ -93,8 +99,8 @@ function open(account: BolAccount): Shop<Traits> {
         return {};
       },
       "handle-return"(input) {
-        const { order, result } = handling.parse(input);
-        returns.handle(order, result);
+        const { order, ...outcome } = handling.parse(input);
+        returns.handle(order, outcome);
         return {};
       },
     },

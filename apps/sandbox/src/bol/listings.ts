@@ -16,6 +16,8 @@ export interface Terms {
   tiers: Tier[];
   declines: Record<string, string>;
   condition: { category: string };
+  /** Absent for an offer that names none. It sells in both. */
+  countries?: string[];
 }
 
 export interface Listing extends Terms {

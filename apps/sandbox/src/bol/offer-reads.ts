@@ -51,7 +51,10 @@ export function offerReadRoutes(account: BolAccount, listings: Listings): Route[
       economicOperatorId: listing.economicOperatorId || undefined,
       condition: listing.condition,
       stock: { amount, correctedStock: showsCorrected ? corrected : undefined, managedByRetailer },
-      countryAvailabilities: COUNTRIES.map((countryCode) => ({ countryCode, forSale })),
+      countryAvailabilities: (listing.countries ?? COUNTRIES).map((countryCode) => ({
+        countryCode,
+        forSale,
+      })),
       pricing: {
         bundlePrices: [{ quantity: 1, priceMinor: offer.priceMinor }, ...listing.tiers].map((tier) => ({
           quantity: tier.quantity,
@@ -92,10 +95,14 @@ export function offerReadRoutes(account: BolAccount, listings: Listings): Route[
         const { items, hasNext } = takePage(search(query), query["page-size"]);
         const last = hasNext ? items.at(-1) : undefined;
         const position = last && listings.byChange.positionOf(listings.of(last));
+        const offers = call.surviving(items, (offer) => offer.sku).map(shape);
+        const { emptyLists } = account.behaviour;
+        if (offers.length === 0 && !position && emptyLists !== "present")
+          return ok(emptyLists === "omitted" ? {} : { page: {} });
         return ok({
-          offers: call.surviving(items, (offer) => offer.sku).map(shape),
+          offers,
           page: {
-            pageSize: query["page-size"],
+            pageSize: Math.max(25, query["page-size"]),
             nextCursor: position ? Buffer.from(position.join(":")).toString("base64") : null,
           },
         });
@@ -114,10 +121,12 @@ export function offerReadRoutes(account: BolAccount, listings: Listings): Route[
       version: 11,
       rule: OFFER_RULE,
       run(_call, offerId) {
-        const reasons = listings.reasons(requireOffer(account, offerId));
-        const countries =
-          reasons.length > 0 ? COUNTRIES.map((countryCode) => ({ countryCode, reasons })) : [];
-        return ok({ offerId, countries });
+        const offer = requireOffer(account, offerId);
+        const reasons = listings.reasons(offer);
+        if (reasons.length === 0)
+          return ok({ offerId, countries: account.behaviour.emptyLists === "present" ? [] : undefined });
+        const countries = listings.of(offer).countries ?? COUNTRIES;
+        return ok({ offerId, countries: countries.map((countryCode) => ({ countryCode, reasons })) });
       },
     },
   ];

@@ -43,6 +43,7 @@ const patchRequest = z.object({
 const createRequest = patchRequest.extend({
   ean: z.string().regex(/^\d{13}$/),
   unknownProductTitle: z.string().max(500).optional(),
+  countryAvailabilities: z.array(z.object({ countryCode: z.enum(["NL", "BE"]) })).optional(),
   condition: z.looseObject({ category: z.enum(["NEW", "SECONDHAND", "REFURBISHED"]) }),
   pricing,
   fulfilment,
@@ -121,6 +122,7 @@ export function offerWriteRoutes(
       listings.change(offer, {
         reference,
         condition,
+        countries: request.countryAvailabilities?.map(({ countryCode }) => countryCode),
         tiers,
         economicOperatorId: request.economicOperatorId ?? "",
         onHold: request.onHoldByRetailer,

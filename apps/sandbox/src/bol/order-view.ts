@@ -131,7 +131,9 @@ export class OrderView {
               reference: this.listings.of(item.offer).reference || undefined,
             }
           : undefined,
-        product: { ean: item.offer.barcode, title: item.offer.sku },
+        product: this.account.behaviour.orderLinesNameProduct
+          ? { ean: item.offer.barcode, title: item.offer.sku }
+          : undefined,
         unitPrice: euros(item.priceMinor),
         totalPrice: euros(item.priceMinor * item.quantity),
         discounts: [],

@@ -15,8 +15,16 @@ const listQuery = z.object({
   "fulfilment-method": z.enum(["FBR", "FBB"]).default("FBR"),
 });
 
+interface Outcome {
+  readonly result: string;
+  /** ACCEPTED if absent. */
+  readonly processingResult?: string;
+  /** All units if absent. */
+  readonly quantity?: number;
+}
+
 export class Returns {
-  private readonly handlings: Table<{ result: string; atMs: number }>;
+  private readonly handlings: Table<Outcome & { atMs: number }>;
 
   constructor(
     private readonly account: BolAccount,
@@ -26,13 +34,13 @@ export class Returns {
   }
 
   /** Handles every waiting return of the order, as the seller would in the portal. */
-  handle(orderId: string, result: string): void {
+  handle(orderId: string, outcome: Outcome): void {
     const { orders, now } = this.account;
     const waiting = [...orders.returnsByKey.range()].filter(
       (item) => orders.part(item.partId)?.orderId === orderId && !this.handlings.rows.has(item.key),
     );
     if (waiting.length === 0) throw new ControlError(409, `no return of ${orderId} is waiting`);
-    for (const item of waiting) this.handlings.put(item.key, { result, atMs: now() });
+    for (const item of waiting) this.handlings.put(item.key, { ...outcome, atMs: now() });
   }
 
   route(): Route {
@@ -60,8 +68,8 @@ export class Returns {
     const part = this.account.orders.part(partId);
     const handling = this.handlings.rows.get(key);
     const result = handling && {
-      quantity,
-      processingResult: "ACCEPTED",
+      quantity: Math.min(quantity, handling.quantity ?? quantity),
+      processingResult: handling.processingResult ?? "ACCEPTED",
       handlingResult: handling.result,
       processingDateTime: iso(handling.atMs),
     };

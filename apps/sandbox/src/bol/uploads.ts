@@ -53,7 +53,7 @@ export function uploadRoutes(account: BolAccount, listings: Listings, products: 
   function processOf({ key, ean, fate, createdMs, processedMs }: Upload): object {
     const status = account.now() < processedMs ? "PENDING" : fate;
     return {
-      processStatusId: String(key),
+      processStatusId: uuidOf(key),
       entityId: account.behaviour.entityIdIsUploadId ? uuidOf(key) : ean,
       eventType: "CREATE_PRODUCT_CONTENT",
       description: `Create product content for ${ean}.`,
@@ -127,7 +127,8 @@ export function uploadRoutes(account: BolAccount, listings: Listings, products: 
       version: 10,
       rule: { name: "process-status", count: 100, perMs: SECOND_MS },
       run(_call, id) {
-        const upload = uploads.rows.get(Number(id));
+        // bol has given both numbers and UUIDs, and a stored ticket can be either.
+        const upload = uploads.rows.get(/^\d+$/.test(id) ? Number(id) : keyIn(id));
         if (!upload) throw notFound(`Process ${id}`);
         return ok(processOf(upload));
       },

@@ -56,7 +56,7 @@ export function pageOf<Item>(account: BolAccount, items: Item[], page: number): 
 }
 
 export const listReply = (account: BolAccount, name: string, items: object[]): Reply =>
-  ok(items.length === 0 && account.behaviour.emptyLists === "omitted" ? {} : { [name]: items });
+  ok(items.length === 0 && account.behaviour.emptyLists !== "present" ? {} : { [name]: items });
 
 export const uuidOf = (key: number | string): string =>
   `b0100000-0000-4000-8000-${String(key).padStart(12, "0")}`;

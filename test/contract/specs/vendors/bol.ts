@@ -30,10 +30,10 @@ export const vendor: Vendor = {
       },
     },
     {
-      reason:
-        "Whether an empty list of orders or returns is left out is unverified, so the sandbox does both.",
+      reason: "Live accounts give {} for an empty order list, and the other lists are taken to do the same.",
       repair(schema) {
-        if (["orders", "returns"].includes(String(schema.required))) delete schema.required;
+        if (["orders", "returns", "offers,page", "page,offers"].includes(String(schema.required)))
+          delete schema.required;
       },
     },
   ],
