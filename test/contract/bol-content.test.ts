@@ -1,5 +1,5 @@
 import { bol } from "@shelfsync/bol";
-import type { Content } from "@shelfsync/ports";
+import type { Content, Offer } from "@shelfsync/ports";
 
 import { type BolShop, bolShop, content, fieldsOf, OVEN_EAN } from "./support/bol";
 import { DAY_MS, MINUTE_MS } from "./support/shop";
@@ -95,6 +95,27 @@ describe("content", () => {
     expect(await (await upload(await bolShop(behaviour), FULL)).settle()).toMatchObject(verdict);
   });
 
+  test("is not confirmed by a report, or a catalogue, with a part that cannot be read", async () => {
+    const shop = await bolShop();
+    const { settle, read } = await upload(shop, { brand: "Acme" });
+    shop.tamper(/upload-report/, (body) => body.attributes.push({ id: "Colour" }));
+    expect(await settle()).toMatchObject({ status: "unknown", code: "unreadable-report" });
+    await shop.fault("status", { path: "upload-report", status: 404 });
+    shop.tamper(/catalog-products/, (body) => delete body.attributes.at(-1).id);
+    expect(await read()).toEqual({ brand: "Acme" });
+    expect(await settle()).toBeUndefined();
+  });
+
+  test("is followed by a ticket that is a number, too", async () => {
+    const shop = await bolShop();
+    const { verdict, fields } = await upload(shop, {});
+    const ticket = String(Number(verdict?.status === "pending" && verdict.ticket.slice(-12)));
+    shop.pass(MINUTE_MS);
+    const write = { target: shop.offerId("OVEN"), fields };
+    const verdicts = await bol.contentWriter(shop.connection).tickets!.settle(ticket, [write]);
+    expect([...verdicts.values()]).toEqual([{ status: "confirmed" }]);
+  });
+
   test("without a report is confirmed only by what can be read back", async () => {
     const shop = await bolShop({ entityIdIsUploadId: false });
     const text = await upload(shop, {});
@@ -120,12 +141,13 @@ describe("publishing", () => {
 
   test("creates an offer with nothing on sale, which sells once it gets stock", async () => {
     const shop = await bolShop();
-    const { offerId, ...rest } = await publish(shop);
+    const { offerId, ...rest } = (await publish(shop, { terms: { ...terms, countries: "BE" } })) as Offer;
     expect(rest).toEqual({ sellerSku: "KETTLE", priceTarget: offerId });
     expect(await shop.offer("KETTLE")).toMatchObject({
       quantity: 0,
       priceMinor: 29_95,
       title: "Waterkoker",
+      countries: ["BE"],
       ids: { offerId, barcode: "0036000291452" },
     });
     await shop.setStock(offerId, 3);
@@ -140,6 +162,12 @@ describe("publishing", () => {
     expect(await shop.sent("POST")).toHaveLength(1);
     await shop.fault("omit-item", { method: "GET", sku: "KETTLE", count: 2 });
     expect(await publish(shop)).toEqual(offer);
+  });
+
+  test("is pending if bol's reply has no id", async () => {
+    const shop = await bolShop();
+    await shop.fault("status", { method: "POST", path: "/offers", status: 201, body: {} });
+    expect(await publish(shop)).toBe("pending");
   });
 
   test("takes over no other SKU's offer, but a used one can stand beside a new one", async () => {
@@ -160,6 +188,7 @@ describe("publishing", () => {
       [{ terms: { deliveryDays: "1-2" } }, "economicOperatorId"],
       [{ terms: { ...terms, deliveryDays: "3-1" } }, "deliveryDays"],
       [{ terms: { ...terms, orderBy: "noon" } }, "orderBy"],
+      [{ terms: { ...terms, countries: "NL,DE" } }, "countries"],
       [{ terms: { ...terms, condition: "BROKEN" } }, "condition"],
     ] as const) {
       const refusal = { kind: "refused", message: expect.stringContaining(words) };

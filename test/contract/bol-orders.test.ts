@@ -13,7 +13,7 @@ async function connect(behaviour = {}) {
 const units = (sku: string, quantity: number) => ({ sku, quantity });
 
 test("a sale is found before the round claims to cover it, and nothing of the buyer is kept", async () => {
-  const { shop, book } = await connect({ emptyLists: "omitted" });
+  const { shop, book } = await connect({ emptyLists: "present" });
   await book.round();
   const order = await shop.buy("OVEN", 2);
   const soldAt = shop.now();
@@ -159,7 +159,7 @@ test("an order listed half a minute late comes with the next round, and one hour
 test.each([
   ["garbage", { path: "/orders" }],
   ["status", { path: "/orders", status: 200, body: { message: "Maintenance" } }],
-  ["status", { path: "/orders/", status: 404 }],
+  ["status", { path: "/orders/", status: 503 }],
 ])("%s %j covers nothing and skips nothing", async (kind, fault) => {
   const { shop, book } = await connect();
   await book.round();
@@ -182,8 +182,23 @@ test("a shipped order is closed after 30 days, as bol never tells of delivery", 
   expect([book.orders.get(order.id)?.status, book.units().shipped]).toEqual(["delivered", 1]);
 });
 
+test("a list whose budget another tool has spent rests, without a 429", async () => {
+  const { shop, book } = await connect();
+  await book.round();
+  shop.pass(MINUTE_MS);
+  const otherTool = bol.orderFeed({
+    ...shop.connection,
+    call: (request) => shop.connection.call({ ...request, limits: [] }),
+  });
+  for (let call = 0; call < 24; call++)
+    await otherTool.read({ cursor: null, now: shop.now(), activeOrders: async () => [] });
+  await book.round();
+  await book.round();
+  expect(shop.pauses).toEqual([{ limit: "order-list", forMs: 50_000 }]);
+});
+
 describe("returns", () => {
-  test("name their order's line, and keep their id once handled in a way that we do not know", async () => {
+  test("name their order's line, and keep their id once handled", async () => {
     const { shop, book } = await connect();
     const basket = { account: "shop", lines: [units("OVEN", 1), units("PAN", 3)] };
     const order = await shop.control<{ id: string; parts: [] }>("POST", "orders", basket);

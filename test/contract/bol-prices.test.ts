@@ -92,6 +92,18 @@ describe("volume prices", () => {
   });
 });
 
+test.each([undefined, { amount: 10, correctedStock: 6 }])(
+  "a price waits while the seller's own stock reads as %j, but goes with ours",
+  async (stock) => {
+    const shop = await bolShop();
+    await shop.buy("OVEN", 4);
+    shop.tamper(/offers$/, (body) => (body.offers[0].stock = stock));
+    expect(await setPrice(shop, 1199_00)).toMatchObject({ status: "deferred", code: "unreadable-stock" });
+    expect(await shop.shown("OVEN")).toBe(6);
+    expect(await setPrice(shop, 1199_00, { stock: 6 })).toEqual({ status: "confirmed" });
+  },
+);
+
 test("a deleted offer is rejected", async () => {
   const shop = await bolShop();
   await shop.edit("OVEN", { archived: true });

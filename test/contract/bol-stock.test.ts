@@ -2,7 +2,7 @@ import { bol } from "@shelfsync/bol";
 import type { Connection, Offer } from "@shelfsync/ports";
 
 import { bolShop, OVEN_EAN } from "./support/bol";
-import { drain, MINUTE_MS, skus } from "./support/shop";
+import { drain, MINUTE_MS, shopOn, skus } from "./support/shop";
 
 async function offersOf(connection: Connection): Promise<Offer[]> {
   const offers: Offer[] = [];
@@ -43,6 +43,13 @@ describe("connecting", () => {
     };
     const names = (await offersOf({ ...shop.connection, call })).map((offer) => offer.sellerSku);
     expect(names.sort()).toEqual(["PAN", "STOVE", ...skus(120)].sort());
+  });
+
+  test.each(["omitted", "bare-page", "present"])("an empty list (%s) is no offers", async (emptyLists) => {
+    const shop = await shopOn("bol", { emptyLists });
+    expect(await offersOf(shop.connection)).toEqual([]);
+    await shop.fault("status", { path: "/offers", status: 200, body: { message: "Maintenance" } });
+    await expect(offersOf(shop.connection)).rejects.toMatchObject({ code: "unreadable-reply" });
   });
 
   test("a cursor that repeats is an error and not an endless walk", async () => {
@@ -173,14 +180,33 @@ describe("writing", () => {
     ]);
   });
 
-  test("a conflict waits, a passing 403 is ridden out, and a lasting one needs a person", async () => {
+  test("a conflict waits, even if the offer cannot be read, unless the offer shows its cause", async () => {
     const shop = await bolShop();
-    await shop.fault("status", { method: "PATCH", status: 409, count: 1 });
+    await shop.list({ sku: "GONE", archived: true }, { sku: "FBB", fulfilment: "FBB" });
+    await shop.fault("status", { method: "PATCH", status: 409 });
     expect(await shop.setStock("OVEN", 0)).toMatchObject({ status: "deferred", code: "409" });
+    expect(await shop.setStock("GONE", 0)).toMatchObject({ status: "rejected", code: "404" });
+    expect(await shop.setStock("FBB", 0)).toMatchObject({ status: "rejected", code: "fulfilled-by-bol" });
+    await shop.fault("status", { method: "GET", status: 503 });
+    expect(await shop.setStock("OVEN", 0)).toMatchObject({ status: "deferred", code: "409" });
+  });
+
+  test("a passing 403 is ridden out, one offer's waits alone, and three offers' are the account's", async () => {
+    const shop = await bolShop();
+    await shop.list({ sku: "MUG" });
+    const writer = bol.stockWriter(shop.connection);
+    const zero = async (sku: string) =>
+      (await writer.write([shop.write(sku, 0)], shop.connection.call)).get(sku);
     await shop.fault("status", { method: "PATCH", status: 403, count: 2 });
-    expect(await shop.setStock("OVEN", 0)).toEqual({ status: "confirmed" });
+    expect(await zero("OVEN")).toEqual({ status: "confirmed" });
+    await shop.fault("status", { path: shop.offerId("OVEN"), status: 403 });
+    for (let round = 0; round < 3; round++)
+      expect(await zero("OVEN")).toMatchObject({ status: "deferred", code: "403", retryInMs: 30_000 });
+    expect(await zero("PAN")).toEqual({ status: "confirmed" });
     await shop.fault("status", { method: "PATCH", status: 403 });
-    await expect(shop.setStock("OVEN", 0)).rejects.toMatchObject({ kind: "account" });
+    await zero("OVEN");
+    await zero("PAN");
+    await expect(zero("MUG")).rejects.toMatchObject({ kind: "account", code: "403" });
   });
 
   test("a 429 pauses the offers for as long as bol says, and a stray page confirms nothing", async () => {
@@ -203,6 +229,27 @@ test("reasons are asked only for an offer that has stock and is off sale", async
   expect(await shop.calls("not-for-sale")).toEqual([]);
   await shop.edit("OVEN", { priceCeilingMinor: 999_00 });
   expect((await shop.liveStock("OVEN"))?.offSale).toEqual({ code: "4000-1", message: "Price too high" });
-  await shop.fault("status", { path: "not-for-sale", status: 500 });
-  expect(await shop.liveStock("OVEN")).toMatchObject({ quantity: 10, offSale: { code: "not-for-sale" } });
+  for (const fault of [{ status: 500 }, { status: 200, body: {} }, { status: 403 }]) {
+    await shop.clearFaults();
+    await shop.fault("status", { path: "not-for-sale", ...fault });
+    expect(await shop.liveStock("OVEN")).toMatchObject({ quantity: 10, offSale: { code: "not-for-sale" } });
+  }
+});
+
+test.each([undefined, {}, { amount: "10" }, { correctedStock: 5 }])(
+  "the stock %j is unknown, not missing and not zero",
+  async (stock) => {
+    const shop = await bolShop();
+    shop.tamper(/offers$/, (body) => (body.offers[0].stock = stock));
+    const live = await bol.stockReader(shop.connection).read([shop.write("OVEN", 0), shop.write("PAN", 0)]);
+    expect(Object.fromEntries(live)).toEqual({ OVEN: { quantity: null }, PAN: { quantity: 10, setTo: 10 } });
+  },
+);
+
+test.each([400, 403])("an offer that gets a %i does not spoil the reading of the others", async (status) => {
+  const shop = await bolShop();
+  await shop.fault("status", { path: shop.offerId("OVEN"), status });
+  await shop.fault("omit-item", { sku: "OVEN" });
+  const live = await bol.stockReader(shop.connection).read([shop.write("OVEN", 0), shop.write("PAN", 0)]);
+  expect(Object.fromEntries(live)).toEqual({ OVEN: { quantity: null }, PAN: { quantity: 10, setTo: 10 } });
 });

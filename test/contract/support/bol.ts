@@ -1,7 +1,8 @@
 import { bol } from "@shelfsync/bol";
-import type { Content, Fields, StockWrite } from "@shelfsync/ports";
+import type { Connection, Content, Fields, StockWrite } from "@shelfsync/ports";
 
-import { shopOn } from "./shop";
+import type { Json } from "../specs/vendor";
+import { type Shop, shopOn } from "./shop";
 
 export const OVEN_EAN = "8710000000017";
 
@@ -29,8 +30,9 @@ export function fieldsOf(parts: Partial<Content>): Fields {
 }
 
 /** A shop with ten each of OVEN and PAN, at 1,299 euros. */
-export async function bolShop(behaviour = {}) {
-  const shop = await shopOn("bol", behaviour);
+export const bolShop = async (behaviour = {}) => stocked(await shopOn("bol", behaviour));
+
+export async function stocked(shop: Shop) {
   await shop.list(
     { sku: "OVEN", quantity: 10, priceMinor: 1299_00, barcode: OVEN_EAN },
     { sku: "PAN", quantity: 10, priceMinor: 1299_00 },
@@ -43,6 +45,19 @@ export async function bolShop(behaviour = {}) {
   return {
     ...shop,
     write,
+    /** Changes the JSON of every reply on such a path, until the function that it gives is called. */
+    tamper(path: RegExp, change: (body: Json) => void): () => void {
+      const { call } = shop.connection;
+      const tampering: Connection["call"] = async (request) => {
+        const reply = await call(request);
+        if (!path.test(request.path) || reply.status !== 200 || reply.text === "{}") return reply;
+        const body: Json = JSON.parse(reply.text);
+        change(body);
+        return { ...reply, text: JSON.stringify(body) };
+      };
+      Object.assign(shop.connection, { call: tampering });
+      return () => void Object.assign(shop.connection, { call });
+    },
     edit: (sku: string, change: object) =>
       shop.control("PATCH", "offers", { account: "shop", sku, ...change }),
     offer: async (sku: string) =>
@@ -58,4 +73,4 @@ export async function bolShop(behaviour = {}) {
   };
 }
 
-export type BolShop = Awaited<ReturnType<typeof bolShop>>;
+export type BolShop = Awaited<ReturnType<typeof stocked>>;

@@ -1,15 +1,19 @@
 import {
   chunks,
   type Connection,
+  isTestEnvironment,
   type Limit,
+  type List,
   parseReply,
   type Send,
+  type VendorCache,
+  VendorError,
   type VendorReply,
   type VendorRequest,
 } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { faultOf, pauseFor } from "./faults";
+import { faultOf, pauseFor, pauseIfSpent } from "./faults";
 import { createLogin } from "./login";
 
 /** The one location of every account. */
@@ -25,19 +29,26 @@ export interface Request extends Pick<VendorRequest, "path" | "query" | "body"> 
   readonly language?: string;
 }
 
-/** Both throw a VendorError for anything but a 2xx. */
+/** Its calls throw a VendorError for anything but a 2xx. */
 export interface Api {
+  /** bol's demo environment has the same host, tokens and limits. It gives canned replies and keeps no state. */
+  readonly isDemo: boolean;
+  readonly cache: VendorCache;
   read<T>(request: Request, schema: z.ZodType<T>): Promise<T>;
+  /** For a list whose pages are numbered from 1. */
+  readPage<T>(request: Request, page: number, schema: z.ZodType<T>): Promise<T>;
   write(request: Request, send: Send): Promise<VendorReply>;
 }
 
 export function createApi(connection: Connection): Api {
   const getToken = createLogin(connection);
+  const isDemo = isTestEnvironment(connection.credentials);
 
   async function exchange(request: Request, send: Send): Promise<VendorReply> {
-    const { method = "GET", path, query, body, limit, language } = request;
+    const { method = "GET", query, body, limit, language } = request;
+    const path = isDemo ? request.path.replace(/^\/\w+/, "$&-demo") : request.path;
     // Each resource has a version of its own, which only the media type names.
-    const type = `application/vnd.retailer.v${path.startsWith("/retailer/offers") ? 11 : 10}+json`;
+    const type = `application/vnd.retailer.v${request.path.startsWith("/retailer/offers") ? 11 : 10}+json`;
     const common = {
       accept: type,
       ...(body !== undefined && { "content-type": type }),
@@ -47,7 +58,12 @@ export function createApi(connection: Connection): Api {
     for (let renewed = false, retries = 0; ;) {
       const headers = { ...common, authorization: `Bearer ${token}` };
       const reply = await send({ method, host: "api.bol.com", path, query, headers, body, limits: [limit] });
-      if (reply.status >= 200 && reply.status < 300) return reply;
+      if (reply.status >= 200 && reply.status < 300) {
+        await pauseIfSpent(connection, limit, reply);
+        return reply;
+      }
+      if (reply.status === 403 && isDemo && method === "PATCH")
+        throw new VendorError("refused", "403", "bol's demo environment takes no changes to offers");
       if (reply.status === 401 && !renewed) {
         renewed = true;
         token = await getToken(token);
@@ -60,8 +76,17 @@ export function createApi(connection: Connection): Api {
     }
   }
 
+  const read: Api["read"] = async (request, schema) =>
+    parseReply(schema, await exchange(request, connection.call));
+
   return {
-    read: async (request, schema) => parseReply(schema, await exchange(request, connection.call)),
+    isDemo,
+    cache: connection.cache,
+    read,
+    async readPage(request, page, schema) {
+      if (isDemo && page > 1) return schema.parse({});
+      return read({ ...request, query: { ...request.query, page } }, schema);
+    },
     write: exchange,
   };
 }
@@ -76,18 +101,18 @@ export async function readEach<Item, T>(
   return results;
 }
 
-/** A list that bol may leave out when it is empty. */
-export function listOf<T>(item: z.ZodType<T>): z.ZodType<T[]> {
-  return z
-    .array(item)
-    .nullish()
-    .transform((items) => items ?? []);
-}
+export const isEmpty = ({ items, unreadable }: List<unknown>): boolean =>
+  items.length + unreadable.length === 0;
 
-/** A page of orders or returns. `{}` is an empty one, but a reply with other fields is not a page at all. */
-export function pageOf<T>(name: string, item: z.ZodType<T>): z.ZodType<T[]> {
-  return z.preprocess(
-    (body) => (JSON.stringify(body) === "{}" ? { [name]: [] } : body),
-    z.object({ [name]: z.array(item) }).transform((page) => page[name] ?? []),
-  );
+/**
+ * A reply whose fields can all be absent, as bol leaves an empty list out. One that has none of them, but has others,
+ * is some error and not an empty list.
+ */
+export function replyWith<Shape extends z.ZodRawShape>(shape: Shape): z.ZodType<z.infer<z.ZodObject<Shape>>> {
+  return z.preprocess((body, context) => {
+    const names = Object.keys(body ?? {});
+    if (names.length > 0 && !names.some((name) => name === "page" || Object.hasOwn(shape, name)))
+      context.addIssue({ code: "custom", message: `It has none of ${Object.keys(shape).join(", ")}` });
+    return body;
+  }, z.object(shape));
 }

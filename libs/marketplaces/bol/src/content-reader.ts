@@ -1,7 +1,7 @@
-import { type ContentReader, type Fields, lenient } from "@shelfsync/ports";
+import { type ContentReader, type Fields, lenient, listOf } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, listOf, readEach } from "./api";
+import { type Api, readEach, replyWith } from "./api";
 import { attributeIdOf, DEFAULT_LANGUAGE, isAttribute, valuesOf } from "./content-fields";
 import { fromHtml, oneLine } from "./description";
 import { unlessMissing } from "./faults";
@@ -10,19 +10,29 @@ import { meaningOf, toText, type Value } from "./measures";
 import { IDS_PER_CALL, readOffers } from "./offers";
 
 const valueSchema = z.object({ value: z.string(), unitId: lenient(z.string()) });
-const productSchema = z.object({
+const productSchema = replyWith({
+  published: lenient(z.boolean()),
   gpc: lenient(z.object({ chunkId: z.string() })),
-  attributes: z.array(z.object({ id: z.string(), values: listOf(valueSchema) })),
+  attributes: listOf(z.object({ id: z.string(), values: listOf(valueSchema) })),
   parties: listOf(z.object({ name: z.string(), role: lenient(z.string()) })),
 });
 type Product = z.infer<typeof productSchema>;
 
-function shownValues({ attributes, parties, gpc }: Product, id: string): readonly Value[] {
-  const attribute = attributes.find((each) => isAttribute(id, each.id));
-  if (attribute) return attribute.values;
+export function getProduct(api: Api, ean: string, language = DEFAULT_LANGUAGE): Promise<Product> {
+  const path = `/retailer/content/catalog-products/${encodeURIComponent(ean)}`;
+  return api.read({ path, limit: LIMITS.catalog, language }, productSchema);
+}
+
+/** Undefined if they are, or may be, among what cannot be read. */
+function shownValues({ attributes, parties, gpc }: Product, id: string): readonly Value[] | undefined {
+  const values = attributes.items.find((each) => isAttribute(id, each.id))?.values;
+  if (values) return values.unreadable.length > 0 ? undefined : values.items;
   if (id === "GPC Code" && gpc) return [{ value: gpc.chunkId }];
-  const brand = id === "Brand" ? parties.find(({ role }) => role === "BRAND") : undefined;
-  return brand ? [{ value: brand.name }] : [];
+  const brand = id === "Brand" ? parties.items.find(({ role }) => role === "BRAND") : undefined;
+  if (brand) return [{ value: brand.name }];
+  return attributes.unreadable.length > 0 || (id === "Brand" && parties.unreadable.length > 0)
+    ? undefined
+    : [];
 }
 
 const meaningsOf = (values: readonly Value[]): string => values.map(meaningOf).sort().join("\n");
@@ -40,7 +50,8 @@ function shownFields(asked: Fields, ean: string, product: Product): Fields {
       if (field === "barcode") return [[field, ean]];
       // Photos are left out: bol serves its own copies, under addresses of its own.
       const id = attributeIdOf(field);
-      return id === undefined ? [] : [[field, spell(field, text, shownValues(product, id))]];
+      const values = id === undefined ? undefined : shownValues(product, id);
+      return values ? [[field, spell(field, text, values)]] : [];
     }),
   );
 }
@@ -55,14 +66,9 @@ export function createContentReader(api: Api): ContentReader {
       await readEach(listings, async ({ target, fields }) => {
         const ean = offers.get(target)?.ean;
         if (ean === undefined) return;
-        const path = `/retailer/content/catalog-products/${encodeURIComponent(ean)}`;
-        const request = { path, limit: LIMITS.catalog, language: fields.language ?? DEFAULT_LANGUAGE };
         // An offer can exist before bol has a product for its EAN.
-        const product = await api.read(request, productSchema).catch(unlessMissing);
-        shown.set(
-          target,
-          shownFields(fields, ean, product ?? { gpc: undefined, attributes: [], parties: [] }),
-        );
+        const product = await getProduct(api, ean, fields.language).catch(unlessMissing);
+        shown.set(target, shownFields(fields, ean, product ?? productSchema.parse({})));
       });
       return shown;
     },

@@ -9,34 +9,39 @@ import { LIMITS } from "./limits";
 import { type Report, reportSchema, verdictOfReport } from "./upload-report";
 
 const processSchema = z.object({
-  status: z.string(),
+  status: lenient(z.string()),
   entityId: lenient(wireId),
   errorMessage: lenient(z.string()),
 });
 
+/** The cache's key for the latest ticket, which gives the doctor something to ask about. */
+export const LATEST_TICKET = "latest-content-ticket";
+
+export function getProcess(api: Api, ticket: string): Promise<z.infer<typeof processSchema>> {
+  const path = `/shared/process-status/${encodeURIComponent(ticket)}`;
+  return api.read({ path, limit: LIMITS.processStatus }, processSchema);
+}
+
+export function getReport(api: Api, uploadId: string): Promise<Report> {
+  const path = `/retailer/content/upload-report/${encodeURIComponent(uploadId)}`;
+  return api.read({ path, limit: LIMITS.uploadReport }, reportSchema);
+}
+
 export function createContentTickets(api: Api): Tickets<ContentWrite> {
   const reader = createContentReader(api);
-
-  async function getReport(uploadId: string | undefined): Promise<Report | undefined> {
-    if (uploadId === undefined) return undefined;
-    const path = `/retailer/content/upload-report/${encodeURIComponent(uploadId)}`;
-    return api.read({ path, limit: LIMITS.uploadReport }, reportSchema).catch(unlessMissing);
-  }
 
   /** Without a report, only the catalogue can confirm a write, and it says nothing of photos. */
   async function confirmByReading(write: ContentWrite): Promise<AnyVerdict | undefined> {
     if (write.fields.photos !== undefined) return undefined;
     const shown = (await reader.read([write])).get(write.target);
-    const agrees = shown && Object.entries(shown).every(([field, text]) => write.fields[field] === text);
+    const agrees =
+      shown &&
+      Object.entries(write.fields).every(([field, text]) => field === "language" || shown[field] === text);
     return agrees ? { status: "confirmed", code: "read-back" } : undefined;
   }
 
   async function settleOne(ticket: string, write: ContentWrite): Promise<AnyVerdict | undefined> {
-    const request = {
-      path: `/shared/process-status/${encodeURIComponent(ticket)}`,
-      limit: LIMITS.processStatus,
-    };
-    const process = await api.read(request, processSchema).catch(unlessMissing);
+    const process = await getProcess(api, ticket).catch(unlessMissing);
     if (!process) {
       const message = "bol no longer knows the upload";
       return (await confirmByReading(write)) ?? { status: "unknown", code: "404", message };
@@ -46,7 +51,7 @@ export function createContentTickets(api: Api): Tickets<ContentWrite> {
     if (code === "FAILURE") return { status: "rejected", code, message };
     if (code === "TIMEOUT") return { status: "unknown", code, message };
     if (code !== "SUCCESS") return undefined;
-    const report = await getReport(entityId);
+    const report = entityId === undefined ? undefined : await getReport(api, entityId).catch(unlessMissing);
     return report ? verdictOfReport(report, write.fields) : confirmByReading(write);
   }
 

@@ -1,7 +1,9 @@
 import {
   type AnyVerdict,
+  clip,
   type ContentWriter,
   type Fields,
+  lenient,
   parseReply,
   type Send,
   wireId,
@@ -11,7 +13,7 @@ import { z } from "zod";
 
 import type { Api } from "./api";
 import { attributesOf, DEFAULT_LANGUAGE, photosOf } from "./content-fields";
-import { createContentTickets } from "./content-tickets";
+import { createContentTickets, LATEST_TICKET } from "./content-tickets";
 import { asNotSent } from "./faults";
 import { LIMITS } from "./limits";
 import { GONE, MALFORMED_ID, rejected } from "./offer-patch";
@@ -19,8 +21,11 @@ import { isOfferId, type LiveOffer, readOffers } from "./offers";
 
 const PATH = "/retailer/content/products";
 const MAX_ITEMS = 5;
+const HOUR_MS = 3_600_000;
+/** bol keeps a process for a day at least. */
+const PROCESS_KEPT_MS = 24 * HOUR_MS;
 
-const acceptedSchema = z.object({ processStatusId: wireId });
+const acceptedSchema = z.object({ processStatusId: lenient(wireId), status: lenient(z.string()) });
 
 export function createContentWriter(api: Api): ContentWriter {
   async function upload(fields: Fields, offer: LiveOffer | undefined, send: Send): Promise<AnyVerdict> {
@@ -41,7 +46,14 @@ export function createContentWriter(api: Api): ContentWriter {
       ...(assets.length > 0 && { assets }),
     };
     const reply = await api.write({ method: "POST", path: PATH, body, limit: LIMITS.content }, send);
-    return { status: "pending", ticket: parseReply(acceptedSchema, reply).processStatusId };
+    const { processStatusId: ticket, status: code } = parseReply(acceptedSchema, reply);
+    if (ticket === undefined)
+      return {
+        status: "unknown",
+        code: "no-process-id",
+        message: "bol took the upload, and gave no process to follow",
+      };
+    return { status: "pending", ticket, code: code && clip(code) };
   }
 
   return {
@@ -49,15 +61,20 @@ export function createContentWriter(api: Api): ContentWriter {
     maxItems: MAX_ITEMS,
     concurrency: 2,
     itemIntervalMs: 0,
-    lateApplyMs: 3 * 3_600_000,
+    lateApplyMs: 3 * HOUR_MS,
+    overdueAfterMs: 8 * HOUR_MS,
     tickets: createContentTickets(api),
     pick: (candidates) => candidates.slice(0, MAX_ITEMS),
     async write(batch, send) {
       const offerIds = batch.map(({ target }) => target);
       const offers = await readOffers(api, offerIds).catch(asNotSent);
-      return writeEach(batch, async ({ target, fields }) =>
+      const verdicts = await writeEach(batch, async ({ target, fields }) =>
         isOfferId(target) ? await upload(fields, offers.get(target), send) : MALFORMED_ID,
       );
+      const pending = [...verdicts.values()].find((verdict) => verdict.status === "pending");
+      // The verdicts must not be lost over a note for the doctor.
+      if (pending) await api.cache.set(LATEST_TICKET, pending.ticket, PROCESS_KEPT_MS).catch(() => undefined);
+      return verdicts;
     },
   };
 }

@@ -3,21 +3,27 @@ import { z } from "zod";
 
 import { type Api, LOCATION } from "./api";
 import { LIMITS } from "./limits";
-import { isFulfilledByBol, listOffers, toOffer } from "./offers";
+import { isFulfilledByBol, listOffers, readOfferPage, toOffer } from "./offers";
 
 const retailerSchema = z.object({ retailerId: wireId });
 
-export function createDirectory(api: Api): AccountDirectory {
+export const getRetailerId = async (api: Api): Promise<string> =>
+  (await api.read({ path: "/retailer/retailers/current", limit: LIMITS.retailer }, retailerSchema))
+    .retailerId;
+
+export function createDirectory(api: Api, clientId: string): AccountDirectory {
   return {
     async identify() {
-      const request = { path: "/retailer/retailers/current", limit: LIMITS.retailer };
-      return { sellerId: (await api.read(request, retailerSchema)).retailerId };
+      if (!api.isDemo) return { sellerId: await getRetailerId(api) };
+      // Canned replies cannot tell one seller from another, so a read only proves the credentials.
+      await readOfferPage(api, {});
+      return { sellerId: clientId };
     },
 
     locations: () => Promise.resolve([{ id: LOCATION, name: "Fulfilled by the retailer" }]),
 
     async *offers() {
-      const offers = await listOffers(api, {});
+      const { items: offers } = await listOffers(api, {});
       const own = offers.filter((offer) => !isFulfilledByBol(offer));
       // An offer has no title: that is the product's, at one call each.
       yield* chunks(

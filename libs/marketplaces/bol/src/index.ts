@@ -1,4 +1,11 @@
-import type { HasContent, HasDirectory, HasOrders, HasPrices, HasStock } from "@shelfsync/ports";
+import {
+  environmentField,
+  type HasContent,
+  type HasDirectory,
+  type HasOrders,
+  type HasPrices,
+  type HasStock,
+} from "@shelfsync/ports";
 
 import { createApi } from "./api";
 import { createContentReader } from "./content-reader";
@@ -8,6 +15,7 @@ import { createOrderFeed } from "./order-feed";
 import { createPriceReader } from "./price-reader";
 import { priceRules } from "./price-rules";
 import { createPriceWriter } from "./price-writer";
+import { createProbes } from "./probes";
 import { createPublisher } from "./publisher";
 import { renderContent } from "./render-content";
 import { createReturnFeed } from "./return-feed";
@@ -15,12 +23,15 @@ import { createStockReader } from "./stock-reader";
 import { createStockWriter } from "./stock-writer";
 
 export const bol = {
-  publicCredentialFields: ["clientId"],
+  publicCredentialFields: ["clientId", "environment"],
   credentialFields: [
     { name: "clientId", label: "Client ID" },
     { name: "clientSecret", label: "Client secret" },
+    environmentField("bol's demo environment"),
   ],
-  directory: (connection) => createDirectory(createApi(connection)),
+  directory: (connection) =>
+    createDirectory(createApi(connection), connection.credentials.clientId?.trim() ?? ""),
+  probes: (connection) => createProbes(createApi(connection)),
   stockWriter: (connection) => createStockWriter(createApi(connection)),
   stockReader: (connection) => createStockReader(createApi(connection)),
   orderFeed: (connection) => createOrderFeed(createApi(connection), connection.speed),

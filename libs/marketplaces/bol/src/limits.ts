@@ -12,10 +12,10 @@ export const LIMITS = {
   orderList: perMinute("order-list", 23),
   order: perSecond("order", 22),
   processStatus: perSecond("process-status", 90),
+  returns: perMinute("returns", 18),
   // We know no figure for the rest, so these are cautious guesses.
   token: { ...perMinute("token", 6), burst: 3 },
   retailer: perSecond("retailer", 1),
-  returns: perMinute("returns", 15),
   content: perSecond("content", 8),
   uploadReport: perSecond("upload-report", 8),
   catalog: perSecond("catalog", 8),

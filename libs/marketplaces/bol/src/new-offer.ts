@@ -10,6 +10,7 @@ import { priceProblem } from "./price-rules";
 const MAX_REFERENCE_LENGTH = 100;
 const MAX_TITLE_LENGTH = 500;
 const SECONDHAND_STATES = ["AS_NEW", "GOOD", "REASONABLE", "MODERATE"];
+const COUNTRIES = ["NL", "BE"];
 const OWN_SCHEDULES = ["MY_DELIVERY_PROMISE", "SHIPPING_VIA_BOL"];
 
 export const refusal = (code: string, message: string): VendorError =>
@@ -47,6 +48,13 @@ function fulfilmentOf({ schedule, profileId, deliveryDays, orderBy }: Content["t
   return { method: "FBR", schedule: "BOL_DELIVERY_PROMISE", deliveryPromise };
 }
 
+function countriesOf({ countries }: Content["terms"]): object[] | undefined {
+  const codes = countries?.split(",").map((code) => code.trim());
+  if (codes?.some((code) => !COUNTRIES.includes(code)))
+    throw refusal("invalid-terms", "The term countries is NL, BE or NL,BE");
+  return codes && [...new Set(codes)].map((countryCode) => ({ countryCode }));
+}
+
 export function creationOf({ sku, content, price }: NewOffer): object {
   const { economicOperatorId } = content.terms;
   const title = oneLine(content.title);
@@ -64,6 +72,7 @@ export function creationOf({ sku, content, price }: NewOffer): object {
     unknownProductTitle: title !== "" && title.length <= MAX_TITLE_LENGTH ? title : undefined,
     condition: conditionOf(content.terms),
     pricing: { bundlePrices: [{ quantity: 1, unitPrice: toEuros(price.priceMinor) }] },
+    countryAvailabilities: countriesOf(content.terms),
     fulfilment: fulfilmentOf(content.terms),
     stock: netStock(0),
   };

@@ -2,14 +2,17 @@
 import { type Send, VendorError, type Verdict } from "@shelfsync/ports";
 
 import type { Api } from "./api";
-import { asNotSent, isRefusal } from "./faults";
+import { Forbidden, isRefusal, unlessMissing } from "./faults";
 import { LIMITS } from "./limits";
-import { getOffer, OFFERS_PATH } from "./offers";
+import { getOffer, isFulfilledByBol, OFFERS_PATH } from "./offers";
 
 /** The cap of v10. v11 states none, but integrators still keep to it. */
 export const MAX_QUANTITY = 999;
 const MAX_ITEMS = 10;
 const CONFLICT_RETRY_MS = 5000;
+const FORBIDDEN_RETRY_MS = 30_000;
+/** When bol forbids this many offers in a row, the fault is the account's. */
+const FORBIDDEN_OFFERS = 3;
 
 /** Forty calls under way fill the budget even when a reply takes most of a second. */
 export const OFFER_WRITER = {
@@ -18,6 +21,7 @@ export const OFFER_WRITER = {
   concurrency: 4,
   itemIntervalMs: 0,
   lateApplyMs: 120_000,
+  overdueAfterMs: 600_000,
   pick: <W>(candidates: readonly W[]): readonly W[] => candidates.slice(0, MAX_ITEMS),
 };
 
@@ -42,16 +46,53 @@ export const netStock = (quantity: number): NonNullable<Patch["stock"]> => ({
   managedByRetailer: true,
 });
 
-export async function patchOffer(api: Api, offerId: string, body: Patch, send: Send): Promise<Verdict> {
-  const request = { method: "PATCH", path: `${OFFERS_PATH}/${offerId}`, body, limit: LIMITS.offer } as const;
+export type PatchOffer = (offerId: string, body: Patch, send: Send) => Promise<Verdict>;
+
+const deferred = ({ code, message }: VendorError, retryInMs: number): Verdict => ({
+  status: "deferred",
+  code,
+  message,
+  retryInMs,
+});
+
+/** bol gives no cause for a conflict. Unless the offer shows one, it is taken to pass. */
+async function verdictOfConflict(
+  api: Api,
+  offerId: string,
+  body: Patch,
+  conflict: VendorError,
+): Promise<Verdict> {
   try {
-    const { status } = await api.write(request, send);
-    if (status === 204) return { status: "confirmed" };
-    throw new VendorError("unknown", "unreadable-reply", `bol answered an update with ${status}, not 204`);
+    const live = await getOffer(api, offerId).catch(unlessMissing);
+    if (!live) return GONE;
+    if (body.stock && isFulfilledByBol(live)) return FULFILLED_BY_BOL;
   } catch (error) {
-    if (!isRefusal(error, 409)) throw error;
-    // bol gives no cause for a conflict. While the offer exists, it is taken to pass.
-    if (!(await getOffer(api, offerId).catch(asNotSent))) return GONE;
-    return { status: "deferred", code: error.code, message: error.message, retryInMs: CONFLICT_RETRY_MS };
+    if (!(error instanceof VendorError)) throw error;
   }
+  return deferred(conflict, CONFLICT_RETRY_MS);
+}
+
+export function createPatchOffer(api: Api): PatchOffer {
+  /** Since the last write that bol took. One such offer must not make the lane rest while others sell out. */
+  const forbidden = new Set<string>();
+
+  return async (offerId, body, send) => {
+    const path = `${OFFERS_PATH}/${offerId}`;
+    try {
+      const { status } = await api.write({ method: "PATCH", path, body, limit: LIMITS.offer }, send);
+      if (status !== 204)
+        throw new VendorError(
+          "unknown",
+          "unreadable-reply",
+          `bol answered an update with ${status}, not 204`,
+        );
+      forbidden.clear();
+      return { status: "confirmed" };
+    } catch (error) {
+      if (isRefusal(error, 409)) return verdictOfConflict(api, offerId, body, error);
+      if (error instanceof Forbidden && forbidden.add(offerId).size < FORBIDDEN_OFFERS)
+        return deferred(error, FORBIDDEN_RETRY_MS);
+      throw error;
+    }
+  };
 }

@@ -1,10 +1,20 @@
-import { chunks, lenient, type Offer, VendorError, type VendorRequest } from "@shelfsync/ports";
+import {
+  chunks,
+  lenient,
+  type List,
+  listOf,
+  type Offer,
+  orEmpty,
+  VendorError,
+  type VendorRequest,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, readEach } from "./api";
+import { type Api, readEach, replyWith } from "./api";
 import { centsSchema } from "./euros";
-import { unlessMissing } from "./faults";
+import { Forbidden, isBeyondDemo, isRefusal, unlessMissing } from "./faults";
 import { LIMITS } from "./limits";
+import { meaningOf } from "./states";
 
 export const OFFERS_PATH = "/retailer/offers";
 /** Keeps the address of a list call under 2,500 characters. */
@@ -15,32 +25,38 @@ const tierSchema = z
   .transform(({ quantity, unitPrice }) => ({ quantity, priceMinor: unitPrice }));
 export type Tier = z.infer<typeof tierSchema>;
 
+const stockSchema = z
+  .object({
+    amount: z.int().nullish(),
+    correctedStock: z.int().nullish(),
+    managedByRetailer: lenient(z.boolean()),
+  })
+  // A missing amount is 0 by bol's schema, but alone it must not pass for a sell-out that has arrived.
+  .refine(({ amount, correctedStock }) => typeof amount === "number" || correctedStock === 0)
+  .transform((stock) => ({ ...stock, amount: stock.amount ?? 0 }));
+
 const offerSchema = z.object({
-  offerId: z.string(),
+  offerId: z.string().min(1),
   ean: lenient(z.string().min(1)),
   reference: lenient(z.string().regex(/\S/)),
   condition: lenient(z.object({ category: z.string(), state: lenient(z.string()) })),
   fulfilment: lenient(z.object({ method: z.string() })),
-  stock: lenient(
-    z.object({
-      amount: z.int().default(0),
-      correctedStock: z.int().nullish(),
-      managedByRetailer: lenient(z.boolean()),
-    }),
-  ),
+  stock: lenient(stockSchema),
   countryAvailabilities: lenient(z.array(z.object({ forSale: lenient(z.boolean()) }))),
   pricing: lenient(z.object({ bundlePrices: z.array(tierSchema) })),
 });
 export type LiveOffer = z.infer<typeof offerSchema>;
 
-const pageSchema = z.object({
-  offers: z.array(offerSchema),
-  page: z.object({ nextCursor: z.string().nullish() }),
+const singleSchema = offerSchema.omit({ offerId: true });
+const pageSchema = replyWith({
+  offers: listOf(offerSchema),
+  page: orEmpty(z.object({ nextCursor: z.string().nullish() })),
 });
 
 export const isOfferId = (text: string): boolean => /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/.test(text);
 
-export const isFulfilledByBol = (offer: LiveOffer): boolean => offer.fulfilment?.method === "FBB";
+export const isFulfilledByBol = (offer: LiveOffer): boolean =>
+  meaningOf("fulfilmentMethod", offer.fulfilment?.method) === "bol's";
 
 export const toOffer = ({ offerId, reference, ean }: LiveOffer): Offer => ({
   offerId,
@@ -52,36 +68,54 @@ export const toOffer = ({ offerId, reference, ean }: LiveOffer): Offer => ({
 export const sellable = (stock: NonNullable<LiveOffer["stock"]>): number =>
   Math.max(0, stock.correctedStock ?? stock.amount);
 
+export const readOfferPage = (api: Api, query: VendorRequest["query"]): Promise<z.infer<typeof pageSchema>> =>
+  api.read({ path: OFFERS_PATH, query, limit: LIMITS.offerList }, pageSchema);
+
 /** The list runs by last change, so an offer that changes meanwhile comes twice. The later copy is kept. */
-export async function listOffers(api: Api, filter: VendorRequest["query"]): Promise<LiveOffer[]> {
+export async function listOffers(api: Api, filter: VendorRequest["query"]): Promise<List<LiveOffer>> {
   const offers = new Map<string, LiveOffer>();
+  const unreadable: List<LiveOffer>["unreadable"] = [];
   const cursors = new Set<string>();
   for (let cursor = ""; ; cursors.add(cursor)) {
     const query = { ...filter, "page-size": 100, ...(cursor !== "" && { cursor }) };
-    const reply = await api.read({ path: OFFERS_PATH, query, limit: LIMITS.offerList }, pageSchema);
-    for (const offer of reply.offers) offers.set(offer.offerId, offer);
+    const reply = await readOfferPage(api, query).catch((error: unknown) => {
+      if (isBeyondDemo(error)) return pageSchema.parse({});
+      throw error;
+    });
+    for (const offer of reply.offers.items) offers.set(offer.offerId, offer);
+    unreadable.push(...reply.offers.unreadable);
     cursor = reply.page.nextCursor ?? "";
-    if (cursor === "") return [...offers.values()];
+    // The demo has one page, which leads to itself.
+    if (cursor === "" || api.isDemo) return { items: [...offers.values()], unreadable };
     if (cursors.has(cursor))
       throw new VendorError("unknown", "stuck-cursor", "bol's offer list runs in a circle");
   }
 }
 
-export const offersWithEan = async (api: Api, ean: string): Promise<LiveOffer[]> =>
-  (await listOffers(api, { eans: [ean] })).filter((offer) => offer.ean === ean);
+export async function getOffer(api: Api, offerId: string): Promise<LiveOffer> {
+  const request = { path: `${OFFERS_PATH}/${offerId}`, limit: LIMITS.offer };
+  return { ...(await api.read(request, singleSchema)), offerId };
+}
 
-export const getOffer = (api: Api, offerId: string): Promise<LiveOffer | undefined> =>
-  api.read({ path: `${OFFERS_PATH}/${offerId}`, limit: LIMITS.offer }, offerSchema).catch(unlessMissing);
-
-/** By id. Only a 404 shows that an offer is gone, so one that the list leaves out is asked for alone. */
+/**
+ * By id. Only a 404 shows that an offer is gone, so one that the list leaves out is asked for alone. One that bol
+ * will not show has nothing but its id.
+ */
 export async function readOffers(api: Api, offerIds: readonly string[]): Promise<Map<string, LiveOffer>> {
+  const readAlone = (offerId: string): Promise<LiveOffer | undefined> =>
+    getOffer(api, offerId)
+      .catch(unlessMissing)
+      .catch((error: unknown) => {
+        if (error instanceof Forbidden || isRefusal(error, 400)) return offerSchema.parse({ offerId });
+        throw error;
+      });
+
   const offers = new Map<string, LiveOffer>();
   for (const some of chunks([...new Set(offerIds)].filter(isOfferId), IDS_PER_CALL)) {
-    const listed = (await listOffers(api, { "offer-ids": some })).filter(({ offerId }) =>
-      some.includes(offerId),
-    );
+    const { items } = await listOffers(api, { "offer-ids": some });
+    const listed = items.filter(({ offerId }) => some.includes(offerId));
     const unlisted = some.filter((offerId) => listed.every((offer) => offer.offerId !== offerId));
-    for (const offer of [...listed, ...(await readEach(unlisted, (offerId) => getOffer(api, offerId)))])
+    for (const offer of [...listed, ...(await readEach(unlisted, readAlone))])
       if (offer) offers.set(offer.offerId, offer);
   }
   return offers;

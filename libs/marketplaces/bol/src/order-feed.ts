@@ -1,7 +1,7 @@
 import { feedOfSteps, type OrderFeed, PAGE_ORDERS, type Step } from "@shelfsync/ports";
 import { z } from "zod";
 
-import type { Api } from "./api";
+import { type Api, isEmpty } from "./api";
 import { newsStep } from "./order-news";
 import { OrderPages } from "./order-pages";
 import { DAY_MS, MINUTE_MS } from "./order-windows";
@@ -21,9 +21,9 @@ function sweepStep(pages: OrderPages): Step {
     if (state === undefined) return { orders: [], ...rest };
     const { page, startedAtMs } = sweepSchema.parse(state) ?? { page: 1, startedAtMs: query.now.getTime() };
     const listed = await pages.list(undefined, page);
-    if (listed.length === 0) return { orders: await pages.strays(startedAtMs, query), ...rest };
-    const { orders } = await pages.examine(listed, query);
-    return { orders, state: { page: page + 1, startedAtMs }, next: { restMs: SWEEP_PAGE_REST_MS } };
+    if (isEmpty(listed)) return { ...(await pages.strays(startedAtMs, query)), ...rest };
+    const { found } = await pages.examine(listed, query);
+    return { ...found, state: { page: page + 1, startedAtMs }, next: { restMs: SWEEP_PAGE_REST_MS } };
   };
 }
 
@@ -45,6 +45,7 @@ export function createOrderFeed(api: Api, speed: number): OrderFeed {
     speed,
     // Under the time for which a poll lets writes through. A round that finds anything takes two list calls, and waits for their budget.
     minIntervalMs: 4000,
+    reread: (items, query) => pages.reread(items, query),
     steps: { news: newsStep(pages, speed), sweep: sweepStep(pages), close: closeStep },
   });
 }

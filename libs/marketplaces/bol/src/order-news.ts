@@ -6,6 +6,7 @@
 import type { OrderQuery, Step, StepPage } from "@shelfsync/ports";
 import { z } from "zod";
 
+import { isEmpty } from "./api";
 import { isRefusal } from "./faults";
 import type { OrderPages } from "./order-pages";
 import { catchUpSearches, EVERYTHING, intervalMinutes, MINUTE_MS, SLACK_MS, utcDate } from "./order-windows";
@@ -44,12 +45,12 @@ export function newsStep(pages: OrderPages, speed: number): Step {
     const listed = await pages.list({ "change-interval-minute": minutes }, walk.page);
     // bol counts back from when the request arrives, which a long wait for budget makes too late.
     if (performance.now() - askedAtMs > SLACK_MS) return { orders: [], state: { readToMs }, next: "at-once" };
-    if (listed.length === 0) {
+    if (isEmpty(listed)) {
       const coveredUntil = new Date(walk.startedAtMs);
       return { orders: [], state: { readToMs: walk.startedAtMs }, coveredUntil, next: { restMs: 0 } };
     }
-    const { orders } = await pages.examine(listed, query);
-    return { orders, state: { readToMs, walk: { ...walk, page: walk.page + 1 } }, next: "at-once" };
+    const { found } = await pages.examine(listed, query);
+    return { ...found, state: { readToMs, walk: { ...walk, page: walk.page + 1 } }, next: "at-once" };
   }
 
   async function readCatchUp(
@@ -64,24 +65,25 @@ export function newsStep(pages: OrderPages, speed: number): Step {
       // A date that has yet to begin on bol's calendar, or that has left its history during a long absence.
       const nowMs = query.now.getTime();
       const [oldest = ""] = catchUpSearches(0, nowMs);
-      if (filter && isRefusal(error, 400) && (search > utcDate(nowMs) || search < oldest)) return [];
+      if (filter && isRefusal(error, 400) && (search > utcDate(nowMs) || search < oldest))
+        return { items: [], unreadable: [] };
       throw error;
     });
-    const { orders, strangers } = await pages.examine(listed, query);
+    const { found, strangers } = await pages.examine(listed, query);
     const goOn = (page: number, rest: CatchUp): StepPage => ({
-      orders,
+      ...found,
       state: { readToMs, walk: { ...walk, page, catchUp: rest } },
       next: "at-once",
     });
 
-    if (listed.length > 0) {
+    if (!isEmpty(listed)) {
       const metStranger = strangers.some(({ placedAt }) => placedAt.getTime() <= walk.startedAtMs);
       return goOn(walk.page + 1, { ...catchUp, metStranger: catchUp.metStranger || metStranger });
     }
     if (walk.page > 2 && catchUp.metStranger && catchUp.pass < MAX_PASSES)
       return goOn(1, { ...catchUp, pass: catchUp.pass + 1, metStranger: false });
     if (later.length > 0) return goOn(1, firstPass(later));
-    return { orders, state: { readToMs: walk.startedAtMs }, next: "at-once" };
+    return { ...found, state: { readToMs: walk.startedAtMs }, next: "at-once" };
   }
 
   return (state, query) => {

@@ -1,81 +1,123 @@
 // Turns pages of the order list into snapshots, with a detail call only for an order that has changed.
 import type { OrderSnapshot } from "@shelfsync/domain";
-import { type OrderQuery, VendorError, type VendorRequest } from "@shelfsync/ports";
+import {
+  hasVendorId,
+  type List,
+  type OrderQuery,
+  type Orders,
+  type UnclearItem,
+  unreadableItem,
+  VendorError,
+  type VendorRequest,
+} from "@shelfsync/ports";
 
-import { type Api, pageOf, readEach } from "./api";
-import { LIMITS } from "./limits";
-import { getOrder, isCurrent, type ListedOrder, listedSchema, ORDERS_PATH, toSnapshot } from "./order";
+import { type Api, readEach } from "./api";
+import { asItemFault } from "./faults";
+import { getOrder, type ListedOrder, listOrders, recalled } from "./order";
+import { isCurrent, isOurs } from "./order-items";
+import { salvageSuspects } from "./order-offers";
+import { readOrder } from "./order-reading";
 import { Recent } from "./recent";
 
 const REMEMBERED_ORDERS = 10_000;
 const STRAYS_PER_SWEEP = 100;
 
-const pageSchema = pageOf("orders", listedSchema);
+type Query = Omit<OrderQuery, "cursor">;
 
 export interface Findings {
-  /** All but those that are stored as they are. Memory never hides one, as a page may not get committed. */
-  readonly orders: OrderSnapshot[];
+  /** All but the orders that are stored as they are. Memory never hides one, as a page may not get committed. */
+  readonly found: Orders;
   /** Those that were neither stored as open nor seen by this process. */
   readonly strangers: OrderSnapshot[];
 }
 
+const joined = (all: readonly Orders[]): Orders => ({
+  orders: all.flatMap((each) => each.orders),
+  unclear: all.flatMap((each) => each.unclear ?? []),
+  settledIds: all.flatMap((each) => each.settledIds ?? []),
+});
+
+const openOrders = async ({ activeOrders }: Query): Promise<Map<string, OrderSnapshot>> =>
+  new Map((await activeOrders("open")).map((order) => [order.orderId, order]));
+
 export class OrderPages {
+  /** Only those that were read without a doubt. */
   private readonly snapshots = new Recent<OrderSnapshot>(REMEMBERED_ORDERS);
   private readonly seenAtMs = new Recent<number>(5 * REMEMBERED_ORDERS);
+  private readonly failedBefore = new Recent<true>(REMEMBERED_ORDERS);
 
   constructor(private readonly api: Api) {}
 
   /** Only an empty page is the end. */
-  list(filter: VendorRequest["query"], page: number): Promise<ListedOrder[]> {
-    // By default bol lists open orders alone, and a cancellation would vanish unseen.
-    const query = { status: "ALL", "fulfilment-method": "FBR", ...filter, page };
-    return this.api.read({ path: ORDERS_PATH, query, limit: LIMITS.orderList }, pageSchema);
+  list(filter: VendorRequest["query"], page: number): Promise<List<ListedOrder>> {
+    return listOrders(this.api, filter, page);
   }
 
-  async examine(page: readonly ListedOrder[], { now, activeOrders }: OrderQuery): Promise<Findings> {
-    const findings: Findings = { orders: [], strangers: [] };
-    if (page.length === 0) return findings;
-    const stored = new Map((await activeOrders("open")).map((order) => [order.orderId, order]));
-
-    await readEach(page, async ({ orderItems, ...head }) => {
-      const listed = { ...head, orderItems: orderItems.filter((item) => item.fulfilmentMethod !== "FBB") };
-      const { orderId } = listed;
-      if (orderItems.length > 0 && listed.orderItems.length === 0) return;
-      const held = stored.get(orderId);
-      const isStranger = !held && this.seenAtMs.get(orderId) === undefined;
-      if (!held || !isCurrent(held, listed)) {
-        const snapshot = await this.snapshotOf(listed, now);
-        if (snapshot.lines.length > 0) findings.orders.push(snapshot);
-        if (isStranger) findings.strangers.push(snapshot);
-      }
-      this.seenAtMs.set(orderId, now.getTime());
+  async examine(page: List<ListedOrder>, query: Query): Promise<Findings> {
+    const strangers: OrderSnapshot[] = [];
+    const open = page.items.length > 0 ? await openOrders(query) : undefined;
+    const readings = await readEach(page.items, async (listed): Promise<Orders> => {
+      const { orderId, orderItems } = listed;
+      const isBols = orderItems.items.length > 0 && !orderItems.items.some(isOurs);
+      if (isBols && orderItems.unreadable.length === 0) return { orders: [] };
+      const stored = open?.get(orderId);
+      const isStranger = !stored && this.seenAtMs.get(orderId) === undefined;
+      const found = stored && isCurrent(stored, listed) ? undefined : await this.read(listed, stored, query);
+      if (found && isStranger) strangers.push(...found.orders);
+      this.seenAtMs.set(orderId, query.now.getTime());
+      return found ?? { orders: [] };
     });
-    return findings;
+    const unclear = await readEach(page.unreadable, async (odd) =>
+      unreadableItem(odd, { offerIds: await salvageSuspects(this.api, odd) }),
+    );
+    return { found: joined([...readings, { orders: [], unclear }]), strangers };
   }
 
   /** Stored open orders that no list has shown since then: they were handled, unseen, too long ago for it. */
-  async strays(sinceMs: number, { now, activeOrders }: OrderQuery): Promise<OrderSnapshot[]> {
+  async strays(sinceMs: number, query: Query): Promise<Orders> {
     const seenAtMs = ({ orderId }: OrderSnapshot): number => this.seenAtMs.get(orderId) ?? 0;
-    const unseen = (await activeOrders("open"))
+    const unseen = (await query.activeOrders("open"))
       .filter((order) => seenAtMs(order) < sinceMs)
       .sort((a, b) => seenAtMs(a) - seenAtMs(b));
-    const snapshots = await readEach(unseen.slice(0, STRAYS_PER_SWEEP), async ({ orderId, placedAt }) => {
-      this.seenAtMs.set(orderId, now.getTime());
-      const order = await getOrder(this.api, orderId);
-      return order ? [await toSnapshot(this.api, order, placedAt)] : [];
+    const readings = await readEach(unseen.slice(0, STRAYS_PER_SWEEP), async (stored) => {
+      const found = await this.read(recalled(stored.orderId), stored, query);
+      this.seenAtMs.set(stored.orderId, query.now.getTime());
+      return found;
     });
-    return snapshots.flat();
+    return joined(readings);
   }
 
-  private async snapshotOf(listed: ListedOrder, now: Date): Promise<OrderSnapshot> {
-    const remembered = this.snapshots.get(listed.orderId);
-    if (remembered && isCurrent(remembered, listed)) return remembered;
-    const order = await getOrder(this.api, listed.orderId);
-    // Going on would claim to cover an order whose units are not reserved.
-    if (!order)
-      throw new VendorError("unknown", "404", `bol lists order ${listed.orderId} but will not show it`);
-    const snapshot = await toSnapshot(this.api, order, listed.orderPlacedDateTime ?? now);
-    this.snapshots.set(listed.orderId, snapshot);
-    return snapshot;
+  async reread(items: readonly UnclearItem[], query: Query): Promise<Orders> {
+    const open = await openOrders(query);
+    const readings = await readEach(items.filter(hasVendorId), async ({ id, retry }) => {
+      const details = await getOrder(this.api, id).catch(asItemFault);
+      const sources = { listed: recalled(id, retry), details, stored: open.get(id), now: query.now };
+      const found = await readOrder(this.api, sources);
+      // Only the list has a state, and this one is old. It no longer matters once the counts leave no unit to ship.
+      const isOver = found.orders.every(({ lines }) => lines.every((line) => line.openQuantity === 0));
+      return { ...found, unclear: found.unclear.filter(({ code }) => !isOver || code !== "unknown-state") };
+    });
+    return joined(readings);
+  }
+
+  private async read(
+    listed: ListedOrder,
+    stored: OrderSnapshot | undefined,
+    { now }: Query,
+  ): Promise<Orders> {
+    const { orderId } = listed;
+    const remembered = this.snapshots.get(orderId);
+    if (remembered && isCurrent(remembered, listed)) return { orders: [remembered] };
+    const details = await getOrder(this.api, orderId).catch(asItemFault);
+    // Most faults pass, so the page gets one more try before the order has to do without its details.
+    if (details instanceof VendorError && details.kind === "unknown" && !this.failedBefore.get(orderId)) {
+      this.failedBefore.set(orderId, true);
+      throw details;
+    }
+    const found = await readOrder(this.api, { listed, details, stored, now });
+    const [order] = found.orders;
+    if (order && found.unclear.length === 0) this.snapshots.set(orderId, order);
+    else this.snapshots.delete(orderId);
+    return found;
   }
 }

@@ -1,96 +1,76 @@
 // An order on the wire. Only what stock-keeping needs is read, so nothing about the buyer comes in.
-import type { OrderLineSnapshot, OrderSnapshot } from "@shelfsync/domain";
-import { lenient, wireId, wireTime } from "@shelfsync/ports";
+import { lenient, type List, listOf, type VendorRequest, wireId, wireTime } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, LOCATION } from "./api";
-import { centsSchema, CURRENCY } from "./euros";
-import { unlessMissing } from "./faults";
+import { type Api, replyWith } from "./api";
+import { centsSchema } from "./euros";
 import { LIMITS } from "./limits";
-import { isFulfilledByBol, offersWithEan } from "./offers";
 
-export const ORDERS_PATH = "/retailer/orders";
+const ORDERS_PATH = "/retailer/orders";
+/** By default bol lists open orders alone, and a cancellation would vanish unseen. */
+const EVERY_STATUS = { status: "ALL", "fulfilment-method": "FBR" };
+/** The demo refuses a search that it has no reply for. */
+const DEMO_SEARCH = { status: "OPEN", "fulfilment-method": "FBR" };
 
-const count = z.int().nonnegative();
-const countsSchema = z.object({
-  orderItemId: wireId,
-  quantity: count,
-  quantityShipped: count,
-  quantityCancelled: count,
-});
+const count = lenient(z.int().nonnegative());
+const text = lenient(z.string().min(1));
+/** The list and the details both have these, so each can make up for the other. */
+const counts = { orderItemId: wireId, quantity: count, quantityShipped: count, quantityCancelled: count };
 
-export const listedSchema = z.object({
+const listedItemSchema = z.object({ ...counts, ean: text, fulfilmentMethod: text, fulfilmentStatus: text });
+export type ListedItem = z.infer<typeof listedItemSchema>;
+
+const listedSchema = z.object({
   orderId: wireId,
   orderPlacedDateTime: lenient(wireTime),
-  orderItems: z.array(countsSchema.extend({ fulfilmentMethod: lenient(z.string()) })),
+  orderItems: listOf(listedItemSchema),
 });
 /** It may hold only those of the order's items that the search matched. */
 export type ListedOrder = z.infer<typeof listedSchema>;
+const pageSchema = replyWith({ orders: listOf(listedSchema) });
 
-const itemSchema = countsSchema.extend({
-  fulfilment: lenient(z.object({ method: z.string() })),
-  offer: lenient(z.object({ offerId: lenient(z.string().min(1)), reference: lenient(z.string()) })),
-  product: lenient(z.object({ ean: z.string().min(1) })),
-  unitPrice: lenient(centsSchema),
-});
-export type Item = z.infer<typeof itemSchema>;
+const itemSchema = z
+  .object({
+    ...counts,
+    fulfilment: lenient(z.object({ method: text })),
+    offer: lenient(z.object({ offerId: text, reference: text })),
+    product: lenient(z.object({ ean: text })),
+    unitPrice: lenient(centsSchema),
+  })
+  .transform(({ fulfilment, offer, product, unitPrice, ...rest }) => ({
+    ...rest,
+    fulfilmentMethod: fulfilment?.method,
+    fulfilmentStatus: undefined,
+    offerId: offer?.offerId,
+    reference: offer?.reference,
+    ean: product?.ean,
+    unitPriceMinor: unitPrice,
+  }));
+/** All that the list and the details say of an item. */
+export type Item = ListedItem & Partial<Omit<z.infer<typeof itemSchema>, keyof ListedItem>>;
 
-const orderSchema = z.object({
-  orderId: wireId,
-  orderPlacedDateTime: lenient(wireTime),
-  // No items would read as an order that was cancelled.
-  orderItems: z.array(itemSchema).min(1),
-});
+const orderSchema = z.object({ orderPlacedDateTime: lenient(wireTime), orderItems: listOf(itemSchema) });
 export type Order = z.infer<typeof orderSchema>;
 
-/** Without the items that bol fulfils. Undefined if bol does not know the order. */
-export async function getOrder(api: Api, orderId: string): Promise<Order | undefined> {
-  const request = { path: `${ORDERS_PATH}/${encodeURIComponent(orderId)}`, limit: LIMITS.order };
-  const order = await api.read(request, orderSchema).catch(unlessMissing);
-  return (
-    order && { ...order, orderItems: order.orderItems.filter((item) => item.fulfilment?.method !== "FBB") }
-  );
+export async function listOrders(
+  api: Api,
+  filter: VendorRequest["query"],
+  page: number,
+): Promise<List<ListedOrder>> {
+  const query = api.isDemo ? DEMO_SEARCH : { ...EVERY_STATUS, ...filter };
+  return (await api.readPage({ path: ORDERS_PATH, query, limit: LIMITS.orderList }, page, pageSchema)).orders;
 }
 
-/** A buyer's request to cancel frees nothing: the seller may still ship. */
-const openUnits = (item: z.infer<typeof countsSchema>): number =>
-  Math.max(0, item.quantity - item.quantityShipped - item.quantityCancelled);
+export const getOrder = (api: Api, orderId: string): Promise<Order> =>
+  api.read({ path: `${ORDERS_PATH}/${encodeURIComponent(orderId)}`, limit: LIMITS.order }, orderSchema);
 
-/** Whether the list tells nothing that the snapshot lacks. */
-export const isCurrent = (snapshot: OrderSnapshot, listed: ListedOrder): boolean =>
-  listed.orderItems.every((item) => {
-    const line = snapshot.lines.find(({ lineId }) => lineId === item.orderItemId);
-    return line?.openQuantity === openUnits(item) && line.shippedQuantity === item.quantityShipped;
-  });
+/** What the list said of an order, as JSON that `recalled` reads. The list cannot be asked for one order. */
+export const toRetry = ({ orderId, orderPlacedDateTime, orderItems }: ListedOrder): unknown => ({
+  orderId,
+  orderPlacedDateTime: orderPlacedDateTime?.toISOString(),
+  orderItems: orderItems.items,
+});
 
-/** A line that fits no offer, or several, gets an id that no listing has, so it is parked for a person. */
-async function offerIdOf(api: Api, { offer, product }: Item): Promise<string> {
-  if (offer?.offerId) return offer.offerId;
-  if (!product) return "unknown-offer";
-  const own = (await offersWithEan(api, product.ean)).filter((each) => !isFulfilledByBol(each));
-  const [only, other] =
-    own.length > 1 && offer?.reference ? own.filter(({ reference }) => reference === offer.reference) : own;
-  return only && !other ? only.offerId : `ean:${product.ean}`;
-}
-
-export async function toSnapshot(api: Api, order: Order, fallbackPlacedAt: Date): Promise<OrderSnapshot> {
-  const lines: OrderLineSnapshot[] = [];
-  for (const item of order.orderItems) {
-    lines.push({
-      lineId: item.orderItemId,
-      offerId: await offerIdOf(api, item),
-      openQuantity: openUnits(item),
-      shippedQuantity: item.quantityShipped,
-      ...(item.unitPrice !== undefined && { unitPrice: { amountMinor: item.unitPrice, currency: CURRENCY } }),
-    });
-  }
-  const isOpen = lines.some((line) => line.openQuantity > 0);
-  return {
-    orderId: order.orderId,
-    placedAt: order.orderPlacedDateTime ?? fallbackPlacedAt,
-    location: LOCATION,
-    status: isOpen || lines.some((line) => line.shippedQuantity > 0) ? "active" : "cancelled",
-    vendorStatus: isOpen ? "OPEN" : "HANDLED",
-    lines,
-  };
-}
+/** An order known by its id, and by what `toRetry` kept of it, if anything. */
+export const recalled = (orderId: string, retry?: unknown): ListedOrder =>
+  listedSchema.safeParse(retry).data ?? listedSchema.parse({ orderId });

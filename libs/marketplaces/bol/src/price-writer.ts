@@ -5,13 +5,13 @@ import { toEuros } from "./euros";
 import { asNotSent } from "./faults";
 import {
   BAD_QUANTITY,
+  createPatchOffer,
   GONE,
   isQuantity,
   MALFORMED_ID,
   netStock,
   OFFER_WRITER,
   type Patch,
-  patchOffer,
 } from "./offer-patch";
 import { isFulfilledByBol, isOfferId, type LiveOffer, readOffers, sellable } from "./offers";
 import { priceProblem, tiersWith } from "./price-rules";
@@ -20,6 +20,13 @@ const UNREADABLE_TIERS: Verdict = {
   status: "deferred",
   code: "unreadable-prices",
   message: "bol's present prices cannot be read, and a write could erase the volume prices",
+  retryInMs: 600_000,
+};
+
+const UNREADABLE_STOCK: Verdict = {
+  status: "deferred",
+  code: "unreadable-stock",
+  message: "bol's present stock cannot be read, and a write could put sold units back on sale",
   retryInMs: 600_000,
 };
 
@@ -40,10 +47,20 @@ function stockAlong(write: PriceWrite, live: LiveOffer): Patch["stock"] {
   return { amount: sellable(stock), managedByRetailer: true };
 }
 
+/** Whether `stockAlong` can tell what a write would do to the stock. */
+function knowsStock(write: PriceWrite, live: LiveOffer): boolean {
+  const { stock } = live;
+  if (write.stock !== undefined || isFulfilledByBol(live)) return true;
+  return stock !== undefined && (stock.managedByRetailer !== undefined || sellable(stock) === stock.amount);
+}
+
 export function createPriceWriter(api: Api): PriceWriter {
+  const patchOffer = createPatchOffer(api);
+
   async function writeOne(write: PriceWrite, live: LiveOffer | undefined, send: Send): Promise<Verdict> {
     if (!live) return GONE;
     if (!live.pricing) return UNREADABLE_TIERS;
+    if (!knowsStock(write, live)) return UNREADABLE_STOCK;
     const before = live.pricing.bundlePrices;
     const tiers = tiersWith(write.priceMinor, before);
     const bundlePrices = tiers.map(({ quantity, priceMinor }) => ({
@@ -51,7 +68,7 @@ export function createPriceWriter(api: Api): PriceWriter {
       unitPrice: toEuros(priceMinor),
     }));
     const patch = { pricing: { bundlePrices }, stock: stockAlong(write, live) };
-    const verdict = await patchOffer(api, write.target, patch, send);
+    const verdict = await patchOffer(write.target, patch, send);
     const dropped = verdict.status === "confirmed" && tiers.length < before.length;
     return dropped ? { status: "confirmed", code: "volume-prices-dropped" } : verdict;
   }

@@ -1,59 +1,94 @@
 // Returns cannot be searched by time. Each round reads all that wait, then the handled ones back to the last round.
 import type { ReturnSnapshot } from "@shelfsync/domain";
-import { lenient, type ReturnFeed, wireId, wireTime } from "@shelfsync/ports";
+import {
+  lenient,
+  type ReturnFeed,
+  type UnclearItem,
+  unknownState,
+  type Unreadable,
+  unreadableItem,
+  VendorError,
+  wireId,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, listOf, pageOf, readEach } from "./api";
-import { LIMITS } from "./limits";
+import { type Api, readEach } from "./api";
+import { asItemFault, isBeyondDemo } from "./faults";
 import { getOrder, type Item } from "./order";
+import { isOurs } from "./order-items";
 import { DAY_MS } from "./order-windows";
 import { Recent } from "./recent";
+import { listReturns, type Return, type ReturnItem, unitsComingBack } from "./return";
+import { unknownStates } from "./states";
 
 const FIRST_WINDOW_MS = 30 * DAY_MS;
 const OVERLAP_MS = DAY_MS;
-const REMEMBERED_ORDERS = 5000;
-
-const resultSchema = z.object({ handlingResult: lenient(z.string()), processingDateTime: lenient(wireTime) });
-const itemSchema = z.object({
-  rmaId: wireId,
-  orderId: lenient(wireId),
-  ean: lenient(z.string()),
-  expectedQuantity: z.int().positive().catch(1),
-  processingResults: listOf(resultSchema),
-});
-const returnSchema = z.object({ registrationDateTime: lenient(wireTime), returnItems: listOf(itemSchema) });
-const pageSchema = pageOf("returns", returnSchema);
+const REMEMBERED_RETURNS = 5000;
 
 const cursorSchema = z.object({
   sinceMs: z.number(),
   walk: z.object({ startedAtMs: z.number(), handled: z.boolean(), page: z.int() }).optional(),
 });
+const idSchema = z.object({ rmaId: lenient(wireId) });
+
+interface Reading {
+  readonly found?: ReturnSnapshot;
+  readonly unclear?: UnclearItem;
+  readonly settledId?: string;
+}
 
 /** bol sorts handled returns "by date" without saying which, so either date keeps one recent. */
-function isRecent(
-  { registrationDateTime, returnItems }: z.infer<typeof returnSchema>,
-  sinceMs: number,
-): boolean {
-  const handledAt = returnItems.flatMap((item) => item.processingResults.map((r) => r.processingDateTime));
-  const dates = [registrationDateTime, ...handledAt].filter((date) => date !== undefined);
+function isRecent({ registrationDateTime, returnItems }: Return, sinceMs: number): boolean {
+  const results = returnItems.items.flatMap((item) => item.processingResults.items);
+  const dates = [registrationDateTime, ...results.map((result) => result.processingDateTime)].filter(
+    (date) => date !== undefined,
+  );
   return dates.length === 0 || dates.some((date) => date.getTime() >= sinceMs);
 }
 
-const staysWithBuyer = ({ processingResults: results }: z.infer<typeof itemSchema>): boolean =>
-  results.length > 0 && results.every((result) => result.handlingResult === "CUSTOMER_KEEPS_PRODUCT_PAID");
+/** A return sells nothing, so it holds no offer back. */
+const salvage = (odd: Unreadable): UnclearItem =>
+  unreadableItem(odd, { id: idSchema.safeParse(odd.raw).data?.rmaId, offerIds: [] });
+
+/** A return names an order and an EAN, but no line. An order of one line needs no EAN. */
+function lineOf(items: readonly Item[], ean: string | undefined, quantity: number): Item | undefined {
+  const alike = items.filter((item) =>
+    ean === undefined || item.ean === undefined ? items.length === 1 : item.ean === ean,
+  );
+  const ours = alike.filter(isOurs);
+  return ours.find(({ quantityShipped = 0 }) => quantityShipped >= quantity) ?? ours[0] ?? alike[0];
+}
 
 export function createReturnFeed(api: Api): ReturnFeed {
-  const itemsByOrder = new Recent<readonly Item[]>(REMEMBERED_ORDERS);
+  const linesByReturn = new Recent<Item>(REMEMBERED_RETURNS);
 
-  /** A return names an order and an EAN, but no line. */
-  async function toReturns(item: z.infer<typeof itemSchema>): Promise<ReturnSnapshot[]> {
-    const { rmaId, orderId, ean, expectedQuantity: quantity } = item;
-    if (orderId === undefined || ean === undefined || staysWithBuyer(item)) return [];
-    const items = itemsByOrder.get(orderId) ?? (await getOrder(api, orderId))?.orderItems ?? [];
-    if (items.length > 0) itemsByOrder.set(orderId, items);
-    const alike = items.filter(({ product }) => product?.ean === ean);
-    const line = alike.find(({ quantityShipped }) => quantityShipped >= quantity) ?? alike[0];
-    return line ? [{ returnId: rmaId, orderId, lineId: line.orderItemId, quantity }] : [];
+  async function findLine({ rmaId, orderId, ean, expectedQuantity }: ReturnItem): Promise<Item | undefined> {
+    const remembered = linesByReturn.get(rmaId);
+    if (remembered) return remembered;
+    const { items, unreadable } = (await getOrder(api, orderId)).orderItems;
+    const candidates = unreadable.length > 0 ? items.filter((item) => ean && item.ean === ean) : items;
+    const line = lineOf(candidates, ean, expectedQuantity);
+    if (line) linesByReturn.set(rmaId, line);
+    return line;
+  }
+
+  async function read(item: ReturnItem): Promise<Reading> {
+    const { rmaId: id, orderId } = item;
+    const quantity = unitsComingBack(item);
+    if (quantity === 0) return { settledId: id };
+    const line = await findLine(item).catch(asItemFault);
+    if (line instanceof VendorError)
+      return { unclear: { id, code: line.code, message: line.message, offerIds: [] } };
+    if (!line)
+      return {
+        unclear: { id, code: "no-line", message: `It fits no line of order ${orderId}`, offerIds: [] },
+      };
+    if (!isOurs(line)) return { settledId: id };
+    const [state] = item.processingResults.items.flatMap(unknownStates);
+    return {
+      found: { returnId: id, orderId, lineId: line.orderItemId, quantity },
+      unclear: state === undefined ? undefined : unknownState(id, state),
+    };
   }
 
   return {
@@ -64,16 +99,27 @@ export function createReturnFeed(api: Api): ReturnFeed {
         cursor ?? { sinceMs: nowMs - FIRST_WINDOW_MS },
       );
       const { handled, page } = walk;
-      const query = { handled, "fulfilment-method": "FBR", page };
-      const listed = await api.read({ path: "/retailer/returns", query, limit: LIMITS.returns }, pageSchema);
-      const wanted = listed.filter((each) => !handled || isRecent(each, sinceMs));
-      const items = wanted.flatMap((each) => each.returnItems);
-      const returns = (await readEach(items, toReturns)).flat();
+      const listed = await listReturns(api, handled, page).catch((error: unknown) => {
+        if (isBeyondDemo(error)) return { items: [], unreadable: [] };
+        throw error;
+      });
+      const wanted = listed.items.filter((each) => !handled || isRecent(each, sinceMs));
+      const readings = await readEach(
+        wanted.flatMap((each) => each.returnItems.items),
+        read,
+      );
+      const unreadable = [...listed.unreadable, ...wanted.flatMap((each) => each.returnItems.unreadable)];
+      const result = {
+        returns: readings.flatMap(({ found }) => found ?? []),
+        unclear: [...readings.flatMap(({ unclear }) => unclear ?? []), ...unreadable.map(salvage)],
+        settledIds: readings.flatMap(({ settledId }) => settledId ?? []),
+      };
 
-      if (wanted.length === 0 && handled)
-        return { returns, cursor: { sinceMs: walk.startedAtMs - OVERLAP_MS }, more: false };
-      const next = wanted.length === 0 ? { handled: true, page: 1 } : { page: page + 1 };
-      return { returns, cursor: { sinceMs, walk: { ...walk, ...next } }, more: true };
+      const isLast = wanted.length + listed.unreadable.length === 0;
+      if (isLast && handled)
+        return { ...result, cursor: { sinceMs: walk.startedAtMs - OVERLAP_MS }, more: false };
+      const next = isLast ? { handled: true, page: 1 } : { page: page + 1 };
+      return { ...result, cursor: { sinceMs, walk: { ...walk, ...next } }, more: true };
     },
   };
 }

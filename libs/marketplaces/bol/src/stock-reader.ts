@@ -1,7 +1,8 @@
-import { clip, lenient, type LiveStock, type StockReader, VendorError } from "@shelfsync/ports";
+import { clip, lenient, listOf, type LiveStock, type StockReader, VendorError } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, listOf, readEach } from "./api";
+import { type Api, readEach } from "./api";
+import { asItemFault, Forbidden } from "./faults";
 import { LIMITS } from "./limits";
 import { isFulfilledByBol, type LiveOffer, OFFERS_PATH, readOffers, sellable } from "./offers";
 
@@ -13,19 +14,21 @@ const NO_STOCK = "4003-3";
 const isOffSale = ({ countryAvailabilities: countries = [] }: LiveOffer): boolean =>
   countries.length > 0 && countries.every(({ forSale }) => forSale === false);
 
-async function whyOffSale(api: Api, offerId: string): Promise<LiveStock["offSale"]> {
+const UNEXPLAINED = { code: "not-for-sale", message: "bol keeps the offer off sale, and did not say why" };
+
+export async function getReasons(api: Api, offerId: string): Promise<z.infer<typeof reasonSchema>[]> {
   const request = { path: `${OFFERS_PATH}/${offerId}/not-for-sale-reasons`, limit: LIMITS.offer };
-  const reply = await api.read(request, reasonsSchema).catch((error: unknown) => {
-    // The figures matter more than the explanation.
-    if (error instanceof VendorError && (error.kind === "refused" || error.kind === "unknown"))
-      return undefined;
-    throw error;
-  });
-  if (!reply) return { code: "not-for-sale", message: "bol keeps the offer off sale, and did not say why" };
+  return (await api.read(request, reasonsSchema)).countries.items.flatMap((country) => country.reasons.items);
+}
+
+async function whyOffSale(api: Api, offerId: string): Promise<LiveStock["offSale"]> {
+  // The figures matter more than the explanation.
+  const given = await getReasons(api, offerId).catch((error: unknown) =>
+    error instanceof Forbidden ? error : asItemFault(error),
+  );
+  if (given instanceof VendorError || given.length === 0) return UNEXPLAINED;
   // A lack of stock, in an offer that has some, only shows that bol's checks run after a write.
-  const reasons = reply.countries
-    .flatMap((country) => country.reasons)
-    .filter(({ code }) => code !== NO_STOCK);
+  const reasons = given.filter(({ code }) => code !== NO_STOCK);
   const words = new Set(reasons.map(({ code, description }) => description ?? code));
   return reasons[0] && { code: clip(reasons[0].code), message: clip([...words].join("; ")) };
 }
@@ -33,7 +36,8 @@ async function whyOffSale(api: Api, offerId: string): Promise<LiveStock["offSale
 export function createStockReader(api: Api): StockReader {
   async function liveStock(offer: LiveOffer): Promise<LiveStock | undefined> {
     const { stock } = offer;
-    if (!stock || isFulfilledByBol(offer)) return undefined;
+    if (isFulfilledByBol(offer)) return undefined;
+    if (!stock) return { quantity: null };
     const quantity = sellable(stock);
     const offSale = quantity > 0 && isOffSale(offer) ? await whyOffSale(api, offer.offerId) : undefined;
     return {

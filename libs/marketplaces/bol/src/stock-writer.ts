@@ -3,17 +3,19 @@ import { type Send, type StockWrite, type StockWriter, type Verdict, writeEach }
 import type { Api } from "./api";
 import {
   BAD_QUANTITY,
+  createPatchOffer,
   FULFILLED_BY_BOL,
   isQuantity,
   MALFORMED_ID,
   MAX_QUANTITY,
   netStock,
   OFFER_WRITER,
-  patchOffer,
 } from "./offer-patch";
 import { isFulfilledByBol, isOfferId, type LiveOffer, readOffers, sellable } from "./offers";
 
 export function createStockWriter(api: Api): StockWriter {
+  const patchOffer = createPatchOffer(api);
+
   async function writeOne(
     { offerId, quantity }: StockWrite,
     looking: Promise<ReadonlyMap<string, LiveOffer>>,
@@ -28,10 +30,10 @@ export function createStockWriter(api: Api): StockWriter {
     // bol may take an unchanged amount for no update, and go on subtracting orders that ours is already net of.
     // No comparison of amounts would ever show that, so step through a lower figure.
     if (live?.stock?.amount === stock.amount && sellable(live.stock) < stock.amount) {
-      const verdict = await patchOffer(api, offerId, { stock: netStock(stock.amount - 1) }, send);
+      const verdict = await patchOffer(offerId, { stock: netStock(stock.amount - 1) }, send);
       if (verdict.status !== "confirmed") return verdict;
     }
-    return patchOffer(api, offerId, { stock }, send);
+    return patchOffer(offerId, { stock }, send);
   }
 
   return {

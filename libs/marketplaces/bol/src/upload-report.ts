@@ -1,7 +1,6 @@
-import { clip, type Fields, lenient, type Verdict } from "@shelfsync/ports";
+import { clip, type Fields, lenient, listOf, type Verdict } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { listOf } from "./api";
 import { attributesOf, isAttribute, photosOf } from "./content-fields";
 
 const ALREADY_THERE = new Set(["IDENTICAL_VALUE_AS_BEFORE", "NOT_CHANGED", "IMAGE_FLAGGED_AS_DUPLICATE"]);
@@ -19,7 +18,7 @@ const outcome = {
   subStatusDescription: lenient(z.string()),
 };
 export const reportSchema = z.object({
-  status: z.string(),
+  status: lenient(z.string()),
   attributes: listOf(z.object({ id: z.string(), ...outcome })),
   assets: listOf(z.object({ url: z.string(), ...outcome })),
 });
@@ -27,7 +26,7 @@ export type Report = z.infer<typeof reportSchema>;
 
 /** Undefined while any part is still being judged. What bol published stays, whatever the verdict. */
 export function verdictOfReport({ status, attributes, assets }: Report, sent: Fields): Verdict | undefined {
-  const parts = [...attributes, ...assets.map((asset) => ({ ...asset, id: asset.url }))];
+  const parts = [...attributes.items, ...assets.items.map((asset) => ({ ...asset, id: asset.url }))];
   if (
     status !== "COMPLETED" ||
     parts.some((part) => part.status !== "PUBLISHED" && part.status !== "DECLINED")
@@ -47,6 +46,14 @@ export function verdictOfReport({ status, attributes, assets }: Report, sent: Fi
       ? { status: "rejected", code, message }
       : { status: "deferred", code, message, retryInMs: PASSING_RETRY_MS };
   }
+
+  const [odd] = [...attributes.unreadable, ...assets.unreadable];
+  if (odd)
+    return {
+      status: "unknown",
+      code: "unreadable-report",
+      message: `A part of bol's report cannot be read (${odd.problem})`,
+    };
 
   // bol drops an attribute that is not in its data model without a word.
   const ignored = [...attributesOf(sent).map(({ id }) => id), ...photosOf(sent)].filter(

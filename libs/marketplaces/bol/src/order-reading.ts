@@ -1,0 +1,116 @@
+// Makes one snapshot of an order from the list, its details and what is stored. Whatever cannot be read stays
+// reserved, or holds back the offers that it may have sold: a line left out of a snapshot counts as cancelled for good.
+import type { OrderLineSnapshot, OrderSnapshot } from "@shelfsync/domain";
+import { type Orders, type UnclearItem, unknownState, VendorError } from "@shelfsync/ports";
+
+import { type Api, LOCATION, readEach } from "./api";
+import { CURRENCY } from "./euros";
+import { type Item, type ListedOrder, type Order, toRetry } from "./order";
+import { doubtAbout, isOurs, mergeItems, openUnits } from "./order-items";
+import { allOf, isParkedId, parkedId, salvageSuspects, type Suspects, suspectsOf } from "./order-offers";
+import { unknownStates } from "./states";
+
+export interface Sources {
+  readonly listed: ListedOrder;
+  readonly details: Order | VendorError;
+  /** The order as it is stored, if it has units to ship. */
+  readonly stored: OrderSnapshot | undefined;
+  readonly now: Date;
+}
+
+interface Doubt {
+  readonly code: string;
+  readonly problem: string;
+  readonly offerIds: Suspects;
+}
+
+interface LineReading {
+  readonly line?: OrderLineSnapshot;
+  readonly doubt?: Doubt;
+}
+
+const unreadable = (problem: string, offerIds: Suspects): Doubt => ({
+  code: "unreadable",
+  problem,
+  offerIds,
+});
+
+async function readLine(api: Api, item: Item, stored: OrderLineSnapshot | undefined): Promise<LineReading> {
+  const suspects = stored && !isParkedId(stored.offerId) ? [stored.offerId] : await suspectsOf(api, item);
+  const problem = doubtAbout(item);
+  if (problem && item.quantity === undefined)
+    return { line: stored, doubt: unreadable(problem, stored ? [] : (suspects ?? "any")) };
+  // A stored line keeps its offer for good, so none is given while a search could still find it.
+  if (!suspects) return { line: stored, doubt: unreadable("the search for an item's offer failed", "any") };
+
+  const only = suspects !== "any" && suspects.length === 1 ? suspects[0] : undefined;
+  const { unitPriceMinor: amountMinor } = item;
+  const line = {
+    lineId: item.orderItemId,
+    offerId: stored?.offerId ?? only ?? parkedId(item),
+    openQuantity: openUnits(item),
+    shippedQuantity: item.quantityShipped ?? 0,
+    ...(amountMinor !== undefined && { unitPrice: { amountMinor, currency: CURRENCY } }),
+  };
+  if (isParkedId(line.offerId) && line.openQuantity > 0 && suspects.length > 0)
+    return {
+      line,
+      doubt: { code: "ambiguous-offer", problem: "an item names no offer", offerIds: suspects },
+    };
+  return { line, doubt: problem ? unreadable(problem, []) : undefined };
+}
+
+/** What the details lack, of all that the order is known to have. */
+async function gapsIn(api: Api, { listed, details, stored }: Sources): Promise<Doubt[]> {
+  const knownIds = [
+    ...listed.orderItems.items.map((item) => item.orderItemId),
+    ...(stored?.lines ?? []).map((line) => line.lineId),
+  ];
+  const isKnown = knownIds.length > 0 && listed.orderItems.unreadable.length === 0;
+  if (details instanceof VendorError)
+    return [{ code: details.code, problem: details.message, offerIds: isKnown ? [] : "any" }];
+  const { items, unreadable: odd } = details.orderItems;
+  if (odd.length > 0)
+    return readEach(odd, async (each) => unreadable(each.problem, await salvageSuspects(api, each)));
+  if (items.length === 0) return [unreadable("its details have no items", isKnown ? [] : "any")];
+  const isWhole = knownIds.every((id) => items.some((item) => item.orderItemId === id));
+  return isWhole ? [] : [unreadable("its details lack an item", [])];
+}
+
+function unclearOf(listed: ListedOrder, doubts: readonly Doubt[], states: string[]): UnclearItem[] {
+  const { orderId: id } = listed;
+  const retry = toRetry(listed);
+  const [first] = doubts;
+  if (!first) return states.length > 0 ? [unknownState(id, [...new Set(states)].join(", "), retry)] : [];
+  const message = `It cannot be read in full (${first.problem})`;
+  return [{ id, code: first.code, message, offerIds: allOf(doubts.map((each) => each.offerIds)), retry }];
+}
+
+export async function readOrder(api: Api, sources: Sources): Promise<Required<Orders>> {
+  const { listed, details, stored, now } = sources;
+  const { orderId } = listed;
+  const detailed = details instanceof VendorError ? undefined : details;
+  const items = mergeItems(listed.orderItems.items, detailed?.orderItems.items ?? []);
+  const ours = items.filter(isOurs);
+  const storedLines = new Map(stored?.lines.map((line) => [line.lineId, line]));
+  const readings = await readEach(ours, (item) => readLine(api, item, storedLines.get(item.orderItemId)));
+  for (const item of items) storedLines.delete(item.orderItemId);
+  const lines = [...readings.flatMap(({ line }) => line ?? []), ...storedLines.values()];
+
+  const doubts = [...(await gapsIn(api, sources)), ...readings.flatMap(({ doubt }) => doubt ?? [])];
+  const unclear = unclearOf(listed, doubts, ours.flatMap(unknownStates));
+  if (lines.length === 0 && !stored)
+    return { orders: [], unclear, settledIds: unclear.length > 0 ? [] : [orderId] };
+
+  const isOpen = lines.some((line) => line.openQuantity > 0);
+  const isActive = isOpen || doubts.length > 0 || lines.some((line) => line.shippedQuantity > 0);
+  const order: OrderSnapshot = {
+    orderId,
+    placedAt: detailed?.orderPlacedDateTime ?? listed.orderPlacedDateTime ?? stored?.placedAt ?? now,
+    location: LOCATION,
+    status: isActive ? "active" : "cancelled",
+    vendorStatus: isOpen ? "OPEN" : "HANDLED",
+    lines,
+  };
+  return { orders: [order], unclear, settledIds: [] };
+}
