@@ -70,7 +70,7 @@ test("a price write erases what it leaves out, and takes neither RUB nor a 4% di
   });
 });
 
-test("a search for orders covers 30 days, and an FBY order moves no stock even when cancelled", async () => {
+test("a search for orders leaves out today and old orders unless it names their dates, and an FBY order moves no stock even when cancelled", async () => {
   await sandbox.open();
   const old = await sandbox.buy(1, { placedAt: sandbox.at(-40 * DAY_MS) });
   await sandbox.act(old, "pack");
@@ -81,12 +81,26 @@ test("a search for orders covers 30 days, and an FBY order moves no stock even w
   await sandbox.act(fby, "cancel");
   const ids = async (body: object) =>
     (await call("/v1/B/orders", body)).body.orders?.map((order: Wire) => String(order.orderId));
-  expect(await ids({ dates: { updateDateFrom: sandbox.at(-DAY_MS) } })).toEqual([fby.id]);
-  expect(await ids({ orderIds: [Number(old.id)] })).toEqual([old.id]);
+  const days = (from: number, to: number) => ({
+    creationDateFrom: sandbox.at(from * DAY_MS).slice(0, 10),
+    creationDateTo: sandbox.at(to * DAY_MS).slice(0, 10),
+  });
+  const updateDateFrom = sandbox.at(-DAY_MS);
+  const orderIds = [Number(old.id)];
+  expect(await ids({ dates: { updateDateFrom } })).toEqual([]);
+  expect(await ids({ dates: { updateDateFrom, ...days(-28, 2) } })).toEqual([fby.id]);
+  expect(await ids({ orderIds })).toEqual([]);
+  expect(await ids({ orderIds, dates: days(-41, -38) })).toEqual([old.id]);
   expect(
     await ids({ dates: { creationDateFrom: "2026-04-01", creationDateTo: "2026-05-02" } }),
   ).toBeUndefined();
   expect((await sandbox.shown()).quantity).toBe(9);
+});
+
+test("a limit over the maximum is cut by some methods and refused by others", async () => {
+  await sandbox.open();
+  expect((await call("/v1/B/orders?limit=51")).status).toBe(200);
+  expect((await call("/v2/B/price-quarantine?limit=201")).status).toBe(400);
 });
 
 sandbox.testRepliesAgainstSpecs();

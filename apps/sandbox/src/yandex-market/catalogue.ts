@@ -7,6 +7,7 @@ import type { Business } from "./settings";
 import {
   badRequest,
   distinct,
+  type Excess,
   money,
   moscowTime,
   ok,
@@ -21,6 +22,7 @@ import {
 export interface Selection {
   readonly maxIds: number;
   readonly maxLimit: number;
+  readonly excess?: Excess;
   /** A list asked for by id comes whole, archive included, and takes no paging. */
   readonly wholeByIds?: true;
   readonly matches?: (offer: Offer) => boolean;
@@ -28,10 +30,10 @@ export interface Selection {
 
 /** The page of offers that a read asks for. */
 export function selectOffers({ offers }: Business, call: Call, selection: Selection): Page<Offer> {
-  const { maxIds, maxLimit, wholeByIds, matches = () => true } = selection;
+  const { maxIds, maxLimit, excess = "cut", wholeByIds, matches = () => true } = selection;
   const filter = z.object({ offerIds: distinct(sku, maxIds), archived: z.boolean().optional() });
   const { offerIds, archived } = parseInput(filter, call.body);
-  const { limit, after } = pagingOf(call, maxLimit, maxLimit / 2);
+  const { limit, after } = pagingOf(call, maxLimit, maxLimit / 2, excess);
   const named = offerIds?.flatMap((id) => offers.bySku.get(id) ?? []).sort((a, b) => a.key - b.key);
   const surviving = (items: Offer[]): Offer[] => call.surviving(items, (offer) => offer.sku);
 

@@ -5,6 +5,7 @@ import { type Shop, type Simulator, withHeaders } from "../core/simulator";
 import { Gate, invalidKey } from "./access";
 import { campaignOperations } from "./campaigns";
 import { catalogueOperations } from "./catalogue";
+import { newOrderId } from "./order-shapes";
 import { OrderDesk } from "./orders";
 import { PriceList } from "./prices";
 import { type Business, type Switches, switches, type Traits, traits } from "./settings";
@@ -32,7 +33,7 @@ function open(account: Business): Shop<Traits> {
         shrinkingMovesStatusDate: account.behaviour.partialCancelMovesUpdateDate,
       },
       reservedUntil: "shipped",
-      partId: ({ key }) => String(key),
+      partId: ({ key }) => newOrderId(account, key),
       buyerPriceMinor: (offer) => offer.priceMinor,
     }),
     editOffer(offer, { priceMinor, archived, ...sidePrices }) {

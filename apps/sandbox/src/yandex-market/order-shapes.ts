@@ -1,6 +1,7 @@
 // An order is its first part, together with the parts that units were cancelled into.
 import { buyerOf } from "../core/buyer";
-import { hasLeft, type Part } from "../core/order-book";
+import { hasLeft, type Part, type Return } from "../core/order-book";
+import { DAY_MS } from "../core/time";
 import type { Campaign } from "./campaigns";
 import type { Business } from "./settings";
 import { money, moscowTime } from "./wire";
@@ -12,21 +13,30 @@ const STAGES = {
   delivered: { status: "DELIVERED", substatus: "DELIVERY_SERVICE_DELIVERED", unit: "DELIVERED_TO_BUYER" },
 } as const;
 
+/** Eleven digits, as Yandex has them today, or else the nineteen that its int64 allows. */
+export const newOrderId = ({ behaviour }: Business, key: number): string =>
+  String((behaviour.largeIds ? 9_000_000_000_000_000_000n : 50_000_000_000n) + BigInt(key));
+
 const partsOf = (account: Business, order: Part): Part[] => account.orders.byOrder.get(order.orderId) ?? [];
 
-function stageOf({ state, cancellation }: Part): Record<"status" | "substatus" | "unit", string> {
+function stageOf(
+  { behaviour }: Business,
+  { state, cancellation }: Part,
+): Record<"status" | "substatus" | "unit", string> {
   if (state !== "cancelled") return STAGES[state];
   const left = hasLeft(cancellation?.from ?? "new");
   const byBuyer = left ? "USER_REFUSED_PRODUCT" : "USER_CHANGED_MIND";
+  const bySeller = left ? "DELIVERY_SERVICE_FAILED" : "SHOP_FAILED";
   return {
     status: "CANCELLED",
-    substatus: cancellation?.by === "buyer" ? byBuyer : "SHOP_FAILED",
+    substatus: behaviour.cancelReason ?? (cancellation?.by === "buyer" ? byBuyer : bySeller),
     unit: left ? "REJECTED" : "CANCELLED",
   };
 }
 
 export function statusOf(account: Business, order: Part): { status: string; substatus: string } {
   const { status, substatus } = stageOf(
+    account,
     partsOf(account, order).find((part) => part.state !== "cancelled") ?? order,
   );
   return { status, substatus };
@@ -36,7 +46,7 @@ function itemsOf(account: Business, order: Part): object[] {
   const { itemStatuses } = account.behaviour;
   const lines = partsOf(account, order).flatMap((part) =>
     part.lines.map((line) => {
-      const { unit } = stageOf(part);
+      const { unit } = stageOf(account, part);
       return { ...line, unit, removed: part !== order && unit === "CANCELLED" };
     }),
   );
@@ -65,7 +75,7 @@ function itemsOf(account: Business, order: Part): object[] {
 export function orderRow(account: Business, order: Part, campaign: Campaign, fake: boolean): object {
   const buyer = buyerOf(order.orderKey);
   return {
-    orderId: order.orderKey,
+    orderId: BigInt(order.orderId),
     campaignId: campaign.id,
     programType: campaign.placementType,
     ...statusOf(account, order),
@@ -82,8 +92,23 @@ export function orderRow(account: Business, order: Part, campaign: Campaign, fak
       deliveryPartnerType: "YANDEX_MARKET",
       warehouseId: campaign.warehouse && String(campaign.warehouse.id),
       dates: { fromDate: moscowTime(order.placedMs).slice(0, 10) },
+      shipment: { shipmentDate: moscowTime(order.shippedMs ?? order.placedMs + DAY_MS).slice(0, 10) },
       courier: { address: { city: buyer.city, street: buyer.address } },
     },
     notes: buyer.comment,
+  };
+}
+
+export function returnRow(item: Return, order: Part): object {
+  return {
+    // As long as its order's.
+    id: BigInt(order.orderId) + BigInt(item.key - order.orderKey),
+    orderId: BigInt(order.orderId),
+    creationDate: moscowTime(item.atMs),
+    updateDate: moscowTime(item.atMs),
+    returnType: item.cause === "buyer" ? "RETURN" : "UNREDEEMED",
+    refundStatus: item.cause === "buyer" ? "REFUNDED" : undefined,
+    shipmentStatus: "IN_TRANSIT",
+    items: [{ shopSku: item.sku, count: item.quantity }],
   };
 }

@@ -1,18 +1,17 @@
 import { z } from "zod";
 
-import type { Part, Return } from "../core/order-book";
+import type { Part } from "../core/order-book";
 import type { Call } from "../core/simulator";
 import type { Table } from "../core/store";
 import { DAY_MS, HOUR_MS } from "../core/time";
 import { type Campaign, campaignsOf } from "./campaigns";
-import { orderRow, statusOf } from "./order-shapes";
+import { newOrderId, orderRow, returnRow, statusOf } from "./order-shapes";
 import type { Business } from "./settings";
 import {
   badRequest,
   dateMs,
   distinct,
   moscowMidnightMs,
-  moscowTime,
   ok,
   type Operations,
   pageOf,
@@ -32,11 +31,11 @@ const datesFilter = z.object({
   updateDateTo: timeMs.optional(),
 });
 const listRequest = z.object({
-  orderIds: distinct(z.int(), 50),
+  orderIds: distinct(z.union([z.int(), z.bigint()]), 50),
   campaignIds: distinct(z.int(), 50),
   statuses: distinct(z.string(), Infinity),
   programTypes: distinct(z.string(), Infinity),
-  fake: z.boolean().optional(),
+  fake: z.boolean().default(false),
   dates: datesFilter.default({}),
 });
 const returnsQuery = z.object({ fromDate: dateMs.default(-Infinity), toDate: dateMs.default(Infinity) });
@@ -53,13 +52,13 @@ export class OrderDesk {
     this.foreignKinds = account.table("foreign-orders");
   }
 
-  /** An order that Yandex fulfils, or a test order. It is listed with the rest and moves no stock. */
+  /** An order that Yandex fulfils, or a test order. It moves no stock. */
   placeForeign(input: unknown): object {
     const { kind, sku, quantity } = foreignOrder.parse(input);
     const { offers, orders, nextKey, now } = this.account;
     const { priceMinor } = offers.require(sku);
     const [key, nowMs] = [nextKey(), now()];
-    const id = String(key);
+    const id = newOrderId(this.account, key);
     this.foreignKinds.put(key, kind);
     orders.save({
       key,
@@ -105,13 +104,13 @@ export class OrderDesk {
     return campaign;
   }
 
-  private creationRange(dates: z.infer<typeof datesFilter>, byIds: boolean): { from: number; to: number } {
+  /** The defaults leave out today's orders and those over 30 days old, even from a search by id. */
+  private creationRange(dates: z.infer<typeof datesFilter>): { from: number; to: number } {
     const { creationDateFrom, creationDateTo, updateDateFrom } = dates;
     const nowMs = this.account.now();
-    if ((creationDateFrom ?? creationDateTo) === undefined) {
-      const listsOld = updateDateFrom !== undefined && this.account.behaviour.updatesOfOldOrders === "listed";
-      return { from: byIds || listsOld ? -Infinity : moscowMidnightMs(nowMs) - RANGE_MS, to: Infinity };
-    }
+    const byUpdateAlone = updateDateFrom !== undefined && (creationDateFrom ?? creationDateTo) === undefined;
+    if (byUpdateAlone && this.account.behaviour.updatesOfOldOrders === "listed")
+      return { from: -Infinity, to: Infinity };
     const from = creationDateFrom ?? moscowMidnightMs(nowMs) - RANGE_MS;
     const end = Math.max(creationDateTo ?? moscowMidnightMs(nowMs), from + DAY_MS);
     checkRange(from, end);
@@ -121,9 +120,9 @@ export class OrderDesk {
   private list(call: Call): object {
     const { account } = this;
     const { orderIds, campaignIds, statuses, programTypes, fake, dates } = parseInput(listRequest, call.body);
-    const { limit, after } = pagingOf(call, 50, 50);
+    const { limit, after } = pagingOf(call, 50, 50, "cut");
     const nowMs = account.now();
-    const created = this.creationRange(dates, orderIds !== undefined);
+    const created = this.creationRange(dates);
     const updated = { from: dates.updateDateFrom ?? -Infinity, to: dates.updateDateTo ?? Infinity };
     if (dates.updateDateFrom !== undefined) checkRange(dates.updateDateFrom, dates.updateDateTo ?? nowMs);
 
@@ -134,7 +133,7 @@ export class OrderDesk {
       order.listedMs <= nowMs &&
       within(created, order.placedMs) &&
       within(updated, order.statusChangedMs) &&
-      (fake ?? isFake(order)) === isFake(order) &&
+      fake === isFake(order) &&
       (statuses?.includes(statusOf(account, order).status) ?? true) &&
       (campaignIds?.includes(this.campaignOf(order, campaigns).id) ?? true) &&
       (programTypes?.includes(this.campaignOf(order, campaigns).placementType) ?? true);
@@ -143,9 +142,9 @@ export class OrderDesk {
     const index = byUpdate ? account.orders.byStatusChange : account.orders.byPlaced;
     const found =
       orderIds
-        ?.filter((id) => id > (after?.[1] ?? 0))
-        .sort((a, b) => a - b)
-        .flatMap((id) => account.orders.part(String(id)) ?? [])
+        ?.flatMap((id) => account.orders.part(String(id)) ?? [])
+        .filter(({ key }) => key > (after?.[1] ?? 0))
+        .sort((a, b) => a.key - b.key)
         .values() ?? index.range({ ...(byUpdate ? updated : created), after });
     const { items, paging } = pageOf(found.filter(matches), account.orderPageSize(limit), index.positionOf);
     const orders = call
@@ -157,7 +156,7 @@ export class OrderDesk {
   private returns(call: Call, campaign: Campaign): object {
     const { orders } = this.account;
     const { fromDate, toDate } = parseInput(returnsQuery, call.query);
-    const { limit, after } = pagingOf(call, 100, 50);
+    const { limit, after } = pagingOf(call, 100, 50, "cut");
     const campaigns = campaignsOf(this.account);
     const found = orders.returnsByTime.range({ from: fromDate, to: toDate - 1, after }).filter((item) => {
       const part = orders.part(item.partId);
@@ -168,17 +167,13 @@ export class OrderDesk {
       this.account.orderPageSize(limit),
       orders.returnsByTime.positionOf,
     );
-    const row = (item: Return): object => ({
-      id: item.key,
-      orderId: orders.part(item.partId)?.orderKey,
-      creationDate: moscowTime(item.atMs),
-      updateDate: moscowTime(item.atMs),
-      returnType: item.cause === "buyer" ? "RETURN" : "UNREDEEMED",
-      refundStatus: item.cause === "buyer" ? "REFUNDED" : undefined,
-      shipmentStatus: "IN_TRANSIT",
-      items: [{ shopSku: item.sku, count: item.quantity }],
-    });
-    return ok({ returns: call.surviving(items, (item) => item.sku).map(row), paging });
+    const returns = call
+      .surviving(items, (item) => item.sku)
+      .flatMap((item) => {
+        const part = orders.part(item.partId);
+        return part ? returnRow(item, part) : [];
+      });
+    return ok({ returns, paging });
   }
 }
 

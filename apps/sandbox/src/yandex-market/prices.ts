@@ -110,7 +110,12 @@ export class PriceList {
           const ownMinor = (offer: Offer): number =>
             hasOwnPrices ? this.sidePricesOf(offer).shopPriceMinor : 0;
           const matches = (offer: Offer): boolean => ownMinor(offer) > 0;
-          const { items, paging } = selectOffers(account, call, { maxIds: 500, maxLimit: 500, matches });
+          const { items, paging } = selectOffers(account, call, {
+            maxIds: 500,
+            maxLimit: 500,
+            wholeByIds: true,
+            matches,
+          });
           return ok({
             offers: items.map((offer) => ({ offerId: offer.sku, price: money(ownMinor(offer)) })),
             paging,
@@ -122,7 +127,12 @@ export class PriceList {
         quota: { amount: 5000, medium: 10_000, perMs: MINUTE_MS },
         run: (call) => {
           const matches = (offer: Offer): boolean => offer.quarantinedPriceMinor !== undefined;
-          const { items, paging } = selectOffers(account, call, { maxIds: 200, maxLimit: 200, matches });
+          const { items, paging } = selectOffers(account, call, {
+            maxIds: 200,
+            maxLimit: 200,
+            excess: "refused",
+            matches,
+          });
           return ok({ offers: items.map((offer) => this.quarantineRow(offer)), paging });
         },
       },

@@ -32,6 +32,8 @@ export const switches = commonSwitches.extend({
   updatesOfOldOrders: z.enum(["hidden", "listed"]).default("hidden"),
   itemStatuses: z.enum(["in-count", "beside-count", "absent"]).default("in-count"),
   partialCancelMovesUpdateDate: z.boolean().default(true),
+  cancelReason: z.string().min(1).nullable().default(null),
+  largeIds: z.boolean().default(false),
 });
 export type Switches = z.infer<typeof switches>;
 export type Business = Account<Switches>;

@@ -50,14 +50,14 @@ function write(account: Business, call: Call, items: z.infer<typeof stockItem>[]
 }
 
 /** An offer that never had stock in the warehouse has no row there. */
-function read(
-  account: Business,
-  call: Call,
-  locationId: number,
-  maxLimit: number,
-): Page<{ offerId: string }> {
+function read(account: Business, call: Call, locationId: number): Page<{ offerId: string }> {
   const matches = (offer: Offer): boolean => locationId in offer.levels;
-  const { items, paging } = selectOffers(account, call, { maxIds: 500, maxLimit, wholeByIds: true, matches });
+  const { items, paging } = selectOffers(account, call, {
+    maxIds: 500,
+    maxLimit: 100,
+    wholeByIds: true,
+    matches,
+  });
   const rows = items.map((offer) => {
     const { quantity, reserved, updatedMs } = levelOf(offer, locationId);
     const stocks = [
@@ -93,7 +93,7 @@ export const stockOperations = (account: Business): Operations => ({
     run(call) {
       const { partnerWarehouseId } = parseInput(inWarehouse, call.body);
       checkWarehouse(account, partnerWarehouseId);
-      const { items, paging } = read(account, call, partnerWarehouseId, 100);
+      const { items, paging } = read(account, call, partnerWarehouseId);
       return ok({ partnerWarehouseId, offers: items, paging });
     },
   },
@@ -118,7 +118,7 @@ export const stockOperations = (account: Business): Operations => ({
     quota: { amount: 100_000, perMs: MINUTE_MS, cost: itemsAsked },
     run(call, campaign) {
       const { id, locationId } = warehouseOf(campaign());
-      const { items, paging } = read(account, call, locationId, 200);
+      const { items, paging } = read(account, call, locationId);
       // Yandex's own returns warehouse comes first, so that reading the wrong one shows.
       const returned = items
         .slice(0, 1)

@@ -90,15 +90,24 @@ export interface Paging {
   readonly after: Position | undefined;
 }
 
+/** What a method does with a `limit` over its maximum. */
+export type Excess = "cut" | "refused";
+
 /** Only the query string counts: a limit or a token in the body is ignored. */
-export function pagingOf(call: Call, max: number, byDefault: number): Paging {
-  const { limit, pageToken } = parseInput(
+export function pagingOf(call: Call, max: number, byDefault: number, excess: Excess = "refused"): Paging {
+  const { limit: asked, pageToken } = parseInput(
     z.object({
-      limit: z.coerce.number().int().min(1).max(max).default(byDefault),
+      limit: z.coerce
+        .number()
+        .int()
+        .min(1)
+        .max(excess === "cut" ? Infinity : max)
+        .default(byDefault),
       pageToken: z.string().optional(),
     }),
     call.query,
   );
+  const limit = Math.min(asked, max);
   if (pageToken === undefined) return { limit, after: undefined };
   const match = /^(-?\d+):(\d+)$/.exec(Buffer.from(pageToken, "base64url").toString());
   if (!match) throw badRequest("Bad page token");
