@@ -21,7 +21,7 @@ test("FBY, LaaS and test orders are left out, and a quiet round costs one reques
   await book.round();
   expect([...book.orders.keys()]).toEqual([order.id]);
   const calls = await shop.calls("/orders");
-  expect(calls[0]?.reply).toHaveProperty("orders.length", 4);
+  expect(calls[0]?.reply).toHaveProperty("orders.length", 3);
   await book.round();
   expect(await shop.calls("/orders")).toHaveLength(calls.length + 1);
 });
@@ -115,4 +115,55 @@ test("returns are read from every shop of a group, beyond one page", async () =>
   const returned = (await book.returns()).map((item) => item.orderId);
   expect(returned.sort()).toEqual(orders.map(({ id }) => id).sort());
   expect(await shop.calls("/returns")).toHaveLength(4);
+});
+
+test("ids of 19 digits keep every one, in orders, in returns and in a search by id", async () => {
+  const { shop, book } = await connect({ largeIds: true });
+  const orders = await shop.buyMany("MUG", 3, { placedAt: shop.ago(45 * DAY_MS) });
+  const ids = orders.map(({ id }) => id);
+  await book.round();
+  await shop.actOnAll(orders, "ship");
+  await book.round(2 * MINUTE_MS);
+  expect(ids).toEqual(Array(3).fill(expect.stringMatching(/^\d{19}$/)));
+  expect([[...book.orders.keys()], book.units()]).toEqual([ids, { open: 0, shipped: 3 }]);
+  await shop.actOnAll(orders, "return");
+  const returns = await book.returns();
+  expect(returns.map(({ orderId }) => orderId)).toEqual(ids);
+  expect(new Set(returns.map(({ returnId }) => returnId)).size).toBe(3);
+});
+
+test("open orders of every age are read by id, in few requests", async () => {
+  const { shop, book } = await connect();
+  const orders = [];
+  for (let halfDays = 57; halfDays < 170; halfDays += 2)
+    orders.push(await shop.buy("MUG", 1, { placedAt: shop.ago((halfDays * DAY_MS) / 2) }));
+  await book.round();
+  await shop.actOnAll(orders, "cancel");
+  await book.round(2 * MINUTE_MS);
+  expect([book.orders.size, book.units().open]).toEqual([57, 0]);
+  expect((await shop.calls("/orders")).filter((call) => "orderIds" in Object(call.requestBody))).toHaveLength(
+    3,
+  );
+});
+
+test.each([0, 20, 22])("today's order is found %i hours into the UTC day", async (hours) => {
+  const { shop, book } = await connect();
+  shop.pass(DAY_MS - (Number(shop.now()) % DAY_MS) + hours * HOUR_MS);
+  await book.round(0);
+  await shop.buy("MUG");
+  await book.round();
+  expect(book.units().open).toBe(1);
+});
+
+test("a stored reading without creation dates is planned again, and skips nothing", async () => {
+  const { shop } = await connect();
+  const order = await shop.buy("MUG", 1, { placedAt: shop.ago(HOUR_MS) });
+  const nowMs = Number(shop.now());
+  const searches = [{ dates: { updateDateFrom: shop.ago(2 * HOUR_MS) } }];
+  const walk = { startedAtMs: nowMs, savedAtMs: nowMs, searches, token: "old" };
+  const states = { news: { sinceMs: nowMs - 2 * HOUR_MS, isFirst: false, walk }, open: "" };
+  const cursor = { savedAtMs: nowMs, queue: ["news", "open"], states, dueAtMs: {} };
+  const feed = yandexMarket.orderFeed(shop.connection);
+  const { orders } = await feed.read({ cursor, now: shop.now(), activeOrders: async () => [] });
+  expect(orders).toMatchObject([{ orderId: order.id }]);
 });

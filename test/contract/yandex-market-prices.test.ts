@@ -160,3 +160,18 @@ test.each([
     expect(perMinute).toBeLessThan(quota);
   },
 );
+
+test.each([
+  ["names its price", [{ type: "PRICE_CHANGE", params: [{ name: "CURRENT_PRICE", value: "129" }] }], ["PAN"]],
+  ["names nothing", undefined, []],
+])(
+  "a hold without an offer's id that %s keeps that price from being confirmed",
+  async (_name, verdicts, confirmed) => {
+    const desk = await open({ quarantineReadBack: "held" });
+    const writes = [desk.write("OVEN", rub(129_00)), desk.write("PAN", rub(1199_00))];
+    const verdict = (await desk.send(...writes)).get("OVEN");
+    const body = { status: "OK", result: { offers: [{ verdicts }] } };
+    await desk.shop.fault("status", { path: "/price-quarantine", status: 200, body });
+    expect([...(await desk.settleAfresh(verdict, ...writes)).keys()]).toEqual(confirmed);
+  },
+);

@@ -1,10 +1,12 @@
 import { yandexMarket } from "@shelfsync/yandex-market";
 
-import { MINUTE_MS, shopOn, skus } from "./support/shop";
+import { MINUTE_MS, type Shop, shopOn, skus } from "./support/shop";
 import { configure, locationId, stockDesk } from "./support/yandex-market";
 
 const CONFIRMED = { status: "confirmed" };
 const error = (code: string, message: string) => ({ status: "ERROR", errors: [{ code, message }] });
+const writeCalls = async (shop: Shop) =>
+  (await shop.calls("/stocks")).filter(({ method, path }) => method === "PUT" || path.endsWith("/update"));
 
 describe("connecting", () => {
   test("gives the business, and every offer that is not archived", async () => {
@@ -38,8 +40,6 @@ describe("connecting", () => {
 });
 
 describe.each([false, true])("with warehouse groups: %s", (warehouseGroups) => {
-  const writePath = warehouseGroups ? "/offers/stocks" : "/stocks/update";
-
   test("each location is set apart, and reads back net of orders down to zero", async () => {
     const { shop, write, deliver, read } = await stockDesk({
       warehouseGroups,
@@ -61,7 +61,7 @@ describe.each([false, true])("with warehouse groups: %s", (warehouseGroups) => {
     await shop.list(...names.map((sku) => ({ sku })));
     const writes = names.map((sku) => write(sku, 4));
     await deliver(...writes);
-    expect((await shop.calls(writePath)).map((call) => call.status)).toEqual([200, 200]);
+    expect((await writeCalls(shop)).map((call) => call.status)).toEqual([200, 200]);
     expect(new Set(await read(...writes))).toEqual(new Set([4]));
   });
 
@@ -75,7 +75,7 @@ describe.each([false, true])("with warehouse groups: %s", (warehouseGroups) => {
       CONFIRMED,
     ]);
     expect(await shop.shown("PAN")).toBe(2);
-    expect(await shop.calls(writePath)).toHaveLength(1);
+    expect(await writeCalls(shop)).toHaveLength(1);
   });
 });
 
@@ -91,18 +91,11 @@ test.each([
   expect(await deliver(...writes)).toMatchObject(
     skus(64).map((sku) => (sku === "S40" ? { status: "rejected", code: "FROZEN" } : CONFIRMED)),
   );
-  const calls = (await shop.calls("/stocks")).length;
+  const calls = (await writeCalls(shop)).length;
   expect(calls).toBeLessThanOrEqual(most);
   await deliver(...writes);
-  expect(await shop.calls("/stocks")).toHaveLength(calls + 2);
+  expect(await writeCalls(shop)).toHaveLength(calls + 2);
   expect((await read(...writes)).filter((quantity) => quantity === 3)).toHaveLength(63);
-});
-
-test("an unknown SKU that Yandex takes in silence is missing from the read-back", async () => {
-  const { write, deliver, read } = await stockDesk({ unknownOffers: "ignored" });
-  const writes = [write("GONE", 1), write("PAN", 1)];
-  expect(await deliver(...writes)).toEqual([CONFIRMED, CONFIRMED]);
-  expect(await read(...writes)).toEqual([undefined, 1]);
 });
 
 test("a sell-out does not wait for the search for a bad item", async () => {
@@ -117,7 +110,7 @@ test("a refusal of every request ends in a rest, not in a request for each item"
   await shop.fault("status", { path: "/stocks", status: 400, body: error("BAD_REQUEST", "No") });
   const verdicts = await deliver(...skus(500).map((sku) => write(sku, 1)));
   expect(verdicts.at(-1)).toMatchObject({ status: "deferred", retryInMs: MINUTE_MS });
-  expect((await shop.calls("/stocks")).length).toBeLessThan(80);
+  expect((await writeCalls(shop)).length).toBeLessThan(80);
 });
 
 test("sixty writes in a row keep to the limit, and the warehouses are asked for once", async () => {
@@ -134,7 +127,7 @@ test("several warehouses share a request where there are no groups", async () =>
   const { shop, write, deliver } = await stockDesk();
   await deliver(write("PAN", 1));
   await deliver(write("MUG", 1), write("MUG", 2, "north"));
-  expect(await shop.calls("/stocks")).toHaveLength(2);
+  expect(await writeCalls(shop)).toHaveLength(2);
 });
 
 test("eight reads at once keep to four in flight", async () => {

@@ -4,6 +4,8 @@ import {
   isNumericId,
   lenient,
   type Limit,
+  type List,
+  orEmpty,
   parseReply,
   type Send,
   tryParseReply,
@@ -11,6 +13,7 @@ import {
   VendorError,
   type VendorReply,
   type VendorRequest,
+  wireId,
 } from "@shelfsync/ports";
 import { z } from "zod";
 
@@ -21,14 +24,21 @@ const MAX_IN_FLIGHT = 4;
 const CROWDED_PAUSE_MS = 1000;
 const DEFAULT_PAUSE_MS = 10_000;
 
-export interface Request extends Pick<VendorRequest, "path" | "query" | "body"> {
+export interface Request<Reply> extends Pick<VendorRequest, "path" | "query" | "body"> {
   /** POST if left out. */
   readonly method?: VendorRequest["method"];
   /** The method's own quota, which a 420 pauses. */
   readonly limit: Limit;
   /** Where that quota counts items. */
   readonly items?: number;
+  readonly schema: z.ZodType<Reply>;
 }
+
+interface Page<Item> extends z.infer<typeof pagedSchema> {
+  readonly list: List<Item>;
+}
+
+export type PagedRead<Item> = Request<Page<Item>>;
 
 export interface Api {
   readonly businessId: string;
@@ -36,8 +46,8 @@ export interface Api {
   readonly business: string;
   readonly cache: VendorCache;
   readonly speed: number;
-  /** Throws a VendorError for anything but a readable 200. */
-  call<T>(request: Request, schema: z.ZodType<T>, send?: Send): Promise<T>;
+  /** Throws a VendorError for anything but a readable success. */
+  call<T>(request: Request<T>, send?: Send): Promise<T>;
 }
 
 export interface Fault {
@@ -69,15 +79,19 @@ const credentialsSchema = z.object({
     .regex(/^[!-~]+$/),
 });
 const errorSchema = z.object({
-  errors: z.array(z.object({ code: z.string(), message: z.string().catch("") })),
+  status: lenient(z.string()),
+  errors: lenient(z.array(z.object({ code: z.string(), message: z.string().catch("") }))),
 });
 
 export const okSchema = z.object({ status: z.literal("OK") });
 export const pagedSchema = z.object({ paging: z.object({ nextPageToken: z.string().nullish() }).nullish() });
 export const flag = lenient(z.boolean());
+/** An id that goes back to Yandex, in a path or as a JSON number. */
+export const numericId = wireId.refine((id) => /^(?:0|-?[1-9]\d*)$/.test(id), "not a whole number");
 
+/** A reply without a result reads as an empty one. */
 export function resultOf<T>(schema: z.ZodType<T>): z.ZodType<T> {
-  return okSchema.extend({ result: schema }).transform((reply) => (reply as { result: T }).result);
+  return z.object({ result: orEmpty(schema) }).transform(({ result }) => result);
 }
 
 export function createApi(connection: Connection): Api {
@@ -95,7 +109,7 @@ export function createApi(connection: Connection): Api {
     business: `businesses/${businessId}`,
     cache: connection.cache,
     speed: connection.speed,
-    async call({ method = "POST", limit, items = 1, ...request }, schema, send = connection.call) {
+    async call({ method = "POST", limit, items = 1, schema, ...request }, send = connection.call) {
       const chargeItems = (): Promise<void> =>
         items > 1 ? connection.charge(limit, items - 1) : Promise.resolve();
       // Yandex caps each business and each campaign apart, by the one in the URL.
@@ -108,10 +122,19 @@ export function createApi(connection: Connection): Api {
         },
       );
       await chargeItems();
-      if (reply.status === 200) return parseReply(schema, reply);
+      if (isSuccess(reply)) return parseReply(schema, reply);
       throw await failure(connection, request.path, limit, reply);
     },
   };
+}
+
+/** An error inside a 200 would otherwise read as an empty list. */
+function isSuccess(reply: VendorReply): boolean {
+  if (reply.status !== 200 && reply.status !== 204) return false;
+  // Spares most replies a second parse.
+  if (!/"(?:ERROR|errors)"/.test(reply.text)) return true;
+  const { status, errors = [] } = tryParseReply(errorSchema, reply) ?? {};
+  return status !== "ERROR" && errors.length === 0;
 }
 
 /** The header is a date, so it is measured against Yandex's own clock where the reply gives that. */
@@ -159,29 +182,20 @@ export function nextToken(page: z.infer<typeof pagedSchema>, sent: string | unde
 }
 
 /** The token goes in the query string, even on a POST. */
-export const atPage = (request: Request, pageToken: string | undefined): Request =>
+export const atPage = <T>(request: Request<T>, pageToken: string | undefined): Request<T> =>
   pageToken === undefined ? request : { ...request, query: { ...request.query, pageToken } };
 
-export async function* pages<T extends z.infer<typeof pagedSchema>>(
-  api: Api,
-  request: Request,
-  schema: z.ZodType<T>,
-): AsyncGenerator<T> {
+export async function* pages<Item>(api: Api, read: PagedRead<Item>): AsyncGenerator<List<Item>> {
   let token: string | undefined;
   do {
-    const page = await api.call(atPage(request, token), schema);
-    yield page;
+    const page = await api.call(atPage(read, token));
+    yield page.list;
     token = nextToken(page, token);
   } while (token !== undefined);
 }
 
-export async function allOf<T extends z.infer<typeof pagedSchema>, Item>(
-  api: Api,
-  request: Request,
-  schema: z.ZodType<T>,
-  itemsOf: (page: T) => readonly Item[],
-): Promise<Item[]> {
-  const items: Item[] = [];
-  for await (const page of pages(api, request, schema)) items.push(...itemsOf(page));
-  return items;
+export async function allOf<Item>(api: Api, read: PagedRead<Item>): Promise<List<Item>> {
+  const lists: List<Item>[] = [];
+  for await (const list of pages(api, read)) lists.push(list);
+  return { items: lists.flatMap((list) => list.items), unreadable: lists.flatMap((list) => list.unreadable) };
 }

@@ -1,9 +1,9 @@
-import { chunks, lenient } from "@shelfsync/ports";
+import { chunks, lenient, listOf } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, flag, pagedSchema, pages, resultOf } from "./api";
+import { allOf, type Api, flag, type PagedRead, pagedSchema, resultOf } from "./api";
 import { planLimits } from "./quotas";
-import type { Settings } from "./settings";
+import { type Settings, settingsOf } from "./settings";
 
 const PAGE_ITEMS = 100;
 
@@ -14,23 +14,39 @@ const entrySchema = z.object({
   archived: flag,
   basicPrice: z.object({}).nullish(),
 });
-const pageSchema = resultOf(
-  pagedSchema.extend({ offerMappings: z.array(z.object({ offer: entrySchema.nullish() })) }),
-);
 export type Entry = z.infer<typeof entrySchema>;
 
+const pageSchema = resultOf(
+  pagedSchema.extend({
+    offerMappings: listOf(z.object({ offer: entrySchema }).transform(({ offer }) => offer)),
+  }),
+).transform(({ paging, offerMappings }) => ({ paging, list: offerMappings }));
+
 /** The offers with these ids, archived or not; or else all that are not archived. */
-export async function* cataloguePages(
+export function catalogueRead(
   api: Api,
   { subscription }: Settings,
   offerIds?: readonly string[],
-): AsyncGenerator<Entry[]> {
-  const method = { path: `/v2/${api.business}/offer-mappings`, limit: planLimits(subscription).catalogue };
-  const requests = offerIds
-    ? chunks(offerIds, PAGE_ITEMS).map((some) => ({ ...method, body: { offerIds: some } }))
-    : [{ ...method, query: { limit: PAGE_ITEMS }, body: {} }];
-  for (const request of requests) {
-    for await (const page of pages(api, request, pageSchema))
-      yield page.offerMappings.flatMap(({ offer }) => offer ?? []);
+): PagedRead<Entry> {
+  return {
+    path: `/v2/${api.business}/offer-mappings`,
+    query: offerIds ? undefined : { limit: PAGE_ITEMS },
+    body: { offerIds },
+    limit: planLimits(subscription).catalogue,
+    schema: pageSchema,
+  };
+}
+
+/** An offer that may be among the unreadable entries is left out. */
+export async function lookUpOffers(
+  api: Api,
+  offerIds: readonly string[],
+): Promise<Map<string, Entry | "not-found">> {
+  const entries = new Map<string, Entry | "not-found">();
+  for (const some of chunks([...new Set(offerIds)], PAGE_ITEMS)) {
+    const { items, unreadable } = await allOf(api, catalogueRead(api, await settingsOf(api).get(), some));
+    if (unreadable.length === 0) for (const id of some) entries.set(id, "not-found");
+    for (const entry of items) entries.set(entry.offerId, entry);
   }
+  return entries;
 }

@@ -1,13 +1,20 @@
-import { type AccountDirectory, VendorError } from "@shelfsync/ports";
+import { type AccountDirectory, listOf, orEmpty, VendorError } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, resultOf } from "./api";
-import { cataloguePages } from "./catalogue";
-import { fetchShops, isOpen, isOurs, layoutOf } from "./layout";
+import { allOf, type Api, pages, type Request, resultOf } from "./api";
+import { catalogueRead } from "./catalogue";
+import { isOpen, isOurs, layoutOf, shopsRead } from "./layout";
 import { LIMITS } from "./quotas";
 import { settingsOf } from "./settings";
 
-const tokenSchema = resultOf(z.object({ apiKey: z.object({ authScopes: z.array(z.string()) }) }));
+/** The key's scopes. */
+export const tokenRead: Request<string[]> = {
+  path: "/v2/auth/token",
+  limit: LIMITS.token,
+  schema: resultOf(z.object({ apiKey: orEmpty(z.object({ authScopes: listOf(z.string()) })) })).transform(
+    ({ apiKey }) => apiKey.authScopes.items,
+  ),
+};
 
 /** For stock, and for warehouses and orders. The first of each is the one to ask for. */
 const NEEDED_SCOPES = [
@@ -20,16 +27,15 @@ const NEEDED_SCOPES = [
   ],
 ] as const;
 
-async function checkScopes(api: Api): Promise<void> {
-  const { apiKey } = await api.call({ path: "/v2/auth/token", limit: LIMITS.token }, tokenSchema);
-  const missing = NEEDED_SCOPES.filter((any) => !any.some((scope) => apiKey.authScopes.includes(scope)));
-  if (missing.length === 0) return;
+export function missingScopes(held: readonly string[]): VendorError | undefined {
+  const missing = NEEDED_SCOPES.filter((any) => !any.some((scope) => held.includes(scope)));
+  if (missing.length === 0) return undefined;
   const names = missing.map(([scope]) => scope).join(" and ");
-  throw new VendorError("account", "missing-scope", `The Yandex Market key lacks ${names}`);
+  return new VendorError("account", "missing-scope", `The Yandex Market key lacks ${names}`);
 }
 
 async function checkShops(api: Api): Promise<void> {
-  const shops = await fetchShops(api);
+  const { items: shops } = await allOf(api, shopsRead);
   const ours = shops.filter((shop) => isOurs(api, shop));
   if (ours.some(isOpen)) return;
   if (ours[0]) {
@@ -47,7 +53,8 @@ async function checkShops(api: Api): Promise<void> {
 export function createDirectory(api: Api): AccountDirectory {
   return {
     async identify() {
-      await checkScopes(api);
+      const missing = missingScopes(await api.call(tokenRead));
+      if (missing) throw missing;
       await checkShops(api);
       return { sellerId: api.businessId };
     },
@@ -58,8 +65,8 @@ export function createDirectory(api: Api): AccountDirectory {
     },
 
     async *offers() {
-      for await (const entries of cataloguePages(api, await settingsOf(api).get())) {
-        yield entries
+      for await (const { items } of pages(api, catalogueRead(api, await settingsOf(api).get()))) {
+        yield items
           .filter((entry) => !entry.archived)
           .map(({ offerId, name, barcodes }) => ({
             offerId,

@@ -6,6 +6,7 @@ import { createOrderFeed } from "./order-feed";
 import { createPriceReader } from "./price-reader";
 import { priceRules } from "./price-rules";
 import { createPriceWriter } from "./price-writer";
+import { createProbes } from "./probes";
 import { createReturnFeed } from "./return-feed";
 import { createStockReader } from "./stock-reader";
 import { createStockWriter } from "./stock-writer";
@@ -17,6 +18,7 @@ export const yandexMarket = {
     { name: "apiKey", label: "API key" },
   ],
   directory: (connection) => createDirectory(createApi(connection)),
+  probes: (connection) => createProbes(createApi(connection)),
   stockWriter: (connection) => createStockWriter(createApi(connection)),
   stockReader: (connection) => createStockReader(createApi(connection)),
   orderFeed: (connection) => createOrderFeed(createApi(connection)),

@@ -1,8 +1,8 @@
 // A business's shops and warehouses, as the locations that stock writes and orders share.
-import { lenient, wireId } from "@shelfsync/ports";
+import { lenient, type Limit, listOf, wireId } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { allOf, type Api, pagedSchema, resultOf } from "./api";
+import { allOf, type Api, numericId, type PagedRead, pagedSchema, resultOf } from "./api";
 import { LIMITS } from "./quotas";
 import { type Remembered, remembered } from "./remembered";
 
@@ -28,26 +28,62 @@ export type Shop = z.infer<typeof shopSchema>;
 export type Place = z.infer<typeof placeSchema>;
 export type Layout = z.infer<typeof layoutSchema>;
 
-const campaignsSchema = pagedSchema.extend({
-  campaigns: z.array(
-    z.object({
-      id: wireId,
-      business: lenient(z.object({ id: wireId })),
-      placementType: lenient(z.string()),
-      apiAvailability: lenient(z.string()),
-    }),
-  ),
+const campaignSchema = z
+  .object({
+    id: numericId,
+    business: lenient(z.object({ id: wireId })),
+    placementType: lenient(z.string()),
+    apiAvailability: lenient(z.string()),
+  })
+  .transform(({ id, business, placementType, apiAvailability = "AVAILABLE" }): Shop => ({
+    id,
+    businessId: business?.id,
+    placementType,
+    availability: apiAvailability,
+  }));
+const named = z.object({ id: numericId, name: lenient(z.string()) });
+const campaignWarehouseSchema = named.extend({ campaignId: numericId, groupInfo: named.nullish() });
+const businessWarehouseSchema = named.extend({
+  models: listOf(z.object({ campaignId: lenient(numericId) })),
 });
-const named = z.object({ id: wireId, name: lenient(z.string()) });
-const campaignWarehousesSchema = resultOf(
-  pagedSchema.extend({
-    warehouses: z.array(named.extend({ campaignId: wireId, groupInfo: named.nullish() })),
-  }),
+
+/** The shops of every business that the key can see. */
+export const shopsRead: PagedRead<Shop> = {
+  method: "GET",
+  path: "/v2/campaigns",
+  query: { limit: 100 },
+  limit: LIMITS.campaigns,
+  schema: pagedSchema
+    .extend({ campaigns: listOf(campaignSchema) })
+    .transform(({ paging, campaigns }) => ({ paging, list: campaigns })),
+};
+
+function warehousesRead<Warehouse>(
+  version: string,
+  limit: Limit,
+  warehouse: z.ZodType<Warehouse>,
+): (api: Api) => PagedRead<Warehouse> {
+  const schema = resultOf(pagedSchema.extend({ warehouses: listOf(warehouse) })).transform(
+    ({ paging, warehouses }) => ({ paging, list: warehouses }),
+  );
+  return (api) => ({
+    path: `/${version}/${api.business}/warehouses`,
+    query: { limit: 30 },
+    body: {},
+    limit,
+    schema,
+  });
+}
+
+export const campaignWarehousesRead = warehousesRead(
+  "v2",
+  LIMITS.campaignWarehouses,
+  campaignWarehouseSchema,
 );
-const businessWarehousesSchema = resultOf(
-  pagedSchema.extend({
-    warehouses: z.array(named.extend({ models: z.array(z.object({ campaignId: lenient(wireId) })) })),
-  }),
+export const businessWarehousesRead = warehousesRead(
+  "v3",
+  LIMITS.businessWarehouses,
+  businessWarehouseSchema,
 );
 
 export const isOpen = (shop: Shop): boolean => shop.availability === "AVAILABLE";
@@ -55,32 +91,15 @@ export const isOpen = (shop: Shop): boolean => shop.availability === "AVAILABLE"
 export const isFulfilledByYandex = (model: string | undefined): boolean =>
   model === "FBY" || model === "LAAS";
 
-/** The shops of every business that the key can see. */
-export function fetchShops(api: Api): Promise<Shop[]> {
-  const request = {
-    method: "GET",
-    path: "/v2/campaigns",
-    query: { limit: 100 },
-    limit: LIMITS.campaigns,
-  } as const;
-  return allOf(api, request, campaignsSchema, ({ campaigns }) =>
-    campaigns.map(({ id, business, placementType, apiAvailability = "AVAILABLE" }) => ({
-      id,
-      businessId: business?.id,
-      placementType,
-      availability: apiAvailability,
-    })),
-  );
-}
+/** The seller ships its orders. */
+export const isSellers = (shop: Shop): boolean => !isFulfilledByYandex(shop.placementType);
 
 export const isOurs = (api: Api, shop: Shop): boolean =>
   (shop.businessId ?? api.businessId) === api.businessId;
 
 async function discover(api: Api): Promise<Layout> {
-  const shops = (await fetchShops(api)).filter((shop) => isOurs(api, shop));
-  const paged = { query: { limit: 30 }, body: {} };
-  const v2 = { ...paged, path: `/v2/${api.business}/warehouses`, limit: LIMITS.campaignWarehouses };
-  const ofCampaigns = await allOf(api, v2, campaignWarehousesSchema, (page) => page.warehouses);
+  const shops = (await allOf(api, shopsRead)).items.filter((shop) => isOurs(api, shop));
+  const { items: ofCampaigns } = await allOf(api, campaignWarehousesRead(api));
 
   if (ofCampaigns.some((warehouse) => warehouse.groupInfo)) {
     const byPlace = Map.groupBy(ofCampaigns, ({ id, groupInfo }) =>
@@ -94,11 +113,10 @@ async function discover(api: Api): Promise<Layout> {
     return { grouped: true, shops, places };
   }
 
-  const v3 = { ...paged, path: `/v3/${api.business}/warehouses`, limit: LIMITS.businessWarehouses };
-  const ofBusiness = await allOf(api, v3, businessWarehousesSchema, (page) => page.warehouses);
+  const { items: ofBusiness } = await allOf(api, businessWarehousesRead(api));
   const places = ofBusiness.map(({ id, name = id, models }) => {
     // The newer list may leave a shop out, and the older one never does.
-    const links = [...models, ...ofCampaigns.filter((warehouse) => warehouse.id === id)];
+    const links = [...models.items, ...ofCampaigns.filter((warehouse) => warehouse.id === id)];
     const campaignIds = new Set(links.map((link) => link.campaignId));
     return { id, name, warehouses: [...campaignIds].map((campaignId) => ({ id, campaignId })) };
   });

@@ -2,6 +2,8 @@ import type { Verdict } from "@shelfsync/ports";
 
 export const rejected = (code: string, message: string): Verdict => ({ status: "rejected", code, message });
 
+export const OFFER_NOT_FOUND = rejected("offer-not-found", "Yandex Market has no offer with this id");
+
 /** Yandex trims an id, so one with spaces around it would reach another offer. */
 export function rejectOfferId(offerId: string): Verdict | undefined {
   // eslint-disable-next-line no-control-regex -- Yandex forbids these characters, all but the tab

@@ -1,6 +1,8 @@
 import type { OrderSnapshot } from "@shelfsync/domain";
 import {
   feedOfSteps,
+  hasVendorId,
+  lenient,
   type OrderFeed,
   type OrderQuery,
   ordersAfter,
@@ -11,17 +13,19 @@ import {
 import { z } from "zod";
 
 import type { Api } from "./api";
-import { isFulfilledByYandex, type Layout, layoutOf, placeOfOrder, type Shop } from "./layout";
-import { type Order, toSnapshot } from "./order";
+import { takeIn } from "./order-intake";
 import {
   advance,
   changedSince,
   olderSince,
   ordersWithIds,
+  rangeSchema,
+  rangeUpTo,
   RECENT_MS,
   type Search,
   searchSchema,
   UNSHIPPED,
+  withRanges,
 } from "./order-queries";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "./quotas";
 
@@ -50,12 +54,24 @@ export function createOrderFeed(api: Api): OrderFeed {
   );
   // Finds orders that appeared later than their dates say.
   const sweep = searching(api, (sinceMs, nowMs, isFirst) =>
-    isFirst ? [] : [{ statuses: UNSHIPPED }, ...changedSince(sinceMs - SWEEP_OVERLAP_MS, nowMs)],
+    isFirst
+      ? []
+      : [
+          { statuses: UNSHIPPED, dates: rangeUpTo(nowMs) },
+          ...changedSince(sinceMs - SWEEP_OVERLAP_MS, nowMs),
+        ],
   );
 
   return feedOfSteps({
     speed: api.speed,
     minIntervalMs: 2000,
+    async reread(items, { now }) {
+      const wanted = items.filter(hasVendorId).map(({ id, retry }) => ({
+        orderId: id,
+        range: rangeSchema.safeParse(retry).data ?? rangeUpTo(now.getTime()),
+      }));
+      return takeIn(api, await ordersWithIds(api, wanted), now);
+    },
     steps: {
       async news(state, query) {
         const { readTo, ...page } = await news(state, query);
@@ -75,17 +91,18 @@ const searchStateSchema = z.object({
   /** When the last finished reading began, or else the first attempt at one. */
   sinceMs: z.number(),
   isFirst: z.boolean(),
-  walk: z
-    .object({
+  /** One whose searches lack creation dates is planned again. */
+  walk: lenient(
+    z.object({
       startedAtMs: z.number(),
       savedAtMs: z.number(),
       searches: z.array(searchSchema),
       token: z.string().optional(),
-    })
-    .optional(),
+    }),
+  ),
 });
 
-type SearchPage = Pick<StepPage, "orders" | "state"> & { readonly readTo?: Date };
+type SearchPage = Omit<StepPage, "next"> & { readonly readTo?: Date };
 
 /** Works through the searches that `plan` gives, a page at a time. `readTo` comes with the last page. */
 function searching(
@@ -100,13 +117,13 @@ function searching(
         ? saved.walk
         : { startedAtMs: nowMs, searches: plan(Math.min(saved.sinceMs, nowMs), nowMs, saved.isFirst) };
 
-    const { orders: found, rest } = await advance(api, walk);
-    const orders =
-      found.length === 0 ? [] : changed(await snapshotsOf(api, found), await query.activeOrders("open"));
+    const { found, rest } = await advance(api, walk);
+    const { orders: seen, unclear } = await takeIn(api, found, query.now);
+    const orders = seen.length === 0 ? [] : changed(seen, await query.activeOrders("open"));
     const startedAtMs = Math.min(walk.startedAtMs, nowMs);
     return rest.searches.length === 0
-      ? { orders, state: { sinceMs: startedAtMs, isFirst: false }, readTo: new Date(startedAtMs) }
-      : { orders, state: { ...saved, walk: { ...rest, startedAtMs, savedAtMs: nowMs } } };
+      ? { orders, unclear, state: { sinceMs: startedAtMs, isFirst: false }, readTo: new Date(startedAtMs) }
+      : { orders, unclear, state: { ...saved, walk: { ...rest, startedAtMs, savedAtMs: nowMs } } };
   };
 }
 
@@ -119,40 +136,18 @@ function rechecking(api: Api, stage: "open" | "shipped"): Step {
     const isOld = ({ placedAt }: OrderSnapshot): boolean =>
       query.now.getTime() - placedAt.getTime() > RECENT_MS;
     const stored = (await query.activeOrders(stage)).filter((order) => stage === "open" || isOld(order));
-    const waiting = ordersAfter(stored, z.string().parse(state)).map((order) => order.orderId);
+    const waiting = ordersAfter(stored, z.string().parse(state));
     const slice = waiting.slice(0, PAGE_ORDERS);
-    const orders = changed(await snapshotsOf(api, await ordersWithIds(api, slice)), stored);
+    const { orders: seen, unclear } = await takeIn(
+      api,
+      await ordersWithIds(api, withRanges(slice)),
+      query.now,
+    );
+    const orders = changed(seen, stored);
     return waiting.length > slice.length
-      ? { orders, state: slice.at(-1), next: { restMs: SLICE_REST_MS } }
-      : { orders, state: "", next: rest };
+      ? { orders, unclear, state: slice.at(-1)?.orderId, next: { restMs: SLICE_REST_MS } }
+      : { orders, unclear, state: "", next: rest };
   };
-}
-
-/** Leaves out test orders and those that Yandex fulfils, which move none of the seller's stock. */
-async function snapshotsOf(api: Api, found: readonly Order[]): Promise<OrderSnapshot[]> {
-  const latest = new Map(found.map((order) => [order.orderId, order]));
-  const real = [...latest.values()].filter((order) => !order.fake && !isFulfilledByYandex(order.programType));
-  if (real.length === 0) return [];
-
-  const layouts = layoutOf(api);
-  let layout = await layouts.get();
-  const shopOf = ({ campaignId }: Order): Shop | undefined =>
-    layout.shops.find(({ id }) => id === campaignId);
-  // An order keeps the location that it was first given, so a new shop is looked up before that.
-  for (const [campaignId] of Map.groupBy(
-    real.filter((order) => !shopOf(order)),
-    (order) => order.campaignId,
-  ))
-    layout = await layouts.insist(`shop-${campaignId}`);
-  return real
-    .filter((order) => !isFulfilledByYandex(shopOf(order)?.placementType))
-    .map((order) => toSnapshot(order, locationOf(layout, order)));
-}
-
-/** An order that fits no warehouse is kept under its shop's name, where it matches no mapping and shows. */
-function locationOf(layout: Layout, { campaignId, delivery }: Order): string {
-  const only = layout.places.length === 1 ? layout.places[0] : undefined;
-  return (placeOfOrder(layout, campaignId, delivery?.warehouseId) ?? only)?.id ?? `campaign-${campaignId}`;
 }
 
 function changed(orders: readonly OrderSnapshot[], stored: readonly OrderSnapshot[]): OrderSnapshot[] {

@@ -1,23 +1,32 @@
-import { chunks, PAGE_ORDERS } from "@shelfsync/ports";
+// Every search names its creation dates. By default Yandex may leave out today's orders and those over 30 days
+// old, even from a search by id.
+import { chunks, jsonInteger, type List, listOf, PAGE_ORDERS, type Unreadable } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { allOf, type Api, atPage, nextToken, pagedSchema, Refusal, type Request } from "./api";
+import { allOf, type Api, atPage, nextToken, type PagedRead, pagedSchema, Refusal } from "./api";
 import { type Order, orderSchema } from "./order";
 import { DAY_MS, LIMITS } from "./quotas";
+import { STATES } from "./states";
 
 const PAGE_SIZE = 50;
 const CALLS_PER_STEP = PAGE_ORDERS / PAGE_SIZE;
 const RANGE_MS = 30 * DAY_MS;
 
-/** A search without creation dates covers the last 30 days. This leaves room for time zones and slow readings. */
+/** How far back the newest range reaches, in whichever time zone Yandex reads its dates. */
 export const RECENT_MS = 27 * DAY_MS;
 
-export const UNSHIPPED = ["PLACING", "RESERVED", "UNPAID", "PENDING", "PROCESSING", "UNKNOWN"];
+export const UNSHIPPED = [...STATES.status].flatMap(([status, meaning]) =>
+  meaning === "open" || meaning === "unknown" ? status : [],
+);
+
+/** The last day is left out. */
+export const rangeSchema = z.object({ creationDateFrom: z.string(), creationDateTo: z.string() });
+export type Range = z.infer<typeof rangeSchema>;
 
 /** A request's body. */
 export const searchSchema = z.object({
   statuses: z.array(z.string()).optional(),
-  dates: z.record(z.string(), z.string()).optional(),
+  dates: rangeSchema.extend({ updateDateFrom: z.string().optional() }),
 });
 export type Search = z.infer<typeof searchSchema>;
 
@@ -27,43 +36,64 @@ export interface Walk {
   readonly token?: string;
 }
 
-const pageSchema = pagedSchema.extend({ orders: z.array(orderSchema) });
+/** An entry of the order list, and the dates under which it can be asked for again. */
+export interface Found {
+  readonly order: Order | Unreadable;
+  readonly range: Range;
+}
+
+const pageSchema = pagedSchema
+  .extend({ orders: listOf(orderSchema) })
+  .transform(({ paging, orders }) => ({ paging, list: orders }));
 
 export const dateOf = (timeMs: number): string => new Date(timeMs).toISOString().slice(0, 10);
 
-const listing = (api: Api, body: object): Request => ({
-  path: `/v1/${api.business}/orders`,
-  query: { limit: PAGE_SIZE },
-  body,
-  limit: LIMITS.orders,
-});
+/** The longest range that ends with this time's day. It has a day more, as Moscow's date can be ahead of UTC's. */
+export function rangeUpTo(timeMs: number): Range {
+  const endMs = timeMs + 2 * DAY_MS;
+  return { creationDateFrom: dateOf(endMs - RANGE_MS), creationDateTo: dateOf(endMs) };
+}
 
-/** Orders placed from then until the recent ones begin. A range leaves out its last day, where the next starts. */
+export function ordersRead(api: Api, search: Search, orderIds?: readonly string[]): PagedRead<Order> {
+  return {
+    path: `/v1/${api.business}/orders`,
+    query: { limit: PAGE_SIZE },
+    body: { ...search, orderIds: orderIds?.map(jsonInteger), fake: false },
+    limit: LIMITS.orders,
+    schema: pageSchema,
+  };
+}
+
+/** Orders placed from then until the newest range begins. */
 export function olderSince(fromMs: number, nowMs: number, statuses?: string[]): Search[] {
   const searches: Search[] = [];
-  for (let endMs = nowMs - RECENT_MS + DAY_MS; endMs > fromMs - DAY_MS; endMs -= RANGE_MS) {
-    searches.push({
-      statuses,
-      dates: { creationDateFrom: dateOf(endMs - RANGE_MS), creationDateTo: dateOf(endMs) },
-    });
-  }
+  for (let lastMs = nowMs; lastMs - RECENT_MS > fromMs; lastMs -= RANGE_MS)
+    searches.push({ statuses, dates: rangeUpTo(lastMs - RANGE_MS) });
   return searches;
 }
 
-/** It has no end, or an order that changes again during the reading would drop out of it. */
+/** Updates have no end, or an order that changes again during the reading would drop out of it. */
+export function recentlyChanged(fromMs: number, nowMs: number): Search {
+  return { dates: { ...rangeUpTo(nowMs), updateDateFrom: new Date(fromMs).toISOString() } };
+}
+
 export function changedSince(fromMs: number, nowMs: number): Search[] {
-  if (nowMs - fromMs < RECENT_MS) return [{ dates: { updateDateFrom: new Date(fromMs).toISOString() } }];
-  return [{}, ...olderSince(fromMs, nowMs)];
+  if (nowMs - fromMs < RECENT_MS) return [recentlyChanged(fromMs, nowMs)];
+  return [{ dates: rangeUpTo(nowMs) }, ...olderSince(fromMs, nowMs)];
+}
+
+function foundIn({ items, unreadable }: List<Order>, { creationDateFrom, creationDateTo }: Range): Found[] {
+  return [...items, ...unreadable].map((order) => ({ order, range: { creationDateFrom, creationDateTo } }));
 }
 
 /** Reads about one page of our own, and says what is left. */
-export async function advance(api: Api, walk: Walk): Promise<{ orders: Order[]; rest: Walk }> {
-  const orders: Order[] = [];
+export async function advance(api: Api, walk: Walk): Promise<{ found: Found[]; rest: Walk }> {
+  const found: Found[] = [];
   let { searches, token } = walk;
   for (let calls = 0; searches[0] && calls < CALLS_PER_STEP; calls += 1) {
     try {
-      const page = await api.call(atPage(listing(api, searches[0]), token), pageSchema);
-      orders.push(...page.orders);
+      const page = await api.call(atPage(ordersRead(api, searches[0]), token));
+      found.push(...foundIn(page.list, searches[0].dates));
       token = nextToken(page, token);
       if (token === undefined) searches = searches.slice(1);
     } catch (error) {
@@ -72,13 +102,36 @@ export async function advance(api: Api, walk: Walk): Promise<{ orders: Order[]; 
       token = undefined;
     }
   }
-  return { orders, rest: { searches, token } };
+  return { found, rest: { searches, token } };
 }
 
-export async function ordersWithIds(api: Api, orderIds: readonly string[]): Promise<Order[]> {
-  const orders: Order[] = [];
-  for (const some of chunks(orderIds.map(Number), PAGE_SIZE)) {
-    orders.push(...(await allOf(api, listing(api, { orderIds: some }), pageSchema, (page) => page.orders)));
+export interface Wanted {
+  readonly orderId: string;
+  readonly range: Range;
+}
+
+/** Gives orders of about the same age the same range, so that they share requests. */
+export function withRanges(orders: readonly { orderId: string; placedAt: Date }[]): Wanted[] {
+  let lastMs = Infinity;
+  return orders
+    .toSorted((a, b) => b.placedAt.getTime() - a.placedAt.getTime())
+    .map(({ orderId, placedAt }) => {
+      if (lastMs - placedAt.getTime() > RECENT_MS) lastMs = placedAt.getTime();
+      return { orderId, range: rangeUpTo(lastMs) };
+    });
+}
+
+export async function ordersWithIds(api: Api, wanted: readonly Wanted[]): Promise<Found[]> {
+  const found: Found[] = [];
+  for (const [first, ...others] of Map.groupBy(wanted, ({ range }) => range.creationDateTo).values()) {
+    if (!first) continue;
+    for (const orderIds of chunks(
+      [first, ...others].map(({ orderId }) => orderId),
+      PAGE_SIZE,
+    ))
+      found.push(
+        ...foundIn(await allOf(api, ordersRead(api, { dates: first.range }, orderIds)), first.range),
+      );
   }
-  return orders;
+  return found;
 }

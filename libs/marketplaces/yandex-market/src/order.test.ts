@@ -1,5 +1,5 @@
 import { orderSchema, toSnapshot } from "./order";
-import { returnSchema, toReturns } from "./return-feed";
+import { fateOfReturn, returnSchema } from "./returns";
 
 const linesOf = (status: string, substatus: string, ...items: object[]) =>
   toSnapshot(
@@ -12,6 +12,7 @@ const linesOf = (status: string, substatus: string, ...items: object[]) =>
       items: items.map((item) => ({ offerId: "MUG", count: 3, ...item })),
     }),
     "main",
+    new Date(0),
   ).lines;
 const units = (counts: Record<string, number>) => ({
   itemStatuses: Object.entries(counts).map(([status, count]) => ({ status, count })),
@@ -24,6 +25,11 @@ test.each([
   ["PROCESSING", "STARTED", units({ CREATED: 1, SHIPPED: 1, CANCELLED: 1 }), 1, 1],
   ["PICKUP", "UNKNOWN", units({ CREATED: 2, CANCELLED: 1 }), 0, 2],
   ["RETURNED", "UNKNOWN", units({ RETURNED: 3 }), 0, 3],
+  ["CANCELLED", "A_REASON_OF_TOMORROW", units({ CANCELLED: 3 }), 3, 0],
+  ["CANCELLED", "USER_CHANGED_MIND", { itemStatuses: [{ status: "SHIPPED" }] }, 3, 0],
+  ["CANCELLED", "USER_CHANGED_MIND", units({ REJECTED: 3 }), 0, 3],
+  ["CANCELLED", "USER_REFUSED_DELIVERY", units({ CANCELLED: 3 }), 0, 3],
+  ["DELIVERY", "A_STAGE_OF_TOMORROW", {}, 0, 3],
   ["CANCELLED", "USER_NOT_PAID", {}, 0, 0],
   ["CANCELLED", "PICKUP_EXPIRED", units({ CANCELLED: 3 }), 0, 3],
   ["CANCELLED", "PICKUP_EXPIRED", units({ CANCELLED: 1, REJECTED: 2 }), 0, 2],
@@ -39,13 +45,19 @@ test("items of one SKU make one line, priced by the unit with points and without
   ]);
 });
 
+test("an item without unit statuses left with the others", () => {
+  expect(linesOf("CANCELLED", "USER_CHANGED_MIND", units({ REJECTED: 3 }), { offerId: "PAN" })).toMatchObject(
+    [{ shippedQuantity: 3 }, { shippedQuantity: 3 }],
+  );
+});
+
 test.each([
-  [{ returnType: "RETURN", refundStatus: "A_STATUS_OF_TOMORROW" }, 1],
-  [{ returnType: "UNREDEEMED", refundStatus: "CANCELLED" }, 1],
-  [{ returnType: "RETURN", refundStatus: "REJECTED" }, 0],
-  [{ shipmentStatus: "EXPIRED" }, 0],
-  [{ fastReturn: true }, 0],
-])("a return with %j gives %i", (fields, count) => {
-  const row = returnSchema.parse({ id: 9, orderId: 1, items: [{ shopSku: "MUG", count: 2 }], ...fields });
-  expect(toReturns(row)).toHaveLength(count);
+  [{ returnType: "RETURN", refundStatus: "A_STATUS_OF_TOMORROW" }, "unknown"],
+  [{ returnType: "UNREDEEMED", refundStatus: "CANCELLED" }, "coming"],
+  [{ returnType: "RETURN", refundStatus: "REJECTED" }, "not-coming"],
+  [{ returnType: "RETURN", refundStatus: "REJECTED", shipmentStatus: "PICKED" }, "coming"],
+  [{ shipmentStatus: "EXPIRED" }, "not-coming"],
+  [{ fastReturn: true }, "not-coming"],
+])("a return with %j is %s", (fields, fate) => {
+  expect(fateOfReturn(returnSchema.parse({ id: 9, orderId: 1, items: [], ...fields }))).toBe(fate);
 });

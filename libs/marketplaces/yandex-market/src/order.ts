@@ -2,86 +2,115 @@ import type { Money, OrderLineSnapshot, OrderSnapshot } from "@shelfsync/domain"
 import { lenient, wireId, wireTime } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { flag } from "./api";
+import { flag, numericId } from "./api";
 import { moneySchema } from "./money";
+import { STATES } from "./states";
 
 const units = z.int().nonnegative();
 const itemSchema = z.object({
-  offerId: z.string(),
+  offerId: z.string().min(1),
   count: units,
   prices: lenient(z.object({ payment: lenient(moneySchema), cashback: lenient(moneySchema) })),
-  itemStatuses: z.array(z.object({ status: z.string(), count: units })).nullish(),
+  // Unreadable statuses may say that units left, so they count as a state that we do not know.
+  itemStatuses: z
+    .array(z.object({ status: z.string(), count: units }))
+    .nullish()
+    .catch([{ status: "(unreadable)", count: 0 }]),
 });
 type Item = z.infer<typeof itemSchema>;
 
-export const orderSchema = z.object({
-  orderId: wireId,
-  campaignId: wireId,
+/** Says whose order it is. */
+export const ownerSchema = z.object({
+  campaignId: lenient(numericId),
   programType: lenient(z.string()),
   fake: flag,
-  status: z.string(),
+});
+
+export const orderSchema = ownerSchema.extend({
+  orderId: numericId,
+  status: lenient(z.string()),
   substatus: lenient(z.string()),
-  creationDate: wireTime,
-  items: z.array(itemSchema),
+  creationDate: lenient(wireTime),
+  updateDate: lenient(wireTime),
+  // All or nothing, since a line that is left out counts as cancelled.
+  items: z.array(itemSchema).min(1),
   delivery: lenient(
     z.object({
       warehouseId: lenient(wireId),
       dates: lenient(z.object({ realDeliveryDate: lenient(z.string()) })),
+      shipment: lenient(z.object({ shipmentDate: z.iso.date() })),
     }),
   ),
 });
 export type Order = z.infer<typeof orderSchema>;
 
-const WITH_BUYER = new Set(["DELIVERED", "PARTIALLY_RETURNED", "RETURNED"]);
-const ON_THE_WAY = new Set(["DELIVERY", "PICKUP"]);
-const UNIT_HAS_LEFT = new Set(["SHIPPED", "DELIVERED_TO_BUYER", "LOST", "REJECTED", "RETURNED"]);
-/** Reasons for cancelling that arise only once the goods have left. */
-const LATE_REASONS = new Set([
-  "COURIER_NOT_DELIVER_ORDER",
-  "COURIER_RETURNED_ORDER",
-  "COURIER_RETURNS_ORDER",
-  "DAMAGED_BOX",
-  "DELIVERY_SERVICE_LOST",
-  "DELIVERY_SERVICE_UNDELIVERED",
-  "DROPOFF_LOST",
-  "FULL_NOT_RANSOM",
-  "LOST",
-  "PICKUP_EXPIRED",
-  "SORTING_CENTER_LOST",
-  "USER_HAS_NO_TIME_TO_PICKUP_ORDER",
-  "USER_IDENTIFICATION_MISMATCH",
-  "USER_REFUSED_PRODUCT",
-  "USER_REFUSED_QUALITY",
-  "WRONG_ITEM_DELIVERED",
-]);
+/** Where the order's units are, unless their own statuses say more. */
+export type Fate =
+  "open" | "left" | "delivered" | "cancelled" | "cancelled-late" | "cancelled-in-doubt" | "unknown";
 
 const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
 
-const unitsWith = (item: Item, matches: (status: string) => boolean): number =>
-  sum((item.itemStatuses ?? []).map(({ status, count }) => (matches(status) ? count : 0)));
+const unitsThatAre = ({ itemStatuses }: Item, where: "left" | "cancelled"): number =>
+  sum((itemStatuses ?? []).map(({ status, count }) => (STATES.unit.get(status) === where ? count : 0)));
 
-const unitsLeft = (item: Item): number => unitsWith(item, (status) => UNIT_HAS_LEFT.has(status));
+const unitsWithStatus = (item: Item): number => sum((item.itemStatuses ?? []).map(({ count }) => count));
 
-/** Right whether or not `count` still includes the cancelled units. */
-function unitsSold(item: Item): number {
-  const cancelled = unitsWith(item, (status) => status === "CANCELLED");
-  return Math.max(
-    unitsWith(item, (status) => status !== "CANCELLED"),
-    item.count - cancelled,
+const anyUnitLeft = (order: Order): boolean => order.items.some((item) => unitsThatAre(item, "left") > 0);
+
+const unknownUnitStatuses = ({ items }: Order): string[] =>
+  items
+    .flatMap((item) => item.itemStatuses ?? [])
+    .flatMap(({ status }) => (STATES.unit.has(status) ? [] : status));
+
+const vendorStatusOf = ({ status = "(none)", substatus }: Order): string =>
+  substatus ? `${status}/${substatus}` : status;
+
+/** For a person, with any unit status that we do not know. */
+export const stateOf = (order: Order): string =>
+  [vendorStatusOf(order), ...new Set(unknownUnitStatuses(order))].join(" with units ");
+
+/** The last update is no earlier than the cancellation. The day is taken in Moscow. */
+function wasCancelledBeforeShipmentDay({ updateDate, delivery }: Order): boolean {
+  const day = delivery?.shipment?.shipmentDate;
+  return (
+    day !== undefined && updateDate !== undefined && updateDate.getTime() < Date.parse(`${day}T00:00+03:00`)
   );
 }
 
-function quantities(order: Order, item: Item): { open: number; shipped: number } {
-  const { status, substatus = "" } = order;
-  if (status === "CANCELLED") {
-    // Where the units do not tell, goods that may have left must not go back on sale.
-    const left = LATE_REASONS.has(substatus) || order.delivery?.dates?.realDeliveryDate !== undefined;
-    const unitsTell = order.items.some((each) => unitsLeft(each) > 0);
-    return { open: 0, shipped: left && !unitsTell ? item.count : unitsLeft(item) };
+export function fateOf(order: Order): Fate {
+  const status = STATES.status.get(order.status ?? "UNKNOWN") ?? "unknown";
+  if (status !== "open" && status !== "cancelled") return status;
+  const goods = STATES.substatus.get(order.substatus ?? "UNKNOWN");
+  if (goods === undefined || unknownUnitStatuses(order).length > 0) return "unknown";
+  if (status === "open") return goods === "left" ? "left" : "open";
+
+  if (goods === "left" || anyUnitLeft(order) || order.delivery?.dates?.realDeliveryDate !== undefined)
+    return "cancelled-late";
+  return goods === "stayed" || wasCancelledBeforeShipmentDay(order) ? "cancelled" : "cancelled-in-doubt";
+}
+
+function quantities(order: Order, fate: Fate, item: Item): { open: number; shipped: number } {
+  // Right whether or not `count` still includes the cancelled units.
+  const sold = Math.max(unitsWithStatus(item), item.count) - unitsThatAre(item, "cancelled");
+  const left = unitsThatAre(item, "left");
+  switch (fate) {
+    case "open":
+      return { open: sold - left, shipped: left };
+    case "unknown": {
+      // A cancellation may have marked units as cancelled wherever they are.
+      const held = order.status === "CANCELLED" ? Math.max(sold, item.count) : sold;
+      return { open: held - left, shipped: left };
+    }
+    case "left":
+    case "delivered":
+      return { open: 0, shipped: sold };
+    case "cancelled":
+      return { open: 0, shipped: 0 };
+    case "cancelled-late":
+    case "cancelled-in-doubt":
+      // Goods that may have left must not go back on sale. Cancelled units stayed only if others are marked as gone.
+      return { open: 0, shipped: anyUnitLeft(order) ? sold : Math.max(sold, item.count) };
   }
-  const left = WITH_BUYER.has(status) || ON_THE_WAY.has(status) || substatus === "SHIPPED";
-  const shipped = left ? unitsSold(item) : unitsLeft(item);
-  return { open: unitsSold(item) - shipped, shipped };
 }
 
 /** The amounts are totals of the line. What the buyer paid is money and points together. */
@@ -94,11 +123,12 @@ function unitPrice(items: readonly Item[]): Money | undefined {
   return { amountMinor: (totalMinor - (totalMinor % count)) / count, currency };
 }
 
-export function toSnapshot(order: Order, location: string): OrderSnapshot {
+export function toSnapshot(order: Order, location: string, now: Date): OrderSnapshot {
+  const fate = fateOf(order);
   // A return names only the SKU, so that is the line's id, and items of one SKU are summed.
   const lines = [...Map.groupBy(order.items, (item) => item.offerId)].map(
     ([offerId, items]): OrderLineSnapshot => {
-      const counted = items.map((item) => quantities(order, item));
+      const counted = items.map((item) => quantities(order, fate, item));
       return {
         lineId: offerId,
         offerId,
@@ -108,13 +138,13 @@ export function toSnapshot(order: Order, location: string): OrderSnapshot {
       };
     },
   );
-  const unlessCancelled = WITH_BUYER.has(order.status) ? "delivered" : "active";
+  const unlessCancelled = fate === "delivered" ? "delivered" : "active";
   return {
     orderId: order.orderId,
-    placedAt: order.creationDate,
+    placedAt: order.creationDate ?? order.updateDate ?? now,
     location,
-    status: order.status === "CANCELLED" ? "cancelled" : unlessCancelled,
-    vendorStatus: order.substatus ? `${order.status}/${order.substatus}` : order.status,
+    status: fate.startsWith("cancelled") ? "cancelled" : unlessCancelled,
+    vendorStatus: vendorStatusOf(order),
     lines,
   };
 }

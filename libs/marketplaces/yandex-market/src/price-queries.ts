@@ -1,7 +1,7 @@
-import { lenient, type Price } from "@shelfsync/ports";
+import { lenient, listOf, type Price } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { allOf, type Api, isShopClosed, pagedSchema, resultOf } from "./api";
+import { allOf, type Api, isShopClosed, type PagedRead, pagedSchema, resultOf } from "./api";
 import { isOpen, layoutOf } from "./layout";
 import { isoCurrency, toMinor } from "./money";
 import { planLimits, PRICE_ITEMS } from "./quotas";
@@ -16,15 +16,17 @@ const wirePriceSchema = z.object({
 });
 export type WirePrice = z.infer<typeof wirePriceSchema>;
 
-const pricesSchema = resultOf(
-  pagedSchema.extend({
-    offers: z.array(z.object({ offerId: z.string(), price: wirePriceSchema.nullish() })),
-  }),
+const offerSchema = z.object({ offerId: z.string() });
+const priceRowSchema = offerSchema.extend({ price: wirePriceSchema.nullish() });
+type PriceRow = z.infer<typeof priceRowSchema>;
+
+const pricesSchema = resultOf(pagedSchema.extend({ offers: listOf(priceRowSchema) })).transform(
+  ({ paging, offers }) => ({ paging, list: offers }),
 );
 
 const bareAmount = lenient(z.object({ value: z.number() }));
 const holdSchema = z.object({
-  offerId: z.string(),
+  offerId: lenient(z.string()),
   currentPrice: bareAmount,
   lastValidPrice: bareAmount,
   verdicts: z
@@ -37,7 +39,9 @@ const holdSchema = z.object({
     .catch([]),
 });
 export type Hold = z.infer<typeof holdSchema>;
-const quarantineSchema = resultOf(pagedSchema.extend({ offers: z.array(holdSchema) }));
+const quarantineSchema = resultOf(pagedSchema.extend({ offers: listOf(holdSchema) })).transform(
+  ({ paging, offers }) => ({ paging, list: offers }),
+);
 
 export function fromWire(wire: WirePrice | undefined, settings: Settings): Price | undefined {
   const currency = wire?.currencyId ? isoCurrency(wire.currencyId) : settings.currency;
@@ -49,62 +53,86 @@ export function fromWire(wire: WirePrice | undefined, settings: Settings): Price
     : { priceMinor, crossedOutMinor: crossedOutMinor ?? null, currency };
 }
 
+export function defaultPricesRead(
+  api: Api,
+  settings: Settings,
+  offerIds: readonly string[],
+): PagedRead<PriceRow> {
+  return {
+    path: `/v2/${api.business}/offer-prices`,
+    query: { limit: PRICE_ITEMS },
+    body: { offerIds },
+    limit: planLimits(settings.subscription).priceReadItems,
+    items: offerIds.length,
+    schema: pricesSchema,
+  };
+}
+
 /** The prices for all shops, of one batch of offers. An offer that has none yet is empty or left out. */
 export async function defaultPrices(
   api: Api,
   settings: Settings,
   offerIds: readonly string[],
 ): Promise<Map<string, WirePrice>> {
-  const request = {
-    path: `/v2/${api.business}/offer-prices`,
-    query: { limit: PRICE_ITEMS },
-    body: { offerIds },
-    limit: planLimits(settings.subscription).priceReadItems,
-    items: offerIds.length,
-  };
-  const rows = await allOf(api, request, pricesSchema, (page) => page.offers);
-  return new Map(rows.map(({ offerId, price }) => [offerId, price ?? {}]));
+  const { items } = await allOf(api, defaultPricesRead(api, settings, offerIds));
+  return new Map(items.map(({ offerId, price }) => [offerId, price ?? {}]));
 }
 
-/** The prices that single shops have instead, where the business allows that. */
+export function shopPricesRead(
+  shopId: string,
+  settings: Settings,
+  offerIds: readonly string[],
+): PagedRead<PriceRow> {
+  return {
+    path: `/v2/campaigns/${shopId}/offer-prices`,
+    body: { offerIds },
+    limit: planLimits(settings.subscription).shopPriceReadItems,
+    items: offerIds.length,
+    schema: pricesSchema,
+  };
+}
+
+/** The prices that single shops have instead. An offer that may have an unreadable one is left out. */
 export async function shopPrices(
   api: Api,
   settings: Settings,
   offerIds: readonly string[],
 ): Promise<Map<string, Price[]>> {
-  const prices = new Map<string, Price[]>();
+  const prices = new Map<string, Price[]>(offerIds.map((id) => [id, []]));
   if (!settings.shopPrices) return prices;
   for (const shop of (await layoutOf(api).get()).shops.filter(isOpen)) {
-    const request = {
-      path: `/v2/campaigns/${shop.id}/offer-prices`,
-      body: { offerIds },
-      limit: planLimits(settings.subscription).shopPriceReadItems,
-      items: offerIds.length,
-    };
-    const rows = await allOf(api, request, pricesSchema, (page) => page.offers).catch((error: unknown) => {
-      if (isShopClosed(error)) return [];
-      throw error;
-    });
-    for (const { offerId, price } of rows) {
+    const { items, unreadable } = await allOf(api, shopPricesRead(shop.id, settings, offerIds)).catch(
+      (error: unknown) => {
+        if (isShopClosed(error)) return { items: [], unreadable: [] };
+        throw error;
+      },
+    );
+    for (const { offerId, price } of items) {
       const own = fromWire(price ?? undefined, settings);
-      if (own) prices.set(offerId, [...(prices.get(offerId) ?? []), own]);
+      if (own) prices.get(offerId)?.push(own);
+    }
+    for (const { raw } of unreadable) {
+      const named = offerSchema.safeParse(raw).data?.offerId;
+      const suspects = named ? [named] : offerIds.filter((id) => !items.some((row) => row.offerId === id));
+      for (const id of suspects) prices.delete(id);
     }
   }
   return prices;
 }
 
 /** The quarantine of one batch of offers, or else all of it. */
-export async function holds(
-  api: Api,
-  settings: Settings,
-  offerIds?: readonly string[],
-): Promise<Map<string, Hold>> {
-  const request = {
+export function quarantineRead(api: Api, settings: Settings, offerIds?: readonly string[]): PagedRead<Hold> {
+  return {
     path: `/v2/${api.business}/price-quarantine`,
     query: { limit: PRICE_ITEMS },
     body: { offerIds },
     limit: planLimits(settings.subscription).quarantine,
+    schema: quarantineSchema,
   };
-  const rows = await allOf(api, request, quarantineSchema, (page) => page.offers);
-  return new Map(rows.map((hold) => [hold.offerId, hold]));
+}
+
+/** An unreadable entry is a hold that names neither its offer nor its price. */
+export async function holds(api: Api, settings: Settings, offerIds?: readonly string[]): Promise<Hold[]> {
+  const { items, unreadable } = await allOf(api, quarantineRead(api, settings, offerIds));
+  return [...items, ...unreadable.map(() => holdSchema.parse({}))];
 }

@@ -3,10 +3,11 @@ import { chunks, type LivePrice, type PriceReader } from "@shelfsync/ports";
 import type { Api } from "./api";
 import { rejectOfferId } from "./offer-id";
 import { defaultPrices, fromWire, holds, shopPrices } from "./price-queries";
-import { livePrice, type Sighting } from "./price-sighting";
+import { isHeld, livePrice, type Sighting } from "./price-sighting";
 import { PRICE_ITEMS } from "./quotas";
 import { settingsOf } from "./settings";
 
+/** An offer that an unreadable or nameless entry may concern is left out. */
 export async function sightPrices(api: Api, targets: readonly string[]): Promise<Map<string, Sighting>> {
   const wellFormed = [...new Set(targets)].filter((target) => !rejectOfferId(target));
   const sightings = new Map<string, Sighting>();
@@ -15,10 +16,14 @@ export async function sightPrices(api: Api, targets: readonly string[]): Promise
     const prices = await defaultPrices(api, settings, offerIds);
     const ofShops = await shopPrices(api, settings, offerIds);
     // Last, or a price that is held between the two reads would look live.
-    const held = await holds(api, settings, offerIds);
+    const held = Map.groupBy(await holds(api, settings, offerIds), (hold) => hold.offerId);
     for (const id of offerIds) {
       const stored = fromWire(prices.get(id), settings);
-      sightings.set(id, { stored, hold: held.get(id), ofShops: ofShops.get(id) ?? [] });
+      const [hold] = held.get(id) ?? [];
+      const own = ofShops.get(id);
+      const mayBeHeld =
+        !hold && stored && held.get(undefined)?.some((nameless) => isHeld(stored, nameless, stored));
+      if (own && !mayBeHeld) sightings.set(id, { stored, hold, ofShops: own });
     }
   }
   return sightings;
@@ -38,7 +43,7 @@ export function createPriceReader(api: Api): PriceReader {
     },
 
     async quarantined() {
-      return new Set((await holds(api, await settingsOf(api).get())).keys());
+      return new Set((await holds(api, await settingsOf(api).get())).flatMap((hold) => hold.offerId ?? []));
     },
   };
 }

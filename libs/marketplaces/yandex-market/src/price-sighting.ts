@@ -23,7 +23,7 @@ function amountsIn(hold: Hold, name: "CURRENT_PRICE" | "LAST_VALID_PRICE", curre
 }
 
 /** False if the hold is about another price, such as a mistake that this one corrects. */
-function isHeld(price: Price, hold: Hold, stored: Price | undefined): boolean {
+export function isHeld(price: Price, hold: Hold, stored: Price | undefined): boolean {
   const heldMinor = amountsIn(hold, "CURRENT_PRICE", price.currency);
   if (heldMinor.includes(price.priceMinor)) return true;
   // This verdict gives the price after promotions, which is not one that anybody set.

@@ -2,14 +2,14 @@ import { isSamePrice } from "@shelfsync/domain";
 import type { PriceVerdict, PriceWrite, PriceWriter, Send } from "@shelfsync/ports";
 
 import { type Api, okSchema } from "./api";
-import { cataloguePages, type Entry } from "./catalogue";
+import { type Entry, lookUpOffers } from "./catalogue";
 import { toMajor, wireCurrency } from "./money";
-import { rejected, rejectOfferId } from "./offer-id";
+import { OFFER_NOT_FOUND, rejected, rejectOfferId } from "./offer-id";
 import { defaultPrices, type WirePrice } from "./price-queries";
 import { sightPrices } from "./price-reader";
 import { priceRules } from "./price-rules";
 import { verdictOn } from "./price-sighting";
-import { LIMITS, MINUTE_MS, planLimits, PRICE_ITEMS } from "./quotas";
+import { LIMITS, MINUTE_MS, OVERDUE_MS, planLimits, PRICE_ITEMS } from "./quotas";
 import { type Settings, settingsOf } from "./settings";
 import { blamesItems, NEXT_REQUEST, Suspects } from "./suspects";
 
@@ -37,10 +37,10 @@ function rejectCurrency({ currency }: PriceWrite, settings: Settings): PriceVerd
 }
 
 /** For an offer that the price list leaves out. Only one that never had a price may be written unread. */
-function judgeUnread(entry: Entry | undefined): PriceVerdict | undefined {
-  if (!entry) return rejected("offer-not-found", "Yandex Market has no offer with this id");
-  if (entry.archived) return rejected("offer-archived", "The offer is in the archive");
-  if (!entry.basicPrice) return undefined;
+function judgeUnread(entry: Entry | "not-found" | undefined): PriceVerdict | undefined {
+  if (entry === "not-found") return OFFER_NOT_FOUND;
+  if (entry?.archived) return rejected("offer-archived", "The offer is in the archive");
+  if (entry && !entry.basicPrice) return undefined;
   const message =
     "Yandex Market did not list the present price, whose bestseller minimum a write would erase";
   return { status: "deferred", code: "price-unread", message, retryInMs: MINUTE_MS };
@@ -73,9 +73,10 @@ export function createPriceWriter(api: Api): PriceWriter {
       body: { offers: sent.map((write) => toWire(write, present.get(write.target))) },
       limit: LIMITS.priceWriteItems,
       items: sent.length,
+      schema: okSchema,
     };
     try {
-      await api.call(request, okSchema, send);
+      await api.call(request, send);
     } catch (error) {
       if (blamesItems(error)) return suspects.judge(sent, error);
       throw error;
@@ -90,6 +91,7 @@ export function createPriceWriter(api: Api): PriceWriter {
     maxItems: PRICE_ITEMS,
     itemIntervalMs: 0,
     lateApplyMs: 5 * MINUTE_MS,
+    overdueAfterMs: OVERDUE_MS,
     writesPerHour: null,
     callsPerBatch: 4,
 
@@ -139,14 +141,10 @@ export function createPriceWriter(api: Api): PriceWriter {
 
       const offerIds = chosen.map((write) => write.target);
       const present = await defaultPrices(api, settings, offerIds);
-      const entries = new Map<string, Entry>();
-      for await (const page of cataloguePages(
+      const entries = await lookUpOffers(
         api,
-        settings,
         offerIds.filter((id) => !present.has(id)),
-      )) {
-        for (const entry of page) entries.set(entry.offerId, entry);
-      }
+      );
       const sent = sift(chosen, ({ target }) =>
         present.has(target) ? undefined : judgeUnread(entries.get(target)),
       );

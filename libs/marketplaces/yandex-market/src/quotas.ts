@@ -5,6 +5,9 @@ export const MINUTE_MS = 60_000;
 export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
+/** A change normally shows within a few minutes, and at worst in fifteen. */
+export const OVERDUE_MS = 20 * MINUTE_MS;
+
 export const STOCK_WRITE_ITEMS = 2000;
 export const STOCK_READ_ITEMS = 500;
 /** A write could take 500, but each is read first, and a read takes 200. */

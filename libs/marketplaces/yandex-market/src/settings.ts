@@ -1,7 +1,7 @@
 import { lenient } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, flag, resultOf } from "./api";
+import { type Api, flag, type Request, resultOf } from "./api";
 import { isoCurrency } from "./money";
 import { LIMITS } from "./quotas";
 import { type Remembered, remembered } from "./remembered";
@@ -21,14 +21,17 @@ const settingsSchema = z.object({
 });
 export type Settings = z.infer<typeof settingsSchema>;
 
-export function settingsOf(api: Api): Remembered<Settings> {
-  return remembered(api, "settings", settingsSchema, async () => {
-    const request = { path: `/v2/${api.business}/settings`, limit: LIMITS.settings };
-    const { settings, subscriptionLevel = "NONE" } = await api.call(request, replySchema);
-    return {
+export function settingsRead(api: Api): Request<Settings> {
+  return {
+    path: `/v2/${api.business}/settings`,
+    limit: LIMITS.settings,
+    schema: replySchema.transform(({ settings, subscriptionLevel = "NONE" }) => ({
       shopPrices: settings?.onlyDefaultPrice !== true,
       currency: settings?.currency && isoCurrency(settings.currency),
       subscription: subscriptionLevel,
-    };
-  });
+    })),
+  };
 }
+
+export const settingsOf = (api: Api): Remembered<Settings> =>
+  remembered(api, "settings", settingsSchema, () => api.call(settingsRead(api)));

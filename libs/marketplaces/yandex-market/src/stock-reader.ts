@@ -1,85 +1,136 @@
-import { chunks, type LiveStock, type StockReader, wireId } from "@shelfsync/ports";
+import {
+  chunks,
+  jsonInteger,
+  lenient,
+  listOf,
+  type LiveStock,
+  type StockReader,
+  type StockTarget,
+  wireId,
+  wireTime,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
-import { allOf, type Api, isShopClosed, pagedSchema, Refusal, resultOf } from "./api";
+import { allOf, type Api, isShopClosed, type PagedRead, pagedSchema, Refusal, resultOf } from "./api";
 import { type Layout, layoutOf, layoutWith, type StockRoute, stockRoute } from "./layout";
 import { rejectOfferId } from "./offer-id";
 import { LIMITS, ROWS_PER_OFFER, STOCK_READ_ITEMS } from "./quotas";
 
 const rowSchema = z.object({
   offerId: z.string(),
-  stocks: z.array(z.object({ type: z.string(), count: z.int() })),
+  // Without one of its entries the rest would read as another figure, so it is all or nothing.
+  stocks: lenient(z.array(z.object({ type: z.string(), count: z.int() }))),
+  updatedAt: lenient(wireTime),
 });
 type Row = z.infer<typeof rowSchema>;
 
-const businessSchema = resultOf(pagedSchema.extend({ offers: z.array(rowSchema) }));
+const businessSchema = resultOf(pagedSchema.extend({ offers: listOf(rowSchema) })).transform(
+  ({ paging, offers }) => ({ paging, list: offers }),
+);
 const campaignSchema = resultOf(
-  pagedSchema.extend({ warehouses: z.array(z.object({ warehouseId: wireId, offers: z.array(rowSchema) })) }),
+  pagedSchema.extend({ warehouses: listOf(z.object({ warehouseId: wireId, offers: listOf(rowSchema) })) }),
 );
 
+export interface StockSighting {
+  /** Null if Yandex gave a figure that cannot be read. */
+  readonly quantity: number | null;
+  readonly updatedAt?: Date;
+}
+
+/** `no-record`: a reply that was read whole has no row for the offer. */
+export type StockFinding = StockSighting | "no-record";
+
 /** `FIT` counts reserved units too. A type may be left out, at zero or altogether. */
-export function availableIn(stocks: Row["stocks"]): number {
+function availableIn(stocks: Row["stocks"]): number | null {
+  if (!stocks) return null;
   const count = (type: string): number | undefined => stocks.find((stock) => stock.type === type)?.count;
   return Math.max(0, count("AVAILABLE") ?? (count("FIT") ?? 0) - (count("FREEZE") ?? 0));
 }
 
 // A read by ids must not have a `limit`.
-function rowsOf(api: Api, { warehouseId, campaignId }: StockRoute, offerIds: string[]): Promise<Row[]> {
+export function stockRead(
+  api: Api,
+  { warehouseId, campaignId }: StockRoute,
+  offerIds: readonly string[],
+): PagedRead<Row> {
   if (campaignId === undefined) {
-    const body = { partnerWarehouseId: Number(warehouseId), offerIds };
-    const request = { path: `/v3/${api.business}/offers/stocks`, body, limit: LIMITS.stockReads };
-    return allOf(api, request, businessSchema, (page) => page.offers);
+    const body = { partnerWarehouseId: jsonInteger(warehouseId), offerIds };
+    return {
+      path: `/v3/${api.business}/offers/stocks`,
+      body,
+      limit: LIMITS.stockReads,
+      schema: businessSchema,
+    };
   }
-  const request = {
+  return {
     path: `/v2/campaigns/${campaignId}/offers/stocks`,
     body: { offerIds },
     limit: LIMITS.stockReadItems,
     items: offerIds.length * ROWS_PER_OFFER,
+    schema: campaignSchema.transform(({ paging, warehouses }) => {
+      // The reply can include Yandex's returns warehouse.
+      const lists = warehouses.items
+        .filter((each) => each.warehouseId === warehouseId)
+        .map((each) => each.offers);
+      const unreadable = [warehouses, ...lists].flatMap((list) => list.unreadable);
+      return { paging, list: { items: lists.flatMap((list) => list.items), unreadable } };
+    }),
   };
-  // The reply can include Yandex's returns warehouse.
-  return allOf(api, request, campaignSchema, ({ warehouses }) =>
-    warehouses.filter((each) => each.warehouseId === warehouseId).flatMap((each) => each.offers),
-  );
+}
+
+/** By offer. */
+async function findAt(
+  api: Api,
+  layout: Layout,
+  location: string,
+  offerIds: readonly string[],
+  mayRetry = true,
+): Promise<Map<string, StockFinding>> {
+  const route = stockRoute(layout, location);
+  if (!route) return new Map();
+  try {
+    const { items, unreadable } = await allOf(api, stockRead(api, route, offerIds));
+    const found = new Map<string, StockFinding>(
+      unreadable.length > 0 ? [] : offerIds.map((id) => [id, "no-record"]),
+    );
+    for (const { offerId, stocks, updatedAt } of items)
+      found.set(offerId, { quantity: availableIn(stocks), updatedAt });
+    return found;
+  } catch (error) {
+    // The warehouses may have been rearranged.
+    if (error instanceof Refusal && mayRetry)
+      return findAt(api, await layoutOf(api).doubt(`refused-${error.status}`), location, offerIds, false);
+    // One closed shop must not hide the other locations.
+    if (isShopClosed(error)) return new Map();
+    throw error;
+  }
+}
+
+/** By target. One that could not be looked up is left out. */
+export async function findStock(
+  api: Api,
+  targets: readonly StockTarget[],
+): Promise<Map<string, StockFinding>> {
+  const wellFormed = targets.filter(({ offerId }) => !rejectOfferId(offerId));
+  const findings = new Map<string, StockFinding>();
+  for (const [location, here] of Map.groupBy(wellFormed, (target) => target.location)) {
+    const byOffer = Map.groupBy(here, (target) => target.offerId);
+    for (const offerIds of chunks([...byOffer.keys()], STOCK_READ_ITEMS)) {
+      const layout = await layoutWith(layoutOf(api), [location]);
+      for (const [offerId, finding] of await findAt(api, layout, location, offerIds)) {
+        for (const { target } of byOffer.get(offerId) ?? []) findings.set(target, finding);
+      }
+    }
+  }
+  return findings;
 }
 
 export function createStockReader(api: Api): StockReader {
-  const layouts = layoutOf(api);
-
-  async function rowsAt(
-    layout: Layout,
-    location: string,
-    offerIds: string[],
-    mayRetry = true,
-  ): Promise<Row[]> {
-    const route = stockRoute(layout, location);
-    try {
-      return route ? await rowsOf(api, route, offerIds) : [];
-    } catch (error) {
-      // The warehouses may have been rearranged.
-      if (error instanceof Refusal && mayRetry)
-        return rowsAt(await layouts.doubt(`refused-${error.status}`), location, offerIds, false);
-      // One closed shop must not hide the other locations.
-      if (isShopClosed(error)) return [];
-      throw error;
-    }
-  }
-
   return {
     async read(targets) {
-      const wellFormed = targets.filter(({ offerId }) => !rejectOfferId(offerId));
       const live = new Map<string, LiveStock>();
-      for (const [location, here] of Map.groupBy(wellFormed, (target) => target.location)) {
-        const byOffer = Map.groupBy(here, (target) => target.offerId);
-        for (const offerIds of chunks([...byOffer.keys()], STOCK_READ_ITEMS)) {
-          for (const { offerId, stocks } of await rowsAt(
-            await layoutWith(layouts, [location]),
-            location,
-            offerIds,
-          )) {
-            for (const { target } of byOffer.get(offerId) ?? [])
-              live.set(target, { quantity: availableIn(stocks) });
-          }
-        }
+      for (const [target, finding] of await findStock(api, targets)) {
+        if (finding !== "no-record") live.set(target, { quantity: finding.quantity });
       }
       return live;
     },

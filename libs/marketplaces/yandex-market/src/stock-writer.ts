@@ -1,9 +1,17 @@
-import type { Send, StockWrite, StockWriter, Verdict } from "@shelfsync/ports";
+import {
+  type AnyVerdict,
+  jsonInteger,
+  type Send,
+  type StockWrite,
+  type StockWriter,
+  type Verdict,
+} from "@shelfsync/ports";
 
 import { type Api, isShopClosed, okSchema, type Refusal, type Request } from "./api";
 import { type Layout, layoutOf, layoutWith, stockRoute } from "./layout";
 import { rejected, rejectOfferId } from "./offer-id";
-import { LIMITS, MINUTE_MS, STOCK_WRITE_ITEMS } from "./quotas";
+import { LIMITS, MINUTE_MS, OVERDUE_MS, STOCK_WRITE_ITEMS } from "./quotas";
+import { StockTickets } from "./stock-tickets";
 import { blamesItems, NEXT_REQUEST, Suspects } from "./suspects";
 
 const MAX_QUANTITY = 2_000_000_000;
@@ -29,17 +37,18 @@ function rejectLocation(layout: Layout, { location }: StockWrite): Verdict | und
 }
 
 // No `updatedAt` is sent: it defaults to Yandex's own time, and ours could lie in its future.
-function requestFor(api: Api, campaignId: string | undefined, sent: readonly StockWrite[]): Request {
+function requestFor(api: Api, campaignId: string | undefined, sent: readonly StockWrite[]): Request<unknown> {
   if (campaignId === undefined) {
     const skuItems = sent.map(({ offerId, location, quantity }) => ({
       sku: offerId,
-      partnerWarehouseId: Number(location),
+      partnerWarehouseId: jsonInteger(location),
       count: quantity,
     }));
     return {
       path: `/v3/${api.business}/offers/stocks/update`,
       body: { skuItems },
       limit: LIMITS.stockWrites,
+      schema: okSchema,
     };
   }
   return {
@@ -48,11 +57,13 @@ function requestFor(api: Api, campaignId: string | undefined, sent: readonly Sto
     body: { skus: sent.map(({ offerId, quantity }) => ({ sku: offerId, items: [{ count: quantity }] })) },
     limit: LIMITS.stockWriteItems,
     items: sent.length,
+    schema: okSchema,
   };
 }
 
 export function createStockWriter(api: Api): StockWriter {
   const layouts = layoutOf(api);
+  const tickets = new StockTickets(api);
   const suspects = new Suspects<StockWrite>((write) => write.offerId);
   /** As of the last write, since `pick` cannot ask. Only the business's API takes several warehouses at once. */
   let mixesLocations = false;
@@ -85,13 +96,19 @@ export function createStockWriter(api: Api): StockWriter {
     layout: Layout,
     sent: readonly StockWrite[],
     send: Send,
-  ): Promise<Map<string, Verdict>> {
+  ): Promise<Map<string, AnyVerdict>> {
     const [first] = sent;
     const all = (verdict: Verdict): Map<string, Verdict> =>
       new Map(sent.map(({ target }) => [target, verdict]));
     if (!first) return new Map();
+    let acceptedAtMs: number | undefined;
+    const sendAndDate: Send = async (request) => {
+      const reply = await send(request);
+      acceptedAtMs = Date.parse(reply.headers.date ?? "") || undefined;
+      return reply;
+    };
     try {
-      await api.call(requestFor(api, stockRoute(layout, first.location)?.campaignId, sent), okSchema, send);
+      await api.call(requestFor(api, stockRoute(layout, first.location)?.campaignId, sent), sendAndDate);
     } catch (error) {
       if (!isShopClosed(error) && !blamesItems(error)) throw error;
       const { code, message, status } = error;
@@ -100,8 +117,8 @@ export function createStockWriter(api: Api): StockWriter {
       return status === 403 ? all(rejected(code, message)) : suspects.judge(sent, error);
     }
     suspects.acquit(sent);
-    // There is no verdict per item and no task to ask about. The reconciler's read-back finds what was lost.
-    return all({ status: "confirmed" });
+    // There is no verdict per item and no task to ask about, so only a read can confirm these.
+    return tickets.issue(sent, acceptedAtMs);
   }
 
   return {
@@ -111,6 +128,8 @@ export function createStockWriter(api: Api): StockWriter {
     maxQuantity: MAX_QUANTITY,
     itemIntervalMs: 0,
     lateApplyMs: 5 * MINUTE_MS,
+    overdueAfterMs: OVERDUE_MS,
+    tickets,
 
     pick(candidates) {
       // Malformed writes come along for their verdicts.
@@ -128,7 +147,10 @@ export function createStockWriter(api: Api): StockWriter {
       mixesLocations = !layout.grouped;
       for (const write of waiting())
         verdicts.set(write.target, rejectLocation(layout, write) ?? NEXT_REQUEST);
-      return new Map([...verdicts, ...(await deliver(layout, oneRequest(waiting()), send))]);
+      return new Map<string, AnyVerdict>([
+        ...verdicts,
+        ...(await deliver(layout, oneRequest(waiting()), send)),
+      ]);
     },
   };
 }

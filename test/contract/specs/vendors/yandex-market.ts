@@ -1,4 +1,4 @@
-import type { Vendor } from "../vendor";
+import type { Json, Vendor } from "../vendor";
 
 export const vendor: Vendor = {
   documents: /^yandex-market\.openapi\.json$/,
@@ -9,6 +9,14 @@ export const vendor: Vendor = {
       repair(schema) {
         if (JSON.stringify(schema.properties?.parent ?? "").includes("/RegionDTO"))
           schema.properties.parent = { type: "object" };
+      },
+    },
+    {
+      reason:
+        "Results share their status with errors, but a reply that says ERROR is an error and has no result.",
+      repair(schema) {
+        if (schema.allOf?.some((part: Json) => part.properties?.result))
+          schema.allOf.push({ properties: { status: { type: "string", enum: ["OK"] } } });
       },
     },
   ],
