@@ -15,6 +15,8 @@ export interface CredentialField {
 export interface Consent {
   /** The fields of the application, as registered with the vendor. They are the operator's settings. */
   readonly applicationFields: readonly string[];
+  /** Optional settings of the application, each "true" or "false". */
+  readonly applicationFlags?: readonly string[];
   /** The credential fields that a person chooses beforehand. None is a secret. */
   readonly chosenFields: readonly string[];
   /** How long a consent lasts, where the vendor ends it. */
