@@ -12,11 +12,16 @@ const formOf = (call: Call): URLSearchParams =>
   new URLSearchParams(typeof call.body === "string" ? call.body : "");
 const tokenOf = (call: Call): string => String(call.headers["x-amz-access-token"]);
 
+/** The same application before Amazon has published it. */
+const DRAFT_APPLICATION_ID = "sandbox-application-draft";
+
 export const consentPage: ConsentPage = {
   addresses: ["-europe.amazon.com", ".amazon.nl", ".amazon.com.be", ".amazon.se"].map(
     (rest) => `sellercentral${rest}/apps/authorize/consent`,
   ),
-  accepts: (query) => query.application_id === APPLICATION.applicationId,
+  accepts: (query) =>
+    query.application_id === APPLICATION.applicationId ||
+    (query.application_id === DRAFT_APPLICATION_ID && query.version === "beta"),
   answer: (code, sellerId) => ({ spapi_oauth_code: code, selling_partner_id: sellerId }),
 };
 

@@ -4,8 +4,8 @@ import { z } from "zod";
 import { totalOf } from "../core/offers";
 import type { Call, Reply } from "../core/simulator";
 import { iso } from "../core/time";
-import { asinOf, type Listings, priceMinorOf } from "./listings";
-import { type Issue, issue, PRODUCT_TYPES, REQUIRED, requirements } from "./product-types";
+import { asinOf, isFbaOnly, type Listing, type Listings, type Page, priceMinorOf } from "./listings";
+import { type Issue, issue, missingFrom, PRODUCT_TYPES, requirements, SUPPLY_SOURCE } from "./product-types";
 import { type AmazonAccount, type Country, STORES } from "./settings";
 import { entries, hasProductData, patchBody, type Submission, type Submissions } from "./submissions";
 import { commaList, decimal, ok, onlyStore, type Operation, parse, rate, refuse } from "./wire";
@@ -19,7 +19,12 @@ const SUPPRESSION = {
 
 const readQuery = z.object({
   includedData: commaList.default(["summaries"]),
-  identifiers: commaList.pipe(z.array(z.string()).max(20)).optional(),
+  // A list is decoded once too often: a plus becomes a space, and a semicolon ends it.
+  identifiers: z
+    .string()
+    .transform((text) => text.replaceAll("+", " ").replace(/;.*/s, "").split(","))
+    .pipe(z.array(z.string()).max(20))
+    .optional(),
   identifiersType: z.literal("SKU").optional(),
   pageSize: z.coerce.number().int().min(1).max(20).default(10),
   pageToken: z.coerce.number().int().nonnegative().default(0),
@@ -30,25 +35,51 @@ const putBody = z.object({
   attributes: z.record(z.string(), entries),
 });
 
+function channelsOf(listing: Listing, quantity: number): object[] {
+  const { fba, besideFba, supplySourceQuantity, alwaysAvailable } = listing;
+  const own = { fulfillmentChannelCode: "DEFAULT", quantity: alwaysAvailable ? undefined : quantity };
+  return [
+    ...(fba ? [{ fulfillmentChannelCode: "AMAZON_EU" }] : []),
+    ...(supplySourceQuantity === undefined
+      ? []
+      : [{ fulfillmentChannelCode: SUPPLY_SOURCE, quantity: supplySourceQuantity }]),
+    ...(isFbaOnly(listing) || besideFba === "hidden" ? [] : [own]),
+  ];
+}
+
+function attributesOf({ besideFba }: Listing, { attributes }: Page, quantity: number): object {
+  const { purchasable_offer: offers, fulfillment_availability: channels } = attributes;
+  return {
+    ...attributes,
+    // An offer without an end comes back with a null one, which a write may not hold.
+    purchasable_offer: offers?.map((entry) => ({ end_at: { value: null }, ...entry })),
+    fulfillment_availability: channels?.map((entry) =>
+      besideFba && entry.fulfillment_channel_code === "DEFAULT" ? { quantity, ...entry } : entry,
+    ),
+  };
+}
+
 function itemOf(listings: Listings, sku: string, country: Country, included: string[]): object | undefined {
   const found = listings.find(sku, country);
   if (!found) return undefined;
   const { offer, listing, page } = found;
   const { id: marketplaceId, currency: currencyCode } = STORES[country];
   const quantity = totalOf(offer, "quantity");
+  const stocked =
+    quantity > 0 || [listing.besideFba, listing.alwaysAvailable, listing.supplySourceQuantity].some(Boolean);
   const parts = {
     summaries: [
       {
         marketplaceId,
         asin: asinOf(offer),
         productType: listing.productType,
-        status: quantity > 0 && !listing.suppressed ? ["BUYABLE", "DISCOVERABLE"] : ["DISCOVERABLE"],
+        status: stocked && !listing.suppressed ? ["BUYABLE", "DISCOVERABLE"] : ["DISCOVERABLE"],
         itemName: page.attributes.item_name?.[0]?.value,
         createdDate: iso(listing.createdMs),
         lastUpdatedDate: iso(page.updatedMs),
       },
     ],
-    attributes: page.attributes,
+    attributes: attributesOf(listing, page, quantity),
     issues: listing.suppressed ? [...page.issues, SUPPRESSION] : page.issues,
     offers: Object.entries({ B2B: "B2B", B2C: "ALL" }).flatMap(([offerType, audience]) => {
       const priceMinor = priceMinorOf(page, audience);
@@ -56,9 +87,7 @@ function itemOf(listings: Listings, sku: string, country: Country, included: str
         ? [{ marketplaceId, offerType, price: { currencyCode, amount: decimal(priceMinor) } }]
         : [];
     }),
-    fulfillmentAvailability: [
-      listing.fba ? { fulfillmentChannelCode: "AMAZON_EU" } : { fulfillmentChannelCode: "DEFAULT", quantity },
-    ],
+    fulfillmentAvailability: channelsOf(listing, quantity),
   };
   // A copy, as the call log must keep what was said at the time.
   return structuredClone({
@@ -147,13 +176,10 @@ export function itemOperations(
           path: `/attributes/${name}`,
           value,
         }));
-        const missing = REQUIRED[level].flatMap((name) =>
-          attributes[name] ? [] : [issue("90220", name, `${name} is required`)],
-        );
         return submit(
           call,
           { sku, country: storeOf(call, sellerId), productType, patches, overwrites: true },
-          missing,
+          missingFrom(attributes, level),
         );
       },
     },

@@ -3,7 +3,7 @@ import { z } from "zod";
 
 import { type Offer, totalOf } from "../core/offers";
 import type { Table } from "../core/store";
-import type { Attributes, Entry, Issue } from "./product-types";
+import { type Attributes, type Entry, type Issue, SUPPLY_SOURCE } from "./product-types";
 import { type AmazonAccount, type Country, STORES, type Traits } from "./settings";
 
 export interface Page {
@@ -19,6 +19,10 @@ export interface Listing {
   /** The submission that last set each attribute. An older one that comes later loses. */
   readonly stamps: Record<string, number>;
   fba?: boolean;
+  besideFba?: Traits["besideFba"];
+  /** What can be bought from the supply source. The core keeps only the `DEFAULT` quantity. */
+  supplySourceQuantity?: number;
+  alwaysAvailable?: boolean;
   suppressed?: boolean;
   stuckQuantity?: boolean;
 }
@@ -35,6 +39,31 @@ export function priceMinorOf(page: Page | undefined, audience = "ALL"): number |
 const priced = (amountMinor: number, dates = {}): Entry[] => [
   { schedule: [{ value_with_tax: amountMinor / 100, ...dates }] },
 ];
+
+export const isFbaOnly = (listing: Listing | undefined): boolean =>
+  Boolean(listing?.fba && !listing.besideFba);
+
+function editChannels(listing: Listing, page: Page, edit: Traits): void {
+  const { besideFba, supplySourceQuantity, alwaysAvailable, handlingDays } = edit;
+  let channels = page.attributes.fulfillment_availability ?? [];
+  if (besideFba || edit.fba !== undefined) {
+    Object.assign(listing, { fba: edit.fba ?? true, besideFba });
+    channels = [{ fulfillment_channel_code: listing.fba ? "AMAZON_EU" : "DEFAULT" }];
+    if (besideFba) channels.unshift({ fulfillment_channel_code: "DEFAULT" });
+  }
+  if (supplySourceQuantity !== undefined) {
+    listing.supplySourceQuantity = supplySourceQuantity;
+    if (!channels.some((entry) => entry.fulfillment_channel_code === SUPPLY_SOURCE))
+      channels.push({ fulfillment_channel_code: SUPPLY_SOURCE, quantity: supplySourceQuantity });
+  }
+  const [first = {}] = channels;
+  if (alwaysAvailable !== undefined) {
+    listing.alwaysAvailable = alwaysAvailable;
+    Object.assign(first, { quantity: undefined, is_inventory_available: alwaysAvailable || undefined });
+  }
+  if (handlingDays) first.lead_time_to_ship_max_days = handlingDays;
+  page.attributes.fulfillment_availability = channels;
+}
 
 export class Listings {
   private readonly table: Table<Listing>;
@@ -89,16 +118,8 @@ export class Listings {
         audience: "B2B",
         our_price: priced(edit.businessPriceMinor),
       };
-    for (const flag of ["fba", "suppressed", "stuckQuantity"] as const)
-      listing[flag] = edit[flag] ?? listing[flag];
-    if (edit.fba !== undefined)
-      page.attributes.fulfillment_availability = [
-        { fulfillment_channel_code: edit.fba ? "AMAZON_EU" : "DEFAULT" },
-      ];
-    if (edit.handlingDays) {
-      const [availability = {}] = page.attributes.fulfillment_availability ?? [];
-      availability.lead_time_to_ship_max_days = edit.handlingDays;
-    }
+    for (const flag of ["suppressed", "stuckQuantity"] as const) listing[flag] = edit[flag] ?? listing[flag];
+    editChannels(listing, page, edit);
     page.updatedMs = this.account.now();
     this.save(offer, listing, "portal", page.updatedMs);
   }
@@ -112,6 +133,7 @@ export class Listings {
       quantity: offer.archived || listing?.suppressed ? 0 : totalOf(offer, "quantity"),
       title: attributes?.item_name?.[0]?.value,
       fba: listing?.fba ?? false,
+      supplySourceQuantity: listing?.supplySourceQuantity,
       stores: Object.fromEntries(
         pages.map(([country, page]) => [
           country,

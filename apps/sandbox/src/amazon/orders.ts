@@ -4,7 +4,7 @@ import { z } from "zod";
 import { buyerOf } from "../core/buyer";
 import { hasLeft, type Part } from "../core/order-book";
 import { DAY_MS, iso, MINUTE_MS } from "../core/time";
-import type { Listings } from "./listings";
+import { isFbaOnly, type Listings } from "./listings";
 import { type AmazonAccount, type Country, STORES } from "./settings";
 import { commaList, decimal, ok, type Operation, parse, rate, refuse, scaled, timeMs } from "./wire";
 
@@ -43,7 +43,7 @@ function statusOf(parts: Part[]): string {
 export function orderOperations(account: AmazonAccount, listings: Listings): Operation[] {
   const partsOf = (first: Part): Part[] => account.orders.byOrder.get(first.orderId) ?? [];
   const channelOf = (first: Part): string =>
-    listings.get(first.lines[0]?.sku ?? "")?.fba ? "AMAZON" : "MERCHANT";
+    isFbaOnly(listings.get(first.lines[0]?.sku ?? "")) ? "AMAZON" : "MERCHANT";
 
   function orderOf(first: Part, included: string[]): object {
     const parts = partsOf(first);
@@ -52,6 +52,8 @@ export function orderOperations(account: AmazonAccount, listings: Listings): Ope
       included.includes(name) ? data : undefined;
     const left = parts.filter((part) => part.shippedMs !== undefined);
     const kept = parts.filter((part) => part.state !== "cancelled" || left.includes(part));
+    const cleared = account.behaviour.cancelClearsFulfilled && statusOf(parts) === "CANCELLED";
+    const itemId = (sku: string): string => `${first.orderKey}${account.offers.require(sku).key}`;
     const prices = new Map(parts.flatMap((part) => part.lines).map((line) => [line.sku, line.priceMinor]));
     return {
       orderId: first.orderId,
@@ -64,11 +66,11 @@ export function orderOperations(account: AmazonAccount, listings: Listings): Ope
         fulfilledBy: channelOf(first),
       }),
       orderItems: [...prices].map(([sku, priceMinor]) => ({
-        orderItemId: `${first.orderKey}${account.offers.require(sku).key}`,
+        orderItemId: itemId(sku),
         quantityOrdered: unitsOf(kept, sku) || unitsOf(parts, sku),
         product: { sellerSku: sku, price: { unitPrice: { amount: decimal(priceMinor), currencyCode } } },
         fulfillment: given("FULFILLMENT", {
-          quantityFulfilled: unitsOf(left, sku),
+          quantityFulfilled: cleared ? 0 : unitsOf(left, sku),
           quantityUnfulfilled: unitsOf(kept, sku) - unitsOf(left, sku),
         }),
         cancellation: given(
@@ -78,9 +80,10 @@ export function orderOperations(account: AmazonAccount, listings: Listings): Ope
       })),
       packages: given(
         "PACKAGES",
-        left.map(({ key, state }) => ({
+        left.map(({ key, state, lines }) => ({
           packageReferenceId: String(key),
           packageStatus: { status: state === "cancelled" ? "UNDELIVERABLE" : state.toUpperCase() },
+          packageItems: lines.map(({ sku, quantity }) => ({ orderItemId: itemId(sku), quantity })),
         })),
       ),
     };

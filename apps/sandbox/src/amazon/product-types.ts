@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { z } from "zod";
 
 import type { Files } from "./files";
-import { type AmazonAccount, type Country, STORES } from "./settings";
+import { type AmazonAccount, type Country, STORES, type Switches } from "./settings";
 import { ok, onlyStore, type Operation, parse, rate, refuse } from "./wire";
 
 export type Entry = Record<string, unknown>;
@@ -23,11 +23,14 @@ interface Rule {
   /** How many entries may share their selectors. */
   readonly most: number;
   readonly maxBytes?: number;
+  readonly enumNames?: string[];
 }
 
+export const SUPPLY_SOURCE = "StoreID1234567";
+const SHIPPING_GROUP = "merchant_shipping_group";
 export const PRODUCT_TYPES = ["PRODUCT", "HOME", "KITCHEN"];
 export const requirements = z.enum(["LISTING", "LISTING_OFFER_ONLY"]).default("LISTING");
-export const REQUIRED = {
+const REQUIRED = {
   LISTING: ["item_name", "brand", "externally_assigned_product_identifier", "condition_type"],
   LISTING_OFFER_ONLY: ["merchant_suggested_asin", "condition_type"],
 };
@@ -40,6 +43,27 @@ export const issue = (code: string, attribute: string, message: string): Issue =
   categories: ["INVALID_ATTRIBUTE"],
 });
 
+const shipsItself = (attributes: Attributes): boolean =>
+  attributes.fulfillment_availability?.some((entry) => entry.fulfillment_channel_code === "DEFAULT") ?? false;
+
+/** The same condition, as a schema states it. */
+const SHIPPING_GROUP_RULE = {
+  if: {
+    required: ["fulfillment_availability"],
+    properties: {
+      fulfillment_availability: {
+        contains: { properties: { fulfillment_channel_code: { enum: ["DEFAULT"] } } },
+      },
+    },
+  },
+  then: { required: [SHIPPING_GROUP] },
+};
+
+export const missingFrom = (attributes: Attributes, level: keyof typeof REQUIRED): Issue[] =>
+  [...REQUIRED[level], ...(shipsItself(attributes) ? [SHIPPING_GROUP] : [])].flatMap((name) =>
+    attributes[name] ? [] : [issue("90220", name, `${name} is required`)],
+  );
+
 const measure = (...units: string[]): z.ZodRawShape => ({
   value: z.number().positive(),
   unit: z.enum(units),
@@ -47,9 +71,10 @@ const measure = (...units: string[]): z.ZodRawShape => ({
 const schedule = z.array(
   z.object({ schedule: z.array(z.looseObject({ value_with_tax: z.number().positive() })) }),
 );
+const date = z.strictObject({ value: z.string().optional() });
 const rulesByKey = new Map<string, Map<string, Rule>>();
 
-function makeRules(country: Country, titleMaxBytes: number): Map<string, Rule> {
+function makeRules(country: Country, { titleMaxBytes, shippingTemplates }: Switches): Map<string, Rule> {
   const { id, currency, languages } = STORES[country];
   const rule = (shape: z.ZodRawShape, ...selectors: string[]): Rule => ({
     entry: z.strictObject({ ...shape, marketplace_id: z.literal(id) }),
@@ -69,12 +94,23 @@ function makeRules(country: Country, titleMaxBytes: number): Map<string, Rule> {
     our_price: schedule,
     discounted_price: schedule.optional(),
     minimum_seller_allowed_price: schedule.optional(),
+    maximum_seller_allowed_price: schedule.optional(),
+    start_at: date.optional(),
+    end_at: date.optional(),
   };
-  const availability = z.strictObject({
-    fulfillment_channel_code: z.enum(["DEFAULT", "AMAZON_EU"]),
-    quantity: z.int().nonnegative().optional(),
-    lead_time_to_ship_max_days: z.int().min(1).max(30).optional(),
-  });
+  const availability = z
+    .strictObject({
+      fulfillment_channel_code: z.enum(["DEFAULT", "AMAZON_EU", SUPPLY_SOURCE]),
+      quantity: z.int().nonnegative().optional(),
+      lead_time_to_ship_max_days: z.int().min(0).max(30).optional(),
+      restock_date: z.string().optional(),
+      is_inventory_available: z.boolean().optional(),
+    })
+    .refine((entry) =>
+      entry.fulfillment_channel_code === "AMAZON_EU"
+        ? Object.keys(entry).length === 1
+        : (entry.quantity === undefined) !== (entry.is_inventory_available === undefined),
+    );
   return new Map(
     Object.entries({
       item_name: text(titleMaxBytes),
@@ -93,6 +129,10 @@ function makeRules(country: Country, titleMaxBytes: number): Map<string, Rule> {
       }),
       merchant_suggested_asin: rule({ value: z.string().length(10) }),
       condition_type: rule({ value: z.enum(["new_new", "used_good", "refurbished_refurbished"]) }),
+      [SHIPPING_GROUP]: {
+        ...rule({ value: z.enum(Object.keys(shippingTemplates)) }),
+        enumNames: Object.values(shippingTemplates),
+      },
       main_product_image_locator: photo,
       ...Object.fromEntries([1, 2, 3, 4, 5, 6, 7, 8].map((n) => [`other_product_image_locator_${n}`, photo])),
       purchasable_offer: rule(offer, "currency", "audience"),
@@ -102,8 +142,8 @@ function makeRules(country: Country, titleMaxBytes: number): Map<string, Rule> {
 }
 
 export function rulesOf({ behaviour }: AmazonAccount, country: Country): Map<string, Rule> {
-  const key = `${country}/${behaviour.titleMaxBytes}`;
-  const rules = rulesByKey.get(key) ?? makeRules(country, behaviour.titleMaxBytes);
+  const key = JSON.stringify([country, behaviour.titleMaxBytes, behaviour.shippingTemplates]);
+  const rules = rulesByKey.get(key) ?? makeRules(country, behaviour);
   rulesByKey.set(key, rules);
   return rules;
 }
@@ -125,10 +165,10 @@ export function issuesOf(rule: Rule | undefined, name: string, entries: Entry[])
     : [issue("4000001", name, `${name} has an invalid value`)];
 }
 
-function schemaOf({ entry, selectors, most, maxBytes }: Rule): object {
+function schemaOf({ entry, selectors, most, maxBytes, enumNames }: Rule): object {
   const items = z.toJSONSchema(entry, { target: "draft-7" });
   delete items.$schema;
-  if (maxBytes) Object.assign(items.properties?.value ?? {}, { maxUtf8ByteLength: maxBytes });
+  Object.assign(items.properties?.value ?? {}, { maxUtf8ByteLength: maxBytes, enumNames });
   return { type: "array", minItems: 1, minUniqueItems: 1, maxUniqueItems: most, selectors, items };
 }
 
@@ -144,11 +184,13 @@ export const definitionOperation = (account: AmazonAccount, files: Files): Opera
     const country = onlyStore(account, call.query.marketplaceIds);
     const asked = parse(query, call.query);
     if (!PRODUCT_TYPES.includes(productType)) refuse(404, "There is no such product type");
+    const enforced = asked.requirementsEnforced === "ENFORCED";
     const text = JSON.stringify({
       $schema: "https://schemas.amazon.com/selling-partners/definitions/product-types/meta-schema/v1",
       $id: `https://schemas.amazon.com/selling-partners/definitions/product-types/schema/v1/${productType}`,
       type: "object",
-      required: asked.requirementsEnforced === "ENFORCED" ? REQUIRED[asked.requirements] : [],
+      required: enforced ? REQUIRED[asked.requirements] : [],
+      allOf: enforced ? [SHIPPING_GROUP_RULE] : undefined,
       properties: Object.fromEntries(
         [...rulesOf(account, country)].map(([name, rule]) => [name, schemaOf(rule)]),
       ),

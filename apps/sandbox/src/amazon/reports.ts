@@ -3,7 +3,7 @@ import { z } from "zod";
 import { totalOf } from "../core/offers";
 import { DAY_MS, iso, SECOND_MS } from "../core/time";
 import type { Files } from "./files";
-import { asinOf, type Listings, priceMinorOf } from "./listings";
+import { asinOf, isFbaOnly, type Listings, priceMinorOf } from "./listings";
 import { storeOfOrder } from "./orders";
 import type { AmazonAccount, Country } from "./settings";
 import { decimal, ok, onlyStore, type Operation, parse, rate, refuse, scaled, timeMs } from "./wire";
@@ -29,6 +29,7 @@ const newReport = z.object({
   reportOptions: z.record(z.string(), z.string()).default({}),
 });
 
+/** Nothing is quoted, so a tab or a line break in a title breaks its row. */
 function encode(rows: Row[], charset: string): Buffer {
   const lines = [Object.keys(rows[0] ?? {}), ...rows.map((row) => Object.values(row))];
   const text = lines.map((cells) => `${cells.join("\t")}\r\n`).join("");
@@ -54,10 +55,11 @@ export function reportOperations(account: AmazonAccount, listings: Listings, fil
       const quantity = totalOf(offer, "quantity");
       return {
         "item-name": page.attributes.item_name?.[0]?.value,
+        "item-description": page.attributes.product_description?.[0]?.value,
         "listing-id": offer.key,
         [english ? "seller-sku" : "verkoper-sku"]: sku,
         price: decimal(priceMinorOf(page) ?? 0),
-        quantity: listing.fba ? "" : quantity,
+        quantity: isFbaOnly(listing) ? "" : quantity,
         "product-id-type": 4,
         asin1: asinOf(offer),
         "product-id": offer.barcode,
@@ -69,7 +71,7 @@ export function reportOperations(account: AmazonAccount, listings: Listings, fil
   const returnRows = (country: Country, from: number, to: number): Row[] =>
     [...account.orders.returnsByTime.range({ from, to })].flatMap((item) => {
       const part = account.orders.part(item.partId);
-      if (!part || listings.get(item.sku)?.fba || storeOfOrder(listings, part) !== country) return [];
+      if (!part || isFbaOnly(listings.get(item.sku)) || storeOfOrder(listings, part) !== country) return [];
       return {
         "Order ID": part.orderId,
         "Return request date": dayOf(item.atMs),

@@ -9,9 +9,10 @@ export const STORES = {
   DE: { id: "A1PA6795UKMFR9", currency: "EUR", languages: ["de_DE"], domain: "amazon.de" },
   FR: { id: "A13V1IB3VIYZZH", currency: "EUR", languages: ["fr_FR"], domain: "amazon.fr" },
   SE: { id: "A2NODRKZP88ZB9", currency: "SEK", languages: ["sv_SE"], domain: "amazon.se" },
+  UK: { id: "A1F83G8C2ARO7P", currency: "GBP", languages: ["en_GB"], domain: "amazon.co.uk" },
 } as const;
 
-const country = z.enum(["NL", "BE", "DE", "FR", "SE"]);
+const country = z.enum(["NL", "BE", "DE", "FR", "SE", "UK"]);
 export type Country = z.infer<typeof country>;
 
 export const switches = commonSwitches.extend({
@@ -26,6 +27,9 @@ export const switches = commonSwitches.extend({
   reportCharset: z.enum(["Cp1252", "UTF-8"]).default("Cp1252"),
   feedOutcome: z.enum(["done", "fatal", "cancelled", "bad-header"]).default("done"),
   titleMaxBytes: z.int().positive().default(200),
+  /** Names by id. */
+  shippingTemplates: z.record(z.string(), z.string()).default({ "legacy-template-id": "Migrated Template" }),
+  cancelClearsFulfilled: z.boolean().default(false),
 });
 export type Switches = z.infer<typeof switches>;
 export type AmazonAccount = Account<Switches>;
@@ -39,6 +43,10 @@ export const editedTraits = z.strictObject({
   businessPriceMinor: z.int().positive().optional(),
   handlingDays: z.int().positive().optional(),
   fba: z.boolean().optional(),
+  /** The seller's quantity stands beside FBA. Where it is `hidden`, only `attributes` shows it. */
+  besideFba: z.enum(["listed", "hidden"]).optional(),
+  supplySourceQuantity: z.int().nonnegative().optional(),
+  alwaysAvailable: z.boolean().optional(),
   suppressed: z.boolean().optional(),
   stuckQuantity: z.boolean().optional(),
 });

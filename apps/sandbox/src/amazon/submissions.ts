@@ -2,8 +2,8 @@
 import { z } from "zod";
 
 import type { Offer } from "../core/offers";
-import type { Listings } from "./listings";
-import { type Entry, type Issue, issue, issuesOf, rulesOf, selectorOf } from "./product-types";
+import type { Listing, Listings } from "./listings";
+import { type Entry, type Issue, issue, issuesOf, rulesOf, selectorOf, SUPPLY_SOURCE } from "./product-types";
 import type { AmazonAccount, Country } from "./settings";
 
 const STOCK = "fulfillment_availability";
@@ -62,10 +62,10 @@ export class Submissions {
       if (patch.op === "merge" && name !== STOCK && !(name === PRICE && mergesPrices))
         return [issue("4000002", name, `${name} cannot be merged`)];
       if (patch.op === "delete") return [];
-      return [
-        ...issuesOf(rules.get(name), name, patch.value),
-        ...(lateRefusals ? [] : this.refusals(sku, name)),
-      ];
+      const old = this.listings.find(sku, country)?.page.attributes[name] ?? [];
+      // What a merge leaves must be valid too. The entries that it names come first.
+      const value = this.patched(country, old, patch).slice(0, patch.value.length);
+      return [...issuesOf(rules.get(name), name, value), ...(lateRefusals ? [] : this.refusals(sku, name))];
     });
   }
 
@@ -90,13 +90,24 @@ export class Submissions {
       page.updatedMs = atMs;
       page.attributes[name] = this.patched(country, page.attributes[name] ?? [], patch);
       if (page.attributes[name].length === 0) Reflect.deleteProperty(page.attributes, name);
-
-      const quantity = patch.value.find((entry) => entry.fulfillment_channel_code === "DEFAULT")?.quantity;
-      if (typeof quantity !== "number") continue;
-      listing.fba = false;
-      if (!listing.stuckQuantity) this.setQuantity(offer, quantity, arrivalKey, atMs);
+      if (name === STOCK && patch.op !== "delete")
+        this.applyStock(offer, listing, patch.value, arrivalKey, atMs);
     }
     this.listings.save(offer, listing, "api", atMs);
+  }
+
+  private applyStock(offer: Offer, listing: Listing, sent: Entry[], arrivalKey: number, atMs: number): void {
+    const channel = (code: string): Entry | undefined =>
+      sent.find((entry) => entry.fulfillment_channel_code === code);
+    const atSource = channel(SUPPLY_SOURCE)?.quantity;
+    if (typeof atSource === "number") listing.supplySourceQuantity = atSource;
+    const quantity = channel("DEFAULT")?.quantity;
+    if (typeof quantity !== "number") return;
+    listing.alwaysAvailable = false;
+    // The worst that is reported: a quantity hands the listing to the seller, unless it had both channels and keeps them.
+    if (!listing.besideFba || !channel("AMAZON_EU"))
+      Object.assign(listing, { fba: false, besideFba: undefined });
+    if (!listing.stuckQuantity) this.setQuantity(offer, quantity, arrivalKey, atMs);
   }
 
   private patched(country: Country, old: Entry[], patch: Patch): Entry[] {
