@@ -1,10 +1,12 @@
+import { createHash } from "node:crypto";
+
 import { amazon } from "@shelfsync/amazon";
 import type { Content } from "@shelfsync/ports";
 
 import { toAttributes } from "../../libs/marketplaces/amazon/src/attributes";
 import { compileSchema } from "../../libs/marketplaces/amazon/src/schema-check";
-import { testWithSpecs } from "./sandbox-harness";
-import { amazonShop, DE, NL, specFile } from "./support/amazon";
+import { testWithSpecs, type Wire } from "./sandbox-harness";
+import { altering, alteringJson, amazonShop, DE, NL, specFile, UK } from "./support/amazon";
 import { MINUTE_MS } from "./support/shop";
 
 const BARE: Content = {
@@ -138,6 +140,48 @@ test("publishing never overwrites a listing in any store, and says what is missi
   });
   expect(await shop.count("PUT")).toBe(0);
 });
+
+test("a new offer names the seller's shipping template, which is never picked from several", async () => {
+  const { shop, publish } = await connect({ shippingTemplates: { "id-1": "Letter", "id-2": "Pallet" } });
+  await expect(publish("PAN")).rejects.toMatchObject({
+    code: "no-shipping-template",
+    message: expect.stringContaining("Letter, Pallet"),
+  });
+  await expect(publish("PAN", { ...FULL, terms: { shippingTemplate: "Drone" } })).rejects.toMatchObject({
+    code: "schema",
+  });
+  for (const shippingTemplate of ["Pallet", "id-2"]) {
+    await publish(shippingTemplate, { ...FULL, terms: { shippingTemplate } });
+    expect((await shop.offer(shippingTemplate)).stores.NL.attributes.merchant_shipping_group).toMatchObject([
+      { value: "id-2" },
+    ]);
+  }
+});
+
+testWithSpecs(
+  "an offer by ASIN and its next price fit the real UK schema (needs SHELFSYNC_SHARED_DIR)",
+  async () => {
+    const shop = await amazonShop({ stores: ["UK"] });
+    const text = specFile("product-type-PRODUCT-uk-2025");
+    const connection = altering(
+      alteringJson(shop.connection, /definitions/, ({ schema }) => {
+        schema.checksum = createHash("md5").update(text).digest("base64");
+      }),
+      /tortuga/,
+      () => text,
+    );
+    const content = { ...BARE, barcode: FULL.barcode, terms: { asin: "B000000001", handlingDays: "0" } };
+    const price = { ...PRICE, currency: "GBP" };
+    expect(await amazon.publisher(connection).publish({ sku: "LID", content, price }, connection.call)).toBe(
+      "pending",
+    );
+    await shop.send(amazon.priceWriter, [{ ...price, target: `LID@${UK}`, previousMinor: null }]);
+    const [put, patch] = (await shop.calls("/LID")).flatMap(({ requestBody }) => requestBody ?? []) as Wire[];
+    expect(
+      compileSchema(text).check({ ...put.attributes, purchasable_offer: patch.patches[0].value }),
+    ).toBeUndefined();
+  },
+);
 
 testWithSpecs("our attributes fit a real schema of Amazon's (needs SHELFSYNC_SHARED_DIR)", () => {
   const { properties, $defs, $schema } = JSON.parse(specFile("product-type-PRODUCT-us-2023"));

@@ -1,7 +1,12 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+
 import { amazon } from "@shelfsync/amazon";
 import { BUYER_MARKER } from "@shelfsync/sandbox";
 
-import { amazonShop } from "./support/amazon";
+import { STATES } from "../../libs/marketplaces/amazon/src/states";
+import { testWithSpecs, type Wire } from "./sandbox-harness";
+import { altering, alteringJson, amazonShop } from "./support/amazon";
 import { OrderBook } from "./support/order-book";
 import { DAY_MS, MINUTE_MS } from "./support/shop";
 
@@ -98,6 +103,119 @@ test("an unreadable reply skips nothing", async () => {
   await expect(book.round(30 * MINUTE_MS)).rejects.toMatchObject({ kind: "unknown" });
   await rounds();
   expect(book.units().open).toBe(1);
+});
+
+test("units that left stay shipped where a cancellation clears their count", async () => {
+  const { shop, book, rounds } = await connect({ cancelClearsFulfilled: true });
+  const order = await shop.buy("MUG", 3, { placedAt: shop.ago(DAY_MS) });
+  await rounds();
+  await shop.act(order, "ship");
+  await shop.act(order, "cancel");
+  await rounds();
+  expect(book.units()).toEqual({ open: 0, shipped: 3 });
+});
+
+describe("an odd order", () => {
+  async function withFirstOrder(spoil: (order: Wire) => void) {
+    const shop = await amazonShop();
+    const [odd, sound] = await shop.buyMany("MUG", 2, { placedAt: shop.ago(DAY_MS) });
+    const spoilt = alteringJson(shop.connection, /orders/, (body) => spoil(body.order ?? body.orders[0]));
+    const query = { now: shop.now(), activeOrders: async () => [] };
+    const page = await amazon.orderFeed(spoilt).read({ ...query, cursor: null });
+    expect(page.coveredUntil).toBeDefined();
+    expect(page.orders.map(({ orderId }) => orderId)).toContain(sound.id);
+    return {
+      shop,
+      spoilt,
+      query,
+      page,
+      id: odd.id,
+      order: page.orders.find(({ orderId }) => orderId === odd.id),
+    };
+  }
+
+  test.each<[string, (order: Wire) => unknown, string, unknown, boolean]>([
+    ["no status", (order) => delete order.fulfillment, "unknown-state", [], true],
+    ["no quantity", (order) => (order.orderItems[0].quantityOrdered = null), "unreadable", ["MUG"], false],
+    ["no SKU", (order) => delete order.orderItems[0].product.sellerSku, "unreadable", "any", false],
+    ["no items", (order) => (order.orderItems = []), "unreadable", "any", false],
+    [
+      "one odd item",
+      (order) => order.orderItems.push({ product: { sellerSku: "B" } }),
+      "unreadable",
+      ["B", "MUG"],
+      true,
+    ],
+  ])("with %s is kept for a person, and for another try", async (_name, spoil, code, offerIds, reserved) => {
+    const { shop, query, page, id, order } = await withFirstOrder(spoil);
+    expect(page.unclear).toMatchObject([{ id, code, offerIds }]);
+    expect(order?.lines[0].openQuantity).toBe(reserved ? 1 : undefined);
+    expect(await amazon.orderFeed(shop.connection).reread(page.unclear, query)).toMatchObject({
+      orders: [{ orderId: id }],
+      unclear: [],
+    });
+  });
+
+  test("that is stored loses no line which can no longer be read", async () => {
+    const { spoilt, query, page, order } = await withFirstOrder((odd) => odd.orderItems.push({}));
+    const again = await amazon
+      .orderFeed(spoilt)
+      .reread(page.unclear, { ...query, activeOrders: async () => [order] });
+    expect([again.orders, again.unclear]).toEqual([[], page.unclear]);
+  });
+
+  test("that turns out to be Amazon's is settled", async () => {
+    const { page, id, order } = await withFirstOrder((odd) => (odd.fulfillment.fulfilledBy = "AMAZON"));
+    expect([order, page.settledIds]).toEqual([undefined, [id]]);
+  });
+
+  test("that Amazon refuses to give does not hide the others' changes", async () => {
+    const { shop, book, rounds } = await connect();
+    const orders = await shop.buyMany("MUG", 3, { placedAt: shop.ago(DAY_MS) });
+    await rounds();
+    await shop.fault("status", { status: 400, path: orders[0].id });
+    await shop.actOnAll(orders, "ship");
+    await rounds();
+    expect(book.units()).toEqual({ open: 1, shipped: 2 });
+  });
+});
+
+testWithSpecs("the table of states has every state of Amazon's model (needs SHELFSYNC_SHARED_DIR)", () => {
+  const file = join(process.env.SHELFSYNC_SHARED_DIR, "specs", "amazon-orders-2026-01-01.openapi.json");
+  const { FulfillmentStatus, OrderFulfillment, PackageStatus } = JSON.parse(
+    readFileSync(file, "utf8"),
+  ).definitions;
+  const described = ({ description }: Wire) => new Set(description.match(/(?<=`)[A-Z_]+(?=`)/g));
+  const { order, fulfilledBy, package: parcel, packageDetail } = STATES;
+  expect([order, fulfilledBy, parcel, packageDetail].map((table) => new Set(Object.keys(table)))).toEqual([
+    new Set(FulfillmentStatus.enum),
+    described(OrderFulfillment.properties.fulfilledBy),
+    new Set(PackageStatus.properties.status.enum),
+    described(PackageStatus.properties.detailedStatus),
+  ]);
+});
+
+test("every row of the returns report is a return, settled, or kept for a person", async () => {
+  const shop = await amazonShop({ compressed: false });
+  const order = await shop.buy("MUG");
+  await shop.act(order, "deliver");
+  await shop.act(order, "return");
+  const report = [
+    "Order ID|Return request status|Amazon RMA ID|Merchant SKU|Item Name|Return quantity|Order Item ID",
+    ...["1|Approved|R|A|Mug|1|x", "1|Approved|R|A|Mug|1|x", "1|Approved|R|A|Mug|2|y"],
+    ...["2|Pending Approval||A|Mug|1|x", "3|Escalated|R|A|Mug|1|x", "4|Approved|R|A|Mug||x"],
+    ...["5|Approved||A|Mug|1|x", "6|Approved|R|A|Mug|2|1|x"],
+  ].join("\n");
+  const feed = amazon.returnFeed(altering(shop.hurried, /^\/\w+\/amzn1/, () => report.replaceAll("|", "\t")));
+  const { returns, unclear, settledIds } = await feed.read({ cursor: null, now: shop.now() });
+  expect(returns).toEqual([{ returnId: "1/R/A", orderId: "1", lineId: "A", quantity: 3 }]);
+  expect(settledIds).toEqual(["1//A", "2//A"]);
+  expect(Object.fromEntries(unclear.map(({ id, code }) => [id, code]))).toEqual({
+    "3/R/A": "unknown-state",
+    "4/R/A": "unreadable",
+    "5//A": "unreadable",
+    "6/R/A": "unreadable",
+  });
 });
 
 test("a return names its order's line, and keeps its id after an outage", async () => {

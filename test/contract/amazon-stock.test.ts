@@ -3,7 +3,7 @@ import Ajv from "ajv";
 
 import { testWithSpecs } from "./sandbox-harness";
 import type { RecordedCall } from "./specs";
-import { amazonShop, DE, NL, specFile } from "./support/amazon";
+import { alteringJson, amazonShop, DE, NL, specFile } from "./support/amazon";
 import { HOUR_MS, MINUTE_MS, skus } from "./support/shop";
 
 describe("connecting", () => {
@@ -87,6 +87,19 @@ describe("connecting", () => {
     },
   );
 
+  test("a line break in a title costs no offer, and a tab gives no false one", async () => {
+    const shop = await amazonShop({}, { title: "Mug\nblue" });
+    await shop.list({ sku: "TAB", title: "Pan\tred" }, { sku: "LID" });
+    const problems: string[] = [];
+    const call: typeof shop.connection.call = async (request) => ({
+      ...(await shop.connection.call(request)),
+      onParse: (parse) => problems.push(...parse.problems),
+    });
+    const offers = (await Array.fromAsync(amazon.directory({ ...shop.hurried, call }).offers())).flat();
+    expect(offers.map(({ offerId }) => offerId)).toEqual(["MUG", "LID"]);
+    expect(problems).toEqual(Array(2).fill(expect.stringContaining("do not match")));
+  });
+
   test("a cancelled report does not pass for an empty store", async () => {
     const shop = await amazonShop();
     await shop.fault("ignore", { path: "/reports", method: "POST" });
@@ -127,6 +140,102 @@ describe("stock", () => {
       { quantity: 4 },
       { quantity: 4 },
     ]);
+  });
+
+  test.each(["A+B", "A;B", "A,B"])(
+    "reads, zeroes and confirms the SKU %s, and those beside it",
+    async (sku) => {
+      const shop = await amazonShop();
+      await shop.list({ sku, quantity: 5 });
+      const writes = [shop.write(sku, 0), shop.write("MUG", 0)];
+      expect(Object.fromEntries(await amazon.stockReader(shop.connection).read(writes))).toEqual({
+        [`${sku}@main`]: { quantity: 5 },
+        "MUG@main": { quantity: 10 },
+      });
+      expect(await (await shop.send(amazon.stockWriter, writes)).settle()).toEqual([
+        { status: "confirmed" },
+        { status: "confirmed" },
+      ]);
+    },
+  );
+
+  test.each([
+    [{ besideFba: "listed" }, "confirmed"],
+    [{ besideFba: "hidden" }, "rejected"],
+    [{ supplySourceQuantity: 4 }, "confirmed"],
+    [{ besideFba: "listed", supplySourceQuantity: 4 }, "confirmed"],
+  ])(
+    "a quantity beside another channel (%j) is read, lowered and zeroed, and a raise is %s",
+    async (traits, raise) => {
+      const shop = await amazonShop({ replaceDropsOthers: true }, { ...traits, handlingDays: 3 });
+      if ("supplySourceQuantity" in traits) await shop.edit({ supplySourceQuantity: 1 });
+      const { fba, supplySourceQuantity } = await shop.offer();
+      const live = await amazon.stockReader(shop.connection).read([shop.write("MUG", 0)]);
+      expect([...live.values()]).toEqual([{ quantity: 10 }]);
+      for (const quantity of [3, 0]) {
+        expect(await (await shop.setStock(quantity)).status()).toBe("confirmed");
+        const offer = await shop.offer();
+        expect([offer.quantity, offer.fba, offer.supplySourceQuantity]).toEqual([
+          quantity,
+          fba,
+          supplySourceQuantity,
+        ]);
+        expect(offer.stores.NL.attributes.fulfillment_availability[0].lead_time_to_ship_max_days).toBe(3);
+      }
+      expect(await (await shop.setStock(5)).status()).toBe(raise);
+    },
+  );
+
+  test("an FBA channel that only a stale attribute names is not brought back", async () => {
+    const shop = await amazonShop();
+    const stale = alteringJson(shop.connection, /items\/\w+$/, ({ items }) => {
+      items[0].attributes.fulfillment_availability = [{ fulfillment_channel_code: "AMAZON_EU" }];
+    });
+    await shop.send(() => amazon.stockWriter(stale), [shop.write("MUG", 0)]);
+    const { quantity, stores } = await shop.offer();
+    expect([quantity, stores.NL.attributes.fulfillment_availability.length]).toEqual([0, 1]);
+  });
+
+  test("a listing that is always available has no count to read, and can be zeroed", async () => {
+    const shop = await amazonShop({}, { alwaysAvailable: true });
+    const live = await amazon.stockReader(shop.connection).read([shop.write("MUG", 0)]);
+    expect([...live.values()]).toEqual([{ quantity: null }]);
+    expect(await (await shop.setStock(0)).status()).toBe("confirmed");
+  });
+
+  test("an odd attribute or issue does not keep a zero back", async () => {
+    const shop = await amazonShop();
+    const odd = alteringJson(shop.connection, /items\/\w+$/, ({ items }) => {
+      items[0].attributes.purchasable_offer = "?";
+      items[0].issues = [{ severity: "WARNING" }, null];
+    });
+    expect(await (await shop.send(() => amazon.stockWriter(odd), [shop.write("MUG", 0)])).status()).toBe(
+      "confirmed",
+    );
+    const price = {
+      target: "MUG",
+      priceMinor: 5_00,
+      crossedOutMinor: null,
+      currency: "EUR",
+      previousMinor: null,
+    };
+    expect((await shop.send(() => amazon.priceWriter(odd), [price])).first).toMatchObject({
+      code: "unreadable-listing",
+    });
+  });
+
+  test("neither an unreadable listing nor an error inside a 200 reads as sold out", async () => {
+    const shop = await amazonShop();
+    const read = (connection = shop.connection) =>
+      amazon.stockReader(connection).read([shop.write("MUG", 0)]);
+    const nameless = alteringJson(shop.connection, /items/, (body) => delete (body.items?.[0] ?? body).sku);
+    expect([...(await read(nameless)).values()]).toEqual([{ quantity: null }]);
+    await shop.fault("status", {
+      status: 200,
+      body: { errors: [{ code: "InternalFailure" }] },
+      path: "/listings",
+    });
+    await expect(read()).rejects.toMatchObject({ kind: "unknown", code: "InternalFailure" });
   });
 
   test("an old equal value does not confirm a write that is still queued", async () => {

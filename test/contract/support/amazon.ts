@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { amazon } from "@shelfsync/amazon";
-import type { AnyVerdict, Write, Writer } from "@shelfsync/ports";
+import type { AnyVerdict, Connection, Write, Writer } from "@shelfsync/ports";
 
 import type { Wire } from "../sandbox-harness";
 import { shopOn } from "./shop";
@@ -10,6 +10,30 @@ import { shopOn } from "./shop";
 export const NL = "A1805IZSGTT6HS";
 export const DE = "A1PA6795UKMFR9";
 export const SE = "A2NODRKZP88ZB9";
+
+export const UK = "A1F83G8C2ARO7P";
+
+/** Lets a test change what the calls whose path matches are answered with. */
+export const altering = (
+  connection: Connection,
+  path: RegExp,
+  alter: (text: string) => string,
+): Connection => ({
+  ...connection,
+  async call(request) {
+    const reply = await connection.call(request);
+    if (!path.test(request.path)) return reply;
+    const text = alter(reply.text);
+    return { ...reply, text, bytes: Buffer.from(text) };
+  },
+});
+
+export const alteringJson = (connection: Connection, path: RegExp, alter: (body: Wire) => void): Connection =>
+  altering(connection, path, (text) => {
+    const body = JSON.parse(text);
+    alter(body);
+    return JSON.stringify(body);
+  });
 
 export const specFile = (name: string): string =>
   readFileSync(join(process.env.SHELFSYNC_SHARED_DIR!, "specs", `amazon-${name}.schema.json`), "utf8");

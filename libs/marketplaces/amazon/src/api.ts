@@ -2,7 +2,9 @@ import {
   clip,
   type Connection,
   type Grant,
+  isTestEnvironment,
   lenient,
+  type Limit,
   parseReply,
   type Send,
   tryParseReply,
@@ -12,10 +14,11 @@ import {
 } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { LIMITS, SECOND_MS } from "./limits";
+import { LIMITS, SANDBOX_LIMIT, SECOND_MS } from "./limits";
 import { type Store, storeWithId } from "./stores";
 
 const HOST = "sellingpartnerapi-eu.amazon.com";
+const SANDBOX_HOST = `sandbox.${HOST}`;
 const THROTTLED_PAUSE_MS = 2 * SECOND_MS;
 const DENIED_PAUSE_MS = 30 * SECOND_MS;
 const LOST_CONSENT = ["invalid_grant", "invalid_client", "unauthorized_client"];
@@ -25,6 +28,10 @@ export interface Api {
   readonly sellerId: string;
   readonly clientId: string;
   readonly home: Store;
+  /** Calls go to Amazon's own sandbox, which keeps no state and answers only with its examples. */
+  readonly isTest: boolean;
+  /** What stands for these limits in the account's environment. */
+  limitsFor(limits: readonly Limit[]): readonly Limit[];
   /** Throws a VendorError for anything but a readable success. */
   call<T>(request: Omit<VendorRequest, "host" | "headers">, schema: z.ZodType<T>, send?: Send): Promise<T>;
 }
@@ -43,6 +50,10 @@ export class HttpError extends VendorError {
 
 export const hasStatus = (error: unknown, status: number): error is HttpError =>
   error instanceof HttpError && error.status === status;
+
+/** Whether a failed read of one listing or order may be that item's alone, so that others are still worth asking for. */
+export const concernsOneItem = (error: unknown): error is VendorError =>
+  error instanceof VendorError && (error.kind === "refused" || error.code === "unreadable-reply");
 
 export function unlessMissing(error: unknown): undefined {
   if (hasStatus(error, 404)) return undefined;
@@ -69,7 +80,7 @@ const credentialsSchema = z.object({
 const grantSchema = z.object({ access_token: word, expires_in: z.number().positive() });
 const errorSchema = z.object({
   error: lenient(z.string()),
-  errors: lenient(z.array(z.object({ code: z.string(), message: lenient(z.string()) }))),
+  errors: lenient(z.array(z.object({ code: lenient(z.string()), message: lenient(z.string()) }))),
 });
 
 async function renew(connection: Connection, credentials: z.infer<typeof credentialsSchema>): Promise<Grant> {
@@ -107,31 +118,41 @@ export function createApi(connection: Connection): Api {
       "Amazon needs a sellerId in capitals, the marketplaceId of a European store, a clientId, a clientSecret and a refreshToken",
     );
   }
+  const isTest = isTestEnvironment(connection.credentials);
+  const limitsFor: Api["limitsFor"] = (limits) => (isTest ? [SANDBOX_LIMIT] : limits);
   return {
     connection,
+    isTest,
+    limitsFor,
     sellerId: credentials.sellerId,
     clientId: credentials.clientId,
     home,
     async call(request, schema, send = connection.call) {
-      const attempt = async (): Promise<VendorReply> => {
-        const token = await connection.tokens.get(() => renew(connection, credentials)).catch(asNotSent);
+      const limits = limitsFor(request.limits);
+      const getToken = (): Promise<string> =>
+        connection.tokens.get(() => renew(connection, credentials)).catch(asNotSent);
+      const attempt = (token: string): Promise<VendorReply> => {
         const headers = { "x-amz-access-token": token, "user-agent": "Shelfsync/0.1 (Language=TypeScript)" };
-        const answer = await send({ ...request, host: HOST, headers });
-        if (isDenied(answer)) await connection.tokens.drop(token);
-        return answer;
+        return send({ ...request, host: isTest ? SANDBOX_HOST : HOST, headers, limits });
       };
-      let reply = await attempt();
-      if (isDenied(reply)) reply = await attempt();
+      const token = await getToken();
+      let reply = await attempt(token);
+      if (isDenied(reply)) {
+        await connection.tokens.drop(token);
+        reply = await attempt(await getToken());
+      }
       const { status } = reply;
-      if (status >= 200 && status < 300) return parseReply(schema, reply);
+      // An error inside a 200 must not pass for an empty list. The look at the text spares most replies a second parse.
+      const [error] =
+        (reply.text.includes('"errors"') ? tryParseReply(errorSchema, reply)?.errors : []) ?? [];
+      if (status >= 200 && status < 300 && !error) return parseReply(schema, reply);
 
-      const [limit] = request.limits;
+      const [limit] = limits;
       if (limit && (status === 429 || isDenied(reply))) {
         // There is no retry header, so wait until the bucket has a request in it again.
         const forMs = status === 429 ? Math.max(THROTTLED_PAUSE_MS, limit.perMs) : DENIED_PAUSE_MS;
         await connection.pause(limit, Math.ceil(forMs / connection.speed));
       }
-      const [error] = tryParseReply(errorSchema, reply)?.errors ?? [];
       const message = `Amazon ${limit?.name ?? ""}: HTTP ${status} ${clip(error?.message ?? "")}`;
       throw new HttpError(status, clip(error?.code ?? String(status)), message.trim());
     },

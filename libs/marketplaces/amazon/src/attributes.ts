@@ -2,7 +2,7 @@
 import type { Fields } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Attributes, entriesOf, type Entry, type Listing } from "./listings";
+import { type Attributes, entriesOf, type Entry, isUnreadable, type Listing } from "./listings";
 import { DIMENSIONS, PHOTO_ATTRIBUTES } from "./render";
 import type { Shape } from "./schema-check";
 import type { Store } from "./stores";
@@ -86,9 +86,11 @@ function textOf(name: string, entry: Entry): string {
 export function shownFields(fields: Fields, listing: Listing): Fields {
   const tag = languageTag(fields, listing.store);
   return Object.fromEntries(
-    comparableNames(fields).map((name) => {
-      const entries = entriesOf(listing, name).filter((entry) => (entry.language_tag ?? tag) === tag);
-      return [name, entries.map((entry) => textOf(name, entry)).join("\n")];
-    }),
+    comparableNames(fields)
+      .filter((name) => !isUnreadable(listing, name))
+      .map((name) => {
+        const entries = entriesOf(listing, name).filter((entry) => (entry.language_tag ?? tag) === tag);
+        return [name, entries.map((entry) => textOf(name, entry)).join("\n")];
+      }),
   );
 }

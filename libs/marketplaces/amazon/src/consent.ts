@@ -1,5 +1,12 @@
 // Amazon's website authorisation workflow.
-import { clip, type Consent, parseReply, tryParseReply, VendorError } from "@shelfsync/ports";
+import {
+  clip,
+  type Consent,
+  isTestEnvironment,
+  parseReply,
+  tryParseReply,
+  VendorError,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
 import { HOUR_MS, LIMITS } from "./limits";
@@ -16,16 +23,23 @@ const OWN_DOMAINS: Readonly<Record<string, string>> = {
 
 export const consent: Consent = {
   applicationFields: ["applicationId", "clientId", "clientSecret"],
-  chosenFields: ["marketplaceId"],
+  applicationFlags: ["draft"],
+  chosenFields: ["marketplaceId", "environment"],
   lifetimeMs: 365 * 24 * HOUR_MS,
 
-  page({ applicationId = "", marketplaceId = "" }, state, redirectUri) {
+  page({ applicationId = "", marketplaceId = "", draft }, state, redirectUri) {
     const home = storeWithId(marketplaceId);
     const domain = home && OWN_DOMAINS[countryOf(home)];
     return {
       host: domain ? `sellercentral.amazon.${domain}` : "sellercentral-europe.amazon.com",
       path: "/apps/authorize/consent",
-      query: { application_id: applicationId, state, redirect_uri: redirectUri },
+      query: {
+        application_id: applicationId,
+        state,
+        redirect_uri: redirectUri,
+        // Without it, an application that is not yet published shows the seller error MD1000.
+        ...(draft === "true" && { version: "beta" }),
+      },
     };
   },
 
@@ -53,6 +67,13 @@ export const consent: Consent = {
     // From the bytes, as a token that we hold already is blanked out of the text.
     const text = new TextDecoder().decode(reply.bytes);
     const grant = parseReply(z.object({ refresh_token: z.string() }), { ...reply, text });
-    return { sellerId, marketplaceId, clientId, clientSecret, refreshToken: grant.refresh_token };
+    return {
+      sellerId,
+      marketplaceId,
+      clientId,
+      clientSecret,
+      refreshToken: grant.refresh_token,
+      ...(isTestEnvironment(credentials) && { environment: "test" }),
+    };
   },
 };

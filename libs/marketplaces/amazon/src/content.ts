@@ -4,11 +4,21 @@ import type { Api } from "./api";
 import { comparableNames, languageTag, shownFields, toAttributes } from "./attributes";
 import { ceiling, LIMITS } from "./limits";
 import { createListingWriter } from "./listing-writer";
-import { entriesOf, errorsOn, type Listing, readListings, SKUS_PER_READ } from "./listings";
+import {
+  entriesOf,
+  errorsOn,
+  isUnreadable,
+  type Listing,
+  readListings,
+  SKUS_PER_READ,
+  UNREADABLE,
+} from "./listings";
 import { ProductTypes, type SchemaName } from "./product-types";
 import { PHOTO_ATTRIBUTES } from "./render";
 import { placeInStore } from "./stores";
 import { patch } from "./submit";
+
+const VARIATION_PATH = /\/(parentage_level|child_parent_sku_relationship|variation_theme)$/;
 
 const schemaName = ({ fields }: ContentWrite, { summaries, store }: Listing): SchemaName => ({
   productType: fields.product_type ?? summaries[0]?.productType ?? "PRODUCT",
@@ -20,9 +30,12 @@ export function createContentWriter(api: Api): ContentWriter {
   return createListingWriter<ContentWrite>(api, {
     name: "content",
     limits: [LIMITS.patch, ceiling("patch-product", api.clientId), ceiling("patch", api.clientId)],
+    furtherLimits: ({ patches }) =>
+      patches.some(({ path }) => VARIATION_PATH.test(path)) ? [ceiling("patch-variation", api.clientId)] : [],
     placeOf: ({ target }) => placeInStore(target, api.home),
     async plan(write, listing) {
       const { fields } = write;
+      if (comparableNames(fields).some((field) => isUnreadable(listing, field))) return UNREADABLE;
       const name = schemaName(write, listing);
       const attributes = await productTypes.build(name, ({ shapeOf }) =>
         toAttributes(fields, listing.store, shapeOf),
@@ -47,9 +60,8 @@ export function createContentWriter(api: Api): ContentWriter {
         ...comparableNames(fields),
         ...(fields.photos ? PHOTO_ATTRIBUTES : []),
       ]);
-      const recorded = Object.entries(shownFields(fields, listing)).every(
-        ([name, text]) => text === fields[name],
-      );
+      const shown = shownFields(fields, listing);
+      const recorded = comparableNames(fields).every((name) => shown[name] === fields[name]);
       return { recorded, live: errors.length === 0 ? "right" : "wrong", errors };
     },
     onRefusal: (write, listing) => productTypes.forget(schemaName(write, listing)),

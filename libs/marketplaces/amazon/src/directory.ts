@@ -21,7 +21,15 @@ export const stockOffer = (sku: string, home: Store, listedAtHome: boolean): Off
   priceTarget: listedAtHome ? storeOfferId(sku, home) : null,
 });
 
-const COLUMNS = ["seller-sku", "item-name?", "product-id-type?", "product-id?"];
+const LAYOUT = {
+  columns: ["seller-sku", "item-name?", "product-id-type?", "product-id?"],
+  row: z.object({
+    "seller-sku": z.string().min(1),
+    "item-name": z.string(),
+    "product-id-type": z.string(),
+    "product-id": z.string(),
+  }),
+};
 /** ISBN, UPC and EAN. Type 1 is an ASIN. */
 const BARCODE_TYPES = ["2", "3", "4"];
 
@@ -30,20 +38,25 @@ const listedSchema = z.object({ sku: z.string(), title: z.string(), barcodes: z.
 async function listedIn(api: Api, store: Store, keptMs: number): Promise<z.infer<typeof listedSchema>[]> {
   const cached = await recall(api, skusKey(store), z.array(listedSchema));
   if (cached) return cached;
-  const rows = await runReport(api, store, { reportType: "GET_MERCHANT_LISTINGS_ALL_DATA" }, COLUMNS);
-  if (!rows && (await search(api, store)).length > 0)
+  const { items: rows } = await runReport(
+    api,
+    store,
+    { reportType: "GET_MERCHANT_LISTINGS_ALL_DATA" },
+    LAYOUT,
+  );
+  if (rows.length === 0 && (await search(api, store)).listings.length > 0)
     throw new VendorError(
       "unknown",
       "CANCELLED",
-      "Amazon cancelled the listings report of a store that has listings",
+      "Amazon gave no rows in the listings report of a store that has listings",
     );
   const bySku = new Map(
-    rows?.map(([sku = "", title = "", idType = "", id = ""]) => [
+    rows.map(({ "seller-sku": sku, "item-name": title, "product-id-type": idType, "product-id": id }) => [
       sku,
       { sku, title, barcodes: id !== "" && BARCODE_TYPES.includes(idType) ? [id] : [] },
     ]),
   );
-  const listed = [...bySku.values()].filter(({ sku }) => sku !== "");
+  const listed = [...bySku.values()];
   await api.connection.cache.set(skusKey(store), listed, keptMs);
   return listed;
 }
@@ -53,7 +66,10 @@ export function createDirectory(api: Api): AccountDirectory {
   return {
     async identify() {
       try {
-        if (!(await fetchStoreIds(api)).includes(home.id))
+        const storeIds = await fetchStoreIds(api);
+        // The sandbox names an American store for everyone, and has no listings to search.
+        if (api.isTest) return { sellerId: api.sellerId };
+        if (!storeIds.includes(home.id))
           throw new VendorError(
             "account",
             "not-participating",

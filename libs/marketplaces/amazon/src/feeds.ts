@@ -1,28 +1,30 @@
 // JSON_LISTINGS_FEED: many patches in one file.
-import { lenient, parseReply, type Send } from "@shelfsync/ports";
+import { lenient, listOf, parseReply, type Send, wireId } from "@shelfsync/ports";
 import { z } from "zod";
 
 import { type Api, asNotSent, recall } from "./api";
-import { download, JSON_TYPE, linkSchema, transfer } from "./files";
+import { download, JSON_TYPE, type Link, linkSchema, transfer } from "./files";
 import { DAY_MS, LIMITS } from "./limits";
 import { GRACE_MS } from "./read-back";
 import type { Store } from "./stores";
 import type { Change } from "./submit";
 
-const FEEDS = "/feeds/2021-06-30";
+export const FEEDS = "/feeds/2021-06-30";
+/** For the probes, which may send no feed of their own. */
+export const LAST_FEED_KEY = "last-feed";
 
 const statusSchema = z.object({ processingStatus: z.string(), resultFeedDocumentId: lenient(z.string()) });
 const resultSchema = z.object({
-  issues: z.array(
+  issues: listOf(
     z.object({
       messageId: lenient(z.int()),
       sku: lenient(z.string()),
-      code: z.string().default("feed-error"),
+      code: lenient(wireId),
       severity: z.string(),
-      message: z.string(),
+      message: lenient(z.string()),
     }),
   ),
-  summary: z.object({ messagesProcessed: z.int() }),
+  summary: lenient(z.object({ messagesProcessed: z.int() })),
 });
 
 const problem = z.object({ code: z.string(), message: z.string() });
@@ -69,29 +71,41 @@ export async function sendFeed(
   };
   const { feedId } = await api.call(
     { method: "POST", path: `${FEEDS}/feeds`, body, limits: [LIMITS.feedStart] },
-    z.object({ feedId: z.string() }),
+    z.object({ feedId: wireId }),
     send,
   );
   // A result need not name the SKU of a message.
   await api.connection.cache.set(`feed-skus/${feedId}`, [...changes.keys()], DAY_MS);
+  await api.connection.cache.set(LAST_FEED_KEY, feedId, 20 * DAY_MS);
   return feedId;
 }
 
+export function feedStatus(api: Api, feedId: string): Promise<z.infer<typeof statusSchema>> {
+  const path = `${FEEDS}/feeds/${encodeURIComponent(feedId)}`;
+  return api.call({ method: "GET", path, limits: [LIMITS.feedStatus] }, statusSchema);
+}
+
+export function feedResultLink(api: Api, documentId: string): Promise<Link> {
+  const path = `${FEEDS}/documents/${encodeURIComponent(documentId)}`;
+  return api.call({ method: "GET", path, limits: [LIMITS.feedResult] }, linkSchema);
+}
+
 async function readResult(api: Api, feedId: string, documentId: string): Promise<FeedOutcome> {
-  const link = await api.call(
-    {
-      method: "GET",
-      path: `${FEEDS}/documents/${encodeURIComponent(documentId)}`,
-      limits: [LIMITS.feedResult],
-    },
-    linkSchema,
+  const { issues, summary } = parseReply(
+    resultSchema,
+    await download(api, await feedResultLink(api, documentId)),
   );
-  const { issues, summary } = parseReply(resultSchema, await download(api, link));
   const skus = (await recall(api, `feed-skus/${feedId}`, z.array(z.string()))) ?? [];
-  const errors = issues.filter((issue) => issue.severity === "ERROR");
+  const errors = issues.items
+    .filter((issue) => issue.severity === "ERROR")
+    .map(({ code = "feed-error", message = "Amazon gave no reason", ...issue }) => ({
+      ...issue,
+      code,
+      message,
+    }));
   return {
     failure:
-      summary.messagesProcessed === 0 ? errors.find((issue) => issue.messageId === undefined) : undefined,
+      summary?.messagesProcessed === 0 ? errors.find((issue) => issue.messageId === undefined) : undefined,
     refusals: errors.flatMap(({ messageId = 0, sku = skus[messageId - 1], code, message }) =>
       sku === undefined ? [] : { sku, code, message },
     ),
@@ -103,10 +117,7 @@ export async function feedOutcome(api: Api, feedId: string): Promise<FeedOutcome
   const key = `feed-outcome/${feedId}`;
   const known = await recall(api, key, outcomeSchema);
   if (known) return known;
-  const { processingStatus: status, resultFeedDocumentId } = await api.call(
-    { method: "GET", path: `${FEEDS}/feeds/${encodeURIComponent(feedId)}`, limits: [LIMITS.feedStatus] },
-    statusSchema,
-  );
+  const { processingStatus: status, resultFeedDocumentId } = await feedStatus(api, feedId);
   if (!["DONE", "CANCELLED", "FATAL"].includes(status)) return undefined;
   let outcome: FeedOutcome = { refusals: [] };
   if (status === "CANCELLED")

@@ -12,6 +12,7 @@ const MAX_TEXT_BYTES = 400 * 2 ** 20;
 
 export const JSON_TYPE = "application/json; charset=UTF-8";
 export const linkSchema = z.object({ url: z.string(), compressionAlgorithm: lenient(z.string()) });
+export type Link = z.infer<typeof linkSchema>;
 
 export function addressOf(link: string): { host: string; path: string } {
   const url = URL.parse(link);
@@ -31,11 +32,11 @@ export async function transfer(api: Api, link: string, body?: object): Promise<V
       : { method: "GET", headers: {} }),
     limits: [LIMITS.files],
   });
-  if (reply.status === 200) return reply;
+  if (reply.status >= 200 && reply.status < 300) return reply;
   throw new VendorError("unknown", String(reply.status), `Amazon's file host: HTTP ${reply.status}`);
 }
 
-export async function download(api: Api, link: z.infer<typeof linkSchema>): Promise<VendorReply> {
+export async function download(api: Api, link: Link): Promise<VendorReply> {
   const reply = await transfer(api, link.url);
   try {
     const gzipped = link.compressionAlgorithm === "GZIP";

@@ -1,4 +1,11 @@
-import type { HasContent, HasDirectory, HasOrders, HasPrices, HasStock } from "@shelfsync/ports";
+import {
+  environmentField,
+  type HasContent,
+  type HasDirectory,
+  type HasOrders,
+  type HasPrices,
+  type HasStock,
+} from "@shelfsync/ports";
 
 import { createApi } from "./api";
 import { consent } from "./consent";
@@ -6,6 +13,7 @@ import { createContentReader, createContentWriter } from "./content";
 import { createDirectory } from "./directory";
 import { createOrderFeed } from "./order-feed";
 import { createPriceReader, createPriceWriter, priceRules } from "./prices";
+import { createProbes } from "./probes";
 import { createPublisher } from "./publisher";
 import { renderContent } from "./render";
 import { createReturnFeed } from "./return-feed";
@@ -13,7 +21,7 @@ import { createStockReader, createStockWriter } from "./stock";
 import { countryOf, STORES } from "./stores";
 
 export const amazon = {
-  publicCredentialFields: ["sellerId", "marketplaceId", "clientId"],
+  publicCredentialFields: ["sellerId", "marketplaceId", "clientId", "environment"],
   credentialFields: [
     { name: "sellerId", label: "Merchant token" },
     {
@@ -24,9 +32,11 @@ export const amazon = {
     { name: "clientId", label: "Client ID" },
     { name: "clientSecret", label: "Client secret" },
     { name: "refreshToken", label: "Refresh token" },
+    environmentField("Amazon's sandbox"),
   ],
   consent,
   directory: (connection) => createDirectory(createApi(connection)),
+  probes: (connection) => createProbes(createApi(connection)),
   stockWriter: (connection) => createStockWriter(createApi(connection)),
   stockReader: (connection) => createStockReader(createApi(connection)),
   orderFeed: (connection) => createOrderFeed(createApi(connection)),

@@ -30,13 +30,22 @@ export const LIMITS = {
   order: every("order", 2100, 27),
 } as const;
 
-const CEILINGS_PER_SECOND = { get: 90, put: 90, patch: 450, "patch-product": 90 } as const;
+/** In Amazon's sandbox it stands in for every limit on an operation. */
+export const SANDBOX_LIMIT = every("sandbox", 220, 12);
+
+const CEILINGS_PER_SECOND = {
+  get: 90,
+  put: 90,
+  patch: 450,
+  "patch-product": 90,
+  "patch-variation": 4,
+} as const;
 
 /** A limit on all the sellers of one application together. */
 export const ceiling = (name: keyof typeof CEILINGS_PER_SECOND, clientId: string): Limit => ({
   name: `application-${name}`,
   requests: CEILINGS_PER_SECOND[name],
   perMs: SECOND_MS,
-  burst: 10,
+  burst: Math.min(10, CEILINGS_PER_SECOND[name]),
   sharedBy: clientId,
 });

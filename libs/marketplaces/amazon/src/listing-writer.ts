@@ -14,7 +14,7 @@ import {
 import { type Api, asNotSent } from "./api";
 import { sendFeed } from "./feeds";
 import { LIMITS, MINUTE_MS } from "./limits";
-import { findListing, itemPath, type Listing, readListings } from "./listings";
+import { findListing, itemPath, type Listing, mustBeReadSingly, readListings } from "./listings";
 import { GRACE_MS, rejected, type Sighting } from "./read-back";
 import type { Place } from "./stores";
 import { type Change, submit } from "./submit";
@@ -31,6 +31,8 @@ const FEED_REST_MS = 2 * LIMITS.feedStart.perMs;
 export interface Aspect<W extends Write> {
   readonly name: string;
   readonly limits: readonly Limit[];
+  /** What a patch counts against besides, for what it holds. */
+  readonly furtherLimits?: (change: Change) => readonly Limit[];
   /** Absent where no write goes by feed. */
   readonly mayGoByFeed?: (write: W) => boolean;
   readonly placeOf: (write: W) => Place;
@@ -66,12 +68,15 @@ export function createListingWriter<W extends Write>(api: Api, aspect: Aspect<W>
     const planned = await plan(write, found);
     if ("status" in planned) return planned;
     const { listing, change } = planned;
-    const code = await submit(api, listing, { method: "PATCH", body: change, limits }, send).catch(
-      async (error: unknown) => {
-        if (asWriteFault(error).kind === "refused") await aspect.onRefusal?.(write, listing);
-        throw error;
-      },
-    );
+    const request = {
+      method: "PATCH",
+      body: change,
+      limits: [...limits, ...(aspect.furtherLimits?.(change) ?? [])],
+    } as const;
+    const code = await submit(api, listing, request, send).catch(async (error: unknown) => {
+      if (asWriteFault(error).kind === "refused") await aspect.onRefusal?.(write, listing);
+      throw error;
+    });
     const before = { ...aspect.sight(write, listing), updatedAt: listing.summaries[0]?.lastUpdatedDate };
     await cache.set(graceKey(aspect, write), { before }, GRACE_MS);
     return { status: "pending", ticket: PATCH_TICKET, code };
@@ -112,15 +117,18 @@ export function createListingWriter<W extends Write>(api: Api, aspect: Aspect<W>
   }
 
   return {
-    limits,
+    limits: api.limitsFor(limits),
     maxItems: aspect.mayGoByFeed ? 3000 : PATCHES_PER_BATCH,
     concurrency: 3,
     itemIntervalMs: 0,
     // Amazon orders writes by their submission, so only a request that is still on its way can undo a later one.
     lateApplyMs: MINUTE_MS,
+    // Room for a slow feed, or for a write that is sent again after its grace period.
+    overdueAfterMs: 30 * MINUTE_MS,
     tickets: createTickets(api, aspect),
-    // Listings are read at 90 a second, and read-backs share that budget.
-    preparationMs: (batch) => batch.length * 40,
+    // Listings are read at 90 a second, or singly at 4.5, and read-backs share that budget.
+    preparationMs: (batch) =>
+      batch.reduce((sum, write) => sum + (mustBeReadSingly(aspect.placeOf(write).sku) ? 500 : 40), 0),
 
     pick(candidates) {
       const urgent = candidates.filter((write) => !mayGoByFeed(write));

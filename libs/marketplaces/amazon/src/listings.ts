@@ -1,62 +1,81 @@
 // Reads listings as they are now.
-import { chunks, lenient, VendorError } from "@shelfsync/ports";
+import { chunks, lenient, listOf, orEmpty, VendorError, type Verdict } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, unlessMissing } from "./api";
-import { ceiling, LIMITS } from "./limits";
+import { type Api, concernsOneItem, unlessMissing } from "./api";
+import { ceiling, LIMITS, MINUTE_MS } from "./limits";
 import { furtherStores } from "./participation";
 import type { Place, Store } from "./stores";
 
+export const ITEMS = "/listings/2021-08-01/items";
 export const SKUS_PER_READ = 20;
 const INCLUDED = "summaries,attributes,issues,offers,fulfillmentAvailability";
 
 export type Entry = Record<string, unknown>;
 export type Attributes = Record<string, Entry[]>;
 
-export const issueSchema = z.object({
-  code: z.string(),
-  message: z.string(),
-  severity: z.string(),
+export const UNREADABLE: Verdict = {
+  status: "deferred",
+  code: "unreadable-listing",
+  message: "A part of the listing that this write must keep cannot be read",
+  retryInMs: 5 * MINUTE_MS,
+};
+
+const itemsOf = <T>(item: z.ZodType<T>): z.ZodType<T[]> => listOf(item).transform(({ items }) => items);
+const textOr = (fallback: string): z.ZodType<string> =>
+  lenient(z.string()).transform((text) => text ?? fallback);
+
+const issueSchema = z.object({
+  code: textOr("issue"),
+  message: textOr("Amazon gave no reason"),
+  severity: textOr("ERROR"),
   attributeNames: lenient(z.array(z.string())),
-  enforcements: lenient(z.object({ actions: z.array(z.object({ action: z.string() })) })),
+  enforcements: lenient(z.object({ actions: itemsOf(z.object({ action: lenient(z.string()) })) })),
 });
 export type Issue = z.infer<typeof issueSchema>;
+export const issuesSchema = itemsOf(issueSchema);
+
+const entriesSchema = z.array(z.record(z.string(), z.unknown()));
 
 const itemSchema = z.object({
   sku: z.string(),
-  summaries: z
-    .array(
-      z.object({
-        productType: lenient(z.string()),
-        status: lenient(z.array(z.string())),
-        lastUpdatedDate: lenient(z.string()),
-      }),
-    )
-    .default([]),
-  attributes: z.record(z.string(), z.array(z.record(z.string(), z.unknown()))).default({}),
-  issues: z.array(issueSchema).default([]),
-  offers: z
-    .array(
-      z.object({
-        marketplaceId: z.string(),
-        offerType: z.string(),
-        audience: lenient(z.object({ value: z.string() })),
-        price: lenient(z.object({ currencyCode: z.string(), amount: z.union([z.string(), z.number()]) })),
-      }),
-    )
-    .default([]),
-  fulfillmentAvailability: z
-    .array(z.object({ fulfillmentChannelCode: z.string(), quantity: z.int().optional() }))
-    .default([]),
+  summaries: itemsOf(
+    z.object({
+      productType: lenient(z.string()),
+      status: lenient(z.array(z.string())),
+      lastUpdatedDate: lenient(z.string()),
+    }),
+  ),
+  // An attribute in a shape of its own is null, and spoils only the writes that need it.
+  attributes: orEmpty(
+    z.record(
+      z.string(),
+      z.unknown().transform((given) => entriesSchema.safeParse(given ?? []).data ?? null),
+    ),
+  ),
+  issues: issuesSchema,
+  offers: itemsOf(
+    z.object({
+      marketplaceId: z.string(),
+      offerType: z.string(),
+      audience: lenient(z.object({ value: lenient(z.string()) })),
+      price: lenient(z.object({ currencyCode: z.string(), amount: z.union([z.string(), z.number()]) })),
+    }),
+  ),
+  fulfillmentAvailability: listOf(
+    z.object({ fulfillmentChannelCode: z.string(), quantity: z.int().nonnegative().nullish() }),
+  ),
 });
-// One odd listing must not hide the nineteen beside it.
-const pageSchema = z.object({ items: z.array(lenient(itemSchema)) });
+const pageSchema = z.object({
+  items: listOf(itemSchema),
+  pagination: lenient(z.object({ nextToken: lenient(z.string()) })),
+});
 
 export interface Listing extends z.infer<typeof itemSchema> {
   readonly store: Store;
 }
 
-const itemsPath = (api: Api): string => `/listings/2021-08-01/items/${api.sellerId}`;
+const itemsPath = (api: Api): string => `${ITEMS}/${api.sellerId}`;
 
 export function itemPath(api: Api, sku: string): string {
   // A URL cannot spell these: the request would go to another path.
@@ -65,8 +84,12 @@ export function itemPath(api: Api, sku: string): string {
   return `${itemsPath(api)}/${encodeURIComponent(sku)}`;
 }
 
-/** Without SKUs it gives any of the store's listings. */
-export async function search(api: Api, store: Store, skus?: readonly string[]): Promise<Listing[]> {
+/** Without SKUs it gives any of the store's listings. It is not `whole` if it may have left some out. */
+export async function search(
+  api: Api,
+  store: Store,
+  skus?: readonly string[],
+): Promise<{ listings: Listing[]; whole: boolean }> {
   const query = {
     marketplaceIds: store.id,
     includedData: INCLUDED,
@@ -74,16 +97,24 @@ export async function search(api: Api, store: Store, skus?: readonly string[]): 
     ...(skus && { identifiers: skus.join(","), identifiersType: "SKU" }),
   };
   const limits = [LIMITS.search, ceiling("get", api.clientId)];
-  const { items } = await api.call({ method: "GET", path: itemsPath(api), query, limits }, pageSchema);
-  return items.flatMap((item) => (item ? { ...item, store } : []));
+  const { items, pagination } = await api.call(
+    { method: "GET", path: itemsPath(api), query, limits },
+    pageSchema,
+  );
+  return {
+    listings: items.items.map((item) => ({ ...item, store })),
+    whole: items.unreadable.length === 0 && !pagination?.nextToken,
+  };
 }
 
-async function getListing(api: Api, store: Store, sku: string): Promise<Listing | undefined> {
+export async function getListing(api: Api, store: Store, sku: string): Promise<Listing | undefined> {
   const query = { marketplaceIds: store.id, includedData: INCLUDED };
   const limits = [LIMITS.get, ceiling("get", api.clientId)];
   const item = await api
     .call({ method: "GET", path: itemPath(api, sku), query, limits }, itemSchema)
     .catch(unlessMissing);
+  if (item && item.sku !== sku)
+    throw new VendorError("unknown", "unreadable-reply", "Amazon answered with the listing of another SKU");
   return item && { ...item, store };
 }
 
@@ -95,24 +126,42 @@ export async function findListing(api: Api, { sku, store }: Place): Promise<List
   return listing;
 }
 
-async function readInStore(api: Api, store: Store, skus: readonly string[]): Promise<Map<string, Listing>> {
-  const found: (Listing | undefined)[] = [];
-  // A comma would cut the SKU in two.
+/** In a list of identifiers Amazon cuts a SKU at a comma or a semicolon, and turns a plus into a space. */
+export const mustBeReadSingly = (sku: string): boolean => /[,;+]/.test(sku);
+
+/** Null stands for a listing that may exist and cannot be read. */
+async function readInStore(
+  api: Api,
+  store: Store,
+  skus: readonly string[],
+): Promise<Map<string, Listing | null>> {
+  const found = new Map<string, Listing | null>();
   const { single = [], listed = [] } = Object.groupBy(new Set(skus), (sku) =>
-    sku.includes(",") ? "single" : "listed",
+    mustBeReadSingly(sku) ? "single" : "listed",
   );
-  for (const some of chunks(listed, SKUS_PER_READ)) found.push(...(await search(api, store, some)));
-  for (const sku of single) found.push(await getListing(api, store, sku));
-  return new Map(found.flatMap((listing) => (listing ? [[listing.sku, listing]] : [])));
+  for (const some of chunks(listed, SKUS_PER_READ)) {
+    const { listings, whole } = await search(api, store, some);
+    for (const listing of listings) found.set(listing.sku, listing);
+    // Other signs may be mangled too, so only a plain SKU is taken as absent on the word of a search.
+    single.push(...some.filter((sku) => !found.has(sku) && (!whole || /[^\w.-]/.test(sku))));
+  }
+  for (const sku of single) {
+    const listing = await getListing(api, store, sku).catch((error: unknown) => {
+      if (concernsOneItem(error)) return null;
+      throw error;
+    });
+    if (listing !== undefined) found.set(sku, listing);
+  }
+  return found;
 }
 
-/** The listing of each item that Amazon says anything of. */
-export async function readListings<Item>(
+/** The listing of each item that Amazon says anything of, or null where that cannot be read. */
+export async function lookUpListings<Item>(
   api: Api,
   items: readonly Item[],
   placeOf: (item: Item) => Place,
-): Promise<Map<Item, Listing>> {
-  const listings = new Map<Item, Listing>();
+): Promise<Map<Item, Listing | null>> {
+  const listings = new Map<Item, Listing | null>();
   const read = async (store: Store, wanted: readonly Item[]): Promise<void> => {
     const bySku = await readInStore(
       api,
@@ -121,7 +170,7 @@ export async function readListings<Item>(
     );
     for (const item of wanted) {
       const listing = bySku.get(placeOf(item).sku);
-      if (listing) listings.set(item, listing);
+      if (listing !== undefined) listings.set(item, listing);
     }
   };
   for (const [store, wanted] of Map.groupBy(items, (item) => placeOf(item).store ?? api.home))
@@ -130,6 +179,18 @@ export async function readListings<Item>(
   if (elsewhere().length > 0) for (const store of await furtherStores(api)) await read(store, elsewhere());
   return listings;
 }
+
+/** Only those that can be read. */
+export async function readListings<Item>(
+  api: Api,
+  items: readonly Item[],
+  placeOf: (item: Item) => Place,
+): Promise<Map<Item, Listing>> {
+  const found = [...(await lookUpListings(api, items, placeOf))];
+  return new Map(found.flatMap(([item, listing]) => (listing ? [[item, listing]] : [])));
+}
+
+export const isUnreadable = ({ attributes }: Listing, name: string): boolean => attributes[name] === null;
 
 /** An attribute's entries for the listing's own store. */
 export function entriesOf({ attributes, store }: Listing, name: string): Entry[] {

@@ -1,7 +1,8 @@
 import { formatAmount, minorDigits } from "@shelfsync/domain";
 
-/** Undefined unless the amount is a whole number of minor units. */
+/** Undefined unless the amount is a whole number of minor units of a currency. */
 export function toMinor(amount: string | number, currency: string): number | undefined {
+  if (!/^[A-Z]{3}$/.test(currency)) return undefined;
   const digits = minorDigits(currency);
   const [, whole, fraction = ""] = /^(\d+)(?:\.(\d*?)0*)?$/.exec(String(amount)) ?? [];
   if (whole === undefined || fraction.length > digits) return undefined;

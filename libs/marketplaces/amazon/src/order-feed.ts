@@ -1,15 +1,24 @@
 // Amazon allows one search in three minutes. Most of them go by creation time, because a search by last update
 // cannot claim coverage: it leaves out an order that was placed before its end and changed after it.
 // Changes come from reading open orders one by one, and from a search by last update now and then.
-import type { OrderSnapshot } from "@shelfsync/domain";
-import { feedOfSteps, lenient, type OrderFeed, ordersAfter, type Step, wireTime } from "@shelfsync/ports";
+import {
+  feedOfSteps,
+  hasVendorId,
+  type OrderFeed,
+  type OrderQuery,
+  type Orders,
+  ordersAfter,
+  type Step,
+  type VendorError,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, hasStatus, unlessMissing } from "./api";
-import { DAY_MS, HOUR_MS, LIMITS, MINUTE_MS } from "./limits";
-import { ORDER_DATA, orderSchema, snapshotsOf } from "./order";
+import { type Api, concernsOneItem, hasStatus } from "./api";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "./limits";
+import { type Reading, readOrder, salvageOrder } from "./order";
+import { getOrder, searchOrders } from "./order-calls";
+import { STATES } from "./states";
 
-const ORDERS = "/orders/2026-01-01/orders";
 const INTERVAL_MS = 3 * MINUTE_MS;
 const LAG_MS = 2 * MINUTE_MS;
 /** For orders that Amazon lists late. */
@@ -19,14 +28,9 @@ const HISTORY_MS = 720 * DAY_MS;
 const READS_PER_ROUND = 25;
 /** Amazon does not learn of every delivery. */
 const PRESUMED_DELIVERED_MS = 60 * DAY_MS;
-const OPEN_STATUSES = "PENDING_AVAILABILITY,PENDING,UNSHIPPED,PARTIALLY_SHIPPED";
-
-const pageSchema = z.object({
-  orders: z.array(orderSchema),
-  pagination: z.object({ nextToken: z.string().nullish() }).nullish(),
-  createdBefore: lenient(wireTime),
-  lastUpdatedBefore: lenient(wireTime),
-});
+const OPEN_STATUSES = Object.entries(STATES.order)
+  .flatMap(([status, stage]) => (stage === "open" || stage === "unclear" ? status : []))
+  .join(",");
 
 const scanSchema = z.object({
   fromMs: z.number(),
@@ -38,6 +42,36 @@ type Scan = z.infer<typeof scanSchema>;
 
 const stateSchema = z.object({ created: scanSchema, updated: scanSchema, updatesNext: z.boolean() });
 
+type Query = Omit<OrderQuery, "cursor">;
+
+async function ordersOf(readings: readonly Reading[], { activeOrders }: Query): Promise<Orders> {
+  const stored = readings.some(({ incomplete }) => incomplete) ? await activeOrders("open") : [];
+  const storedIds = new Set(stored.map(({ orderId }) => orderId));
+  return {
+    orders: readings.flatMap(({ orderId, snapshot, incomplete }) =>
+      snapshot && !(incomplete && storedIds.has(orderId)) ? snapshot : [],
+    ),
+    unclear: readings.flatMap(({ unclear }) => unclear ?? []),
+    settledIds: readings.flatMap(({ orderId, snapshot, unclear }) => ((snapshot ?? unclear) ? [] : orderId)),
+  };
+}
+
+/** An order that Amazon refuses or garbles does not keep the others from being read. */
+async function readSingly(api: Api, orderIds: readonly string[], query: Query): Promise<Orders> {
+  const readings: Reading[] = [];
+  let failure: VendorError | undefined;
+  for (const orderId of orderIds) {
+    try {
+      readings.push(readOrder(await getOrder(api, orderId), api.home, query.now));
+    } catch (error) {
+      if (!concernsOneItem(error)) throw error;
+      if (!hasStatus(error, 404)) failure = error;
+    }
+  }
+  if (failure && readings.length === 0) throw failure;
+  return ordersOf(readings, query);
+}
+
 export function createOrderFeed(api: Api): OrderFeed {
   const { speed } = api.connection;
   const scaled = (vendorMs: number): number => Math.ceil(vendorMs / speed);
@@ -46,34 +80,34 @@ export function createOrderFeed(api: Api): OrderFeed {
   async function readPage(
     filter: "createdAfter" | "lastUpdatedAfter",
     scan: Scan,
-    nowMs: number,
-  ): Promise<{ orders: OrderSnapshot[]; next: Scan; untilMs?: number }> {
-    const query = {
+    query: Query,
+  ): Promise<{ found: Orders; next: Scan; untilMs?: number }> {
+    const nowMs = query.now.getTime();
+    const page = await searchOrders(api, {
       [filter]: new Date(scan.fromMs).toISOString(),
-      fulfilledBy: "MERCHANT",
-      includedData: ORDER_DATA,
-      maxResultsPerPage: 100,
       ...(scan.openOnly && { fulfillmentStatuses: OPEN_STATUSES }),
       ...(scan.paging && { paginationToken: scan.paging.token }),
-    };
-    const page = await api
-      .call({ method: "GET", path: ORDERS, query, limits: [LIMITS.orders] }, pageSchema)
-      .catch((error: unknown) => {
-        if (scan.paging && hasStatus(error, 400)) return undefined;
-        throw error;
-      });
+    }).catch((error: unknown) => {
+      if (scan.paging && hasStatus(error, 400)) return undefined;
+      throw error;
+    });
     // The token has expired.
-    if (!page) return { orders: [], next: { ...scan, paging: undefined } };
+    if (!page) return { found: { orders: [] }, next: { ...scan, paging: undefined } };
 
-    const orders = page.orders.flatMap((order) => snapshotsOf(order, api.home));
+    const readings = [
+      ...page.orders.items.map((order) => readOrder(order, api.home, query.now)),
+      ...page.orders.unreadable.map((order) => salvageOrder(order, api.home)),
+    ];
+    const found = await ordersOf(readings, query);
     const boundMs = (page.createdBefore ?? page.lastUpdatedBefore)?.getTime() ?? nowMs - scaled(LAG_MS);
     const untilMs = Math.min(scan.paging?.untilMs ?? boundMs, nowMs);
-    const token = page.pagination?.nextToken;
-    if (token) return { orders, next: { ...scan, paging: { token, untilMs } } };
-    return { orders, next: { fromMs: untilMs - scaled(OVERLAP_MS) }, untilMs };
+    const token = page.pagination.nextToken;
+    if (token) return { found, next: { ...scan, paging: { token, untilMs } } };
+    return { found, next: { fromMs: untilMs - scaled(OVERLAP_MS) }, untilMs };
   }
 
-  const news: Step = async (saved, { now, activeOrders }) => {
+  const news: Step = async (saved, query) => {
+    const { now, activeOrders } = query;
     const nowMs = now.getTime();
     const state = stateSchema.optional().parse(saved) ?? {
       created: { fromMs: nowMs - HISTORY_MS, openOnly: true },
@@ -82,37 +116,27 @@ export function createOrderFeed(api: Api): OrderFeed {
     };
     if (state.updatesNext) {
       // One page a turn, so that a long search by update does not starve coverage.
-      const { orders, next } = await readPage("lastUpdatedAfter", state.updated, nowMs);
-      return { orders, state: { ...state, updated: next, updatesNext: false }, next: { restMs: 0 } };
+      const { found, next } = await readPage("lastUpdatedAfter", state.updated, query);
+      return { ...found, state: { ...state, updated: next, updatesNext: false }, next: { restMs: 0 } };
     }
-    const { orders, next: created, untilMs } = await readPage("createdAfter", state.created, nowMs);
-    if (untilMs === undefined) return { orders, state: { ...state, created }, next: "at-once" };
+    const { found, next: created, untilMs } = await readPage("createdAfter", state.created, query);
+    if (untilMs === undefined) return { ...found, state: { ...state, created }, next: "at-once" };
     const restMs = (await activeOrders("open")).length > READS_PER_ROUND ? 15 * MINUTE_MS : HOUR_MS;
     const updatesNext = untilMs - state.updated.fromMs >= scaled(OVERLAP_MS + restMs);
     return {
-      orders,
+      ...found,
       state: { ...state, created, updatesNext },
       coveredUntil: new Date(untilMs),
       next: { restMs: 0 },
     };
   };
 
-  const open: Step = async (saved, { activeOrders }) => {
-    const all = await activeOrders("open");
+  const open: Step = async (saved, query) => {
+    const all = await query.activeOrders("open");
     const rest = ordersAfter(all, typeof saved === "string" ? saved : "");
     const turn = [...new Set([...rest, ...ordersAfter(all, "")])].slice(0, READS_PER_ROUND);
-    const orders: OrderSnapshot[] = [];
-    for (const { orderId } of turn) {
-      const path = `${ORDERS}/${encodeURIComponent(orderId)}`;
-      const reply = await api
-        .call(
-          { method: "GET", path, query: { includedData: ORDER_DATA }, limits: [LIMITS.order] },
-          z.object({ order: orderSchema }),
-        )
-        .catch(unlessMissing);
-      if (reply) orders.push(...snapshotsOf(reply.order, api.home));
-    }
-    return { orders, state: turn.at(-1)?.orderId ?? "", next: { restMs: 0 } };
+    const orderIds = turn.map(({ orderId }) => orderId);
+    return { ...(await readSingly(api, orderIds, query)), state: orderIds.at(-1) ?? "", next: { restMs: 0 } };
   };
 
   const overdue: Step = async (_saved, { now, activeOrders }) => ({
@@ -124,8 +148,15 @@ export function createOrderFeed(api: Api): OrderFeed {
     next: { restMs: HOUR_MS },
   });
 
+  const reread: OrderFeed["reread"] = (items, query) =>
+    readSingly(
+      api,
+      items.filter(hasVendorId).map(({ id }) => id),
+      query,
+    );
+
   return {
-    ...feedOfSteps({ steps: { news, open, overdue }, minIntervalMs: INTERVAL_MS, speed }),
+    ...feedOfSteps({ steps: { news, open, overdue }, reread, minIntervalMs: INTERVAL_MS, speed }),
     lagMs: LAG_MS,
   };
 }

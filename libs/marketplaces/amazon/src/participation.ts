@@ -1,27 +1,29 @@
+import { lenient, listOf } from "@shelfsync/ports";
 import { z } from "zod";
 
 import { type Api, recall } from "./api";
 import { HOUR_MS, LIMITS } from "./limits";
 import { type Store, storeWithId } from "./stores";
 
+export const PARTICIPATIONS = "/sellers/v1/marketplaceParticipations";
 const KEY = "stores";
 
 const participationsSchema = z.object({
-  payload: z.array(
+  payload: listOf(
     z.object({
       marketplace: z.object({ id: z.string() }),
-      participation: z.object({ isParticipating: z.boolean() }),
+      participation: lenient(z.object({ isParticipating: z.boolean() })),
     }),
   ),
 });
 
 export async function fetchStoreIds(api: Api): Promise<string[]> {
   const { payload } = await api.call(
-    { method: "GET", path: "/sellers/v1/marketplaceParticipations", limits: [LIMITS.stores] },
+    { method: "GET", path: PARTICIPATIONS, limits: [LIMITS.stores] },
     participationsSchema,
   );
-  const ids = payload.flatMap(({ marketplace, participation }) =>
-    participation.isParticipating ? marketplace.id : [],
+  const ids = payload.items.flatMap(({ marketplace, participation }) =>
+    participation?.isParticipating === false ? [] : marketplace.id,
   );
   await api.connection.cache.set(KEY, ids, HOUR_MS);
   return ids;

@@ -4,7 +4,16 @@ import { z } from "zod";
 import type { Api } from "./api";
 import { ceiling, LIMITS } from "./limits";
 import { createListingWriter } from "./listing-writer";
-import { entriesOf, type Entry, errorsOn, type Listing, readListings, SKUS_PER_READ } from "./listings";
+import {
+  entriesOf,
+  type Entry,
+  errorsOn,
+  isUnreadable,
+  type Listing,
+  readListings,
+  SKUS_PER_READ,
+  UNREADABLE,
+} from "./listings";
 import { toMajor, toMinor } from "./money";
 import { rejected } from "./read-back";
 import { placeInStore, type Store } from "./stores";
@@ -28,7 +37,10 @@ function scheduledMinor(value: unknown, currency: string): number | undefined {
 }
 
 const consumerEntry = (listing: Listing): Entry | undefined =>
-  entriesOf(listing, OFFER).find((entry) => (entry.audience ?? "ALL") === "ALL");
+  entriesOf(listing, OFFER).find(
+    ({ audience, currency }) =>
+      (audience ?? "ALL") === "ALL" && (currency ?? listing.store.currency) === listing.store.currency,
+  );
 
 export const offerEntry = (store: Store, { priceMinor, currency }: Price): Entry => ({
   marketplace_id: store.id,
@@ -62,6 +74,7 @@ export function createPriceWriter(api: Api): PriceWriter {
       const { priceMinor, currency } = write;
       const problem = currencyProblem(listing.store, write);
       if (problem) return rejected("wrong-currency", problem);
+      if (isUnreadable(listing, OFFER)) return UNREADABLE;
       const entry = consumerEntry(listing);
       const lowestMinor = scheduledMinor(entry?.minimum_seller_allowed_price, currency) ?? 0;
       const highestMinor = scheduledMinor(entry?.maximum_seller_allowed_price, currency) ?? Infinity;
@@ -70,7 +83,7 @@ export function createPriceWriter(api: Api): PriceWriter {
           "outside-allowed-prices",
           "The price is outside the minimum and maximum set in Seller Central",
         );
-      // `merge` may not work on a price, and `replace` erases what it leaves out. So all the rest goes back as it is.
+      // `merge` may not work on a price, and `replace` erases what it leaves out. So all the rest goes back.
       const others = entriesOf(listing, OFFER).filter((other) => other !== entry);
       const value = [{ ...entry, ...offerEntry(listing.store, write) }, ...others];
       return { productType: "PRODUCT", patches: [patch("replace", OFFER, value)] };

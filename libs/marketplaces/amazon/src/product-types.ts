@@ -11,6 +11,7 @@ import type { Attributes } from "./listings";
 import { compileSchema, type ProductSchema } from "./schema-check";
 import type { Store } from "./stores";
 
+export const PRODUCT_TYPES = "/definitions/2020-09-01/productTypes";
 const MAX_COMPILED = 20;
 /** A schema that refuses a listing is fetched again first, unless it is younger than this. */
 const FRESH_MS = 10 * MINUTE_MS;
@@ -28,6 +29,22 @@ const definitionSchema = z.object({
 
 const keyOf = ({ productType, store, requirements }: SchemaName): string =>
   `product-type/${store.id}/${requirements ?? "any"}/${productType}`;
+
+/** With the seller's id, the schema lists the seller's shipping templates. */
+export async function fetchDefinition(
+  api: Api,
+  name: SchemaName,
+): Promise<z.infer<typeof definitionSchema>["schema"]> {
+  const query = {
+    sellerId: api.sellerId,
+    marketplaceIds: name.store.id,
+    requirements: name.requirements ?? "LISTING",
+    requirementsEnforced: name.requirements ? "ENFORCED" : "NOT_ENFORCED",
+  };
+  const path = `${PRODUCT_TYPES}/${encodeURIComponent(name.productType)}`;
+  return (await api.call({ method: "GET", path, query, limits: [LIMITS.definition] }, definitionSchema))
+    .schema;
+}
 
 export class ProductTypes {
   private readonly compiled = new Map<string, ProductSchema>();
@@ -91,18 +108,7 @@ export class ProductTypes {
   private async fetch(name: SchemaName): Promise<ProductSchema> {
     const { api } = this;
     const { cache } = api.connection;
-    const query = {
-      sellerId: api.sellerId,
-      marketplaceIds: name.store.id,
-      requirements: name.requirements ?? "LISTING",
-      requirementsEnforced: name.requirements ? "ENFORCED" : "NOT_ENFORCED",
-    };
-    const path = `/definitions/2020-09-01/productTypes/${encodeURIComponent(name.productType)}`;
-    const definition = await api.call(
-      { method: "GET", path, query, limits: [LIMITS.definition] },
-      definitionSchema,
-    );
-    const { link, checksum } = definition.schema;
+    const { link, checksum } = await fetchDefinition(api, name);
     let schema = await this.withChecksum(checksum);
     if (!schema) {
       const { bytes, text } = await transfer(api, link.resource);

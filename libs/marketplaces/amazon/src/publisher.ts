@@ -2,13 +2,14 @@ import { asWriteFault, type NewOffer, type Publisher, VendorError } from "@shelf
 
 import type { Api } from "./api";
 import { toAttributes } from "./attributes";
+import { AVAILABILITY } from "./channels";
 import { skusKey, stockOffer } from "./directory";
 import { ceiling, LIMITS, MINUTE_MS } from "./limits";
 import { type Attributes, findListing } from "./listings";
 import { currencyProblem, OFFER, offerEntry } from "./prices";
 import { ProductTypes } from "./product-types";
 import { renderContent } from "./render";
-import { AVAILABILITY } from "./stock";
+import { withShippingTemplate } from "./shipping-template";
 import type { Store } from "./stores";
 import { submit } from "./submit";
 
@@ -65,10 +66,11 @@ export function createPublisher(api: Api): Publisher {
 
       const requirements = offerOnly ? "LISTING_OFFER_ONLY" : "LISTING";
       const name = { productType, store: home, requirements } as const;
-      const attributes = await productTypes.build(name, ({ shapeOf }) => ({
-        ...salesTerms(offer, home),
-        ...(!offerOnly && toAttributes(rendered.fields, home, shapeOf)),
-      }));
+      const attributes = await productTypes.build(name, (schema) => {
+        const productData = offerOnly ? {} : toAttributes(rendered.fields, home, schema.shapeOf);
+        const all = { ...salesTerms(offer, home), ...productData };
+        return withShippingTemplate(all, content.terms.shippingTemplate, schema, home);
+      });
       const limits = [LIMITS.put, ceiling("put", api.clientId)];
       const request = { method: "PUT", body: { productType, requirements, attributes }, limits } as const;
       await submit(api, { sku, store: home }, request, send).catch(async (error: unknown) => {

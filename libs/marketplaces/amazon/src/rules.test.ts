@@ -1,11 +1,12 @@
 import type { Content } from "@shelfsync/ports";
 import fc from "fast-check";
+import { z } from "zod";
 
 import { addressOf } from "./files";
 import { toMajor, toMinor } from "./money";
-import { orderSchema, snapshotsOf } from "./order";
+import { orderSchema, readOrder } from "./order";
 import { renderContent } from "./render";
-import { parseRows } from "./reports";
+import { parseRows } from "./report-rows";
 import { placeOf, stockOfferId, storeOfferId, storeWithId } from "./stores";
 
 const home = storeWithId("A1805IZSGTT6HS")!;
@@ -51,30 +52,110 @@ test("only https links to Amazon's file hosts are followed, with their signature
     expect(() => addressOf(link)).toThrow(/file hosts/);
 });
 
-test("a report without the wanted column is an error, not an empty shop", () => {
-  expect(() => parseRows("verkoper-sku\nA\n", ["seller-sku"])).toThrow(/seller-sku/);
+describe("a report", () => {
+  const layout = { columns: ["sku"], row: z.object({ sku: z.string() }) };
+  const read = (text: string) => {
+    const { items, unreadable } = parseRows(
+      { status: 200, headers: {}, text, bytes: new Uint8Array() },
+      layout,
+    );
+    return { skus: items.map(({ sku }) => sku), odd: unreadable.length };
+  };
+
+  test("without the wanted column is an error, not an empty shop", () => {
+    expect(() => read("verkoper-sku\nA\n")).toThrow(/column sku/);
+  });
+
+  test("may leave empty cells off, but a stump's tail is no row", () => {
+    expect(read("name\tsku\tprice\tnote\na\tA\nb\tB\t1\t\t\n\t\t\t\n")).toEqual({ skus: ["A", "B"], odd: 0 });
+    expect(read("name\ttext\tsku\tprice\tcount\tnote\na\tone\ntwo\tA\t9.00\n")).toEqual({ skus: [], odd: 2 });
+  });
+
+  test("gives every SKU and nothing else, whatever line breaks and quotes its texts hold", async () => {
+    const text = fc.string({ unit: fc.constantFrom("a", '"', " ", "\nb", "\r\nc"), maxLength: 4 });
+    const property = fc.property(fc.array(fc.tuple(text, text)), (rows) => {
+      const lines = rows.map(([name, note], index) => `x${name}\t${note}\tS${index}\t9.00\tActive\r\n`);
+      expect(read(`name\tnote\tsku\tprice\tstatus\r\n${lines.join("")}`).skus).toEqual(
+        rows.map((_, index) => `S${index}`),
+      );
+    });
+    await fc.assert(property, { seed: 1 });
+  });
 });
 
-test("a wish to cancel frees nothing, a cancellation does, and one SKU is one line", () => {
-  const item = (orderItemId: string, quantityOrdered: number, cancellation: object) => ({
-    orderItemId,
+describe("an order", () => {
+  const item = (quantityOrdered: number, rest = {}) => ({
+    orderItemId: "a",
     quantityOrdered,
-    cancellation,
     product: { sellerSku: "A" },
+    ...rest,
   });
-  const order = orderSchema.parse({
-    orderId: "1",
-    createdTime: "2026-01-01T00:00:00Z",
-    fulfillment: { fulfillmentStatus: "NEVER_SEEN" },
-    orderItems: [
-      item("a", 1, { cancellationRequest: {} }),
-      item("b", 2, { cancellationExecution: {} }),
-      item("c", 4, {}),
+  const counts = (quantityFulfilled?: number, quantityUnfulfilled?: number) => ({
+    fulfillment: { quantityFulfilled, quantityUnfulfilled },
+  });
+  const executed = { cancellation: { cancellationExecution: {} } };
+  const parcel = (status: string, detailedStatus?: string) => [{ packageStatus: { status, detailedStatus } }];
+  const read = (fulfillmentStatus: string, orderItems: object[], packages?: object[]) =>
+    readOrder(
+      orderSchema.parse({ orderId: "1", fulfillment: { fulfillmentStatus }, orderItems, packages }),
+      home,
+      new Date(0),
+    );
+
+  test.each<[string, string, object[], object[] | undefined, number, number, string?]>([
+    [
+      "a wish to cancel frees nothing",
+      "UNSHIPPED",
+      [item(1, { cancellation: { cancellationRequest: {} } }), item(2, executed), item(4)],
+      undefined,
+      5,
+      0,
     ],
+    [
+      "units still due outlast a cancellation of others",
+      "UNSHIPPED",
+      [item(3, { ...executed, ...counts(0, 2) })],
+      undefined,
+      2,
+      0,
+    ],
+    ["a count that lags frees nothing", "SHIPPED", [item(3, counts(1, 2))], undefined, 0, 3],
+    ["fewer left if none is due", "SHIPPED", [item(3, counts(2, 0))], undefined, 0, 2],
+    ["a part has left", "PARTIALLY_SHIPPED", [item(3, counts(1, 2))], undefined, 2, 1],
+    ["a cancelled label never left", "CANCELLED", [item(3)], parcel("CANCELLED", "LABEL_CANCELLED"), 0, 0],
+    [
+      "a package on its way back had left",
+      "CANCELLED",
+      [item(3)],
+      parcel("CANCELLED", "RETURNING_TO_SELLER"),
+      0,
+      3,
+    ],
+    ["a strange package frees nothing", "CANCELLED", [item(3)], parcel("TELEPORTED"), 3, 0, "unknown-state"],
+    ["a strange status frees nothing", "constructor", [item(3, executed)], undefined, 3, 0, "unknown-state"],
+    ["unfulfillable is for a person", "UNFULFILLABLE", [item(3)], undefined, 3, 0, "unknown-state"],
+  ])("%s", (...[, status, items, packages, openQuantity, shippedQuantity, code]) => {
+    const { snapshot, unclear } = read(status, items, packages);
+    expect(snapshot?.lines).toEqual([{ lineId: "A", offerId: "A", openQuantity, shippedQuantity }]);
+    expect(unclear?.code).toBe(code);
   });
-  expect(snapshotsOf(order, home)).toMatchObject([
-    { status: "active", lines: [{ lineId: "A", openQuantity: 5 }] },
-  ]);
+
+  test("frees no unit unless Amazon says that it is cancelled or no longer due", async () => {
+    const status = fc.constantFrom(
+      "PENDING",
+      "UNSHIPPED",
+      "PARTIALLY_SHIPPED",
+      "SHIPPED",
+      "UNFULFILLABLE",
+      "NEW",
+    );
+    const property = fc.property(status, fc.nat(5), fc.nat(5), fc.boolean(), (state, gone, due, told) => {
+      const [line] =
+        read(state, [item(gone + due, counts(gone, told ? due : undefined))]).snapshot?.lines ?? [];
+      expect(line && line.openQuantity + line.shippedQuantity).toBe(gone + due);
+    });
+    await fc.assert(property, { seed: 1 });
+  });
 });
 
 test.each<[string, Partial<Content>]>([

@@ -8,6 +8,12 @@ import type { Attributes, Entry } from "./listings";
 
 const shapeSchema = z.record(z.string(), z.object({ type: z.unknown().optional() }).optional());
 const attributeSchema = z.object({ items: z.object({ properties: shapeSchema }) });
+const choicesSchema = z.object({ enum: z.array(z.string()), enumNames: z.array(z.string()).optional() });
+const valueSchema = z.object({
+  items: z.object({
+    properties: z.object({ value: z.looseObject({ anyOf: z.array(z.unknown()).default([]) }) }),
+  }),
+});
 const documentSchema = z.looseObject({ properties: z.record(z.string(), z.unknown()) });
 
 /** The properties of one entry of an attribute. */
@@ -15,6 +21,10 @@ export type Shape = z.infer<typeof shapeSchema>;
 
 export interface ProductSchema {
   readonly shapeOf: (name: string) => Shape;
+  /** The values that it lists for an attribute, with the names that people know them by. */
+  choicesOf(name: string): { value: string; name: string }[];
+  /** Whether these attributes cannot do without that one, which they lack. */
+  demands(attributes: Attributes, name: string): boolean;
   /** What is wrong, in words, if anything is. */
   check(attributes: Attributes): string | undefined;
 }
@@ -76,6 +86,18 @@ export function compileSchema(text: string): ProductSchema {
     const validate = addFormats(ajv).compile(document);
     return {
       shapeOf: (name) => attributeSchema.safeParse(document.properties[name]).data?.items.properties ?? {},
+      choicesOf(name) {
+        const field = valueSchema.safeParse(document.properties[name]).data?.items.properties.value;
+        const [choices] = [field, ...(field?.anyOf ?? [])].flatMap(
+          (each) => choicesSchema.safeParse(each).data ?? [],
+        );
+        return (
+          choices?.enum.map((value, index) => ({ value, name: choices.enumNames?.[index] ?? value })) ?? []
+        );
+      },
+      demands: (attributes, name) =>
+        !validate(attributes) &&
+        Boolean(validate.errors?.some(({ params }) => params.missingProperty === name)),
       check: (attributes) =>
         validate(attributes)
           ? undefined

@@ -9,14 +9,19 @@ import {
 } from "@shelfsync/ports";
 
 import type { Api } from "./api";
+import {
+  AVAILABILITY,
+  lacksOurChannel,
+  liveQuantity,
+  obstacle,
+  quantityPatch,
+  sentQuantity,
+} from "./channels";
 import { ceiling, LIMITS, MINUTE_MS } from "./limits";
 import { createListingWriter } from "./listing-writer";
-import { errorsOn, type Listing, readListings } from "./listings";
-import { rejected } from "./read-back";
+import { errorsOn, lookUpListings } from "./listings";
 import { type Place, placeOf } from "./stores";
-import { patch } from "./submit";
 
-export const AVAILABILITY = "fulfillment_availability";
 const OFF_SALE_ACTIONS = ["LISTING_SUPPRESSED", "CATALOG_ITEM_REMOVED"];
 
 const SOLD_MEANWHILE: Verdict = {
@@ -29,18 +34,6 @@ const SOLD_MEANWHILE: Verdict = {
 /** The quantity belongs to the SKU, so any store that lists it will do. */
 const anywhere = ({ offerId }: StockTarget): Place => ({ sku: placeOf(offerId).sku });
 
-const isFulfilledByAmazon = ({ fulfillmentAvailability, attributes }: Listing): boolean =>
-  fulfillmentAvailability.some((entry) => entry.fulfillmentChannelCode !== "DEFAULT") ||
-  (attributes[AVAILABILITY] ?? []).some((entry) => entry.fulfillment_channel_code !== "DEFAULT");
-
-function liveQuantity({ fulfillmentAvailability, summaries }: Listing): number | undefined {
-  const quantity = fulfillmentAvailability.find(
-    (entry) => entry.fulfillmentChannelCode === "DEFAULT",
-  )?.quantity;
-  // The figure is optional. Its absence means zero only if Amazon also says that nothing can be bought.
-  return quantity ?? (summaries[0]?.status?.includes("BUYABLE") === false ? 0 : undefined);
-}
-
 export function createStockWriter(api: Api): StockWriter {
   const writer = createListingWriter<StockWrite>(api, {
     name: "stock",
@@ -48,26 +41,16 @@ export function createStockWriter(api: Api): StockWriter {
     mayGoByFeed: (write) => !write.urgent,
     placeOf: anywhere,
     plan({ quantity, previousQuantity = 0 }, listing) {
-      if (isFulfilledByAmazon(listing))
-        return rejected(
-          "fulfilled-by-amazon",
-          "Amazon ships this SKU, and a quantity could hand that back to the seller",
-        );
+      const verdict = obstacle(listing, quantity);
+      if (verdict) return verdict;
       if ((liveQuantity(listing) ?? Infinity) < Math.min(quantity, previousQuantity)) return SOLD_MEANWHILE;
-      // Unlike `replace`, this keeps the handling time and the restock date.
-      return {
-        productType: "PRODUCT",
-        patches: [patch("merge", AVAILABILITY, [{ fulfillment_channel_code: "DEFAULT", quantity }])],
-      };
+      return { productType: "PRODUCT", patches: [quantityPatch(listing, quantity)] };
     },
     sight(write, listing) {
       const quantity = liveQuantity(listing);
-      const sent = listing.attributes[AVAILABILITY]?.find(
-        (entry) => entry.fulfillment_channel_code === "DEFAULT",
-      );
       const lower = quantity !== undefined && quantity < write.quantity;
       return {
-        recorded: sent?.quantity === write.quantity,
+        recorded: sentQuantity(listing) === write.quantity,
         live: quantity === write.quantity ? "right" : lower ? "lower" : "wrong",
         quantity,
         errors: errorsOn(listing, [AVAILABILITY]),
@@ -81,14 +64,13 @@ export function createStockReader(api: Api): StockReader {
   return {
     async read(targets) {
       const stocks = new Map<string, LiveStock>();
-      for (const [{ target }, listing] of await readListings(api, targets, anywhere)) {
-        const quantity = liveQuantity(listing);
-        if (quantity === undefined || isFulfilledByAmazon(listing)) continue;
-        const ban = listing.issues.find((issue) =>
-          issue.enforcements?.actions.some(({ action }) => OFF_SALE_ACTIONS.includes(action)),
+      for (const [{ target }, listing] of await lookUpListings(api, targets, anywhere)) {
+        if (listing && lacksOurChannel(listing)) continue;
+        const ban = listing?.issues.find((issue) =>
+          issue.enforcements?.actions.some(({ action = "" }) => OFF_SALE_ACTIONS.includes(action)),
         );
         stocks.set(target, {
-          quantity,
+          quantity: (listing && liveQuantity(listing)) ?? null,
           ...(ban && { offSale: { code: clip(ban.code), message: clip(ban.message) } }),
         });
       }

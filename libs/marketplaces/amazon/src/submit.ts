@@ -1,8 +1,8 @@
-import { clip, type Limit, type Send, VendorError } from "@shelfsync/ports";
+import { clip, lenient, type Limit, type Send, VendorError } from "@shelfsync/ports";
 import { z } from "zod";
 
 import type { Api } from "./api";
-import { type Entry, issueSchema, itemPath } from "./listings";
+import { type Entry, issuesSchema, itemPath } from "./listings";
 import type { Place } from "./stores";
 
 export interface Patch {
@@ -16,16 +16,26 @@ export interface Change {
   readonly patches: readonly Patch[];
 }
 
+/** Amazon gives nulls, such as `end_at: {value: null}`, and refuses them and the empty parts that they leave. */
+function withoutBlanks(value: unknown): unknown {
+  if (typeof value !== "object" || value === null) return value ?? undefined;
+  const kept = Object.entries(value)
+    .map(([name, part]) => [name, withoutBlanks(part)] as const)
+    .filter(([, part]) => part !== undefined);
+  if (kept.length === 0) return undefined;
+  return Array.isArray(value) ? kept.map(([, part]) => part) : Object.fromEntries(kept);
+}
+
 export const patch = (op: Patch["op"], attribute: string, value: readonly Entry[]): Patch => ({
   op,
   path: `/attributes/${attribute}`,
-  value,
+  value: (withoutBlanks(value) ?? []) as Entry[],
 });
 
 const replySchema = z.object({
   status: z.string(),
-  submissionId: z.string(),
-  issues: z.array(issueSchema).default([]),
+  submissionId: lenient(z.string()),
+  issues: issuesSchema,
 });
 
 /** Returns the submission's id. A refusal comes as a 200, and is thrown as `refused`. */
@@ -41,7 +51,7 @@ export async function submit(
     replySchema,
     send,
   );
-  if (status === "ACCEPTED") return clip(submissionId);
+  if (status === "ACCEPTED") return clip(submissionId ?? status);
   const errors = issues.filter((issue) => issue.severity === "ERROR");
   throw new VendorError(
     status === "INVALID" ? "refused" : "unknown",

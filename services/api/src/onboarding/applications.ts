@@ -16,11 +16,18 @@ export const settingOf = (marketplace: string, field: string): string =>
 
 /** Undefined if there is none. Settings that are given in part are an error. */
 export function readApplication(marketplace: string, sandbox: boolean): Credentials | undefined {
-  const fields = marketplaceNamed(marketplace).consent?.applicationFields;
+  const { applicationFields: fields, applicationFlags: flags = [] } =
+    marketplaceNamed(marketplace).consent ?? {};
   if (!fields) return undefined;
   if (sandbox) return Object.fromEntries(fields.map((field) => [field, `${SANDBOX_APPLICATION}-${field}`]));
   const names = fields.map((field) => settingOf(marketplace, field));
   if (names.every((name) => !process.env[name])) return undefined;
-  const settings = readSettings(Object.fromEntries(names.map((name) => [name, z.string().trim()])));
-  return Object.fromEntries(fields.map((field) => [field, settings[settingOf(marketplace, field)] ?? ""]));
+  const flag = z.enum(["true", "false"]).default("false");
+  const settings = readSettings<Record<string, z.ZodType<string>>>({
+    ...Object.fromEntries(names.map((name) => [name, z.string().trim()])),
+    ...Object.fromEntries(flags.map((field) => [settingOf(marketplace, field), flag])),
+  });
+  return Object.fromEntries(
+    [...fields, ...flags].map((field) => [field, settings[settingOf(marketplace, field)] ?? ""]),
+  );
 }
