@@ -110,10 +110,11 @@ describe("promotions", () => {
     expect((await promoted(desk, skus(250))).size).toBe(250);
   });
 
-  test("a key that may not see them fails, rather than lets one be ended", async () => {
+  test("a key without their role still tells a promotion from a slip in the portal", async () => {
     const desk = await open({ roles: ["Product"] });
-    await desk.edit("OVEN", { promotion: { priceMinor: 999_00 } });
-    await expect(promoted(desk)).rejects.toMatchObject({ kind: "account" });
+    await desk.edit("OVEN", { promotion: { title: "Winter", priceMinor: 999_00 } });
+    await desk.edit("PAN", { priceMinor: 999_00 });
+    expect(await promoted(desk)).toEqual(new Map([["OVEN", "Winter"]]));
   });
 });
 

@@ -24,7 +24,7 @@ function open(account: OzonAccount): Shop<Traits> {
   const guarded = {
     ...catalogueOperations(account),
     ...stockOperations(account),
-    ...prices.operations(),
+    ...prices.operations((offer) => promotions.joinedBy(offer)),
     ...promotions.operations(),
     ...postingOperations(account),
     ...returnOperations(account),

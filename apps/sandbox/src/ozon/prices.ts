@@ -5,7 +5,7 @@ import type { Call } from "../core/simulator";
 import type { Table } from "../core/store";
 import { HOUR_MS } from "../core/time";
 import { offerFilter, pageOfOffers } from "./offer-filter";
-import type { OzonAccount, Traits } from "./settings";
+import type { OzonAccount, Promotion, Traits } from "./settings";
 import {
   CURRENCY,
   cursor,
@@ -90,7 +90,7 @@ export class PriceList {
     });
   }
 
-  operations(): Operations {
+  operations(promotionOf: (offer: Offer) => Promotion | undefined): Operations {
     const { account } = this;
     return {
       "/v1/product/import/prices": {
@@ -117,7 +117,9 @@ export class PriceList {
         run: (call) => {
           const request = parseBody(readRequest, call);
           const offers = pageOfOffers(account, request.filter, request.cursor, request.limit);
-          const items = call.surviving(offers, (offer) => offer.sku).map((offer) => this.row(offer));
+          const items = call
+            .surviving(offers, (offer) => offer.sku)
+            .map((offer) => this.row(offer, promotionOf(offer)));
           return { items, cursor: cursorAfter(offers) };
         },
       },
@@ -150,11 +152,12 @@ export class PriceList {
     return held && behaviour.quarantineReply === "error" ? itemError("price_quarantine") : undefined;
   }
 
-  private row(offer: Offer): object {
+  private row(offer: Offer, promotion: Promotion | undefined): object {
     const { oldPriceMinor, minPriceMinor } = this.sidePricesOf(offer);
     return {
       offer_id: offer.sku,
       product_id: wireIdOf(this.account, offer.key),
+      marketing_actions: { actions: promotion ? [{ title: promotion.title }] : [] },
       price: {
         price: offer.priceMinor / 100,
         old_price: oldPriceMinor / 100,

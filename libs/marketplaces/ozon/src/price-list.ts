@@ -11,6 +11,7 @@ const itemSchema = z.object({
   offer_id: z.string(),
   product_id: lenient(wireId),
   price: shownSchema.nullish(),
+  marketing_actions: lenient(z.object({ actions: z.array(z.object({ title: lenient(z.string().min(1)) })) })),
 });
 const pageSchema = z.object({ items: listOf(itemSchema), cursor: z.string().nullish() });
 

@@ -6,6 +6,7 @@ import {
   type List,
   listOf,
   type PriceDifference,
+  VendorError,
   wireTime,
 } from "@shelfsync/ports";
 import { z } from "zod";
@@ -49,6 +50,16 @@ function rewritesPrices(promotion: Promotion, now: Date): boolean {
   return promotion.date_end === undefined || promotion.date_end > now;
 }
 
+/** For a key without the role for promotions. This list may lack some, and does not say which of them set the price. */
+async function namedBesidePrices(api: Api, targets: readonly string[]): Promise<Map<string, string>> {
+  const promoted = new Map<string, string>();
+  for await (const { offer_id: target, marketing_actions: marketing } of priceItems(api, targets)) {
+    const [first] = marketing?.actions ?? [];
+    if (first) promoted.set(target, clip(first.title ?? "A promotion"));
+  }
+  return promoted;
+}
+
 export async function findPromoted(
   api: Api,
   differences: readonly PriceDifference[],
@@ -64,7 +75,12 @@ export async function findPromoted(
       .map((difference) => [difference.target, difference]),
   );
   if (lowered.size === 0) return promoted;
-  const running = (await readPromotions(api)).filter((promotion) => rewritesPrices(promotion, now));
+  const promotions = await readPromotions(api).catch((error: unknown) => {
+    if (error instanceof VendorError && error.kind === "account") return undefined;
+    throw error;
+  });
+  if (!promotions) return namedBesidePrices(api, [...lowered.keys()]);
+  const running = promotions.filter((promotion) => rewritesPrices(promotion, now));
   if (running.length === 0) return promoted;
 
   const unexplained = new Map<string, { target: string; pricesMinor: (number | undefined)[] }>();
