@@ -48,6 +48,7 @@ async function dryRun({ tenant, account, last, json }: AccountOptions & { last?:
       FINDING: (row) => row.finding,
       KIND: (row) => row.kind,
       SKU: (row) => row.sku,
+      OFFER: (row) => row.offerId,
       LIVE: (row) => shown(row.live, row.liveCurrency),
       DESIRED: (row) => shown(row.desired, row.currency),
       REASON: (row) => row.reason,

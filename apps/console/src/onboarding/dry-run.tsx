@@ -142,6 +142,7 @@ function Report({ params }: Pick<StepProps, "params">): ReactNode {
               </>
             ),
           },
+          { head: "Offer", cell: (row) => row.offerId },
           { head: "Value", cell: (row) => words(row.kind) },
           { head: "Live now", kind: "number", cell: (row) => shown(row, row.live, row.liveCurrency) },
           {
