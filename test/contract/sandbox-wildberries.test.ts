@@ -86,13 +86,15 @@ test.each([
   },
 );
 
-test("cards hold their sizes, are paged, and move to the bin", async () => {
+test("cards hold their sizes, are paged, and move to the bin, where they still sell", async () => {
   await box.open({}, [
     { sku: "S", card: "COAT" },
     { sku: "M", card: "COAT" },
     { sku: "A" },
-    { sku: "B", archived: true },
+    { sku: "B", archived: true, quantity: 2 },
   ]);
+  await box.buy(1, { sku: "B" });
+  expect(await box.shown("B")).toMatchObject({ archived: true, quantity: 1 });
   const list = async (name: string, cursor: object): Promise<Wire> =>
     (
       await call("content-api", `/content/v2/get/cards/${name}`, {
@@ -125,11 +127,11 @@ test.each([
   [false, 1],
   [true, 2],
 ])("zeros are in the read-back: %s", async (zerosInReadBack, rows) => {
-  await box.open({ behaviour: { zerosInReadBack } });
+  await box.open({ behaviour: { zerosInReadBack } }, [{ sku: "A" }, { sku: "B" }, { sku: "UNSET" }]);
   await write(item("A", 4), item("B", 0));
   await box.buy(1);
   const { body } = await market(`/stocks/${box.locationId}`, {
-    chrtIds: [box.offers.A.chrtId, box.offers.B.chrtId, 7],
+    chrtIds: [box.offers.A.chrtId, box.offers.B.chrtId, box.offers.UNSET.chrtId, 7],
   });
   expect(body.stocks).toEqual([item("A", 3), item("B", 0)].slice(0, rows));
 });
@@ -161,8 +163,12 @@ test("dateFrom alone gives one 30-day window, paged until empty", async () => {
   await box.buy(1);
   const path = `/orders?limit=9&dateFrom=${(box.nowMs - 45 * DAY_MS) / 1000}`;
   const { body } = await market(`${path}&next=0`);
+  const exact = await fetch(`${box.url}/marketplace-api.wildberries.ru/api/v3${path}&next=0`, {
+    headers: { Authorization: box.account.credentials.token },
+  });
+  const [, next] = /"next":(\d{19})\b/.exec(await exact.text())!;
   expect(body.orders).toMatchObject([{ id: Number(old.id) }]);
-  expect((await market(`${path}&next=${body.next}`)).body.orders).toEqual([]);
+  expect((await market(`${path}&next=${next}`)).body.orders).toEqual([]);
   expect((await market(`${path}&next=0&dateTo=${box.nowMs / 1000}`)).status).toBe(400);
 });
 
@@ -176,11 +182,13 @@ test("a return is a claim for 14 days, and stays in the report", async () => {
   expect(await claims()).toMatchObject([{ srid: rid }]);
   box.nowMs += 15 * DAY_MS;
   expect(await claims()).toEqual([]);
-  const { body } = await call(
-    "seller-analytics-api",
-    "/api/v1/analytics/goods-return?dateFrom=2026-06-01&dateTo=2026-06-02",
-  );
-  expect(body.report).toMatchObject([{ orderId: Number(order.id), srid: rid }]);
+  const report = (path: string): Promise<Answer> =>
+    call("seller-analytics-api", `${path}dateFrom=2026-06-01&dateTo=2026-06-02`);
+  expect((await report("/api/v1/analytics/goods-return?")).status).toBe(404);
+  expect((await report("/api/analytics/v1/item-returns?status=active&")).status).toBe(204);
+  expect((await report("/api/analytics/v1/item-returns?status=archive&")).body.report).toMatchObject([
+    { orderId: Number(order.id), srid: rid },
+  ]);
 });
 
 test("a price waits in a task; a repeat gets 208 before it settles and 400 after", async () => {
@@ -207,7 +215,7 @@ test("a price waits in a task; a repeat gets 208 before it settles and 400 after
 
 test("quarantine and clearance fail their items, and the old price stays on sale", async () => {
   await box.open();
-  const uploaded = await upload(price("A", 333), price("B", 334));
+  const uploaded = await upload(price("A", 666), price("B", 667));
   expect(await settle(uploaded)).toMatchObject({ status: 5, successGoodsNumber: 1 });
   const { historyGoods } = (await prices(`/history/goods/task?uploadID=${uploaded.body.data.id}&limit=9`))
     .body.data;
@@ -216,8 +224,13 @@ test("quarantine and clearance fail their items, and the old price stays on sale
     { status: 2 },
   ]);
   expect((await prices("/quarantine/goods?limit=9")).body.data.quarantineGoods).toMatchObject([
-    { newPrice: 333, oldPrice: 1000 },
+    { newPrice: 666, oldPrice: 1000 },
   ]);
+  const steep = await upload(price("A", 500));
+  await settle(steep);
+  expect(
+    (await prices(`/history/goods/task?uploadID=${steep.body.data.id}&limit=9`)).body.data.historyGoods,
+  ).toMatchObject([{ status: 3, errorText: expect.stringContaining("gradually") }]);
   await box.edit({ clearance: true });
   expect((await settle(await upload(price("A", 900)))).status).toBe(6);
   expect((await box.shown()).priceMinor).toBe(100_000);
@@ -239,4 +252,47 @@ test("sizes share a price unless the card allows otherwise", async () => {
   ).toMatchObject([{ price: 1100 }, { price: 100 }]);
 });
 
-box.testRepliesAgainstSpecs({ vendor, operations: / \/(ping|api|content)/ });
+test("a supply shows its scan", async () => {
+  await box.open();
+  const order = await box.act(await box.buy(1), "pack");
+  const [{ supplyId }] = (await market("/orders?limit=1&next=0")).body.orders;
+  expect((await market(`/supplies/${supplyId}`)).body).toMatchObject({ done: false, scanDt: null });
+  await box.act(order, "ship");
+  expect((await market(`/supplies/${supplyId}`)).body).toMatchObject({
+    done: true,
+    scanDt: expect.any(String),
+  });
+});
+
+test.each([
+  ["regular", 200],
+  ["auto", 422],
+])(
+  "a promotion of the type %s rewrites the discount, and its list of cards gets %i",
+  async (type, status) => {
+    await box.open();
+    const { id } = await box.control("POST", "/accounts/shop/actions/start-promotion", {
+      type,
+      skus: ["A"],
+      discountPercent: 40,
+    });
+    const calendar = (path: string): Promise<Answer> =>
+      call("dp-calendar-api", `/api/v1/calendar/promotions${path}`);
+    expect(await box.shown()).toMatchObject({ priceMinor: 1000_00, buyerPriceMinor: 600_00 });
+    expect(
+      (await calendar(`?startDateTime=${box.at(0)}&endDateTime=${box.at(0)}&allPromo=true`)).body.data
+        .promotions,
+    ).toMatchObject([{ id, type }]);
+    expect((await calendar(`/details?promotionIDs=${id}`)).body.data.promotions).toMatchObject([
+      { inPromoActionTotal: 1 },
+    ]);
+    expect((await calendar(`/nomenclatures?promotionID=${id}&inAction=true`)).status).toBe(status);
+  },
+);
+
+// All but fulfilment and joining a promotion.
+box.testRepliesAgainstSpecs({
+  vendor,
+  operations:
+    /^GET \/(ping|api\/(v1|v2|analytics)\/)|\/(content|api\/v2)\/|\/v3\/(warehouses|stocks\/.*|orders(\/new|\/status)?)$|^GET .*\{supplyId\}$/,
+});

@@ -3,6 +3,7 @@ import { wildberries } from "@shelfsync/wildberries";
 import { priceCases } from "./support/price-cases";
 import { type PriceDesk, priceDesk, rub } from "./support/price-desk";
 import { HOUR_MS, MINUTE_MS, shopOn, skus } from "./support/shop";
+import { act, editReplies } from "./support/wildberries";
 
 const UPLOAD = "/api/v2/upload/task";
 const TASK = "/api/v2/history/tasks";
@@ -24,7 +25,7 @@ describe.each([
   { tokenType: "personal", omittedDiscount: "kept", duplicateUploads: "while-pending" },
   { tokenType: "base", omittedDiscount: "cleared", duplicateUploads: "always" },
 ])("with %j", (behaviour) => {
-  priceCases(() => open(behaviour));
+  priceCases(() => open(behaviour), { quarantinedMinor: 799_00, unknownTarget: "deferred" });
 
   test("the seller's own discount shows in a read, and does not stack on our price", async () => {
     const desk = await open(behaviour);
@@ -36,7 +37,7 @@ describe.each([
 
   test("an upload that is repeated while its task runs is settled by that task", async () => {
     const desk = await open({ ...behaviour, taskSettleMs: 20 * MINUTE_MS });
-    const writes = [desk.write("OVEN", rub(129_00)), desk.write("PAN", rub(1199_00))];
+    const writes = [desk.write("OVEN", rub(799_00)), desk.write("PAN", rub(1199_00))];
     await desk.send(...writes);
     const verdict = (await desk.send(...writes)).get(desk.target("PAN"));
     expect((await desk.shop.calls()).map((call) => call.status)).toEqual([200, 208]);
@@ -95,7 +96,8 @@ describe("tasks", () => {
 
   test.each([
     [1199_00, "confirmed"],
-    [129_00, "quarantined"],
+    [799_00, "quarantined"],
+    [129_00, "rejected"],
   ])(
     "a card in clearance is rejected beside one at %i that is %s, with no read-back",
     async (minor, status) => {
@@ -107,6 +109,45 @@ describe("tasks", () => {
       expect(await desk.paths()).toEqual([UPLOAD, TASK, ITEMS]);
     },
   );
+
+  test("a fall of over half is refused, not quarantined, and the old price stays", async () => {
+    const desk = await open();
+    expect(await desk.deliver(desk.write("OVEN", rub(129_00)))).toMatchObject([
+      { status: "rejected", code: expect.stringContaining("gradually") },
+    ]);
+    expect(await desk.reader.quarantined()).toEqual(new Set());
+    expect(await desk.live("OVEN")).toMatchObject(rub(1299_00));
+  });
+
+  test.each([[["OVEN"]], [["OVEN", "PAN"]]])(
+    "an edited card waits out its half hour, sent as %j",
+    async (sent) => {
+      const desk = await open();
+      await desk.edit("OVEN", { justEdited: true });
+      const writes = sent.map((sku) => desk.write(sku, rub(1199_00)));
+      expect((await desk.deliver(...writes))[0]).toMatchObject({
+        status: "deferred",
+        overdueAfterMs: 35 * MINUTE_MS,
+      });
+      desk.shop.pass(30 * MINUTE_MS);
+      expect((await desk.statuses(...writes))[0]).toBe("confirmed");
+    },
+  );
+
+  test("a size's row that cannot be read keeps its card from being confirmed by another", async () => {
+    const desk = await open();
+    editReplies(desk.shop, /goods\/task/, ({ data }) => {
+      data.historyGoods = [{ ...data.historyGoods[0], status: 2 }, { status: 3 }];
+    });
+    expect(await desk.statuses(desk.write("OVEN", rub(129_00)))).toEqual(["unknown"]);
+  });
+
+  test("a stored ticket without the error's text is still settled", async () => {
+    const desk = await open();
+    const write = desk.write("OVEN", rub(1299_00));
+    const verdicts = await desk.settleAfresh({ status: "pending", ticket: '{"kind":"unchanged"}' }, write);
+    expect([...verdicts.values()]).toEqual([{ status: "confirmed" }]);
+  });
 
   test("an item's unfamiliar error is rejected in its own words", async () => {
     const desk = await open();
@@ -141,15 +182,17 @@ describe("uploads that change nothing", () => {
   test("a wrong id is told from a price that is already set", async () => {
     const desk = await open();
     const [wrong, set] = [desk.write("999999", rub(1299_00)), desk.write("OVEN", rub(1299_00))];
-    expect(await desk.deliver(wrong)).toMatchObject([{ status: "rejected", code: "card-not-found" }]);
-    expect(await desk.statuses(wrong, set)).toEqual(["rejected", "confirmed"]);
+    expect(await desk.deliver(wrong)).toMatchObject([
+      { status: "deferred", code: expect.stringContaining("All item Nos.") },
+    ]);
+    expect(await desk.statuses(wrong, set)).toEqual(["deferred", "confirmed"]);
   });
 
   test("an old task does not confirm a price that has changed since; it goes with the next change", async () => {
     const desk = await open({ duplicateUploads: "always" });
     const usual = desk.write("OVEN", rub(1500_00));
     await desk.deliver(usual);
-    await desk.deliver(desk.write("OVEN", rub(999_00)));
+    await desk.deliver(desk.write("OVEN", rub(1099_00)));
     desk.shop.pass(HOUR_MS);
     expect(await desk.deliver(usual)).toMatchObject([{ status: "deferred", code: "duplicate-upload" }]);
     expect(await desk.statuses(usual, desk.write("PAN", rub(1199_00)))).toEqual(["confirmed", "confirmed"]);
@@ -158,7 +201,7 @@ describe("uploads that change nothing", () => {
 
   test("a promotion ends although its last upload repeats an old one", async () => {
     const desk = await open({ duplicateUploads: "always" });
-    for (const minor of [1500_00, 999_00, 1500_00]) {
+    for (const minor of [1500_00, 1099_00, 1500_00]) {
       const writes = ["OVEN", "PAN"].map((sku) => desk.write(sku, rub(minor)));
       expect(await desk.statuses(...writes)).toEqual(["confirmed", "confirmed"]);
       expect(await desk.live("PAN")).toMatchObject(rub(minor));
@@ -215,6 +258,65 @@ describe("refused uploads", () => {
       kind,
       message: expect.stringContaining("Something odd"),
     });
+  });
+});
+
+describe("promotions", () => {
+  /** The SKUs whose difference from 1,299 a promotion explains. */
+  async function promoted(desk: PriceDesk): Promise<Record<string, string>> {
+    const live = await desk.reader.read(["OVEN", "PAN"].map(desk.target));
+    const differences = [...live].map(([target, shown]) => ({ target, shown, wanted: rub(1299_00) }));
+    const names = await desk.reader.promoted!(differences, desk.shop.now());
+    return Object.fromEntries(
+      [...names].map(([target, name]) => [target === desk.target("OVEN") ? "OVEN" : "PAN", name]),
+    );
+  }
+  const start = (desk: PriceDesk, fields = {}) =>
+    act<{ id: number }>(desk.shop, "start-promotion", {
+      name: "Winter",
+      skus: ["OVEN"],
+      discountPercent: 40,
+      ...fields,
+    });
+
+  test("a regular one explains its own cards until it ends", async () => {
+    const desk = await open();
+    const { id } = await start(desk, { startsAt: desk.shop.ago(-HOUR_MS) });
+    await desk.edit("PAN", { discountPercent: 40 });
+    expect(await promoted(desk)).toEqual({ OVEN: "Winter" });
+    await act(desk.shop, "end-promotion", { id });
+    expect(await promoted(desk)).toEqual({});
+  });
+
+  test("an auto one explains a deeper discount on our price, and no other price", async () => {
+    const desk = await open();
+    await start(desk, { type: "auto" });
+    await desk.edit("PAN", { priceMinor: 129_00 });
+    expect(await promoted(desk)).toEqual({ OVEN: "Winter" });
+    expect(await desk.shop.calls("nomenclatures")).toEqual([]);
+  });
+
+  test("an auto one that has not begun, or has none of the seller's cards, explains nothing", async () => {
+    const desk = await open();
+    await start(desk, { type: "auto", skus: [] });
+    await start(desk, { type: "auto", startsAt: desk.shop.ago(-HOUR_MS) });
+    expect(await promoted(desk)).toEqual({});
+  });
+
+  test("a plain base token asks once an hour", async () => {
+    const desk = await open({ tokenType: "base" });
+    await start(desk);
+    expect([await promoted(desk), await promoted(desk)]).toEqual([{ OVEN: "Winter" }, { OVEN: "Winter" }]);
+    expect(await desk.shop.calls("calendar")).toHaveLength(1);
+  });
+
+  test("no call is made unless a price is lower than ours, and a failed one does not mean no promotion", async () => {
+    const desk = await open();
+    await desk.shop.fault("status", { path: "calendar", status: 200, body: { errorText: "Oops" } });
+    await desk.edit("PAN", { priceMinor: 1500_00 });
+    expect(await promoted(desk)).toEqual({});
+    await start(desk);
+    await expect(promoted(desk)).rejects.toMatchObject({ kind: "unknown" });
   });
 });
 

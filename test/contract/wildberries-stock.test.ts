@@ -1,6 +1,7 @@
 import { wildberries } from "@shelfsync/wildberries";
 
-import { DAY_MS, drain, shopOn, skus } from "./support/shop";
+import { DAY_MS, drain, MINUTE_MS, shopOn, skus } from "./support/shop";
+import { editReplies } from "./support/wildberries";
 
 async function mugShop(behaviour = {}) {
   const shop = await shopOn("wildberries", behaviour, ["main", "north"]);
@@ -51,17 +52,25 @@ describe("connecting", () => {
     expect(using({ ...shop.account.credentials, clientSecret: "secret" })).toThrow(/own installation/);
   });
 
-  test("lists the warehouses and every size outside the bin", async () => {
+  test("lists the warehouses, and every size that is outside the bin or still sells", async () => {
     const shop = await shopOn("wildberries", {}, ["main", "north"]);
     const [small] = await shop.list(
       ...["S", "M"].map((size) => ({ sku: `TEE-${size}`, card: "TEE", size })),
       ...skus(199).map((sku) => ({ sku })),
       { sku: "OLD", archived: true },
+      ...skus(101).map((sku) => ({
+        sku: `BIN-${sku}`,
+        archived: true,
+        quantity: Number(sku === "S100"),
+        location: "north",
+      })),
     );
     const directory = wildberries.directory(shop.connection);
     expect(await directory.locations()).toEqual(shop.account.locations);
     const offers = (await Array.fromAsync(directory.offers())).flat();
-    expect(offers.map((offer) => offer.sellerSku).sort()).toEqual([...skus(199), "TEE/M", "TEE/S"].sort());
+    expect(offers.map((offer) => offer.sellerSku).sort()).toEqual(
+      [...skus(199), "BIN-S100", "TEE/M", "TEE/S"].sort(),
+    );
     expect(offers).toContainEqual({
       offerId: shop.offerId("TEE-M"),
       sellerSku: "TEE/M",
@@ -70,6 +79,55 @@ describe("connecting", () => {
       barcodes: [expect.stringMatching(/^\d{13}$/)],
     });
   });
+
+  test("offers no warehouse that is DBS, or does not say what it is", async () => {
+    const shop = await shopOn("wildberries", { deliveryTypes: { van: 2 } }, ["silent", "van", "main"]);
+    editReplies(shop, /warehouses/, (body) => delete body[0].deliveryType);
+    expect(await wildberries.directory(shop.connection).locations()).toMatchObject([{ name: "main" }]);
+  });
+});
+
+test.each([
+  ["amount", [null, 0]],
+  ["chrtId", [null, null]],
+])("a stock row without its %s does not read as zero", async (field, quantities) => {
+  const { shop } = await mugShop();
+  editReplies(shop, /stocks/, (body) => delete body.stocks[0][field]);
+  const live = await wildberries
+    .stockReader(shop.connection)
+    .read([shop.write("MUG", 0), shop.write("CUP", 0)]);
+  expect([...live.values()].map(({ quantity }) => quantity)).toEqual(quantities);
+});
+
+test("an error inside a 200 does not read as no stock", async () => {
+  const { shop } = await mugShop();
+  await shop.fault("status", { status: 200, body: { code: "InternalServerError", message: "Oops" } });
+  await expect(wildberries.stockReader(shop.connection).read([shop.write("MUG", 0)])).rejects.toMatchObject({
+    kind: "unknown",
+    code: "InternalServerError",
+  });
+});
+
+test("a new card waits out its half hour without holding up the others", async () => {
+  const { shop, writer } = await mugShop();
+  await shop.list({ sku: "NEW", justEdited: true });
+  const writes = [shop.write("NEW", 4), shop.write("MUG", 3)];
+  expect([...(await drain(shop, writer, writes)).values()]).toMatchObject([
+    { status: "deferred", code: "NotFound", overdueAfterMs: 35 * MINUTE_MS },
+    { status: "confirmed" },
+  ]);
+  expect(writer.pick(writes.toReversed())).toEqual([writes[1]]);
+  shop.pass(30 * MINUTE_MS);
+  expect(statusCounts(await drain(shop, writer, writes))).toEqual({ confirmed: 2 });
+  expect(await shop.shown("NEW")).toBe(4);
+});
+
+test("a card in the bin can be taken off sale", async () => {
+  const { shop, setMug } = await mugShop();
+  await shop.control("PATCH", "offers", { account: "shop", sku: "MUG", archived: true });
+  expect(await shop.shown("MUG")).toBe(10);
+  await setMug(0);
+  expect(await shop.shown("MUG")).toBe(0);
 });
 
 test.each([true, false])(
@@ -88,8 +146,12 @@ test.each([true, false])(
 
 test("the items that a 409 names are rejected, the rest sent again, and the 409 costs ten", async () => {
   const { shop, writer } = await mugShop();
-  const verdicts = await drain(shop, writer, [shop.write("987654321", 1), shop.write("MUG", 3)]);
-  expect(verdicts.get("987654321@main")).toMatchObject({ status: "rejected", code: "NotFound" });
+  await shop.list({ sku: "SOFA", refuseStock: "CargoWarehouseRestrictionMGT" });
+  const verdicts = await drain(shop, writer, [shop.write("SOFA", 1), shop.write("MUG", 3)]);
+  expect(verdicts.get("SOFA@main")).toMatchObject({
+    status: "rejected",
+    code: "CargoWarehouseRestrictionMGT",
+  });
   expect(await shop.shown("MUG")).toBe(3);
   expect(shop.charges).toEqual([9]);
 });
@@ -175,6 +237,7 @@ test.each([
   ["status", { status: 402 }, "account"],
   ["status", { status: 403 }, "account"],
   ["status", { status: 406, body: { code: "StatusNotAcceptable", message: "Banned" } }, "account"],
+  ["status", { status: 406, body: { code: "StocksUpdateBlock", message: "Banned" } }, "account"],
 ])("a write that meets %s %j fails as %s", async (fault, fields, kind) => {
   const { shop, setMug } = await mugShop();
   await shop.fault(fault, fields);

@@ -45,14 +45,14 @@ test.concurrent(
   "G9: 1,299 typed as 129 is held with its reason until it is corrected or approved",
   async () => {
     const shop = await pricedShop({ OVEN: 1299, LAMP: 1000, MUG: 400 });
-    await setPrices(shop, { OVEN: 129, LAMP: 600, MUG: 390 });
+    await setPrices(shop, { OVEN: 129, LAMP: 680, MUG: 390 });
     await holds(shop, ["LAMP step-too-large", "OVEN step-too-large"]);
     await charges(shop, { MUG: 390 });
     expect(await shelfsync(shop, "holds")).toContain("1299.00 RUB to 129.00 RUB is a step of more than 30%");
 
     await setPrices(shop, { OVEN: 1290 });
     await shelfsync(shop, "approve", "--sku", "LAMP");
-    await charges(shop, { OVEN: 1290, LAMP: 600 });
+    await charges(shop, { OVEN: 1290, LAMP: 680 });
     for (const channel of shop.channels) expect(await channel.written("OVEN", "price")).toEqual([129_000]);
   },
 );
@@ -209,11 +209,16 @@ test.concurrent("Ozon: the tenth change of an hour is kept back for a correction
   expect(await shop.ozon.counters()).toMatchObject({ itemThrottles: 0 });
 });
 
-test.concurrent("a quarantined price shows as quarantined until the seller releases it", async () => {
-  const shop = await pricedShop({ MUG: 1000 });
-  await shop.setAccounts("max_step_percent = 100, settle_time = '0', reconcile_every = '1 s'");
-  await setPrices(shop, { MUG: 200 });
-  for (const channel of shop.channels) {
+test.concurrent.each([
+  ["ozon", 200],
+  ["wildberries", 600],
+])(
+  "%s: a quarantined price shows as quarantined until the seller releases it",
+  async (marketplace, roubles) => {
+    const shop = await pricedShop({ MUG: 1000 }, { marketplaces: [marketplace] });
+    const [channel] = shop.channels;
+    await shop.setAccounts("max_step_percent = 100, settle_time = '0', reconcile_every = '1 s'");
+    await setPrices(shop, { MUG: roubles });
     await shop.ledgerHas(
       channel,
       "MUG",
@@ -221,9 +226,9 @@ test.concurrent("a quarantined price shows as quarantined until the seller relea
       "price",
     );
     await channel.edit("MUG", { releaseQuarantine: true });
-  }
-  await charges(shop, { MUG: 200 });
-});
+    await charges(shop, { MUG: roubles });
+  },
+);
 
 test.concurrent("G11: the kill switch and zeros-only stop prices too", async () => {
   const shop = await pricedShop({ MUG: 1000 }, { marketplaces: ["ozon"] });
@@ -350,7 +355,7 @@ test.concurrent("a promotion that would be held at either end is refused when it
   ];
 
   expect(await refusal(shop, ...add("JUG", "10"))).toContain("at the start: 900.00 RUB is under JUG's floor");
-  expect(await refusal(shop, ...add("MUG", "35"))).toContain("--allow-large-steps");
+  expect(await refusal(shop, ...add("MUG", "32"))).toContain("--allow-large-steps");
   expect(await refusal(shop, ...add("MUG", "40", "--allow-large-steps"))).toContain(
     "at the end: ozon would put 600.00 RUB to 1000.00 RUB in quarantine",
   );

@@ -20,7 +20,7 @@ export function priceCases(
     const crossedOut = fc.option(
       fc.oneof(fc.integer({ min: 1000, max: 1100 }), fc.integer({ min: 1000, max: 21_000 })),
     );
-    const samples = await fc.sample(fc.tuple(fc.integer({ min: 1_00, max: 15_000_00 }), crossedOut), {
+    const samples = await fc.sample(fc.tuple(fc.integer({ min: 3_00, max: 15_000_00 }), crossedOut), {
       seed: 1299,
       numRuns: 1200,
     });

@@ -12,6 +12,7 @@ const SERVICES: Record<string, { groups: Group[]; scope?: Scope; hasTestHost?: t
   "content-api": { groups: ["cards"], scope: "content", hasTestHost: true },
   "marketplace-api": { groups: ["warehouses", "stocks", "orders"], scope: "marketplace", hasTestHost: true },
   "discounts-prices-api": { groups: ["prices"], scope: "prices", hasTestHost: true },
+  "dp-calendar-api": { groups: ["calendar"], scope: "prices" },
   "returns-api": { groups: ["claims"], scope: "returns" },
   "seller-analytics-api": { groups: ["report"], scope: "analytics" },
 };
@@ -27,11 +28,12 @@ const MARKETPLACE_RATES = { full: rate(300, MINUTE_MS, 20), base: rate(150, MINU
 const RATES: Record<Group, { full: BucketRate; base?: BucketRate }> = {
   ping: { full: rate(3, 30 * SECOND_MS, 3) },
   seller: { full: rate(1, MINUTE_MS, 10), base: rate(1, DAY_MS, 1) },
-  cards: { full: rate(100, MINUTE_MS, 5) },
+  cards: { full: rate(80, MINUTE_MS, 5) },
   warehouses: MARKETPLACE_RATES,
   stocks: MARKETPLACE_RATES,
   orders: MARKETPLACE_RATES,
   prices: { full: rate(10, 6 * SECOND_MS, 5), base: rate(4, HOUR_MS, 1) },
+  calendar: { full: rate(10, 6 * SECOND_MS, 5), base: rate(1, HOUR_MS, 1) },
   claims: { full: rate(20, MINUTE_MS, 10), base: rate(1, HOUR_MS, 1) },
   report: { full: rate(1, MINUTE_MS, 10), base: rate(2, HOUR_MS, 1) },
 };
@@ -52,7 +54,8 @@ function tokenProblem(
     return "the secret is missing or wrong";
   if (isTestHost(call) !== (claims.acc === ACC.test))
     return "test tokens and test hosts go only with each other";
-  if (scope && !hasBit(claims, scope)) return "the token's scope leaves out this category";
+  if (scope && !isTestHost(call) && !hasBit(claims, scope))
+    return "the token's scope leaves out this category";
   return undefined;
 }
 
@@ -101,7 +104,7 @@ export function admit(account: WbAccount, operations: Operations, call: Call): A
   if (!claims) return { refusal: gatewayError(401, "the token is malformed") };
   const problem = tokenProblem(account, call, claims, service?.scope);
   if (problem !== undefined) return { refusal: gatewayError(401, problem) };
-  const operation = operations[`${call.method} ${call.path.replace(/\/\d+$/, "/{id}")}`];
+  const operation = operations[`${call.method} ${call.path.replace(/\/(WB-GI-)?\d+$/, "/{id}")}`];
   if (!operation || !(operation.group === "ping" || service?.groups.includes(operation.group))) {
     return { refusal: gatewayError(404, "this host has no such method") };
   }

@@ -2,7 +2,10 @@ import type { Change } from "../core/logs";
 import type { Offer } from "../core/offers";
 import { SortedIndex } from "../core/sorted-index";
 import type { Table } from "../core/store";
+import { MINUTE_MS } from "../core/time";
 import type { Traits, WbAccount } from "./settings";
+
+const LOCKED_AFTER_EDIT_MS = 30 * MINUTE_MS;
 
 /** A product, with one offer for each size. Sizes share a price unless `editableSizePrice`. */
 export interface Card {
@@ -11,7 +14,10 @@ export interface Card {
   readonly sizes: { readonly sku: string; readonly name: string }[];
   readonly createdMs: number;
   updatedMs: number;
+  /** It still sells, so its offers are never `archived`. */
   binned: boolean;
+  /** Until then it takes no stock and no price. */
+  lockedUntilMs?: number;
   discountPercent: number;
   editableSizePrice: boolean;
   clearance: boolean;
@@ -40,6 +46,14 @@ export class Cards {
   constructor(private readonly account: WbAccount) {
     this.table = account.table("cards");
     for (const card of this.table.rows.values()) this.index(card);
+    // Stored state can have binned cards' offers as archived.
+    for (const offer of [...account.offers.archived.range()]) {
+      account.offers.save(Object.assign(offer, { archived: false }));
+    }
+  }
+
+  isLocked(card: Card): boolean {
+    return this.account.now() < (card.lockedUntilMs ?? 0);
   }
 
   /** A card in the bin has no price. */
@@ -91,7 +105,7 @@ export class Cards {
   }
 
   edit(offer: Offer, edit: Traits & { priceMinor?: number; archived?: boolean }): void {
-    const { offers, now } = this.account;
+    const { offers, now, row } = this.account;
     const card = this.bySku.get(offer.sku) ?? this.addSize(offer, edit);
     card.discountPercent = edit.discountPercent ?? card.discountPercent;
     card.editableSizePrice = edit.editableSizePrice ?? card.editableSizePrice;
@@ -99,8 +113,10 @@ export class Cards {
     if (edit.archived !== undefined && edit.archived !== card.binned) {
       card.binned = edit.archived;
       card.updatedMs = now();
-      for (const size of this.sizesOf(card))
-        offers.save(Object.assign(size.offer, { archived: card.binned }));
+    }
+    if (edit.justEdited !== undefined) {
+      card.lockedUntilMs = edit.justEdited ? now() + LOCKED_AFTER_EDIT_MS / row.speed : undefined;
+      card.updatedMs = now();
     }
     this.save(card);
     if (edit.priceMinor === undefined) return;
@@ -124,9 +140,7 @@ export class Cards {
       clearance: false,
     };
     if (card.sizes.length > 0) {
-      this.account.offers.save(
-        Object.assign(offer, { priceMinor: this.priceOf(card).priceMinor, archived: card.binned }),
-      );
+      this.account.offers.save(Object.assign(offer, { priceMinor: this.priceOf(card).priceMinor }));
     }
     card.sizes.push({ sku: offer.sku, name: size ?? String(card.sizes.length) });
     card.updatedMs = nowMs;

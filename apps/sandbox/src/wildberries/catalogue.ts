@@ -4,7 +4,7 @@ import { type Call, parseOrRefuse, type Reply } from "../core/simulator";
 import { takePage } from "../core/sorted-index";
 import { iso } from "../core/time";
 import type { Card, Cards } from "./cards";
-import type { WbAccount } from "./settings";
+import { deliveryTypeOf, type WbAccount } from "./settings";
 import { isoSeconds, ok, type Operations, textError } from "./wire";
 
 const WITHOUT_PHOTO = 2;
@@ -63,22 +63,25 @@ function listCards(cards: Cards, call: Call, timeField: "updatedAt" | "trashedAt
   });
 }
 
-export const catalogueOperations = ({ row, now }: WbAccount, cards: Cards): Operations => ({
-  "GET /ping": { group: "ping", run: () => ok({ TS: isoSeconds(now()), Status: "OK" }) },
+export const catalogueOperations = (account: WbAccount, cards: Cards): Operations => ({
+  "GET /ping": { group: "ping", run: () => ok({ TS: isoSeconds(account.now()), Status: "OK" }) },
   "GET /api/v1/seller-info": {
     group: "seller",
-    run: () => ok({ name: row.name, sid: row.sellerId, tin: "0000000000", tradeMark: row.name }),
+    run() {
+      const { name, sellerId } = account.row;
+      return ok({ name, sid: sellerId, tin: "0000000000", tradeMark: name });
+    },
   },
   "GET /api/v3/warehouses": {
     group: "warehouses",
     run: () =>
       ok(
-        row.locations.map(({ id, name }) => ({
+        account.row.locations.map(({ id, name }) => ({
           id,
           name,
           officeId: 1,
           cargoType: 1,
-          deliveryType: 1,
+          deliveryType: deliveryTypeOf(account, id),
           isDeleting: false,
           isProcessing: false,
         })),

@@ -4,33 +4,38 @@ import type { Shop, Simulator } from "../core/simulator";
 import { admit, hosts } from "./access";
 import { Cards } from "./cards";
 import { catalogueOperations } from "./catalogue";
-import { orderOperations } from "./orders";
+import { newTaskId, orderOperations } from "./orders";
 import { priceReadOperations, taskReadOperations } from "./price-reads";
 import { PriceTasks } from "./price-tasks";
 import { uploadOperations } from "./price-uploads";
+import { promotionActions, promotionOperations } from "./promotions";
 import { returnOperations } from "./returns";
 import { editedTraits, newTraits, type Switches, switches, type Traits, type WbAccount } from "./settings";
 import { stockOperations } from "./stock";
+import { TaskStatuses } from "./task-statuses";
 import { claimsOf, issueCredentials } from "./tokens";
 import { errorFor, gatewayError, throttled } from "./wire";
 
 function open(account: WbAccount): Shop<Traits> {
   const cards = new Cards(account);
   const tasks = new PriceTasks(account, cards);
+  const taskStatuses = new TaskStatuses(account);
   const operations = {
     ...catalogueOperations(account, cards),
-    ...stockOperations(account),
+    ...stockOperations(account, cards),
     ...uploadOperations(account, tasks),
     ...taskReadOperations(account, tasks),
     ...priceReadOperations(cards),
-    ...orderOperations(account, cards),
+    ...promotionOperations(account, cards),
+    ...orderOperations(account, cards, taskStatuses),
     ...returnOperations(account, cards),
   };
   return {
     admit: (call) => admit(account, operations, call),
+    actions: { ...promotionActions(account, cards), "set-task-status": (input) => taskStatuses.set(input) },
     orderRules: () => ({
       reservedUntil: "shipped",
-      partId: ({ key }) => String(key),
+      partId: ({ key }) => newTaskId(account, key),
       buyerPriceMinor: (offer) => cards.buyerPriceMinor(offer),
     }),
     editOffer: (offer, edit) => cards.edit(offer, edit),
@@ -39,10 +44,11 @@ function open(account: WbAccount): Shop<Traits> {
       if (card.quarantined) cards.setPrice(card, card.quarantined, "portal");
     },
     describeOffer(offer) {
-      const { nmId, vendorCode, discountPercent, editableSizePrice, clearance } = cards.of(offer.sku);
+      const { nmId, vendorCode, discountPercent, editableSizePrice, clearance, binned } = cards.of(offer.sku);
       return {
         ids: { nmId, chrtId: offer.key, vendorCode, barcode: offer.barcode },
         buyerPriceMinor: cards.buyerPriceMinor(offer),
+        archived: binned,
         discountPercent,
         editableSizePrice,
         clearance,

@@ -1,59 +1,54 @@
 import { z } from "zod";
 
 import { buyerOf } from "../core/buyer";
-import { hasLeft, type Part } from "../core/order-book";
+import type { Part } from "../core/order-book";
 import { type Call, parseOrRefuse, type Reply } from "../core/simulator";
 import { takePage } from "../core/sorted-index";
 import { DAY_MS, SECOND_MS } from "../core/time";
 import type { Cards } from "./cards";
-import type { WbAccount } from "./settings";
+import { deliveryTypeOf, FBS, type WbAccount } from "./settings";
+import type { TaskStatuses } from "./task-statuses";
 import { isoSeconds, marketplaceError, ok, type Operations, queryInt } from "./wire";
 
 const WINDOW_SECONDS = (30 * DAY_MS) / SECOND_MS;
 const HISTORY_MS = 90 * DAY_MS;
 const ROUBLE = 643;
-
-const SUPPLIER_STATUS = {
-  new: "new",
-  packed: "confirm",
-  shipped: "complete",
-  delivered: "complete",
-  cancelled: "cancel",
-};
-const WB_STATUS = {
-  new: "waiting",
-  packed: "waiting",
-  shipped: "sorted",
-  delivered: "sold",
-  cancelled: "canceled",
-};
+const SUPPLY_PREFIX = "WB-GI-";
+const FIRST_TASK_ID = { usual: 5_000_000_000n, long: 9_000_000_000_000_000_000n };
+/** Turns a task id into a cursor of 19 digits, and back. */
+const CURSOR_MASK = 1_790_123_456_789_012_345n;
 
 const listQuery = z.object({
   limit: queryInt(1, 1000),
-  next: queryInt(0),
+  next: z
+    .string()
+    .regex(/^\d{1,19}$/)
+    .transform(BigInt),
   dateFrom: queryInt(0).optional(),
   dateTo: queryInt(0).optional(),
 });
-const statusRequest = z.object({ orders: z.array(z.int()).min(1).max(1000) });
+const statusRequest = z.object({
+  orders: z
+    .array(z.union([z.int(), z.bigint()]))
+    .min(1)
+    .max(1000),
+});
 
 const badParameter = (why: string): Reply => marketplaceError(400, "IncorrectParameter", why);
 const skuOf = (part: Part): string => part.lines[0]?.sku ?? "";
 
 export const ridOf = (taskId: string): string => `rid.${taskId}.0.0`;
 
-function statusOf({ key, state, cancellation }: Part): object {
-  const isCancellable = state === "new" || state === "packed";
-  // A buyer's cancellation leaves the seller's status where it was.
-  if (cancellation?.by === "buyer") {
-    const wbStatus = hasLeft(cancellation.from) ? "canceled_by_client" : "declined_by_client";
-    return { id: key, isCancellable, supplierStatus: SUPPLIER_STATUS[cancellation.from], wbStatus };
-  }
-  return { id: key, isCancellable, supplierStatus: SUPPLIER_STATUS[state], wbStatus: WB_STATUS[state] };
-}
+export const newTaskId = ({ behaviour }: WbAccount, key: number): string =>
+  String(FIRST_TASK_ID[behaviour.longTaskIds ? "long" : "usual"] + BigInt(key));
 
-export function orderOperations(account: WbAccount, cards: Cards): Operations {
+/** Every packed task has a supply of its own, and stays in it when cancelled. */
+const hasSupply = ({ state, cancellation }: Part): boolean => (cancellation?.from ?? state) !== "new";
+
+export function orderOperations(account: WbAccount, cards: Cards, taskStatuses: TaskStatuses): Operations {
   const { orders, offers, now } = account;
-  const isListed = (part: Part): boolean => part.listedMs <= now();
+  const isListed = (part: Part): boolean =>
+    part.listedMs <= now() && deliveryTypeOf(account, part.locationId) === FBS;
 
   function task(part: Part): object {
     const offer = offers.require(skuOf(part));
@@ -61,7 +56,7 @@ export function orderOperations(account: WbAccount, cards: Cards): Operations {
     const buyer = buyerOf(part.orderKey);
     const price = part.lines[0]?.priceMinor;
     return {
-      id: part.key,
+      id: BigInt(part.id),
       orderUid: `basket-${part.orderKey}`,
       rid: ridOf(part.id),
       createdAt: isoSeconds(part.placedMs),
@@ -76,6 +71,7 @@ export function orderOperations(account: WbAccount, cards: Cards): Operations {
       convertedCurrencyCode: ROUBLE,
       deliveryType: "fbs",
       cargoType: 1,
+      scanPrice: part.shippedMs === undefined ? null : account.behaviour.scanPriceMinor,
       isZeroOrder: part.placedAgainstZero,
       address: { fullAddress: `${buyer.city}, ${buyer.address}`, longitude: 0, latitude: 0 },
       comment: buyer.comment,
@@ -100,15 +96,21 @@ export function orderOperations(account: WbAccount, cards: Cards): Operations {
     const { dateTo = dateFrom + WINDOW_SECONDS } = query;
     if (dateTo < dateFrom || dateTo - dateFrom > WINDOW_SECONDS)
       return badParameter("The period must be 30 days at most");
-    const previous = orders.part(String(query.next));
-    if (query.next !== 0 && !previous) return badParameter("next is not from an earlier reply");
+    const previous = orders.part(String(query.next ^ CURSOR_MASK));
+    if (query.next !== 0n && !previous) return badParameter("next is not from an earlier reply");
     const found = orders.byPlaced.range({
       from: Math.max(dateFrom * SECOND_MS, now() - HISTORY_MS),
       to: (dateTo + 1) * SECOND_MS - 1,
       after: previous && orders.byPlaced.positionOf(previous),
     });
     const { items } = takePage(found.filter(isListed), account.orderPageSize(query.limit));
-    return ok({ next: items.at(-1)?.key ?? 0, orders: call.surviving(items, skuOf).map(task) });
+    const last = items.at(-1);
+    return ok({
+      next: last ? BigInt(last.id) ^ CURSOR_MASK : 0,
+      orders: call
+        .surviving(items, skuOf)
+        .map((part) => ({ ...task(part), supplyId: hasSupply(part) ? SUPPLY_PREFIX + part.id : undefined })),
+    });
   }
 
   function statuses(call: Call): Reply {
@@ -118,12 +120,28 @@ export function orderOperations(account: WbAccount, cards: Cards): Operations {
     const parts = [...new Set(request.orders)]
       .flatMap((id) => orders.part(String(id)) ?? [])
       .filter(isListed);
-    return ok({ orders: call.surviving(parts, skuOf).map(statusOf) });
+    return ok({
+      orders: call.surviving(parts, skuOf).map((part) => ({
+        id: BigInt(part.id),
+        isCancellable: part.state === "new" || part.state === "packed",
+        ...taskStatuses.of(part),
+      })),
+    });
+  }
+
+  function supply({ path }: Call): Reply {
+    const [, taskId = ""] = path.split(SUPPLY_PREFIX);
+    const part = orders.part(taskId);
+    if (!part || !hasSupply(part)) return marketplaceError(404, "NotFound", "There is no such supply");
+    const scanDt = part.shippedMs === undefined ? null : isoSeconds(part.shippedMs);
+    const done = scanDt !== null || taskStatuses.of(part).supplierStatus === "complete";
+    return ok({ id: SUPPLY_PREFIX + part.id, done, createdAt: isoSeconds(part.placedMs), scanDt });
   }
 
   return {
     "GET /api/v3/orders/new": { group: "orders", run: listNew },
     "GET /api/v3/orders": { group: "orders", run: list },
     "POST /api/v3/orders/status": { group: "orders", run: statuses },
+    "GET /api/v3/supplies/{id}": { group: "orders", run: supply },
   };
 }

@@ -7,12 +7,13 @@ import { type Card, type Cards, discountedMinor } from "./cards";
 import type { WbAccount } from "./settings";
 
 const TASKS_KEPT = 2000;
-const QUARANTINE_FACTOR = 3;
 
 export const ALREADY_SET = "The specified prices and discounts are already set";
 const IN_CLEARANCE = "You can't change the item price. Item was added to the Sale due to high inventory";
 const QUARANTINED =
   "The new price is several times lower than the current price. Item has been moved to Price Quarantine";
+
+const TOO_STEEP = "New prices are more than twice lower than the current ones. Please lower them gradually";
 
 export const TASK_STATUS = { waiting: 1, applied: 3, cancelled: 4, partlyApplied: 5, failed: 6 } as const;
 
@@ -87,10 +88,10 @@ export class PriceTasks {
     return task.id;
   }
 
-  /** The card and the sizes that an item is about, if WB knows them. */
+  /** The card and the sizes that an item is about, if WB takes prices for them. */
   subjectOf(item: TaskItem): { card: Card; offers: Offer[] } | undefined {
     const card = this.cards.priced(item.nmID);
-    if (!card) return undefined;
+    if (!card || this.cards.isLocked(card)) return undefined;
     const offers = this.cards
       .sizesOf(card)
       .map(({ offer }) => offer)
@@ -148,7 +149,8 @@ export class PriceTasks {
       priceMinor: priceMinor ?? present.priceMinor,
       discountPercent: this.discountAfter(item, card),
     };
-    if (discountedMinor(wanted) * QUARANTINE_FACTOR <= discountedMinor(present)) {
+    if (discountedMinor(wanted) * 2 <= discountedMinor(present)) return TOO_STEEP;
+    if (discountedMinor(wanted) * this.account.behaviour.quarantineFactor <= discountedMinor(present)) {
       this.cards.hold(card, wanted);
       return QUARANTINED;
     }

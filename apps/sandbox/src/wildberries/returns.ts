@@ -10,7 +10,8 @@ import type { WbAccount } from "./settings";
 import { MOSCOW_OFFSET_MS, moscowTime, ok, type Operations, queryInt, reportError } from "./wire";
 
 const CLAIM_HISTORY_MS = 14 * DAY_MS;
-const MAX_REPORT_MS = 31 * DAY_MS;
+/** A return waits this long for the seller, and then moves to the archive. */
+const ACTIVE_MS = 7 * DAY_MS;
 const APPROVED_AND_GOING_TO_SELLER = { status: 2, status_ex: 10 };
 
 const claimsQuery = z.object({
@@ -21,7 +22,13 @@ const claimsQuery = z.object({
   offset: queryInt(0).default(0),
 });
 const dayStartMs = z.iso.date().transform((date) => Date.parse(date) - MOSCOW_OFFSET_MS);
-const reportQuery = z.object({ dateFrom: dayStartMs, dateTo: dayStartMs });
+const reportQuery = z.object({
+  dateFrom: dayStartMs,
+  dateTo: dayStartMs,
+  status: z.enum(["active", "archive"]).default("active"),
+  limit: queryInt(0, 1000).default(1000),
+  offset: queryInt(0).default(0),
+});
 
 const badQuery = (why: string): Reply => reportError(400, why);
 const claimIdOf = (item: Return): string => `00000000-0000-4000-8000-${String(item.key).padStart(12, "0")}`;
@@ -62,29 +69,41 @@ export function returnOperations({ orders, offers, now }: WbAccount, cards: Card
   }
 
   function report(call: Call): Reply {
-    const { dateFrom, dateTo } = parseOrRefuse(reportQuery, call.query, badQuery);
-    if (dateTo < dateFrom || dateTo - dateFrom > MAX_REPORT_MS)
-      return badQuery("The period must be 31 days at most");
-    const found = [...orders.returnsByTime.range({ from: dateFrom, to: dateTo + DAY_MS - 1 })];
+    const { dateFrom, dateTo, status, limit, offset } = parseOrRefuse(reportQuery, call.query, badQuery);
+    if (dateTo < dateFrom) return badQuery("The period ends before it starts");
+    const isActive = status === "active";
+    const found = [...orders.returnsByTime.range({ from: dateFrom, to: dateTo + DAY_MS - 1 })].filter(
+      (item) => now() < item.atMs + ACTIVE_MS === isActive,
+    );
+    const page = call.surviving(found.slice(offset, offset + limit), (item) => item.sku);
+    if (page.length === 0) return { status: 204 };
     return ok({
-      report: call
-        .surviving(found, (item) => item.sku)
-        .map((item) => ({
-          orderId: Number(item.partId),
-          srid: ridOf(item.partId),
-          shkId: item.key,
-          nmId: cards.of(item.sku).nmId,
-          barcode: offers.require(item.sku).barcode,
-          orderDt: orderTime(item).slice(0, 10),
-          status: "Выдано",
-          isStatusActive: 0,
-          completedDt: moscowTime(item.atMs),
-        })),
+      count: found.length,
+      report: page.map((item) => ({
+        orderId: BigInt(item.partId),
+        srid: ridOf(item.partId),
+        shkId: item.key,
+        stickerId: String(item.key),
+        nmId: cards.of(item.sku).nmId,
+        sku: offers.require(item.sku).barcode,
+        brand: "",
+        subjectName: "",
+        techSize: "0",
+        kiz: null,
+        dstOfficeId: 1,
+        dstOfficeAddress: "",
+        orderDt: moscowTime(item.atMs).slice(0, 10),
+        returnType: "Возврат товара",
+        returnStatus: isActive ? "В пути в пвз" : "Выдано",
+        readyToReturnDt: null,
+        expiredDt: null,
+        completedDt: isActive ? null : moscowTime(item.atMs + ACTIVE_MS).replace("T", " "),
+      })),
     });
   }
 
   return {
     "GET /api/v1/claims": { group: "claims", run: claims },
-    "GET /api/v1/analytics/goods-return": { group: "report", run: report },
+    "GET /api/analytics/v1/item-returns": { group: "report", run: report },
   };
 }

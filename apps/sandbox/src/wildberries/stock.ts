@@ -2,12 +2,13 @@ import { z } from "zod";
 
 import { levelOf, type Offer } from "../core/offers";
 import { type Call, parseOrRefuse, Refusal, type Reply } from "../core/simulator";
+import type { Cards } from "./cards";
 import type { WbAccount } from "./settings";
 import { marketplaceError, ok, type Operations } from "./wire";
 
 const MAX_AMOUNT = 100_000;
 const CODES_NAMING_NO_ITEM = new Set(["StoreIsProcessing", "ProductPropertyConflict"]);
-const CODES_OF_406 = new Set(["WarehouseStocksUpdateBlock", "StatusNotAcceptable"]);
+const CODES_OF_406 = new Set(["WarehouseStocksUpdateBlock", "StatusNotAcceptable", "StocksUpdateBlock"]);
 
 const stockItem = z.object({
   chrtId: z.int().optional(),
@@ -27,14 +28,14 @@ function warehouseOf(account: WbAccount, call: Call): number {
   return location.id;
 }
 
-function codeAgainst({ offer, amount }: Item): string | undefined {
-  if (!offer || offer.archived) return "NotFound";
+function codeAgainst(cards: Cards, { offer, amount }: Item): string | undefined {
+  if (!offer || cards.isLocked(cards.of(offer.sku))) return "NotFound";
   return amount > MAX_AMOUNT ? "UploadDataLimit" : offer.refuseStock;
 }
 
 /** One bad item refuses the whole batch. */
-function refusalOf(items: Item[]): Reply | undefined {
-  const errors = [...Map.groupBy(items, codeAgainst)].flatMap(([code, refused]) => {
+function refusalOf(cards: Cards, items: Item[]): Reply | undefined {
+  const errors = [...Map.groupBy(items, (item) => codeAgainst(cards, item))].flatMap(([code, refused]) => {
     if (code === undefined) return [];
     const data = refused.map(({ sku = "", chrtId, amount }) => ({ sku, chrtId, amount }));
     return [
@@ -46,7 +47,7 @@ function refusalOf(items: Item[]): Reply | undefined {
   return errors.length > 0 ? { status: 409, body: errors } : undefined;
 }
 
-function write(account: WbAccount, call: Call): Reply {
+function write(account: WbAccount, cards: Cards, call: Call): Reply {
   const { offers, behaviour } = account;
   const locationId = warehouseOf(account, call);
   const { stocks } = parseOrRefuse(writeRequest, call.body, badBody);
@@ -65,7 +66,7 @@ function write(account: WbAccount, call: Call): Reply {
       },
     ];
   });
-  const refusal = refusalOf(items);
+  const refusal = refusalOf(cards, items);
   if (refusal) return refusal;
   for (const { offer, amount } of call.surviving(items, (item) => item.offer?.sku)) {
     if (offer)
@@ -79,7 +80,8 @@ function read(account: WbAccount, call: Call): Reply {
   const { chrtIds } = parseOrRefuse(readRequest, call.body, badBody);
   const known = [...new Set(chrtIds)]
     .flatMap((chrtId) => account.offers.byKey(chrtId) ?? [])
-    .filter((offer) => !offer.archived);
+    // A size whose stock was never set is left out.
+    .filter((offer) => locationId in offer.levels);
   const stocks = call
     .surviving(known, (offer) => offer.sku)
     .map((offer) => ({ chrtId: offer.key, amount: levelOf(offer, locationId).quantity }))
@@ -87,7 +89,7 @@ function read(account: WbAccount, call: Call): Reply {
   return ok({ stocks });
 }
 
-export const stockOperations = (account: WbAccount): Operations => ({
-  "PUT /api/v3/stocks/{id}": { group: "stocks", writes: true, run: (call) => write(account, call) },
+export const stockOperations = (account: WbAccount, cards: Cards): Operations => ({
+  "PUT /api/v3/stocks/{id}": { group: "stocks", writes: true, run: (call) => write(account, cards, call) },
   "POST /api/v3/stocks/{id}": { group: "stocks", run: (call) => read(account, call) },
 });

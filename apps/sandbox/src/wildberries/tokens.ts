@@ -35,7 +35,7 @@ export function issueCredentials(
     id: randomUUID(),
     sid,
     exp,
-    s,
+    s: tokenType === "test" ? 0 : s,
     acc: ACC[tokenType],
     for: audience,
     t: tokenType === "test",

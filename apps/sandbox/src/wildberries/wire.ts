@@ -9,14 +9,23 @@ export const MOSCOW_OFFSET_MS = 3 * HOUR_MS;
 
 /** A method group has one limit. */
 export type Group =
-  "ping" | "seller" | "cards" | "warehouses" | "stocks" | "orders" | "prices" | "claims" | "report";
+  | "ping"
+  | "seller"
+  | "cards"
+  | "warehouses"
+  | "stocks"
+  | "orders"
+  | "prices"
+  | "calendar"
+  | "claims"
+  | "report";
 
 export interface Operation {
   readonly group: Group;
   readonly writes?: true;
   run(call: Call): Reply;
 }
-/** Keyed by method and path, with `{id}` for a closing number. */
+/** Keyed by method and path, with `{id}` for a closing id. */
 export type Operations = Record<string, Operation>;
 
 export const ok = (body: unknown): Reply => ({ status: 200, body });

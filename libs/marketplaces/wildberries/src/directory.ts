@@ -1,6 +1,9 @@
 import {
   type AccountDirectory,
+  chunks,
+  isNumericId,
   lenient,
+  listOf,
   type Location,
   type Offer,
   VendorError,
@@ -9,68 +12,44 @@ import {
 import { z } from "zod";
 
 import type { Api } from "./api";
+import { offerPages } from "./cards";
+import { amountsOf, unlessGone } from "./stock-reader";
 
-const FBS = 1;
-const CARDS_PER_PAGE = 100;
+export const FBS = 1;
 
-const warehousesSchema = z.array(
-  z.object({
-    id: wireId,
-    name: lenient(z.string()),
-    deliveryType: lenient(z.int()),
-    isDeleting: lenient(z.boolean()),
-  }),
-);
-
-const cardSchema = z.object({
-  nmID: wireId,
-  vendorCode: z.string(),
-  title: lenient(z.string()),
-  characteristics: lenient(z.array(z.object({ name: lenient(z.string()), value: z.unknown().optional() }))),
-  sizes: z
-    .array(
-      z.object({ chrtID: wireId, techSize: lenient(z.string().min(1)), skus: lenient(z.array(z.string())) }),
-    )
-    .nullish(),
+const warehouseSchema = z.object({
+  id: wireId.refine(isNumericId),
+  name: lenient(z.string()),
+  deliveryType: z.int(),
+  isDeleting: lenient(z.boolean()),
 });
+const warehousesSchema = listOf(warehouseSchema);
 
-const cardsSchema = z.object({
-  cards: z.array(cardSchema).nullish(),
-  cursor: z.object({ total: z.int(), updatedAt: z.string().nullish(), nmID: z.int().nullish() }),
-});
-
-/** The seller types it, as a number or as words such as "3 шт.". */
-function packSizeOf({ characteristics }: z.infer<typeof cardSchema>): number | undefined {
-  const value = characteristics?.find(({ name }) => name === "Количество предметов в упаковке")?.value;
-  const [, count] = /^([1-9]\d{0,3})\s*(шт\.?)?$/.exec([value].flat().join()) ?? [];
-  return count === undefined ? undefined : Number(count);
-}
-
-/** A card has one vendorCode for all its sizes, so with several sizes each adds its own name. */
-export function offersOf(card: z.infer<typeof cardSchema>): Offer[] {
-  const sizes = card.sizes ?? [];
-  const namesakes = Map.groupBy(sizes, (size) => size.techSize);
-  return sizes.map(({ chrtID, techSize, skus }) => {
-    const size = techSize !== undefined && namesakes.get(techSize)?.length === 1 ? techSize : chrtID;
-    const sellerSku = sizes.length === 1 ? card.vendorCode : `${card.vendorCode}/${size}`;
-    return {
-      offerId: chrtID,
-      sellerSku,
-      priceTarget: card.nmID,
-      title: card.title,
-      barcodes: skus,
-      packSize: packSizeOf(card),
-    };
-  });
+export async function warehouses(api: Api): Promise<z.infer<typeof warehouseSchema>[]> {
+  const call = { group: "marketplace", method: "GET", path: "/api/v3/warehouses" } as const;
+  return (await api.read(call, warehousesSchema)).items.filter(({ isDeleting }) => !isDeleting);
 }
 
 export function createDirectory(api: Api): AccountDirectory {
+  /** Orders of the other delivery types come through other methods, so their sales would go unseen. */
   async function locations(): Promise<Location[]> {
-    const call = { group: "marketplace", method: "GET", path: "/api/v3/warehouses" } as const;
-    // Orders of the other delivery types come through other methods, so their sales would go unseen.
-    return (await api.read(call, warehousesSchema))
-      .filter(({ deliveryType = FBS, isDeleting }) => deliveryType === FBS && !isDeleting)
+    return (await warehouses(api))
+      .filter(({ deliveryType }) => deliveryType === FBS)
       .map(({ id, name }) => ({ id, name: name ?? id }));
+  }
+
+  /** A card in the bin sells while it has stock. One that has none is left out, or linking would put it on sale. */
+  async function binnedOnSale(): Promise<Offer[]> {
+    const binned = (await Array.fromAsync(offerPages(api, "trash"))).flat();
+    if (binned.length === 0) return [];
+    const stocked = new Set<string>();
+    for (const { id } of await locations()) {
+      for (const chrtIds of chunks(binned.map((offer) => offer.offerId).filter(isNumericId), 1000)) {
+        const amounts = await amountsOf(api, id, chrtIds).catch(unlessGone);
+        for (const [chrtId, amount] of amounts ?? []) if (amount !== 0) stocked.add(chrtId);
+      }
+    }
+    return binned.filter((offer) => stocked.has(offer.offerId));
   }
 
   return {
@@ -83,35 +62,13 @@ export function createDirectory(api: Api): AccountDirectory {
         throw new VendorError("account", "token-expired", message);
       }
       // Proves the signature. /ping may not be automated, and a base token gets one seller-info call a day.
-      await locations();
+      await warehouses(api);
       return { sellerId, credentialsExpireAt: expiresAt };
     },
 
     async *offers() {
-      let after: { updatedAt?: string; nmID?: number } = {};
-      for (;;) {
-        const settings = {
-          sort: { ascending: true },
-          // The default leaves out cards by whether they have photos.
-          filter: { withPhoto: -1 },
-          cursor: { limit: CARDS_PER_PAGE, ...after },
-        };
-        const { cards, cursor } = await api.read(
-          { group: "content", method: "POST", path: "/content/v2/get/cards/list", body: { settings } },
-          cardsSchema,
-        );
-        if (cards?.length) yield cards.flatMap(offersOf);
-        if (cursor.total < CARDS_PER_PAGE) return;
-        const { updatedAt, nmID } = cursor;
-        if (!updatedAt || !nmID || (updatedAt === after.updatedAt && nmID === after.nmID)) {
-          throw new VendorError(
-            "unknown",
-            "stuck-cursor",
-            "Wildberries gave no way to the next page of cards",
-          );
-        }
-        after = { updatedAt, nmID };
-      }
+      for await (const offers of offerPages(api, "list")) if (offers.length > 0) yield offers;
+      yield* chunks(await binnedOnSale(), 1000);
     },
   };
 }

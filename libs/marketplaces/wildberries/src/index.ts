@@ -1,4 +1,10 @@
-import type { HasDirectory, HasOrders, HasPrices, HasStock } from "@shelfsync/ports";
+import {
+  environmentField,
+  type HasDirectory,
+  type HasOrders,
+  type HasPrices,
+  type HasStock,
+} from "@shelfsync/ports";
 
 import { createApi } from "./api";
 import { createDirectory } from "./directory";
@@ -7,17 +13,20 @@ import { createPriceApi } from "./price-api";
 import { createPriceReader } from "./price-reader";
 import { priceRules } from "./price-rules";
 import { createPriceWriter } from "./price-writer";
+import { createProbes } from "./probes";
 import { createReturnFeed } from "./return-feed";
 import { createStockReader } from "./stock-reader";
 import { createStockWriter } from "./stock-writer";
 
 export const wildberries = {
-  publicCredentialFields: [],
+  publicCredentialFields: ["environment"],
   credentialFields: [
     { name: "token", label: "API token" },
     { name: "clientSecret", label: "Service secret", optional: true },
+    environmentField("Wildberries' sandbox"),
   ],
   directory: (connection) => createDirectory(createApi(connection)),
+  probes: createProbes,
   stockWriter: (connection) => createStockWriter(createApi(connection), connection.speed),
   stockReader: (connection) => createStockReader(createApi(connection)),
   orderFeed: (connection) => createOrderFeed(createApi(connection), connection.speed),

@@ -1,10 +1,29 @@
-import type { OrderSnapshot } from "@shelfsync/domain";
-import { chunks, feedOfSteps, type OrderFeed, ordersAfter, PAGE_ORDERS, type Step } from "@shelfsync/ports";
+import {
+  chunks,
+  feedOfSteps,
+  hasVendorId,
+  type OrderFeed,
+  ordersAfter,
+  PAGE_ORDERS,
+  type Step,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
 import type { Api } from "./api";
-import { type Task, toSnapshot, withScan } from "./task";
-import { advance, DAY_MS, HISTORY_MS, newTasks, walkSchema, withStatuses } from "./task-queries";
+import { retrySchema, type Task } from "./task";
+import {
+  advance,
+  among,
+  DAY_MS,
+  findTasks,
+  HISTORY_MS,
+  noTasks,
+  SURE_HISTORY_MS,
+  walkSchema,
+} from "./task-list";
+import { newTasks } from "./task-queries";
+import { readListed, readStored, sight, type Sighting } from "./task-reader";
+import { labelOf } from "./task-states";
 
 /** How far the two clocks may differ, or a task trail its own date, for the list to find it at once. */
 const OVERLAP_MS = 60_000;
@@ -20,9 +39,12 @@ const RECHECK_REST_PER_REQUEST_MS = 1000;
 
 export function createOrderFeed(api: Api, speed: number): OrderFeed {
   const overlapMs = Math.max(1000, OVERLAP_MS / speed);
+  const { requests, perMs } = api.limits.marketplace;
   return feedOfSteps({
     speed,
-    minIntervalMs: api.token.isPlainBase ? 4000 : 2000,
+    // Ten requests' worth of the budget, of which a quiet round takes two.
+    minIntervalMs: Math.ceil((10 * perMs) / requests),
+    reread: rereading(api),
     steps: {
       unpacked: unpacked(api),
       news: listing(api, overlapMs),
@@ -33,10 +55,32 @@ export function createOrderFeed(api: Api, speed: number): OrderFeed {
   });
 }
 
-async function snapshotsOf(api: Api, tasks: readonly Task[], now: Date): Promise<OrderSnapshot[]> {
-  const byId = new Map(tasks.map((task) => [task.id, task]));
-  const open = [...byId.values()].map((task) => toSnapshot(task, now));
-  return (await withStatuses(api, open)).map((order) => withScan(order, byId.get(order.orderId)));
+function rereading(api: Api): OrderFeed["reread"] {
+  return async (items, { now, activeOrders }) => {
+    const ids = new Set(items.filter(hasVendorId).map(({ id }) => id));
+    if (ids.size === 0) return { orders: [] };
+    const active = [...(await activeOrders("open")), ...(await activeOrders("shipped"))];
+    const stored = active.filter((order) => ids.has(order.orderId));
+    const checked = await readStored(api, await sight(api, stored), now);
+    for (const order of stored) ids.delete(order.orderId);
+    if (ids.size === 0) return checked;
+
+    const fresh = among(await newTasks(api), ids);
+    for (const task of fresh.items) ids.delete(task.id);
+    const dates = new Map<string, number>();
+    for (const { id, retry } of items) {
+      const createdMs = retrySchema.safeParse(retry).data?.createdMs ?? 0;
+      if (ids.has(id) && createdMs > Number(now) - SURE_HISTORY_MS) dates.set(id, createdMs);
+    }
+    const dated = await findTasks(api, dates);
+    const tasks = { items: [...fresh.items, ...dated.items], unreadable: dated.unreadable };
+    const listed = await readListed(api, tasks, now);
+    return {
+      orders: [...checked.orders, ...listed.orders],
+      unclear: [...(checked.unclear ?? []), ...(listed.unclear ?? [])],
+      settledIds: listed.settledIds,
+    };
+  };
 }
 
 /** Finds new tasks whatever their date says, and while the main list is down. It loses those already packed. */
@@ -47,16 +91,16 @@ function unpacked(api: Api): Step {
   let declined = new Set<string>();
 
   return async (_state, { now, activeOrders }) => {
-    const tasks = await newTasks(api);
+    const { items: tasks, unreadable } = await newTasks(api);
     declined = declined.intersection(new Set(tasks.map((task) => task.id)));
     const isUnseen = (task: Task): boolean => !stored.has(task.id) && !declined.has(task.id);
     if (tasks.some(isUnseen)) stored = new Set((await activeOrders("open")).map((order) => order.orderId));
     // Oldest first: what does not fit is then recent enough for the main list.
     const unseen = tasks.filter(isUnseen).sort((a, b) => Number(a.createdAt ?? 0) - Number(b.createdAt ?? 0));
-    const orders = await snapshotsOf(api, unseen.slice(0, PAGE_ORDERS), now);
-    for (const order of orders) if (order.status === "cancelled") declined.add(order.orderId);
+    const read = await readListed(api, { items: unseen.slice(0, PAGE_ORDERS), unreadable }, now);
+    for (const order of read.orders) if (order.status === "cancelled") declined.add(order.orderId);
     return {
-      orders,
+      ...read,
       state: null,
       next: { restMs: Math.floor(tasks.length / PAGE_ORDERS) * UNPACKED_REST_PER_PAGE_MS },
     };
@@ -69,10 +113,10 @@ function listing(api: Api, overlapMs: number): Step {
     const nowMs = now.getTime();
     const walk = walkSchema.parse(state ?? { fromMs: nowMs - HISTORY_MS });
     const progress = await advance(api, walk, nowMs, overlapMs);
-    const orders = await snapshotsOf(api, progress.tasks, now);
-    if (progress.readToMs === undefined) return { orders, state: progress.rest, next: "at-once" };
+    const read = await readListed(api, progress.tasks, now);
+    if (progress.readToMs === undefined) return { ...read, state: progress.rest, next: "at-once" };
     const coveredUntil = new Date(progress.readToMs);
-    return { orders, state: { fromMs: progress.readToMs - overlapMs }, coveredUntil, next: { restMs: 0 } };
+    return { ...read, state: { fromMs: progress.readToMs - overlapMs }, coveredUntil, next: { restMs: 0 } };
   };
 }
 
@@ -82,34 +126,39 @@ function sweeping(api: Api, overlapMs: number): Step {
     const nowMs = now.getTime();
     const progress =
       state === undefined
-        ? { tasks: [], readToMs: nowMs }
+        ? { tasks: noTasks(), readToMs: nowMs }
         : await advance(api, walkSchema.parse(state), nowMs, overlapMs);
-    const orders = await snapshotsOf(api, progress.tasks, now);
+    const read = await readListed(api, progress.tasks, now, true);
     return progress.readToMs === undefined
-      ? { orders, state: progress.rest, next: { restMs: SWEEP_SLICE_REST_MS } }
-      : { orders, state: { fromMs: progress.readToMs - SWEEP_OVERLAP_MS }, next: { restMs: SWEEP_REST_MS } };
+      ? { ...read, state: progress.rest, next: { restMs: SWEEP_SLICE_REST_MS } }
+      : { ...read, state: { fromMs: progress.readToMs - SWEEP_OVERLAP_MS }, next: { restMs: SWEEP_REST_MS } };
   };
 }
 
 /** There is no "changed since", so every stored task is asked about in turn. Only changes are returned. */
 function rechecking(api: Api, stage: "open" | "shipped"): Step {
-  return async (state, { activeOrders }) => {
+  return async (state, { now, activeOrders }) => {
     const waiting = ordersAfter(await activeOrders(stage), z.string().parse(state ?? ""));
     const batches = chunks(waiting, 1000);
-    const orders: OrderSnapshot[] = [];
+    const changed: Sighting[] = [];
     let requests = 0;
     for (const batch of batches.slice(0, RECHECK_REQUESTS_PER_ROUND)) {
-      const present = await withStatuses(api, batch);
+      const present = await sight(api, batch);
       requests += 1;
-      orders.push(...present.filter((order, index) => order.vendorStatus !== batch[index]?.vendorStatus));
-      if (orders.length >= PAGE_ORDERS && (orders.length > PAGE_ORDERS || requests < batches.length)) {
-        const page = orders.slice(0, PAGE_ORDERS);
-        return { orders: page, state: page.at(-1)?.orderId, next: "after-news" };
+      changed.push(...present.filter(({ order, status }) => labelOf(status) !== order.vendorStatus));
+      if (changed.length >= PAGE_ORDERS && (changed.length > PAGE_ORDERS || requests < batches.length)) {
+        const page = changed.slice(0, PAGE_ORDERS);
+        return {
+          ...(await readStored(api, page, now)),
+          state: page.at(-1)?.order.orderId,
+          next: "after-news",
+        };
       }
     }
+    const read = await readStored(api, changed, now);
     const restMs = requests * RECHECK_REST_PER_REQUEST_MS;
     return requests < batches.length
-      ? { orders, state: batches[requests - 1]?.at(-1)?.orderId, next: { restMs } }
-      : { orders, state: "", next: { restMs: Math.max(restMs, RECHECK_REST_MS[stage]) } };
+      ? { ...read, state: batches[requests - 1]?.at(-1)?.orderId, next: { restMs } }
+      : { ...read, state: "", next: { restMs: Math.max(restMs, RECHECK_REST_MS[stage]) } };
   };
 }

@@ -1,16 +1,8 @@
-import {
-  type Connection,
-  lenient,
-  type Limit,
-  parseReply,
-  type Send,
-  tryParseReply,
-  VendorError,
-  type VendorReply,
-} from "@shelfsync/ports";
-import { z } from "zod";
+import type { Connection, Limit, Send, VendorReply } from "@shelfsync/ports";
+import type { z } from "zod";
 
-import { type Call, createApi, failure } from "./api";
+import { type Api, type Call, createApi } from "./api";
+import { missingScope } from "./token";
 
 export type PriceCall = Omit<Call, "group">;
 
@@ -22,38 +14,29 @@ export interface AccountCurrency {
 }
 
 export interface PriceApi {
+  readonly base: Api;
   readonly limit: Limit;
   /** Shared by the readers and writers of one connection. */
   readonly currency: AccountCurrency;
   /** Returns any reply but a 429. */
   exchange(call: PriceCall, send?: Send): Promise<VendorReply>;
-  /** Throws a VendorError for anything but a readable 200 that has no error inside. */
+  /** Throws a VendorError for anything but a readable success. */
   read<T>(call: PriceCall, schema: z.ZodType<T>, send?: Send): Promise<T>;
 }
 
 const currencies = new WeakMap<Connection, AccountCurrency>();
-const envelopeSchema = z.object({ error: lenient(z.boolean()) });
-
-export const hasError = (reply: VendorReply): boolean => tryParseReply(envelopeSchema, reply)?.error === true;
 
 export function createPriceApi(connection: Connection): PriceApi {
   const api = createApi(connection);
-  if (!api.token.setsPrices) {
-    const message = "The Wildberries token lacks the category Prices and discounts";
-    throw new VendorError("account", "missing-scope", message);
-  }
+  if (!api.token.setsPrices) throw missingScope("Prices and discounts");
   const currency = currencies.get(connection) ?? { inDoubt: false };
   currencies.set(connection, currency);
-  const exchange: PriceApi["exchange"] = (call, send) => api.exchange({ ...call, group: "prices" }, send);
 
   return {
+    base: api,
     limit: api.limits.prices,
     currency,
-    exchange,
-    async read(call, schema, send) {
-      const reply = await exchange(call, send);
-      if (reply.status !== 200 || hasError(reply)) throw failure(call.path, reply);
-      return parseReply(schema, reply);
-    },
+    exchange: (call, send) => api.exchange({ ...call, group: "prices" }, send),
+    read: (call, schema, send) => api.read({ ...call, group: "prices" }, schema, send),
   };
 }

@@ -1,17 +1,22 @@
 import {
   chunks,
   isNumericId,
+  jsonInteger,
   lenient,
+  type List,
+  listOf,
   type LivePrice,
+  orEmpty,
   type PriceReader,
   type Send,
-  VendorError,
   wireId,
 } from "@shelfsync/ports";
 import { z } from "zod";
 
+import { sizeOf, stuckCursor } from "./api";
 import type { PriceApi } from "./price-api";
 import { priceOf } from "./price-rules";
+import { promoted } from "./promotions";
 
 const PAGE_ITEMS = 1000;
 
@@ -19,19 +24,20 @@ const cardSchema = z.object({
   nmID: wireId,
   discount: lenient(z.int()),
   currencyIsoCode4217: lenient(z.string().min(1)),
-  sizes: z.array(z.object({ price: z.number(), discountedPrice: z.number() })).nullish(),
+  sizes: listOf(z.object({ price: z.number(), discountedPrice: z.number() })),
 });
-const cardsSchema = z.object({ data: z.object({ listGoods: z.array(cardSchema).nullable() }) });
+const cardsSchema = z.object({ data: orEmpty(z.object({ listGoods: listOf(cardSchema) })) });
 
 const quarantineSchema = z.object({
-  data: z.object({ quarantineGoods: z.array(z.object({ nmID: wireId })).nullish() }).nullable(),
+  data: orEmpty(z.object({ quarantineGoods: listOf(z.object({ nmID: wireId })) })),
 });
 
-/** Undefined for a card that has no price yet. */
+/** Undefined for a card that has no price yet, or a size whose price cannot be read. */
 export function livePriceOf(card: z.infer<typeof cardSchema>): LivePrice | undefined {
+  if (card.sizes.unreadable.length > 0) return undefined;
   // ISO 4217's "no currency", which matches no price of ours.
   const { discount = 0, currencyIsoCode4217: currency = "XXX" } = card;
-  const prices = (card.sizes ?? [])
+  const prices = card.sizes.items
     .filter((size) => size.price > 0)
     .map(({ price, discountedPrice }) => {
       const computed = priceOf({ price, discount }, currency);
@@ -46,7 +52,7 @@ export function livePriceOf(card: z.infer<typeof cardSchema>): LivePrice | undef
   return cheapest && { ...cheapest, mixed: prices.some((size) => size.priceMinor !== cheapest.priceMinor) };
 }
 
-/** One request for each 1000 targets. A card that has no price yet is there, as undefined. */
+/** One request for each 1000 targets. A card without a readable price is there, as undefined. */
 export async function readCards(
   api: PriceApi,
   targets: readonly string[],
@@ -54,9 +60,9 @@ export async function readCards(
 ): Promise<Map<string, LivePrice | undefined>> {
   const cards = new Map<string, LivePrice | undefined>();
   for (const nmIds of chunks([...new Set(targets)].filter(isNumericId), PAGE_ITEMS)) {
-    const body = { nmList: nmIds.map(Number) };
+    const body = { nmList: nmIds.map(jsonInteger) };
     const call = { method: "POST", path: "/api/v2/list/goods/filter", body } as const;
-    for (const card of (await api.read(call, cardsSchema, send)).data.listGoods ?? []) {
+    for (const card of (await api.read(call, cardsSchema, send)).data.listGoods.items) {
       cards.set(card.nmID, livePriceOf(card));
       if (card.currencyIsoCode4217 === undefined) continue;
       api.currency.lastRead = card.currencyIsoCode4217;
@@ -64,6 +70,15 @@ export async function readCards(
     }
   }
   return cards;
+}
+
+export async function quarantinePage(api: PriceApi, offset: number): Promise<List<{ nmID: string }>> {
+  const call = {
+    method: "GET",
+    path: "/api/v2/quarantine/goods",
+    query: { limit: PAGE_ITEMS, offset },
+  } as const;
+  return (await api.read(call, quarantineSchema)).data.quarantineGoods;
 }
 
 export function createPriceReader(api: PriceApi): PriceReader {
@@ -78,16 +93,14 @@ export function createPriceReader(api: PriceApi): PriceReader {
     async quarantined() {
       const nmIds = new Set<string>();
       for (let offset = 0; ; offset += PAGE_ITEMS) {
-        const query = { limit: PAGE_ITEMS, offset };
-        const call = { method: "GET", path: "/api/v2/quarantine/goods", query } as const;
-        const cards = (await api.read(call, quarantineSchema)).data?.quarantineGoods ?? [];
+        const cards = await quarantinePage(api, offset);
         const sizeBefore = nmIds.size;
-        for (const card of cards) nmIds.add(card.nmID);
-        if (cards.length < PAGE_ITEMS) return nmIds;
-        if (nmIds.size === sizeBefore) {
-          throw new VendorError("unknown", "stuck-cursor", "Wildberries gave the same quarantine page twice");
-        }
+        for (const card of cards.items) nmIds.add(card.nmID);
+        if (sizeOf(cards) < PAGE_ITEMS) return nmIds;
+        if (nmIds.size === sizeBefore) throw stuckCursor("the quarantine");
       }
     },
+
+    promoted: (differences, now) => promoted(api.base, differences, now),
   };
 }

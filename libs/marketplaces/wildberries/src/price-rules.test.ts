@@ -53,7 +53,10 @@ test("a rounded price reads back exactly, however Wildberries rounds the discoun
   always((_asked, rounded) => {
     const { price, discount } = exactPair(rounded)!;
     for (const keep of [Number, Math.floor, Math.round, Math.ceil]) {
-      const sizes = [{ price, discountedPrice: keep((price * (100 - discount)) / 100) }];
+      const sizes = {
+        items: [{ price, discountedPrice: keep((price * (100 - discount)) / 100) }],
+        unreadable: [],
+      };
       expect(livePriceOf({ nmID: "1", discount, currencyIsoCode4217: "RUB", sizes })).toEqual({
         ...rounded,
         mixed: false,
@@ -74,8 +77,8 @@ test.each([
   expect(priceRules.round(asked)).toEqual(rounded);
 });
 
-test("only a fall to a third or less goes to quarantine", () => {
-  const held = [300_00, 300_01, 9000_00].map((toMinor) => priceRules.quarantines(900_00, toMinor));
+test("only a fall of a third or more goes to quarantine", () => {
+  const held = [600_00, 600_01, 9000_00].map((toMinor) => priceRules.quarantines(900_00, toMinor));
   expect(held).toEqual([true, false, false]);
 });
 
@@ -84,7 +87,7 @@ test("a discounted price that the discount does not explain is reported as it is
     nmID: "1",
     discount: 10,
     currencyIsoCode4217: "RUB",
-    sizes: [{ price: 1299, discountedPrice: 129 }],
+    sizes: { items: [{ price: 1299, discountedPrice: 129 }], unreadable: [] },
   };
   expect(livePriceOf(card)).toEqual({ ...rub(129_00, 1299_00), mixed: false });
 });

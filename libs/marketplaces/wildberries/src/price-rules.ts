@@ -59,5 +59,6 @@ export const priceRules: PriceRules = {
     }
     return priceOf(exactPair(asked) ?? nearestPair(asked), asked.currency);
   },
-  quarantines: (fromMinor, toMinor) => toMinor * 3 <= fromMinor,
+  // The default threshold, a fall of a third. A fall of half is refused outright, so it does not go on sale either.
+  quarantines: (fromMinor, toMinor) => toMinor * 3 <= fromMinor * 2,
 };

@@ -2,13 +2,16 @@
 // the writes that the steps before it left undecided.
 import type { LivePrice, PriceVerdict, PriceWrite } from "@shelfsync/ports";
 
+import { CARD_LOCK_OVERDUE_MS } from "./cards";
 import type { PriceApi } from "./price-api";
 import { readCards } from "./price-reader";
-import { finishedTask, type TaskItem, taskItems } from "./price-task";
+import { finishedTask, rememberUpload, type TaskItem, taskItems } from "./price-task";
 import type { Ticket } from "./price-ticket";
 
 const QUARANTINE = /quarantin|карантин/i;
 const CLEARANCE = /added to the sale|распродаж/i;
+const TOO_STEEP = /gradually|постепенно/i;
+const WRONG_ID = /invalid item|item Nos\. are specified incorrectly/i;
 const ALREADY_SET = /already set/i;
 
 const CONFIRMED: PriceVerdict = { status: "confirmed" };
@@ -17,11 +20,6 @@ const CANCELLED: PriceVerdict = {
   code: "task-cancelled",
   message: "Wildberries cancelled the upload",
   retryInMs: 60_000,
-};
-const NO_SUCH_CARD: PriceVerdict = {
-  status: "rejected",
-  code: "card-not-found",
-  message: "Wildberries has no card with this nmID",
 };
 const SIZES_DIFFER: PriceVerdict = {
   status: "rejected",
@@ -55,33 +53,44 @@ function shows(live: LivePrice | undefined, write: PriceWrite): boolean {
   );
 }
 
-/** An item's error has no code, so its text stands in. */
-function refusalOf(item: TaskItem | undefined): PriceVerdict | undefined {
-  if (item?.applied !== false || ALREADY_SET.test(item.errorText)) return undefined;
-  const status = QUARANTINE.test(item.errorText) ? "quarantined" : "rejected";
+/** A card that Wildberries does not find may only be new, or just edited. */
+function notFound({ limit }: PriceApi, code = "card-not-found"): PriceVerdict {
+  return {
+    status: "deferred",
+    code,
+    message: "Wildberries has no card with this nmID, or it was created or edited in the last half hour",
+    // A try costs up to four calls, and must leave a plain base token some for other cards.
+    retryInMs: Math.max(300_000, (8 * limit.perMs) / limit.requests),
+    overdueAfterMs: CARD_LOCK_OVERDUE_MS,
+  };
+}
+
+/** An item's error has no code, so its text stands in. Only the text tells a quarantine from a refusal. */
+function refusalOf(api: PriceApi, item: TaskItem | undefined): PriceVerdict | undefined {
+  if (item?.applied !== false) return undefined;
+  if (WRONG_ID.test(item.errorText)) return notFound(api, item.errorText);
+  if (ALREADY_SET.test(item.errorText)) return undefined;
+  const status =
+    QUARANTINE.test(item.errorText) && !TOO_STEEP.test(item.errorText) ? "quarantined" : "rejected";
   return { status, code: item.errorText, message: item.errorText };
 }
 
-/** `explain` gives the verdict on a card that exists and shows something else. */
+/** `explain` gives the verdict on a card that does not show its price, where Wildberries has given a reason. */
 async function readBack(
   api: PriceApi,
   writes: readonly PriceWrite[],
-  explain: (target: string, mixed: boolean) => PriceVerdict,
+  explain?: (target: string) => PriceVerdict | undefined,
 ): Promise<Verdicts> {
   const cards = await readCards(api, targetsOf(writes));
-  return new Map(
-    writes.map((write) => {
-      const live = cards.get(write.target);
-      if (shows(live, write)) return [write.target, CONFIRMED];
-      return [
-        write.target,
-        cards.has(write.target) ? explain(write.target, live?.mixed ?? false) : NO_SUCH_CARD,
-      ];
-    }),
-  );
+  const verdictOf = (write: PriceWrite): PriceVerdict => {
+    const live = cards.get(write.target);
+    if (shows(live, write)) return CONFIRMED;
+    const reason = explain?.(write.target);
+    if (!cards.has(write.target)) return reason && reason !== STALE_DUPLICATE ? reason : notFound(api);
+    return reason ?? (live?.mixed ? SIZES_DIFFER : NOT_SHOWN);
+  };
+  return new Map(writes.map((write) => [write.target, verdictOf(write)]));
 }
-
-const unexplained = (_target: string, mixed: boolean): PriceVerdict => (mixed ? SIZES_DIFFER : NOT_SHOWN);
 
 async function settleItems(
   api: PriceApi,
@@ -93,17 +102,14 @@ async function settleItems(
   for (const { target } of writes) {
     const item = items.get(target);
     const isFinal =
-      item?.applied === false && (QUARANTINE.test(item.errorText) || CLEARANCE.test(item.errorText));
-    const verdict = item?.applied ? CONFIRMED : isFinal && refusalOf(item);
+      item?.applied === false &&
+      [QUARANTINE, TOO_STEEP, CLEARANCE].some((words) => words.test(item.errorText));
+    const verdict = item?.applied ? CONFIRMED : isFinal && refusalOf(api, item);
     if (verdict) verdicts.set(target, verdict);
   }
   // A card that already had its price may be left out, or fail in words that we do not know.
   const undecided = writes.filter((write) => !verdicts.has(write.target));
-  const read = await readBack(
-    api,
-    undecided,
-    (target, mixed) => refusalOf(items.get(target)) ?? unexplained(target, mixed),
-  );
+  const read = await readBack(api, undecided, (target) => refusalOf(api, items.get(target)));
   return new Map([...verdicts, ...read]);
 }
 
@@ -117,7 +123,7 @@ async function settleDuplicate(
   const missed = targetsOf(writes).filter((target) => verdicts.get(target) === STALE_DUPLICATE);
   if (!hasErrors || missed.length === 0) return verdicts;
   const items = await taskItems(api, uploadId, missed);
-  for (const target of missed) verdicts.set(target, refusalOf(items.get(target)) ?? STALE_DUPLICATE);
+  for (const target of missed) verdicts.set(target, refusalOf(api, items.get(target)) ?? STALE_DUPLICATE);
   return verdicts;
 }
 
@@ -127,14 +133,18 @@ export async function settle(
   writes: readonly PriceWrite[],
 ): Promise<Verdicts> {
   if (writes.length === 0) return new Map();
-  if (ticket.kind === "unchanged") return readBack(api, writes, unexplained);
+  if (ticket.kind === "unchanged") {
+    const { errorText = "" } = ticket;
+    return readBack(api, writes, () => (WRONG_ID.test(errorText) ? notFound(api, errorText) : undefined));
+  }
 
   const task = await finishedTask(api, ticket.uploadId);
   if (!task) return new Map();
+  await rememberUpload(api, ticket.uploadId);
   const hasErrors = task.outcome === "has-errors";
   if (ticket.kind === "duplicate") return settleDuplicate(api, ticket.uploadId, writes, hasErrors);
   if (task.outcome === "cancelled") return forAll(writes, CANCELLED);
   if (hasErrors) return settleItems(api, ticket.uploadId, writes);
   // A task can succeed after dropping some of its cards.
-  return task.appliedCards === ticket.cards ? forAll(writes, CONFIRMED) : readBack(api, writes, unexplained);
+  return task.appliedCards === ticket.cards ? forAll(writes, CONFIRMED) : readBack(api, writes);
 }

@@ -5,8 +5,8 @@ const ticketSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("task"), uploadId: z.string(), cards: z.int() }),
   /** The task of an identical upload. It may be long past, so its success says nothing of today's prices. */
   z.object({ kind: z.literal("duplicate"), uploadId: z.string() }),
-  /** No task: the prices were already set, or the cards do not exist. */
-  z.object({ kind: z.literal("unchanged") }),
+  /** No task: the prices were already set, or the cards do not exist or are locked. */
+  z.object({ kind: z.literal("unchanged"), errorText: z.string().optional() }),
 ]);
 
 export type Ticket = z.infer<typeof ticketSchema>;

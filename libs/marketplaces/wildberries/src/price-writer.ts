@@ -2,6 +2,7 @@
 // without being named; the writer then halves the batch. Forgetting the halves costs calls, and nothing else.
 import {
   isNumericId,
+  jsonInteger,
   lenient,
   type PriceVerdict,
   type PriceWrite,
@@ -14,8 +15,8 @@ import {
 } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { failure, faultsOf } from "./api";
-import { hasError, type PriceApi } from "./price-api";
+import { failure, faultsOf, hasError } from "./api";
+import type { PriceApi } from "./price-api";
 import { readCards } from "./price-reader";
 import { exactPair } from "./price-rules";
 import { settle, STALE_DUPLICATE } from "./price-settlement";
@@ -76,7 +77,7 @@ export function createPriceWriter(api: PriceApi): PriceWriter {
 
   function ticketOf(reply: VendorReply, words: string, cards: number): Ticket | undefined {
     const task = reply.status < 300 ? tryParseReply(acceptedSchema, reply)?.data : undefined;
-    if (!task) return NOTHING_TO_DO.test(words) ? { kind: "unchanged" } : undefined;
+    if (!task) return NOTHING_TO_DO.test(words) ? { kind: "unchanged", errorText: words } : undefined;
     const isNew = reply.status === 200 && !task.alreadyExists && !hasError(reply);
     return isNew ? { kind: "task", uploadId: task.id, cards } : { kind: "duplicate", uploadId: task.id };
   }
@@ -112,7 +113,7 @@ export function createPriceWriter(api: PriceApi): PriceWriter {
 
   async function upload(sent: readonly PriceWrite[], send: Send): Promise<PriceVerdict> {
     // Both figures always go, or a discount set in the portal could come off our price as well.
-    const data = sent.map((write) => ({ nmID: Number(write.target), ...exactPair(write) }));
+    const data = sent.map((write) => ({ nmID: jsonInteger(write.target), ...exactPair(write) }));
     return judge(sent, await api.exchange({ method: "POST", path: PATH, body: { data } }, send));
   }
 
@@ -129,6 +130,8 @@ export function createPriceWriter(api: PriceApi): PriceWriter {
     maxItems: MAX_ITEMS,
     itemIntervalMs: 0,
     lateApplyMs: 300_000,
+    // Tasks end within seconds, but a plain base token takes an hour over one upload and its questions.
+    overdueAfterMs: api.base.token.isPlainBase ? 3 * 3_600_000 : 900_000,
     writesPerHour: null,
     callsPerBatch: 2,
 

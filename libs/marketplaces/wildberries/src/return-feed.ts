@@ -1,45 +1,77 @@
-import { lenient, type ReturnFeed, wireId } from "@shelfsync/ports";
+// Every row of the report is goods on their way to the seller, whatever its free-text `returnStatus` says.
+import { lenient, listOf, type ReturnFeed, unreadableItem, wireId } from "@shelfsync/ports";
 import { z } from "zod";
 
-import type { Api } from "./api";
+import { type Api, sizeOf } from "./api";
 import { LINE_ID } from "./task";
-import { DAY_MS } from "./task-queries";
+import { DAY_MS } from "./task-list";
 
-/** The report takes 31 days, counting both ends. */
 const WINDOW_MS = 29 * DAY_MS;
 const MOSCOW_OFFSET_MS = 3 * 3_600_000;
+const PAGE_ROWS = 1000;
+/** The `orderId` of goods from Wildberries' own warehouses. */
+const NO_TASK = "0";
 
-const reportSchema = z.object({ report: z.array(z.object({ orderId: lenient(wireId) })).nullable() });
-const cursorSchema = z.object({ fromMs: z.number() });
+/** Both are asked for, as what the default gives is not stated. A row that moves meanwhile is met in the second. */
+export const RETURN_STATES = ["active", "archive"] as const;
+
+const namedRowSchema = z.object({ srid: lenient(z.string().min(1)) });
+const reportSchema = z.object({ report: listOf(namedRowSchema.extend({ orderId: wireId })) });
+
+const pageSchema = z.object({ status: z.enum(RETURN_STATES), offset: z.int() });
+/** `page` is the next one, while a window is being read. */
+const cursorSchema = z.object({ fromMs: z.number(), page: pageSchema.optional() });
+
+type Page = z.infer<typeof pageSchema>;
+
+const FIRST_PAGE: Page = { status: "active", offset: 0 };
 
 const moscowDate = (ms: number): string => new Date(ms + MOSCOW_OFFSET_MS).toISOString().slice(0, 10);
+
+export async function returnRows(
+  api: Api,
+  fromMs: number,
+  page = FIRST_PAGE,
+  limit = PAGE_ROWS,
+): Promise<z.infer<typeof reportSchema>["report"]> {
+  const query = { dateFrom: moscowDate(fromMs), dateTo: moscowDate(fromMs + WINDOW_MS), ...page, limit };
+  const call = { group: "analytics", method: "GET", path: "/api/analytics/v1/item-returns", query } as const;
+  return (await api.read(call, reportSchema)).report;
+}
+
+export const latestWindowMs = (now: Date): number => now.getTime() - WINDOW_MS;
+
+function pageAfter({ status, offset }: Page, rows: number): Page | undefined {
+  if (rows >= PAGE_ROWS) return { status, offset: offset + rows };
+  return status === "active" ? { status: "archive", offset: 0 } : undefined;
+}
 
 export function createReturnFeed(api: Api): ReturnFeed {
   const { isPlainBase, readsReturns } = api.token;
   return {
-    intervalMs: isPlainBase ? 3_600_000 : 900_000,
+    intervalMs: isPlainBase ? 1_920_000 : 900_000,
     async read({ cursor, now }) {
       if (!readsReturns) return { returns: [], cursor, more: false };
       // Rows can join the report long after their date, so the latest window is always read whole.
-      const latestFromMs = now.getTime() - WINDOW_MS;
-      const savedFromMs = cursorSchema.parse(cursor ?? { fromMs: latestFromMs }).fromMs;
+      const latestFromMs = latestWindowMs(now);
+      const saved = cursorSchema.parse(cursor ?? { fromMs: latestFromMs });
       // A window that starts a little later loses only rows that have had four weeks to show up.
-      const behind = savedFromMs < latestFromMs - DAY_MS;
-      const fromMs = behind ? savedFromMs : latestFromMs;
-      const query = { dateFrom: moscowDate(fromMs), dateTo: moscowDate(fromMs + WINDOW_MS) };
-      const { report } = await api.read(
-        { group: "analytics", method: "GET", path: "/api/v1/analytics/goods-return", query },
-        reportSchema,
-      );
-      // Goods from Wildberries' own warehouses have no task. A task is one unit, so it comes back once.
-      const taskIds = new Set(
-        report?.flatMap(({ orderId }) => (orderId && orderId !== "0" ? [orderId] : [])),
-      );
+      const behind = saved.fromMs < latestFromMs - DAY_MS;
+      const fromMs = behind || saved.page ? saved.fromMs : latestFromMs;
+      const rows = await returnRows(api, fromMs, saved.page);
+      const page = pageAfter(saved.page ?? FIRST_PAGE, sizeOf(rows));
+
+      // A task is one unit, so it comes back once.
+      const taskIds = new Set(rows.items.map((row) => row.orderId).filter((id) => id !== NO_TASK));
       return {
         returns: [...taskIds].map((id) => ({ returnId: id, orderId: id, lineId: LINE_ID, quantity: 1 })),
-        cursor: { fromMs: behind ? fromMs + WINDOW_MS : fromMs },
+        unclear: rows.unreadable.map((row) =>
+          unreadableItem(row, { id: namedRowSchema.safeParse(row.raw).data?.srid, offerIds: [] }),
+        ),
+        settledIds: rows.items.flatMap((row) => row.srid ?? []),
+        cursor: { fromMs: behind && !page ? fromMs + WINDOW_MS : fromMs, page },
         // A base token would wait half an hour for its next call.
-        more: behind && !isPlainBase,
+        more: (behind || page !== undefined) && !isPlainBase,
       };
     },
   };

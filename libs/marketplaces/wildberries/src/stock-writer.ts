@@ -2,6 +2,7 @@
 // are under suspicion and which warehouses are closed, and `pick` keeps them away from the rest.
 import {
   isNumericId,
+  jsonInteger,
   type StockWrite,
   type StockWriter,
   type Verdict,
@@ -9,10 +10,12 @@ import {
 } from "@shelfsync/ports";
 
 import { type Api, failure, type Fault, faultsOf } from "./api";
+import { CARD_LOCK_OVERDUE_MS } from "./cards";
 
 const MAX_ITEMS = 1000;
 const MAX_QUANTITY = 100_000;
 const WAREHOUSE_REST_MS = 30_000;
+const NOT_FOUND_REST_MS = 60_000;
 /** Halving finds a bad item in ten refusals. Far more in a row means that most of the items are bad. */
 const MAX_REFUSALS_IN_A_ROW = 24;
 
@@ -22,6 +25,19 @@ const rejected = (code: string, message: string): Verdict => ({ status: "rejecte
 
 function deferred({ code, message }: Fault, retryInMs: number): Verdict {
   return { status: "deferred", code, message, retryInMs };
+}
+
+/** The verdict on a size that a refusal is about. One that is not found may only be new, or just edited. */
+function blamed(fault: Fault): Verdict {
+  const { code, message } = fault;
+  if (code !== "NotFound") return rejected(code, message);
+  return {
+    status: "deferred",
+    code,
+    message,
+    retryInMs: NOT_FOUND_REST_MS,
+    overdueAfterMs: CARD_LOCK_OVERDUE_MS,
+  };
 }
 
 function rejectMalformed({ offerId, location, quantity }: StockWrite): Verdict | undefined {
@@ -42,6 +58,8 @@ interface Closure {
 export function createStockWriter(api: Api, speed: number): StockWriter {
   /** By target. A suspect travels only with its own half of the batch that was refused. */
   const halves = new Map<string, symbol>();
+  /** The half of all sizes that a refusal has named, so that their retries do not hold up the rest. */
+  const namedHalf = Symbol();
   const closures = new Map<string, Closure>();
   const refusalsInARow = new Map<string, number>();
   let batchSize = MAX_ITEMS;
@@ -76,7 +94,7 @@ export function createStockWriter(api: Api, speed: number): StockWriter {
     // A culprit stays in a half of its own, so that its next write fails alone.
     const [front, back] = [Symbol(), Symbol()];
     sent.forEach((write, index) => halves.set(write.target, index < sent.length / 2 ? front : back));
-    return sent.length === 1 ? rejected(fault.code, fault.message) : deferred(fault, 0);
+    return sent.length === 1 ? blamed(fault) : deferred(fault, 0);
   }
 
   /** Learns from the reply, and returns how to judge each write. Throws if the fault is not in the request. */
@@ -114,9 +132,10 @@ export function createStockWriter(api: Api, speed: number): StockWriter {
 
     const blame = new Map(faults.flatMap((named) => named.chrtIds.map((chrtId) => [chrtId, named] as const)));
     if (!sent.some((write) => blame.has(write.offerId))) return all(halve(location, sent, fault));
+    for (const write of sent) if (blame.has(write.offerId)) halves.set(write.target, namedHalf);
     return (write) => {
       const named = blame.get(write.offerId);
-      return named ? rejected(named.code, named.message) : deferred(fault, 0);
+      return named ? blamed(named) : deferred(fault, 0);
     };
   }
 
@@ -128,6 +147,8 @@ export function createStockWriter(api: Api, speed: number): StockWriter {
     maxQuantity: MAX_QUANTITY,
     itemIntervalMs: 0,
     lateApplyMs: 120_000,
+    // A warehouse's update takes a few minutes.
+    overdueAfterMs: 600_000,
 
     pick(candidates) {
       // Foregone writes come along for their verdicts, or they would fill the lane's list for ever.
@@ -151,7 +172,7 @@ export function createStockWriter(api: Api, speed: number): StockWriter {
 
       const path = `/api/v3/stocks/${location}`;
       // Wildberries answers 204 to misspelt field names too, and changes nothing.
-      const stocks = sent.map((write) => ({ chrtId: Number(write.offerId), amount: write.quantity }));
+      const stocks = sent.map((write) => ({ chrtId: jsonInteger(write.offerId), amount: write.quantity }));
       const reply = await api.exchange({ group: "marketplace", method: "PUT", path, body: { stocks } }, send);
       const verdictOf = judge(path, location, sent, reply);
       for (const write of sent) verdicts.set(write.target, verdictOf(write));

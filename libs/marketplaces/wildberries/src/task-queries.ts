@@ -1,102 +1,64 @@
-import type { OrderSnapshot } from "@shelfsync/domain";
-import { PAGE_ORDERS, VendorError } from "@shelfsync/ports";
+// The requests about tasks, one each.
+import { chunks, clip, isNumericId, jsonInteger, lenient, type List, listOf, wireId } from "@shelfsync/ports";
 import { z } from "zod";
 
-import type { Api } from "./api";
-import { statusSchema, type Task, taskSchema, withStatus } from "./task";
+import { type Api, failure, parseAnswer, sizeOf, stuckCursor } from "./api";
+import { type Task, taskSchema } from "./task";
+import type { TaskStatus } from "./task-states";
 
-export const DAY_MS = 86_400_000;
-/** A call covers 30 days at most, and a longer range is cut short without a word. */
-const WINDOW_MS = 29 * DAY_MS;
-/** The list reaches back "3 months", which is somewhere between these two. */
-export const HISTORY_MS = 93 * DAY_MS;
-const SURE_HISTORY_MS = 88 * DAY_MS;
-/** Wildberries does not say how long a `next` lasts. */
-const CURSOR_LIFE_MS = 300_000;
+const statusWord = z.string().transform(clip).catch("unknown");
+const statusSchema = z.object({ id: wireId, supplierStatus: statusWord, wbStatus: statusWord });
 
-const tasksSchema = z.object({ orders: z.array(taskSchema).nullable() });
-const listSchema = tasksSchema.extend({ next: z.int() });
-const statusesSchema = z.object({ orders: z.array(statusSchema).nullable() });
+const tasksSchema = z.object({ orders: listOf(taskSchema) });
+const pageSchema = tasksSchema.extend({ next: lenient(wireId) });
+const statusesSchema = z.object({ orders: listOf(statusSchema) });
+// Without the id, an empty reply would read as a supply that was not scanned.
+const supplySchema = z.object({ id: z.string(), scanDt: z.string().nullish() });
 
-export async function newTasks(api: Api): Promise<Task[]> {
+export const FIRST_PAGE = "0";
+
+export async function newTasks(api: Api): Promise<List<Task>> {
   const call = { group: "marketplace", method: "GET", path: "/api/v3/orders/new" } as const;
-  return (await api.read(call, tasksSchema)).orders ?? [];
+  return (await api.read(call, tasksSchema)).orders;
 }
 
-/** Up to 1000 orders with their present status. One that the reply leaves out stays as it was. */
-export async function withStatuses(api: Api, orders: readonly OrderSnapshot[]): Promise<OrderSnapshot[]> {
-  if (orders.length === 0) return [];
-  const body = { orders: [...new Set(orders.map((order) => Number(order.orderId)))] };
-  const call = { group: "marketplace", method: "POST", path: "/api/v3/orders/status", body } as const;
-  const statuses = new Map(
-    (await api.read(call, statusesSchema)).orders?.map((status) => [status.id, status]),
-  );
-  return orders.map((order) => {
-    const status = statuses.get(order.orderId);
-    return status ? withStatus(order, status) : order;
-  });
+interface PageQuery {
+  readonly fromMs: number;
+  readonly toMs: number;
+  /** An int64 that a float would round. */
+  readonly next: string;
+  readonly limit: number;
 }
 
-export const walkSchema = z.object({
-  /** Tasks created before this have been read. */
-  fromMs: z.number(),
-  window: z
-    .object({ toMs: z.number(), startedAtMs: z.number(), savedAtMs: z.number(), next: z.number() })
-    .optional(),
-});
+/** Tasks by creation time. `next` is undefined after the last page; a short page need not be the last. */
+export async function taskPage(
+  api: Api,
+  { fromMs, toMs, next, limit }: PageQuery,
+): Promise<{ tasks: List<Task>; next?: string }> {
+  const query = { limit, next, dateFrom: Math.floor(fromMs / 1000), dateTo: Math.ceil(toMs / 1000) };
+  const call = { group: "marketplace", method: "GET", path: "/api/v3/orders", query } as const;
+  const { orders: tasks, next: following } = await api.read(call, pageSchema);
+  const count = sizeOf(tasks);
+  if (count === 0 || following === FIRST_PAGE) return { tasks };
+  if (following === next || (following === undefined && count >= limit)) throw stuckCursor("orders");
+  return { tasks, next: following };
+}
 
-type Walk = z.infer<typeof walkSchema>;
-
-export type Progress = { readonly tasks: readonly Task[] } & (
-  { readonly rest: Walk; readonly readToMs?: undefined } | { readonly readToMs: number }
-);
-
-/**
- * Reads a page's worth of tasks by creation time, window after window, up to `aheadMs` past the present.
- * The end is fixed, since under a steady flow of orders an open range would never give an empty page.
- */
-export async function advance(api: Api, walk: Walk, nowMs: number, aheadMs: number): Promise<Progress> {
-  const tasks: Task[] = [];
-  let window = walk.window && nowMs - walk.window.savedAtMs < CURSOR_LIFE_MS ? walk.window : undefined;
-  let fromMs = window ? walk.fromMs : Math.min(Math.max(walk.fromMs, nowMs - HISTORY_MS), nowMs - aheadMs);
-
-  while (tasks.length < PAGE_ORDERS) {
-    const toMs = Math.min(fromMs + WINDOW_MS, nowMs + aheadMs);
-    window ??= { toMs, startedAtMs: nowMs, savedAtMs: nowMs, next: 0 };
-    const query = {
-      limit: PAGE_ORDERS - tasks.length,
-      next: window.next,
-      dateFrom: Math.floor(fromMs / 1000),
-      dateTo: Math.ceil(window.toMs / 1000),
-    };
-    let page: z.infer<typeof listSchema>;
-    try {
-      page = await api.read(
-        { group: "marketplace", method: "GET", path: "/api/v3/orders", query },
-        listSchema,
-      );
-    } catch (error) {
-      if (!(error instanceof VendorError) || error.kind !== "refused") throw error;
-      // Either the window starts too long ago or a stored `next` has expired; both start it again.
-      if (fromMs < nowMs - SURE_HISTORY_MS) fromMs = Math.min(fromMs + DAY_MS, nowMs - SURE_HISTORY_MS);
-      else if (window !== walk.window) throw error;
-      window = undefined;
-      continue;
-    }
-
-    // Only an empty page ends a window, and an empty window ends nothing.
-    tasks.push(...(page.orders ?? []));
-    if (page.orders?.length && page.next !== 0) {
-      if (page.next === window.next) {
-        throw new VendorError("unknown", "stuck-cursor", "Wildberries gave the same page of orders twice");
-      }
-      window = { ...window, next: page.next, savedAtMs: nowMs };
-    } else if (window.toMs >= window.startedAtMs + aheadMs) {
-      return { tasks, readToMs: Math.min(window.startedAtMs, nowMs) };
-    } else {
-      fromMs = Math.min(window.toMs, window.startedAtMs - aheadMs);
-      window = undefined;
-    }
+/** By id. A task that the reply leaves out is left out. */
+export async function statusesOf(api: Api, ids: readonly string[]): Promise<Map<string, TaskStatus>> {
+  const statuses = new Map<string, TaskStatus>();
+  for (const batch of chunks([...new Set(ids)].filter(isNumericId), 1000)) {
+    const body = { orders: batch.map(jsonInteger) };
+    const call = { group: "marketplace", method: "POST", path: "/api/v3/orders/status", body } as const;
+    for (const status of (await api.read(call, statusesSchema)).orders.items) statuses.set(status.id, status);
   }
-  return { tasks, rest: { fromMs, window } };
+  return statuses;
+}
+
+export async function isSupplyScanned(api: Api, supplyId: string): Promise<boolean> {
+  const path = `/api/v3/supplies/${encodeURIComponent(supplyId)}`;
+  const reply = await api.exchange({ group: "marketplace", method: "GET", path });
+  // Only a supply that never went can be deleted.
+  if (reply.status === 404 && failure(path, reply).code === "NotFound") return false;
+  return Boolean(parseAnswer(path, supplySchema, reply).scanDt);
 }

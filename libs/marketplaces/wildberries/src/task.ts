@@ -1,31 +1,42 @@
-// What an assembly task means for stock. A wrong "cancelled" or "shipped" cannot be undone, so doubt keeps it open.
+// An assembly task, and the order that it becomes.
 import type { OrderSnapshot } from "@shelfsync/domain";
-import { lenient, wireId, wireTime } from "@shelfsync/ports";
+import {
+  isNumericId,
+  lenient,
+  type UnclearItem,
+  type Unreadable,
+  unreadableItem,
+  wireId,
+  wireTime,
+} from "@shelfsync/ports";
 import { z } from "zod";
+
+import { type Fate, labelOf, type TaskStatus } from "./task-states";
 
 /** A task is one unit, so its order has this one line. */
 export const LINE_ID = "1";
 
-/** Only the id is indispensable; a task that lacks the rest is kept, and matches no listing. */
+/** Without its size and its warehouse a unit cannot be reserved, and a stored order never gets them later. */
 export const taskSchema = z.object({
-  id: wireId,
-  chrtId: lenient(wireId),
-  warehouseId: lenient(wireId),
+  id: wireId.refine(isNumericId),
+  chrtId: wireId,
+  warehouseId: wireId,
   createdAt: lenient(wireTime),
   convertedPrice: lenient(z.int().nonnegative()),
   convertedCurrencyCode: lenient(z.int()),
+  supplyId: lenient(z.string()),
   /** Appears once Wildberries has scanned the parcel in. */
-  scanPrice: lenient(z.number().positive()),
+  scanPrice: lenient(z.number()),
 });
 
-export const statusSchema = z.object({
-  id: wireId,
-  supplierStatus: z.string().catch("unknown"),
-  wbStatus: z.string().catch("unknown"),
-});
+const remainsSchema = z
+  .object({ id: lenient(taskSchema.shape.id), chrtId: lenient(wireId), createdAt: lenient(wireTime) })
+  .catch({ id: undefined, chrtId: undefined, createdAt: undefined });
+
+/** An unclear task is found again by its date. */
+export const retrySchema = z.object({ createdMs: z.number() });
 
 export type Task = z.infer<typeof taskSchema>;
-export type TaskStatus = Omit<z.infer<typeof statusSchema>, "id">;
 
 /** By ISO 4217 number. All have two decimals, which is how Wildberries scales prices. */
 const CURRENCIES: Readonly<Record<number, string>> = {
@@ -43,38 +54,25 @@ const CURRENCIES: Readonly<Record<number, string>> = {
   981: "GEL",
 };
 
-const ON_ITS_WAY = new Set([
-  "accepted_by_carrier",
-  "postponed_delivery",
-  "ready_for_pickup",
-  "sent_to_carrier",
-  "sorted",
-]);
-const CANCELLED_EARLY = new Set(["canceled", "declined_by_client"]);
-const CANCELLED_LATE = new Set(["canceled_by_carrier", "canceled_by_client", "defect"]);
+const ORDER_STATUS: Record<Fate, OrderSnapshot["status"]> = {
+  open: "active",
+  left: "active",
+  delivered: "delivered",
+  freed: "cancelled",
+  gone: "cancelled",
+};
 
-interface Fate {
-  readonly status: OrderSnapshot["status"];
-  readonly unit: "open" | "shipped" | "released";
-}
+export const retryOf = (createdAt: Date): z.infer<typeof retrySchema> => ({ createdMs: createdAt.getTime() });
 
-function fateOf({ supplierStatus, wbStatus }: TaskStatus): Fate {
-  if (wbStatus === "sold") return { status: "delivered", unit: "shipped" };
-  // A task that is still `new` was never packed, so the buyer cannot have refused it at the counter.
-  if (supplierStatus === "new" && wbStatus === "canceled_by_client") {
-    return { status: "cancelled", unit: "released" };
-  }
-  if (supplierStatus === "cancel_carrier" || CANCELLED_LATE.has(wbStatus)) {
-    return { status: "cancelled", unit: "shipped" };
-  }
-  if (supplierStatus === "complete" || ON_ITS_WAY.has(wbStatus)) {
-    const cancelled = CANCELLED_EARLY.has(wbStatus) || supplierStatus === "cancel";
-    return { status: cancelled ? "cancelled" : "active", unit: "shipped" };
-  }
-  const released = CANCELLED_EARLY.has(wbStatus)
-    ? ["new", "confirm", "cancel"].includes(supplierStatus)
-    : supplierStatus === "cancel" && wbStatus === "waiting";
-  return released ? { status: "cancelled", unit: "released" } : { status: "active", unit: "open" };
+export const idOfUnreadable = (task: Unreadable): string | undefined => remainsSchema.parse(task.raw).id;
+
+export function unclearTask(task: Unreadable): UnclearItem {
+  const { id, chrtId, createdAt } = remainsSchema.parse(task.raw);
+  return unreadableItem(task, {
+    id,
+    offerIds: chrtId ? [chrtId] : "any",
+    retry: createdAt && retryOf(createdAt),
+  });
 }
 
 /** The task as an open order: the lists carry no status. */
@@ -84,13 +82,13 @@ export function toSnapshot(task: Task, now: Date): OrderSnapshot {
   return {
     orderId: task.id,
     placedAt: task.createdAt ?? now,
-    location: task.warehouseId ?? "unknown",
+    location: task.warehouseId,
     status: "active",
     vendorStatus: "unknown",
     lines: [
       {
         lineId: LINE_ID,
-        offerId: task.chrtId ?? "unknown",
+        offerId: task.chrtId,
         openQuantity: 1,
         shippedQuantity: 0,
         unitPrice:
@@ -100,21 +98,17 @@ export function toSnapshot(task: Task, now: Date): OrderSnapshot {
   };
 }
 
-export function withStatus(order: OrderSnapshot, taskStatus: TaskStatus): OrderSnapshot {
-  const { status, unit } = fateOf(taskStatus);
+export const hasLeft = (order: OrderSnapshot): boolean =>
+  order.lines.some((line) => line.shippedQuantity > 0);
+
+/** A unit that was seen leaving stays shipped. */
+export function withFate(order: OrderSnapshot, status: TaskStatus, fate: Fate): OrderSnapshot {
+  const shipped = hasLeft(order) || (fate !== "open" && fate !== "freed");
+  const units = { openQuantity: Number(fate === "open" && !shipped), shippedQuantity: Number(shipped) };
   return {
     ...order,
-    status,
-    vendorStatus: `${taskStatus.supplierStatus}/${taskStatus.wbStatus}`,
-    lines: order.lines.map((line) => {
-      const shipped = unit === "shipped" || line.shippedQuantity > 0;
-      return { ...line, openQuantity: Number(unit === "open" && !shipped), shippedQuantity: Number(shipped) };
-    }),
+    status: ORDER_STATUS[fate],
+    vendorStatus: labelOf(status),
+    lines: order.lines.map((line) => ({ ...line, ...units })),
   };
-}
-
-/** A seller's cancellation reads the same before and after hand-over; only a scan tells them apart. */
-export function withScan(order: OrderSnapshot, task: Task | undefined): OrderSnapshot {
-  if (order.status !== "cancelled" || task?.scanPrice === undefined) return order;
-  return { ...order, lines: order.lines.map((line) => ({ ...line, shippedQuantity: 1 })) };
 }

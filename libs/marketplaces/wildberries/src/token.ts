@@ -1,9 +1,11 @@
-import { VendorError } from "@shelfsync/ports";
+import { isTestEnvironment, VendorError } from "@shelfsync/ports";
 import { z } from "zod";
 
 export interface Token {
   readonly sellerId: string;
   readonly expiresAt: Date;
+  /** For Wildberries' own sandbox, which has neither returns nor promotions. */
+  readonly isTest: boolean;
   /** A base token without a service's secret, which gets far lower limits. */
   readonly isPlainBase: boolean;
   readonly readsReturns: boolean;
@@ -36,6 +38,9 @@ const claimsSchema = z.object({
 
 const refusal = (code: string, message: string): VendorError => new VendorError("account", code, message);
 
+export const missingScope = (category: string): VendorError =>
+  refusal("missing-scope", `The Wildberries token lacks the category ${category}`);
+
 /** Reads the claims and refuses a token that cannot do the job. Only Wildberries can check the signature. */
 export function readToken(credentials: Readonly<Record<string, string>>): Token {
   const { token, clientSecret } = credentialsSchema.safeParse(credentials).data ?? {};
@@ -47,15 +52,19 @@ export function readToken(credentials: Readonly<Record<string, string>>): Token 
     );
   }
   const has = (bit: number): boolean => ((BigInt(claims.s) >> BigInt(bit)) & 1n) === 1n;
-
-  if (claims.acc === TYPE.test || claims.t) {
-    throw refusal("test-token", "A Wildberries test token cannot reach a real shop");
+  const isTest = isTestEnvironment(credentials);
+  const isTestToken = claims.acc === TYPE.test || claims.t;
+  if (isTestToken && !isTest) {
+    throw refusal("test-token", "A Wildberries test token works only with the environment set to test");
   }
+  if (isTest && !isTestToken)
+    throw refusal("production-token", "Wildberries' sandbox takes only a test token");
   if (has(BIT.readOnly)) {
     throw refusal("read-only-token", "The Wildberries token is read-only, so it cannot set stock");
   }
+  // A test token may name no category at all.
   const missing = (["content", "marketplace"] as const).filter((scope) => !has(BIT[scope]));
-  if (missing.length > 0) {
+  if (missing.length > 0 && !isTest) {
     throw refusal("missing-scope", `The Wildberries token lacks these categories: ${missing.join(", ")}`);
   }
   // Only a registered cloud service has a secret, and Wildberries bars those from using personal tokens.
@@ -69,9 +78,10 @@ export function readToken(credentials: Readonly<Record<string, string>>): Token 
   return {
     sellerId: claims.sid,
     expiresAt: new Date(claims.exp * 1000),
-    isPlainBase: !hasFullLimits,
-    readsReturns: has(BIT.analytics),
-    setsPrices: has(BIT.prices),
+    isTest,
+    isPlainBase: !hasFullLimits && !isTest,
+    readsReturns: has(BIT.analytics) && !isTest,
+    setsPrices: has(BIT.prices) || isTest,
     headers: { Authorization: token, ...(clientSecret && { "X-Client-Secret": clientSecret }) },
   };
 }

@@ -1,7 +1,8 @@
 import type { Vendor } from "../vendor";
 
 export const vendor: Vendor = {
-  documents: /^wildberries-.+\.openapi\.json$/,
+  // The one method of the analytics file has been withdrawn.
+  documents: /^(wildberries-(?!analytics).+|wb-(item-returns|promotions|fulfilment))\.openapi\.json$/,
   schemaRepairs: [
     {
       reason: "The two carrier cancellations are described in the text but missing from the enums.",

@@ -1,4 +1,4 @@
-import { offersOf } from "./directory";
+import { cardSchema, offersOf } from "./cards";
 
 test.each([
   [["0"], ["TEE"]],
@@ -12,9 +12,9 @@ test.each([
   ],
 ])("a card with the sizes %j has the seller SKUs %j", (names, sellerSkus) => {
   const sizes = names.map((techSize, index) => ({ chrtID: String(100 + index), techSize }));
-  expect(offersOf({ nmID: "1", vendorCode: "TEE", sizes }).map((offer) => offer.sellerSku)).toEqual(
-    sellerSkus,
-  );
+  expect(
+    offersOf(cardSchema.parse({ nmID: "1", vendorCode: "TEE", sizes })).map((offer) => offer.sellerSku),
+  ).toEqual(sellerSkus);
 });
 
 test.each([
@@ -25,6 +25,7 @@ test.each([
 ])("%j items in the package is the pack size %s", (value, packSize) => {
   const characteristics = [{ name: "Количество предметов в упаковке", value }];
   expect(
-    offersOf({ nmID: "1", vendorCode: "TEE", characteristics, sizes: [{ chrtID: "2" }] })[0].packSize,
+    offersOf(cardSchema.parse({ nmID: "1", vendorCode: "TEE", characteristics, sizes: [{ chrtID: "2" }] }))[0]
+      .packSize,
   ).toBe(packSize);
 });

@@ -1,0 +1,120 @@
+// Turns tasks into orders. The lists carry no status, and a status does not always say whether the unit left.
+import type { OrderSnapshot } from "@shelfsync/domain";
+import { type List, type Orders, type UnclearItem, unknownState, VendorError } from "@shelfsync/ports";
+
+import type { Api } from "./api";
+import { hasLeft, retryOf, type Task, toSnapshot, unclearTask, withFate } from "./task";
+import { findTasks, SURE_HISTORY_MS } from "./task-list";
+import { isSupplyScanned, statusesOf } from "./task-queries";
+import { labelOf, ruleFor, type TaskStatus } from "./task-states";
+
+export interface Sighting {
+  readonly order: OrderSnapshot;
+  readonly status: TaskStatus;
+}
+
+/** Undefined where Wildberries does not tell. */
+type Scan = boolean | undefined;
+
+/** A method that is down delays only the cancellations that need it. */
+function noAnswer(error: unknown): undefined {
+  if (error instanceof VendorError && (error.kind === "unknown" || error.kind === "refused")) return;
+  throw error;
+}
+
+const needsScan = ({ order, status }: Sighting): boolean => ruleFor(status) === "by-scan" && !hasLeft(order);
+
+/** By task id. A free acceptance may show no `scanPrice`, so the supply is asked too. */
+async function scansOf(api: Api, tasks: readonly Task[]): Promise<Map<string, Scan>> {
+  const bySupply = new Map<string, Scan>();
+  const scans = new Map<string, Scan>();
+  for (const { id, scanPrice, supplyId } of tasks) {
+    if (scanPrice || !supplyId) {
+      scans.set(id, Boolean(scanPrice));
+      continue;
+    }
+    if (!bySupply.has(supplyId)) bySupply.set(supplyId, await isSupplyScanned(api, supplyId).catch(noAnswer));
+    scans.set(id, bySupply.get(supplyId));
+  }
+  return scans;
+}
+
+function conclude(
+  sightings: readonly Sighting[],
+  scans: ReadonlyMap<string, Scan>,
+): Required<Omit<Orders, "settledIds">> {
+  const unclear: UnclearItem[] = [];
+  const orders = sightings.map(({ order, status }) => {
+    const { orderId: id, placedAt } = order;
+    const rule = ruleFor(status);
+    if (rule === undefined) unclear.push(unknownState(id, labelOf(status), retryOf(placedAt)));
+    if (rule !== "by-scan") return withFate(order, status, rule ?? "open");
+
+    const scanned = hasLeft(order) || scans.get(id);
+    if (scanned !== undefined) return withFate(order, status, scanned ? "gone" : "freed");
+    const message = `It is cancelled (${labelOf(status)}), and stays reserved until Wildberries says whether it was scanned`;
+    unclear.push({ id, code: "scan-unknown", message, offerIds: [], retry: retryOf(placedAt) });
+    // With its former status, so that the next check sees a change and asks again.
+    return order;
+  });
+  return { orders, unclear };
+}
+
+/**
+ * Tasks from a list. One whose status does not come is open. With `repeats` they may have been freed long ago, and a
+ * supply that went since then says nothing of them, so those that only a supply can decide are left out.
+ */
+export async function readListed(api: Api, list: List<Task>, now: Date, repeats = false): Promise<Orders> {
+  const tasks = [...new Map(list.items.map((task) => [task.id, task])).values()];
+  const odd = list.unreadable.map(unclearTask);
+  const statuses = await statusesOf(
+    api,
+    [...tasks, ...odd].map(({ id }) => id),
+  );
+  const ruleOf = ({ id }: { id: string }): ReturnType<typeof ruleFor> => {
+    const status = statuses.get(id);
+    return status && ruleFor(status);
+  };
+
+  const kept = tasks.filter(
+    (task) => !(repeats && ruleOf(task) === "by-scan" && task.supplyId && !task.scanPrice),
+  );
+  const sightings = kept.flatMap((task) => {
+    const status = statuses.get(task.id);
+    return status ? [{ order: toSnapshot(task, now), status }] : [];
+  });
+  const scans = await scansOf(
+    api,
+    kept.filter((task) => ruleOf(task) === "by-scan"),
+  );
+  const { orders, unclear } = conclude(sightings, scans);
+  return {
+    orders: [...orders, ...tasks.filter(({ id }) => !statuses.has(id)).map((task) => toSnapshot(task, now))],
+    unclear: [...unclear, ...odd.filter((item) => ruleOf(item) !== "freed")],
+    settledIds: odd.filter((item) => ruleOf(item) === "freed").map(({ id }) => id),
+  };
+}
+
+/** Stored orders with their present statuses. One that the reply leaves out is left out. */
+export async function sight(api: Api, orders: readonly OrderSnapshot[]): Promise<Sighting[]> {
+  const statuses = await statusesOf(
+    api,
+    orders.map((order) => order.orderId),
+  );
+  return orders.flatMap((order) => {
+    const status = statuses.get(order.orderId);
+    return status ? [{ order, status }] : [];
+  });
+}
+
+/** What became of stored orders. Looks up the tasks whose cancellation may have come after hand-over. */
+export async function readStored(api: Api, sightings: readonly Sighting[], now: Date): Promise<Orders> {
+  const doubtful = sightings.filter(needsScan).map(({ order }) => order);
+  const isListed = (order: OrderSnapshot): boolean => Number(now) - Number(order.placedAt) < SURE_HISTORY_MS;
+  const dates = new Map(doubtful.filter(isListed).map((order) => [order.orderId, Number(order.placedAt)]));
+  const found = await findTasks(api, dates).catch(noAnswer);
+  const scans = await scansOf(api, found?.items ?? []);
+  // Nothing will ever tell, and a unit too few is the lesser harm.
+  for (const order of doubtful) if (!isListed(order)) scans.set(order.orderId, true);
+  return conclude(sightings, scans);
+}
