@@ -40,7 +40,8 @@ export function createDirectory(api: Api): AccountDirectory {
 
   /** A card in the bin sells while it has stock. One that has none is left out, or linking would put it on sale. */
   async function binnedOnSale(): Promise<Offer[]> {
-    const binned = (await Array.fromAsync(offerPages(api, "trash"))).flat();
+    const binned: Offer[] = [];
+    for await (const offers of offerPages(api, "trash")) binned.push(...offers);
     if (binned.length === 0) return [];
     const stocked = new Set<string>();
     for (const { id } of await locations()) {
