@@ -2,8 +2,6 @@
 
 import { LANE_WAKE_CHANNEL, type AccountKey, type Sql } from "@shelfsync/catalog";
 
-import { BREAKER_CODE } from "./breaker";
-
 export interface HeldRow {
   readonly tenant: string;
   readonly account: string;
@@ -26,7 +24,7 @@ export function readHolds(sql: Sql, tenantId: string): Promise<HeldRow[]> {
 }
 
 /** Ends a statement that has updated ledger rows as `changed`: audits them, wakes their lanes and lists them. */
-const AUDIT_AND_WAKE = `
+export const AUDIT_AND_WAKE = `
   audited AS (
     INSERT INTO delivery.audit (tenant_id, marketplace, account, target, sku, action, version, value, cause, status, message)
     SELECT c.tenant_id, a.marketplace, c.account, c.target, c.sku, 'set-' || c.kind, c.version, c.value, c.cause, 'approved',
@@ -72,24 +70,5 @@ export async function approveAhead(
        WHERE (a.tenant_id, a.sku, a.account, a.target, a.action, a.value, a.status)
            = (l.tenant_id, l.sku, l.account, l.target, 'set-price', n."priceMinor", 'confirmed'))`,
     [JSON.stringify(prices)],
-  );
-}
-
-/** Releases what the breaker holds for a tenant, or for one of its accounts or kinds. */
-export function releaseBreaker(
-  sql: Sql,
-  scope: { tenant: string; account?: string; kind?: string },
-): Promise<Released[]> {
-  return sql.rows<Released>(
-    `WITH changed AS (
-       UPDATE delivery.ledger l SET stage = 'send', due_at = now(), status = 'approved', vendor_code = NULL, message = NULL
-       WHERE l.kind = coalesce($3, l.kind) AND l.tenant_id = $1 AND l.account = coalesce($2, l.account)
-         AND l.dirty_since IS NOT NULL AND l.stage = 'held' AND l.vendor_code = '${BREAKER_CODE}'
-       RETURNING l.*),
-     opened AS (
-       UPDATE delivery.breakers b SET changes = 0, open_until = now() + interval '30 seconds'
-       WHERE (b.kind, b.tenant_id, b.account) IN (SELECT kind, tenant_id, account FROM changed)),
-     ${AUDIT_AND_WAKE}`,
-    [scope.tenant, scope.account, scope.kind],
   );
 }

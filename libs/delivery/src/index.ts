@@ -25,6 +25,7 @@ export * from "./ledger/row";
 export * from "./ownership";
 export * from "./read-content";
 export * from "./read-prices";
+export * from "./release";
 export * from "./report";
 export * from "./set-aside";
 export * from "./storable-text";
