@@ -75,6 +75,15 @@ test("a database of format 1 keeps every row, every view still answers, and SQL 
     }
     for (const view of relations.filter(({ isView }) => isView)) await rowsOf(database, view);
     expect(await shown()).toEqual(shownBefore);
+    await database.rows("INSERT INTO catalog.tenants (id, name, currency) VALUES ('new', 'New', 'EUR')");
+    expect(
+      await database.rows(
+        `SELECT DISTINCT id = 'new' AS "isNew", stock_policy, split_safety FROM catalog.tenants ORDER BY 1`,
+      ),
+    ).toEqual([
+      { isNew: false, stock_policy: "mirror", split_safety: 50 },
+      { isNew: true, stock_policy: "split", split_safety: 25 },
+    ]);
     const STILL = "(tenant_id, sku) = ('demo', 'DEMO-STILL')";
     await database.rows(`UPDATE catalog.stock_levels SET on_hand = 42 WHERE ${STILL}`);
     expect(

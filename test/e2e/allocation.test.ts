@@ -8,7 +8,7 @@ const THREE = ["ozon", "wildberries", "yandex-market"];
 async function splittingShop(stock, options = {}) {
   const shop = await liveShop(stock, { marketplaces: THREE, speed: 200, applyDelayMs: 300, ...options });
   await shop.setAccounts("settle_time = '2 s'");
-  await api("PATCH", `/tenants/${shop.id}`, { stockPolicy: "split" });
+  await api("PATCH", `/tenants/${shop.id}`, { stockPolicy: "split", splitSafety: 50 });
   return shop;
 }
 
@@ -104,7 +104,7 @@ test.concurrent("a bundle and its part share the part's last units", async () =>
   const shop = await liveShop({ PART: 2, PAIR: null }, { marketplaces: ["wildberries"] });
   await shop.sql("INSERT INTO catalog.bundle_parts VALUES ($1, 'PAIR', 'PART', 2)");
   await shop.shows({ PART: 2, PAIR: 1 });
-  await api("PATCH", `/tenants/${shop.id}`, { stockPolicy: "split" });
+  await api("PATCH", `/tenants/${shop.id}`, { stockPolicy: "split", splitSafety: 50 });
   await shop.has(
     "SELECT sum(quantity * CASE sku WHEN 'PAIR' THEN 2 ELSE 1 END) AS units FROM catalog.stock_shares WHERE tenant_id = $1",
     [{ units: 2 }],
@@ -116,7 +116,7 @@ test.concurrent("a bundle and its part share the part's last units", async () =>
 test.concurrent("an offer that refuses writes keeps the last unit until it is read as empty", async () => {
   const shop = await liveShop({ LAST: 40 });
   await shop.setAccounts("settle_time = '0', reconcile_every = '10 s'");
-  await api("PATCH", `/tenants/${shop.id}`, { stockPolicy: "split" });
+  await api("PATCH", `/tenants/${shop.id}`, { stockPolicy: "split", splitSafety: 50 });
   await shop.ozon.edit("LAST", { refuseStock: "PRODUCT_IS_ARCHIVED" });
   await shop.setStock({ LAST: 1 });
   await shop.ledgerHas(shop.wildberries, "LAST", { value: 0, dirty: false, reason: "shared-out" });

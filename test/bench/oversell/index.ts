@@ -13,8 +13,9 @@ export const options = {
 
 /** One draw of channels is noisy: a few collisions make most of the oversold units. */
 const DRAWS = 8;
-const DEFAULT_SAFETY = 50;
+/** The target for overselling is judged at safety 50. The default, 25, must keep more of the sales. */
 const LEAST_SALES_PERCENT = 98;
+const LEAST_SALES_PERCENT_BY_DEFAULT = 99;
 const BEHAVIOURS = ["nets", "overwrites"];
 
 const POLICIES = {
@@ -23,7 +24,7 @@ const POLICIES = {
   "buffer-2": () => mirror(2),
   "buffer-5": () => mirror(5),
   "split-safety-25": (skus) => split(25, appealOf(skus)),
-  split: (skus) => split(DEFAULT_SAFETY, appealOf(skus)),
+  split: (skus) => split(50, appealOf(skus)),
   "split-safety-75": (skus) => split(75, appealOf(skus)),
 };
 
@@ -71,6 +72,7 @@ export function run(flags, report) {
     for (const behaviour of BEHAVIOURS) {
       const results = compare(drawn, behaviour);
       const meets =
+        results["split-safety-25"].salesPercent >= LEAST_SALES_PERCENT_BY_DEFAULT &&
         results.split.salesPercent >= LEAST_SALES_PERCENT &&
         results.split.oversoldUnits <= mostOfMirror * results.mirror.oversoldUnits;
       met &&= meets || !isJudged;

@@ -39,7 +39,10 @@ async function addSeller(stack, seller) {
     speed,
     behaviour,
   });
-  await database.rows("INSERT INTO catalog.tenants (id, name, currency) VALUES ($1, $1, $2)", [id, currency]);
+  await database.rows(
+    "INSERT INTO catalog.tenants (id, name, currency, stock_policy) VALUES ($1, $1, $2, 'mirror')",
+    [id, currency],
+  );
   await database.rows("INSERT INTO catalog.warehouses (tenant_id, id) VALUES ($1, 'main')", [id]);
   const path = `/tenants/${id}/accounts/${id}`;
   const connection = { marketplace, sandbox: true, sandboxSpeed: speed, credentials };

@@ -92,7 +92,7 @@ async function addCatalog(
 ): Promise<void> {
   const begunMs = Date.now();
   await database.rows(
-    `WITH tenant AS (INSERT INTO catalog.tenants (id, name, currency) VALUES ($1, $1, 'RUB')),
+    `WITH tenant AS (INSERT INTO catalog.tenants (id, name, currency, stock_policy) VALUES ($1, $1, 'RUB', 'mirror')),
        warehouse AS (INSERT INTO catalog.warehouses (tenant_id, id) VALUES ($1, 'main')),
        product AS (
          INSERT INTO catalog.products (tenant_id, sku, title, description, list_price_minor, cost_minor)

@@ -31,7 +31,7 @@ afterAll(async () => {
   await database.close();
 });
 
-/** A tenant of its own, with the warehouse `main`. In its SQL, $1 is its id. */
+/** A tenant of its own that mirrors its stock, with the warehouse `main`. In its SQL, $1 is its id. */
 export class Shop {
   id = `shop-${randomBytes(4).toString("hex")}`;
   test = expect.getState().currentTestIdentity();
@@ -177,7 +177,9 @@ export async function emptyShop() {
   await disconnect(shops.filter(({ test }) => test?.status === "done"));
   const shop = new Shop();
   shops.push(shop);
-  await shop.sql("INSERT INTO catalog.tenants (id, name, currency) VALUES ($1, $1, 'RUB')");
+  await shop.sql(
+    "INSERT INTO catalog.tenants (id, name, currency, stock_policy) VALUES ($1, $1, 'RUB', 'mirror')",
+  );
   await shop.sql("INSERT INTO catalog.warehouses (tenant_id, id) VALUES ($1, 'main')");
   return shop;
 }

@@ -29,8 +29,9 @@ export async function seedSeller(database: Database, sandbox: Sandbox, seller: D
   );
 }
 
-async function addCatalog(sql: Sql, { id, name, currency, products }: DemoSeller): Promise<void> {
+async function addCatalog(sql: Sql, { id, name, currency, mirrors, products }: DemoSeller): Promise<void> {
   await addTenant(sql, id, name, currency);
+  if (mirrors) await sql.rows("UPDATE catalog.tenants SET stock_policy = 'mirror' WHERE id = $1", [id]);
   await sql.rows("INSERT INTO catalog.exchange_rates SELECT $1, 'RUB', 'EUR', 1.0 / $2 WHERE $3 = 'RUB'", [
     id,
     ROUBLES_PER_EURO,

@@ -28,6 +28,8 @@ export interface DemoSeller {
   readonly currency: string;
   readonly marketplaces: readonly DemoMarketplace[];
   readonly buffer: number;
+  /** Shows even its last unit on every marketplace, so that any figure can be followed there. */
+  readonly mirrors?: true;
   readonly products: readonly DemoProduct[];
 }
 
@@ -37,6 +39,7 @@ export const STILL_SKU = "DEMO-STILL";
 export const DEMO_SELLERS: readonly DemoSeller[] = [
   {
     id: "demo",
+    mirrors: true,
     name: "Demo kitchen shop",
     currency: "RUB",
     marketplaces: ["ozon", "wildberries", "yandex-market", "bol", "amazon", "marktplaats"],
