@@ -1,7 +1,8 @@
-import { type Admission, type Call, withHeaders } from "../core/simulator";
+import { type Admission, type Call, Refusal, type Reply, withHeaders } from "../core/simulator";
 import { SECOND_MS } from "../core/time";
+import { categoryOperation } from "./categories";
 import type { MarktplaatsAccount } from "./settings";
-import { TOKEN_PATH, type Tokens } from "./tokens";
+import { badToken, bearerOf, noToken, TOKEN_PATH, type Tokens } from "./tokens";
 import { BASE_PATH, failure, mediaType, notFound, type Operation, throttled } from "./wire";
 
 function decode(parameter: string): string {
@@ -9,6 +10,21 @@ function decode(parameter: string): string {
     return decodeURIComponent(parameter);
   } catch {
     throw notFound();
+  }
+}
+
+const pathOf = ({ path }: Call): string => (path.startsWith(BASE_PATH) ? path.slice(BASE_PATH.length) : "");
+
+/** For a call that names no seller. Only categories are open to all. */
+export function answerStranger(call: Call): Reply {
+  if (call.path === TOKEN_PATH || bearerOf(call) !== undefined) return badToken();
+  const match = call.method === "GET" && categoryOperation.path.exec(pathOf(call));
+  if (!match) return noToken();
+  try {
+    return categoryOperation.run(call, match.slice(1));
+  } catch (error) {
+    if (error instanceof Refusal) return error.reply;
+    throw error;
   }
 }
 
@@ -23,7 +39,7 @@ export function admit(
   const refusal = tokens.refuse(call);
   if (refusal) return { refusal };
 
-  const path = call.path.startsWith(BASE_PATH) ? call.path.slice(BASE_PATH.length) : "";
+  const path = pathOf(call);
   const operation = operations.find((each) => each.method === call.method && each.path.test(path));
   if (!operation) return { refusal: notFound().reply };
   const type = mediaType(operation.media);

@@ -52,7 +52,7 @@ const adSchema = z.strictObject({
   bidMicros: z.string().regex(/^(\d+|AUTOMATIC)$/),
   budgets: z.strictObject({ daily: budget, total: budget }),
   vendorId: z.string().refine(isVendorId).optional(),
-  campaignId: z.int().optional(),
+  campaignId: z.union([z.int(), z.int64()]).optional(),
   phoneNumber: z.string().max(32).optional(),
   allowContactByEmail: z.boolean().optional(),
   links: z.strictObject({ url: address.optional(), displayUrl: z.string().max(256).optional() }).default({}),

@@ -2,20 +2,23 @@ import type { Call, Reply } from "../core/simulator";
 import { takePage } from "../core/sorted-index";
 import { iso, MINUTE_MS } from "../core/time";
 import { type AdInput, parseAd, type UserStatus, userStatus } from "./ad-input";
-import type { Ad, Ads } from "./ads";
+import { type Ad, type Ads, publicIdOf, updated } from "./ads";
+import { campaignIdOf } from "./campaigns";
 import type { MarktplaatsAccount } from "./settings";
-import { BASE_PATH, Invalid, limitOf, notFound, ok, type Operation } from "./wire";
+import { BASE_PATH, Invalid, limitOf, newId, notFound, ok, type Operation } from "./wire";
 
 const IMAGE_DOWNLOAD_MS = MINUTE_MS;
 const DEFAULT_STATUSES = { all: undefined, running: ["ACTIVE", "DOMAIN_PENDING", "SUSPENDED_BY_CS"] };
 
 type Write = { readonly id: number } & ({ readonly input: AdInput } | { readonly status: UserStatus });
 
-/** A list repeats its name, or is separated by commas. */
+/** A list is separated by commas. Of a repeated name, only the first counts. */
 const listIn = (call: Call, name: string): string[] | undefined =>
-  call.query[name] === undefined ? undefined : [call.query[name]].flat().map(String).join().split(",");
+  call.query[name] === undefined ? undefined : [call.query[name]].flat().map(String)[0]?.split(",");
 
 const saves = (call: Call): boolean => !call.ignored && call.query._validate !== "true";
+
+const downloadOf = (src: string): string => (URL.parse(src)?.hostname.endsWith(".invalid") ? "ERROR" : "OK");
 
 function found(ad: Ad | undefined): Ad {
   if (!ad) throw notFound();
@@ -31,17 +34,18 @@ export function adOperations(account: MarktplaatsAccount, ads: Ads): Operation[]
   });
 
   function shape(ad: Ad, wish?: UserStatus): object {
-    const { id, body } = ad;
+    const { body } = ad;
+    const id = publicIdOf(ad);
     const hasImages = account.now() - ad.updatedMs >= IMAGE_DOWNLOAD_MS / account.row.speed;
     return {
       ...structuredClone(body),
       id,
       status: ads.statusOf(ad, wish),
-      campaignId: body.campaignId ?? Number(account.row.sellerId),
+      campaignId: body.campaignId ?? campaignIdOf(account),
       dateCreated: iso(ad.createdMs),
       dateLastUpdated: iso(ad.updatedMs),
       links: { ...body.links, self: `${BASE_PATH}/ad/${id}` },
-      images: body.images.map(({ src }) => ({ src, status: hasImages ? "OK" : "PENDING" })),
+      images: body.images.map(({ src }) => ({ src, status: hasImages ? downloadOf(src) : "PENDING" })),
       budgets: {
         daily: { ...body.budgets.daily, spentMicros: "0" },
         total: { ...body.budgets.total, spentMicros: "0" },
@@ -59,7 +63,7 @@ export function adOperations(account: MarktplaatsAccount, ads: Ads): Operation[]
     const statuses = listIn(call, "status") ?? DEFAULT_STATUSES[account.behaviour.unfilteredList];
     const sinceMs = Date.parse(listIn(call, "changedSince")?.[0] ?? iso(0));
     const afterId = Number(Buffer.from(listIn(call, "pageToken")?.[0] ?? "", "base64").toString());
-    const named = ids && [...new Set(ids)].flatMap((id) => ads.withId(Number(id)) ?? []);
+    const named = ids && [...new Set(ids)].flatMap((id) => ads.withPublicId(id) ?? []);
     const matches = (named?.sort((a, b) => a.id - b.id) ?? [...ads.byId.range()]).filter(
       (ad) => ad.updatedMs >= sinceMs && (statuses?.includes(ads.statusOf(ad)) ?? true),
     );
@@ -77,7 +81,7 @@ export function adOperations(account: MarktplaatsAccount, ads: Ads): Operation[]
   function create(call: Call): Reply {
     const input = parseAd(call.body);
     ads.check(undefined, input);
-    const id = saves(call) ? ads.create(input, account.now()).id : account.nextKey();
+    const id = saves(call) ? publicIdOf(ads.create(input, account.now())) : newId(account, account.nextKey());
     return { status: 201, headers: { location: `${BASE_PATH}/ad/${id}` } };
   }
 
@@ -86,25 +90,29 @@ export function adOperations(account: MarktplaatsAccount, ads: Ads): Operation[]
     if (call.surviving([ad], () => ads.offerOf(ad).sku).length === 0) return ok(shape(ad));
     const reply =
       "input" in write
-        ? shape({ ...ad, body: ads.bodyAfter(ad, write.input), updatedMs: account.now() }, write.input.status)
+        ? shape(
+            { ...updated(ad), body: ads.bodyAfter(ad, write.input), updatedMs: account.now() },
+            write.input.status,
+          )
         : shape(ad, write.status);
     if (saves(call)) schedule(write, account.row.applyDelayMs);
     return ok(reply);
   }
 
   function replace(call: Call, [id]: string[]): Reply {
-    const ad = found(ads.withId(Number(id)));
+    const ad = found(ads.withPublicId(id));
     const input = parseAd(call.body);
     ads.check(ad, input);
     return accept(call, ad, { id: ad.id, input });
   }
 
   function setStatus(call: Call, [id, asked]: string[]): Reply {
-    const ad = found(ads.withId(Number(id)));
+    const ad = found(ads.withPublicId(id));
     const status = userStatus.safeParse(asked).data;
     if (!status) throw new Invalid(2001, "field 'status' has an invalid value", "status");
     ads.checkStatus(ad, status);
-    return accept(call, ad, { id: ad.id, status });
+    const reply = accept(call, ad, { id: ad.id, status });
+    return account.behaviour.statusReply === "ad" ? reply : ok({});
   }
 
   const media = "ad-v5";
@@ -115,7 +123,7 @@ export function adOperations(account: MarktplaatsAccount, ads: Ads): Operation[]
       method: "GET",
       path: /^\/ad\/(\d+)$/,
       media,
-      run: (_, [id]) => ok(shape(found(ads.withId(Number(id))))),
+      run: (_, [id]) => ok(shape(found(ads.withPublicId(id)))),
     },
     {
       method: "GET",

@@ -6,10 +6,13 @@ import type { Table } from "../core/store";
 import { type AdInput, isVendorId, type UserStatus } from "./ad-input";
 import { DEFAULT_CATEGORY_ID, leafWithId } from "./categories";
 import type { Hold, MarktplaatsAccount, Traits } from "./settings";
-import { Invalid } from "./wire";
+import { type Id, Invalid, keyIn, newId } from "./wire";
 
 export interface Ad {
+  /** The key of its offer. */
   readonly id: number;
+  /** What the API calls it, if not `id`. */
+  readonly publicId?: Id;
   readonly createdMs: number;
   updatedMs: number;
   body: Omit<AdInput, "status">;
@@ -18,7 +21,12 @@ export interface Ad {
   feedRow?: string;
 }
 
+export const publicIdOf = (ad: Ad): Id => ad.publicId ?? ad.id;
+
 export const SELLER_POSTCODE = "1011AB";
+
+/** An update of the whole ad lifts a suspension. */
+export const updated = (ad: Ad): Ad => (ad.hold === "SUSPENDED_BY_CS" ? { ...ad, hold: undefined } : ad);
 
 export class Ads {
   readonly byId = new SortedIndex<Ad>((ad) => [ad.id, 0]);
@@ -32,6 +40,11 @@ export class Ads {
 
   withId(id: number): Ad | undefined {
     return this.table.rows.get(id);
+  }
+
+  withPublicId(id = ""): Ad | undefined {
+    const ad = this.withId(keyIn(id));
+    return ad && String(publicIdOf(ad)) === id ? ad : undefined;
   }
 
   withVendorId(vendorId: string): Ad | undefined {
@@ -57,7 +70,7 @@ export class Ads {
 
   checkStatus(ad: Ad, status: UserStatus): void {
     const wish = this.wishOf(ad);
-    const isLocked = ad.hold === "DELETED_BY_CS" || (ad.hold === "SUSPENDED_BY_CS" && status !== "DELETED");
+    const isLocked = ad.hold === "DELETED_BY_CS" || (ad.hold === "SUSPENDED_BY_CS" && status === "ACTIVE");
     if (wish === "DELETED" || isLocked) throw new Invalid(2017, `The ad is ${this.statusOf(ad)}`, "status");
     if (wish === status) return;
     refuseWith(this.offerOf(ad).refuseStock);
@@ -79,7 +92,7 @@ export class Ads {
       return;
     }
     if (categoryId !== ad.body.categoryId) throw new Invalid(2012, "An ad keeps its category", "categoryId");
-    this.checkStatus(ad, status);
+    this.checkStatus(updated(ad), status);
     if (input.price.amountCents !== ad.body.price.amountCents) refuseWith(this.offerOf(ad).refusePrice);
   }
 
@@ -98,7 +111,8 @@ export class Ads {
     const sku = name === "" || offers.bySku.has(name) ? `${name}#${id}` : name;
     const priceMinor = input.price.amountCents ?? 0;
     offers.save({ key: id, sku, barcode: String(id), levels: {}, priceMinor, archived: false });
-    const ad = { id, createdMs: atMs, updatedMs: atMs, body: this.bodyAfter(undefined, input) };
+    const body = this.bodyAfter(undefined, input);
+    const ad = { id, publicId: newId(this.account, id), createdMs: atMs, updatedMs: atMs, body };
     this.setStatus(ad, input.status, atMs);
     return ad;
   }
@@ -107,6 +121,7 @@ export class Ads {
     const offer = this.offerOf(ad);
     const priceMinor = input.price.amountCents ?? 0;
     ad.body = this.bodyAfter(ad, input);
+    ad.hold = updated(ad).hold;
     if (priceMinor !== offer.priceMinor) this.account.offers.setPrice(offer, priceMinor, "api", atMs);
     this.setStatus(ad, input.status, atMs);
   }
@@ -165,7 +180,13 @@ export class Ads {
       images: [{ src: `https://shop.example/${offer.key}.jpg` }],
       attributes: [{ key: "Conditie", label: "Conditie", locale: "nl", type: "STRING", value: "Nieuw" }],
     };
-    return { id: offer.key, createdMs: now(), updatedMs: now(), body };
+    return {
+      id: offer.key,
+      publicId: newId(this.account, offer.key),
+      createdMs: now(),
+      updatedMs: now(),
+      body,
+    };
   }
 
   private checkRoom(categoryId: number, status: UserStatus): void {

@@ -8,7 +8,18 @@ import type { Ad, Ads } from "./ads";
 import { download, FeedRejected, parseFeed, type Row } from "./feed-file";
 import { adOfRow } from "./feed-row";
 import type { MarktplaatsAccount } from "./settings";
-import { failure, Invalid, isWebAddress, limitOf, notFound, ok, type Operation } from "./wire";
+import {
+  failure,
+  type Id,
+  Invalid,
+  isWebAddress,
+  keyIn,
+  limitOf,
+  newId,
+  notFound,
+  ok,
+  type Operation,
+} from "./wire";
 
 const MAX_SAMPLE = 100;
 
@@ -18,6 +29,8 @@ const configSchema = z
 
 interface Import {
   readonly id: number;
+  /** What the API calls it, if not `id`. */
+  readonly publicId?: Id;
   readonly url: string;
   readonly dateCreated: string;
   status: "PENDING" | "DONE" | "REJECTED";
@@ -27,8 +40,8 @@ interface Import {
   readonly errors: Record<string, { count: number; vendorIdsSample: string[]; rowNumbersSample: string[] }>;
 }
 
-const head = ({ id, url, dateCreated, status, error }: Import): object => ({
-  id,
+const head = ({ id, publicId = id, url, dateCreated, status, error }: Import): object => ({
+  id: publicId,
   url,
   dateCreated,
   status,
@@ -93,7 +106,7 @@ export class Feed {
         method: "GET",
         path: /^\/feed\/import\/(\d+)\/detail$/,
         media: "feedimportdetail-v2",
-        run: (_call, [id]) => ok(detail(this.importWithId(Number(id)))),
+        run: (_call, [id = ""]) => ok(detail(this.importWithId(keyIn(id)))),
       },
     ];
   }
@@ -104,8 +117,10 @@ export class Feed {
     const { enabled, feedUrl: url } = this.configs.rows.get("config") ?? {};
     if (!enabled || url === undefined) throw new ControlError(409, `${row.name} has no feed enabled`);
     const counts = { read: 0, failed: 0, errors: {} };
+    const id = nextKey();
     const record: Import = {
-      id: nextKey(),
+      id,
+      publicId: newId(this.account, id),
       url,
       dateCreated: iso(now()),
       status: "PENDING",

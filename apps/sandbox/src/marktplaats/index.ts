@@ -2,9 +2,10 @@ import { randomUUID } from "node:crypto";
 
 import { ControlError } from "../core/control-error";
 import type { Shop, Simulator } from "../core/simulator";
-import { admit } from "./access";
+import { admit, answerStranger } from "./access";
 import { adOperations } from "./ad-operations";
-import { Ads } from "./ads";
+import { Ads, publicIdOf } from "./ads";
+import { campaignRuns, campaignsOperation } from "./campaigns";
 import { categoryOperation } from "./categories";
 import { Feed } from "./feed";
 import {
@@ -15,8 +16,8 @@ import {
   switches,
   type Traits,
 } from "./settings";
-import { badToken, consentPage, newRefreshToken, sellerIdOf, Tokens } from "./tokens";
-import { failure, ok, type Operation, throttled } from "./wire";
+import { consentPage, newRefreshToken, sellerIdOf, Tokens } from "./tokens";
+import { failure, HOSTS, ok, type Operation, throttled } from "./wire";
 
 const CODES_BY_STATUS: Readonly<Record<number, number>> = { 400: 2001, 401: 1008, 403: 1003, 404: 1004 };
 
@@ -40,6 +41,7 @@ function open(account: MarktplaatsAccount): Shop<Traits> {
   const operations = [
     userOperation(account),
     categoryOperation,
+    campaignsOperation(account),
     ...adOperations(account, ads),
     ...feed.operations(),
   ];
@@ -54,10 +56,11 @@ function open(account: MarktplaatsAccount): Shop<Traits> {
       const ad = ads.withId(offer.key);
       if (!ad) return {};
       const status = ads.statusOf(ad);
-      const { vendorId, title, description, categoryId, price } = ad.body;
+      const { vendorId, title, description, categoryId, campaignId, price } = ad.body;
+      const id = publicIdOf(ad);
       return {
-        ids: { offerId: vendorId ?? `ad:${ad.id}`, adId: ad.id, vendorId },
-        quantity: Number(status === "ACTIVE"),
+        ids: { offerId: vendorId ?? `ad:${id}`, adId: typeof id === "bigint" ? String(id) : id, vendorId },
+        quantity: Number(status === "ACTIVE" && campaignRuns(account, campaignId)),
         status,
         title,
         description,
@@ -72,24 +75,25 @@ function open(account: MarktplaatsAccount): Shop<Traits> {
 
 export const marktplaats: Simulator<Switches, Traits> = {
   marketplace: "marktplaats",
-  hosts: ["admarkt.marktplaats.nl"],
+  hosts: Object.values(HOSTS),
   consentPage,
   switches,
   newTraits,
   editedTraits,
   newSellerId: String,
-  issueCredentials: (sellerId, { via }) => ({
+  issueCredentials: (sellerId, { via, environment }) => ({
     values: {
       clientId: "sandbox-client",
       clientSecret: randomUUID(),
       refreshToken: newRefreshToken(sellerId),
       via,
+      ...(environment === "test" && { environment }),
     },
     // They lapse only when left idle.
     expiresMs: Number.MAX_SAFE_INTEGER,
   }),
   sellerIdOf,
-  unknownSeller: badToken,
+  unknownSeller: answerStranger,
   error: (_call, status, message) => failure(status, CODES_BY_STATUS[status] ?? 1000, message),
   throttled,
   open,

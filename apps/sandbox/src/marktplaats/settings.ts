@@ -5,6 +5,10 @@ import { commonSwitches } from "../core/simulator";
 
 export const switches = commonSwitches.extend({
   via: z.enum(["api", "feed"]).default("api"),
+  environment: z.enum(["production", "test"]).default("production"),
+  campaignStatus: z.enum(["ACTIVE", "PAUSED", "BUDGET_REACHED", "DAILY_BUDGET_REACHED"]).default("ACTIVE"),
+  largeIds: z.boolean().default(false),
+  statusReply: z.enum(["ad", "empty"]).default("ad"),
   refreshTokens: z.enum(["rotating", "single-use", "stable"]).default("rotating"),
   readOnly: z.boolean().default(false),
   requestsPerSecond: z.int().positive().nullable().default(null),

@@ -5,7 +5,7 @@ import type { Call, ConsentPage, Reply } from "../core/simulator";
 import type { Table } from "../core/store";
 import { DAY_MS, MINUTE_MS, SECOND_MS } from "../core/time";
 import type { MarktplaatsAccount } from "./settings";
-import { failure, ok } from "./wire";
+import { failure, HOSTS, ok } from "./wire";
 
 export const TOKEN_PATH = "/accounts/oauth/token";
 const ACCESS_LIFETIME_MS = 5 * MINUTE_MS;
@@ -20,11 +20,11 @@ interface Chain {
 export const newRefreshToken = (sellerId: string): string => `${sellerId}.${randomUUID()}`;
 
 const formOf = ({ body }: Call): URLSearchParams => new URLSearchParams(typeof body === "string" ? body : "");
-const bearerOf = (call: Call): string | undefined =>
+export const bearerOf = (call: Call): string | undefined =>
   /^Bearer (\S+)$/.exec(call.headers.authorization ?? "")?.[1];
 
 export const consentPage: ConsentPage = {
-  addresses: ["admarkt.marktplaats.nl/accounts/oauth/authorize"],
+  addresses: Object.values(HOSTS).map((host) => `${host}/accounts/oauth/authorize`),
   accepts: (query) =>
     query.response_type === "code" && query.client_id === APPLICATION.clientId && query.scope !== undefined,
   answer: (code) => ({ code }),
@@ -36,6 +36,8 @@ export const sellerIdOf = (call: Call): string | undefined =>
 
 export const badToken = (): Reply => failure(401, 1007, "The access token is not valid");
 
+export const noToken = (): Reply => failure(401, 1009, "The Authorization header is missing or malformed");
+
 export class Tokens {
   private readonly chains: Table<Chain>;
 
@@ -44,6 +46,7 @@ export class Tokens {
   }
 
   refuse(call: Call): Reply | undefined {
+    if (!this.isAtHome(call)) return badToken();
     const token = bearerOf(call) ?? "";
     const expiresMs = Number(token.split(".")[1]);
     if (token !== this.accessToken(expiresMs) || this.account.now() >= expiresMs) return badToken();
@@ -57,7 +60,8 @@ export class Tokens {
     const byCode = form.get("grant_type") === "authorization_code";
     if (!byCode && form.get("grant_type") !== "refresh_token")
       return { status: 400, body: { error: "unsupported_grant_type" } };
-    if (!isKnownClient(this.account, form)) return { status: 401, body: { error: "invalid_client" } };
+    if (!this.isAtHome(call) || !isKnownClient(this.account, form))
+      return { status: 401, body: { error: "invalid_client" } };
 
     const used = byCode ? newRefreshToken(row.sellerId) : (form.get("refresh_token") ?? "");
     const chain = this.chains.rows.get(first) ?? { valid: [first], usedMs: now() };
@@ -77,6 +81,11 @@ export class Tokens {
       refresh_token: next,
       scope: behaviour.readOnly ? "api_ro" : "api_ro api_rw",
     });
+  }
+
+  /** Each environment knows only its own sellers. */
+  private isAtHome({ host }: Call): boolean {
+    return host === HOSTS[this.account.behaviour.environment];
   }
 
   /** Signed rather than stored. New credentials end it. */

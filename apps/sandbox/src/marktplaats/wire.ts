@@ -1,6 +1,18 @@
 import { type Call, Refusal, type Reply } from "../core/simulator";
+import type { MarktplaatsAccount } from "./settings";
 
+export const HOSTS = { production: "admarkt.marktplaats.nl", test: "admarkt.demo.qa-mp.so" };
 export const BASE_PATH = "/api/sellside";
+
+export type Id = number | bigint;
+
+const LARGE_IDS_FROM = 9_000_000_000_000_000_000n;
+
+export const newId = ({ behaviour }: MarktplaatsAccount, key: number): Id =>
+  behaviour.largeIds ? LARGE_IDS_FROM + BigInt(key) : key;
+
+/** The key behind an id of either size. */
+export const keyIn = (id: string): number => (/^\d+$/.test(id) ? Number(BigInt(id) % LARGE_IDS_FROM) : NaN);
 
 const TEXTS: Readonly<Record<number, string>> = {
   1000: "internal error",
@@ -18,7 +30,10 @@ const TEXTS: Readonly<Record<number, string>> = {
   2011: "too many active ads",
   2012: "category change not allowed",
   2017: "ad status change not allowed",
+  2019: "insufficient budget",
+  2020: "insufficient daily budget",
   2022: "category not active",
+  2023: "category deleted",
   2024: "vendorId change not allowed",
   2025: "duplicate vendorId",
   2037: "unknown field",
