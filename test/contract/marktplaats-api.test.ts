@@ -1,6 +1,7 @@
 import { marktplaats } from "@shelfsync/marktplaats";
+import { VendorError, type VendorRequest } from "@shelfsync/ports";
 
-import { adDesk, eur, stock } from "./support/marktplaats";
+import { adDesk, eur, priced, stock } from "./support/marktplaats";
 import { DAY_MS, MINUTE_MS, skus } from "./support/shop";
 
 const CONFIRMED = { status: "confirmed" };
@@ -105,6 +106,7 @@ describe("stock", () => {
       status: "rejected",
       code: "SUSPENDED_BY_CS",
     });
+    expect(await desk.setStock("PAN", 0)).toEqual({ status: "confirmed", code: "SUSPENDED_BY_CS" });
     expect(await desk.liveStock("OVEN")).toBeUndefined();
     expect(await desk.liveStock("PAN")).toMatchObject({ quantity: 0, offSale: { code: "SUSPENDED_BY_CS" } });
   });
@@ -206,7 +208,7 @@ describe("faults", () => {
     expect(desk.pauses).toHaveLength(kind === "throttled" ? 2 : 0);
   });
 
-  test("a reply that shows the old ad confirms nothing, while an empty one to a status call does", async () => {
+  test("a reply that shows the old ad confirms nothing", async () => {
     const desk = await adDesk();
     await desk.fault("omit-item", { method: "PUT", count: 3 });
     const verdicts = [
@@ -215,7 +217,98 @@ describe("faults", () => {
       await desk.setContent("OVEN", { title: "Oven" }),
     ];
     expect(verdicts).toMatchObject(Array(3).fill({ status: "unknown", code: "not-applied" }));
-    await desk.fault("status", { method: "PUT", status: 200, body: "" });
+  });
+
+  test.each([[""], [{}], [{ status: "PAUSED" }], [[{ code: 1000 }]]])(
+    "a status call that is answered with 200 and %j is judged by the ad",
+    async (body) => {
+      const desk = await adDesk();
+      await desk.fault("status", { method: "PUT", status: 200, body });
+      expect(await desk.setStock("OVEN", 0)).toMatchObject({ status: "unknown", code: "not-applied" });
+      expect(await desk.setStock("OVEN", 1)).toEqual(CONFIRMED);
+    },
+  );
+
+  test("a status call with an empty reply is confirmed by a read, and unknown if that fails", async () => {
+    const desk = await adDesk({ statusReply: "empty" });
     expect(await desk.setStock("OVEN", 0)).toEqual(CONFIRMED);
+    await desk.fault("throttle", { method: "GET", path: `/ad/${(await desk.ad("OVEN")).ids.adId}` });
+    await expect(desk.setStock("OVEN", 1)).rejects.toMatchObject({ kind: "unknown" });
+  });
+
+  test("a call that is not implemented is not retried as an outage", async () => {
+    const desk = await adDesk();
+    await desk.fault("status", { method: "PUT", status: 500, body: [{ code: 1001 }] });
+    expect(await desk.setStock("OVEN", 1)).toMatchObject({ status: "rejected", code: "1001" });
+  });
+});
+
+describe("odd ads", () => {
+  test("an ad that cannot be put back whole is still listed, read and paused", async () => {
+    const desk = await adDesk();
+    desk.distort('"value":"Nieuw"', '"value":{}');
+    expect(await desk.offers()).toHaveLength(2);
+    expect(await desk.livePrice("OVEN")).toMatchObject({ priceMinor: 1299_00 });
+    expect(await desk.setStock("OVEN", 0)).toEqual(CONFIRMED);
+    expect(await desk.setPrice("OVEN", eur(100))).toMatchObject({
+      status: "rejected",
+      code: "unreadable-ad",
+    });
+    expect(await desk.changes()).toHaveLength(1);
+  });
+
+  test.each([0, 10])("an ad with no status has no count, and %i more ads are read", async (count) => {
+    const desk = await adDesk();
+    await desk.edit("OVEN", { quantity: 0 });
+    await desk.list(...skus(count).map((sku) => ({ sku, quantity: 1 })));
+    desk.distort('"status":"PAUSED",', "");
+    const targets = ["OVEN", "PAN", ...skus(count)].map((sku) => stock(sku, 0));
+    const live = await marktplaats.stockReader(desk.connection).read(targets);
+    expect([...live.values()]).toEqual([{ quantity: null }, ...Array(count + 1).fill({ quantity: 1 })]);
+    expect(desk.leftOut).toContainEqual(expect.stringContaining("status"));
+    expect(await desk.setStock("OVEN", 0)).toMatchObject({ status: "unknown", code: "no-status" });
+  });
+
+  test("a shipping option with no type, as in the vendor's example, survives a write", async () => {
+    const desk = await adDesk();
+    desk.distort('"type":"SHIP",', "");
+    expect(await desk.setPrice("OVEN", eur(100))).toEqual(CONFIRMED);
+    expect((await desk.ad("OVEN")).ad.shippingOptions).toEqual([
+      { type: "SHIP", costCents: 495, time: "2d-5d" },
+    ]);
+  });
+});
+
+describe("int64", () => {
+  test("ads whose ids differ beyond a float's precision are told apart, and go back with their digits", async () => {
+    const desk = await adDesk({ largeIds: true, campaignStatus: "PAUSED" });
+    const listed = await desk.list({ sku: "X", vendorId: null }, { sku: "Y", vendorId: null });
+    const [x, y] = listed.map(({ ids }) => ids.offerId!) as [string, string];
+    expect([x, y]).toEqual(Array(2).fill(expect.stringMatching(/^ad:\d{19}$/)));
+    expect((await desk.offers()).map(({ offerId }) => offerId)).toEqual(["OVEN", "PAN", x, y]);
+    expect(await desk.setPrice(y, eur(100), 1)).toEqual(CONFIRMED);
+    const live = await marktplaats.stockReader(desk.connection).read([stock(x, 0), stock(y, 0)]);
+    expect([...live.values()]).toMatchObject([{ quantity: 0 }, { offSale: { code: "campaign:PAUSED" } }]);
+    expect((await desk.calls("/ad")).at(-1)?.query).toMatchObject({ adIds: `${x.slice(3)},${y.slice(3)}` });
+  });
+
+  test("a region, a numeric attribute and micros go back digit for digit", async () => {
+    const desk = await adDesk();
+    const [large, micros] = ["9223372036854775807", '"9007199254740993"'];
+    desk.distort(
+      /"bidMicros":"50000"(.*)"type":"STRING","value":"Nieuw"\}\]/g,
+      `"bidMicros":${micros}$1"type":"NUMBER","value":${large}}],"regionId":${large},"microTip":null`,
+    );
+    let sent = "";
+    const send = (request: VendorRequest) => {
+      sent = JSON.stringify(request.body);
+      return Promise.reject(new VendorError("not-sent", "stopped", "The kill switch is on"));
+    };
+    await expect(
+      marktplaats.priceWriter(desk.connection).write([priced("OVEN", eur(100))], send),
+    ).rejects.toThrow(/kill switch/);
+    for (const part of [`"regionId":${large}`, `"value":${large}`, `"bidMicros":${micros}`])
+      expect(sent).toContain(part);
+    expect(sent).not.toContain("null");
   });
 });

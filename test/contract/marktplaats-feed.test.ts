@@ -204,6 +204,44 @@ test("nothing is settled while an import with an older value is under way", asyn
   ]);
 });
 
+test.each([
+  ["a status that we do not know", '"status":"DONE"', '"status":"PARTIAL"', "PARTIAL"],
+  ["no status", '"status":"DONE",', "", "unreadable-import"],
+  ["an ad in a status that we do not know", '"status":"PAUSED"', '"status":"RESTING"', "RESTING"],
+  ["an ad with no status", '"status":"PAUSED",', "", "unreadable-ad"],
+])("an import with %s confirms nothing, and a person sees it at once", async (_name, from, to, code) => {
+  const desk = await feedDesk();
+  await desk.import(row("PAN", { quantity: 0 }));
+  desk.distort(from, to);
+  expect(await desk.settleStock("PAN", 0)).toMatchObject({ status: "deferred", code, overdueAfterMs: 0 });
+});
+
+test("an odd error does not hide the others of an import with a 19-digit id", async () => {
+  const desk = await feedDesk({ largeIds: true });
+  await desk.import(row("PAN"));
+  expect(await desk.settleStock("PAN", 0)).toBeUndefined();
+  await desk.import(row("PAN", { quantity: 0, fields: { ...FIELDS, title: "x".repeat(61) } }));
+  desk.distort('"errors":{', '"errors":{"odd":7,');
+  expect(await desk.settleStock("PAN", 0)).toMatchObject({
+    code: "row-failed",
+    message: expect.stringMatching(/^Import \d{19}: field 'title' is too long/),
+  });
+});
+
+test("a photo that Marktplaats cannot download is missing from a read, and rejects the content", async () => {
+  const desk = await feedDesk();
+  const photos = ["https://shop.example/a.jpg", "https://shop.invalid/b,c.jpg"];
+  const fields = fieldsOf({ ...PUBLISHABLE, photos });
+  await desk.import(row("PAN", { fields }));
+  desk.pass(MINUTE_MS);
+  expect(await desk.liveContent("PAN", fields)).toMatchObject({ photos: photos[0] });
+  expect(await desk.settleContent("PAN", fields)).toMatchObject({
+    status: "rejected",
+    code: "ERROR",
+    message: expect.stringContaining("photo 2"),
+  });
+});
+
 test("a crossed-out price counts as ignored only after an import that had it", async () => {
   const desk = await feedDesk({ discounts: false });
   const price = eur(1299_00, 1500_00);

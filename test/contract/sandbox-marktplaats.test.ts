@@ -75,6 +75,22 @@ test("an ad is checked whole, and a deleted one stays deleted and keeps its vend
   ]).toMatchObject([{ status: 201 }, { status: 201 }, { body: [{ code: 2011 }] }]);
 });
 
+test("a suspended ad can be paused, and only an update brings it back", async () => {
+  const call = await open();
+  const { ad } = await sandbox.edit({ hold: "SUSPENDED_BY_CS" });
+  const path = `/ad/${sandbox.offers.A.adId}`;
+  expect((await call("PUT", `${path}/status/PAUSED`)).body).toMatchObject({ status: "SUSPENDED_BY_CS" });
+  expect((await call("PUT", `${path}/status/ACTIVE`)).body).toMatchObject([{ code: 2017 }]);
+  await call("PUT", path, { ...ad, status: "ACTIVE" });
+  expect(await sandbox.shown()).toMatchObject({ status: "ACTIVE", quantity: 1 });
+});
+
+test("only categories can be read without a token", async () => {
+  const get = (path: string) => send(`${sandbox.url}/admarkt.marktplaats.nl/api/sellside${path}`, "GET");
+  expect(await get("/category/501")).toMatchObject({ status: 200, body: { id: 501 } });
+  expect(await get("/ad")).toMatchObject({ status: 401, body: [{ code: 1009 }] });
+});
+
 test("there are no orders, a write can be delayed, and a limit can be set", async () => {
   const call = await open({ applyDelayMs: 500, behaviour: { requestsPerSecond: 1 } });
   await expect(sandbox.buy(1)).rejects.toThrow(/400 Marktplaats has no orders/);

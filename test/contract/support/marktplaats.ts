@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 
 import { marktplaats } from "@shelfsync/marktplaats";
-import type { Content, Fields, Offer, Price, StockWrite, Write, Writer } from "@shelfsync/ports";
+import type { Connection, Content, Fields, Offer, Price, StockWrite, Write, Writer } from "@shelfsync/ports";
 
 import type { Wire } from "../sandbox-harness";
 import { shopOn } from "./shop";
@@ -87,13 +87,27 @@ export const priced = (target: string, price: Price, stock?: number) => ({
 
 export async function adDesk(behaviour = {}) {
   const shop = await shopOn("marktplaats", behaviour);
-  const { connection } = shop;
+  let edit = (text: string): string => text;
+  /** Why items were left out of lists, as the inbox would learn it. */
+  const leftOut: string[] = [];
+  const connection: Connection = {
+    ...shop.connection,
+    async call(request) {
+      const reply = await shop.connection.call(request);
+      return { ...reply, text: edit(reply.text), onParse: ({ problems }) => leftOut.push(...problems) };
+    },
+  };
   await shop.list(...["OVEN", "PAN"].map((sku) => ({ sku, quantity: 1, priceMinor: 1299_00 })));
   const put = async <W extends Write>(writer: Writer<W>, write: W) =>
     (await writer.write(writer.pick([write]), connection.call)).get(write.target);
 
   return {
     ...shop,
+    connection,
+    leftOut,
+    /** Makes later replies odd in a way that the simulator's never are. */
+    distort: (from: string | RegExp, to: string) => void (edit = (text) => text.replaceAll(from, to)),
+    behave: (switches: object) => shop.control("PATCH", "accounts/shop", { behaviour: switches }),
     put,
     setStock: (offerId: string, quantity: number) =>
       put(marktplaats.stockWriter(connection), stock(offerId, quantity)),

@@ -1,44 +1,69 @@
-import { chunks, VendorError } from "@shelfsync/ports";
+import { chunks, type List, listOf, parseReply, Unreadable, type VendorReply } from "@shelfsync/ports";
+import { z } from "zod";
 
-import { type Ad, adSchema, pageSchema } from "./ad";
+import type { NamedAd } from "./ad";
 import { type Api, type Call, Refusal } from "./api";
 import { type Address, addressOf } from "./offer-id";
+import { everyPage, nextPageToken, PAGE_ITEMS } from "./paging";
 import { isDeleted } from "./status";
 import { folded } from "./vendor-id";
 
-const PAGE_ADS = 100;
 /** So many ads are asked for one by one, however small the account. */
 const FEW_ADS = 5;
 const RESTING_STATUSES = "PAUSED,BUDGET_REACHED,DAILY_BUDGET_REACHED,SUSPENDED_BY_CS";
 
-/** Finds ads by offer id. Only their numbers, which never change, are remembered. */
-export class AdFinder {
-  private readonly idsByVendorId = new Map<string, string>();
+export const pathOf = (address: Address): string =>
+  "adId" in address ? `/ad/${address.adId}` : `/ad/byVendor/${encodeURIComponent(address.vendorId)}`;
 
-  constructor(private readonly api: Api) {}
+/** Finds ads by offer id, and reads the part of them that `schema` names. Only their numbers, which never change, are remembered. */
+export class AdFinder<Ad extends NamedAd> {
+  private readonly idsByVendorId = new Map<string, string>();
+  private readonly pageSchema: z.ZodType<{ ads: List<Ad>; nextPageToken?: string }>;
+  private readonly singleSchema: z.ZodType<List<Ad>>;
+
+  constructor(
+    private readonly api: Api,
+    schema: z.ZodType<Ad>,
+  ) {
+    const ads = listOf(schema);
+    this.pageSchema = z.object({ ads, nextPageToken });
+    // As a list of one, so that an odd ad is reported like any other.
+    this.singleSchema = z
+      .looseObject({})
+      .transform((ad): unknown => [ad])
+      .pipe(ads);
+  }
+
+  page(query: Call["query"]): Promise<{ ads: List<Ad>; nextPageToken?: string }> {
+    return this.api.get("/ad", "ad.list-v5", this.pageSchema, query);
+  }
 
   /** Every ad that is not deleted, once. */
-  async *pages(filter: Call["query"] = {}): AsyncGenerator<Ad[]> {
+  async *pages(filter: Call["query"] = {}): AsyncGenerator<List<Ad>> {
     const seen = new Set<string>();
     let sawPaused = false;
     // Older guides say that a list with no status leaves out paused ads, and the filter cannot name them all.
     for (const query of [filter, { ...filter, status: RESTING_STATUSES }]) {
-      for await (const ads of this.list(query)) {
-        const fresh = ads.filter((ad) => !seen.has(ad.id) && !isDeleted(ad.status));
-        for (const ad of fresh) seen.add(this.remember(ad).id);
-        sawPaused ||= ads.some((ad) => ad.status === "PAUSED");
-        if (fresh.length > 0) yield fresh;
+      for await (const { ads } of everyPage((paging) => this.page({ ...query, ...paging }))) {
+        const items = ads.items.filter((ad) => !seen.has(ad.id) && !isDeleted(ad.status));
+        for (const ad of items) seen.add(this.remember(ad).id);
+        sawPaused ||= ads.items.some((ad) => ad.status === "PAUSED");
+        yield { ...ads, items };
       }
       if (sawPaused) return;
     }
   }
 
+  /** The ad that a reply consists of. */
+  adIn(reply: VendorReply): Ad | Unreadable {
+    const { items, unreadable } = parseReply(this.singleSchema, reply);
+    return items[0] ? this.remember(items[0]) : (unreadable[0] as Unreadable);
+  }
+
   /** Deleted or not. */
-  async one(address: Address): Promise<Ad | undefined> {
-    const path =
-      "adId" in address ? `/ad/${address.adId}` : `/ad/byVendor/${encodeURIComponent(address.vendorId)}`;
+  async one(address: Address): Promise<Ad | Unreadable | undefined> {
     try {
-      return this.remember(await this.api.get(path, "ad-v5", adSchema));
+      return this.adIn(await this.api.request({ method: "GET", path: pathOf(address), media: "ad-v5" }));
     } catch (error) {
       if (error instanceof Refusal && error.status === 404) return undefined;
       throw error;
@@ -50,52 +75,47 @@ export class AdFinder {
   }
 
   /** By offer id. Ads that are deleted or do not exist are left out. */
-  async many(offerIds: readonly string[]): Promise<Map<string, Ad>> {
+  async many(offerIds: readonly string[]): Promise<Map<string, Ad | Unreadable>> {
     const wanted = [...new Set(offerIds)].flatMap((offerId) => {
       const address = addressOf(offerId);
       return address ? [{ offerId, address }] : [];
     });
-    const read = new Map<string, Ad>();
-    const adAt = (address: Address): Ad | undefined => read.get(this.knownId(address) ?? "");
-
-    // The list cannot be filtered by vendor id, so it is read whole where that costs fewer calls.
-    const unknown = wanted.filter(({ address }) => this.knownId(address) === undefined);
-    if (unknown.length > Math.max(FEW_ADS, this.idsByVendorId.size / PAGE_ADS)) {
-      for await (const ads of this.pages()) {
-        const ids = new Set(wanted.map(({ address }) => this.knownId(address)));
-        for (const ad of ads) if (ids.has(ad.id)) read.set(ad.id, ad);
-      }
-    } else {
-      const ids = new Set(wanted.flatMap(({ address }) => this.knownId(address) ?? []));
-      for (const adIds of ids.size > 1 ? chunks([...ids], PAGE_ADS) : []) {
-        for await (const ads of this.pages({ adIds })) {
-          for (const ad of ads) read.set(ad.id, ad);
-          if (adIds.every((id) => read.has(id))) break;
-        }
-      }
-      for (const { address } of wanted.filter((each) => !adAt(each.address))) {
-        const ad = await this.one(address);
-        if (ad && !isDeleted(ad.status)) read.set(ad.id, ad);
-      }
+    const { listed, isComplete } = await this.listed(wanted.map(({ address }) => address));
+    const found = new Map<string, Ad | Unreadable>();
+    for (const { offerId, address } of wanted) {
+      const ad =
+        listed.get(this.knownId(address) ?? "") ?? (isComplete ? undefined : await this.one(address));
+      if (ad && (ad instanceof Unreadable || !isDeleted(ad.status))) found.set(offerId, ad);
     }
-    return new Map(
-      wanted.flatMap(({ offerId, address }) => {
-        const ad = adAt(address);
-        return ad ? [[offerId, ad]] : [];
-      }),
-    );
+    return found;
   }
 
-  private async *list(filter: Call["query"]): AsyncGenerator<Ad[]> {
-    for (let pageToken = ""; ;) {
-      const query = { ...filter, limit: PAGE_ADS, ...(pageToken !== "" && { pageToken }) };
-      const { ads, nextPageToken } = await this.api.get("/ad", "ad.list-v5", pageSchema, query);
-      yield ads ?? [];
-      if (!nextPageToken) return;
-      if (nextPageToken === pageToken)
-        throw new VendorError("unknown", "stuck-cursor", "Marktplaats gave the same page token twice");
-      pageToken = nextPageToken;
+  /** Those that lists can give, by id. `isComplete` says that the others do not exist. */
+  private async listed(
+    wanted: readonly Address[],
+  ): Promise<{ listed: Map<string, Ad>; isComplete: boolean }> {
+    const listed = new Map<string, Ad>();
+    const knownIds = (): Set<string> => new Set(wanted.flatMap((address) => this.knownId(address) ?? []));
+
+    // The list cannot be filtered by vendor id, so it is read whole where that costs fewer calls.
+    const unknown = wanted.filter((address) => this.knownId(address) === undefined);
+    if (unknown.length > Math.max(FEW_ADS, this.idsByVendorId.size / PAGE_ITEMS)) {
+      let isComplete = true;
+      for await (const { items, unreadable } of this.pages()) {
+        const ids = knownIds();
+        for (const ad of items) if (ids.has(ad.id)) listed.set(ad.id, ad);
+        isComplete &&= unreadable.length === 0;
+      }
+      return { listed, isComplete };
     }
+    const ids = [...knownIds()];
+    for (const adIds of ids.length > 1 ? chunks(ids, PAGE_ITEMS) : []) {
+      for await (const { items } of this.pages({ adIds: adIds.join(",") })) {
+        for (const ad of items) listed.set(ad.id, ad);
+        if (adIds.every((id) => listed.has(id))) break;
+      }
+    }
+    return { listed, isComplete: false };
   }
 
   private remember(ad: Ad): Ad {

@@ -2,6 +2,8 @@
 import { isDeepStrictEqual } from "node:util";
 
 import {
+  asWriteFault,
+  clip,
   type ContentWrite,
   type ContentWriter,
   parseReply,
@@ -11,6 +13,8 @@ import {
   type StockWrite,
   type StockWriter,
   tryParseReply,
+  Unreadable,
+  VendorError,
   type Verdict,
   type Write,
   writeEach,
@@ -18,24 +22,38 @@ import {
 } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Ad, type AdBody, adSchema, bodyOf } from "./ad";
+import {
+  type Ad,
+  type AdBody,
+  adSchema,
+  type NamedAd,
+  namedAdSchema,
+  requestBodyOf,
+  stockAdSchema,
+} from "./ad";
 import { AdFinder } from "./ad-finder";
 import { type Api, beforeWriting, CALL_LIMIT, Refusal } from "./api";
 import { categoryProblem } from "./categories";
-import { differingFields, fieldsOf, withFields } from "./fields";
+import { differingFields, fieldsOf, photoRejection, withFields } from "./fields";
 import { type Address, addressOf } from "./offer-id";
 import { comparePrice, priceProblem, withPrice } from "./prices";
-import { refuse, unfit } from "./refusals";
-import { isTakenDown, quantityProblem, showsQuantity, wishBehind, wishFor } from "./status";
+import { readable, refuse, unfit, unreadableAd } from "./refusals";
+import { isTakenDown, quantityProblem, showsQuantity, statusProblem, wishBehind, wishFor } from "./status";
 
 const CONFIRMED: Verdict = { status: "confirmed" };
-const statusSchema = z.object({ status: z.string() });
 
 const notApplied = (what: string): Verdict => ({
   status: "unknown",
   code: "not-applied",
   message: `Marktplaats answered with an ad that has another ${what}`,
 });
+
+/** For a write after which the ad is not in the status asked for. */
+function otherStatus(status: string): Verdict {
+  const problem = statusProblem(status);
+  if (!problem) return notApplied(`status, ${status}`);
+  return { status: isTakenDown(status) ? "rejected" : "unknown", ...problem };
+}
 
 function oneByOne<W extends Write>(writeOne: (write: W, send: Send) => Promise<Verdict>): Writer<W> {
   return {
@@ -44,6 +62,7 @@ function oneByOne<W extends Write>(writeOne: (write: W, send: Send) => Promise<V
     concurrency: 4,
     itemIntervalMs: 0,
     lateApplyMs: 120_000,
+    overdueAfterMs: 15 * 60_000,
     pick: (candidates) => candidates.slice(0, 1),
     write: (batch, send) => writeEach(batch, (write) => writeOne(write, send)),
   };
@@ -55,14 +74,23 @@ function addressFor(offerId: string): Address {
   throw unfit("invalid-offer-id", "An offer id is a vendor id, or ad: and the ad's number");
 }
 
-async function existing(finder: AdFinder, address: Address): Promise<Ad> {
-  const ad = await beforeWriting(finder.one(address));
+async function existing<Part extends NamedAd>(finder: AdFinder<Part>, address: Address): Promise<Part> {
+  const ad = readable(await beforeWriting(finder.one(address)));
   if (!ad) throw unfit("1004", "Marktplaats has no such ad");
   return ad;
 }
 
 export function createStockWriter(api: Api): StockWriter {
-  const finder = new AdFinder(api);
+  const finder = new AdFinder(api, namedAdSchema);
+
+  /** The write has left, so no fault of this read may say that nothing was applied. */
+  async function statusAfterWrite(adId: string): Promise<string | undefined> {
+    const ad = await finder.one({ adId }).catch((error: unknown) => {
+      const { code, message } = asWriteFault(error);
+      throw new VendorError("unknown", code, message);
+    });
+    return ad instanceof Unreadable ? undefined : ad?.status;
+  }
 
   async function setStatus({ offerId, quantity }: StockWrite, send: Send): Promise<Verdict> {
     refuse(quantityProblem(quantity));
@@ -73,14 +101,17 @@ export function createStockWriter(api: Api): StockWriter {
         { method: "PUT", path: `/ad/${adId}/status/${wishFor(quantity)}`, media: "ad-v5" },
         send,
       );
-      // The reply's body is not documented. It may be empty, but a proxy's page is not a success.
-      if (reply.text.trim() !== "") parseReply(z.json(), reply);
-      const status = tryParseReply(statusSchema, reply)?.status;
-      if (status === undefined || showsQuantity(status, quantity)) return CONFIRMED;
-      return notApplied(`status, ${status}`);
+      // The reply's body is not documented. A proxy's page is a fault, and JSON that is not the ad proves nothing.
+      parseReply(z.json(), reply);
+      const shown = tryParseReply(stockAdSchema, reply);
+      const status = shown?.id === adId ? shown.status : await statusAfterWrite(adId);
+      if (status === undefined)
+        return { status: "unknown", code: "no-status", message: "Marktplaats does not tell the ad's status" };
+      if (!showsQuantity(status, quantity)) return otherStatus(status);
+      return isTakenDown(status) ? { status: "confirmed", code: status } : CONFIRMED;
     } catch (error) {
       if (quantity > 0 || !(error instanceof Refusal)) throw error;
-      // A deleted or suspended ad cannot be paused, and need not be.
+      // An ad that was taken down need not be paused.
       const { status } = await existing(finder, address);
       if (isTakenDown(status)) return { status: "confirmed", code: status };
       throw error;
@@ -98,17 +129,21 @@ async function rewrite(
   edit: (ad: AdBody) => AdBody | Promise<AdBody>,
   judge: (after: Ad, before: Ad) => Verdict,
 ): Promise<Verdict> {
-  const ad = await existing(new AdFinder(api), addressFor(target));
-  const status = stock === undefined ? wishBehind(ad.status) : wishFor(stock);
+  const finder = new AdFinder(api, adSchema);
+  const ad = await existing(finder, addressFor(target));
+  const found = wishBehind(ad.status);
   // An update would lift a suspension, which is for the seller to do, after mending its cause.
-  if (status === undefined || isTakenDown(ad.status))
-    return { status: "rejected", code: ad.status, message: `The ad is ${ad.status}, and is left as it is` };
-  const body = { ...(await edit(bodyOf(ad))), status };
-  const after = parseReply(
-    adSchema,
+  if (found === undefined) {
+    const message = `The ad is ${clip(ad.status)}, and is left as it is`;
+    return { status: "rejected", code: clip(ad.status), message };
+  }
+  const status = stock === undefined ? found : wishFor(stock);
+  const body = requestBodyOf({ ...(await edit(ad)), status });
+  const after = finder.adIn(
     await api.request({ method: "PUT", path: `/ad/${ad.id}`, media: "ad-v5", body }, send),
   );
-  return wishBehind(after.status) === status ? judge(after, ad) : notApplied(`status, ${after.status}`);
+  if (after instanceof Unreadable) return { status: "unknown", ...unreadableAd(after) };
+  return wishBehind(after.status) === status ? judge(after, ad) : otherStatus(after.status);
 }
 
 export function createPriceWriter(api: Api): PriceWriter {
@@ -129,11 +164,13 @@ export function createContentWriter(api: Api): ContentWriter {
   function setContent(write: ContentWrite, send: Send): Promise<Verdict> {
     const { fields } = write;
     const edit = async (ad: AdBody): Promise<AdBody> => {
-      refuse(await beforeWriting(categoryProblem(api, String(ad.categoryId), fields)));
+      refuse(await beforeWriting(categoryProblem(api, ad.categoryId, fields)));
       return withFields(ad, fields);
     };
     // Marktplaats may tidy what it takes, so only an ad in which nothing moved counts as unwritten.
     const judge = (ad: Ad, before: Ad): Verdict => {
+      const rejection = photoRejection(ad, fields);
+      if (rejection) return rejection;
       const differing = differingFields(ad, fields, "api");
       if (differing.length === 0) return CONFIRMED;
       const hasMoved = !isDeepStrictEqual(fieldsOf(before, fields, "api"), fieldsOf(ad, fields, "api"));

@@ -2,6 +2,7 @@ import {
   clip,
   type Connection,
   type Grant,
+  isTestEnvironment,
   lenient,
   type Limit,
   parseReply,
@@ -15,13 +16,17 @@ import {
 } from "@shelfsync/ports";
 import { z } from "zod";
 
-export const HOST = "admarkt.marktplaats.nl";
+/** Each serves its own consent page and tokens too. */
+export const hostOf = (credentials: Connection["credentials"]): string =>
+  isTestEnvironment(credentials) ? "admarkt.demo.qa-mp.so" : "admarkt.marktplaats.nl";
 export const TOKEN_PATH = "/accounts/oauth/token";
 
 // Marktplaats documents no limit, so these are our own. Tokens have theirs, as every other call waits on one.
 export const CALL_LIMIT: Limit = { name: "calls", requests: 5, perMs: 1000, burst: 5 };
 export const TOKEN_LIMIT: Limit = { name: "tokens", requests: 1, perMs: 1000, burst: 2 };
 const DEFAULT_PAUSE_MS = 10_000;
+const USUAL_TOKEN_SECONDS = 300;
+const NOT_IMPLEMENTED = "1001";
 
 export interface Call extends Pick<VendorRequest, "method" | "path" | "query" | "body"> {
   /** The name in the media type, with its version. */
@@ -47,18 +52,23 @@ export class Refusal extends VendorError {
   }
 }
 
+/** This seller may not make this one call, though its credentials are good. */
+export const isDenied = (error: unknown): boolean =>
+  error instanceof Refusal || (error instanceof VendorError && ["1003", "403"].includes(error.code));
+
 const filled = z.string().trim().min(1);
 const credentialsSchema = z.object({
   clientId: filled,
   clientSecret: filled,
   refreshToken: filled,
   via: z.enum(["api", "feed"]).default("api"),
+  environment: z.enum(["production", "test"]).optional(),
 });
 type Credentials = z.infer<typeof credentialsSchema>;
 
 const grantSchema = z.object({
   access_token: z.string().regex(/^[!-~]+$/),
-  expires_in: z.number().positive(),
+  expires_in: lenient(z.number().positive()),
   refresh_token: lenient(z.string().min(1)),
   scope: lenient(z.string()),
 });
@@ -89,7 +99,7 @@ export function createApi(connection: Connection): Api {
     throw new VendorError(
       "account",
       "bad-credentials",
-      'Marktplaats needs a clientId, a clientSecret and a refreshToken; via is "api" or "feed"',
+      'Marktplaats needs a clientId, a clientSecret and a refreshToken; via is "api" or "feed", and environment "production" or "test"',
     );
   }
   const token = (): Promise<string> =>
@@ -106,7 +116,7 @@ export function createApi(connection: Connection): Api {
       };
       const reply = await send({
         ...call,
-        host: HOST,
+        host: hostOf(connection.credentials),
         path: `/api/sellside${path}`,
         headers,
         limits: [CALL_LIMIT],
@@ -137,7 +147,7 @@ async function renew(connection: Connection, credentials: Credentials, refreshTo
   const headers = { accept: "application/json" };
   const reply = await connection.call({
     method: "POST",
-    host: HOST,
+    host: hostOf(connection.credentials),
     path: TOKEN_PATH,
     headers,
     body,
@@ -158,7 +168,7 @@ async function renew(connection: Connection, credentials: Credentials, refreshTo
     throw new VendorError("account", "missing-scope", "The Marktplaats grant lacks the scope api_rw");
   return {
     accessToken: grant.access_token,
-    lifetimeMs: grant.expires_in * 1000,
+    lifetimeMs: (grant.expires_in ?? USUAL_TOKEN_SECONDS) * 1000,
     refreshToken: grant.refresh_token ?? refreshToken,
   };
 }
@@ -183,6 +193,7 @@ async function failure(
     );
     return new VendorError("throttled", code, message);
   }
+  if (code === NOT_IMPLEMENTED) return new Refusal(status, code, message);
   if (status < 400 || status >= 500 || status === 408) return new VendorError("unknown", code, message);
   if (status === 401 || status === 403) return new VendorError("account", code, message);
   return new Refusal(status, code, message);

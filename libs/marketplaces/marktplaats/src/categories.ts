@@ -19,13 +19,14 @@ async function cached(api: Api, id: string): Promise<Category | undefined> {
   return categorySchema.safeParse(await api.connection.cache.get(keyOf(id))).data;
 }
 
+export const readCategory = (api: Api, id: string): Promise<Category> =>
+  api.get(`/category/${id}`, "category-v5", categorySchema, { levels: 0 });
+
 async function fetched(api: Api, id: string): Promise<Category> {
-  const category = await api
-    .get(`/category/${id}`, "category-v5", categorySchema, { levels: 0 })
-    .catch((error: unknown) => {
-      if (error instanceof Refusal && (error.status === 400 || error.status === 404)) return { config: null };
-      throw error;
-    });
+  const category = await readCategory(api, id).catch((error: unknown) => {
+    if (error instanceof Refusal && (error.status === 400 || error.status === 404)) return { config: null };
+    throw error;
+  });
   // A category that is missing today may be a passing fault, and is not remembered for long.
   await api.connection.cache.set(keyOf(id), category, category.config ? CACHE_MS : MISSING_CACHE_MS);
   return category;

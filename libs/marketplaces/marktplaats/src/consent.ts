@@ -1,18 +1,18 @@
 import { clip, type Consent, parseReply, tryParseReply, VendorError } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { HOST, TOKEN_LIMIT, TOKEN_PATH } from "./api";
+import { hostOf, TOKEN_LIMIT, TOKEN_PATH } from "./api";
 
 export const consent: Consent = {
   applicationFields: ["clientId", "clientSecret"],
-  chosenFields: ["via"],
+  chosenFields: ["via", "environment"],
 
-  page: ({ clientId = "" }, state, redirectUri) => ({
-    host: HOST,
+  page: (fields, state, redirectUri) => ({
+    host: hostOf(fields),
     path: "/accounts/oauth/authorize",
     query: {
       response_type: "code",
-      client_id: clientId,
+      client_id: fields.clientId ?? "",
       scope: "api_ro api_rw",
       state,
       redirect_uri: redirectUri,
@@ -24,7 +24,7 @@ export const consent: Consent = {
     const { clientId = "", clientSecret = "" } = credentials;
     const reply = await call({
       method: "POST",
-      host: HOST,
+      host: hostOf(credentials),
       path: TOKEN_PATH,
       headers: { accept: "application/json" },
       body: new URLSearchParams({

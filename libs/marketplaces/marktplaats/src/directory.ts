@@ -1,9 +1,10 @@
 import { type AccountDirectory, lenient, VendorError, wireId } from "@shelfsync/ports";
 import { z } from "zod";
 
+import { namedAdSchema } from "./ad";
 import { AdFinder } from "./ad-finder";
-import type { Api } from "./api";
-import { readFeedConfig } from "./feed-config";
+import { type Api, isDenied } from "./api";
+import { FEED_UNDOES_CALLS, readFeedConfig } from "./feed-config";
 import { isAddressable, offerAt } from "./offer-id";
 
 const userSchema = z.object({ id: wireId, sellerName: lenient(z.string().min(1)) });
@@ -13,19 +14,13 @@ export const readUser = (api: Api): Promise<z.infer<typeof userSchema>> =>
 
 async function checkDelivery(api: Api): Promise<void> {
   const config = await readFeedConfig(api).catch((error: unknown) => {
-    if (error instanceof VendorError && (error.kind === "account" || error.kind === "refused"))
-      return undefined;
+    if (isDenied(error)) return undefined;
     throw error;
   });
   if (api.via === "feed" && !config)
     throw new VendorError("account", "no-feed-access", "Ask Marktplaats to allow feeds for this seller");
-  if (api.via === "api" && config?.enabled) {
-    throw new VendorError(
-      "account",
-      "feed-enabled",
-      'This seller has a feed, whose daily import would undo every write. Disable it, or connect with via "feed"',
-    );
-  }
+  if (api.via === "api" && config?.enabled)
+    throw new VendorError("account", "feed-enabled", FEED_UNDOES_CALLS);
 }
 
 export function createDirectory(api: Api): AccountDirectory {
@@ -39,11 +34,13 @@ export function createDirectory(api: Api): AccountDirectory {
     locations: () => Promise.resolve([{ id: "default", name: "Marktplaats" }]),
 
     async *offers() {
-      for await (const ads of new AdFinder(api).pages())
-        yield ads.map(({ id, title, vendorId = "" }) => ({
+      for await (const { items } of new AdFinder(api, namedAdSchema).pages()) {
+        if (items.length === 0) continue;
+        yield items.map(({ id, title, vendorId = "" }) => ({
           ...offerAt(isAddressable(vendorId) ? { vendorId } : { adId: id }),
           title,
         }));
+      }
     },
   };
 }

@@ -1,4 +1,4 @@
-import { parseReply, type Send, VendorError } from "@shelfsync/ports";
+import { lenient, parseReply, type Send, VendorError } from "@shelfsync/ports";
 import { z } from "zod";
 
 import { type Api, unredacted } from "./api";
@@ -7,7 +7,10 @@ import { isWebAddress } from "./terms";
 const CONFIG = { path: "/feed/config", media: "feedconfig-v1" };
 const MAX_URL_LENGTH = 512;
 
-const configSchema = z.object({ enabled: z.boolean().default(false), feedUrl: z.string().nullish() });
+export const FEED_UNDOES_CALLS =
+  'This seller has a feed, whose daily import would undo every write. Disable it, or connect with via "feed"';
+
+const configSchema = z.object({ enabled: z.boolean().nullish(), feedUrl: lenient(z.string()) });
 
 export async function readFeedConfig(api: Api): Promise<z.infer<typeof configSchema>> {
   return parseReply(configSchema, unredacted(await api.request({ ...CONFIG, method: "GET" })));

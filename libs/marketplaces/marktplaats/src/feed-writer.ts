@@ -3,22 +3,36 @@
 // That is judged by import ids rather than by clocks, and noted in the cache, which all processes share.
 import { createHash } from "node:crypto";
 
-import { type AnyVerdict, chunks, type Problem, type Write, writeEach, type Writer } from "@shelfsync/ports";
+import {
+  type AnyVerdict,
+  chunks,
+  type Problem,
+  Unreadable,
+  type Write,
+  writeEach,
+  type Writer,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
-import type { Ad } from "./ad";
+import type { NamedAd } from "./ad";
 import { AdFinder } from "./ad-finder";
 import type { Api } from "./api";
 import { feedVendorId } from "./feed-row";
-import { explainer, isFinished, newestImport } from "./imports";
+import { explainer, importProblem, readImports, unsettled } from "./imports";
+import { unreadableAd } from "./refusals";
+import { STATES } from "./status";
 
 const TICKET = "feed";
 const MAX_ITEMS = 500;
 const DEADLINE_MS = 3 * 24 * 3_600_000;
+/** A day until the next import, and time for that to run. */
+const OVERDUE_MS = 30 * 3_600_000;
 const CACHE_CALLS_AT_ONCE = 4;
 
-export interface FeedValue<W extends Write> {
+export interface FeedValue<W extends Write, Ad> {
   readonly kind: string;
+  /** The part of an ad that shows the value. */
+  readonly adSchema: z.ZodType<Ad>;
   offerIdOf(write: W): string;
   /** JSON of what the row holds for this write. */
   valueOf(write: W): unknown;
@@ -45,9 +59,12 @@ async function mapFew<T, R>(items: readonly T[], run: (item: T) => Promise<R>): 
   return results;
 }
 
-export function feedWriter<W extends Write>(api: Api, value: FeedValue<W>): Writer<W> {
+export function feedWriter<W extends Write, Ad extends NamedAd>(
+  api: Api,
+  value: FeedValue<W, Ad>,
+): Writer<W> {
   const { cache } = api.connection;
-  const finder = new AdFinder(api);
+  const finder = new AdFinder(api, value.adSchema);
   const keyOf = (write: W): string => `pending/${value.kind}/${write.target}`;
   const forget = (write: W): Promise<void> => cache.set(keyOf(write), null, 0);
   const keep = (write: W, note: Note): Promise<void> => cache.set(keyOf(write), note, DEADLINE_MS);
@@ -65,11 +82,15 @@ export function feedWriter<W extends Write>(api: Api, value: FeedValue<W>): Writ
 
   async function settle(writes: readonly W[]): Promise<Map<string, AnyVerdict>> {
     const verdicts = new Map<string, AnyVerdict>();
-    const newest = await newestImport(api);
+    const imports = await readImports(api);
+    const doubt = importProblem(imports);
+    if (doubt) return new Map(writes.map(({ target }) => [target, unsettled(doubt)]));
+    const [newest] = imports.items;
+    const state = newest && STATES.import.get(newest.status);
     const importId = newest?.id ?? null;
     const noted = await mapFew(writes, async (write) => ({ write, note: await noteOn(write, importId) }));
     // An import under way may yet overwrite what an ad shows now.
-    if (newest && !isFinished(newest)) return verdicts;
+    if (state === "under-way") return verdicts;
 
     const due = noted.filter(({ note }) => !note.compared || note.importId !== importId);
     const ads = await finder.many(due.map(({ write }) => value.offerIdOf(write)));
@@ -78,7 +99,10 @@ export function feedWriter<W extends Write>(api: Api, value: FeedValue<W>): Writ
       const offerId = value.offerIdOf(write);
       const ad = ads.get(offerId);
       const later = note.importId === importId ? undefined : newest;
-      let verdict = ad && value.confirm(ad, write, later?.status === "DONE");
+      let verdict =
+        ad instanceof Unreadable
+          ? unsettled(unreadableAd(ad))
+          : ad && value.confirm(ad, write, later !== undefined && state === "applied");
       if (!verdict && later) verdict = (explain ??= await explainer(api, later))(feedVendorId(offerId));
       const problem = verdict ? undefined : await value.checkLater?.(write);
       if (problem) verdict = { status: "rejected", ...problem };
@@ -101,6 +125,7 @@ export function feedWriter<W extends Write>(api: Api, value: FeedValue<W>): Writ
     maxItems: MAX_ITEMS,
     itemIntervalMs: 0,
     lateApplyMs: 0,
+    overdueAfterMs: OVERDUE_MS,
     tickets: {
       intervalMs: 5 * 60_000,
       deadlineMs: DEADLINE_MS,

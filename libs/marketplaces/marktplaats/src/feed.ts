@@ -9,15 +9,17 @@ import type {
   Verdict,
 } from "@shelfsync/ports";
 
+import { type Ad, adSchema, type PricedAd, pricedAdSchema, type StockAd, stockAdSchema } from "./ad";
 import type { Api } from "./api";
 import { categoryProblem, knownCategoryProblem } from "./categories";
 import { announce } from "./feed-config";
 import { contentCells, renderFeed } from "./feed-row";
 import { feedWriter } from "./feed-writer";
-import { differingFields } from "./fields";
+import { differingFields, photoRejection } from "./fields";
+import { unsettled } from "./imports";
 import { comparePrice, CROSSED_OUT_IGNORED, priceProblem } from "./prices";
 import { refuse } from "./refusals";
-import { quantityProblem, showsQuantity, wishFor } from "./status";
+import { quantityProblem, showsQuantity, STATES, statusProblem, wishFor } from "./status";
 
 const confirmedIf = (holds: boolean): Verdict | undefined => (holds ? { status: "confirmed" } : undefined);
 
@@ -28,19 +30,24 @@ export const createOfferFeed = (api: Api): OfferFeed => ({
 });
 
 export const createFeedStockWriter = (api: Api): StockWriter => ({
-  ...feedWriter<StockWrite>(api, {
+  ...feedWriter<StockWrite, StockAd>(api, {
     kind: "stock",
+    adSchema: stockAdSchema,
     offerIdOf: ({ offerId }) => offerId,
     valueOf: ({ quantity }) => wishFor(quantity),
     check: ({ quantity }) => refuse(quantityProblem(quantity)),
-    confirm: (ad, { quantity }) => confirmedIf(showsQuantity(ad.status, quantity)),
+    confirm({ status }, { quantity }) {
+      const problem = STATES.ad.has(status) ? undefined : statusProblem(status);
+      return problem ? unsettled(problem) : confirmedIf(showsQuantity(status, quantity));
+    },
   }),
   maxQuantity: 1,
 });
 
 export const createFeedPriceWriter = (api: Api): PriceWriter => ({
-  ...feedWriter<PriceWrite>(api, {
+  ...feedWriter<PriceWrite, PricedAd>(api, {
     kind: "price",
+    adSchema: pricedAdSchema,
     offerIdOf: ({ target }) => target,
     valueOf: ({ priceMinor, crossedOutMinor }) => [priceMinor, crossedOutMinor],
     check: (write) => refuse(priceProblem(write)),
@@ -56,8 +63,9 @@ export const createFeedPriceWriter = (api: Api): PriceWriter => ({
 
 // A row that fails takes the ad's status and price down with it, so content is checked as early as can be.
 export const createFeedContentWriter = (api: Api): ContentWriter =>
-  feedWriter<ContentWrite>(api, {
+  feedWriter<ContentWrite, Ad>(api, {
     kind: "content",
+    adSchema,
     offerIdOf: ({ target }) => target,
     valueOf: ({ fields }) => Object.entries(fields).sort(([a], [b]) => (a < b ? -1 : 1)),
     async check({ fields }) {
@@ -65,5 +73,6 @@ export const createFeedContentWriter = (api: Api): ContentWriter =>
       refuse(await knownCategoryProblem(api, fields.category ?? "", fields));
     },
     checkLater: ({ fields }) => categoryProblem(api, fields.category ?? "", fields),
-    confirm: (ad, { fields }) => confirmedIf(differingFields(ad, fields, "feed").length === 0),
+    confirm: (ad, { fields }) =>
+      photoRejection(ad, fields) ?? confirmedIf(differingFields(ad, fields, "feed").length === 0),
   });

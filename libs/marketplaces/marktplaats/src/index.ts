@@ -1,4 +1,12 @@
-import type { Connection, HasContent, HasDirectory, HasFeed, HasPrices, HasStock } from "@shelfsync/ports";
+import {
+  type Connection,
+  environmentField,
+  type HasContent,
+  type HasDirectory,
+  type HasFeed,
+  type HasPrices,
+  type HasStock,
+} from "@shelfsync/ports";
 
 import { type Api, createApi } from "./api";
 import { createContentWriter, createPriceWriter, createStockWriter } from "./api-writers";
@@ -11,6 +19,7 @@ import {
   createOfferFeed,
 } from "./feed";
 import { priceRules } from "./prices";
+import { createProbes } from "./probes";
 import { createPublisher } from "./publisher";
 import { createContentReader, createPriceReader, createStockReader } from "./readers";
 import { renderContent } from "./render-content";
@@ -23,7 +32,7 @@ function byDelivery<T>(factories: Record<Api["via"], (api: Api) => T>): (connect
 }
 
 export const marktplaats = {
-  publicCredentialFields: ["clientId", "via"],
+  publicCredentialFields: ["clientId", "via", "environment"],
   credentialFields: [
     { name: "clientId", label: "Client ID" },
     { name: "clientSecret", label: "Client secret" },
@@ -37,9 +46,11 @@ export const marktplaats = {
         { value: "feed", label: "Daily feed" },
       ],
     },
+    environmentField("Marktplaats sandbox"),
   ],
   consent,
   directory: (connection) => createDirectory(createApi(connection)),
+  probes: (connection) => createProbes(createApi(connection)),
   stockWriter: byDelivery({ api: createStockWriter, feed: createFeedStockWriter }),
   stockReader: (connection) => createStockReader(createApi(connection)),
   priceRules,

@@ -31,7 +31,7 @@ export function priceProblem(price: Price): Problem | undefined {
 }
 
 /** Undefined for an ad that is free, open to bids or otherwise without a figure. */
-export function priceOf({ price }: AdBody): Price | undefined {
+export function priceOf({ price }: Pick<AdBody, "price">): Price | undefined {
   if (!price?.amountCents) return undefined;
   return {
     priceMinor: price.amountCents,
@@ -53,7 +53,10 @@ export const withPrice = (ad: AdBody, { priceMinor, crossedOutMinor }: Price): A
 /** The code of a confirmation for a seller without the discount feature. */
 export const CROSSED_OUT_IGNORED = "original-price-ignored";
 
-export function comparePrice(ad: AdBody, asked: Price): "same" | "differs" | typeof CROSSED_OUT_IGNORED {
+export function comparePrice(
+  ad: Pick<AdBody, "price">,
+  asked: Price,
+): "same" | "differs" | typeof CROSSED_OUT_IGNORED {
   const shown = priceOf(ad);
   if (shown?.priceMinor !== asked.priceMinor) return "differs";
   if (shown.crossedOutMinor === asked.crossedOutMinor) return "same";

@@ -7,7 +7,7 @@ import {
   VendorError,
 } from "@shelfsync/ports";
 
-import type { Ad, AdBody } from "./ad";
+import { type AdBody, type NamedAd, namedAdSchema, requestBodyOf } from "./ad";
 import { AdFinder } from "./ad-finder";
 import { type Api, beforeWriting, Refusal } from "./api";
 import { categoryProblem } from "./categories";
@@ -16,7 +16,7 @@ import { contentCells } from "./feed-row";
 import { withFields } from "./fields";
 import { isAddressable, offerAt } from "./offer-id";
 import { priceProblem, withPrice } from "./prices";
-import { refuse, unfit } from "./refusals";
+import { readable, refuse, unfit } from "./refusals";
 import { renderContent } from "./render-content";
 import { isDeleted } from "./status";
 import { markedVendorId, skuOf, vendorIdOf } from "./vendor-id";
@@ -27,23 +27,23 @@ const DUPLICATE_VENDOR_ID = "2025";
 
 interface Place {
   readonly vendorId: string;
-  readonly ad?: Ad;
+  readonly ad?: NamedAd;
 }
 
 /** The ad that this SKU has, or else the vendor id that it would get. */
-async function placeOf(finder: AdFinder, sku: string): Promise<Place> {
+async function placeOf(finder: AdFinder<NamedAd>, sku: string): Promise<Place> {
   let vendorId = vendorIdOf(sku);
   // Another tool will have used the bare SKU, and may have done so for one that differs only in case.
   if (isAddressable(sku) && skuOf(sku) === sku) {
-    const ad = await finder.one({ vendorId: sku });
+    const ad = readable(await finder.one({ vendorId: sku }));
     if (ad?.vendorId === sku || (!ad && vendorId === sku)) return { vendorId: sku, ad };
     vendorId = markedVendorId(sku);
   }
-  return { vendorId, ad: await finder.one({ vendorId }) };
+  return { vendorId, ad: readable(await finder.one({ vendorId })) };
 }
 
 function offerOf(sku: string, { vendorId, ad }: Place): Offer {
-  if (ad && isDeleted(ad.status))
+  if (ad?.status && isDeleted(ad.status))
     throw unfit(
       ad.status,
       `The ad with the vendor id ${vendorId} was deleted, and its id cannot be used again`,
@@ -68,7 +68,7 @@ async function newAd(api: Api, vendorId: string, fields: Fields): Promise<AdBody
   const blank: AdBody = {
     title: "",
     description: "",
-    categoryId: 0,
+    categoryId: "",
     vendorId,
     sellerName,
     status: "PAUSED",
@@ -84,21 +84,23 @@ async function newAd(api: Api, vendorId: string, fields: Fields): Promise<AdBody
 
 export function createPublisher(api: Api): Publisher {
   async function publish(offer: NewOffer, send: Send): Promise<Offer> {
-    const finder = new AdFinder(api);
+    const finder = new AdFinder(api, namedAdSchema);
     const place = await beforeWriting(placeOf(finder, offer.sku));
     if (place.ad) return offerOf(offer.sku, place);
     const fields = await beforeWriting(checkedFields(api, offer));
     // The first import that has its row creates the ad.
     if (api.via === "feed") return offerOf(offer.sku, place);
 
-    const body = withPrice(await beforeWriting(newAd(api, place.vendorId, fields)), offer.price);
+    const body = requestBodyOf(
+      withPrice(await beforeWriting(newAd(api, place.vendorId, fields)), offer.price),
+    );
     try {
       await api.request({ method: "POST", path: "/ad", media: "ad-v5", body }, send);
     } catch (error) {
       if (!(error instanceof Refusal) || error.code !== DUPLICATE_VENDOR_ID) throw error;
     }
     // The reply has no body, and a duplicate may be another tool's ad for a SKU in another case.
-    const ad = await finder.one({ vendorId: place.vendorId });
+    const ad = readable(await finder.one({ vendorId: place.vendorId }));
     if (ad?.vendorId === place.vendorId) return offerOf(offer.sku, { ...place, ad });
     throw new VendorError("unknown", "not-created", `Marktplaats does not show an ad ${place.vendorId} yet`);
   }

@@ -1,55 +1,66 @@
-import type { ContentReader, PriceReader, StockReader, Write } from "@shelfsync/ports";
+import {
+  type ContentReader,
+  type LiveStock,
+  type PriceReader,
+  type StockReader,
+  Unreadable,
+} from "@shelfsync/ports";
 
-import type { Ad } from "./ad";
+import { adSchema, pricedAdSchema, stockAdSchema } from "./ad";
 import { AdFinder } from "./ad-finder";
 import type { Api } from "./api";
+import { readCampaignStatuses } from "./campaigns";
 import { fieldsOf } from "./fields";
 import { priceOf } from "./prices";
 import { stockOf } from "./status";
 
 const MAX_ITEMS = 100;
 
-async function readEach<Item extends Write & { readonly offerId?: string }, Live>(
-  finder: AdFinder,
-  items: readonly Item[],
-  liveOf: (ad: Ad, item: Item) => Live | undefined,
-): Promise<Map<string, Live>> {
-  const ads = await finder.many(items.map((item) => item.offerId ?? item.target));
-  return new Map(
-    items.flatMap((item) => {
-      const ad = ads.get(item.offerId ?? item.target);
-      const live = ad && liveOf(ad, item);
-      return live === undefined ? [] : [[item.target, live]];
-    }),
-  );
-}
-
 export function createStockReader(api: Api): StockReader {
-  const finder = new AdFinder(api);
-  return { read: (targets) => readEach(finder, targets, (ad) => stockOf(ad.status)) };
+  const finder = new AdFinder(api, stockAdSchema);
+  return {
+    async read(targets) {
+      const ads = await finder.many(targets.map(({ offerId }) => offerId));
+      const anyRuns = [...ads.values()].some((ad) => !(ad instanceof Unreadable) && ad.status === "ACTIVE");
+      const campaigns = anyRuns ? await readCampaignStatuses(api) : undefined;
+      const live = new Map<string, LiveStock>();
+      for (const { target, offerId } of targets) {
+        const ad = ads.get(offerId);
+        if (ad instanceof Unreadable) live.set(target, { quantity: null });
+        else if (ad) live.set(target, stockOf(ad.status, campaigns?.get(ad.campaignId)));
+      }
+      return live;
+    },
+  };
 }
 
 export function createPriceReader(api: Api): PriceReader {
-  const finder = new AdFinder(api);
+  const finder = new AdFinder(api, pricedAdSchema);
   return {
     maxItems: MAX_ITEMS,
-    read: (targets) =>
-      readEach(
-        finder,
-        targets.map((target) => ({ target })),
-        (ad) => {
-          const price = priceOf(ad);
-          return price && { ...price, mixed: false };
-        },
+    read: async (targets) =>
+      new Map(
+        [...(await finder.many(targets))].flatMap(([target, ad]) => {
+          const price = ad instanceof Unreadable ? undefined : priceOf(ad);
+          return price ? [[target, { ...price, mixed: false }]] : [];
+        }),
       ),
     quarantined: () => Promise.resolve(new Set()),
   };
 }
 
 export function createContentReader(api: Api): ContentReader {
-  const finder = new AdFinder(api);
+  const finder = new AdFinder(api, adSchema);
   return {
     maxItems: MAX_ITEMS,
-    read: (listings) => readEach(finder, listings, (ad, { fields }) => fieldsOf(ad, fields, api.via)),
+    async read(listings) {
+      const ads = await finder.many(listings.map(({ target }) => target));
+      return new Map(
+        listings.flatMap(({ target, fields }) => {
+          const ad = ads.get(target);
+          return !ad || ad instanceof Unreadable ? [] : [[target, fieldsOf(ad, fields, api.via)]];
+        }),
+      );
+    },
   };
 }

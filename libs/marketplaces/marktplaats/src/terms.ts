@@ -1,4 +1,6 @@
 // The `terms` that an ad can have: how each is checked, where it lives in an ad, and its cells in a feed.
+import { isNumericId } from "@shelfsync/ports";
+
 import type { AdBody, ShippingOption } from "./ad";
 
 export interface Term {
@@ -82,7 +84,7 @@ export const TERMS: ReadonlyMap<string, Term> = new Map(
       },
       write(ad, value) {
         const [cents, time] = value.split(":");
-        return withOption(ad, { type: "SHIP", costCents: Number(cents), time });
+        return withOption(ad, { type: "SHIP", costCents: cents, time });
       },
       cells: (shipping) => ({ shipping }),
     },
@@ -101,9 +103,10 @@ export const TERMS: ReadonlyMap<string, Term> = new Map(
     dailyBudgetCents: budget("daily"),
     totalBudgetCents: budget("total"),
     campaignId: {
-      ...matching(/^[1-9]\d{0,14}$/, "a campaign's number"),
-      read: (ad) => ad.campaignId?.toString(),
-      write: (_ad, value) => ({ campaignId: Number(value) }),
+      rule: "a campaign's number",
+      accepts: isNumericId,
+      read: (ad) => ad.campaignId,
+      write: (_ad, campaignId) => ({ campaignId }),
     },
   }),
 );

@@ -37,6 +37,12 @@ export const vendor: Vendor = {
       },
     },
     {
+      reason: "The filter adIds is declared as a repeated parameter, and its example is a list with commas.",
+      repair(schema) {
+        if (schema.items?.format === "int64") schema.items = { type: "string", pattern: "^\\d+(,\\d+)*$" };
+      },
+    },
+    {
       reason: "An ad requires priceType and currency, which version 5 moved and dropped.",
       repair(schema) {
         if (schema.properties?.bidMicros && schema.required)
@@ -85,7 +91,7 @@ export const vendor: Vendor = {
   ],
   undocumented: [
     {
-      address: /^admarkt\.marktplaats\.nl\/accounts\/oauth\/token$/,
+      address: /^admarkt\.(marktplaats\.nl|demo\.qa-mp\.so)\/accounts\/oauth\/token$/,
       reason: "Only the guide describes the token endpoint.",
     },
   ],
