@@ -228,7 +228,7 @@ test("an odd error does not hide the others of an import with a 19-digit id", as
   });
 });
 
-test("a photo that Marktplaats cannot download is missing from a read, and rejects the content", async () => {
+test("a photo that Marktplaats cannot download is missing from a read, and a person is told", async () => {
   const desk = await feedDesk();
   const photos = ["https://shop.example/a.jpg", "https://shop.invalid/b,c.jpg"];
   const fields = fieldsOf({ ...PUBLISHABLE, photos });
@@ -236,7 +236,8 @@ test("a photo that Marktplaats cannot download is missing from a read, and rejec
   desk.pass(MINUTE_MS);
   expect(await desk.liveContent("PAN", fields)).toMatchObject({ photos: photos[0] });
   expect(await desk.settleContent("PAN", fields)).toMatchObject({
-    status: "rejected",
+    status: "deferred",
+    overdueAfterMs: 0,
     code: "ERROR",
     message: expect.stringContaining("photo 2"),
   });

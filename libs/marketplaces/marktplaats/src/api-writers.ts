@@ -34,7 +34,7 @@ import {
 import { AdFinder } from "./ad-finder";
 import { type Api, beforeWriting, CALL_LIMIT, Refusal } from "./api";
 import { categoryProblem } from "./categories";
-import { differingFields, fieldsOf, photoRejection, withFields } from "./fields";
+import { differingFields, fieldsOf, photoProblem, withFields } from "./fields";
 import { type Address, addressOf } from "./offer-id";
 import { comparePrice, priceProblem, withPrice } from "./prices";
 import { readable, refuse, unfit, unreadableAd } from "./refusals";
@@ -169,8 +169,8 @@ export function createContentWriter(api: Api): ContentWriter {
     };
     // Marktplaats may tidy what it takes, so only an ad in which nothing moved counts as unwritten.
     const judge = (ad: Ad, before: Ad): Verdict => {
-      const rejection = photoRejection(ad, fields);
-      if (rejection) return rejection;
+      const problem = photoProblem(ad, fields);
+      if (problem) return { status: "rejected", ...problem };
       const differing = differingFields(ad, fields, "api");
       if (differing.length === 0) return CONFIRMED;
       const hasMoved = !isDeepStrictEqual(fieldsOf(before, fields, "api"), fieldsOf(ad, fields, "api"));

@@ -15,7 +15,7 @@ import { categoryProblem, knownCategoryProblem } from "./categories";
 import { announce } from "./feed-config";
 import { contentCells, renderFeed } from "./feed-row";
 import { feedWriter } from "./feed-writer";
-import { differingFields, photoRejection } from "./fields";
+import { differingFields, photoProblem } from "./fields";
 import { unsettled } from "./imports";
 import { comparePrice, CROSSED_OUT_IGNORED, priceProblem } from "./prices";
 import { refuse } from "./refusals";
@@ -73,6 +73,9 @@ export const createFeedContentWriter = (api: Api): ContentWriter =>
       refuse(await knownCategoryProblem(api, fields.category ?? "", fields));
     },
     checkLater: ({ fields }) => categoryProblem(api, fields.category ?? "", fields),
-    confirm: (ad, { fields }) =>
-      photoRejection(ad, fields) ?? confirmedIf(differingFields(ad, fields, "feed").length === 0),
+    confirm(ad, { fields }) {
+      // A rejection would take the content out of the feed, and a feed with a row missing is withheld.
+      const problem = photoProblem(ad, fields);
+      return problem ? unsettled(problem) : confirmedIf(differingFields(ad, fields, "feed").length === 0);
+    },
   });

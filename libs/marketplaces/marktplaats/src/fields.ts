@@ -1,5 +1,5 @@
 // Puts rendered fields into an ad, and reads them out of one.
-import type { Fields, Verdict } from "@shelfsync/ports";
+import type { Fields, Problem } from "@shelfsync/ports";
 
 import type { AdBody, Attribute } from "./ad";
 import { respell } from "./description";
@@ -60,13 +60,13 @@ export function fieldsOf(ad: AdBody, asked: Fields, via: "api" | "feed"): Fields
 }
 
 /** Marktplaats downloads photos after it has taken an ad, and shows the ad without those that fail. */
-export function photoRejection(ad: AdBody, asked: Fields): Verdict | undefined {
+export function photoProblem(ad: AdBody, asked: Fields): Problem | undefined {
   const spelt = (address = ""): string => feedSpelling("photos", address);
   const failed = ad.images.filter(({ status }) => status === DOWNLOAD_FAILED).map(({ src }) => spelt(src));
   const index = asked.photos?.split("\n").findIndex((photo) => failed.includes(spelt(photo))) ?? -1;
   if (index < 0) return undefined;
   const message = `Marktplaats could not download photo ${index + 1}. Give it a new address that works`;
-  return { status: "rejected", code: DOWNLOAD_FAILED, message };
+  return { code: DOWNLOAD_FAILED, message };
 }
 
 export const differingFields = (ad: AdBody, asked: Fields, via: "api" | "feed"): string[] =>
