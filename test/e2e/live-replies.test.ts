@@ -1,7 +1,8 @@
 // What live marketplaces do and tidy ones would not, through the whole stack.
 import { waitFor } from "../stack";
 import { api } from "./support/api";
-import { shelfsync } from "./support/priced-shop";
+import { charges, holds, pricedShop, pricesOn, shelfsync } from "./support/priced-shop";
+import { sandbox } from "./support/sandbox";
 import { liveChannel } from "./support/shop";
 
 const inboxHas = (shop, items) =>
@@ -85,5 +86,53 @@ test.concurrent(
     await shop.shows({ MUG: 0 });
     await waitFor(async () => expect(await shop.ledger(channel, "MUG")).toMatchObject({ overdue_at: null }));
     await inboxHas(shop, []);
+  },
+);
+
+/** Each starts a promotion that sells OVEN at 700, and gives a way to end it. */
+const PROMOTIONS = {
+  async ozon(channel) {
+    await channel.edit("OVEN", { promotion: { title: "Winter", priceMinor: 700_00 } });
+    return () => channel.edit("OVEN", { promotion: null });
+  },
+  async wildberries(channel) {
+    const act = (action, body) => sandbox("POST", `accounts/${channel.name}/actions/${action}`, body);
+    const { id } = await act("start-promotion", { name: "Winter", skus: ["OVEN"], discountPercent: 30 });
+    return () => act("end-promotion", { id });
+  },
+};
+
+test.concurrent.each(Object.keys(PROMOTIONS))(
+  "a promotion of %s is left alone, reported under the floor, and repaired when it ends",
+  async (marketplace) => {
+    const shop = await pricedShop({ OVEN: 1000, PAN: 1000 }, { marketplaces: [marketplace] });
+    const channel = shop[marketplace];
+    await shop.sql("UPDATE catalog.products SET cost_minor = 75000 WHERE tenant_id = $1");
+    const end = await PROMOTIONS[marketplace](channel);
+    await channel.edit("PAN", { priceMinor: 800_00 });
+    await shop.setAccounts("reconcile_every = '1 s', settle_time = '0'");
+
+    await shop.has("SELECT cause, sku, at_risk_minor FROM api.inbox WHERE tenant_id = $1", [
+      { cause: "promotion-under-floor", sku: "OVEN", at_risk_minor: 10 * 50_00 },
+    ]);
+    await charges(shop, { OVEN: 700, PAN: 1000 });
+    expect(await shop.ledger(channel, "OVEN", "price")).toMatchObject({ repairs: 0 });
+
+    await end();
+    await charges(shop, { OVEN: 1000 });
+    await inboxHas(shop, []);
+  },
+);
+
+test.concurrent(
+  "going live waits for the marketplace's promotion, unless someone approves the price",
+  async () => {
+    const shop = await pricedShop({ OVEN: 1000 }, { marketplaces: ["ozon"], goLive: false });
+    await PROMOTIONS.ozon(shop.ozon);
+    await shop.setAccounts("price_mode = 'live'");
+    await holds(shop, ["OVEN marketplace-promotion"]);
+    expect(await pricesOn(shop.ozon)).toEqual({ OVEN: 700 });
+    await shelfsync(shop, "approve", "--sku", "OVEN");
+    await charges(shop, { OVEN: 1000 });
   },
 );
