@@ -4,7 +4,7 @@ import { observeGauges, type Log } from "@shelfsync/runtime";
 
 import { storableText } from "./storable-text";
 
-/** Keeps a record that cannot be decoded where a person can see it, so that it blocks nothing (G10). */
+/** Keeps a record that cannot be decoded or handled where a person can see it, so that it blocks nothing (G10). */
 export async function setAside(sql: Sql, log: Log, record: UndecodableRecord): Promise<void> {
   const { group, topic, partition, offset } = record;
   const error = storableText(record.error);
@@ -17,7 +17,7 @@ export async function setAside(sql: Sql, log: Log, record: UndecodableRecord): P
 }
 
 export function observeSetAside(sql: Sql): void {
-  observeGauges({ shelfsync_set_aside_records: "Kafka records that could not be decoded." }, async () => ({
+  observeGauges({ shelfsync_set_aside_records: "Kafka records that could not be decoded or handled." }, async () => ({
     shelfsync_set_aside_records: [
       only(await sql.rows<{ value: number }>("SELECT count(*) AS value FROM delivery.set_aside")),
     ],

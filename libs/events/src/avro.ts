@@ -1,63 +1,54 @@
-import { COMPATIBILITY, SchemaRegistry, SchemaType } from "@kafkajs/confluent-schema-registry";
-import { httpUrl, readSettings } from "@shelfsync/runtime";
+import { COMPATIBILITY, SchemaType } from "@kafkajs/confluent-schema-registry";
 import { Type, type Resolver, type Schema } from "avsc";
 
-import { splitLogin } from "./login";
+import { orUndecodable, UndecodableError, UnpublishableError } from "./record-fault";
+import type { Registry } from "./registry";
 import type { Topic } from "./topics";
-
-/** The record itself is at fault, so trying again cannot help. */
-export class UndecodableError extends Error {
-  override readonly name = "UndecodableError";
-}
 
 // Confluent's wire format: a zero byte, the schema's id in four bytes, then Avro.
 const HEADER_BYTES = 5;
 
-export function openRegistry(env: NodeJS.ProcessEnv): SchemaRegistry {
-  const settings = readSettings({ SHELFSYNC_REGISTRY_URL: httpUrl }, env);
-  const { address, login } = splitLogin(settings.SHELFSYNC_REGISTRY_URL);
-  return new SchemaRegistry({ host: address, auth: login && { ...login } });
-}
-
-export async function registerSchema(registry: SchemaRegistry, topic: Topic<never>): Promise<void> {
-  await registry.register(
+export async function registerSchema(registry: Registry, topic: Topic<never>): Promise<void> {
+  await registry.client.register(
     { type: SchemaType.AVRO, schema: topic.schema },
     { subject: `${topic.name}-value`, compatibility: COMPATIBILITY.FULL },
   );
 }
 
 export async function createEncoder<Value>(
-  registry: SchemaRegistry,
+  registry: Registry,
   topic: Topic<Value>,
 ): Promise<(value: Value) => Buffer> {
-  const type = typeOf(topic);
+  const type = typeOf(topic.schema);
   const header = Buffer.alloc(HEADER_BYTES);
   header.writeInt32BE(
-    await registry.getRegistryIdBySchema(`${topic.name}-value`, {
+    await registry.client.getRegistryIdBySchema(`${topic.name}-value`, {
       type: SchemaType.AVRO,
       schema: topic.schema,
     }),
     1,
   );
-  return (value) => Buffer.concat([header, type.toBuffer(value)]);
+  return (value) => {
+    try {
+      return Buffer.concat([header, type.toBuffer(value)]);
+    } catch (error) {
+      throw new UnpublishableError(`A record does not fit ${topic.name}: ${(error as Error).message}`);
+    }
+  };
 }
 
 // Not the registry client's decode, which compiles the reader's schema again for every message.
 export function createDecoder<Value>(
-  registry: SchemaRegistry,
+  registry: Registry,
   topic: Topic<Value>,
 ): (bytes: Buffer) => Promise<Value> {
-  const reader = typeOf(topic);
+  const reader = typeOf(topic.schema);
   const resolvers = new Map<number, Resolver>();
 
   async function fetchResolver(schemaId: number): Promise<Resolver> {
-    const writer = await registry.getSchema(schemaId).catch((error: unknown) => {
-      // Any other failure is the registry's, and the record must wait for it.
-      throw (error as { status?: number }).status === 404
-        ? new UndecodableError(`Schema ${schemaId} is not registered`)
-        : error;
-    });
-    const resolver = orUndecodable(() => reader.createResolver(writer as unknown as Type));
+    const writer = await registry.schemaWithId(schemaId);
+    if (writer === undefined) throw new UndecodableError(`Schema ${schemaId} is not registered`);
+    const resolver = orUndecodable(() => reader.createResolver(typeOf(writer)));
     resolvers.set(schemaId, resolver);
     return resolver;
   }
@@ -70,15 +61,6 @@ export function createDecoder<Value>(
   };
 }
 
-/** Runs a pure parse, whose every failure is the record's fault. */
-export function orUndecodable<T>(parse: () => T): T {
-  try {
-    return parse();
-  } catch (error) {
-    throw new UndecodableError(error instanceof Error ? error.message : String(error));
-  }
-}
-
-function typeOf(topic: Topic<never>): Type {
-  return Type.forSchema(JSON.parse(topic.schema) as Schema);
+function typeOf(schema: string): Type {
+  return Type.forSchema(JSON.parse(schema) as Schema);
 }

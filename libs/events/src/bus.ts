@@ -1,12 +1,17 @@
 import type { Service } from "@shelfsync/runtime";
 import type { Message, Producer } from "kafkajs";
 
-import { createDecoder, createEncoder, openRegistry } from "./avro";
+import { createDecoder, createEncoder } from "./avro";
 import { consume, type Membership, type Subscription, type Traced } from "./consumer";
 import { openKafka, partitioner, withAdmin } from "./kafka";
+import { UnpublishableError } from "./record-fault";
+import { openRegistry } from "./registry";
 import { CDC_CATALOG_TOPIC, type Topic } from "./topics";
 
-/** Resolves once every replica has the records. Records with one key keep their order. */
+/**
+ * Resolves once every replica has the records. Records with one key keep their order.
+ * If any of them is unfit, it sends none and throws an UnpublishableError.
+ */
 export type Publish<Value> = (values: readonly Traced<Value>[]) => Promise<void>;
 
 export interface Bus {
@@ -19,6 +24,7 @@ export interface Bus {
 
 /** Under the broker's default limit of 1 MiB for a batch. */
 const MAX_SEND_BYTES = 800_000;
+export const MAX_RECORD_BYTES = 1_000_000;
 const RECORD_OVERHEAD_BYTES = 200;
 
 export async function openBus(
@@ -55,9 +61,14 @@ export async function openBus(
         const messages = values.map((value) => {
           const key = topic.key(value);
           const { traceparent } = value;
+          const bytes = encode(value);
+          if (bytes.length > MAX_RECORD_BYTES)
+            throw new UnpublishableError(
+              `The record ${key} of ${topic.name} has ${bytes.length} bytes, and may have ${MAX_RECORD_BYTES}`,
+            );
           return {
             key,
-            value: encode(value),
+            value: bytes,
             partition: partitionOf(topic.partitionKey?.(value) ?? key),
             headers: traceparent === undefined ? undefined : { traceparent },
           };

@@ -3,10 +3,10 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { inspect } from "node:util";
 
-import { openRegistry } from "./avro";
 import { putConnectors } from "./connectors";
 import { readKafkaConnection } from "./kafka-settings";
 import { replicationFor } from "./provision";
+import { openRegistry } from "./registry";
 
 test.each([
   [
@@ -50,7 +50,7 @@ describe("behind a proxy that asks for a login", () => {
   afterAll(() => server.close());
 
   const latestId = (password) =>
-    openRegistry({ SHELFSYNC_REGISTRY_URL: urlWith(password) }).getLatestSchemaId("s");
+    openRegistry({ SHELFSYNC_REGISTRY_URL: urlWith(password) }).client.getLatestSchemaId("s");
 
   test("the registry gets the one in its address", async () => {
     expect(await latestId("hunter2%2F%2B")).toBe(7);

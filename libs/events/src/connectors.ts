@@ -1,7 +1,7 @@
 import { sleep } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { splitLogin } from "./login";
+import { authorizationFor, splitLogin } from "./login";
 import { CDC_CATALOG_TOPIC, CDC_EVENTS_TOPIC } from "./topics";
 
 interface Connector {
@@ -182,10 +182,9 @@ export async function callConnect(
 
 async function callOnce(connectUrl: string, method: string, path: string, body?: object): Promise<Response> {
   const { address, login } = splitLogin(connectUrl);
-  const basic = login && Buffer.from(`${login.username}:${login.password}`).toString("base64");
   const reply = await fetch(address + path, {
     method,
-    headers: { "content-type": "application/json", ...(basic && { authorization: `Basic ${basic}` }) },
+    headers: { "content-type": "application/json", ...authorizationFor(login) },
     body: body && JSON.stringify(body),
     signal: AbortSignal.timeout(60_000),
   }).catch((error: unknown) => {

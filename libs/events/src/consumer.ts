@@ -1,9 +1,9 @@
 import { backoffMs, meter, sleep, startStep, type Service, type Step } from "@shelfsync/runtime";
-import type { EachBatchPayload, Kafka } from "kafkajs";
+import type { EachBatchPayload, Kafka, KafkaMessage } from "kafkajs";
 
-import { UndecodableError } from "./avro";
 import { openCommits, type Commits } from "./commits";
 import { observeLag } from "./lag";
+import { isolateFaults, isRecordFault, UndecodableError } from "./record-fault";
 
 /** A value with its change's place in a trace, which travels in the record's header of the same name. */
 export type Traced<Value> = Value & { readonly traceparent?: string };
@@ -14,7 +14,7 @@ export interface UndecodableRecord {
   readonly partition: number;
   readonly offset: string;
   readonly key: Buffer | null;
-  readonly value: Buffer;
+  readonly value: Buffer | null;
   readonly error: string;
 }
 
@@ -25,7 +25,10 @@ export interface Subscription<Value> {
   readonly fetchBytes?: number;
   /** Throws an UndecodableError if the record is at fault. */
   decode(bytes: Buffer): Value | Promise<Value>;
-  /** The offset is committed soon after this resolves. It is retried until then, and must be safe to repeat. */
+  /**
+   * The offset is committed soon after this resolves. It is retried until then, and must be safe to repeat.
+   * A record for which it can never succeed is set aside.
+   */
   handle(values: readonly Value[], partition: number): Promise<void>;
   setAside(record: UndecodableRecord): Promise<void>;
   /** Called after each rebalance with this member's partitions, and with none when it drops out. */
@@ -121,7 +124,7 @@ async function handleBatch<Value>(
       if (lostGroup) throw lostGroup;
       const steps: Step[] = [];
       try {
-        await subscription.handle(await decodeBatch(payload, subscription, steps), batch.partition);
+        await handleRecords(batch, subscription, steps);
         payload.resolveOffset(batch.lastOffset());
         commits.handled(payload);
         for (const step of steps) step.end();
@@ -145,19 +148,21 @@ async function handleBatch<Value>(
 }
 
 /** Adds a step to `steps` for each record that is traced. */
-async function decodeBatch<Value>(
-  { batch }: EachBatchPayload,
+export async function handleRecords<Value>(
+  { topic, partition, messages }: EachBatchPayload["batch"],
   subscription: Subscription<Value>,
   steps: Step[],
-): Promise<Value[]> {
-  const { topic, partition } = batch;
-  const values: Value[] = [];
-  for (const { key, value, offset, headers } of batch.messages) {
+): Promise<void> {
+  const { group } = subscription;
+  const setAside = ({ offset, key, value }: KafkaMessage, error: Error): Promise<void> =>
+    subscription.setAside({ group, topic, partition, offset, key, value, error: error.message });
+  const records: { message: KafkaMessage; value: Value }[] = [];
+  for (const message of messages) {
     // A tombstone is for compaction alone; removal is a `retired` record.
-    if (value === null) continue;
+    if (message.value === null) continue;
     try {
-      const decoded = await subscription.decode(value);
-      const traceparent = headers?.traceparent?.toString();
+      const decoded = await subscription.decode(message.value);
+      const traceparent = message.headers?.traceparent?.toString();
       const step =
         traceparent &&
         startStep(`process ${topic}`, {
@@ -165,23 +170,24 @@ async function decodeBatch<Value>(
           traceparent,
           attributes: {
             "messaging.destination.partition.id": String(partition),
-            "messaging.kafka.offset": Number(offset),
+            "messaging.kafka.offset": Number(message.offset),
           },
         });
       if (step) steps.push(step);
-      values.push(step ? { ...decoded, traceparent: step.traceparent } : decoded);
+      records.push({ message, value: step ? { ...decoded, traceparent: step.traceparent } : decoded });
     } catch (error) {
       if (!(error instanceof UndecodableError)) throw error;
-      await subscription.setAside({
-        group: subscription.group,
-        topic,
-        partition,
-        offset,
-        key,
-        value,
-        error: error.message,
-      });
+      await setAside(message, error);
     }
   }
-  return values;
+  await isolateFaults(
+    records,
+    (some) =>
+      subscription.handle(
+        some.map(({ value }) => value),
+        partition,
+      ),
+    isRecordFault,
+    ({ message }, error) => setAside(message, error),
+  );
 }

@@ -13,3 +13,8 @@ export function splitLogin(url: string): { address: string; login: Login | undef
     login: username || password ? { username: unescape(username), password: unescape(password) } : undefined,
   };
 }
+
+export function authorizationFor(login: ReturnType<typeof splitLogin>["login"]): Record<string, string> {
+  if (!login) return {};
+  return { authorization: `Basic ${Buffer.from(`${login.username}:${login.password}`).toString("base64")}` };
+}

@@ -2,9 +2,10 @@ import { InputError, positiveInteger, readSettings, type Log } from "@shelfsync/
 import type { Admin, ITopicConfig } from "kafkajs";
 import { z } from "zod";
 
-import { openRegistry, registerSchema } from "./avro";
+import { registerSchema } from "./avro";
 import { REPLICATION_SLOTS } from "./connectors";
 import { openKafka, withAdmin } from "./kafka";
+import { openRegistry } from "./registry";
 import { CDC_CATALOG_TOPIC, CDC_EVENTS_TOPIC, topics, type Topic } from "./topics";
 
 const DAY_MS = 86_400_000;

@@ -25,6 +25,8 @@ interface Contest {
   readonly units: number;
   readonly rushUnits: number;
   readonly unitsPerItem: Map<Seat, number>;
+  /** What its seats take by each measure. Kept up as they change, since a part can be in thousands of bundles (G8). */
+  readonly taken: Record<Measure, { units: number; unboundedSeats: number }>;
 }
 
 /** Mirroring starts again only this far above the threshold, so that it does not flap. */
@@ -66,7 +68,8 @@ export function allocate(
     }
   }
 
-  const write: Write = (seat, quantity) => (seat.share = writeShare(seat.share, quantity, nowMs));
+  for (const seat of seats.values()) tally(seat, 1);
+  const write: Write = (seat, quantity) => update(seat, { share: writeShare(seat.share, quantity, nowMs) });
   for (const rivals of linkedGroups([...seats.values()], (seat) => seat.contests)) {
     const allAppeal = total(rivals.map(appealOf));
     for (const seat of rivals)
@@ -98,44 +101,64 @@ function contestFor(
     Math.max(lastItem, scarceUnits(sales, settings, nowMs)) *
     (members.some(({ claimant }) => claimant.share) ? RECOVERED : 1);
   if (members.length < 2 || units > threshold) return undefined;
+  const nothing = (): Contest["taken"][Measure] => ({ units: 0, unboundedSeats: 0 });
   return {
     units: Math.max(0, units),
     rushUnits: rushUnits(sales, settings.delayMs, nowMs),
     unitsPerItem: new Map(),
+    taken: { exposed: nothing(), standing: nothing(), dealt: nothing() },
   };
 }
 
-type Write = (seat: Seat, quantity: number) => unknown;
+type Write = (seat: Seat, quantity: number) => void;
 
-/** How many more items the seat's pools have room for, once each seat has had what `taken` says. Negative if they are overdrawn. */
-function room(seat: Seat, taken: (seat: Seat) => number): number {
-  const itemsIn = ({ units, unitsPerItem }: Contest): number =>
-    Math.floor(
-      (units - total([...unitsPerItem].map(([other, each]) => taken(other) * each))) /
-        (unitsPerItem.get(seat) ?? 1),
-    );
+const MEASURES = {
+  exposed: ({ share }: Seat): number => exposure(share),
+  /** What stays on sale once the writes under way have landed. */
+  standing: ({ claimant, share }: Seat): number => (claimant.reachable ? share.quantity : exposure(share)),
+  dealt: ({ claimant, share, fair }: Seat): number => (claimant.reachable ? fair : exposure(share)),
+};
+type Measure = keyof typeof MEASURES;
+
+/** Adds the seat to its contests' totals, or takes it out. */
+function tally(seat: Seat, sign: 1 | -1): void {
+  for (const measure of Object.keys(MEASURES) as Measure[]) {
+    const items = MEASURES[measure](seat);
+    for (const { taken, unitsPerItem } of seat.contests) {
+      if (items === Infinity) taken[measure].unboundedSeats += sign;
+      else taken[measure].units += sign * items * (unitsPerItem.get(seat) ?? 1);
+    }
+  }
+}
+
+function update(seat: Seat, change: Partial<Pick<Seat, "share" | "fair">>): void {
+  tally(seat, -1);
+  Object.assign(seat, change);
+  tally(seat, 1);
+}
+
+/** How many more items the seat's pools have room for, once each seat has had its measure. Negative if they are overdrawn. */
+function room(seat: Seat, measure: Measure): number {
+  const itemsIn = ({ units, unitsPerItem, taken: { [measure]: taken } }: Contest): number =>
+    taken.unboundedSeats > 0 ? -Infinity : Math.floor((units - taken.units) / (unitsPerItem.get(seat) ?? 1));
   return Math.min(...seat.contests.map(itemsIn));
 }
 
-const exposed = ({ share }: Seat): number => exposure(share);
-/** What stays on sale once the writes under way have landed. */
-const standing = (seat: Seat): number => (seat.claimant.reachable ? seat.share.quantity : exposed(seat));
 const surelyShown = ({ share }: Seat): number => share.quantity - share.doubtful;
 
 function dealFairly(open: readonly Seat[]): void {
   for (const [rank, seat] of open.entries()) {
+    const left = room(seat, "dealt");
+    if (left <= 0) continue;
     const rivals = open
       .slice(rank)
       .filter(({ contests }) => contests.some(({ unitsPerItem }) => unitsPerItem.has(seat)));
-    const left = room(seat, (other) => (other.claimant.reachable ? other.fair : exposed(other)));
     const part = seat.weight / total(rivals.map(({ weight }) => weight));
-    seat.fair = Math.max(0, Math.min(seat.claimant.mirrored, Math.ceil(left * part)));
+    update(seat, { fair: Math.min(seat.claimant.mirrored, Math.ceil(left * part)) });
   }
   // What a later seat could not use, as half a bundle, goes back to the best.
-  for (const seat of open) {
-    const left = room(seat, (other) => (other.claimant.reachable ? other.fair : exposed(other)));
-    seat.fair = Math.min(seat.claimant.mirrored, seat.fair + Math.max(0, left));
-  }
+  for (const seat of open)
+    update(seat, { fair: Math.min(seat.claimant.mirrored, seat.fair + Math.max(0, room(seat, "dealt"))) });
 }
 
 /** Zeroes what the stock no longer covers, the weakest sellers first, what cannot be delivered, and what a cancellation has made uncertain. */
@@ -144,7 +167,7 @@ function withdrawExcess(bestFirst: readonly Seat[], write: Write): void {
     const { quantity } = seat.share;
     const { mirrored, cancelled, reachable, mayShow } = seat.claimant;
     const neverArrived = !reachable && mayShow === 0;
-    if (cancelled > 0 || (quantity > 0 && (quantity > mirrored || neverArrived || room(seat, standing) < 0)))
+    if (cancelled > 0 || (quantity > 0 && (quantity > mirrored || neverArrived || room(seat, "standing") < 0)))
       write(seat, 0);
   }
 }
@@ -157,8 +180,8 @@ function stopMirroring(bestFirst: readonly Seat[], write: Write): void {
     );
     // Up to what it shows already, this is a fall. Beyond that it is a raise, which needs units that no other may sell.
     const most = Math.max(
-      Math.min(seat.share.lingering ?? Infinity, room(seat, standing)),
-      room(seat, exposed),
+      Math.min(seat.share.lingering ?? Infinity, room(seat, "standing")),
+      room(seat, "exposed"),
     );
     write(seat, Math.max(0, Math.min(Math.floor(seat.fair * left), most)));
   }
@@ -169,7 +192,7 @@ function handOver(open: readonly Seat[], write: Write): void {
   const starved = open
     .filter((seat) => seat.share.settled && surelyShown(seat) < seat.fair * STARVED)
     .filter((seat) => {
-      const quantity = Math.min(seat.fair, room(seat, exposed));
+      const quantity = Math.min(seat.fair, room(seat, "exposed"));
       const isWorthIt = quantity > 2 * surelyShown(seat);
       if (isWorthIt) write(seat, quantity);
       return !isWorthIt;

@@ -12,6 +12,7 @@ import type { z } from "zod";
 import { actingAs, actorOf, NOBODY, type Caller } from "../access/caller";
 import { authenticate, authorize } from "./guard";
 import { once } from "./idempotency";
+import { limitJsonNesting } from "./nesting";
 import { openApiDocument } from "./openapi";
 import { asProblem, describeIssues, detailsOf, inOneLine, Problem } from "./problem";
 import { Download, type Route, type Workspace } from "./route";
@@ -57,6 +58,7 @@ export async function buildServer(
     frameworkErrors: refuse,
   });
   server.setErrorHandler(refuse);
+  limitJsonNesting(server);
   server.setNotFoundHandler(() => {
     throw new Problem(404, "no-such-route", "There is no such route. /v1/openapi.json lists them.");
   });

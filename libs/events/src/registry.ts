@@ -1,0 +1,42 @@
+import { SchemaRegistry } from "@kafkajs/confluent-schema-registry";
+import { httpUrl, readSettings } from "@shelfsync/runtime";
+import { z } from "zod";
+
+import { authorizationFor, splitLogin } from "./login";
+
+export interface Registry {
+  readonly client: SchemaRegistry;
+  /** Undefined only on the registry's own word that it has no such schema. */
+  schemaWithId(id: number): Promise<string | undefined>;
+}
+
+const TIMEOUT_MS = 10_000;
+/** Confluent's code for it. A proxy, or a wrong path, answers 404 too. */
+const SCHEMA_NOT_FOUND = 40403;
+
+const schemaReply = z.object({ schema: z.string() });
+const noSuchSchema = z.object({ error_code: z.literal(SCHEMA_NOT_FOUND) });
+
+export function openRegistry(env: NodeJS.ProcessEnv, timeoutMs = TIMEOUT_MS): Registry {
+  const settings = readSettings({ SHELFSYNC_REGISTRY_URL: httpUrl }, env);
+  const { address, login } = splitLogin(settings.SHELFSYNC_REGISTRY_URL);
+  return {
+    client: new SchemaRegistry({
+      host: address,
+      auth: login && { ...login },
+      middlewares: [() => ({ prepareRequest: async (next) => (await next()).enhance({ timeout: timeoutMs }) })],
+    }),
+    // Not by way of the client, whose errors leave the registry's code out.
+    async schemaWithId(id) {
+      const reply = await fetch(`${address}/schemas/ids/${id}`, {
+        headers: authorizationFor(login),
+        signal: AbortSignal.timeout(timeoutMs),
+      });
+      const body: unknown = await reply.json().catch(() => undefined);
+      if (reply.status === 404 && noSuchSchema.safeParse(body).success) return undefined;
+      const schema = schemaReply.safeParse(body).data?.schema;
+      if (reply.ok && schema !== undefined) return schema;
+      throw new Error(`The schema registry at ${address} answered ${reply.status}, and not with schema ${id}`);
+    },
+  };
+}
