@@ -45,7 +45,26 @@ export function addCatalogCommands(program: Command): void {
           .description("delete one by its key, or a JSON array of them from standard input"),
         `POST /tenants/:tenant/${resource}/delete`,
       );
+    if (resource === "products")
+      addWrite(
+        command
+          .command("rename")
+          .description("give one another SKU, as in sku=MUG newSku=MUG-01, or a JSON array of them from standard input"),
+        "POST /tenants/:tenant/products/rename",
+      );
   }
+
+  const formerSkus = program.command("former-skus").description("list or free renamed products' former SKUs");
+  forTenant(formerSkus.command("list", { isDefault: true }).description("list them")).action(
+    async ({ tenant, json }: TenantOptions) => {
+      const rows = await listAll("GET /tenants/:tenant/former-skus", { params: { tenant } });
+      printList(rows, ["formerSku", "sku", "renamedAt"], "There are none.", json);
+    },
+  );
+  addWrite(
+    formerSkus.command("delete").description("free one for other goods, as in formerSku=MUG"),
+    "POST /tenants/:tenant/former-skus/delete",
+  );
 
   const rules = program.command("rules").description("show or change an account's stock and price rules");
   const forAccount = (name: string): Command =>
@@ -85,7 +104,8 @@ export function addCatalogCommands(program: Command): void {
 
 type BulkRoute =
   | `PATCH /tenants/:tenant/${Resource}`
-  | `POST /tenants/:tenant/${Exclude<Resource, "stock" | "bundles">}/delete`;
+  | `POST /tenants/:tenant/${Exclude<Resource, "stock" | "bundles"> | "former-skus"}/delete`
+  | "POST /tenants/:tenant/products/rename";
 
 function addWrite(command: Command, name: BulkRoute): void {
   forTenant(command)

@@ -1,6 +1,6 @@
 import { chunks } from "@shelfsync/ports";
 import { InputError } from "@shelfsync/runtime";
-import { Option, type Command } from "commander";
+import { InvalidArgumentError, Option, type Command } from "commander";
 
 import { api, listAll, type Reply } from "./api";
 import { awaitPull, forAccount, type AccountOptions } from "./onboarding";
@@ -8,7 +8,7 @@ import { printJson, printList, printTable } from "./output";
 
 type Offer = Reply<"GET /tenants/:tenant/accounts/:account/triage">["items"][number];
 type Decision =
-  | { offerId: string; action: "link"; sku: string }
+  | { offerId: string; action: "link"; sku: string; quantity?: number }
   | { offerId: string; action: "create" | "ignore"; sku?: string };
 
 interface Selection extends AccountOptions {
@@ -26,8 +26,9 @@ export function addTriageCommands(program: Command): void {
     .description("link an offer to a product")
     .requiredOption("--offer <id>", "the offer")
     .requiredOption("--sku <sku>", "the product")
-    .action((options: AccountOptions & { offer: string; sku: string }) =>
-      decide(options, [{ action: "link", offerId: options.offer, sku: options.sku }]),
+    .option("--quantity <units>", "the units of it that one sale takes, as 6 for a six-pack", readQuantity)
+    .action(({ offer, sku, quantity, ...options }: AccountOptions & { offer: string; sku: string; quantity?: number }) =>
+      decide(options, [{ action: "link", offerId: offer, sku, quantity }]),
     );
   forSelection(triage.command("create"))
     .description("make products of offers, with the marketplace's price and stock")
@@ -48,6 +49,11 @@ export function addTriageCommands(program: Command): void {
         (await select(options)).map((offerId) => ({ action: "ignore", offerId })),
       ),
     );
+}
+
+function readQuantity(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
+  return Number(text);
 }
 
 function forSelection(command: Command): Command {

@@ -1,7 +1,7 @@
 import type { Api } from "@shelfsync/api";
 import { ApiError, createClient, type Client } from "@shelfsync/client";
-import { useMutation, useQuery, type UseMutationResult, type UseQueryResult } from "@tanstack/react-query";
-import { createContext, use, useState } from "react";
+import { useMutation, useQuery, type UseQueryResult } from "@tanstack/react-query";
+import { createContext, use, useRef, useState } from "react";
 
 import { cache, session, signOut } from "./session";
 
@@ -81,11 +81,28 @@ export function usePaged<Name extends keyof Api>(
 export const useAccounts = (tenant: string): UseQueryResult<{ items: Account[] }> =>
   useApi("GET /tenants/:tenant/accounts", { params: { tenant }, query: { limit: 1000 } });
 
-/** Whatever is on the page is read again afterwards, as even a failed change may have done part of its work. */
+/**
+ * One at a time: `start` does nothing while a change is under way. Whatever is on the page is read again
+ * afterwards, as even a failed change may have done part of its work.
+ */
 export function useChange<Input = void>(
   change: (input: Input) => Promise<unknown>,
-): UseMutationResult<unknown, Error, Input> {
-  return useMutation({ mutationFn: change, onSettled: () => void cache.invalidateQueries() });
+): { start: (input: Input) => void; isPending: boolean; error: Error | null } {
+  // `isPending` shows only with the next render, which the second half of a double click can beat.
+  const isUnderWay = useRef(false);
+  const { mutate, isPending, error } = useMutation({
+    mutationFn: change,
+    onSettled() {
+      isUnderWay.current = false;
+      void cache.invalidateQueries();
+    },
+  });
+  function start(input: Input): void {
+    if (isUnderWay.current) return;
+    isUnderWay.current = true;
+    mutate(input);
+  }
+  return { start, isPending, error };
 }
 
 /** A bulk write answers 200 even if it refused an item. */

@@ -7,6 +7,7 @@ export * from "./database";
 export * from "./erp/levels";
 export { changeErpRows, sumErpLevels, type ErpRow, type ErpRowChanges } from "./erp/rows";
 export * from "./erp/sources";
+export * from "./former-skus";
 export * from "./migrate";
 export * from "./orders/attention";
 export * from "./orders/feeds";

@@ -23,7 +23,7 @@ const CONNECTORS: readonly Connector[] = [
     // A change only says which SKU to look at, and whether a stock figure has changed at all.
     settings: {
       "column.include.list":
-        "catalog\\.\\w+\\.(tenant_id|sku|bundle_sku),catalog\\.stock_levels\\.(warehouse|on_hand)",
+        "catalog\\.\\w+\\.(tenant_id|sku|bundle_sku|renamed_in),catalog\\.stock_levels\\.(warehouse|on_hand)",
       "poll.interval.ms": "25",
     },
   },

@@ -3,6 +3,7 @@ import { accountRoutes } from "./catalog/accounts";
 import { contentRoutes } from "./catalog/content";
 import { listingRoutes } from "./catalog/listings";
 import { productRoutes } from "./catalog/products";
+import { renameRoutes } from "./catalog/rename";
 import { stockRoutes } from "./catalog/stock";
 import { tenantRoutes } from "./catalog/tenants";
 import { doctorRoutes } from "./doctor/routes";
@@ -32,6 +33,7 @@ export const routes = [
   ...contentRoutes,
   ...listingRoutes,
   ...productRoutes,
+  ...renameRoutes,
   ...stockRoutes,
   ...tenantRoutes,
   explainRoute,

@@ -71,3 +71,12 @@ test("a figure that was only counted again is not looked at", () => {
     skusOf("listings"),
   ]).toEqual([0, 2, 2]);
 });
+
+test("a reservation that follows a rename is no order's change, and its next change is", () => {
+  const causeIn = (txId) => {
+    const after = { tenant_id: "acme", sku: "CUP", renamed_in: 700 };
+    const record = { op: "c", before: null, after, source: { table: "reservations", ts_ms: 0, txId } };
+    return decodeChange(Buffer.from(JSON.stringify(record))).cause;
+  };
+  expect([causeIn(700), causeIn(701)]).toEqual(["products", "reservations"]);
+});

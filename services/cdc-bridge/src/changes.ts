@@ -35,6 +35,7 @@ const row = z
     bundle_sku: text.optional(),
     warehouse: text.optional(),
     on_hand: z.int().nullish(),
+    renamed_in: z.int().nullish(),
   })
   .nullable();
 const envelope = z.object({
@@ -48,12 +49,14 @@ export function decodeChange(bytes: Buffer): Change {
   const { op, before, after, source } = orUndecodable(() => envelope.parse(JSON.parse(bytes.toString())));
   // An ERP repeats most of its figures with every export. A reservation that this ends is a change of its own.
   const onlyRecounted = op === "u" && source.table === "stock_levels" && isDeepStrictEqual(before, after);
+  // A rename moves orders' rows too, and must not pass for an order: that would let a held zero through.
+  const isRename = typeof after?.renamed_in === "number" && after.renamed_in === source.txId;
   return {
     skus: (onlyRecounted ? [] : [before, after]).flatMap((side) => {
       const sku = side?.sku ?? side?.bundle_sku;
       return side && sku !== undefined ? [{ tenantId: side.tenant_id, sku }] : [];
     }),
-    cause: op === "r" ? NEW_SNAPSHOT : source.table,
+    cause: op === "r" ? NEW_SNAPSHOT : isRename ? "products" : source.table,
     committedAtMs: source.ts_ms,
     risk:
       op !== "r" && source.table === "listings"

@@ -108,6 +108,7 @@ const change = z
   }));
 
 const envelope = z.object({
+  op: z.string().optional(),
   after: z.unknown(),
   source: z.object({ table: z.enum(["order_events", "audit", "history"]) }),
 });
@@ -119,7 +120,9 @@ interface Event {
 }
 
 function decodeEvent(bytes: Buffer): Event {
-  const { after, source } = envelope.parse(JSON.parse(bytes.toString()));
+  const { op, after, source } = envelope.parse(JSON.parse(bytes.toString()));
+  // A rename moves old rows to the new SKU. Their events have been told.
+  if (op === "u") return {};
   if (source.table === "order_events") return { order: orderEvent.parse(after) };
   return source.table === "audit" ? { delivery: delivery.parse(after) } : { change: change.parse(after) };
 }

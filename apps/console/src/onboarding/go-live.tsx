@@ -71,6 +71,8 @@ function Checks({ params, kinds }: Pick<StepProps, "params"> & { kinds: Kind[] }
   async function goLive(): Promise<undefined> {
     const report = await call("GET /tenants/:tenant/accounts/:account/dry-run", { params });
     const isWhole = report.step === "second-reading" && report.uncomputed + countOf(report, "unread") === 0;
+    const changes = (kind: Kind): number =>
+      countOf({ ...report, counts: report.counts.filter((each) => each.kind === kind) }, "change");
     await confirm({
       title: `Go live with ${inWords(kinds)} on ${params.account}?`,
       yes: "Go live now",
@@ -84,12 +86,14 @@ function Checks({ params, kinds }: Pick<StepProps, "params"> & { kinds: Kind[] }
           {kinds.includes("stock") && (
             <p>
               Every linked offer's stock is written. The dry run found{" "}
-              <strong>{plural(countOf(report, "zero"), "figure")} going to zero</strong>.
+              <strong>{plural(countOf(report, "zero"), "figure")} going to zero</strong> and{" "}
+              <strong>{plural(changes("stock"), "other figure")} that will change</strong>.
             </p>
           )}
           {kinds.includes("price") && (
             <p>
               Prices are written. The dry run found{" "}
+              <strong>{plural(changes("price"), "price")} that will change at once</strong>, and{" "}
               <strong>
                 {plural(countOf(report, "large-price-move", "held"), "price")} that a guard will hold
               </strong>{" "}

@@ -22,6 +22,7 @@ const REASONS: Readonly<Record<Offer["reason"], string>> = {
   "invalid-barcode": "The barcode matches, but is not a valid one",
   "product-taken": "The product with its barcode has another offer here",
   "unusable-id": "Its ID cannot be stored",
+  unlinked: "Its link was undone",
   "sku-taken": "A product with that SKU exists",
   "other-currency": "It sells in another currency than the account's",
   "no-exchange-rate": "Its price needs an exchange rate",
@@ -190,7 +191,8 @@ function Link({
       run={(entries) => {
         const sku = entries.text("other") || entries.text("candidate");
         if (!sku) throw new Error("Choose a product, or give its SKU.");
-        return decide([{ offerId, action: "link", sku }]);
+        const quantity = entries.text("quantity") ? entries.whole("quantity") : undefined;
+        return decide([{ offerId, action: "link", sku, quantity }]);
       }}
     >
       <p className="wide quiet">
@@ -200,6 +202,14 @@ function Link({
         <Choice key={sku} type="radio" name="candidate" value={sku} label={sku} hint={hint} />
       ))}
       <Input label={candidates.length > 0 ? "Or, instead, this SKU" : "SKU"} name="other" wide />
+      <Input
+        label="Units in one sale"
+        name="quantity"
+        inputMode="numeric"
+        placeholder="1"
+        hint="6 for a six-pack of this product. It is then linked to a bundle of six, which needs a price of its own."
+        wide
+      />
     </FormDialog>
   );
 }

@@ -6,6 +6,7 @@ import { hrefOf } from "../router";
 import { Action, Opener } from "../ui/actions";
 import { Ago, Badge, Status } from "../ui/basics";
 import { ValuesForm, type Figure } from "../ui/values-form";
+import { Unlink } from "./identity";
 import type { Explanation } from "./sku-page";
 
 type Target = Explanation["targets"][number];
@@ -93,6 +94,7 @@ export function ListingChains({
         >
           {paused ? "Unpause" : "Pause"}
         </Action>
+        <Unlink seller={seller} listing={listing} />
       </header>
       {own.map((target) => (
         <Chain key={`${target.kind}/${target.target}`} tenant={seller.id} target={target} />

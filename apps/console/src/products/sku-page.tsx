@@ -8,6 +8,7 @@ import { Input, Select } from "../ui/fields";
 import { Table } from "../ui/table";
 import { ValuesForm } from "../ui/values-form";
 import { Records } from "./history";
+import { Rename, SetParts } from "./identity";
 import { ListingChains } from "./listing-chains";
 import { SkuLink } from "./products-page";
 import { Timeline } from "./timeline";
@@ -34,6 +35,8 @@ export function SkuPage({ seller, sku }: { seller: Seller; sku: string }): React
           <>
             {data.parts.length === 0 && <SetStock seller={seller} product={data} />}
             <SetPrice seller={seller} product={data} />
+            <SetParts seller={seller} product={data} />
+            <Rename seller={seller} product={data} />
           </>
         )
       }

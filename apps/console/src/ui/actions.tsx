@@ -36,7 +36,7 @@ export function Action({
         className={look}
         disabled={disabled}
         aria-busy={change.isPending}
-        onClick={() => change.isPending || change.mutate()}
+        onClick={() => change.start()}
       >
         {children}
       </button>
@@ -68,7 +68,7 @@ export function Form({
       onSubmit={(event) => {
         event.preventDefault();
         event.stopPropagation();
-        if (!change.isPending) change.mutate(event.currentTarget);
+        change.start(event.currentTarget);
       }}
     >
       <fieldset className="fields" disabled={!canWrite}>

@@ -91,7 +91,8 @@ export async function adoptErpWarehouses(sql: Sql, source: ErpSource): Promise<b
   const adopted = await sql.rows(
     `UPDATE catalog.erp_warehouses w SET adopted = true
      WHERE tenant_id = $1 AND warehouse = ANY($2) AND NOT adopted AND EXISTS (
-       SELECT FROM catalog.erp_rows l WHERE (l.tenant_id, l.warehouse) = (w.tenant_id, w.warehouse) AND ${IS_PRODUCT})
+       SELECT FROM catalog.erp_rows l WHERE (l.tenant_id, l.warehouse) = (w.tenant_id, w.warehouse)
+         AND (${IS_PRODUCT} OR catalog.present_sku($1, l.sku) <> l.sku))
      RETURNING 1`,
     scopeOf(source),
   );

@@ -64,13 +64,15 @@ export async function sumErpLevels(
   countedAtMs: number | undefined,
 ): Promise<void> {
   // Rounded first, so that a float's 2.9999999999999996 is 3. A row that cannot be read may be a negative one.
+  // Rows under a former SKU count for the renamed product.
   await sql.rows(
     `WITH touched AS (DELETE FROM catalog.erp_touched_levels WHERE tenant_id = $1 AND warehouse = ANY($2) RETURNING warehouse, sku)
      INSERT INTO catalog.erp_levels AS l (tenant_id, warehouse, sku, on_hand, owed)
      SELECT $1, t.warehouse, t.sku, (
        SELECT CASE WHEN bool_or(quantity IS NULL) THEN 0 ELSE least(greatest(floor(round(sum(quantity), 6)), 0), 1e9) END
-       FROM catalog.erp_rows r WHERE (r.tenant_id, r.warehouse, r.sku) = ($1, t.warehouse, t.sku)), 2
-     FROM touched t
+       FROM catalog.erp_rows r WHERE (r.tenant_id, r.warehouse) = ($1, t.warehouse)
+         AND r.sku = ANY(t.sku || ARRAY(SELECT f.former_sku FROM catalog.former_skus f WHERE (f.tenant_id, f.sku) = ($1, t.sku)))), 2
+     FROM (SELECT DISTINCT warehouse, catalog.present_sku($1, sku) AS sku FROM touched) t
      ON CONFLICT (tenant_id, warehouse, sku) DO UPDATE
        SET on_hand = excluded.on_hand, owed = least(l.owed, CASE WHEN excluded.on_hand < l.on_hand THEN 1 ELSE 2 END)
        WHERE excluded.on_hand <> l.on_hand`,

@@ -103,6 +103,17 @@ async function replaceParts(
   const rows = bundles.flatMap(({ sku, parts }) =>
     parts.map((part) => ({ bundleSku: sku, partSku: part.sku, quantity: part.quantity })),
   );
+  const bundleSkus = rows.map(({ bundleSku }) => bundleSku);
+  await sql.rows(
+    `SELECT api.refuse(format('%s has stock of its own: %s in %s. Count those with its parts, and set it to 0.',
+       sku, on_hand, warehouse))
+     FROM catalog.stock_levels WHERE tenant_id = $1 AND sku = ANY($2) AND on_hand > 0`,
+    [tenantId, bundleSkus],
+  );
+  await sql.rows("DELETE FROM catalog.stock_levels WHERE tenant_id = $1 AND sku = ANY($2) AND on_hand = 0", [
+    tenantId,
+    bundleSkus,
+  ]);
   await sql.rows(
     `DELETE FROM catalog.bundle_parts WHERE tenant_id = $1 AND bundle_sku = ANY($2)
        AND (bundle_sku, part_sku) NOT IN (SELECT * FROM json_to_recordset($3) AS n("bundleSku" text, "partSku" text))`,

@@ -47,12 +47,20 @@ export function inOneLine(errors: NonNullable<Details["errors"]>): string {
     .join("; ");
 }
 
+/** Postgres gives the key as `Key (tenant_id, sku)=(acme, MUG) already exists.` A tenant's id has no comma. */
+function whatExists(table = "rows", key = ""): string {
+  const noun = table.replace(/s$/, "").replaceAll("_", " ");
+  const [, values = ""] =
+    /\(tenant_id, .+?\)=\([^,]*, (.*)\)/s.exec(key) ?? /\)=\((.*)\)/s.exec(key) ?? [];
+  return `The ${[noun, values].join(" ").trim()} exists already.`;
+}
+
 /** What Postgres refused because of the values given, in words. The catalog names its constraints as sentences. */
 export function asRefusal(error: unknown): Problem | undefined {
-  const { code, constraint, column, message } = error as Partial<Record<string, string>>;
+  const { code, constraint, column, message, table, detail: key } = error as Partial<Record<string, string>>;
   if (!code || !/^2[23]...$/.test(code)) return undefined;
   if (code === "23502") return new Problem(422, "refused", `${column ?? "A value"} is needed here.`);
-  if (constraint?.endsWith("_pkey")) return new Problem(409, "exists", "That exists already.");
+  if (constraint?.endsWith("_pkey")) return new Problem(409, "exists", whatExists(table, key));
   const detail = constraint ? `It breaks the rule that ${constraint.replaceAll("_", " ")}.` : (message ?? "");
   return new Problem(code === "23505" ? 409 : 422, constraint?.replaceAll("_", "-") ?? "refused", detail);
 }

@@ -28,6 +28,7 @@ import { findMissing, keyOf, NONE_MISSING, type Missing } from "./missing";
 import { readProfile, type StoredProfile } from "./profiles";
 import { chunksOf, readInThread } from "./reader";
 import type { ReadFile } from "./reader-thread";
+import { followRenames } from "./renamed";
 import type { Counts, FileQuery } from "./schemas";
 import { lessShippedSince } from "./shipped";
 
@@ -90,7 +91,8 @@ async function check(
   const isDated = ageSeconds !== null;
 
   const { currency } = await readTenant(sql, tenantId);
-  const file = await readInThread(tenantId, bytes, { currency, ...overProfile(query, profile) });
+  const read = await readInThread(tenantId, bytes, { currency, ...overProfile(query, profile) });
+  const file = await followRenames(sql, tenantId, read);
   // Its last cell may be what is left of a longer one: 129 of 1299.
   if (profile?.endsWithLineBreak && file.endsWithLineBreak === false)
     throw new InputError(

@@ -4,15 +4,39 @@ import { z } from "zod";
 import { flag, slug } from "../http/fields";
 import { pageOf, pageQuery, readPage } from "../http/paging";
 import { found, Problem } from "../http/problem";
-import { route } from "../http/route";
+import { route, type Workspace } from "../http/route";
 import { checkFile } from "./check";
 import { exportRoutes } from "./exports";
 import { profileRoutes } from "./profiles";
 import { readImport, recordRefusal, recordStart } from "./records";
-import { fileQuery, importRecord, preview } from "./schemas";
+import { fileQuery, importRecord, preview, type FileQuery } from "./schemas";
+import { awaitEnd, findTwin, noteSending, recordOnce, type Sending } from "./twins";
 import { startWriting } from "./write";
 
 const upload = z.instanceof(Buffer);
+
+/** With no `written`, it is the import of a twin request. */
+async function start(
+  workspace: Workspace,
+  sending: Sending,
+  query: FileQuery,
+  bytes: Buffer,
+): Promise<{ id: string; written?: Promise<void> }> {
+  const { database } = workspace;
+  const tenant = sending.tenantId;
+  try {
+    const checked = await checkFile(database, tenant, bytes, query);
+    const { id, isNew } = await recordOnce(database, sending, (sql) => recordStart(sql, tenant, query, checked));
+    return isNew ? { id, written: startWriting(workspace, { id, tenant, checked }) } : { id };
+  } catch (error) {
+    if (!(error instanceof Problem && error.code === "file-refused")) throw error;
+    // What a twin has written makes this file's counts look old.
+    const twin = await findTwin(database, sending);
+    if (twin !== undefined) return { id: twin };
+    await recordRefusal(database, tenant, query, error);
+    throw error;
+  }
+}
 
 export const importRoutes = [
   route("POST /tenants/:tenant/imports/preview", {
@@ -45,14 +69,9 @@ export const importRoutes = [
     async handle(call) {
       const { database, query, body } = call;
       const { tenant } = call.params;
-      const checked = await checkFile(database, tenant, body, query).catch(async (error: unknown) => {
-        if (error instanceof Problem && error.code === "file-refused")
-          await recordRefusal(database, tenant, query, error);
-        throw error;
-      });
-      const id = await recordStart(database, tenant, query, checked);
-      const written = startWriting(call, { id, tenant, checked });
-      if (query.wait) await written;
+      const sending = await noteSending(database, tenant, query, body);
+      const { id, written } = await start(call, sending, query, body);
+      if (query.wait) await (written ?? awaitEnd(database, tenant, id, call.signal));
       const record = found(await readImport(database, tenant, id), `import ${id}`);
       if (query.wait && record.status !== "done")
         throw new Problem(

@@ -6,6 +6,7 @@ import {
   saveFigures,
   saveProducts,
   takeOrderTurn,
+  underPresentSkus,
   type FigureRow,
   type ProductRow,
 } from "@shelfsync/catalog";
@@ -68,13 +69,16 @@ async function write({ database, signal }: Workspace, { id, tenant, checked }: J
   // Otherwise a long file's last chunks would overwrite the prices of a correction sent after it.
   while (!signal.aborted && (await isQueued(database, id))) await sleep(QUEUED_REST_MS, signal);
   let restMs = 0;
-  for (const { products, figures } of batchesOf(checked)) {
+  for (const batch of batchesOf(checked)) {
     await sleep(restMs, signal);
     signal.throwIfAborted();
     const startedMs = performance.now();
     await outwaitingLocks(() =>
       database.transaction(async (sql) => {
         await beginImportChunk(sql, tenant, id);
+        // A product may have been renamed since the file was checked.
+        const products = await underPresentSkus(sql, tenant, batch.products);
+        const figures = await underPresentSkus(sql, tenant, batch.figures);
         await addWarehouses(sql, tenant, checked.newWarehouses);
         await saveProducts(sql, tenant, products);
         // No shipment may commit between the reading and the write.

@@ -61,7 +61,7 @@ export async function insertProducts(
   const rows = await sql.rows<{ sku: string }>(
     `INSERT INTO catalog.products (tenant_id, sku, title, barcode, list_price_minor)
      SELECT $1, n.* FROM jsonb_to_recordset($2) AS n(sku text, title text, barcode text, "listPriceMinor" bigint)
-     ON CONFLICT DO NOTHING RETURNING sku`,
+     WHERE catalog.present_sku($1, n.sku) = n.sku ON CONFLICT DO NOTHING RETURNING sku`,
     [tenantId, JSON.stringify(products)],
   );
   return new Set(rows.map(({ sku }) => sku));

@@ -11,6 +11,7 @@ const TABLES: Readonly<Record<string, string>> = {
   "catalog.tenants": "id",
   "catalog.warehouses": "id",
   "catalog.products": "sku",
+  "catalog.former_skus": "former_sku",
   "catalog.stock_levels": "sku, warehouse",
   "catalog.bundle_parts": "bundle_sku, part_sku",
   "catalog.accounts": "id",

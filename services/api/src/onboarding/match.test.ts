@@ -2,7 +2,7 @@ import fc from "fast-check";
 
 import { barcodeKey, isGtin, packSizeIn } from "./identifiers";
 import { listPriceFor } from "./list-price";
-import { matchOffers } from "./match";
+import { differingPackSize, matchOffers } from "./match";
 
 const [EAN, OTHER_EAN, UPC] = ["4006381333931", "8712345678906", "036000291452"];
 const offer = (fields) => ({
@@ -13,7 +13,7 @@ const offer = (fields) => ({
   packSize: null,
   ...fields,
 });
-const product = (sku, fields) => ({ sku, title: "", barcode: null, part: null, listed: false, ...fields });
+const product = (sku, fields) => ({ sku, formerSkus: [], title: "", barcode: null, part: null, listed: false, ...fields });
 const mug = product("MUG", { title: "Mug", barcode: EAN });
 const three = product("MUG-3", { part: { title: "Mug", barcode: EAN, quantity: 3 } });
 const pot = product("POT", { barcode: OTHER_EAN });
@@ -21,6 +21,7 @@ const seeded = { seed: 5, numRuns: 300 };
 
 test.each([
   ["an exact SKU", { sellerSku: "MUG", barcodes: [] }, [mug], "MUG"],
+  ["a former SKU", { sellerSku: "CUP", barcodes: [] }, [{ ...mug, formerSkus: ["CUP"], listed: true }], "MUG"],
   ["a barcode", {}, [mug, pot], "MUG"],
   ["a UPC as an EAN", { barcodes: [`0${UPC}`] }, [{ ...mug, barcode: UPC.slice(1) }], "MUG"],
   ["a stated pack size", { packSize: 3 }, [mug, three], "MUG-3"],
@@ -177,4 +178,16 @@ test("a price that the rules can give is given again by the list price found for
     seeded,
   );
   expect(listPriceFor(1250, [], (minor) => Math.ceil(minor / 100) * 100)).toBe(1201);
+});
+
+test.each([
+  [{ title: "Mug" }, mug, undefined],
+  [{ packSize: 1 }, three, undefined],
+  [{ title: "Mug 3-pack" }, three, undefined],
+  [{ title: "Mug 3-pack" }, mug, 3],
+  [{ packSize: 6 }, three, 6],
+  [{ packSize: 1, sellerSku: "MUG-6PK" }, mug, 6],
+  [{ title: "Mug multipack" }, mug, "unclear"],
+])("a link by hand of %j needs a quantity only if the product is not that pack", (fields, linked, size) => {
+  expect(differingPackSize(offer(fields), linked)).toBe(size);
 });

@@ -11,6 +11,7 @@ export const REASONS = [
   "invalid-barcode",
   "product-taken",
   "unusable-id",
+  "unlinked",
 ] as const;
 type Reason = (typeof REASONS)[number];
 
@@ -26,6 +27,8 @@ export interface OfferFacts {
 
 export interface ProductFacts {
   readonly sku: string;
+  /** A rename changes nothing on a marketplace, so its offers still have these. */
+  readonly formerSkus: readonly string[];
   readonly title: string;
   readonly barcode: string | null;
   /** For a bundle of one part. */
@@ -53,9 +56,18 @@ const looseSku = (sku: string): string => sku.toLowerCase().replaceAll(/[\s_./-]
 /** A multipack without a barcode of its own is sold under its part's. */
 const keyOf = ({ barcode, part }: ProductFacts): string => barcodeKey(barcode ?? part?.barcode ?? "");
 
-function sizeOf({ title, part }: ProductFacts): number | "unclear" {
+function sizeOf({ title, part }: Pick<ProductFacts, "title" | "part">): number | "unclear" {
   const size = packSizeIn(part?.title ?? title) ?? 1;
   return size === "unclear" ? size : size * (part?.quantity ?? 1);
+}
+
+/** The size of an offer that says it is a multipack, unless the product says the same of itself. */
+export function differingPackSize(
+  offer: Pick<OfferFacts, "sellerSku" | "title" | "packSize">,
+  product: Pick<ProductFacts, "title" | "part">,
+): number | "unclear" | undefined {
+  const sizes = [offer.packSize ?? 1, packSizeIn(`${offer.title} | ${offer.sellerSku}`) ?? 1];
+  return sizes.find((size) => size !== 1 && size !== sizeOf(product));
 }
 
 function doubt({ offerId }: OfferFacts, reason: Reason, products: readonly ProductFacts[] = []): Match {
@@ -69,7 +81,9 @@ function doubt({ offerId }: OfferFacts, reason: Reason, products: readonly Produ
 
 /** One match for each of an account's unlinked offers, whatever their order. */
 export function matchOffers(offers: readonly OfferFacts[], products: readonly ProductFacts[]): Match[] {
-  const bySku = new Map(products.map((product) => [product.sku, product]));
+  const bySku = new Map(
+    products.flatMap((product) => [product.sku, ...product.formerSkus].map((sku) => [sku, product] as const)),
+  );
   const byLooseSku = Map.groupBy(products, ({ sku }) => looseSku(sku));
   const byBarcode = Map.groupBy(products, keyOf);
   byBarcode.delete("");
@@ -101,7 +115,7 @@ export function matchOffers(offers: readonly OfferFacts[], products: readonly Pr
       .map((claim) => claim.offer)
       .filter((each) => each !== offer);
     const isTaken =
-      offer.sellerSku === product.sku
+      bySku.get(offer.sellerSku) === product
         ? isOtherGoods(offer, rivals, product)
         : product.listed || rivals.length > 0;
     return isTaken ? doubt(offer, "product-taken", [product]) : match;

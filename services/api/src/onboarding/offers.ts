@@ -63,20 +63,25 @@ export function readUnlinkedOffers(sql: Sql, key: AccountKey): Promise<OfferFact
     key,
     `SELECT offer_id AS "offerId", seller_sku AS "sellerSku", title, barcodes, pack_size AS "packSize" FROM api.offers o
      WHERE (tenant_id, account) = ($1, $2) AND offer_id > $3 AND NOT shares_stock AND NOT ignored AND create_as IS NULL
+       AND reason IS DISTINCT FROM 'unlinked'
        AND (SELECT true FROM catalog.listings l WHERE (l.tenant_id, l.account, l.offer_id) = ($1, $2, o.offer_id)) IS NULL
      ORDER BY offer_id`,
     ({ offerId }) => offerId,
   );
 }
 
+/** The part of product `p`, if it is a bundle of one. $1 is the tenant. */
+export const SOLE_PART = `(
+  SELECT json_agg(json_build_object('title', part.title, 'barcode', part.barcode, 'quantity', b.quantity)) -> 0
+  FROM catalog.bundle_parts b JOIN catalog.products part ON (part.tenant_id, part.sku) = (b.tenant_id, b.part_sku)
+  WHERE (b.tenant_id, b.bundle_sku) = ($1, p.sku) HAVING count(*) = 1)`;
+
 export function readProducts(sql: Sql, key: AccountKey): Promise<ProductFacts[]> {
   return readAll<ProductFacts>(
     sql,
     key,
-    `SELECT p.sku, p.title, p.barcode,
-       (SELECT json_agg(json_build_object('title', part.title, 'barcode', part.barcode, 'quantity', b.quantity)) -> 0
-        FROM catalog.bundle_parts b JOIN catalog.products part ON (part.tenant_id, part.sku) = (b.tenant_id, b.part_sku)
-        WHERE (b.tenant_id, b.bundle_sku) = ($1, p.sku) HAVING count(*) = 1) AS part,
+    `SELECT p.sku, p.title, p.barcode, ${SOLE_PART} AS part,
+       ARRAY(SELECT f.former_sku FROM catalog.former_skus f WHERE (f.tenant_id, f.sku) = ($1, p.sku)) AS "formerSkus",
        $2 = ANY(ARRAY(SELECT l.account FROM catalog.listings l WHERE (l.tenant_id, l.sku) = ($1, p.sku))) AS listed
      FROM catalog.products p WHERE p.tenant_id = $1 AND p.sku > $3 ORDER BY p.sku`,
     ({ sku }) => sku,

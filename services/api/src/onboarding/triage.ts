@@ -11,6 +11,7 @@ import { CREATION_REASONS } from "./creation";
 import { jobAlarm, startJob } from "./jobs";
 import { REASONS } from "./match";
 import { linkFurtherStores, linkOffers } from "./offers";
+import { withPacks } from "./packs";
 
 const state = z.enum(["waiting", "ignored", "creating"]);
 const reason = z.enum([...REASONS, ...CREATION_REASONS]);
@@ -30,7 +31,19 @@ const offer = z.object({
 
 const offerId = z.string().min(1).max(500);
 const decision = z.discriminatedUnion("action", [
-  z.strictObject({ offerId, action: z.literal("link"), sku: code }),
+  z.strictObject({
+    offerId,
+    action: z.literal("link"),
+    sku: code,
+    quantity: z
+      .int()
+      .min(1)
+      .max(10_000)
+      .optional()
+      .describe(
+        "The units of `sku` that one sale takes. Above 1, the offer is linked to a bundle of them. Needed if it looks like a multipack",
+      ),
+  }),
   z.strictObject({
     offerId,
     action: z.literal("create"),
@@ -50,6 +63,7 @@ async function refuseImpossible(
        SELECT CASE
          WHEN t.seller_sku IS NULL THEN format('Offer %s is not in triage.', n."offerId")
          WHEN n.action <> 'ignore' AND NOT catalog.is_code(n."offerId") THEN 'A listing cannot have this offer''s id.'
+         WHEN n.action = 'link' AND p.sku <> n.sku THEN format('%s was renamed to %s.', n.sku, p.sku)
          WHEN n.action = 'link' AND p.sku IS NULL THEN format('No product has the SKU %s.', n.sku)
          WHEN n.action = 'create' AND p.sku IS NOT NULL THEN format('The product %s exists. Link to it, or give another SKU.', p.sku)
          WHEN n.action = 'create' AND NOT EXISTS (SELECT FROM catalog.warehouse_mappings WHERE (tenant_id, account) = ($1, $2))
@@ -57,7 +71,7 @@ async function refuseImpossible(
        END AS why
        FROM jsonb_to_recordset($3) AS n("offerId" text, action text, sku text)
        LEFT JOIN LATERAL (SELECT seller_sku FROM api.triage WHERE (tenant_id, account, offer_id) = ($1, $2, n."offerId") FOR UPDATE) t ON true
-       LEFT JOIN LATERAL (SELECT sku FROM catalog.products WHERE (tenant_id, sku) = ($1, coalesce(n.sku, t.seller_sku)) LIMIT 1) p ON true
+       LEFT JOIN LATERAL (SELECT sku FROM catalog.products WHERE (tenant_id, sku) = ($1, catalog.present_sku($1, coalesce(n.sku, t.seller_sku))) LIMIT 1) p ON true
      ) judged WHERE why IS NOT NULL`,
     [tenantId, account, JSON.stringify(decisions)],
   );
@@ -102,7 +116,7 @@ async function markForCreation(
 async function decide(sql: Sql, key: AccountKey, decisions: readonly Decision[]): Promise<void> {
   await refuseImpossible(sql, key, decisions);
   const links = decisions.filter((each) => each.action === "link");
-  await linkOffers(sql, key, links);
+  await linkOffers(sql, key, await withPacks(sql, key, links));
   await linkFurtherStores(
     sql,
     key,
