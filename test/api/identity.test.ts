@@ -57,7 +57,9 @@ async function poll(shop, offerId, line, beforeSaving = async () => undefined) {
 const holdsUp = (sql, waiters = 1) =>
   waitFor(async () =>
     expect(
-      await sql.rows("SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))"),
+      await sql.rows(
+        "SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid))",
+      ),
     ).toHaveLength(waiters),
   );
 
@@ -99,7 +101,10 @@ test("a rename carries every column that holds a SKU", async () => {
   async function lacking(sku) {
     const names = [];
     for (const each of carried) {
-      const rows = await shop.sql(`SELECT FROM ${each.table} WHERE tenant_id = $1 AND ${each.column} = $2`, sku);
+      const rows = await shop.sql(
+        `SELECT FROM ${each.table} WHERE tenant_id = $1 AND ${each.column} = $2`,
+        sku,
+      );
       if (rows.length === 0) names.push(nameOf(each));
     }
     return names;
@@ -125,7 +130,9 @@ const WAYS = {
     expect(await cli("sku=SET", "newSku=KIT")).toMatchObject({ exitCode: 0 });
   },
   SQL: (shop) =>
-    shop.sql("UPDATE catalog.products SET sku = CASE sku WHEN 'MUG' THEN 'CUP' ELSE 'KIT' END WHERE tenant_id = $1"),
+    shop.sql(
+      "UPDATE catalog.products SET sku = CASE sku WHEN 'MUG' THEN 'CUP' ELSE 'KIT' END WHERE tenant_id = $1",
+    ),
 };
 
 test.each(Object.keys(WAYS))("a rename by %s changes nothing but the SKU", async (way) => {
@@ -161,7 +168,9 @@ test.each(Object.keys(WAYS))("a rename by %s changes nothing but the SKU", async
     { tableName: "products", oldRow: { sku: "MUG" }, newRow: { sku: "CUP" } },
     { tableName: "products", oldRow: { sku: "SET" }, newRow: { sku: "KIT" } },
   ]);
-  const renamed = before.replaceAll(/(?<="(?:bundle_)?sku":")(MUG|SET)/g, (sku) => (sku === "MUG" ? "CUP" : "KIT"));
+  const renamed = before.replaceAll(/(?<="(?:bundle_)?sku":")(MUG|SET)/g, (sku) =>
+    sku === "MUG" ? "CUP" : "KIT",
+  );
   expect([cup, kit]).toEqual(JSON.parse(renamed));
   expect(await shop.level("CUP")).toEqual({ onHand: 8, reserved: 3 });
   await poll(shop, "SET", { shippedQuantity: 1 });
@@ -173,7 +182,17 @@ test("a rename that cannot be made says why, and stops no other", async () => {
   await shop.setAccounts("content_mode = 'live', price_mode = 'live'");
   await shop.sql("INSERT INTO catalog.publications VALUES ($1, $2, 'F')", shop.ozon.name);
   expect(
-    await rename(shop, ["A", "A2"], ["B", "C"], ["C", "C"], ["D", " D"], ["E", "X"], ["E", "Y"], ["F", "G"], ["Z", "Y"]),
+    await rename(
+      shop,
+      ["A", "A2"],
+      ["B", "C"],
+      ["C", "C"],
+      ["D", " D"],
+      ["E", "X"],
+      ["E", "Y"],
+      ["F", "G"],
+      ["Z", "Y"],
+    ),
   ).toEqual([
     "done",
     "The product C exists already.",
@@ -218,7 +237,9 @@ test("a price change from before a rename can be reverted", async () => {
   const [{ changeId }] = (await call(shop, "GET", "/history?sku=MUG")).items;
   await rename(shop, ["MUG", "CUP"]);
   await call(shop, "POST", `/price-changes/${changeId}/revert`);
-  expect((await call(shop, "GET", "/products")).items).toMatchObject([{ sku: "CUP", listPriceMinor: 1000_00 }]);
+  expect((await call(shop, "GET", "/products")).items).toMatchObject([
+    { sku: "CUP", listPriceMinor: 1000_00 },
+  ]);
 });
 
 test("a former SKU makes no second product until it is freed", async () => {
@@ -243,7 +264,9 @@ test("a former SKU makes no second product until it is freed", async () => {
   expect(await links(shop)).toEqual({ MUG: "BEAKER" });
   expect(await skusOf(shop)).toEqual(["BEAKER"]);
 
-  expect(await runCli(["former-skus", "delete", "--tenant", shop.id, "formerSku=CUP"])).toMatchObject({ exitCode: 0 });
+  expect(await runCli(["former-skus", "delete", "--tenant", shop.id, "formerSku=CUP"])).toMatchObject({
+    exitCode: 0,
+  });
   expect(await write(shop, "PATCH", "/products", { sku: "CUP" })).toEqual(["done"]);
 });
 
@@ -293,7 +316,8 @@ test("an ERP's rows count for a renamed product, whether the ERP follows or not"
 test("G5: on no path does an offer with open orders get another product, until they have shipped", async () => {
   const shop = await linkedShop({ OLD: 8, NEW: 8 }, [{ sku: "OLD" }]);
   const key = { account: shop.ozon.name, offerId: "OLD" };
-  const refusal = "Offer OLD has open orders for OLD (order-OLD). If NEW is the same goods, rename OLD instead";
+  const refusal =
+    "Offer OLD has open orders for OLD (order-OLD). If NEW is the same goods, rename OLD instead";
   const refused = [expect.stringContaining(refusal)];
   let relinking;
   await poll(shop, "OLD", { openQuantity: 3 }, async (sql) => {
@@ -331,8 +355,13 @@ test("62 bottles are 10 six-packs, and the sale of one takes 6", async () => {
   const shop = await linkedShop({ BOTTLE: 62 }, [{ sku: "COLA-6-PACK" }, { sku: "TRAY" }, { sku: "CRATE" }]);
   await write(shop, "PATCH", "/products", { sku: "BOTTLE", costMinor: 50_00 });
   const link = { offerId: "COLA-6-PACK", action: "link", sku: "BOTTLE" };
-  expect(await triage(shop, link)).toEqual([expect.stringContaining("looks like a pack of 6, and BOTTLE does not")]);
-  expect(await triage(shop, { ...link, quantity: 6 }, { ...link, offerId: "TRAY", quantity: 6 })).toEqual(["done", "done"]);
+  expect(await triage(shop, link)).toEqual([
+    expect.stringContaining("looks like a pack of 6, and BOTTLE does not"),
+  ]);
+  expect(await triage(shop, { ...link, quantity: 6 }, { ...link, offerId: "TRAY", quantity: 6 })).toEqual([
+    "done",
+    "done",
+  ]);
   const flags = `--tenant ${shop.id} --account ${shop.ozon.name} --offer CRATE --sku COLA-6-PACK --quantity 4`;
   expect(await runCli(["triage", "link", ...flags.split(" ")])).toMatchObject({ exitCode: 0 });
 
@@ -349,7 +378,8 @@ test("62 bottles are 10 six-packs, and the sale of one takes 6", async () => {
 
 test("a product becomes a bundle once it has no stock and no open orders of its own", async () => {
   const shop = await linkedShop({ BOTTLE: 62, SIX: 3 });
-  const bundle = () => write(shop, "PATCH", "/bundles", { sku: "SIX", parts: [{ sku: "BOTTLE", quantity: 6 }] });
+  const bundle = () =>
+    write(shop, "PATCH", "/bundles", { sku: "SIX", parts: [{ sku: "BOTTLE", quantity: 6 }] });
   await poll(shop, "SIX", { openQuantity: 1 });
   expect(await bundle()).toEqual([expect.stringContaining("SIX has stock of its own: 3 in main")]);
   await shop.setStock({ SIX: 0 });
@@ -377,7 +407,9 @@ test("a file that is sent twice at once is one import, and sent again afterwards
 
 test("a conflict names what exists", async () => {
   const shop = await emptyShop();
-  expect((await request("POST", "/tenants", { id: shop.id, name: "Twice", currency: "EUR" })).body).toMatchObject({
+  expect(
+    (await request("POST", "/tenants", { id: shop.id, name: "Twice", currency: "EUR" })).body,
+  ).toMatchObject({
     status: 409,
     code: "exists",
     detail: `The tenant ${shop.id} exists already.`,

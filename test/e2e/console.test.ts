@@ -77,8 +77,9 @@ test.concurrent(
       await press("Preview");
       await sees("12,990.00 RUB", row("Духовка <b>60 см</b>"));
       expect((await api("GET", `/tenants/${tenant}/products`)).items).toEqual([]);
-      await press("Import 3 products");
+      await within("button", "Import 3 products").dblclick();
       await sees("Imported 3 products");
+      expect((await api("GET", `/tenants/${tenant}/imports`)).items).toHaveLength(1);
 
       await follow("Next: Connect");
       await field("Marketplace").selectOption("Ozon");
@@ -114,6 +115,8 @@ test.concurrent(
       await follow("Next: Go live");
       await press("Go live");
       await sees("1 figure going to zero");
+      await sees("2 other figures that will change");
+      await sees("1 price that will change at once");
       await press("Go live now");
       await sees("ozon is live for stock and prices");
       await ozon.shows({ "OVEN/60": 7, kettle_1: 12, MUG: 0, SAMPLE: 1 });
@@ -158,6 +161,41 @@ test.concurrent(
     }
   },
 );
+
+test.concurrent("an operator renames a product, makes it a bundle, and mends a wrong link", async () => {
+  const shop = await emptyShop();
+  await shop.addProducts({ BOTTLE: 62, SIX: null });
+  await shop.link(await shop.addChannel("ozon", [{ sku: "SIX" }]));
+  const { page, faults } = await openConsole(browser, `#key=${stackStatus().apiKey}`);
+  const { press, field, sees, row } = operating(page);
+  const open = (path) => page.goto(`${stackStatus().apiUrl}/#/sellers/${shop.id}/${path}`);
+
+  await open("products/SIX");
+  await press("Make a bundle");
+  await field("SKU of part 1").fill("BOTTLE");
+  await field("Units of part 1").fill("6");
+  await press("Save parts");
+  await sees("6 × BOTTLE");
+  await press("Rename");
+  await field("New SKU").fill("TRAY");
+  await press("Rename product");
+  await sees("SKU TRAY");
+  await press("Unlink");
+  await press("Unlink the offer");
+  await sees("It is not linked to an offer");
+
+  await open("onboarding");
+  await page.getByRole("link", { name: /Match offers/ }).click();
+  await row("Its link was undone").getByRole("button", { name: "Link" }).click();
+  await field("SKU").fill("BOTTLE");
+  await field("Units in one sale").fill("12");
+  await press("Link to this product");
+  await sees("No offer is waiting for a decision");
+  expect(await shop.sql("SELECT sku FROM catalog.listings WHERE tenant_id = $1")).toEqual([
+    { sku: "BOTTLE-x12" },
+  ]);
+  expect(faults).toEqual([]);
+});
 
 test.concurrent(
   "a read-only key opens every page, is offered no change, and is signed out once revoked",

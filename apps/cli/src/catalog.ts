@@ -49,7 +49,9 @@ export function addCatalogCommands(program: Command): void {
       addWrite(
         command
           .command("rename")
-          .description("give one another SKU, as in sku=MUG newSku=MUG-01, or a JSON array of them from standard input"),
+          .description(
+            "give one another SKU, as in sku=MUG newSku=MUG-01, or a JSON array of them from standard input",
+          ),
         "POST /tenants/:tenant/products/rename",
       );
   }

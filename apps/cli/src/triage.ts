@@ -27,8 +27,14 @@ export function addTriageCommands(program: Command): void {
     .requiredOption("--offer <id>", "the offer")
     .requiredOption("--sku <sku>", "the product")
     .option("--quantity <units>", "the units of it that one sale takes, as 6 for a six-pack", readQuantity)
-    .action(({ offer, sku, quantity, ...options }: AccountOptions & { offer: string; sku: string; quantity?: number }) =>
-      decide(options, [{ action: "link", offerId: offer, sku, quantity }]),
+    .action(
+      ({
+        offer,
+        sku,
+        quantity,
+        ...options
+      }: AccountOptions & { offer: string; sku: string; quantity?: number }) =>
+        decide(options, [{ action: "link", offerId: offer, sku, quantity }]),
     );
   forSelection(triage.command("create"))
     .description("make products of offers, with the marketplace's price and stock")

@@ -58,8 +58,8 @@ export function SetParts({ seller, product: { sku, parts } }: Props): ReactNode 
       }}
     >
       <p className="wide quiet">
-        A bundle has no stock of its own: it follows its scarcest part, and live listings do so at once. Clear a
-        SKU to take that part out.
+        A bundle has no stock of its own: it follows its scarcest part, and live listings do so at once. Clear
+        a SKU to take that part out.
       </p>
       <PartFields parts={parts} />
     </FormDialog>
@@ -102,14 +102,16 @@ export function Unlink({
           danger: true,
           body: (
             <p>
-              It goes back to triage and loses its overrides. If Shelfsync has written its stock, it shows zero on{" "}
-              {account} until it is linked again. Open orders keep what they have reserved.
+              It goes back to triage and loses its overrides. If Shelfsync has written its stock, it shows
+              zero on {account} until it is linked again. Open orders keep what they have reserved.
             </p>
           ),
         }}
         run={async () => {
           const body = { items: [{ account, offerId }] };
-          allDone(await call("POST /tenants/:tenant/listings/delete", { params: { tenant: seller.id }, body }));
+          allDone(
+            await call("POST /tenants/:tenant/listings/delete", { params: { tenant: seller.id }, body }),
+          );
           return `Offer ${offerId} is unlinked.`;
         }}
       >

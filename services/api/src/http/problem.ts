@@ -50,8 +50,7 @@ export function inOneLine(errors: NonNullable<Details["errors"]>): string {
 /** Postgres gives the key as `Key (tenant_id, sku)=(acme, MUG) already exists.` A tenant's id has no comma. */
 function whatExists(table = "rows", key = ""): string {
   const noun = table.replace(/s$/, "").replaceAll("_", " ");
-  const [, values = ""] =
-    /\(tenant_id, .+?\)=\([^,]*, (.*)\)/s.exec(key) ?? /\)=\((.*)\)/s.exec(key) ?? [];
+  const [, values = ""] = /\(tenant_id, .+?\)=\([^,]*, (.*)\)/s.exec(key) ?? /\)=\((.*)\)/s.exec(key) ?? [];
   return `The ${[noun, values].join(" ").trim()} exists already.`;
 }
 

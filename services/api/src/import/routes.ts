@@ -26,7 +26,9 @@ async function start(
   const tenant = sending.tenantId;
   try {
     const checked = await checkFile(database, tenant, bytes, query);
-    const { id, isNew } = await recordOnce(database, sending, (sql) => recordStart(sql, tenant, query, checked));
+    const { id, isNew } = await recordOnce(database, sending, (sql) =>
+      recordStart(sql, tenant, query, checked),
+    );
     return isNew ? { id, written: startWriting(workspace, { id, tenant, checked }) } : { id };
   } catch (error) {
     if (!(error instanceof Problem && error.code === "file-refused")) throw error;

@@ -13,7 +13,15 @@ const offer = (fields) => ({
   packSize: null,
   ...fields,
 });
-const product = (sku, fields) => ({ sku, formerSkus: [], title: "", barcode: null, part: null, listed: false, ...fields });
+const product = (sku, fields) => ({
+  sku,
+  formerSkus: [],
+  title: "",
+  barcode: null,
+  part: null,
+  listed: false,
+  ...fields,
+});
 const mug = product("MUG", { title: "Mug", barcode: EAN });
 const three = product("MUG-3", { part: { title: "Mug", barcode: EAN, quantity: 3 } });
 const pot = product("POT", { barcode: OTHER_EAN });
@@ -21,7 +29,12 @@ const seeded = { seed: 5, numRuns: 300 };
 
 test.each([
   ["an exact SKU", { sellerSku: "MUG", barcodes: [] }, [mug], "MUG"],
-  ["a former SKU", { sellerSku: "CUP", barcodes: [] }, [{ ...mug, formerSkus: ["CUP"], listed: true }], "MUG"],
+  [
+    "a former SKU",
+    { sellerSku: "CUP", barcodes: [] },
+    [{ ...mug, formerSkus: ["CUP"], listed: true }],
+    "MUG",
+  ],
   ["a barcode", {}, [mug, pot], "MUG"],
   ["a UPC as an EAN", { barcodes: [`0${UPC}`] }, [{ ...mug, barcode: UPC.slice(1) }], "MUG"],
   ["a stated pack size", { packSize: 3 }, [mug, three], "MUG-3"],

@@ -20,7 +20,10 @@ export async function withPacks(sql: Sql, key: AccountKey, links: readonly Link[
   );
   const packed: Link[] = [];
   for (const { offerId, sku, quantity = 1 } of links)
-    packed.push({ offerId, sku: quantity === 1 ? sku : await bundleOf(sql, key, { offerId, sku, quantity }) });
+    packed.push({
+      offerId,
+      sku: quantity === 1 ? sku : await bundleOf(sql, key, { offerId, sku, quantity }),
+    });
   return packed;
 }
 
@@ -73,7 +76,7 @@ async function bundleOf(
     `INSERT INTO catalog.products (tenant_id, sku, title, cost_minor)
      SELECT $1, free.sku, coalesce(nullif(o.title, ''), format('%s × %s', $5::int, coalesce(nullif(p.title, ''), p.sku))), p.cost_minor * $5
      FROM api.offers o, catalog.products p, LATERAL (
-       SELECT name AS sku FROM unnest(ARRAY[o.seller_sku, format('%s-x%s', p.sku, $5)]) WITH ORDINALITY names(name, position)
+       SELECT name AS sku FROM unnest(ARRAY[o.seller_sku, format('%s-x%s', p.sku, $5::int)]) WITH ORDINALITY names(name, position)
        WHERE catalog.is_code(name)
          AND NOT EXISTS (SELECT FROM catalog.products WHERE (tenant_id, sku) = ($1, catalog.present_sku($1, name)))
        ORDER BY position LIMIT 1) free
@@ -85,9 +88,10 @@ async function bundleOf(
       `No SKU is free for a bundle of ${quantity} × ${sku}. Make the bundle, and link the offer to it.`,
     ]);
   const bundle = only(made).sku;
-  await sql.rows(
-    "INSERT INTO catalog.bundle_parts SELECT $1, $2, key, value::int FROM jsonb_each_text($3)",
-    [tenantId, bundle, parts],
-  );
+  await sql.rows("INSERT INTO catalog.bundle_parts SELECT $1, $2, key, value::int FROM jsonb_each_text($3)", [
+    tenantId,
+    bundle,
+    parts,
+  ]);
   return bundle;
 }
