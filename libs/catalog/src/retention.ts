@@ -3,7 +3,8 @@ import type { Sql } from "./database";
 /** Deletes one batch of an append-only table's rows that have outlived the retention, and returns how many. */
 export async function pruneTable(
   sql: Sql,
-  table: "delivery.audit" | "catalog.order_events" | "catalog.history" | "catalog.sales",
+  table:
+    "delivery.audit" | "delivery.past_prices" | "catalog.order_events" | "catalog.history" | "catalog.sales",
   retentionDays: number,
 ): Promise<number> {
   const deleted = await sql.rows(

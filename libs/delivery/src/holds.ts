@@ -1,6 +1,6 @@
 // What waits for a person, and the ways in which a person lets it go.
 
-import { LANE_WAKE_CHANNEL, type AccountKey, type Sql } from "@shelfsync/catalog";
+import { LANE_WAKE_CHANNEL, type Sql } from "@shelfsync/catalog";
 
 export interface HeldRow {
   readonly tenant: string;
@@ -48,27 +48,12 @@ export function approvePrices(
   return sql.rows<Released>(
     `WITH changed AS (
        UPDATE delivery.ledger l SET approved_value = l.value, approved_at = now(), stage = 'check', due_at = now(),
+         approved_basis = (l.detail ->> 'basisMinor')::bigint, approved_hold = l.detail #>> '{hold,code}', approved_until = NULL,
          status = 'approved', vendor_code = NULL, message = NULL
        FROM json_to_recordset($2) AS n(account text, target text, value bigint)
        WHERE (l.kind, l.tenant_id, l.account, l.target, l.value) = ('price', $1, n.account, n.target, n.value) AND l.dirty_since IS NOT NULL
        RETURNING l.*),
      ${AUDIT_AND_WAKE}`,
     [tenantId, JSON.stringify(holds)],
-  );
-}
-
-/** Lets these prices skip the step guard and the breaker when they arrive, if their targets have shown them before. */
-export async function approveAhead(
-  sql: Sql,
-  prices: readonly (AccountKey & { target: string; priceMinor: number })[],
-): Promise<void> {
-  await sql.rows(
-    `UPDATE delivery.ledger l SET approved_value = n."priceMinor", approved_at = clock_timestamp()
-     FROM json_to_recordset($1) AS n("tenantId" text, account text, target text, "priceMinor" bigint)
-     WHERE (l.kind, l.tenant_id, l.account, l.target) = ('price', n."tenantId", n.account, n.target) AND EXISTS (
-       SELECT FROM delivery.audit a
-       WHERE (a.tenant_id, a.sku, a.account, a.target, a.action, a.value, a.status)
-           = (l.tenant_id, l.sku, l.account, l.target, 'set-price', n."priceMinor", 'confirmed'))`,
-    [JSON.stringify(prices)],
   );
 }

@@ -23,6 +23,7 @@ export * from "./ledger/decide";
 export * from "./ledger/observe";
 export * from "./ledger/row";
 export * from "./ownership";
+export * from "./past-prices";
 export * from "./read-content";
 export * from "./read-prices";
 export * from "./release";

@@ -18,7 +18,8 @@ const live = (priceMinor, more = {}) => ({
 const check = (wanted, facts = {}) =>
   checkPrice({
     ...{ wanted, maxStepPercent: 30, approved: false },
-    ...{ confirmed: price(1299_00), observed: null, settled: true, ...facts },
+    ...{ confirmed: price(1299_00), observed: null, settled: true },
+    ...{ regularMinor: null, recent: [], ...facts },
   });
 const verdict = (...args) => {
   const result = check(...args);

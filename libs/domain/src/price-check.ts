@@ -2,6 +2,7 @@
 
 import { formatMoney } from "./money";
 import { isWithinStep, type Hold, type Price, type PriceDecision } from "./price";
+import { STEP_WINDOW_HOURS, stepsFromLast, stepsFromRecent, type Step, type StepPrice } from "./price-steps";
 
 export interface ObservedPrice extends Price {
   readonly mixed: boolean;
@@ -19,7 +20,11 @@ export interface PriceFacts {
   readonly approved: boolean;
   /** The last price of ours that the marketplace confirmed. */
   readonly confirmed: PriceDecision | null;
-  /** The last read-back, if it is newer than that. */
+  /** While that is a promotion's price, the last regular one. */
+  readonly regularMinor: number | null;
+  /** Confirmed prices that were replaced within the window, and since its last restart. */
+  readonly recent: readonly StepPrice[];
+  /** The last read-back, if it is newer than the last confirmation. */
   readonly observed: ObservedPrice | null;
   /** No other write of ours can still land or be released from quarantine. */
   readonly settled: boolean;
@@ -96,24 +101,32 @@ function stepHold(facts: PriceFacts): Hold | null {
       message: "The marketplace shows different prices for the sizes that would share this one",
     };
   }
-  const step = stepBeyond(maxStepPercent, facts);
+  const direct = stepBeyond(maxStepPercent, facts);
+  const step = direct ?? firstBeyond(maxStepPercent, stepsFromRecent(wanted, facts.recent, lastSteps(facts)));
   if (!step) return null;
   const money = (amountMinor: number): string => formatMoney(amountMinor, wanted.currency);
+  const within = direct ? "" : ` within ${STEP_WINDOW_HOURS} hours`;
   return {
     code: "step-too-large",
-    message: `${money(step.fromMinor)} to ${money(step.toMinor)} is a step of more than ${maxStepPercent}%`,
+    message: `${money(step.fromMinor)} to ${money(step.toMinor)} is a step of more than ${maxStepPercent}%${within}`,
   };
 }
 
-function stepBeyond(percent: number, facts: PriceFacts): { fromMinor: number; toMinor: number } | undefined {
-  const { wanted, observed } = facts;
+function stepBeyond(percent: number, facts: PriceFacts): Step | undefined {
+  return firstBeyond(percent, lastSteps(facts));
+}
+
+function firstBeyond(percent: number, steps: readonly Step[]): Step | undefined {
+  return steps.find(({ fromMinor, toMinor }) => !isWithinStep(fromMinor, toMinor, percent));
+}
+
+function lastSteps(facts: PriceFacts): Step[] {
+  const { wanted, observed, regularMinor } = facts;
   const ours = ourLastPrice(facts);
   // Our own price where there is one: a slip made in the portal must not keep its own repair out.
-  const steps = [{ fromMinor: ours?.basisMinor ?? observed?.priceMinor ?? 0, toMinor: wanted.basisMinor }];
-  // Only a promotion's ends were checked. A band or a rate can move its price and leave the regular one alone.
-  if (ours?.promotion && ours.promotion === wanted.promotion)
-    steps.push({ fromMinor: ours.priceMinor, toMinor: wanted.priceMinor });
-  return steps.find(({ fromMinor, toMinor }) => !isWithinStep(fromMinor, toMinor, percent));
+  return ours
+    ? stepsFromLast(wanted, ours, regularMinor)
+    : [{ fromMinor: observed?.priceMinor ?? 0, toMinor: wanted.basisMinor }];
 }
 
 function ourLastPrice({ wanted, confirmed }: PriceFacts): PriceDecision | null {

@@ -1,5 +1,10 @@
 import { dropLostSlots, pruneDismissedItems, pruneTable, type Sql } from "@shelfsync/catalog";
-import { observeSetAside, pruneUnreadableReplies, pruneVendorCache } from "@shelfsync/delivery";
+import {
+  observeSetAside,
+  prunePastPrices,
+  pruneUnreadableReplies,
+  pruneVendorCache,
+} from "@shelfsync/delivery";
 import { REPLICATION_SLOTS, restartFailedConnectors } from "@shelfsync/events";
 import { httpUrl, positiveInteger, readSettings, repeat, type Service } from "@shelfsync/runtime";
 
@@ -29,6 +34,7 @@ export function keepHouse(sql: Sql, { log, signal }: Service): Promise<unknown> 
       const pruned =
         (await pruneTable(sql, "catalog.sales", retentionDays)) +
         (await pruneTable(sql, "catalog.history", historyDays)) +
+        (await prunePastPrices(sql)) +
         (await pruneTable(sql, "delivery.audit", retentionDays)) +
         (await pruneTable(sql, "catalog.order_events", retentionDays));
       return pruned > 0 ? 100 : PRUNE_INTERVAL_MS;

@@ -4,16 +4,19 @@ import {
   laneValues,
   LIVE_IN_LANE,
   OBSERVED_IS_NEWER,
+  RECENT_PRICES,
   type DueRow,
   type LaneKey,
   type PriceDetail,
 } from "@shelfsync/delivery";
-import type { ObservedPrice } from "@shelfsync/domain";
+import type { ObservedPrice, StepPrice } from "@shelfsync/domain";
 
 export interface UncheckedPrice extends DueRow {
   readonly detail: PriceDetail;
   readonly approved: boolean;
   readonly confirmed: PriceDetail | null;
+  readonly regularMinor: number | null;
+  readonly recent: readonly StepPrice[];
   readonly observed: ObservedPrice | null;
   /** Nothing recent says what the target shows. */
   readonly needsRead: boolean;
@@ -33,7 +36,8 @@ export function selectUnchecked(
   limit: number,
 ): Promise<UncheckedPrice[]> {
   return sql.rows<UncheckedPrice>(
-    `SELECT ${DUE_COLUMNS}, (l.approved_value = l.value OR (${AS_PUBLISHED})) IS TRUE AS approved, l.confirmed_detail AS confirmed,
+    `SELECT ${DUE_COLUMNS}, (delivery.is_approved(l, l.detail) OR (${AS_PUBLISHED})) IS TRUE AS approved, l.confirmed_detail AS confirmed,
+       (l.fallback ->> 'priceMinor')::bigint AS "regularMinor", ${RECENT_PRICES} AS recent,
        CASE WHEN ${OBSERVED_IS_NEWER} THEN l.observed_detail END AS observed,
        (l.confirmed_detail -> 'currency' IS DISTINCT FROM l.detail -> 'currency'
          OR (${OBSERVED_IS_NEWER} AND l.observed_detail ? 'marketplacePromotion') IS TRUE) AND l.value > 0

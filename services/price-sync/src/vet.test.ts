@@ -9,7 +9,13 @@ const detail = (priceMinor) => ({
   ...{ basisMinor: priceMinor, promotion: null, hold: null, maxStepPercent: 30 },
 });
 const row = (priceMinor, more = {}) => ({
-  ...{ detail: detail(priceMinor), confirmed: detail(1000_00), observed: null },
+  ...{
+    detail: detail(priceMinor),
+    confirmed: detail(1000_00),
+    observed: null,
+    regularMinor: null,
+    recent: [],
+  },
   ...{ approved: false, settled: true, writeAgesMs: [], ...more },
 });
 const ages = (count) => Array.from({ length: count }, (_, index) => 5 * (index + 1));

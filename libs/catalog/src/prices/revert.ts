@@ -4,6 +4,8 @@ import { only, type Sql } from "../database";
 interface PriceTable {
   readonly key: readonly string[];
   readonly columns: readonly string[];
+  /** Those that only make sense together, and so are restored together. In a rule, all do. */
+  readonly together?: readonly string[];
   /** Whether a row is nothing but a price rule, so that adding or deleting it can be undone. */
   readonly isRule: boolean;
 }
@@ -24,6 +26,7 @@ const PRICE_TABLES: Readonly<Record<string, PriceTable>> = {
       "crossed_out_percent",
       "min_margin_percent",
     ],
+    together: ["price_step_minor", "price_ending_minor"],
     isRule: false,
   },
   markup_bands: { key: ["account", "from_minor"], columns: ["percent", "plus_minor"], isRule: true },
@@ -91,7 +94,7 @@ export function readAffectedListings(
   );
 }
 
-/** Undoes the change's rows, newest first, but none that has been edited since. Returns how many it undid. */
+/** Puts back what the change moved, newest first, but nothing that has been edited since. Returns in how many rows. */
 export async function revertPriceChange(transaction: Sql, tenantId: string, change: string): Promise<number> {
   // A row that the change wrote several times is undone one write per round.
   const rounds = await transaction.rows<{ table: string; kind: keyof typeof UNDO; ids: number[] }>(
@@ -120,18 +123,28 @@ export async function revertPriceChange(transaction: Sql, tenantId: string, chan
   return undone;
 }
 
-const untouchedSince = ({ key, columns }: PriceTable): string =>
-  `h.id = ANY($1) AND ${of("t", ["tenant_id", ...key])} = ${of("became", ["tenant_id", ...key])}
-   AND ${of("t", columns)} IS NOT DISTINCT FROM ${of("became", columns)}`;
+const isItsRow = ({ key }: PriceTable): string =>
+  `h.id = ANY($1) AND ${of("t", ["tenant_id", ...key])} = ${of("became", ["tenant_id", ...key])}`;
+const untouchedSince = (columns: readonly string[]): string =>
+  `${of("t", columns)} IS NOT DISTINCT FROM ${of("became", columns)}`;
 
 const UNDO = {
   insert: (table: string, sides: string, shape: PriceTable): string =>
-    `DELETE FROM ${table} t USING ${sides} WHERE ${untouchedSince(shape)}`,
+    `DELETE FROM ${table} t USING ${sides} WHERE ${isItsRow(shape)} AND ${untouchedSince(shape.columns)}`,
   delete: (table: string, sides: string): string =>
     `INSERT INTO ${table} SELECT was.* FROM ${sides} WHERE h.id = ANY($1) ON CONFLICT DO NOTHING`,
   update: (table: string, sides: string, shape: PriceTable): string => {
-    const restored = shape.isRule ? [...shape.key, ...shape.columns] : shape.columns;
-    return `UPDATE ${table} t SET (${restored.join(", ")}) = ${of("was", restored)} FROM ${sides} WHERE ${untouchedSince(shape)}`;
+    const columns = shape.isRule ? [...shape.key, ...shape.columns] : shape.columns;
+    const together = shape.isRule ? columns : (shape.together ?? []);
+    const goesBack = (column: string): string => {
+      const group = together.includes(column) ? together : [column];
+      return `(${of("was", group)} IS DISTINCT FROM ${of("became", group)} AND ${untouchedSince(group)})`;
+    };
+    const assignments = columns.map(
+      (column) => `${column} = CASE WHEN ${goesBack(column)} THEN was.${column} ELSE t.${column} END`,
+    );
+    return `UPDATE ${table} t SET ${assignments.join(", ")} FROM ${sides}
+      WHERE ${isItsRow(shape)} AND (${columns.map(goesBack).join(" OR ")})`;
   },
 };
 

@@ -8,6 +8,7 @@ import type { HasOrders } from "@shelfsync/ports";
 import type { Fence } from "../ownership";
 import { claimRows, modeOf, permitted, type Lease } from "./claim";
 import { ASK_AT_SHARE_OF_FRESHNESS, FRESH_COVERAGE, reflectsOrders } from "./coverage";
+import { FALLBACK_COLUMN, sendable, withFallback } from "./fallback";
 import {
   BACKLOG,
   DUE_COLUMNS,
@@ -17,7 +18,6 @@ import {
   lockingRows,
   MOST_URGENT_FIRST,
   READY_AT,
-  SENDABLE_IN_LANE,
   type DueRow,
   type LaneKey,
 } from "./row";
@@ -52,7 +52,7 @@ const stuck = (row: string): string => `(${row}.dirty_since IS NOT NULL AND ${ro
 const STUCK_ROW_WAITS = "interval '30 seconds'";
 
 const ready = (lane: LaneKey): string =>
-  `${SENDABLE_IN_LANE} AND ${READY_AT} <= now() AND ${permitted(lane.kind)}`;
+  `${sendable(lane.kind)} AND ${READY_AT} <= now() AND ${permitted(lane.kind)}`;
 
 /** The rows that may go now, for a lane with no gate of its own. */
 export async function selectDue(
@@ -61,9 +61,13 @@ export async function selectDue(
   limit: number,
   coupling?: Coupling,
 ): Promise<DueRow[]> {
+  return (await selectReady(sql, lane, limit, coupling)).map(withFallback);
+}
+
+async function selectReady(sql: Sql, lane: LaneKey, limit: number, coupling?: Coupling): Promise<DueRow[]> {
   if (!coupling)
     return sql.rows(
-      `SELECT ${DUE_COLUMNS} FROM ${BACKLOG} WHERE ${ready(lane)} ${MOST_URGENT_FIRST} LIMIT $4`,
+      `SELECT ${DUE_COLUMNS}, ${FALLBACK_COLUMN} FROM ${BACKLOG} WHERE ${ready(lane)} ${MOST_URGENT_FIRST} LIMIT $4`,
       [...laneValues(lane), limit],
     );
   const { orderFreshnessMs } = coupling;
@@ -75,7 +79,7 @@ export async function selectDue(
     );
   }
   return sql.rows(
-    `SELECT ${DUE_COLUMNS},
+    `SELECT ${DUE_COLUMNS}, ${FALLBACK_COLUMN},
        CASE WHEN s.target IS NOT NULL AND NOT ${stuck("s")} THEN json_build_object('target', s.target, 'value', s.value, 'version', s.version) END AS stock
      FROM ${BACKLOG} ${STOCK_ROW}
      WHERE ${ready(lane)} AND ${NO_OTHER_WRITE} AND (s.target IS NULL OR ${stuck("s")} OR (s.mode = 'live' AND s.dirty_since IS NULL

@@ -29,6 +29,8 @@ export interface SentRow extends Progress {
   readonly sentVersion: number;
   readonly sentValue: number;
   readonly sentAt: number;
+  /** It sent the last regular price in place of the wanted one, which is then still owed. */
+  readonly sentFallback?: boolean;
 }
 
 export interface Timing {
@@ -68,7 +70,7 @@ export function applyVerdict(
       const owed = row.dirtySince !== null && (superseded || resendAfter !== null);
       return {
         stage: row.stage,
-        dirtySince: owed ? row.sentAt : null,
+        dirtySince: row.sentFallback ? row.dirtySince : owed ? row.sentAt : null,
         dueAt: superseded ? nowMs : (resendAfter ?? nowMs),
         writableAt,
         failures: 0,
@@ -98,7 +100,7 @@ export function applyVerdict(
       };
     case "quarantined":
       // Sending it again would only be held again. The seller releases it, or the price changes.
-      return { ...row, writableAt, stage: superseded ? row.stage : "held" };
+      return { ...row, writableAt, stage: superseded || row.sentFallback ? row.stage : "held" };
     case "rejected":
       return failed(30_000, 3_600_000);
     case "deferred":

@@ -2,6 +2,7 @@ import { each, type AccountIdentity, type Database, type Sql } from "@shelfsync/
 import type { AnyVerdict } from "@shelfsync/ports";
 
 import { addAuditEntries, AUDIT_FIELDS, auditEntry, insertAudit, type AuditEntry } from "./audit";
+import { SENT_FALLBACK } from "./fallback";
 import { applyVerdict, type Progress, type SentRow, type Timing } from "./outcome";
 import {
   DIRTY_IN_LANE,
@@ -116,6 +117,11 @@ const ms = (column: string): string => `(extract(epoch FROM ${column}) * 1000)::
 const time = (field: string): string => `to_timestamp(n."${field}" / 1000)`;
 const accepted = (column: string): string => `CASE WHEN n.status = 'pending' THEN l.sent_${column}
   WHEN n.status NOT IN ('confirmed', 'rejected') THEN l.accepted_${column} END`;
+/** A fallback's verdict is for the audit. The row goes on saying why the wanted price is held. */
+const unlessFallback = (column: string, value: string): string =>
+  `CASE WHEN ${SENT_FALLBACK} THEN l.${column} ELSE ${value} END`;
+/** It is not sent again. The seller releases it in the portal. */
+const FALLBACK_QUARANTINED = `${SENT_FALLBACK} AND n.status = 'quarantined'`;
 
 function readLeasedRows(
   sql: Sql,
@@ -124,7 +130,8 @@ function readLeasedRows(
   targets: readonly string[],
 ): Promise<LeasedRow[]> {
   return sql.rows<LeasedRow>(
-    `SELECT l.target, revision, sku, cause, failures, stage, changed_version AS "changedVersion", sent_version AS "sentVersion",
+    `SELECT l.target, revision, sku, failures, stage, ${SENT_FALLBACK} AS "sentFallback",
+       CASE WHEN ${SENT_FALLBACK} THEN 'promotion-end' ELSE cause END AS cause, changed_version AS "changedVersion", sent_version AS "sentVersion",
        sent_value AS "sentValue", sent_traceparent AS traceparent, confirmed_version AS "confirmedVersion", confirmed_value AS "confirmedValue",
        shown_at_most AS "shownAtMost", ${ms("dirty_since")} AS "dirtySince", ${ms("due_at")} AS "dueAt",
        ${ms("writable_at")} AS "writableAt", ${ms("sent_at")} AS "sentAt", ${ms("confirmed_at")} AS "confirmedAt",
@@ -148,7 +155,10 @@ async function saveOutcomes(sql: Sql, lane: Lane, outcomes: readonly Outcome[]):
        confirmed_detail = CASE WHEN n.status = 'confirmed' THEN l.sent_detail ELSE l.confirmed_detail END,
        accepted_value = ${accepted("value")}, accepted_detail = ${accepted("detail")},
        doubted_at = CASE WHEN n.status = 'unknown' THEN now() ELSE l.doubted_at END,
-       status = n.status, vendor_code = n."vendorCode", message = n.message, failures = n.failures,
+       status = ${unlessFallback("status", "n.status")}, vendor_code = ${unlessFallback("vendor_code", 'n."vendorCode"')},
+       message = CASE WHEN ${FALLBACK_QUARANTINED} THEN l.message || '. The marketplace has put the last regular price in quarantine'
+         ELSE ${unlessFallback("message", "n.message")} END,
+       fallback = CASE WHEN ${FALLBACK_QUARANTINED} THEN NULL ELSE l.fallback END, failures = n.failures,
        dirty_since = ${time("dirtySince")}, due_at = ${time("dueAt")}, writable_at = ${time("writableAt")},
        confirmed_version = n."confirmedVersion", confirmed_value = n."confirmedValue", confirmed_at = ${time("confirmedAt")},
        shown_at_most = n."shownAtMost", resend_after = ${time("resendAfter")}, overdue_at = ${time("overdueAt")}

@@ -1,5 +1,6 @@
 import { only, type Sql } from "@shelfsync/catalog";
 
+import { FALLS_BACK } from "./fallback";
 import { DIRTY_IN_LANE, laneValues, READY_AT, type LaneKey } from "./row";
 
 /** What a lane has to do. One look for all of it, as most of a lane's steps find little or nothing. */
@@ -37,7 +38,7 @@ export async function surveyLane(sql: Sql, lane: LaneKey): Promise<Survey> {
          (extract(epoch FROM min(at) FILTER (WHERE at > now()) - now()) * 1000)::float8 AS "nextMs",
          EXISTS (SELECT FROM catalog.account_controls c WHERE (c.tenant_id, c.account, c.action) = ($2, $3, 'stop')) AS stopped
        FROM ${OPEN_ROWS} l,
-         LATERAL (SELECT CASE WHEN l.stage <> 'held' THEN coalesce(l.leased_until, ${READY_AT}) END) ready(at)`,
+         LATERAL (SELECT CASE WHEN l.stage <> 'held' OR ${FALLS_BACK} THEN coalesce(l.leased_until, ${READY_AT}) END) ready(at)`,
       laneValues(lane),
     ),
   );

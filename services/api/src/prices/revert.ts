@@ -6,7 +6,7 @@ import {
   revertPriceChange,
   type Sql,
 } from "@shelfsync/catalog";
-import { approveAhead, priceTargets } from "@shelfsync/delivery";
+import { approveRestored, priceTargets } from "@shelfsync/delivery";
 import { InputError } from "@shelfsync/runtime";
 import { z } from "zod";
 
@@ -15,7 +15,7 @@ import { MARKETPLACES } from "../marketplaces";
 
 const outcome = z.object({
   reverted: z.int(),
-  skipped: z.int().describe("Rows that were edited since, or reverted before"),
+  skipped: z.int().describe("Rows where all that the change moved was edited since, or reverted before"),
   orders: z.array(
     z.object({
       account: z.string(),
@@ -55,16 +55,9 @@ async function revert(sql: Sql, tenantId: string, change: string): Promise<z.inf
   const prices = async (): Promise<ReturnType<typeof priceTargets>> =>
     priceTargets(await readPriceState(sql, skus), MARKETPLACES);
 
-  const before = new Map(
-    (await prices()).map(({ account, target, priceMinor }) => [`${account}/${target}`, priceMinor]),
-  );
+  const before = await prices();
   const reverted = await revertPriceChange(sql, tenantId, change);
-  // Going back is as large a step as the mistake was. Only the prices that this moves skip that guard, and
-  // not one that was itself held: undoing the correction of a typo must not send the typo.
-  const moved = (await prices()).filter(
-    ({ account, target, priceMinor, hold }) => !hold && before.get(`${account}/${target}`) !== priceMinor,
-  );
-  await approveAhead(sql, moved);
+  await approveRestored(sql, { tenantId, change }, { before, after: await prices() });
   return {
     reverted,
     skipped: listed.rows - reverted,

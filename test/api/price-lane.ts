@@ -1,0 +1,178 @@
+// One account's prices on real Postgres, with the steps of the bridge and the price lane taken by hand.
+import { randomUUID } from "node:crypto";
+
+import { readPriceState } from "@shelfsync/catalog";
+import { decideRows, foldDesired, priceTargets, priceValue, selectDue } from "@shelfsync/delivery";
+
+import { claimRows } from "../../libs/delivery/src/ledger/claim";
+import { settleLease } from "../../libs/delivery/src/ledger/settle";
+import { surveyLane } from "../../libs/delivery/src/ledger/survey";
+import { takePartitions } from "../../libs/delivery/src/ownership";
+import { MARKETPLACES } from "../../services/api/src/marketplaces";
+import { selectUnchecked } from "../../services/price-sync/src/unchecked";
+import { vetPrice } from "../../services/price-sync/src/vet";
+import { api } from "../e2e/support/api";
+import { database, emptyShop } from "../e2e/support/shop";
+
+const HOUR_MS = 3_600_000;
+const TIMING = { itemIntervalMs: 0, lateApplyMs: 60_000, overdueAfterMs: HOUR_MS, speed: 1 };
+const SILENT = { debug() {}, info() {}, warn() {}, error() {}, isLevelEnabled: () => false };
+
+/** Amounts are in roubles. Each product has ten on hand, and its price is live and confirmed. */
+export async function priceLane(roubles) {
+  const lane = new PriceLane(await emptyShop());
+  await lane.open(roubles);
+  return lane;
+}
+
+class PriceLane {
+  /** What buyers pay, by SKU. */
+  shown = {};
+  written = [];
+  version = 0;
+
+  constructor(shop) {
+    this.shop = shop;
+    this.key = { kind: "price", tenantId: shop.id, account: "a", marketplace: "ozon" };
+  }
+
+  async open(roubles) {
+    const { shop } = this;
+    [this.fence] = await takePartitions(database, shop.id, randomUUID(), [0]);
+    await shop.sql(
+      "INSERT INTO catalog.accounts (tenant_id, id, marketplace, seller_id, sandbox, price_mode) VALUES ($1, 'a', 'ozon', $1, true, 'live')",
+    );
+    for (const [sku, price] of Object.entries(roubles)) await shop.addProducts({ [sku]: 10 }, price * 100);
+    await this.list(roubles);
+  }
+
+  async list(roubles) {
+    Object.assign(this.shown, roubles);
+    await this.shop.sql(
+      "INSERT INTO catalog.listings (tenant_id, account, offer_id, sku, price_target) SELECT $1, 'a', sku, sku, sku FROM jsonb_object_keys($2) sku",
+      roubles,
+    );
+    await this.sync();
+  }
+
+  /** Runs a statement as one change, lets it take its course, and gives the change's id. */
+  async change(statement, ...values) {
+    const change = randomUUID();
+    await database.transaction(async (sql) => {
+      await sql.rows("SELECT set_config('shelfsync.change_id', $1, true)", [change]);
+      await sql.rows(statement, [this.shop.id, ...values]);
+    });
+    await this.sync();
+    return change;
+  }
+
+  set(sku, assignments) {
+    return this.change(`UPDATE catalog.products SET ${assignments} WHERE (tenant_id, sku) = ($1, $2)`, sku);
+  }
+
+  price(sku, roubles) {
+    return this.set(sku, `list_price_minor = ${roubles * 100}`);
+  }
+
+  promote(sku, { percentOff = null, roubles = null, checked = true }) {
+    return this.change(
+      "INSERT INTO catalog.promotions VALUES ($1, $2, $3, now() - interval '1 minute', now() + interval '1 year', $4, $5, $6)",
+      ...[randomUUID(), sku, percentOff, roubles && roubles * 100, checked],
+    );
+  }
+
+  endPromotions() {
+    return this.change(
+      "UPDATE catalog.promotions SET ends_at = now() WHERE tenant_id = $1 AND ends_at > now()",
+    );
+  }
+
+  async revert(change) {
+    const outcome = await api("POST", `/tenants/${this.shop.id}/price-changes/${change}/revert`);
+    await this.sync();
+    return outcome;
+  }
+
+  async approve() {
+    const items = await this.shop.sql(
+      "SELECT account, target, value FROM delivery.holds WHERE tenant_id = $1",
+    );
+    await api("POST", `/tenants/${this.shop.id}/holds/approve`, { items });
+    await this.sync();
+  }
+
+  /** As `SKU amount code`. */
+  async holds() {
+    const rows = await this.shop.sql(
+      "SELECT concat_ws(' ', sku, value / 100, code) AS hold FROM delivery.holds WHERE tenant_id = $1 ORDER BY sku",
+    );
+    return rows.map(({ hold }) => hold);
+  }
+
+  /** Ages all that has a time, and lets the audit's retention take everything. */
+  passHours(hours) {
+    const aged = (...columns) => columns.map((each) => `${each} = ${each} - $2 * interval '1 hour'`).join();
+    const ledger = ["changed_at", "approved_at", "approved_until", "window_from", "due_at", "resend_after"];
+    return this.shop.sql(
+      `WITH history AS (UPDATE catalog.history SET ${aged("at")} WHERE tenant_id = $1),
+         past AS (UPDATE delivery.past_prices SET ${aged("at", "next_sent_at")} WHERE tenant_id = $1),
+         audit AS (DELETE FROM delivery.audit WHERE tenant_id = $1)
+       UPDATE delivery.ledger SET ${aged(...ledger, "sent_at", "confirmed_at", "observed_at")} WHERE tenant_id = $1`,
+      hours,
+    );
+  }
+
+  /** What the marketplace answers from now on. With null, nothing is sent. */
+  answer = { status: "confirmed" };
+
+  async sync() {
+    await this.publish();
+    await this.vet();
+    if (this.answer) await this.settle(await this.claim(), this.answer);
+  }
+
+  async publish() {
+    const skus = Object.keys(this.shown).map((sku) => ({ tenantId: this.shop.id, sku }));
+    const stamp = { version: ++this.version, cause: "products", changedAt: Date.now() };
+    const records = priceTargets(await readPriceState(database, skus), MARKETPLACES);
+    await foldDesired(
+      database,
+      "price",
+      records.map((record) => ({ ...record, ...stamp })),
+      priceValue,
+    );
+  }
+
+  /** What the breaker does with a price that would go by it. */
+  breaker = { stage: "send" };
+
+  async vet() {
+    const decisions = (await selectUnchecked(database, this.key, HOUR_MS, 100)).map((row) => {
+      const live = { priceMinor: this.shown[row.sku] * 100, crossedOutMinor: null, currency: "RUB" };
+      const read = row.needsRead ? { ...row, observed: { ...live, mixed: false } } : row;
+      const decision = vetPrice(read, { writes: null, hourMs: HOUR_MS });
+      return decision.stage === "breaker" ? { row, ...this.breaker } : decision;
+    });
+    await decideRows({ database, account: this.key, log: SILENT }, "price", decisions);
+  }
+
+  async due() {
+    return (await surveyLane(database, this.key)).anyReady ? selectDue(database, this.key, 100) : [];
+  }
+
+  async claim(due?) {
+    const rows = due ?? (await this.due());
+    if (rows.length === 0) return { rows };
+    const lease = await claimRows(database, this.key, this.fence, rows, 60_000);
+    return { leaseId: lease.id, rows: rows.filter(({ target }) => lease.targets.has(target)) };
+  }
+
+  async settle({ leaseId, rows }, verdict) {
+    for (const { sku, detail } of rows) {
+      this.written.push(detail.priceMinor / 100);
+      if (["confirmed", "unknown"].includes(verdict.status)) this.shown[sku] = detail.priceMinor / 100;
+    }
+    const verdicts = new Map(rows.map(({ target }) => [target, verdict]));
+    await settleLease(database, this.key, TIMING, { leaseId, verdicts });
+  }
+}
