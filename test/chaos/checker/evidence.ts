@@ -18,12 +18,13 @@ export interface Account {
 
 /**
  * - `traded`: buyers order it and goods come in.
+ * - `renamed`: traded, while its SKU keeps changing. The checker gets it as `traded`, under its first SKU.
  * - `counted`: the seller sets its figure, and nobody buys.
  * - `dry-run`: counted, but its listings are not live.
  * - `refused`: counted, but Ozon refuses its stock.
  * - `edited`: someone changes its stock in the marketplaces' portals.
  */
-export type Role = "traded" | "counted" | "dry-run" | "refused" | "edited";
+export type Role = "traded" | "renamed" | "counted" | "dry-run" | "refused" | "edited";
 
 export interface Product {
   readonly tenant: string;
@@ -69,6 +70,7 @@ export interface Journal {
   readonly receipts: Entry[];
   readonly prices: Entry[];
   readonly titles: Entry<string>[];
+  readonly renames: Entry<string>[];
   readonly controls: Control[];
   readonly outages: Outage[];
   readonly undecodable: RecordAddress[];
@@ -185,6 +187,8 @@ export interface State {
   readonly inventory: { readonly sku: string; readonly onHand: number; readonly reserved: number }[];
   readonly lines: OrderLine[];
   readonly setAside: RecordAddress[];
+  /** What each table calls the product whose first SKU is `sku`. */
+  readonly skusInUse: { readonly table: string; readonly sku: string; readonly stored: string }[];
 }
 
 /** Enough to tell whether the run has come to rest. */

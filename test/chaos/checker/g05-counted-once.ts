@@ -1,6 +1,7 @@
 import type { Era, Evidence, OrderLine, Outcome } from "./evidence.ts";
 import { clock, type Findings } from "./findings.ts";
 import { balances, isDuring, steps, sum } from "./history.ts";
+import { renamesAreWhole } from "./renames.ts";
 import { hasLeft, isOpen, trueStock } from "./truth.ts";
 
 const orderOf = ({ account, orderId }: Pick<OrderLine, "account" | "orderId">): string =>
@@ -17,6 +18,7 @@ export function countedOnce(evidence: Evidence, findings: Findings): void {
 /** In the end the catalog has each order once, and the stock that is really there. */
 export function booksBalance(outcome: Outcome, findings: Findings): void {
   const { end, products } = outcome;
+  renamesAreWhole(outcome, findings);
   for (const product of products) {
     const truth = trueStock(outcome, product);
     const stored = end.inventory.find(({ sku }) => sku === product.sku);

@@ -63,6 +63,7 @@ const DOCTORINGS = [
   ["G4", "claims to cover order 1", (h) => set(h.eras[0].lines[0], { committedMs: 2200 })],
   ["G4", "without a fresh look at its orders", (h) => set(h.accounts[0], { marketplace: "amazon" })],
 
+  ["G5", "has MUG, though its SKU is now MUG~1", (h) => set(h.end.skusInUse[0], { stored: "MUG" })],
   ["G5", "4 reserved, not 10 and 2", (h) => set(h.end.inventory[0], { reserved: 4 })],
   ["G5", "is 2 new, and stored as", (h) => h.end.lines.push(h.end.lines[0])],
   ["G5", "was never placed", (h) => h.end.lines.push({ ...h.end.lines[0], orderId: "9" })],

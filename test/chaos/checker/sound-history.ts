@@ -142,6 +142,7 @@ export function soundHistory(): Evidence {
       receipts: [entry(0, "MUG", 10)],
       prices: [...["MUG", "CUP", "PLATE"].map((sku) => entry(0, sku, 1000)), entry(20_000, "MUG", 1100)],
       titles: [],
+      renames: [{ sku: "MUG", value: "MUG~1", begunMs: 25_000, doneMs: 25_010 }],
       controls: [
         {
           action: "stop",
@@ -210,6 +211,7 @@ export function soundHistory(): Evidence {
         { sku: "KITE", onHand: 10, reserved: 0 },
       ],
       lines: [{ ...line }],
+      skusInUse: [{ table: "catalog.reservations", sku: "MUG", stored: "MUG~1" }],
       setAside: [rubbish],
     },
   };

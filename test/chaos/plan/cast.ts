@@ -57,8 +57,8 @@ export function castFor(tag: string): Cast {
   });
   return {
     troubled: [
-      everywhere("a", { traded: 3, counted: 2, "dry-run": 1 }),
-      everywhere("b", { traded: 2, counted: 2, refused: 1, edited: 1 }),
+      everywhere("a", { traded: 3, renamed: 1, counted: 2, "dry-run": 1 }),
+      everywhere("b", { traded: 2, renamed: 1, counted: 2, refused: 1, edited: 1 }),
     ],
     bystander: everywhere("c", { traded: 1, counted: 2 }, true),
     backlogged: {

@@ -2,8 +2,10 @@
 import type { Product, Role } from "../checker/evidence.ts";
 import { type Cast, type Seller, USUAL_PRICE_MINOR } from "./cast.ts";
 import { Random } from "./random.ts";
+import { planRenames, type Rename } from "./renames.ts";
 
 export type Deed =
+  | Rename
   | {
       readonly kind: "count";
       readonly figures: Readonly<Record<string, number>>;
@@ -87,6 +89,7 @@ export function planWork(seed: number, cast: Cast): Task[] {
   return [
     ...[...cast.troubled, cast.bystander].flatMap(trade),
     ...edits,
+    ...planRenames(seed, cast.troubled, LONGEST_MS),
     ...every(3000, cast.bystander, () => ({ kind: "trespass", tenant: random.pick(cast.troubled).tenant })),
     ...waves(cast.backlogged),
   ].sort((a, b) => a.atMs - b.atMs);

@@ -2,24 +2,27 @@
 // The end state alone would hide whatever a later write or the reconciler has put right.
 import type { Era } from "../checker/evidence.ts";
 import { TENANT_PREFIX } from "../plan/cast.ts";
+import { FIRST_SKU } from "../plan/renames.ts";
 import type { Database } from "./database.ts";
 
 const ms = (time: string): string => `extract(epoch FROM ${time}) * 1000`;
 
-export const LEDGER_COLUMNS = `kind, account, sku, mode, version, changed_version AS "changedVersion", value,
+export const SKU = `${FIRST_SKU} AS sku`;
+
+export const LEDGER_COLUMNS = `kind, account, ${SKU}, mode, version, changed_version AS "changedVersion", value,
   dirty_since IS NOT NULL AS dirty, stage, ${ms("greatest(due_at, writable_at)")} AS "readyMs", lease_id AS "leaseId",
   sent_version AS "sentVersion", sent_value AS "sentValue", ${ms("sent_at")} AS "sentMs", status, vendor_code AS code,
   confirmed_version AS "confirmedVersion", confirmed_value AS "confirmedValue", ${ms("confirmed_at")} AS "confirmedMs",
   shown_at_most AS "shownAtMost", ${ms("resend_after")} AS "resendAfterMs", ${ms("observed_at")} AS "observedMs"`;
 
-export const LINE_COLUMNS = `account, order_id AS "orderId", sku, ordered_quantity AS ordered, open_quantity AS open, shipped_quantity AS shipped`;
+export const LINE_COLUMNS = `account, order_id AS "orderId", ${SKU}, ordered_quantity AS ordered, open_quantity AS open, shipped_quantity AS shipped`;
 
 const RECORDED = {
   ledger: ["delivery.ledger", LEDGER_COLUMNS],
-  levels: ["catalog.stock_levels", `sku, on_hand AS "onHand"`],
+  levels: ["catalog.stock_levels", `${SKU}, on_hand AS "onHand"`],
   reservations: [
     "catalog.reservations",
-    "concat_ws('/', account, order_id, line_id) AS key, sku, quantity AS units",
+    `concat_ws('/', account, order_id, line_id) AS key, ${SKU}, quantity AS units`,
   ],
   orders: ["catalog.orders", `account, order_id AS "orderId", status`],
   lines: ["catalog.order_lines", LINE_COLUMNS],

@@ -16,8 +16,9 @@ import type {
 } from "../checker/evidence.ts";
 import { request } from "../rig/http.ts";
 import { offsetIn } from "../rig/kafka.ts";
-import { LEDGER_COLUMNS, LINE_COLUMNS, readEra } from "../rig/recorder.ts";
+import { LEDGER_COLUMNS, LINE_COLUMNS, readEra, SKU } from "../rig/recorder.ts";
 import type { Rig } from "../rig/rig.ts";
+import { readSkusInUse } from "./renames.ts";
 import type { Round } from "./round.ts";
 
 interface SandboxOrder {
@@ -46,8 +47,9 @@ export async function readOutcome(round: Round): Promise<Outcome> {
     rig.database.rows<Row>(`SELECT ${columns} FROM ${table} WHERE tenant_id = ANY($1)`, [tenants]);
   const end: State = {
     ledger: await select<LedgerRow>(LEDGER_COLUMNS, "delivery.ledger"),
-    inventory: await select(`sku, on_hand AS "onHand", reserved`, "catalog.inventory"),
+    inventory: await select(`${SKU}, on_hand AS "onHand", reserved`, "catalog.inventory"),
     lines: await select<OrderLine>(LINE_COLUMNS, "catalog.order_lines"),
+    skusInUse: await readSkusInUse(round),
     setAside: [...round.beforeRestore.setAside, ...(await readSetAside(round))],
     offers: (await ofAccounts<Offer>(round, "offers")).map(
       ({ account, sku, quantity, priceMinor, title }) => ({ account, sku, quantity, priceMinor, title }),

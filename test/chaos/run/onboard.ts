@@ -107,7 +107,10 @@ async function addCatalog(
     ]);
   for (const { sku, role } of products) {
     const entry = { sku, begunMs, doneMs: Date.now() };
-    (role === "traded" ? journal.receipts : journal.figures).push({ ...entry, value: OPENING_UNITS });
+    (role === "traded" || role === "renamed" ? journal.receipts : journal.figures).push({
+      ...entry,
+      value: OPENING_UNITS,
+    });
     journal.prices.push({ ...entry, value: USUAL_PRICE_MINOR });
     journal.titles.push({ ...entry, value: TITLE });
   }

@@ -11,6 +11,7 @@ import { groupOf, type Rig } from "../rig/rig.ts";
 import { checkout, environmentOf, freezeTree, pidOf, signalAll } from "../rig/stack.ts";
 import { persist, until } from "../rig/waiting.ts";
 import { readOutcome, readSetAside } from "./collect.ts";
+import { returnToFirstSkus } from "./renames.ts";
 import { doubtingStatements } from "./restore-sql.ts";
 import type { Round } from "./round.ts";
 import { reconnect } from "./vendor-faults.ts";
@@ -77,6 +78,7 @@ async function followProcedure(round: Round): Promise<void> {
   await Promise.all(rig.replicas.map((replica) => replica.start()));
   // 5
   await ordersCatchUp(round);
+  await returnToFirstSkus(round);
   await repeatChanges(round);
   // 6
   await database.rows(

@@ -20,6 +20,7 @@ export class Round {
     receipts: [],
     prices: [],
     titles: [],
+    renames: [],
     controls: [],
     outages: [],
     undecodable: [],
@@ -45,7 +46,9 @@ export class Round {
     this.sellers = sellersOf(cast);
     this.tenants = this.sellers.map(({ tenant }) => tenant);
     this.accounts = this.sellers.flatMap(({ accounts }) => accounts);
-    this.products = this.sellers.flatMap(({ products }) => products);
+    this.products = this.sellers
+      .flatMap(({ products }) => products)
+      .map((product) => (product.role === "renamed" ? { ...product, role: "traded" } : product));
   }
 
   /** Notes the time for which a process was disturbed. */

@@ -155,6 +155,7 @@ function workDone({ journal, end, calls, products }: Evidence): Record<string, n
     stockChanges: journal.figures.length + journal.receipts.length - products.length,
     priceChanges: journal.prices.length - products.length,
     titleChanges: journal.titles.length - products.length,
+    renames: journal.renames.length,
     orders: end.sales.length,
     cancelled: end.sales.filter(({ state }) => state === "cancelled").length,
     shipped: end.sales.filter(({ state }) => state === "shipped").length,

@@ -3,8 +3,10 @@ import { randomUUID } from "node:crypto";
 
 import type { Entry } from "../checker/evidence.ts";
 import { sum } from "../checker/history.ts";
+import { FIRST_SKU } from "../plan/renames.ts";
 import type { Deed, Task } from "../plan/work.ts";
 import { sleep } from "../rig/waiting.ts";
+import { rename } from "./renames.ts";
 import type { Round } from "./round.ts";
 
 /** A frozen replica is given up on, and may carry the request out when it wakes. */
@@ -65,13 +67,15 @@ async function perform(round: Round, tenant: string, deed: Deed, orders: Order[]
       // The receipt's id makes it safe to repeat when Postgres dies before it answers.
       await rig.database.rows(
         `WITH fresh AS (INSERT INTO chaos.receipts VALUES ($4) ON CONFLICT DO NOTHING RETURNING 1)
-         UPDATE catalog.stock_levels SET on_hand = on_hand + $3 FROM fresh WHERE (tenant_id, sku) = ($1, $2)`,
+         UPDATE catalog.stock_levels SET on_hand = on_hand + $3 FROM fresh WHERE (tenant_id, ${FIRST_SKU}) = ($1, $2)`,
         [tenant, deed.sku, deed.value, randomUUID()],
       );
       return note(journal.receipts, deed.sku, deed.value);
     case "reprice":
       await setProduct("list_price_minor", deed.sku, deed.value);
       return note(journal.prices, deed.sku, deed.value);
+    case "rename":
+      return rename(round, tenant, deed);
     case "retitle":
       await setProduct("title", deed.sku, deed.title);
       return note(journal.titles, deed.sku, deed.title);
