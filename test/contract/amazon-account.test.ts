@@ -98,6 +98,7 @@ describe("Amazon's own sandbox", () => {
       },
       tokens: { get: async (renew) => (await renew(undefined)).accessToken, drop: async () => undefined },
       cache: { get: async () => undefined, set: async () => undefined },
+      priceMemory: { recall: async () => new Map(), remember: async () => undefined },
       pause: async () => undefined,
       charge: async () => undefined,
     };

@@ -17,6 +17,7 @@ import type { Purpose } from "./budget/rule";
 import { openWindows } from "./budget/windows";
 import { createTransport, type Transport } from "./transport";
 import { openCache } from "./vendor/cache";
+import { openPriceMemory } from "./vendor/price-memory";
 import { dropOtherTokens, openTokens } from "./vendor/tokens";
 import { watchForUnreadableItems } from "./vendor/unreadable-replies";
 
@@ -155,6 +156,7 @@ export function openVendorLink({
     budget,
     tokens,
     cache: openCache(sql, account, fingerprint),
+    priceMemory: openPriceMemory(sql, account),
     send,
     call: (request) => send(request),
     pause: (limit, forMs) => budget.pause(limit, forMs),

@@ -31,6 +31,7 @@ export * from "./report";
 export * from "./set-aside";
 export * from "./storable-text";
 export { pruneVendorCache } from "./vendor/cache";
+export { openPriceMemory } from "./vendor/price-memory";
 export { pruneUnreadableReplies } from "./vendor/unreadable-replies";
 
 export const DELIVERY_MIGRATIONS = join(__dirname, "../migrations");

@@ -13,6 +13,7 @@ export * from "./order-snapshot";
 export * from "./price";
 export * from "./price-check";
 export { revertApproves, STEP_WINDOW_HOURS, type RevertFacts, type StepPrice } from "./price-steps";
+export * from "./price-extras";
 export * from "./stock";
 export type { CountedLevel, CountKeeper, Reservation, Shipment } from "./reservations";
 export * from "./content";

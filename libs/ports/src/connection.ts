@@ -1,5 +1,7 @@
 import type { z } from "zod";
 
+import type { PriceMemory } from "./price-memory";
+
 /** One of a vendor's request limits. Every service and replica draws on the same budget for it. */
 export interface Limit {
   /** Names the limit within one seller account. */
@@ -88,6 +90,7 @@ export interface Connection {
   readonly call: Send;
   readonly tokens: Tokens;
   readonly cache: VendorCache;
+  readonly priceMemory: PriceMemory;
   /** Stops all use of a limit for as long as the vendor's retry header says. */
   pause(limit: Limit, forMs: number): Promise<void>;
   /** Spends more of a limit, where the vendor counts one request as several. */

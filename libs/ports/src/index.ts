@@ -5,6 +5,7 @@ export * from "./environment";
 export * from "./feed";
 export * from "./marketplace";
 export * from "./orders";
+export * from "./price-memory";
 export * from "./prices";
 export * from "./probe";
 export * from "./replies";

@@ -1,4 +1,4 @@
-import type { Price } from "@shelfsync/domain";
+import type { Extras, Keep, Price, ShownPrice, WantedPrice } from "@shelfsync/domain";
 
 import type { AnyVerdict, Write, Writer } from "./writer";
 
@@ -11,11 +11,15 @@ export interface PriceRules {
    * never lower than asked. A crossed-out price that the vendor's rules forbid is dropped. Idempotent.
    */
   round(price: Price): Price;
+  /** What a write of a rounded price leaves on the target: all of the seller's figures that the vendor allows beside it. */
+  readonly keep: Keep;
+  /** Where the marketplace's promotions rewrite the seller's figures too: what they were before one that shows now. */
+  beforePromotion?(shown: ShownPrice, wanted: WantedPrice): Extras | undefined;
   /** Whether the marketplace holds such a change back for the seller to confirm. */
   quarantines(fromMinor: number, toMinor: number): boolean;
 }
 
-export interface PriceWrite extends Write, Price {
+export interface PriceWrite extends Write, WantedPrice {
   /** What the target showed when it was last confirmed or read. */
   readonly previousMinor: number | null;
 }
@@ -29,15 +33,15 @@ export interface PriceWriter extends Writer<PriceWrite> {
   readonly callsPerBatch: number;
 }
 
-export interface LivePrice extends Price {
+export interface LivePrice extends ShownPrice {
   /** The offers that share the target show different prices; the figures are those of the cheapest. */
   readonly mixed: boolean;
 }
 
 export interface PriceDifference {
   readonly target: string;
-  readonly wanted: Price;
-  readonly shown: Price;
+  readonly wanted: WantedPrice;
+  readonly shown: ShownPrice;
 }
 
 export interface PriceReader {

@@ -2,6 +2,8 @@
 import type { Connection, VendorReply, VendorRequest } from "@shelfsync/ports";
 import type { z } from "zod";
 
+import { memoryOfPrices } from "../support/price-memory";
+
 const MOST_CALLS = 300;
 
 export interface Exchange {
@@ -23,6 +25,7 @@ function fresh(connection: Connection, call: Connection["call"]): Connection {
   return {
     ...connection,
     call,
+    priceMemory: memoryOfPrices(),
     cache: {
       get: async (key) => cache.get(key),
       set: async (key, value, forMs) => void cache.set(key, forMs > 0 ? value : undefined),

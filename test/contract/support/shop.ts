@@ -5,6 +5,7 @@ import { startSandbox } from "@shelfsync/sandbox";
 
 import { createTransport } from "../../../libs/delivery/src/transport";
 import { specsAvailable, specViolations } from "../specs";
+import { memoryOfPrices } from "./price-memory";
 
 export const MINUTE_MS = 60_000;
 export const HOUR_MS = 60 * MINUTE_MS;
@@ -126,6 +127,7 @@ async function openShop(marketplace: string, behaviour: object, locations: strin
       set: async (key, value, forMs) =>
         void cache.set(key, { value: JSON.parse(JSON.stringify(value)), expiresMs: nowMs + forMs }),
     },
+    priceMemory: memoryOfPrices(),
     async pause(limit, forMs) {
       pauses.push({ limit: limit.name, forMs });
       fullAtMs.set(limit.name, nowMs + forMs + limit.burst * stepMs(limit));

@@ -1,3 +1,4 @@
+import { keepBeside } from "@shelfsync/domain";
 import type { LivePrice, Price, PriceReader, PriceRules, PriceWrite, PriceWriter } from "@shelfsync/ports";
 import { z } from "zod";
 
@@ -24,6 +25,7 @@ export const OFFER = "purchasable_offer";
 export const priceRules: PriceRules = {
   // Amazon chooses for itself which former price to strike through.
   round: ({ priceMinor, currency }) => ({ priceMinor, crossedOutMinor: null, currency }),
+  keep: keepBeside(() => false),
   quarantines: () => false,
 };
 

@@ -37,7 +37,7 @@ export const bol = {
   orderFeed: (connection) => createOrderFeed(createApi(connection), connection.speed),
   returnFeed: (connection) => createReturnFeed(createApi(connection)),
   priceRules,
-  priceWriter: (connection) => createPriceWriter(createApi(connection)),
+  priceWriter: (connection) => createPriceWriter(createApi(connection), connection.priceMemory),
   priceReader: (connection) => createPriceReader(createApi(connection)),
   renderContent,
   contentWriter: (connection) => createContentWriter(createApi(connection)),

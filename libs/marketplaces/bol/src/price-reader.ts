@@ -1,8 +1,8 @@
 import type { LivePrice, PriceReader } from "@shelfsync/ports";
 
 import type { Api } from "./api";
-import { CURRENCY } from "./euros";
 import { IDS_PER_CALL, readOffers } from "./offers";
+import { priceOfTiers } from "./price-rules";
 
 export function createPriceReader(api: Api): PriceReader {
   return {
@@ -11,9 +11,8 @@ export function createPriceReader(api: Api): PriceReader {
     async read(targets) {
       const prices = new Map<string, LivePrice>();
       for (const [offerId, { pricing }] of await readOffers(api, targets)) {
-        const priceMinor = pricing?.bundlePrices.find(({ quantity }) => quantity === 1)?.priceMinor;
-        if (priceMinor !== undefined)
-          prices.set(offerId, { priceMinor, crossedOutMinor: null, currency: CURRENCY, mixed: false });
+        const live = priceOfTiers(pricing?.bundlePrices ?? []);
+        if (live) prices.set(offerId, { ...live, mixed: false });
       }
       return prices;
     },

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 
 import { centsSchema, toEuros } from "./euros";
-import { priceProblem, priceRules, tiersWith } from "./price-rules";
+import { priceProblem, priceOfTiers, priceRules, tiersOf } from "./price-rules";
 
 const seeded = { seed: 1299, numRuns: 500 };
 const cents = fc.integer({ min: 1, max: 9999_00 });
@@ -43,7 +43,10 @@ test("tiers always start at our price and fall, and lose none that could stay", 
       const live = prices
         .toSorted((a, b) => b - a)
         .map((each, at) => ({ quantity: at + 1, priceMinor: each }));
-      const [single, ...kept] = tiersWith(priceMinor, live.toReversed());
+      const own = priceOfTiers(live.toReversed())?.extras ?? {};
+      const [single, ...kept] = tiersOf(
+        priceRules.keep({ priceMinor, crossedOutMinor: null, currency: "EUR" }, own),
+      );
       const lost = live.slice(1, live.length - kept.length);
       expect(single).toEqual({ quantity: 1, priceMinor });
       expect([...lost, ...kept]).toEqual(live.slice(1));

@@ -1,4 +1,13 @@
-import { type PriceWrite, type PriceWriter, type Send, type Verdict, writeEach } from "@shelfsync/ports";
+import type { ShownPrice } from "@shelfsync/domain";
+import {
+  planWrites,
+  type PriceMemory,
+  type PriceWrite,
+  type PriceWriter,
+  type Send,
+  type Verdict,
+  writeEach,
+} from "@shelfsync/ports";
 
 import type { Api } from "./api";
 import { toEuros } from "./euros";
@@ -14,7 +23,7 @@ import {
   type Patch,
 } from "./offer-patch";
 import { isFulfilledByBol, isOfferId, type LiveOffer, readOffers, sellable } from "./offers";
-import { priceProblem, tiersWith } from "./price-rules";
+import { priceOfTiers, priceProblem, priceRules, tiersOf } from "./price-rules";
 
 const UNREADABLE_TIERS: Verdict = {
   status: "deferred",
@@ -54,22 +63,29 @@ function knowsStock(write: PriceWrite, live: LiveOffer): boolean {
   return stock !== undefined && (stock.managedByRetailer !== undefined || sellable(stock) === stock.amount);
 }
 
-export function createPriceWriter(api: Api): PriceWriter {
+function judgeOffer(write: PriceWrite, live: LiveOffer | undefined): Verdict | undefined {
+  if (!live) return GONE;
+  if (!live.pricing) return UNREADABLE_TIERS;
+  return knowsStock(write, live) ? undefined : UNREADABLE_STOCK;
+}
+
+export function createPriceWriter(api: Api, memory: PriceMemory): PriceWriter {
   const patchOffer = createPatchOffer(api);
 
-  async function writeOne(write: PriceWrite, live: LiveOffer | undefined, send: Send): Promise<Verdict> {
-    if (!live) return GONE;
-    if (!live.pricing) return UNREADABLE_TIERS;
-    if (!knowsStock(write, live)) return UNREADABLE_STOCK;
-    const before = live.pricing.bundlePrices;
-    const tiers = tiersWith(write.priceMinor, before);
+  async function writeOne(
+    write: PriceWrite,
+    live: LiveOffer,
+    planned: ShownPrice,
+    send: Send,
+  ): Promise<Verdict> {
+    const tiers = tiersOf(planned);
     const bundlePrices = tiers.map(({ quantity, priceMinor }) => ({
       quantity,
       unitPrice: toEuros(priceMinor),
     }));
     const patch = { pricing: { bundlePrices }, stock: stockAlong(write, live) };
     const verdict = await patchOffer(write.target, patch, send);
-    const dropped = verdict.status === "confirmed" && tiers.length < before.length;
+    const dropped = verdict.status === "confirmed" && tiers.length < (live.pricing?.bundlePrices.length ?? 0);
     return dropped ? { status: "confirmed", code: "volume-prices-dropped" } : verdict;
   }
 
@@ -81,10 +97,18 @@ export function createPriceWriter(api: Api): PriceWriter {
     async write(batch, send) {
       const offerIds = batch.filter((write) => !rejectUnsendable(write)).map(({ target }) => target);
       const offers = await readOffers(api, offerIds).catch(asNotSent);
-      return writeEach(
-        batch,
-        async (write) => rejectUnsendable(write) ?? (await writeOne(write, offers.get(write.target), send)),
+      const refusalOf = (write: PriceWrite): Verdict | undefined =>
+        rejectUnsendable(write) ?? judgeOffer(write, offers.get(write.target));
+      const plans = await planWrites(
+        memory,
+        priceRules.keep,
+        batch.filter((write) => !refusalOf(write)),
+        (target) => priceOfTiers(offers.get(target)?.pricing?.bundlePrices ?? []),
       );
+      return writeEach(batch, async (write) => {
+        const [live, planned] = [offers.get(write.target), plans.get(write.target)];
+        return live && planned ? await writeOne(write, live, planned, send) : (refusalOf(write) ?? GONE);
+      });
     },
   };
 }

@@ -1,3 +1,4 @@
+import { keepBeside } from "@shelfsync/domain";
 import type { Price, PriceRules, Problem } from "@shelfsync/ports";
 
 import type { AdBody } from "./ad";
@@ -16,6 +17,7 @@ export const priceRules: PriceRules = {
     crossedOutMinor: mayCrossOut(price) ? price.crossedOutMinor : null,
     currency: price.currency,
   }),
+  keep: keepBeside((priceMinor, crossedOutMinor) => crossedOutMinor > priceMinor),
   quarantines: () => false,
 };
 

@@ -1,3 +1,4 @@
+import { keepBeside } from "@shelfsync/domain";
 import type { PriceRules } from "@shelfsync/ports";
 
 const LOW_BAND_TOP_MINOR = 400_00;
@@ -22,5 +23,6 @@ export const priceRules: PriceRules = {
     const allowed = crossedOutMinor !== null && mayCrossOut(priceMinor, crossedOutMinor);
     return { priceMinor, crossedOutMinor: allowed ? crossedOutMinor : null, currency: asked.currency };
   },
+  keep: keepBeside(mayCrossOut),
   quarantines: (fromMinor, toMinor) => Math.abs(toMinor - fromMinor) * 2 > fromMinor,
 };

@@ -1,5 +1,6 @@
 // Wildberries takes a whole price and a whole percentage off it. The first is what shows crossed out, and
 // `price * (100 - discount)` is the buyer's price in minor units, so few pairs of the two can be shown.
+import { type ShownPrice, type WantedPrice, withExtras } from "@shelfsync/domain";
 import type { Price, PriceRules } from "@shelfsync/ports";
 
 /** The documents name no limit, and a discount that is refused fails its whole upload. */
@@ -22,6 +23,36 @@ export function priceOf(pair: Pair, currency: string): Price {
     crossedOutMinor: pair.discount > 0 ? pair.price * 100 : null,
     currency,
   };
+}
+
+/** The lowest base price at which this discount leaves the buyer paying no less. */
+const baseFor = (priceMinor: number, discount: number): number => Math.ceil(priceMinor / (100 - discount));
+
+export function shownOf(pair: Pair, currency: string): ShownPrice {
+  const price = priceOf(pair, currency);
+  const nominalMinor = price.priceMinor - (price.priceMinor % 100);
+  const isNearest = nominalMinor < price.priceMinor && baseFor(nominalMinor, pair.discount) === pair.price;
+  return { ...price, ...withExtras({ discountPercent: pair.discount }), ...(isNearest && { nominalMinor }) };
+}
+
+export const pairOf = ({ priceMinor, crossedOutMinor, extras }: ShownPrice): Pair => ({
+  price: (crossedOutMinor ?? priceMinor) / 100,
+  discount: extras?.discountPercent ?? 0,
+});
+
+/** The base price moves and the discount stays. The buyer pays the price, or less than a rouble more. */
+function pairAt({ priceMinor, unroundedMinor }: WantedPrice, discount: number): Pair {
+  const isExact = unroundedMinor && unroundedMinor % (100 - discount) === 0;
+  return { price: baseFor(isExact ? unroundedMinor : priceMinor, discount), discount };
+}
+
+/** The smaller discount at which the base price that shows would give our price. A promotion changes only that. */
+export function formerDiscount(shown: ShownPrice, wanted: WantedPrice): number | undefined {
+  const { price, discount } = pairOf(shown);
+  const ours = wanted.crossedOutMinor === null ? undefined : exactPair(wanted);
+  return Array.from({ length: discount }, (_, each) => ours ?? pairAt(wanted, each)).findLast(
+    (pair) => pair.price === price,
+  )?.discount;
 }
 
 /** The pair that gives exactly this positive price, if there is one. */
@@ -58,6 +89,14 @@ export const priceRules: PriceRules = {
       return { priceMinor: asked.priceMinor, crossedOutMinor: null, currency: asked.currency };
     }
     return priceOf(exactPair(asked) ?? nearestPair(asked), asked.currency);
+  },
+  keep(wanted, { discountPercent = 0 }) {
+    const ours = wanted.crossedOutMinor === null ? undefined : exactPair(wanted);
+    return shownOf(ours ?? pairAt(wanted, discountPercent), wanted.currency);
+  },
+  beforePromotion(shown, wanted) {
+    const discountPercent = wanted.crossedOutMinor === null ? formerDiscount(shown, wanted) : undefined;
+    return discountPercent === undefined ? undefined : (withExtras({ discountPercent }).extras ?? {});
   },
   // The default threshold, a fall of a third. A fall of half is refused outright, so it does not go on sale either.
   quarantines: (fromMinor, toMinor) => toMinor * 3 <= fromMinor * 2,

@@ -1,4 +1,4 @@
-import { minorDigits } from "@shelfsync/domain";
+import { keepBeside, minorDigits } from "@shelfsync/domain";
 import type { PriceRules } from "@shelfsync/ports";
 
 /** A crossed-out price must be whole. A whole price reads and shows the same however Yandex rounds. */
@@ -19,6 +19,7 @@ export const priceRules: PriceRules = {
     const allowed = crossedOutMinor !== null && mayCrossOut(priceMinor, crossedOutMinor);
     return { priceMinor, crossedOutMinor: allowed ? crossedOutMinor : null, currency };
   },
+  keep: keepBeside(mayCrossOut),
   // An estimate: the seller sets the threshold, and the API does not tell it. No verdict relies on this.
   quarantines: (fromMinor, toMinor) => Math.abs(toMinor - fromMinor) * 2 > fromMinor,
 };

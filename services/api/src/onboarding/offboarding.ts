@@ -32,6 +32,7 @@ const ERASED = [
 ];
 /** In the order that their references allow. A product takes its stock, promotions and content with it. */
 const RETIRED = [
+  "delivery.displaced_prices",
   "api.readings",
   "api.offers",
   "catalog.listings",
