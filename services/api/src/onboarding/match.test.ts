@@ -113,6 +113,7 @@ const sku = fc.constantFrom("A", "B", "C", "a", "D", "E", "F");
 const products = fc.uniqueArray(
   fc.record({
     sku,
+    formerSkus: fc.constant([]),
     title: fc.constant("Mug"),
     barcode: fc.option(barcode, { freq: 2 }),
     part: fc.option(
