@@ -32,7 +32,12 @@ test("what the client expects is no difference, however empty or large", () => {
   expect(inOrders([{ ...sound, id: JSON.rawJSON("9223372036854775807"), price: null, more: 1 }])).toEqual([]);
 });
 
+test("an empty string is as good as null in a field that may be null", () => {
+  expect(inOrders([{ ...sound, price: "" }])).toEqual([]);
+});
+
 test.each([
+  [{ id: "" }, "id: expected some text, found an empty string"],
   [{ id: undefined }, "id: expected integer or string, found nothing"],
   [{ id: null }, "id: expected integer or string, found null"],
   [{ state: 3 }, "state: expected string, found number"],

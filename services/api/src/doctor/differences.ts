@@ -21,9 +21,7 @@ export function differencesOf({ schema, json, problems }: ReplyParse): string[] 
   const expected = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
   // An instance keeps all that it has compiled, and some schemas are made anew for each call.
   const validate = new Ajv2020(OPTIONS).compile(expected);
-  // JSON Schema cannot say all that a client checks.
-  if (validate(json)) return problems.map((problem) => `an item was left out: ${problem}`);
-
+  validate(json);
   const names = fieldNamesIn(expected);
   const errors = (validate.errors ?? []).filter(({ keyword }) => keyword !== "anyOf");
   const places = Map.groupBy(errors, ({ instancePath }) => instancePath);
@@ -38,10 +36,17 @@ export function differencesOf({ schema, json, problems }: ReplyParse): string[] 
         const field = (parentSchema as Shape).properties?.[name];
         return `${nameOf([...path, name], names)}: expected ${inWords(typesOf(field))}, found nothing`;
       });
-    return [`${nameOf(path, names)}: ${mismatchOf(here)}`];
+    return isBlank(here) ? [] : [`${nameOf(path, names)}: ${mismatchOf(here)}`];
   });
-  return [...new Set(lines)];
+  // JSON Schema cannot say all that a client checks.
+  return [
+    ...new Set(lines.length > 0 ? lines : problems.map((problem) => `an item was left out: ${problem}`)),
+  ];
 }
+
+/** Many vendors spell "none" as an empty string, which is no difference where null would be none. */
+const isBlank = (errors: readonly ErrorObject[]): boolean =>
+  errors.some(({ data, parentSchema }) => data === "" && typesOf(parentSchema as Shape).includes("null"));
 
 interface Shape {
   readonly type?: string | string[];
@@ -56,7 +61,8 @@ function mismatchOf(errors: readonly ErrorObject[]): string {
     !otherTypes.some((each) => each.parentSchema === parentSchema);
   // An empty list may come as `{}`, which does not make any other object nearly right.
   const unmet = errors.find((error) => isOfRightType(error) && error.keyword !== "additionalProperties");
-  if (unmet) return `expected ${demandOf(unmet)}, found another ${found}`;
+  if (unmet)
+    return `expected ${demandOf(unmet)}, found ${unmet.data === "" ? "an empty" : "another"} ${found}`;
   if (otherTypes.length === 0) return "expected no further fields, found some";
   return `expected ${inWords(otherTypes.flatMap(({ parentSchema }) => typesOf(parentSchema as Shape)))}, found ${found}`;
 }
@@ -65,6 +71,7 @@ function demandOf({ keyword, schema, parentSchema, message = keyword }: ErrorObj
   const { format } = parentSchema as { format?: string };
   if (keyword === "enum" || keyword === "const")
     return inWords([schema].flat().map((each) => JSON.stringify(each)));
+  if (keyword === "minLength" && schema === 1) return "some text";
   return keyword === "pattern" && format ? `a ${format}` : `one that ${message}`;
 }
 

@@ -39,7 +39,8 @@ function outcomeOf({ statuses, differences, error }: Attempt): Outcome {
   if (error === undefined) return { verdict: details.length > 0 ? "differs" : "works", details };
   if (error instanceof NotTried) {
     // Some clients try a denied call again, which the budget may not allow.
-    if (error instanceof NoBudget && statuses.includes(403)) return { verdict: "refused", code: "403", details };
+    if (error instanceof NoBudget && statuses.includes(403))
+      return { verdict: "refused", code: "403", details };
     return details.length > 0
       ? { verdict: "differs", details }
       : { verdict: "not-tried", details: [error.message] };

@@ -148,10 +148,10 @@ export async function connect(
     .identify(new Date());
   const identity = { ...wanted, speed, sellerId: isTest ? TEST_SELLER_PREFIX + sellerId : sellerId };
   const link = linkTo(workspace, identity, credentials);
+  // The vendor counted those calls against this seller, and more are about to follow.
+  for (const limit of spent) await link.charge(limit, 1);
   // Before saving: it is the proof that the marketplace takes credentials which identify themselves offline.
   const locations = await vendor.directory(link).locations();
-  // The vendor counted those calls against this seller, and the doctor is about to make them again.
-  for (const limit of spent) await link.charge(limit, 1);
   await database.transaction(async (sql) => {
     await admitTenant(sql, wanted.tenantId);
     await saveAccount(
