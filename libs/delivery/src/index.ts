@@ -29,6 +29,6 @@ export * from "./report";
 export * from "./set-aside";
 export * from "./storable-text";
 export { pruneVendorCache } from "./vendor/cache";
-export { pruneUnreadableReplies } from "./vendor/unreadable-replies";
+export { pruneUnreadableReplies, reportUnreadableCounts } from "./vendor/unreadable-replies";
 
 export const DELIVERY_MIGRATIONS = join(__dirname, "../migrations");

@@ -1,5 +1,11 @@
 import { databaseNow, POLL_WANTED_CHANNEL, type AccountKey, type Sql } from "@shelfsync/catalog";
-import { reflectsOrders, saveObservations, type AccountContext, type StockDetail } from "@shelfsync/delivery";
+import {
+  reflectsOrders,
+  reportUnreadableCounts,
+  saveObservations,
+  type AccountContext,
+  type StockDetail,
+} from "@shelfsync/delivery";
 import { judgeStock, shownStock } from "@shelfsync/domain";
 import { accountKey } from "@shelfsync/events";
 import type { StockReader } from "@shelfsync/ports";
@@ -30,6 +36,8 @@ export async function readBackStock(
       location: (detail as StockDetail).location,
     })),
   );
+  const unreadable = rows.filter(({ target }) => live.get(target)?.quantity === null);
+  await reportUnreadableCounts(database, account, unreadable);
   const sightings = rows.flatMap((row) => {
     // What the marketplace does not mention, nobody can buy.
     const { quantity, setTo = quantity, wrongSetting, offSale } = live.get(row.target) ?? { quantity: 0 };
@@ -52,10 +60,8 @@ export async function readBackStock(
         value: shown,
         detail: offSale ? { offSale } : null,
       })),
-      // An unreadable count neither agrees nor differs. It is in the inbox, and is read again in its turn.
-      ...rows
-        .filter(({ target }) => live.get(target)?.quantity === null)
-        .map(({ target }) => ({ target, value: null, detail: null })),
+      // It is read again in its turn.
+      ...unreadable.map(({ target }) => ({ target, value: null, detail: null })),
     ],
     readAt,
   );

@@ -13,6 +13,7 @@ import {
   OBSERVED_IS_NEWER,
   READY_AT,
   reflectsOrders,
+  reportUnreadableCounts,
   saveObservations,
   type AccountContext,
   type Decision,
@@ -61,8 +62,9 @@ export function readBackGate(
   async function read(rows: readonly (DueRow & { settled: boolean })[]): Promise<void> {
     const readAt = await databaseNow(database);
     const live = await reader.read(rows.map(toTarget));
-    for (const [target, { quantity }] of live)
-      if (quantity === null) unreadableAtMs.set(target, performance.now());
+    const unreadable = rows.filter(({ target }) => live.get(target)?.quantity === null);
+    for (const { target } of unreadable) unreadableAtMs.set(target, performance.now());
+    await reportUnreadableCounts(database, account, unreadable);
     const sightings = rows
       .filter(({ target }) => !unreadableAtMs.has(target))
       .map((row) => ({
