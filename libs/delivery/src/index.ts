@@ -32,6 +32,6 @@ export * from "./set-aside";
 export * from "./storable-text";
 export { pruneVendorCache } from "./vendor/cache";
 export { openPriceMemory } from "./vendor/price-memory";
-export { pruneUnreadableReplies } from "./vendor/unreadable-replies";
+export { pruneUnreadableReplies, reportUnreadableCounts } from "./vendor/unreadable-replies";
 
 export const DELIVERY_MIGRATIONS = join(__dirname, "../migrations");
