@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { migrateSchema, openDatabase } from "@shelfsync/catalog";
 
 import { migrateDatabase, MIGRATION_FOLDERS } from "../../apps/cli/src/migrate";
+import { selectUnchecked } from "../../services/price-sync/src/unchecked";
 import { database as server } from "../e2e/support/shop";
 
 /** How many of each schema's migrations format 1 has. */
@@ -89,6 +90,42 @@ test("a database of format 1 keeps every row, every view still answers, and SQL 
     expect(
       await database.rows(`SELECT on_hand, reserved::int FROM catalog.inventory WHERE ${STILL}`),
     ).toEqual([{ on_hand: 42, reserved: 5 }]);
+  } finally {
+    await database.close();
+  }
+});
+
+test("the step guard's window, and the regular price behind a promotion, are known from the start", async () => {
+  const database = await openFormat1();
+  const OZON = "(tenant_id, account) = ('demo', 'demo-ozon')";
+  try {
+    // MUG was cut twice. TEAPOT was cut once, from a price that has left the audit. TEA-SET is in a promotion.
+    await database.rows(`
+      DELETE FROM delivery.audit WHERE ${OZON} AND action = 'set-price';
+      INSERT INTO delivery.audit (at, tenant_id, marketplace, account, target, sku, action, version, value, cause, status)
+      SELECT now() - hours * interval '1 hour', 'demo', 'ozon', 'demo-ozon', sku, sku, 'set-price', 1, value, 'products', 'confirmed'
+      FROM (VALUES ('MUG', 100, 60000), ('MUG', 30, 50000), ('MUG', 2, 39000), ('TEAPOT', 2, 129000),
+                   ('DEMO-STILL', 100, 100), ('DEMO-STILL', 2, 1299000)) given(sku, hours, value);
+      INSERT INTO catalog.history (at, tenant_id, sku, table_name, old_row, new_row)
+      VALUES (now() - interval '121 minutes', 'demo', 'TEAPOT', 'products', '{"list_price_minor": 160000}', '{"list_price_minor": 129000}');
+      UPDATE delivery.ledger SET confirmed_detail = confirmed_detail || '{"promotion": "sale", "priceMinor": 150000}', confirmed_value = 150000
+      WHERE ${OZON} AND (kind, target) = ('price', 'TEA-SET');
+      UPDATE delivery.ledger SET dirty_since = now(), due_at = now(), stage = 'check' WHERE ${OZON} AND kind = 'price'`);
+    await migrateDatabase(database);
+
+    const rows = await selectUnchecked(
+      database,
+      { kind: "price", tenantId: "demo", account: "demo-ozon" },
+      1,
+      10,
+    );
+    expect(Object.fromEntries(rows.map((row) => [row.target, row]))).toMatchObject({
+      MUG: { recent: [{ basisMinor: 50_000 }], regularMinor: null },
+      TEAPOT: { recent: [{ basisMinor: 160_000 }] },
+      // So large a step was approved.
+      "DEMO-STILL": { recent: [] },
+      "TEA-SET": { regularMinor: 189_000 },
+    });
   } finally {
     await database.close();
   }

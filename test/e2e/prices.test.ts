@@ -334,6 +334,30 @@ test.concurrent(
   },
 );
 
+test.concurrent(
+  "G9: a promotion ends on the last regular price, while a slip in the new one stays held",
+  async () => {
+    const shop = await pricedShop({ OVEN: 1000 }, { marketplaces: ["ozon", "wildberries", "bol"] });
+    await shop.sql(
+      "INSERT INTO catalog.promotions VALUES ($1, 'sale', 'OVEN', now(), now() + interval '1 day', 25)",
+    );
+    await charges(shop, { OVEN: 750 });
+    await setPrices(shop, { OVEN: 100 });
+    await holds(shop, ["OVEN step-too-large"]);
+    await shop.sql("UPDATE catalog.promotions SET ends_at = now() + interval '1 s' WHERE tenant_id = $1");
+    for (const channel of shop.channels) {
+      await shop.ledgerHas(
+        channel,
+        "OVEN",
+        { value: 100_00, confirmed_value: 1000_00, stage: "held" },
+        "price",
+      );
+      expect(await pricesOn(channel)).toEqual({ OVEN: 1000 });
+    }
+    await holds(shop, ["OVEN step-too-large"]);
+  },
+);
+
 test.concurrent("a promotion that would be held at either end is refused when it is scheduled", async () => {
   const shop = await pricedShop({ MUG: 1000, JUG: 1000 }, { speed: 1 });
   await shop.sql("UPDATE catalog.tenants SET time_zone = 'Europe/Amsterdam' WHERE id = $1");

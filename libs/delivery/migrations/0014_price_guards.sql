@@ -98,10 +98,23 @@ WITH promoted AS MATERIALIZED (
   UNION ALL
   SELECT tenant_id, sku, (old_row ->> 'starts_at')::timestamptz, least((old_row ->> 'ends_at')::timestamptz, at)
   FROM catalog.history WHERE table_name = 'promotions' AND old_row IS NOT NULL AND at > now() - interval '90 days'
-), confirmed AS (
-  SELECT tenant_id, account, target, sku, value, at, lead(value) OVER later AS next_value, lead(at) OVER later AS next_at
-  FROM delivery.audit WHERE action = 'set-price' AND status = 'confirmed'
+), audited AS (
+  SELECT tenant_id, account, target, sku, value, at, status, vendor_code, lag(id) OVER later IS NULL AS is_first,
+    lead(value) OVER later AS next_value, lead(at) OVER later AS next_at, lead(status) OVER later AS next_status
+  FROM delivery.audit WHERE action = 'set-price' AND status IN ('confirmed', 'dry-run')
   WINDOW later AS (PARTITION BY tenant_id, account, target ORDER BY id)
+), confirmed AS (
+  SELECT tenant_id, account, target, sku, value, at, next_value, next_at FROM audited WHERE status = 'confirmed' AND next_status = 'confirmed'
+  UNION ALL
+  -- A price that had stood for long has left the audit. It was higher or lower as the list price was.
+  SELECT a.tenant_id, a.account, a.target, a.sku, round(a.value * h.ratio)::bigint, h.at, a.value, a.at
+  FROM audited a, LATERAL (
+    SELECT at, (old_row ->> 'list_price_minor')::numeric / nullif((new_row ->> 'list_price_minor')::numeric, 0) AS ratio
+    FROM catalog.history h
+    WHERE (h.tenant_id, h.sku, h.table_name) = (a.tenant_id, a.sku, 'products') AND h.at BETWEEN a.at - interval '1 day' AND a.at
+      AND old_row -> 'list_price_minor' <> new_row -> 'list_price_minor' ORDER BY h.at DESC LIMIT 1) h
+  WHERE a.is_first AND a.status = 'confirmed' AND a.vendor_code IS DISTINCT FROM 'already-shown' AND a.at > now() - interval '24 hours'
+    AND a.value * h.ratio BETWEEN 1 AND 1e13
 )
 INSERT INTO delivery.past_prices (tenant_id, account, target, price_minor, basis_minor, currency, next_sent_at, at)
 SELECT c.tenant_id, c.account, c.target, c.value, c.value, l.confirmed_detail ->> 'currency', c.next_at, c.next_at
@@ -116,7 +129,7 @@ UPDATE delivery.ledger l SET window_from = restart.at
 FROM (
   SELECT p.tenant_id, p.account, p.target, max(p.at) AS at
   FROM (
-    SELECT *, lead(basis_minor) OVER (PARTITION BY tenant_id, account, target ORDER BY id) AS next_minor
+    SELECT *, lead(basis_minor) OVER (PARTITION BY tenant_id, account, target ORDER BY at) AS next_minor
     FROM delivery.past_prices WHERE at > now() - interval '24 hours') p
   JOIN delivery.ledger r ON (r.kind, r.tenant_id, r.account, r.target) = ('price', p.tenant_id, p.account, p.target),
   coalesce(p.next_minor, (r.confirmed_detail ->> 'basisMinor')::bigint) next(minor)

@@ -68,7 +68,7 @@ export interface Journal {
   readonly figures: Entry[];
   /** Units that came in, the opening stock of a traded product included. */
   readonly receipts: Entry[];
-  readonly prices: Entry[];
+  readonly prices: (Entry & { readonly isRevert?: true })[];
   readonly titles: Entry<string>[];
   readonly renames: Entry<string>[];
   readonly controls: Control[];

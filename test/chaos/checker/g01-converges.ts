@@ -45,10 +45,15 @@ function expectations(outcome: Outcome, account: Account, product: Product, offe
   const { onHand, reserved } = trueStock(outcome, product);
   const listPriceMinor = lastOf(outcome.journal.prices, product.sku) ?? 0;
   const priceMinor = asCharged(account, listPriceMinor);
+  // Steps are measured over the whole run, and so from its first price too.
+  const firstMinor = outcome.journal.prices.find(({ sku }) => sku === product.sku)?.value ?? 0;
+  const isWild =
+    priceMinor !== null &&
+    (isWildStep(offer.priceMinor, priceMinor) || isWildStep(firstMinor, listPriceMinor));
   const holds = [
     ...(priceMinor === null ? ["no-exchange-rate"] : []),
     ...(listPriceMinor < product.floorMinor ? ["below-floor"] : []),
-    ...(priceMinor !== null && isWildStep(offer.priceMinor, priceMinor) ? ["step-too-large"] : []),
+    ...(isWild ? ["step-too-large"] : []),
   ];
   const isRefused = product.role === "refused" && account.marketplace === "ozon";
   const title = lastOf(outcome.journal.titles, product.sku);

@@ -10,6 +10,10 @@ function write(history, atMs, ...what) {
   history.changes.push(change(atMs, ...what));
 }
 
+function revertTo({ journal }, atMs, value) {
+  journal.prices.push({ sku: "MUG", value, isRevert: true, begunMs: atMs, doneMs: atMs });
+}
+
 test("a sound history passes, with facts behind every guarantee", () => {
   const { findings, windows } = judge(soundHistory());
   for (const name of GUARANTEES) {
@@ -27,6 +31,16 @@ test("a sale between the poll and the write is measured, and is no violation of 
   const { findings, windows } = judge(history);
   expect(findings.G4.violations).toEqual([]);
   expect(windows[0]).toEqual({ ms: 110, unitsSold: 3 });
+});
+
+test("a revert to a price that was on sale restarts G9's window", () => {
+  const history = soundHistory();
+  write(history, 21_000, "MUG", 1100, 1400, { kind: "price" });
+  write(history, 22_000, "MUG", 1400, 1100, { kind: "price" });
+  write(history, 23_000, "MUG", 1100, 900, { kind: "price" });
+  expect(judge(history).findings.G9.violations).toEqual([expect.stringContaining("from 1400 to 900")]);
+  revertTo(history, 21_900, 1100);
+  expect(judge(history).findings.G9.violations).toEqual([]);
 });
 
 const DOCTORINGS = [
@@ -112,6 +126,15 @@ const DOCTORINGS = [
 
   ["G9", "to 800 at .*, with a floor of 900", (h) => set(changeAt(h, 20_210), { to: 800 })],
   ["G9", "from 1000 to 1500", (h) => set(changeAt(h, 20_210), { to: 1500 })],
+  ["G9", "had got from 1000 to 1500", (h) => write(h, 21_000, "MUG", 1100, 1500, { kind: "price" })],
+  [
+    "G9",
+    "had got from 1000 to 1500",
+    (h) => {
+      revertTo(h, 20_900, 1500);
+      write(h, 21_000, "MUG", 1100, 1500, { kind: "price" });
+    },
+  ],
   ["G9", "with no exchange rate", (h) => set(h.accounts[0], { rate: null })],
   ["G9", "does not say why", (h) => set(h.end.ledger.at(-1), { dirty: true, stage: "held" })],
 

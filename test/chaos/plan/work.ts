@@ -1,6 +1,7 @@
 // What sellers and buyers do. A pure function of the seed; the run stops taking from it once the faults are over.
 import type { Product, Role } from "../checker/evidence.ts";
 import { type Cast, type Seller, USUAL_PRICE_MINOR } from "./cast.ts";
+import { planPriceSlips, type PriceSlip } from "./price-slips.ts";
 import { Random } from "./random.ts";
 import { planRenames, type Rename } from "./renames.ts";
 
@@ -12,6 +13,7 @@ export type Deed =
       readonly via: "api" | "sql" | "erp";
     }
   | { readonly kind: "receive" | "reprice"; readonly sku: string; readonly value: number }
+  | PriceSlip
   | { readonly kind: "retitle"; readonly sku: string; readonly title: string }
   | {
       readonly kind: "buy" | "edit-in-portal";
@@ -92,6 +94,7 @@ export function planWork(seed: number, cast: Cast): Task[] {
     ...planRenames(seed, cast.troubled, LONGEST_MS),
     ...every(3000, cast.bystander, () => ({ kind: "trespass", tenant: random.pick(cast.troubled).tenant })),
     ...waves(cast.backlogged),
+    ...planPriceSlips(seed, cast.troubled, LONGEST_MS),
   ].sort((a, b) => a.atMs - b.atMs);
 }
 

@@ -6,6 +6,7 @@ import { sum } from "../checker/history.ts";
 import { FIRST_SKU } from "../plan/renames.ts";
 import type { Deed, Task } from "../plan/work.ts";
 import { sleep } from "../rig/waiting.ts";
+import { performPriceSlip } from "./price-slips.ts";
 import { rename } from "./renames.ts";
 import type { Round } from "./round.ts";
 
@@ -76,6 +77,9 @@ async function perform(round: Round, tenant: string, deed: Deed, orders: Order[]
       return note(journal.prices, deed.sku, deed.value);
     case "rename":
       return rename(round, tenant, deed);
+    case "misprice":
+    case "revert":
+      return performPriceSlip(round, tenant, deed, API_TIMEOUT_MS);
     case "retitle":
       await setProduct("title", deed.sku, deed.title);
       return note(journal.titles, deed.sku, deed.title);
