@@ -73,7 +73,7 @@ export function PriceChanges({ seller }: { seller: Seller }): ReactNode {
                     body: (
                       <p>
                         The prices and rules in {plural(row.rows, "row")} go back to what they were before{" "}
-                        {dateTime(row.at)}, and live listings follow. Stock, and rows edited since, stay as
+                        {dateTime(row.at)}, and live listings follow. Stock, and values edited since, stay as
                         they are.
                       </p>
                     ),
