@@ -80,8 +80,8 @@ test.concurrent(
     writeFileSync(seller.file, Buffer.from("sku;title;price\na;\xd7\xe0\xe9;1 299,5", "latin1"));
     const flags = ["import", seller.file, "--encoding=windows-1251"];
     const [unnamed, preview, alone] = await Promise.all([
-      seller.cli("import", seller.file),
-      seller.cli(...flags, "--preview", "--json"),
+      seller.cli("import", seller.file, "--currency=EUR"),
+      seller.cli(...flags, "--currency=EUR", "--preview", "--json"),
       runCli([...flags, "--tenant", seller.id, "--preview", "--json"], {
         env: { SHELFSYNC_HOME: folder, SHELFSYNC_API_URL: "" },
       }),

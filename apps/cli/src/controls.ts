@@ -8,6 +8,7 @@ import {
   type Control,
   type ControlScope,
 } from "@shelfsync/catalog";
+import { readLeftOnSale, type LeftOnSale } from "@shelfsync/delivery";
 import { InputError } from "@shelfsync/runtime";
 import { Option, type Command } from "commander";
 
@@ -53,12 +54,18 @@ async function set(
   { json, reason, ...options }: Options & { reason?: string },
 ): Promise<void> {
   const scope = checked(options);
-  await (byApi()
-    ? api("POST /controls", { body: { ...scope, action, reason } })
-    : withDatabase((database) => setControl(database, action, scope, reason)));
+  const leftOnSale = byApi()
+    ? (await api("POST /controls", { body: { ...scope, action, reason } })).leftOnSale
+    : await withDatabase(async (database) => {
+        await setControl(database, action, scope, reason);
+        return action === "off-sale" ? readLeftOnSale(database, scope) : [];
+      });
   const inForce = await readInForce();
-  if (json) printJson({ inForce });
-  else printControls("In force", inForce);
+  if (json) printJson({ inForce, leftOnSale });
+  else {
+    printControls("In force", inForce);
+    printLeftOnSale(leftOnSale);
+  }
   if (action !== "stop" && inForce.some((control) => control.action === "stop"))
     console.error(
       "No zero goes out where a stop is in force. `shelfsync resume --action stop` lifts that alone.",
@@ -99,5 +106,13 @@ function printControls(heading: string, controls: readonly Shown[]): void {
       value === null ? [] : [`--${name} ${value}`],
     );
     console.log(`  ${action} ${flags.join(" ") || "(everything)"}${reason ? `: ${reason}` : ""}`);
+  }
+}
+
+function printLeftOnSale(groups: readonly LeftOnSale[]): void {
+  if (groups.length > 0) console.log("Stays on sale, unless you set it to zero in the marketplace's portal:");
+  for (const { tenant, account, reason, count, examples } of groups) {
+    const more = count > examples.length ? ` and ${count - examples.length} more` : "";
+    console.log(`  ${tenant} ${account}, ${reason}: ${examples.join(", ")}${more}`);
   }
 }

@@ -5,6 +5,7 @@ import { Option, type Command } from "commander";
 import { api, forTenant, type TenantOptions } from "./api";
 import { follow } from "./onboarding";
 import { printJson, printList } from "./output";
+import { restore } from "./restore";
 
 export function addOffboardCommands(program: Command): void {
   const offboard = program.command("offboard").description("export a seller's data, and let the seller go");
@@ -24,6 +25,10 @@ export function addOffboardCommands(program: Command): void {
     .requiredOption("--confirm <id>", "the seller's id once more")
     .action(start);
   forTenant(offboard.command("status")).description("show how far it has come").action(showStatus);
+  forTenant(offboard.command("restore"))
+    .description("put back the products, stock, listings and rules of an export; nothing goes live")
+    .requiredOption("--from <file>", "what `offboard export` saved")
+    .action(restore);
 }
 
 async function saveExport({ tenant, out, json }: TenantOptions & { out: string }): Promise<void> {

@@ -22,6 +22,7 @@ export * from "./ledger/fold";
 export * from "./ledger/decide";
 export * from "./ledger/observe";
 export * from "./ledger/row";
+export * from "./left-on-sale";
 export * from "./ownership";
 export * from "./past-prices";
 export * from "./read-content";

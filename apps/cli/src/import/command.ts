@@ -13,7 +13,7 @@ import { printReport } from "./describe";
 import { addExportCommand } from "./export";
 import { readTime, refuse, wholeNumber, withFlagNames, withReadingFlags } from "./options";
 import { addProfileCommands } from "./profiles";
-import { DEFAULT_CURRENCY, previewImport, runImport, type ImportOptions } from "./run";
+import { previewImport, runImport, type ImportOptions } from "./run";
 
 const PROGRESS_ABOVE_PRODUCTS = 1000;
 
@@ -25,7 +25,7 @@ export function addImportCommand(program: Command): void {
       "<file>",
       "with a column of SKUs, and any of title, price, cost, stock, warehouse, barcode and more",
     )
-    .requiredOption("--tenant <id>", "the seller; created by its first import", (id) =>
+    .requiredOption("--tenant <id>", "the seller; a new one needs --currency", (id) =>
       // As in catalog.is_slug.
       /^[a-z0-9][a-z0-9_-]{0,62}$/.test(id)
         ? id
@@ -35,7 +35,7 @@ export function addImportCommand(program: Command): void {
     .option("--profile <id>", "a saved way to read it; other flags go over it")
     .option(
       "--currency <code>",
-      `of the prices (default: the tenant's, or ${DEFAULT_CURRENCY} for a new one)`,
+      "of the prices (default: the tenant's); with it, an import creates a tenant that is not there",
       (code) =>
         isCurrencyCode(code.toUpperCase())
           ? code.toUpperCase()
@@ -67,6 +67,8 @@ interface Flags extends Omit<ImportOptions, "fileName"> {
 }
 
 async function importFile(path: string, flags: Flags): Promise<void> {
+  if (path.endsWith(".ndjson"))
+    throw new InputError(`For a seller's whole export, use \`shelfsync offboard restore --from ${path}\`.`);
   const { bytes, writtenAt } = await readFile(path);
   const countedAt = flags.countedAt === "file" ? writtenAt.toISOString() : flags.countedAt;
   const options = { ...flags, countedAt, fileName: basename(path) };

@@ -15,7 +15,8 @@ import { api, type Reply } from "../api";
 import { stackEnvironment } from "../stack/commands";
 import { readingOf, type ReadingFlags } from "./options";
 
-export const DEFAULT_CURRENCY = "RUB";
+/** For a preview with no catalog to ask, which says so. */
+const OFFLINE_CURRENCY = "RUB";
 const FIRST_WAREHOUSE = "main";
 const POLL_MS = 200;
 
@@ -55,7 +56,7 @@ export async function previewImport(
   const { tenant } = options;
   const isOffline = !process.env.SHELFSYNC_API_URL && !(await stackEnvironment());
   const { currency, newTenant } = isOffline
-    ? { currency: options.currency ?? DEFAULT_CURRENCY }
+    ? { currency: options.currency ?? OFFLINE_CURRENCY }
     : await findTenant(options);
   // The API's preview has only the first rows.
   const { entries, figures, notices, columns, rows, warehouses } = await readHere(
@@ -130,7 +131,11 @@ async function findTenant({
     throw new InputError(
       `Tenant ${tenant} keeps its prices in ${stored.currency}, but --currency says ${currency ?? ""}. An import converts nothing.`,
     );
-  return { currency: stored?.currency ?? currency ?? DEFAULT_CURRENCY, newTenant: !stored };
+  if (stored) return { currency: stored.currency, newTenant: false };
+  // A tenant keeps its currency, and a mistyped id must not make one.
+  if (currency === undefined)
+    throw new InputError(`There is no tenant ${tenant}. Check the id, or give --currency to create it.`);
+  return { currency, newTenant: true };
 }
 
 function queryOf(

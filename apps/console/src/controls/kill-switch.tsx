@@ -73,10 +73,11 @@ function ControlForm({ onDone }: { onDone: () => void }): ReactNode {
       look="danger"
       onDone={onDone}
       run={async (entries) => {
-        await call("POST /controls", {
+        const { leftOnSale } = await call("POST /controls", {
           body: { ...scope, action, reason: entries.text("reason") || undefined },
         });
-        return undefined;
+        const left = leftOnSale.reduce((sum, { count }) => sum + count, 0);
+        return left > 0 ? `${left} offers or locations stay on sale. The inbox lists them.` : undefined;
       }}
     >
       {Object.entries(ACTIONS).map(([value, { label, hint }]) => (

@@ -67,6 +67,11 @@ const CAUSES: Readonly<Record<string, Cause>> = {
     meaning:
       "The marketplace has the stock, but does not sell these offers. Its reason is in the message, and is cured in its portal.",
   },
+  "left-on-sale": {
+    title: "Still on sale",
+    meaning:
+      "The account was taken off sale, but Shelfsync cannot set these to zero. Do that in the marketplace's portal.",
+  },
   "account-fault": {
     title: "Account failing",
     meaning:

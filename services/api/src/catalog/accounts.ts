@@ -143,9 +143,7 @@ async function leaveLiveIfDetached(sql: Sql, params: { tenant: string; account: 
     .map((mode) => `${mode} = replace(${mode}, 'live', 'dry-run')`)
     .join();
   await sql.rows(
-    `WITH returning_account AS (UPDATE catalog.accounts SET ${set} WHERE (tenant_id, id) = ($1, $2) AND detached IS NOT NULL RETURNING 1)
-     UPDATE catalog.listings SET ${set}
-     WHERE (tenant_id, account) = ($1, $2) AND 'live' IN (stock_mode, price_mode, content_mode) AND EXISTS (TABLE returning_account)`,
+    `UPDATE catalog.accounts SET ${set} WHERE (tenant_id, id) = ($1, $2) AND detached IS NOT NULL`,
     [params.tenant, params.account],
   );
 }

@@ -1,6 +1,8 @@
 import { z } from "zod";
 
 import { code, minor, mode, percent, slug, units } from "../http/fields";
+import { saveRows } from "../http/tables";
+import { refuseUnreadyListings } from "../onboarding/listings-going-live";
 import { tableRoutes } from "./table-routes";
 
 const key = z.strictObject({ account: slug, offerId: code });
@@ -30,4 +32,14 @@ export const listingRoutes = tableRoutes("listings", {
   key,
   row: listing,
   item: key.extend(fields.partial().shape),
+  async save(sql, table, tenant, items) {
+    const refusals = await refuseUnreadyListings(sql, tenant, items);
+    await saveRows(
+      sql,
+      table,
+      tenant,
+      items.filter((item) => !refusals.has(item)),
+    );
+    return refusals;
+  },
 });

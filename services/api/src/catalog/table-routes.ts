@@ -5,6 +5,8 @@ import { pageOf, pageQuery, readPage } from "../http/paging";
 import { route, type Route, type Wire } from "../http/route";
 import { deleteRows, saveRows, type Fields } from "../http/tables";
 
+export type Write = (...args: Parameters<typeof saveRows>) => Promise<unknown>;
+
 interface Resource<Row, Item, Key> {
   readonly table: string;
   /** In the plural. */
@@ -14,6 +16,8 @@ interface Resource<Row, Item, Key> {
   readonly item: Item;
   /** In the order of the table's primary key. */
   readonly key: Key;
+  /** Where setting rows takes more than `saveRows`. */
+  readonly save?: Write;
 }
 
 type Bulk<Name extends string, Item> = Route<
@@ -31,7 +35,7 @@ export function tableRoutes<
   Key extends z.ZodObject,
 >(
   path: Path,
-  { table: name, noun, row, item, key }: Resource<Row, Item, Key>,
+  { table: name, noun, row, item, key, save = saveRows }: Resource<Row, Item, Key>,
 ): [
   Route<
     `GET /tenants/:tenant/${Path}`,
@@ -43,13 +47,13 @@ export function tableRoutes<
   Bulk<`POST /tenants/:tenant/${Path}/delete`, Key>,
 ] {
   const table = { name, key: Object.keys(key.shape) };
-  const write = (summary: string, schema: z.ZodType<Fields>, save: typeof saveRows): Route["definition"] =>
+  const write = (summary: string, schema: z.ZodType<Fields>, apply: Write): Route["definition"] =>
     route("PATCH /tenants/:tenant", {
       summary,
       body: bulkOf(schema),
       reply: bulkReply,
       handle: ({ database, params, body }) =>
-        writeBulk(database, body, table.key, (sql, items) => save(sql, table, params.tenant, items)),
+        writeBulk(database, body, table.key, (sql, items) => apply(sql, table, params.tenant, items)),
     }).definition;
   const { definition: list } = route("GET /tenants/:tenant", {
     summary: `List ${noun}`,
@@ -66,7 +70,7 @@ export function tableRoutes<
     { name: `GET /tenants/:tenant/${path}`, definition: list },
     {
       name: `PATCH /tenants/:tenant/${path}`,
-      definition: write(`Add or change ${noun}; a field left out keeps its value`, item, saveRows),
+      definition: write(`Add or change ${noun}; a field left out keeps its value`, item, save),
     },
     { name: `POST /tenants/:tenant/${path}/delete`, definition: write(`Delete ${noun}`, key, deleteRows) },
   ];

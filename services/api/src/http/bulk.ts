@@ -22,7 +22,10 @@ export const bulkReply = z.object({
     .describe("One for each item, in their order"),
 });
 type BulkReply = z.infer<typeof bulkReply>;
-type Verdict = BulkReply["verdicts"][number];
+export type Verdict = BulkReply["verdicts"][number];
+
+/** It may give the verdicts of items that it left out, or that had no effect. The rest are done. */
+export type Save<Item> = (sql: Sql, items: readonly Item[]) => Promise<unknown>;
 
 type Items<Item extends z.ZodType> = z.ZodSafeParseResult<z.output<Item>>[];
 
@@ -41,7 +44,7 @@ export async function writeBulk<Item extends object>(
   database: Database,
   items: readonly z.ZodSafeParseResult<Item>[],
   key: readonly string[],
-  save: (sql: Sql, items: readonly Item[]) => Promise<unknown>,
+  save: Save<Item>,
 ): Promise<BulkReply> {
   const valid = items.flatMap(({ data }) => (data ? [data] : []));
   const groups = [...Map.groupBy(valid, (item) => JSON.stringify(item, [...key])).values()];
@@ -67,14 +70,14 @@ export async function writeBulk<Item extends object>(
 async function saveApart<Item>(
   sql: Sql,
   items: readonly Item[],
-  save: (sql: Sql, items: readonly Item[]) => Promise<unknown>,
+  save: Save<Item>,
 ): Promise<Map<Item, Verdict>> {
   if (items.length === 0) return new Map();
   await sql.rows("SAVEPOINT part");
   try {
-    await save(sql, items);
+    const verdicts = await save(sql, items);
     await sql.rows("RELEASE part");
-    return new Map();
+    return verdicts instanceof Map ? (verdicts as Map<Item, Verdict>) : new Map();
   } catch (error) {
     const refusal = asRefusal(error);
     if (!refusal) throw error;

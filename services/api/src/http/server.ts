@@ -7,7 +7,7 @@ import type { Database } from "@shelfsync/catalog";
 import { meter, SECONDS_BUCKETS } from "@shelfsync/runtime";
 import { errorCodes, fastify, type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import pLimit, { type Limit } from "p-limit";
-import type { z } from "zod";
+import { z } from "zod";
 
 import { actingAs, actorOf, NOBODY, type Caller } from "../access/caller";
 import { authenticate, authorize } from "./guard";
@@ -153,9 +153,12 @@ function answer(
   return once(workspace, { keyId: caller.keyId, idempotencyKey, address, body: request.body }, run);
 }
 
-function checked(part: string, schema: z.ZodType | undefined, value: unknown): unknown {
-  const parsed = schema?.safeParse(value);
-  if (!parsed?.error) return parsed?.data;
+/** A parameter that is ignored, such as `dryRun=true`, lets a request do what its sender ruled out. */
+const NOTHING = z.strictObject({});
+
+function checked(part: string, schema: z.ZodType = NOTHING, value: unknown): unknown {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
   const errors = describeIssues(parsed.error);
   throw new Problem(400, `invalid-${part}`, inOneLine(errors), errors);
 }

@@ -4,6 +4,8 @@
 import { TEST_SELLER_PREFIX, type Sql } from "@shelfsync/catalog";
 import type { z } from "zod";
 
+import type { Verdict } from "./bulk";
+
 export function columnOf(field: string): string {
   if (field === "tenant") return "tenant_id";
   return field.replace(/Seconds$/, "").replaceAll(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
@@ -63,16 +65,25 @@ export async function saveRows(
   }
 }
 
+/** Gives the verdicts of the keys that named no row. */
 export async function deleteRows(
   sql: Sql,
   table: Table,
   tenantId: string,
   keys: readonly Fields[],
-): Promise<void> {
-  await sql.rows(
-    `DELETE FROM ${table.name} t USING jsonb_populate_recordset(NULL::${table.name}, $1) n WHERE ${sameKey(table)}`,
+): Promise<Map<Fields, Verdict>> {
+  const deleted = await sql.rows<{ place: number }>(
+    `DELETE FROM ${table.name} t USING jsonb_populate_recordset(NULL::${table.name}, $1) WITH ORDINALITY n
+     WHERE ${sameKey(table)} RETURNING n.ordinality AS place`,
     [JSON.stringify(keys.map((key) => asRow(tenantId, key)))],
   );
+  const places = new Set(deleted.map(({ place }) => place));
+  const absent: Verdict = {
+    status: "done",
+    code: "not-found",
+    detail: "There was no such row, so nothing was deleted.",
+  };
+  return new Map(keys.filter((_key, index) => !places.has(index + 1)).map((key) => [key, absent]));
 }
 
 /** Changes the given fields of the rows that match, and returns those rows. */

@@ -1,4 +1,5 @@
-// Consent links. The state in a link is its whole proof: 256 random bits that work once, for one account, for a day.
+// Consent links. The state in a link is its whole proof: 256 random bits that work once, for one account, for a day,
+// and only while the key that made the link does.
 
 import { randomBytes } from "node:crypto";
 
@@ -47,6 +48,10 @@ function consentFor(
   return { consent, application, redirectUri: `${settings.publicUrl}/v1/consent/callback` };
 }
 
+function operatorKeyHash({ settings: { operatorKey } }: Workspace): Buffer | null {
+  return operatorKey === undefined ? null : hashKey(operatorKey);
+}
+
 export const consentRoutes = [
   route("POST /tenants/:tenant/accounts/:account/consent", {
     summary: "Make a link with which the seller connects an account, or renews its consent",
@@ -65,8 +70,8 @@ export const consentRoutes = [
       const state = randomBytes(32).toString("base64url");
       const saved = await database.rows<{ expiresAt: Date }>(
         `WITH pruned AS (DELETE FROM api.consents WHERE expires_at < now())
-         INSERT INTO api.consents (state_hash, tenant_id, account, marketplace, sandbox, sandbox_speed, fields, expires_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, now() + interval '1 day') RETURNING expires_at AS "expiresAt"`,
+         INSERT INTO api.consents (state_hash, tenant_id, account, marketplace, sandbox, sandbox_speed, fields, key_hash, expires_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, coalesce((SELECT hash FROM api.keys WHERE id::text = $8), $9), now() + interval '1 day') RETURNING expires_at AS "expiresAt"`,
         [
           hashKey(state),
           wanted.tenantId,
@@ -75,6 +80,8 @@ export const consentRoutes = [
           wanted.sandbox,
           wanted.speed,
           fields,
+          call.caller.keyId,
+          operatorKeyHash(call),
         ],
       );
       const { host, path, query } = consent.page({ ...fields, ...application }, state, redirectUri);
@@ -91,11 +98,16 @@ export const consentRoutes = [
     async handle(call) {
       const [wanted] = await call.database.rows<Wanted & { fields: Credentials; requestedBy: string }>(
         `DELETE FROM api.consents WHERE state_hash = $1 AND expires_at > now()
+           AND (key_hash IS NULL OR key_hash = $2 OR key_hash IN (SELECT hash FROM api.keys WHERE revoked_at IS NULL))
          RETURNING tenant_id AS "tenantId", account, marketplace, sandbox, sandbox_speed AS speed, fields, requested_by AS "requestedBy"`,
-        [hashKey(call.query.state)],
+        [hashKey(call.query.state), operatorKeyHash(call)],
       );
       if (!wanted)
-        throw new Problem(410, "link-expired", "This link has been used, or has expired. Ask for a new one.");
+        throw new Problem(
+          410,
+          "link-expired",
+          "This link has been used, has expired or was withdrawn. Ask for a new one.",
+        );
       const workspace = { ...call, database: actingAs(call.database, wanted.requestedBy) };
       const { consent, application, redirectUri } = consentFor(workspace, wanted);
       const link = linkToUnidentified(workspace, wanted, { ...wanted.fields, ...application });

@@ -1,14 +1,15 @@
 import { Readable } from "node:stream";
 
-import type { Sql } from "@shelfsync/catalog";
+import { databaseNow, type Sql } from "@shelfsync/catalog";
 import { z } from "zod";
 
 import { Download, route } from "../http/route";
 import { walk } from "./walk";
 
-/** With their keys after the tenant. A table is exported only if it is named here, and none of these holds a secret. */
-const TABLES: Readonly<Record<string, string>> = {
-  "catalog.tenants": "id",
+// With their keys after the tenant. A table is exported only if it is named here, and none of these holds a secret.
+
+/** What the seller set up, in the order that the references allow. */
+const RESTORABLE: Readonly<Record<string, string>> = {
   "catalog.warehouses": "id",
   "catalog.products": "sku",
   "catalog.former_skus": "former_sku",
@@ -22,6 +23,15 @@ const TABLES: Readonly<Record<string, string>> = {
   "catalog.promotions": "sku, id",
   "catalog.content_overrides": "sku, account, offer_id",
   "catalog.publications": "account, sku",
+  "api.offers": "account, offer_id",
+  "api.import_profiles": "id",
+  "delivery.displaced_prices": "account, target",
+};
+export const RESTORED_TABLES = Object.keys(RESTORABLE);
+
+const TABLES: Readonly<Record<string, string>> = {
+  "catalog.tenants": "id",
+  ...RESTORABLE,
   "catalog.controls": "id",
   "catalog.orders": "account, order_id",
   "catalog.order_lines": "account, order_id, line_id",
@@ -30,9 +40,7 @@ const TABLES: Readonly<Record<string, string>> = {
   "catalog.history": "at, id",
   "delivery.ledger": "kind, account, target",
   "delivery.audit": "at, id",
-  "api.offers": "account, offer_id",
   "api.doctor_reports": "account",
-  "api.import_profiles": "id",
 };
 
 /** What would otherwise make each page read all tenants' rows. */
@@ -42,6 +50,7 @@ const NARROWED: Readonly<Record<string, string>> = {
 };
 
 async function* linesOf(sql: Sql, tenantId: string): AsyncGenerator<string> {
+  const startedAt = await databaseNow(sql);
   let rows = 0;
   for (const [table, key] of Object.entries(TABLES)) {
     const select = `jsonb_build_object('table', '${table}', 'row', t)::text AS line`;
@@ -57,9 +66,10 @@ async function* linesOf(sql: Sql, tenantId: string): AsyncGenerator<string> {
       yield page.map(({ line }) => `${line}\n`).join("");
     }
   }
+  // Dated from its start, as it may lack whatever changed after that.
   await sql.rows(
-    "INSERT INTO api.exports VALUES ($1, now()) ON CONFLICT (tenant_id) DO UPDATE SET finished_at = now()",
-    [tenantId],
+    "INSERT INTO api.exports VALUES ($1, $2) ON CONFLICT (tenant_id) DO UPDATE SET finished_at = $2",
+    [tenantId, startedAt],
   );
   yield `${JSON.stringify({ end: true, rows })}\n`;
 }

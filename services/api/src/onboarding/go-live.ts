@@ -34,23 +34,27 @@ const FACTS = `
       ELSE 'done' END AS "dryRun",
     ARRAY(SELECT json_build_object('kind', r.kind, 'count', count(*), 'example', min(format('%s from %s to %s', o.sku, r.first_value, r.value)))
           FROM api.readings r JOIN catalog.known_offers o USING (tenant_id, account, offer_id)
-          WHERE ${OWN} AND r.value <> r.first_value AND (r.kind = 'price' OR o.order_sequence = r.order_sequence)
+          WHERE ${OWN} AND ($3::text[] IS NULL OR offer_id = ANY($3)) AND r.value <> r.first_value AND (r.kind = 'price' OR o.order_sequence = r.order_sequence)
             AND NOT EXISTS (SELECT FROM delivery.ledger l
                             WHERE (l.kind, l.tenant_id, l.account, l.target) = (r.kind, $1, $2, r.target) AND l.sent_at > j.started_at - a.settle_time)
           GROUP BY r.kind) AS unexplained
   FROM catalog.accounts a LEFT JOIN LATERAL (SELECT kind, step, error, started_at, finished_at FROM api.account_jobs WHERE ${OWN} AND kind = 'dry-run') j ON true
   WHERE (a.tenant_id, a.id) = ($1, $2)`;
 
-async function runChecks(
+/** With `offerIds`, another writer matters only if it writes to those. */
+export async function runChecks(
   sql: Sql,
   params: { tenant: string; account: string },
   asked: readonly Kind[],
+  offerIds?: readonly string[],
 ): Promise<Check[]> {
   const { marketplace } = await readAccount(sql, params);
   const { orderFeed, contentWriter } = marketplaceNamed(marketplace);
   if (asked.includes("content") && !contentWriter)
     throw new Problem(422, "refused", `Shelfsync writes no content to ${marketplace}.`);
-  const facts = only(await sql.rows<Omit<Facts, "takesOrders">>(FACTS, [params.tenant, params.account]));
+  const facts = only(
+    await sql.rows<Omit<Facts, "takesOrders">>(FACTS, [params.tenant, params.account, offerIds]),
+  );
   return judge({ ...facts, takesOrders: orderFeed !== undefined }, asked);
 }
 

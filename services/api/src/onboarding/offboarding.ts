@@ -66,6 +66,16 @@ async function readOffboarding(sql: Sql, tenantId: string): Promise<Offboarding>
   );
 }
 
+/** Stock is left out: orders move it until the very end. */
+async function changedSinceExport(sql: Sql, tenantId: string): Promise<boolean> {
+  const changes = await sql.rows(
+    `SELECT FROM catalog.history WHERE tenant_id = $1 AND at > (SELECT finished_at + interval '1 ms' FROM api.exports WHERE tenant_id = $1)
+       AND table_name IN ('products', 'listings', 'bundle_parts', 'promotions', 'content_overrides') LIMIT 1`,
+    [tenantId],
+  );
+  return changes.length > 0;
+}
+
 async function cutOff(sql: Sql, tenantId: string, detached: z.infer<typeof stock>): Promise<void> {
   // An account that was left earlier gets no zero any more.
   await sql.rows(
@@ -152,6 +162,12 @@ export const offboardingRoutes = [
             409,
             "not-exported",
             "Export the seller's data first, as off-boarding deletes its products.",
+          );
+        if (former.state === "none" && (await changedSinceExport(sql, tenant)))
+          throw new Problem(
+            409,
+            "not-exported",
+            "The seller's products have changed since the export. Export them again.",
           );
         await sql.rows(
           "INSERT INTO api.offboardings (tenant_id, stock) VALUES ($1, $2) ON CONFLICT (tenant_id) DO UPDATE SET stock = $2",

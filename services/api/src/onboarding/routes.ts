@@ -6,6 +6,7 @@ import { goLiveRoutes } from "./go-live";
 import { locationRoutes } from "./locations";
 import { offboardingRoutes } from "./offboarding";
 import { pullRoutes } from "./pull";
+import { restoreRoute } from "./restore";
 import { rotationRoute } from "./rotation";
 import { triageRoutes } from "./triage";
 
@@ -18,6 +19,7 @@ export const onboardingRoutes = [
   ...dryRunRoutes,
   ...goLiveRoutes,
   exportRoute,
+  restoreRoute,
   ...offboardingRoutes,
   rotationRoute,
 ];

@@ -6,6 +6,7 @@ import {
   type Control,
   type Sql,
 } from "@shelfsync/catalog";
+import { readLeftOnSale } from "@shelfsync/delivery";
 import { z } from "zod";
 
 import type { Caller } from "../access/caller";
@@ -26,6 +27,14 @@ const controls = z.array(
     setAt: z.date(),
   }),
 );
+
+const leftOnSale = z.object({
+  tenant: z.string(),
+  account: z.string(),
+  reason: z.string().describe("not-live, not-linked, not-mapped, not-connected, detached or stopped"),
+  count: z.int(),
+  examples: z.array(z.string()),
+});
 
 /** What is left out matches everything. A tenant's key always means its own tenant. */
 const scope = z.strictObject({ marketplace: slug, tenant: slug, account: slug }).partial();
@@ -48,15 +57,19 @@ export const controlRoutes = [
   route("POST /controls", {
     summary: "Stop all writes, send zeros only, or take everything off sale",
     body: scope.extend({ action, reason: z.string().max(500).optional() }),
-    reply: z.object({ inForce: controls }),
+    reply: z.object({
+      inForce: controls,
+      leftOnSale: z
+        .array(leftOnSale)
+        .describe("After `off-sale`, what it cannot set to zero. The inbox lists each"),
+    }),
     async handle({ database, caller, body }) {
-      await setControl(
-        database,
-        body.action,
-        { ...body, tenant: tenantFilter(caller, body.tenant) ?? undefined },
-        body.reason,
-      );
-      return { inForce: await inForceFor(database, caller) };
+      const covered = { ...body, tenant: tenantFilter(caller, body.tenant) ?? undefined };
+      await setControl(database, body.action, covered, body.reason);
+      return {
+        inForce: await inForceFor(database, caller),
+        leftOnSale: body.action === "off-sale" ? await readLeftOnSale(database, covered) : [],
+      };
     },
   }),
   route("POST /controls/lift", {

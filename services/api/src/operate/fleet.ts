@@ -13,6 +13,7 @@ const facts = z.object({
   stockMode: mode,
   priceMode: mode,
   contentMode: mode,
+  liveListings: z.int().describe("Those with a live mode of their own"),
   detached: z.boolean(),
   connected: z.boolean(),
   controls: z.array(z.string()),
@@ -63,6 +64,8 @@ function readFleet(
      LEFT JOIN backlog b ON ${ofAccount("b")} LEFT JOIN catalog.order_feeds o ON ${ofAccount("o")},
      LATERAL (SELECT a.id AS account, a.marketplace, a.stock_mode AS "stockMode", a.price_mode AS "priceMode", a.content_mode AS "contentMode",
        starts_with(a.seller_id, '${TEST_SELLER_PREFIX}') AS "testEnvironment",
+       (SELECT count(*) FROM catalog.listings l
+        WHERE ${ofAccount("l")} AND (l.stock_mode = 'live' OR l.price_mode = 'live' OR l.content_mode = 'live')) AS "liveListings",
        a.detached IS NOT NULL AS detached, EXISTS (SELECT FROM catalog.account_credentials c WHERE ${ofAccount("c")}) AS connected,
        ARRAY(SELECT DISTINCT c.action FROM catalog.account_controls c WHERE ${ofAccount("c")}) AS controls,
        coalesce(b.owed, 0) AS owed, coalesce(b.held, 0) AS held, coalesce(b.failing, 0) AS failing,

@@ -21,7 +21,8 @@ export function healthOf(account: AccountFacts): (typeof HEALTHS)[number] {
   if (Math.max(account.oldestOwedSeconds ?? 0, account.ordersBehindSeconds ?? 0) > BEHIND_AFTER_SECONDS)
     return "behind";
   if (account.held + account.failing > 0) return "attention";
-  return [account.stockMode, account.priceMode, account.contentMode].includes("live")
+  return [account.stockMode, account.priceMode, account.contentMode].includes("live") ||
+    account.liveListings > 0
     ? "healthy"
     : "not-live";
 }
