@@ -419,10 +419,10 @@ tests:
       - { series: 'shelfsync_broken_accounts{instance="b", marketplace="ozon"}', values: 0+0x12 1+0x5 stale }
     alert_rule_test:
       - { eval_time: 12m, alertname: ShelfsyncAccountBroken }
-      - eval_time: 24m
+      - eval_time: 19m
         alertname: ShelfsyncAccountBroken
         exp_alerts:
-          - exp_labels: { severity: warning, marketplace: ozon }
+          - exp_labels: { severity: critical, marketplace: ozon }
             exp_annotations:
               summary: "An account on ozon needs a person"
               runbook: docs/runbook.md#shelfsyncaccountbroken
@@ -461,6 +461,20 @@ tests:
             exp_annotations:
               summary: "Some stock writes to ozon keep failing"
               runbook: docs/runbook.md#shelfsynctargetsfailing
+
+  - interval: 1m
+    input_series:
+      - { series: 'shelfsync_held_zeros{instance="a", marketplace="ozon"}', values: 0+0x4 16+0x1 stale }
+      - { series: 'shelfsync_held_zeros{instance="a", marketplace="bol"}', values: 0+0x10 }
+    alert_rule_test:
+      - { eval_time: 6m, alertname: ShelfsyncZerosHeld }
+      - eval_time: 8m
+        alertname: ShelfsyncZerosHeld
+        exp_alerts:
+          - exp_labels: { severity: critical, marketplace: ozon }
+            exp_annotations:
+              summary: "The breaker holds zeros, so goods that may be gone are on sale on ozon"
+              runbook: docs/runbook.md#shelfsynczerosheld
 
   - interval: 1m
     input_series:

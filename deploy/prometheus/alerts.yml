@@ -282,8 +282,8 @@ groups:
             max by (marketplace) (shelfsync_broken_accounts)
             or max by (marketplace) (last_over_time(shelfsync_broken_accounts[1h]))
           ) > 0
-        for: 10m
-        labels: { severity: warning }
+        for: 5m
+        labels: { severity: critical }
         annotations:
           summary: "An account on {{ $labels.marketplace }} needs a person"
           runbook: docs/runbook.md#shelfsyncaccountbroken
@@ -311,6 +311,18 @@ groups:
         annotations:
           summary: "Some {{ $labels.kind }} writes to {{ $labels.marketplace }} keep failing"
           runbook: docs/runbook.md#shelfsynctargetsfailing
+
+      - alert: ShelfsyncZerosHeld
+        expr: |
+          (
+            max by (marketplace) (shelfsync_held_zeros)
+            or max by (marketplace) (last_over_time(shelfsync_held_zeros[1h]))
+          ) > 0
+        for: 2m
+        labels: { severity: critical }
+        annotations:
+          summary: "The breaker holds zeros, so goods that may be gone are on sale on {{ $labels.marketplace }}"
+          runbook: docs/runbook.md#shelfsynczerosheld
 
       - alert: ShelfsyncTargetsHeld
         expr: |

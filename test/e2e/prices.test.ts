@@ -263,6 +263,30 @@ test.concurrent(
 );
 
 test.concurrent(
+  "a small seller's price column taken for stock and 30% cut are held, while a lone sell-out goes",
+  async () => {
+    const shop = await pricedShop({ ...manySkus(9, 1000), LAST: 1000 }, { marketplaces: ["ozon"] });
+    const rows = Object.keys(manySkus(9)).map((sku) => `${sku},1000,700`);
+    await shelfsync(shop, "import", csvFile(["sku,on_hand,price", ...rows]));
+    await shop.has(
+      "SELECT kind, count(*) FROM delivery.holds WHERE (tenant_id, code) = ($1, 'mass-change') GROUP BY 1 ORDER BY 1",
+      [
+        { kind: "price", count: 9 },
+        { kind: "stock", count: 9 },
+      ],
+    );
+    await shop.setStock({ LAST: 0 });
+    await shop.ozon.shows({ ...manySkus(9, 10), LAST: 0 });
+    expect(await pricesOn(shop.ozon)).toMatchObject(manySkus(9, 1000));
+
+    await shop.setStock(manySkus(9, 8));
+    await shelfsync(shop, "release", "--kind", "price");
+    await shop.shows(manySkus(9, 8));
+    await charges(shop, manySkus(9, 700));
+  },
+);
+
+test.concurrent(
   "an import that reprices an account is held, released, and reverted with the orders taken meanwhile",
   async () => {
     const shop = await pricedShop(manySkus(40, 1000));
@@ -280,7 +304,6 @@ test.concurrent(
     await setPrices(shop, { "SKU-0": 850 });
     // So that the way back is both a mass change and too large a step.
     await shop.setAccounts("max_step_percent = 10");
-    await shop.sql("DELETE FROM delivery.breakers WHERE tenant_id = $1");
 
     expect(JSON.parse(await shelfsync(shop, "revert", importId, "--json"))).toMatchObject({
       ...{ reverted: 39, skipped: 1 },

@@ -1,29 +1,208 @@
-export interface BreakerFacts {
-  /** Risky changes that wait for this decision, and how long the newest and the oldest have. */
-  readonly waiting: number;
-  readonly newestAgeMs: number;
-  readonly oldestAgeMs: number;
-  /** The newest comes from an import or a transaction of many rows, so more may be on their way. */
-  readonly inBulk: boolean;
-  /** Risky changes already judged in the present window. */
-  readonly recent: number;
-  readonly liveTargets: number;
-  /** Null switches the breaker off. */
-  readonly percent: number | null;
-  readonly minTargets: number;
+// The breaker's rule. A change to much of an account is held whole, in however many pieces it arrives.
+// A change to one product neither waits nor is held, unless it is part of a run of them.
+
+/** A `cut` is a fall in price of over this much. A `reprice` is any other move of a price that counts. */
+export const CUT_PERCENT = 20;
+/** A `rise` multiplies stock by at least this. */
+export const RISE_FACTOR = 10;
+export type Direction = "zero" | "rise" | "cut" | "reprice";
+
+/** Distinct listings. */
+export type Tally = Readonly<Record<Direction, number>>;
+
+/** What one import or transaction does to one listing. */
+export interface Move {
+  readonly change: string;
+  /** The SKU that was edited, which for a bundle may be a part. */
+  readonly product: string;
+  /** Since the catalog changed. */
+  readonly ageMs: number;
 }
 
-/** A bulk change arrives in pieces. Judging the first piece alone would let it through. */
-const QUIET_MS = 2000;
-const LONGEST_WAIT_MS = 15_000;
+export interface WaitingMove extends Move {
+  readonly offerId: string;
+  readonly direction: Direction;
+  readonly waitedMs: number;
+  /** The breaker has held this figure, or another part of its change. */
+  readonly followsHold: boolean;
+}
 
-export function judgeMassChange(facts: BreakerFacts): "pass" | "wait" | "hold" {
-  const { waiting, recent, liveTargets, percent, minTargets } = facts;
-  if (percent === null) return "pass";
-  if (recent + waiting > Math.max(minTargets, (liveTargets * percent) / 100)) return "hold";
-  return (waiting > minTargets || facts.inBulk) &&
-    facts.newestAgeMs < QUIET_MS &&
-    facts.oldestAgeMs < LONGEST_WAIT_MS
-    ? "wait"
-    : "pass";
+export interface BreakerFacts {
+  readonly waiting: readonly WaitingMove[];
+  /** In the catalog and not yet at the breaker. They may turn out not to count. */
+  readonly coming: readonly Move[];
+  /** The other recent moves that count, whatever became of them. */
+  readonly known: readonly (Move & { readonly direction?: Direction })[];
+  /** Changes too large to see whole, and those of which more is sure to come. */
+  readonly largeChanges: ReadonlySet<string>;
+  readonly unfinishedChanges: ReadonlySet<string>;
+  /** Listings that have moved in the present window, and those of them whose move went out. */
+  readonly moved: Tally;
+  readonly passed: Tally;
+  /** Something is still held. */
+  readonly tripped: boolean;
+  readonly liveListings: number;
+  /** Those with stock. No other can rise tenfold. */
+  readonly stockedListings: number;
+  /** Null switches the breaker off. */
+  readonly percent: number | null;
+  readonly minListings: number;
+}
+
+export type Judgement = "pass" | "wait" | "hold";
+
+type Limits = Pick<BreakerFacts, "liveListings" | "stockedListings" | "percent" | "minListings">;
+
+const NEARLY_ALL_PERCENT = 80;
+const FEWEST_LISTINGS = 5;
+
+/** Changes that follow each other this closely are a run. */
+export const RUN_GAP_MS = 2000;
+const SHORTEST_RUN = 3;
+/** Sell-outs this close together stop going out once they have reached the limit. */
+export const SLOW_RUN_GAP_MS = 10_000;
+/** A run waits for its end once it has covered this much of the account, or this much of it is in the pipeline at once. */
+export const RUN_PERCENT = 25;
+export const IN_PIPELINE_PERCENT = 2;
+const LONGEST_WAIT_MS = 15_000;
+/** Only a zero is urgent. The rest can wait out a long import. */
+const LONGEST_IMPORT_WAIT_MS = 300_000;
+
+export const NO_MOVES: Tally = { zero: 0, rise: 0, cut: 0, reprice: 0 };
+
+export function isMassChange({ zero, rise, cut, reprice }: Tally, limits: Limits): boolean {
+  const { liveListings, stockedListings, percent, minListings } = limits;
+  if (percent === null) return false;
+  const isNearlyAll = (count: number, all: number): boolean =>
+    all >= FEWEST_LISTINGS && count * 100 >= all * NEARLY_ALL_PERCENT;
+  return (
+    zero + cut + reprice > Math.max(minListings, (liveListings * percent) / 100) ||
+    isNearlyAll(zero + rise + cut, liveListings) ||
+    isNearlyAll(rise, stockedListings)
+  );
+}
+
+/** One judgement for each waiting move, in their order. */
+export function judgeMoves(facts: BreakerFacts): Judgement[] {
+  if (facts.percent === null) return facts.waiting.map(() => "pass");
+  const changes = changesOf(facts);
+  const singles = changes.filter(({ products }) => products.size === 1);
+  // One product's change is no part of an import that happens to run beside it.
+  const runs = new Map([...runsOf(changes), ...runsOf(singles)]);
+  const judgements = new Map(
+    changes.flatMap((change) => {
+      const run = runs.get(change);
+      return run && change.waiting.length > 0 ? [[change.id, judgeChange(change, run, facts)] as const] : [];
+    }),
+  );
+  return facts.waiting.map((move) => (move.followsHold ? "hold" : (judgements.get(move.change) ?? "wait")));
+}
+
+interface Change {
+  readonly id: string;
+  readonly waiting: readonly WaitingMove[];
+  readonly coming: readonly Move[];
+  readonly products: ReadonlySet<string>;
+  /** It moves several products, even if nothing that is coming counts. */
+  readonly isBurst: boolean;
+  readonly ageMs: number;
+}
+
+interface Run {
+  /** It has reached more products than any one of its changes. */
+  readonly spreads: boolean;
+  readonly products: number;
+  /** Products that wait or are coming. */
+  readonly undecided: number;
+  readonly mayGoOn: boolean;
+  readonly waitedMs: number;
+}
+
+function judgeChange(change: Change, run: Run, facts: BreakerFacts): Judgement {
+  const isOver = facts.tripped || isMassChange(facts.moved, facts);
+  if (isOver && change.isBurst) return "hold";
+  if (isArriving(change, facts) || isGrowing(run, facts)) return "wait";
+  if (isOver && run.products >= SHORTEST_RUN) return "hold";
+  return completesSlowRun(change, facts) ? "hold" : "pass";
+}
+
+/** Judging the first piece of a change alone would let it through. */
+function isArriving({ id, waiting, coming }: Change, facts: BreakerFacts): boolean {
+  const hasZeros = waiting.some(({ direction }) => direction === "zero");
+  const waits = waiting.map(({ waitedMs }) => waitedMs);
+  if (Math.max(...waits) >= (hasZeros ? LONGEST_WAIT_MS : LONGEST_IMPORT_WAIT_MS)) return false;
+  const isUnfinished = facts.unfinishedChanges.has(id);
+  if (isUnfinished && !hasZeros) return true;
+  if ((isUnfinished || facts.largeChanges.has(id)) && Math.min(...waits) < RUN_GAP_MS) return true;
+  if (coming.length === 0) return false;
+  const mayTrip = ({ direction }: WaitingMove): boolean =>
+    isMassChange({ ...facts.moved, [direction]: facts.moved[direction] + coming.length }, facts);
+  return facts.tripped || waiting.some(mayTrip);
+}
+
+function isGrowing(run: Run, { tripped, liveListings, minListings }: BreakerFacts): boolean {
+  if (!run.spreads || !run.mayGoOn || run.waitedMs >= LONGEST_WAIT_MS) return false;
+  return (
+    tripped ||
+    run.undecided > minListings ||
+    (liveListings >= FEWEST_LISTINGS &&
+      (run.undecided >= Math.max(2, (liveListings * IN_PIPELINE_PERCENT) / 100) ||
+        run.products >= Math.max(SHORTEST_RUN, (liveListings * RUN_PERCENT) / 100)))
+  );
+}
+
+/** Changes too far apart to be a run go out one by one, but not beyond the limit. */
+function completesSlowRun({ waiting, ageMs }: Change, facts: BreakerFacts): boolean {
+  const followsZero = facts.known.some(
+    (move) => move.direction === "zero" && move.ageMs > ageMs && move.ageMs - ageMs < SLOW_RUN_GAP_MS,
+  );
+  const { passed } = facts;
+  return [...Map.groupBy(waiting, ({ direction }) => direction)].some(([direction, moves]) => {
+    if (direction === "zero" && !followsZero) return false;
+    const alike = direction === "zero" || direction === "rise" ? NO_MOVES : passed;
+    const listings = new Set(moves.map(({ offerId }) => offerId)).size;
+    return isMassChange({ ...alike, [direction]: passed[direction] + listings }, facts);
+  });
+}
+
+/** Oldest first. */
+function changesOf({ waiting, coming, known }: BreakerFacts): Change[] {
+  const byChange = <Each extends Move>(moves: readonly Each[]): Map<string, Each[]> =>
+    Map.groupBy(moves, ({ change }) => change);
+  const [waitingIn, comingIn, sureIn] = [
+    byChange(waiting),
+    byChange(coming),
+    byChange([...waiting, ...known]),
+  ];
+  return [...byChange([...waiting, ...known, ...coming])]
+    .map(([id, moves]) => ({
+      id,
+      waiting: waitingIn.get(id) ?? [],
+      coming: comingIn.get(id) ?? [],
+      products: productsOf(moves),
+      isBurst: productsOf(sureIn.get(id) ?? []).size > 1,
+      ageMs: Math.min(...moves.map(({ ageMs }) => ageMs)),
+    }))
+    .sort((a, b) => b.ageMs - a.ageMs);
+}
+
+const productsOf = (moves: readonly Move[]): Set<string> => new Set(moves.map(({ product }) => product));
+
+function runsOf(changes: readonly Change[]): [Change, Run][] {
+  const chains: Change[][] = [];
+  for (const [index, change] of changes.entries()) {
+    if ((changes[index - 1]?.ageMs ?? Infinity) - change.ageMs < RUN_GAP_MS) chains.at(-1)?.push(change);
+    else chains.push([change]);
+  }
+  return chains.flatMap((chain) => {
+    const products = new Set(chain.flatMap((change) => [...change.products])).size;
+    const run = {
+      products,
+      spreads: chain.every((change) => change.products.size < products),
+      undecided: productsOf(chain.flatMap(({ waiting, coming }) => [...waiting, ...coming])).size,
+      mayGoOn: chain.some(({ ageMs, coming }) => ageMs < RUN_GAP_MS || coming.length > 0),
+      waitedMs: Math.max(0, ...chain.flatMap(({ waiting }) => waiting.map(({ waitedMs }) => waitedMs))),
+    };
+    return chain.map((change): [Change, Run] => [change, run]);
+  });
 }

@@ -24,6 +24,7 @@ import { returnRoutes } from "./orders/returns";
 import { holdRoutes } from "./prices/holds";
 import { promotionRoutes } from "./prices/promotions";
 import { rateRoutes } from "./prices/rates";
+import { releaseRoutes } from "./prices/release";
 import { revertRoutes } from "./prices/revert";
 import { webhookRoutes } from "./webhooks/routes";
 
@@ -53,6 +54,7 @@ export const routes = [
   ...returnRoutes,
   ...webhookRoutes,
   ...holdRoutes,
+  ...releaseRoutes,
   ...promotionRoutes,
   ...rateRoutes,
   ...revertRoutes,

@@ -1,6 +1,7 @@
 import { dropLostSlots, pruneDismissedItems, pruneTable, type Sql } from "@shelfsync/catalog";
 import {
   observeSetAside,
+  pruneBreakerMoves,
   prunePastPrices,
   pruneUnreadableReplies,
   pruneVendorCache,
@@ -29,6 +30,7 @@ export function keepHouse(sql: Sql, { log, signal }: Service): Promise<unknown> 
   return Promise.all([
     repeat({ name: "pruning events", log, signal }, async () => {
       await pruneVendorCache(sql);
+      await pruneBreakerMoves(sql);
       await pruneUnreadableReplies(sql);
       await pruneDismissedItems(sql, retentionDays);
       const pruned =

@@ -1,9 +1,10 @@
 import { formatMoney } from "@shelfsync/domain";
 import { InputError } from "@shelfsync/runtime";
-import { Option, type Command } from "commander";
+import type { Command } from "commander";
 
 import { api, forTenant, listAll, withJson, type Reply, type TenantOptions } from "../api";
 import { printJson, printTable } from "../output";
+import { addReleaseCommand, printReleaseCommands } from "./release";
 
 type HeldRow = Reply<"GET /holds">["items"][number];
 
@@ -12,28 +13,16 @@ export function addHoldCommands(program: Command): void {
     .description("list what the price guards, the breaker and the marketplaces' quarantines are holding")
     .option("--tenant <id>", "only this seller")
     .action(async ({ tenant, json }: Partial<TenantOptions>) => {
-      (json ? printJson : printHolds)(await listAll("GET /holds", { query: { tenant } }));
+      const holds = await listAll("GET /holds", { query: { tenant } });
+      (json ? printJson : printHolds)(holds);
+      if (!json) printReleaseCommands(holds);
     });
   forTenant(program.command("approve"))
     .description("let held prices go as they are")
     .requiredOption("--sku <sku...>", "the products")
     .option("--account <id>", "only on this account")
     .action(approve);
-  forTenant(program.command("release"))
-    .description("release a mass change that the breaker holds")
-    .option("--account <id>", "only on this account")
-    .addOption(new Option("--kind <kind>", "only zeros, or only prices").choices(["stock", "price"]))
-    .action(
-      async ({ tenant, json, ...body }: TenantOptions & { account?: string; kind?: "stock" | "price" }) => {
-        const { items } = await api("POST /tenants/:tenant/holds/release", { params: { tenant }, body });
-        if (items.length === 0)
-          throw new InputError("The breaker holds nothing there. `shelfsync holds` lists what is held.");
-        if (json) printJson(items);
-        else
-          for (const { account, kind, targets } of items)
-            console.log(`${account}: let go ${targets} ${kind} change${targets === 1 ? "" : "s"}.`);
-      },
-    );
+  addReleaseCommand(program);
 }
 
 async function approve({
@@ -78,7 +67,7 @@ function printHolds(holds: readonly HeldRow[]): void {
             ? `${value} in stock`
             : formatMoney(value, currency),
       HOLD: (hold) => (hold.status === "quarantined" ? hold.status : hold.code),
-      WHY: (hold) => hold.message + (hold.code === "mass-change" ? "; see `shelfsync release`" : ""),
+      WHY: (hold) => hold.message,
     },
     "Nothing is held.",
   );

@@ -37,9 +37,9 @@ const CAUSES: Readonly<Record<string, Cause>> = {
     cure: REVERT,
   },
   "stock-mass-change": {
-    title: "Mass zeroing held",
+    title: "Mass stock change held",
     meaning:
-      "Much of the account went to zero at once, as a broken import would. The goods stay on sale until you release the zeros or correct the stock.",
+      "Much of the account went to zero or rose tenfold at once, as a broken import would. The old figures stay on sale until you release these or correct the stock.",
     cure: IMPORTS,
   },
   "stock-held": {

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 
-import { allDone, call, type Item } from "../api";
+import { allDone, call, LIVE_MS, useApi, type Item } from "../api";
 import { money, plural } from "../format";
 import { Action } from "../ui/actions";
 import { TwoLines } from "../ui/basics";
@@ -32,31 +32,34 @@ export function Retry({ groups }: { groups: readonly Group[] }): ReactNode {
   );
 }
 
+/** It releases what it counted when it asked. What the breaker holds after that stays held. */
 export function Release({ group: { tenant, account, cause } }: { group: Group }): ReactNode {
   const kind = cause === "stock-mass-change" ? "stock" : "price";
+  const input = { params: { tenant }, query: { account, kind } } as const;
+  const held = useApi("GET /tenants/:tenant/holds/mass-changes", input, LIVE_MS).data?.items[0];
+  if (!held) return null;
+  const these = plural(held.targets, kind === "stock" ? "stock figure" : "price");
   return (
     <Action
       look="primary"
       ask={{
-        title: "Release the whole change?",
+        title: `Release ${these}?`,
         yes: "Release all",
         danger: true,
         body: (
           <p>
-            Every {kind === "stock" ? "zero" : "price"} that the breaker holds on {account} is sent, including
-            those on other pages and any that follow within 30 seconds.
+            All that the breaker now holds on {account} is sent, including what is on other pages. Anything
+            that it holds later stays held.
           </p>
         ),
       }}
       run={async () => {
-        const { items } = await call("POST /tenants/:tenant/holds/release", {
+        const { items, stillHeld } = await call("POST /tenants/:tenant/holds/release", {
           params: { tenant },
-          body: { account, kind },
+          body: { account, kind, seenUpTo: held.heldAt },
         });
-        return `${plural(
-          items.reduce((sum, { targets }) => sum + targets, 0),
-          "value",
-        )} released.`;
+        const later = stillHeld[0] ? ` Still held, as they came later: ${stillHeld[0].targets}.` : "";
+        return `${plural(items[0]?.targets ?? 0, "value")} released.${later}`;
       }}
     >
       Release all

@@ -71,7 +71,7 @@ const GROUPS = [
         name: "breakerMinTargets",
         label: "Breaker minimum",
         kind: "whole",
-        hint: "Fewer listings never trip it",
+        hint: "Fewer trip it only if they are 80% of all",
       },
     ],
   },

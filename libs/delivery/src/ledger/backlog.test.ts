@@ -66,3 +66,13 @@ test("a zero that waits for a person does not count as a late sell-out", () => {
     { value: 5, labels: { kind: "stock", marketplace: "ozon" } },
   ]);
 });
+
+test("zeros that the breaker holds are counted apart from its rises and from other holds", () => {
+  const held = { ...WAITING, state: "held", code: "mass-change" } as const;
+  const { shelfsync_held_zeros } = backlogSamples("stock", MARKETPLACES, [
+    { ...held, sellOut: true, dirty: 16 },
+    { ...held, dirty: 3 },
+    { ...held, sellOut: true, code: null },
+  ]);
+  expect(shelfsync_held_zeros.map(({ value }) => value)).toEqual([16, 0]);
+});

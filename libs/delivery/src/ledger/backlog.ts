@@ -1,6 +1,7 @@
 import type { Sql } from "@shelfsync/catalog";
 import { observeGauges, worst, type Sample } from "@shelfsync/runtime";
 
+import { BREAKER_CODE } from "../breaker/conditions";
 import type { LedgerKind } from "./row";
 
 /** Why a row is dirty. Only `waiting` is the platform's to mend, so that one seller's trouble pages nobody. */
@@ -13,7 +14,7 @@ export interface Backlog {
   readonly marketplace: string;
   readonly state: (typeof STATES)[number];
   readonly sellOut: boolean;
-  /** The vendor's, if it rejected them. */
+  /** The vendor's, if it rejected them, or the breaker's. */
   readonly code: string | null;
   readonly dirty: number;
   readonly failing: number;
@@ -24,6 +25,7 @@ const GAUGES = {
   shelfsync_dirty_targets: "Live targets that are owed a write.",
   shelfsync_failing_targets: "Those whose last write was rejected or lost, or is overdue.",
   shelfsync_held_targets: "Those that a guard, the breaker or a quarantine holds.",
+  shelfsync_held_zeros: "Zeros that the breaker holds, whose goods are still on sale.",
   shelfsync_oldest_dirty_seconds: "How long the oldest in each state has been owed.",
   shelfsync_oldest_sell_out_seconds: "How long the oldest waiting zero has been owed.",
   shelfsync_rejected_targets: "Targets whose last write was rejected, for the ten commonest codes.",
@@ -78,11 +80,13 @@ export function backlogSamples(
     marketplace,
   });
   const sellOuts = inState("waiting").filter(({ sellOut }) => sellOut);
+  const heldZeros = inState("held").filter(({ sellOut, code }) => sellOut && code === BREAKER_CODE);
 
   return {
     shelfsync_dirty_targets: perMarketplace(all, dirty),
     shelfsync_failing_targets: perMarketplace(all, failing),
     shelfsync_held_targets: perMarketplace(inState("held"), dirty),
+    shelfsync_held_zeros: kind === "stock" ? perMarketplace(heldZeros, dirty) : [],
     shelfsync_oldest_dirty_seconds: STATES.flatMap((state) =>
       perMarketplace(inState(state), oldest, { state }),
     ),
@@ -112,7 +116,8 @@ function readBacklog(sql: Sql, kind: LedgerKind): Promise<Backlog[]> {
                       AND (f.activity = $1 OR f.vendor_code = 'cannot-start' OR (f.activity = 'orders' AND NOT l.sell_out)))
        ) THEN 'blocked' ELSE l.state END AS state
      FROM (
-       SELECT tenant_id, account, priority = 0 AS sell_out, CASE WHEN status = 'rejected' THEN left(vendor_code, 64) END AS code,
+       SELECT tenant_id, account, priority = 0 AS sell_out,
+         CASE WHEN status = 'rejected' OR vendor_code = '${BREAKER_CODE}' THEN left(vendor_code, 64) END AS code,
          CASE WHEN stage = 'held' OR vendor_code IN ('hourly-limit', 'marketplace-promotion') THEN 'held' WHEN status = 'rejected' THEN 'rejected'
            WHEN status = 'confirmed' AND confirmed_version >= changed_version THEN 'resend' ELSE 'waiting' END AS state,
          count(*) AS dirty, count(*) FILTER (WHERE failures > 0 OR overdue_at < now()) AS failing, min(dirty_since) AS since

@@ -1,6 +1,7 @@
 import type { Sql } from "@shelfsync/catalog";
 import { accountKey, type DesiredRecord, type Traced } from "@shelfsync/events";
 
+import { NEXT_AVAILABLE_BEFORE, NEXT_STAGE } from "../breaker/conditions";
 import type { LedgerKind, Stage } from "./row";
 
 export interface LedgerValue<Detail> {
@@ -34,25 +35,26 @@ export async function foldDesired<Value extends Traced<DesiredRecord>>(
   // Sorted as every other statement locks rows, or they would deadlock.
   await sql.rows(
     `INSERT INTO delivery.ledger AS l (kind, tenant_id, account, target, version, sku, offer_id, value, detail, mode, retired,
-       reason, order_sequence, changed_version, changed_at, cause, traceparent, dirty_since, due_at, stage)
+       reason, order_sequence, changed_version, changed_at, cause, traceparent, dirty_since, due_at, stage, available)
      SELECT $1, "tenantId", account, target, version, sku, "offerId", value, detail, mode, retired,
        reason, "orderSequence", version, to_timestamp("changedAt" / 1000.0), cause, traceparent,
-       CASE WHEN mode <> 'unmanaged' AND NOT retired THEN now() END, now(), stage
+       CASE WHEN mode <> 'unmanaged' AND NOT retired THEN now() END, now(), stage, available
      FROM json_to_recordset($2) AS n("tenantId" text, account text, target text, version bigint, sku text, "offerId" text,
        value bigint, detail jsonb, mode text, retired boolean, reason text, "orderSequence" bigint, "changedAt" bigint,
-       cause text, traceparent text, stage text)
+       cause text, traceparent text, stage text, available bigint)
      ORDER BY "tenantId", account, target
      ON CONFLICT (kind, tenant_id, account, target) DO UPDATE SET
        (version, sku, offer_id, value, detail, mode, retired, reason, order_sequence, repair_wanted) =
          (excluded.version, excluded.sku, excluded.offer_id, excluded.value, excluded.detail, excluded.mode, excluded.retired,
           excluded.reason, excluded.order_sequence, false),
+       available = excluded.available, available_before = ${NEXT_AVAILABLE_BEFORE},
        (changed_version, changed_at, cause, traceparent, stage, dirty_since, due_at, overdue_at, confirmed_detail, accepted_detail, observed_at) = (
          SELECT
            CASE WHEN changed THEN excluded.version ELSE l.changed_version END,
            CASE WHEN changed THEN excluded.changed_at ELSE l.changed_at END,
            CASE WHEN changed THEN excluded.cause ELSE l.cause END,
            CASE WHEN changed THEN excluded.traceparent ELSE l.traceparent END,
-           CASE WHEN changed THEN excluded.stage ELSE l.stage END,
+           CASE WHEN changed THEN ${NEXT_STAGE} ELSE l.stage END,
            CASE WHEN NOT changed THEN l.dirty_since WHEN NOT ours THEN NULL WHEN owed THEN l.dirty_since ELSE now() END,
            CASE WHEN NOT changed THEN l.due_at WHEN owed THEN least(l.due_at, now()) ELSE now() END,
            CASE WHEN owed THEN l.overdue_at END,
@@ -65,7 +67,7 @@ export async function foldDesired<Value extends Traced<DesiredRecord>>(
            ((l.value, l.detail, l.mode, l.retired, l.order_sequence)
              <> (excluded.value, excluded.detail, excluded.mode, excluded.retired, excluded.order_sequence) AND NOT ${RUNS_DOWN})
              OR l.repair_wanted
-             OR (l.dirty_since IS NOT NULL AND l.stage <> 'send' AND excluded.stage = 'send') AS changed,
+             OR (l.dirty_since IS NOT NULL AND l.stage <> 'send' AND ${NEXT_STAGE} = 'send') AS changed,
            l.dirty_since IS NOT NULL AND l.mode = excluded.mode AS owed,
            -- A retired target gets one last write, and only if it ever showed a value of ours.
            excluded.mode <> 'unmanaged'

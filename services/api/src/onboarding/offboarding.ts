@@ -19,6 +19,7 @@ const ERASED = [
   "delivery.tokens",
   "delivery.vendor_cache",
   "delivery.account_faults",
+  "delivery.breaker_moves",
   "delivery.unknown_offers",
   "delivery.unreadable_replies",
   "catalog.unclear_items",

@@ -1,5 +1,5 @@
 import type { Sql } from "@shelfsync/catalog";
-import { approvePrices, releaseBreaker } from "@shelfsync/delivery";
+import { approvePrices } from "@shelfsync/delivery";
 import { isApprovable } from "@shelfsync/domain";
 import { z } from "zod";
 
@@ -23,6 +23,7 @@ const hold = z.object({
   code: z.string(),
   message: z.string(),
   since: z.date(),
+  heldAt: z.date().nullable().describe("When the breaker held it, for a release's `seenUpTo`"),
 });
 type Hold = z.infer<typeof hold>;
 
@@ -78,16 +79,6 @@ export const holdRoutes = [
         await approvePrices(sql, tenant, approved);
         return { rejected: verdicts.length - approved.length, verdicts };
       }),
-  }),
-  route("POST /tenants/:tenant/holds/release", {
-    summary: "Release a mass change that the breaker holds",
-    body: z.strictObject({ account: slug, kind: z.enum(["stock", "price"]) }).partial(),
-    reply: z.object({
-      items: z.array(z.object({ account: z.string(), kind: z.string(), targets: z.int() })),
-    }),
-    handle: async ({ database, params, body }) => ({
-      items: await releaseBreaker(database, { ...params, ...body }),
-    }),
   }),
 ];
 
