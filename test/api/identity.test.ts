@@ -259,6 +259,9 @@ test("a former SKU makes no second product until it is freed", async () => {
   expect(await write(shop, "PATCH", "/products", { sku: "MUG" })).toEqual([
     expect.stringContaining("MUG was renamed to BEAKER"),
   ]);
+  expect((await request("GET", `/tenants/${shop.id}/explain?sku=MUG`)).body.detail).toBe(
+    "There is no product MUG: it was renamed to BEAKER.",
+  );
   await expect(shop.addProducts({ CUP: 1 })).rejects.toThrow("CUP was renamed to BEAKER");
   await shop.link(await shop.addChannel("ozon", [{ sku: "MUG" }]));
   expect(await links(shop)).toEqual({ MUG: "BEAKER" });

@@ -1,6 +1,13 @@
 // "Why does it show that?" The desired side is worked out afresh from the catalog, so it also shows a change that is still on its way.
 
-import { readPriceState, readShares, readStockState, type SkuKey, type Sql } from "@shelfsync/catalog";
+import {
+  readPriceState,
+  readRenames,
+  readShares,
+  readStockState,
+  type SkuKey,
+  type Sql,
+} from "@shelfsync/catalog";
 import { priceOn, priceTargets, skuRecords, stockRulesOf, targetKey, withShares } from "@shelfsync/delivery";
 import { z } from "zod";
 
@@ -69,7 +76,9 @@ export const explainRoute = route("GET /tenants/:tenant/explain", {
         `SELECT ${columnsOf(schema)} FROM catalog.${table} WHERE tenant_id = $1 AND sku = ANY($2) ${rest}`,
         [tenant, skus],
       );
-    const own = found((await read(product, "products", [sku]))[0], `product ${sku}`);
+    const newSku = (await readRenames(database, tenant, [sku])).get(sku);
+    const renamed = newSku === undefined ? "" : `: it was renamed to ${newSku}`;
+    const own = found((await read(product, "products", [sku]))[0], `product ${sku}${renamed}`);
     const listings = await read(listing, "listings", [sku], "ORDER BY account, offer_id");
     const { parts, plans: stock, content } = await planStock(database, key, listings);
     const plans = [...stock, ...(await planPrices(database, key)), ...content];
