@@ -127,7 +127,7 @@ describe.each(MARKETPLACES)("on %s", (marketplace) => {
     const { shop, channel } = await liveChannel(
       marketplace,
       { MUG: 100 },
-      { behaviour: { shortPages: true } },
+      { behaviour: { shortPages: true }, countedAgo: "50 days" },
     );
     await channel.fault("status", { ...channel.orderReads, status: 500 });
     await shop.has(

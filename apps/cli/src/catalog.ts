@@ -12,7 +12,7 @@ const ITEMS_PER_REQUEST = 1000;
 const RESOURCES = {
   products: ["sku", "title", "listPriceMinor", "costMinor", "barcode"],
   stock: ["sku", "warehouse", "onHand", "reserved", "available"],
-  warehouses: ["id", "countKeptBy"],
+  warehouses: ["id", "countKeptBy", "keptOffSale"],
   bundles: ["bundleSku", "partSku", "quantity"],
   listings: ["account", "offerId", "sku", "paused", "stockMode", "priceMode"],
   "exchange-rates": ["fromCurrency", "toCurrency", "rate", "validFrom", "validUntil"],
@@ -38,6 +38,7 @@ export function addCatalogCommands(program: Command): void {
       command.command("set").description("add or change one, or a JSON array of them from standard input"),
       `PATCH /tenants/:tenant/${resource}`,
     );
+    if (resource === "stock") addAcceptZeros(command);
     if (resource !== "stock" && resource !== "bundles")
       addWrite(
         command
@@ -104,6 +105,26 @@ export function addCatalogCommands(program: Command): void {
     });
 }
 
+function addAcceptZeros(stock: Command): void {
+  forTenant(
+    stock
+      .command("accept-zeros [sku...]")
+      .description("accept that listed products with no figure are sold out"),
+  )
+    .option("--account <id>", "those listed on this account")
+    .action(async (skus: string[], { tenant, json, account }: TenantOptions & { account?: string }) => {
+      if (skus.length === 0 && account === undefined) throw new InputError("Name SKUs, or give --account.");
+      const reply = await api("POST /tenants/:tenant/stock/accept-zeros", {
+        params: { tenant },
+        body: { account, skus: skus.length > 0 ? skus : undefined },
+      });
+      if (json) printJson(reply);
+      else if (reply.products === 0)
+        console.log("None of those is listed without a figure. Nothing changed.");
+      else console.log(`${reply.products} product(s) now count as sold out. Their live offers go to zero.`);
+    });
+}
+
 type BulkRoute =
   | `PATCH /tenants/:tenant/${Resource}`
   | `POST /tenants/:tenant/${Exclude<Resource, "stock" | "bundles"> | "former-skus"}/delete`
@@ -131,6 +152,8 @@ function addWrite(command: Command, name: BulkRoute): void {
       );
       if (json) printJson(verdicts);
       else console.log(`${verdicts.length - refusals.length} of ${verdicts.length} done.`);
+      for (const [index, { status, detail }] of verdicts.entries())
+        if (status === "done" && detail) console.error(`Item ${index + 1}: ${detail}`);
       if (refusals.length > 0) throw new InputError(refusals.join("\n"));
     });
 }

@@ -88,24 +88,56 @@ export async function saveProducts(
   );
 }
 
-/**
- * A later count that is stored already stays. An unchanged figure is written only with `renewUnchanged`,
- * which an ERP's count needs: its new time ends reservations (G5).
- */
-export async function saveFigures(
-  sql: Sql,
-  tenantId: string,
-  figures: readonly FigureRow[],
-  countedAt: Date,
-  { renewUnchanged } = { renewUnchanged: true },
-): Promise<void> {
+export interface Count extends FigureRow {
+  readonly countedAt: Date;
+}
+
+/** A count that is stored already, or a later one, stays. The catalog applies the movements since each. */
+export async function saveCounts(sql: Sql, tenantId: string, counts: readonly Count[]): Promise<void> {
   await sql.rows(
     `INSERT INTO catalog.stock_levels AS s (tenant_id, sku, warehouse, on_hand, counted_at)
-     SELECT $1, n.*, $3 FROM jsonb_to_recordset($2) AS n(sku text, warehouse text, "onHand" int) ORDER BY sku, warehouse
+     SELECT $1, n.* FROM jsonb_to_recordset($2) AS n(sku text, warehouse text, "onHand" int, "countedAt" timestamptz)
+     ORDER BY sku, warehouse
      ON CONFLICT (tenant_id, sku, warehouse) DO UPDATE SET on_hand = excluded.on_hand, counted_at = excluded.counted_at
-       WHERE s.counted_at < excluded.counted_at AND ($4 OR s.on_hand <> excluded.on_hand)`,
-    [tenantId, JSON.stringify(figures), countedAt, renewUnchanged],
+       WHERE s.counted_at < excluded.counted_at`,
+    [tenantId, JSON.stringify(counts)],
   );
+}
+
+export interface WeighedCount extends Count {
+  /** What it comes to with the movements since. */
+  readonly result: number;
+  /** Units that may have moved before or after it, and are not in the result. */
+  readonly doubtful: number;
+}
+
+export async function weighCounts<Given extends Count>(
+  sql: Sql,
+  tenantId: string,
+  counts: readonly Given[],
+): Promise<(Given & WeighedCount)[]> {
+  const shelves = await sql.rows<{ result: number; doubtful: number }>(
+    `SELECT coalesce(s.on_hand, n."onHand") AS result, coalesce(s.doubtful, 0) AS doubtful
+     FROM ROWS FROM (jsonb_to_recordset($2) AS (sku text, warehouse text, "onHand" int, "countedAt" timestamptz)) WITH ORDINALITY n
+     LEFT JOIN catalog.warehouses w ON (w.tenant_id, w.id) = ($1, n.warehouse)
+     LEFT JOIN catalog.shelf_after($1, n.sku, n.warehouse, n."onHand", n."countedAt") s ON w.count_kept_by = 'shelfsync'
+     ORDER BY n.ordinality`,
+    [tenantId, JSON.stringify(counts)],
+  );
+  return counts.map((count, index) => ({ ...count, result: count.onHand, doubtful: 0, ...shelves[index] }));
+}
+
+/** Of these warehouses, which need not exist yet, those whose figures would reach none of the seller's marketplaces. */
+export async function findUnmappedWarehouses(
+  sql: Sql,
+  tenantId: string,
+  ids: readonly string[],
+): Promise<string[]> {
+  const rows = await sql.rows<{ id: string }>(
+    "SELECT id FROM unnest($2::text[]) id WHERE catalog.is_unmapped($1, id) ORDER BY id",
+    [tenantId, ids],
+  );
+  return rows.map(({ id }) => id);
 }
 
 export interface ComparedProduct {
@@ -128,9 +160,8 @@ export function compareProducts(
   );
 }
 
-export interface StoredFigure extends FigureRow {
-  readonly countedAt: Date;
-}
+/** Its `onHand` has moved on since the count. */
+export type StoredFigure = Count;
 
 const FIGURES = `SELECT sku, warehouse, on_hand AS "onHand", counted_at AS "countedAt" FROM catalog.stock_levels WHERE tenant_id = $1`;
 

@@ -4,7 +4,12 @@ import type { Sql } from "./database";
 export async function pruneTable(
   sql: Sql,
   table:
-    "delivery.audit" | "delivery.past_prices" | "catalog.order_events" | "catalog.history" | "catalog.sales",
+    | "delivery.audit"
+    | "delivery.past_prices"
+    | "catalog.order_events"
+    | "catalog.history"
+    | "catalog.sales"
+    | "catalog.stock_movements",
   retentionDays: number,
 ): Promise<number> {
   const deleted = await sql.rows(

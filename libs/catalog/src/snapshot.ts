@@ -99,8 +99,8 @@ async function raiseVersions(sql: Sql, tenantIds: readonly string[]): Promise<vo
 }
 
 const levelsOf = (sku: string): string => `coalesce((
-  SELECT json_agg(json_build_object('warehouse', warehouse, 'onHand', on_hand, 'reserved', reserved))
-  FROM catalog.levels_of(k.tenant_id, ${sku})), '[]')`;
+  SELECT json_agg(json_build_object('warehouse', warehouse, 'onHand', on_hand, 'reserved', reserved, 'missing', missing))
+  FROM catalog.shelves_of(k.tenant_id, ${sku})), '[]')`;
 
 const TENANTS = `
   SELECT v.tenant_id AS "tenantId", coalesce(c.version, 0) AS version, t.currency,

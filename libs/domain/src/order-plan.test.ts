@@ -43,7 +43,7 @@ class Books {
       .reduce((sum, { quantity }) => sum + quantity, 0);
   }
 
-  see(page, now = at(20)) {
+  see(page, now = at(20), openAt?) {
     const levels = Object.entries(this.onHand).map(([place, onHand]) => {
       const [sku, warehouse] = place.split("/");
       return { sku, warehouse, onHand, reserved: this.reserved(place), countedAt: this.countedAt };
@@ -56,9 +56,11 @@ class Books {
       { ...this, levels, keepers, warehouses: new Map([["L", ["a", "b"]]]), connectedAt: at(5) },
       page,
       now,
+      openAt,
     );
     for (const { order } of plan.changes) this.orders.set(order.orderId, order);
-    for (const { sku, warehouse, quantity } of plan.shipments) this.onHand[`${sku}/${warehouse}`] -= quantity;
+    for (const { sku, warehouse, quantity, latestAt } of plan.shipments)
+      if (latestAt >= this.countedAt) this.onHand[`${sku}/${warehouse}`] -= quantity;
     return plan;
   }
 
@@ -187,3 +189,27 @@ test.each([
     expect(books.mugs).toEqual({ onHand, reserved: 0 });
   },
 );
+
+const lastMomentOf = (second) => new Date(second.getTime() + 999);
+
+test.each([
+  ["nothing", undefined, undefined, at(10), at(40)],
+  ["the last poll", at(20), undefined, at(20), at(40)],
+  ["the marketplace's time, in whole seconds", at(20), at(30), at(20), lastMomentOf(at(30))],
+  ["a time from before the last poll", at(20), at(15), at(10), lastMomentOf(at(15))],
+  ["a time from before the order", at(20), at(5), at(20), at(40)],
+  ["a time in the future", at(20), at(50), at(20), at(40)],
+])("a shipment is dated as closely as %s allows", (_known, openAt, shippedBy, earliestAt, latestAt) => {
+  const books = new Books();
+  books.see([snapshot(2)], at(11));
+  expect(books.see([snapshot(0, 2, { shippedBy })], at(40), openAt).shipments).toEqual([
+    { orderId: "1", sku: "MUG", warehouse: "a", quantity: 2, earliestAt, latestAt },
+  ]);
+});
+
+test("an order for goods with no figure is reserved, and is not called oversold", () => {
+  const books = new Books();
+  books.listings.set("jug", { sku: "JUG", parts: [{ sku: "JUG", unitsPerItem: 1 }] });
+  const [{ order }] = books.see([snapshot(2, 0, { offerId: "jug" })]).changes;
+  expect([order.lines[0].oversoldQuantity, books.reserved("JUG")]).toEqual([0, 2]);
+});

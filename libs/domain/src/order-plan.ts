@@ -8,7 +8,7 @@ import {
   type OrderLine,
 } from "./order";
 import type { OrderSnapshot } from "./order-snapshot";
-import { Shelves, type CountedLevel, type CountKeeper, type Shipment } from "./reservations";
+import { Shelves, type CountedLevel, type CountKeeper, type Departure, type Shipment } from "./reservations";
 import type { Part } from "./stock";
 
 /** The part of one account's catalog that a page of orders touches. */
@@ -42,15 +42,23 @@ export interface OrderPlan {
  */
 const CLOCK_DOUBT_MS = 120_000;
 
-/** What a page of snapshots does to orders, reservations and stock. Planning it twice changes nothing more. */
-export function planOrders(book: OrderBook, page: readonly OrderSnapshot[], now: Date): OrderPlan {
+/**
+ * What a page of snapshots does to orders, reservations and stock. Planning it twice changes nothing more.
+ * `now` is no earlier than the reading of the page. Units that are stored as open had not shipped by `openAt`.
+ */
+export function planOrders(
+  book: OrderBook,
+  page: readonly OrderSnapshot[],
+  now: Date,
+  openAt?: Date,
+): OrderPlan {
   const shelves = new Shelves(book.levels, book.keepers);
   const orders = mergePage(book, page, now);
   const parentIds = new Set(page.map((seen) => seen.parentOrderId));
 
   // Units are freed before any are taken, or a new order could be called oversold beside a cancelled one.
   const moved = orders.map((order) =>
-    followMatchedLines(book.orders.get(order.orderId), order, shelves, now),
+    followMatchedLines(book.orders.get(order.orderId), order, shelves, departureOf(order, now, openAt)),
   );
   const matched = moved.map((order) => matchParkedLines(order, book, shelves, now));
 
@@ -76,14 +84,29 @@ function mergePage(book: OrderBook, page: readonly OrderSnapshot[], now: Date): 
   return [...orders.values()].sort((a, b) => a.placedAt.getTime() - b.placedAt.getTime());
 }
 
-function followMatchedLines(before: Order | undefined, order: Order, shelves: Shelves, now: Date): Order {
+function departureOf(order: Order, now: Date, openAt?: Date): Departure {
+  const { orderId, placedAt } = order;
+  const latestAt = order.shippedBy ?? order.shippedAt ?? now;
+  const earliestAt = openAt && openAt > placedAt && openAt <= latestAt ? openAt : placedAt;
+  return { orderId, earliestAt: earliestAt < latestAt ? earliestAt : latestAt, latestAt };
+}
+
+function followMatchedLines(
+  before: Order | undefined,
+  order: Order,
+  shelves: Shelves,
+  departure: Departure,
+): Order {
   const lines = order.lines.map((line) => {
     const earlier = sameLine(before, line);
     if (!earlier || earlier.reservations.length === 0) return line;
     const growth = soldQuantity(line) - soldQuantity(earlier);
     const kept =
       growth > 0 ? shelves.reopen(line.reservations, growth) : shelves.cancel(line.reservations, -growth);
-    return { ...line, reservations: shelves.ship(kept, line.shippedQuantity - earlier.shippedQuantity, now) };
+    return {
+      ...line,
+      reservations: shelves.ship(kept, line.shippedQuantity - earlier.shippedQuantity, departure),
+    };
   });
   return { ...order, lines };
 }
@@ -105,7 +128,7 @@ function matchParkedLines(order: Order, book: OrderBook, shelves: Shelves, now: 
       reservations: shelves.ship(
         reservations,
         line.shippedQuantity - line.untrackedQuantity,
-        order.shippedAt ?? now,
+        departureOf(order, now),
       ),
     };
   });

@@ -7,6 +7,8 @@ export interface OrderSnapshot {
   /** The order that this one was split from. */
   readonly parentOrderId?: string;
   readonly placedAt: Date;
+  /** The marketplace's word that its shipped units had all left by then, such as the time of its last change. */
+  readonly shippedBy?: Date;
   /** The marketplace's id of the warehouse that must ship it. */
   readonly location: string;
   /** `active` lasts until the buyer has the goods. `split` ends an order whose units all moved to others. */

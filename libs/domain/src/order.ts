@@ -30,7 +30,11 @@ export function soldQuantity(line: OrderLineSnapshot): number {
 /** `tracked` is false where the order predates the connection: what it has shipped moves no stock. */
 export function newOrder(seen: OrderSnapshot, tracked: boolean, now: Date): Order {
   const lines = seen.lines.map((line) => newLine(line, seen.status === "active", tracked));
-  return { ...seen, lines, shippedAt: lines.some((line) => line.shippedQuantity > 0) ? now : null };
+  return {
+    ...seen,
+    lines,
+    ...(total(lines, shipped) > 0 ? shippingTimes(seen, now) : { shippedAt: null, shippedBy: undefined }),
+  };
 }
 
 /** Folds in a snapshot of any age: an order's state never moves back (G5). */
@@ -50,8 +54,20 @@ export function mergeOrder(order: Order, seen: OrderSnapshot, now: Date): Order 
     status,
     vendorStatus: stale && status === order.status ? order.vendorStatus : seen.vendorStatus,
     lines,
-    shippedAt: total(lines, shipped) > total(order.lines, shipped) ? now : order.shippedAt,
+    ...(total(lines, shipped) > total(order.lines, shipped) &&
+      shippingTimes({ ...seen, placedAt: order.placedAt }, now)),
   };
+}
+
+function shippingTimes(
+  { placedAt, shippedBy }: OrderSnapshot,
+  now: Date,
+): Pick<Order, "shippedAt" | "shippedBy"> {
+  const statedMs = shippedBy?.getTime() ?? NaN;
+  // A time in whole seconds stands for any moment of that second.
+  const latestMs = statedMs % 1000 === 0 ? statedMs + 999 : statedMs;
+  const isSound = latestMs >= placedAt.getTime() && latestMs < now.getTime();
+  return { shippedAt: now, shippedBy: isSound ? new Date(latestMs) : now };
 }
 
 /** What happened between two states of an order. `hasChildren` tells a split from a partial cancellation. */

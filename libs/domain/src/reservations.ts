@@ -1,4 +1,4 @@
-import type { Part, StockLevel } from "./stock";
+import { isKnown, type Part, type StockLevel } from "./stock";
 
 /** Who keeps a warehouse's count, and whether an ERP's figures are already net of orders (G5). */
 export type CountKeeper = "shelfsync" | "erp-gross" | "erp-net";
@@ -17,7 +17,14 @@ export interface CountedLevel extends StockLevel {
   readonly countedAt: Date | null;
 }
 
-export interface Shipment {
+/** An order's units left at some moment between the two times. */
+export interface Departure {
+  readonly orderId: string;
+  readonly earliestAt: Date;
+  readonly latestAt: Date;
+}
+
+export interface Shipment extends Departure {
   readonly sku: string;
   readonly warehouse: string;
   readonly quantity: number;
@@ -25,7 +32,7 @@ export interface Shipment {
 
 /** A working copy of the stock that a batch of orders draws on, so that each sees what those before it took. */
 export class Shelves {
-  /** What must come off `on_hand` in the same transaction as the reservations. */
+  /** For the catalog, in the same transaction as the reservations. It takes off those that follow the count. */
   readonly shipments: Shipment[] = [];
   readonly #levels: ReadonlyMap<string, CountedLevel>;
   readonly #taken = new Map<string, number>();
@@ -49,7 +56,9 @@ export class Shelves {
         0,
         Math.floor(free.reduce((sum, units) => sum + units, 0) / part.unitsPerItem),
       );
-      oversoldItems = Math.max(oversoldItems, items - freeItems);
+      // With no figure, nobody knows that anything is lacking.
+      if (warehouses.some((warehouse) => isKnown(this.#levels.get(slot({ sku: part.sku, warehouse })))))
+        oversoldItems = Math.max(oversoldItems, items - freeItems);
       const { shares, rest } = spread(items * part.unitsPerItem, free);
       return warehouses.flatMap((warehouse, index) => {
         const quantity = (shares[index] ?? 0) + (index === 0 ? rest : 0);
@@ -84,15 +93,20 @@ export class Shelves {
     });
   }
 
-  ship(reservations: readonly Reservation[], items: number, shippedAt: Date): Reservation[] {
+  ship(reservations: readonly Reservation[], items: number, departure: Departure): Reservation[] {
     return moveOpenUnits(reservations, items, (reservation, units) => {
       const shipped = { ...reservation, shippedQuantity: reservation.shippedQuantity + units };
       // An ERP's figure still includes these units; they stay reserved until a later one does not.
       if (this.#keepers.get(reservation.warehouse) !== "shelfsync") return shipped;
       const countedAt = this.#levels.get(slot(reservation))?.countedAt;
-      // A line that was parked for a while may have left before the shelf was last counted.
-      if (countedAt && countedAt > shippedAt) this.#take(reservation, -units);
-      else this.shipments.push({ sku: reservation.sku, warehouse: reservation.warehouse, quantity: units });
+      // A later count lacks these units already, so ending their reservation frees as many.
+      if (countedAt && countedAt > departure.latestAt) this.#take(reservation, -units);
+      this.shipments.push({
+        ...departure,
+        sku: reservation.sku,
+        warehouse: reservation.warehouse,
+        quantity: units,
+      });
       return { ...shipped, quantity: Math.max(0, reservation.quantity - units) };
     });
   }

@@ -44,12 +44,36 @@ test("a bundle shows the most that its parts can make", async () => {
   );
 });
 
+const partWith = (...levels) => ({ sku: "MUG", unitsPerItem: 1, levels });
+const lacking = (missing, reserved = 0) => ({ ...level("a", 0, reserved), missing });
+const LEFT_ALONE = { mode: "unmanaged", reason: "no-figure", retired: false };
+
 test.each([
   [{}, { quantity: 5, reason: "in-stock", retired: false }],
   [{ rules: { buffer: 5, percent: 100, cap: null } }, { quantity: 0, reason: "held-back" }],
   [
     { parts: [{ sku: "MUG", unitsPerItem: 1, levels: [level("a", 5, 5)] }] },
     { quantity: 0, reason: "reserved" },
+  ],
+  [{ parts: [partWith()] }, LEFT_ALONE],
+  [{ parts: [partWith(level("b", 5))] }, LEFT_ALONE],
+  [{ parts: [partWith(lacking("unknown", 2))] }, LEFT_ALONE],
+  [{ parts: [partWith(level("a", 5)), partWith()] }, LEFT_ALONE],
+  [{ parts: [partWith(level("a", 0)), partWith()] }, { quantity: 0, reason: "sold-out", mode: "live" }],
+  [{ parts: [partWith(level("a", 2, 2)), partWith()] }, { quantity: 0, reason: "reserved", mode: "live" }],
+  [
+    { parts: [partWith(level("b", 5))], warehouses: ["a", "b"] },
+    { quantity: 5, mode: "live" },
+  ],
+  [{ parts: [partWith(lacking("deleted"))] }, { quantity: 0, reason: "sold-out", mode: "live" }],
+  [{ parts: [partWith(lacking("accepted"))] }, { quantity: 0, reason: "zero-accepted", mode: "live" }],
+  [
+    { parts: [partWith()], listing: "paused" },
+    { quantity: 0, reason: "paused", mode: "live" },
+  ],
+  [
+    { parts: [partWith()], offSale: true },
+    { quantity: 0, reason: "off-sale", mode: "live" },
   ],
   [{ listing: "paused" }, { quantity: 0, reason: "paused", retired: false }],
   [{ offSale: true }, { quantity: 0, reason: "off-sale", retired: false }],

@@ -4,7 +4,12 @@ export interface StockLevel {
   readonly warehouse: string;
   readonly onHand: number;
   readonly reserved: number;
+  /** Where the warehouse has no figure: someone has accepted zero, the figure was deleted, or nobody knows. */
+  readonly missing?: "accepted" | "deleted" | "unknown" | null;
 }
+
+export const isKnown = (level: StockLevel | undefined): boolean =>
+  level !== undefined && level.missing !== "unknown";
 
 /** What one item takes from the shelf. A plain product is its own only part. */
 export interface Part {
@@ -62,6 +67,8 @@ export interface DesiredStock {
     | "sold-out"
     | "reserved"
     | "held-back"
+    | "no-figure"
+    | "zero-accepted"
     | "paused"
     | "off-sale"
     | "unlinked"
@@ -86,12 +93,21 @@ export function desiredStock(state: StockTargetState): DesiredStock {
   if (state.listing === "paused") return { ...zero, reason: "paused" };
   const quantity = applyStockRules(available, state.rules);
   if (quantity > 0) return { ...zero, quantity, reason: "in-stock" };
-  const unreserved = state.parts.map((part) => ({
+
+  const feeding = ({ levels }: StockedPart): StockLevel[] =>
+    levels.filter((level) => isKnown(level) && state.warehouses.includes(level.warehouse));
+  const shown = (parts: readonly StockedPart[]): number =>
+    applyStockRules(availableItems(parts, state.warehouses), state.rules);
+  // A missing figure is unknown, not zero. But one part that has run out is enough to sell a bundle out.
+  const known = state.parts.filter((part) => feeding(part).length > 0);
+  if (known.length === 0 || shown(known) > 0) return { ...zero, mode: "unmanaged", reason: "no-figure" };
+  if (known.some((part) => feeding(part).every(({ missing }) => missing === "accepted")))
+    return { ...zero, reason: "zero-accepted" };
+  const unreserved = known.map((part) => ({
     ...part,
     levels: part.levels.map((level) => ({ ...level, reserved: 0 })),
   }));
-  if (applyStockRules(availableItems(unreserved, state.warehouses), state.rules) > 0)
-    return { ...zero, reason: "reserved" };
+  if (shown(unreserved) > 0) return { ...zero, reason: "reserved" };
   return { ...zero, reason: available === 0 ? "sold-out" : "held-back" };
 }
 

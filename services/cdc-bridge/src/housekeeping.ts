@@ -37,6 +37,7 @@ export function keepHouse(sql: Sql, { log, signal }: Service): Promise<unknown> 
         (await pruneTable(sql, "catalog.sales", retentionDays)) +
         (await pruneTable(sql, "catalog.history", historyDays)) +
         (await prunePastPrices(sql)) +
+        (await pruneTable(sql, "catalog.stock_movements", historyDays)) +
         (await pruneTable(sql, "delivery.audit", retentionDays)) +
         (await pruneTable(sql, "catalog.order_events", retentionDays));
       return pruned > 0 ? 100 : PRUNE_INTERVAL_MS;

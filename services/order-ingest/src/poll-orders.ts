@@ -1,4 +1,5 @@
 import {
+  databaseNow,
   lockOrderBook,
   readActiveOrders,
   readFeedState,
@@ -24,6 +25,13 @@ const UNPARK_BATCH = 1000;
 const REREAD_BATCH = 20;
 /** However fast a sandbox runs, an idle account is not polled more often. */
 const SHORTEST_REST_MS = 500;
+/** A round need not ask after every open order, so a shipment can be this much older than the round that missed it. */
+const RECHECK_MS = 60_000;
+
+interface Round extends FeedState {
+  /** What is stored as open had not shipped by then. Unknown until this process has read a whole round. */
+  readonly openAt: Date | undefined;
+}
 
 const orderEvents = meter().createCounter("shelfsync_order_events", {
   description: "What happened to orders, by type.",
@@ -50,14 +58,18 @@ export function pollOrders(
   const faults = new AccountFaults(database, log, account, "orders");
   const activeOrders: OrderQuery["activeOrders"] = (stage) => readActiveOrders(database, account, stage);
   let laneIsWaiting = false;
+  let openAt: Date | undefined;
   orderEvents.add(0, { marketplace: account.marketplace, type: "placed" });
 
   async function readRound(): Promise<void> {
+    let begunAt: Date | undefined;
     while (!signal.aborted) {
-      const state = await readFeedState(database, account);
+      const state = { ...(await readFeedState(database, account)), openAt };
+      begunAt ??= state.now;
       const page = await readNews(state);
       await commitPage(context, state, page, laneIsWaiting);
       if (page.more) continue;
+      openAt = new Date(begunAt.getTime() - (RECHECK_MS + (feed.lagMs ?? 0)) / account.speed);
       if (state.unclearDue.includes("order")) await rereadUnclear(state);
       return;
     }
@@ -67,7 +79,11 @@ export function pollOrders(
   async function rereadUnclear(state: FeedState): Promise<void> {
     const items = await takeDueUnclearItems(database, account, "order", REREAD_BATCH);
     try {
-      await commitOrders(context, state, await feed.reread(items, { now: state.now, activeOrders }));
+      await commitOrders(
+        context,
+        { ...state, openAt: undefined },
+        await feed.reread(items, { now: state.now, activeOrders }),
+      );
     } catch (error) {
       if (!(error instanceof VendorError)) throw error;
       log.warn({ vendor_code: error.code }, "could not read unclear orders again");
@@ -109,7 +125,7 @@ export function pollOrders(
 /** Orders, reservations, sequences and the cursor commit together, or not at all. */
 async function commitPage(
   context: AccountContext,
-  state: FeedState,
+  state: Round,
   page: OrderPage,
   laneIsWaiting: boolean,
 ): Promise<void> {
@@ -134,12 +150,12 @@ function hasNoOrders({ orders, unclear = [], settledIds = [] }: Orders): boolean
 /** What cannot be read is stored with the rest, so that coverage never passes an order that left no trace (G4). */
 async function commitOrders(
   context: AccountContext,
-  { connectedAt, now }: FeedState,
+  { connectedAt, now, openAt }: Round,
   page: Orders,
   alongside?: (transaction: Sql) => Promise<unknown>,
 ): Promise<void> {
   const { orders, ...clarity } = storableOrders(page);
-  await applySnapshots(context, orders, connectedAt ?? now, now, async (sql) => {
+  await applySnapshots(context, orders, connectedAt ?? now, openAt, async (sql) => {
     await saveClarity(sql, context.account, "order", clarity);
     await alongside?.(sql);
   });
@@ -163,7 +179,7 @@ async function unparkLines(context: AccountContext): Promise<void> {
     if (orders.length === 0) return;
     const { connectedAt, now } = await readFeedState(context.database, context.account);
     // An order is a valid snapshot of itself.
-    if ((await applySnapshots(context, orders, connectedAt ?? now, now)) === 0) return;
+    if ((await applySnapshots(context, orders, connectedAt ?? now)) === 0) return;
   }
 }
 
@@ -172,7 +188,7 @@ async function applySnapshots(
   context: AccountContext,
   snapshots: readonly OrderSnapshot[],
   connectedAt: Date,
-  now: Date,
+  openAt?: Date,
   alongside?: (transaction: Sql) => Promise<unknown>,
 ): Promise<number> {
   const { database, account, fence } = context;
@@ -180,7 +196,12 @@ async function applySnapshots(
     await assertFence(sql, fence);
     const plan =
       snapshots.length > 0
-        ? planOrders(await lockOrderBook(sql, account, snapshots, connectedAt), snapshots, now)
+        ? planOrders(
+            await lockOrderBook(sql, account, snapshots, connectedAt),
+            snapshots,
+            await databaseNow(sql),
+            openAt,
+          )
         : undefined;
     if (plan) await saveOrderPlan(sql, account, plan);
     await alongside?.(sql);

@@ -68,6 +68,8 @@ export interface Journal {
   readonly figures: Entry[];
   /** Units that came in, the opening stock of a traded product included. */
   readonly receipts: Entry[];
+  /** True counts of traded products. The times are those of handing one in, seconds after it was made. */
+  readonly stocktakes: Entry[];
   readonly prices: (Entry & { readonly isRevert?: true })[];
   readonly titles: Entry<string>[];
   readonly renames: Entry<string>[];

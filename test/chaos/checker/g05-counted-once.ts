@@ -12,6 +12,7 @@ export function countedOnce(evidence: Evidence, findings: Findings): void {
   for (const era of evidence.eras) {
     ordersMoveForward(era, findings);
     stockMovesWithOrders(evidence, era, findings);
+    trueCountsMoveNothing(evidence, era, findings);
   }
 }
 
@@ -84,5 +85,26 @@ function stockMovesWithOrders({ products }: Evidence, era: Era, findings: Findin
           `but reserved moved by ${rise("reserved")} and on hand by ${rise("onHand")}`,
       );
     }
+  }
+}
+
+/** With what has shipped and come in since, a true count comes to what the books had, however late it is handed in. */
+function trueCountsMoveNothing({ journal }: Evidence, era: Era, findings: Findings): void {
+  const byOrders = new Set(era.lines.map(({ transaction }) => transaction));
+  for (const { sku, value, begunMs, doneMs } of journal.stocktakes.filter((entry) =>
+    isDuring(era, entry.begunMs),
+  )) {
+    const history = balances(era, sku);
+    const moved = sum(
+      history.map(({ transaction, committedMs, onHand }, index) =>
+        committedMs >= begunMs && committedMs <= doneMs && !byOrders.has(transaction)
+          ? onHand - (history[index - 1]?.onHand ?? 0)
+          : 0,
+      ),
+    );
+    findings.expect(
+      moved === 0,
+      () => `At ${clock(doneMs)} a true, dated count of ${value} moved ${sku} by ${moved}`,
+    );
   }
 }

@@ -82,6 +82,11 @@ const DOCTORINGS = [
   ["G5", "is 2 new, and stored as", (h) => h.end.lines.push(h.end.lines[0])],
   ["G5", "was never placed", (h) => h.end.lines.push({ ...h.end.lines[0], orderId: "9" })],
   ["G5", "reserved moved by 0", (h) => set(h.eras[0].reservations[0], { transaction: 2001 })],
+  [
+    "G5",
+    "dated count of 10 moved MUG by 2",
+    (h) => h.eras[0].levels.push(committed(8050, { sku: "MUG", onHand: 12 })),
+  ],
   ["G5", "moved back", (h) => h.eras[0].lines.push(committed(9000, { ...h.end.lines[0], open: 3 }))],
   [
     "G5",

@@ -140,6 +140,7 @@ export function soundHistory(): Evidence {
         entry(30_900, "CUP", 60),
       ],
       receipts: [entry(0, "MUG", 10)],
+      stocktakes: [{ sku: "MUG", value: 10, begunMs: 8000, doneMs: 8100 }],
       prices: [...["MUG", "CUP", "PLATE"].map((sku) => entry(0, sku, 1000)), entry(20_000, "MUG", 1100)],
       titles: [],
       renames: [{ sku: "MUG", value: "MUG~1", begunMs: 25_000, doneMs: 25_010 }],

@@ -14,6 +14,8 @@ export type Deed =
     }
   | { readonly kind: "receive" | "reprice"; readonly sku: string; readonly value: number }
   | PriceSlip
+  /** Counts a shelf that buyers draw on, and hands in the count before it, with its time. */
+  | { readonly kind: "stocktake"; readonly sku: string; readonly via: "api" | "sql" }
   | { readonly kind: "retitle"; readonly sku: string; readonly title: string }
   | {
       readonly kind: "buy" | "edit-in-portal";
@@ -95,6 +97,13 @@ export function planWork(seed: number, cast: Cast): Task[] {
     ...every(3000, cast.bystander, () => ({ kind: "trespass", tenant: random.pick(cast.troubled).tenant })),
     ...waves(cast.backlogged),
     ...planPriceSlips(seed, cast.troubled, LONGEST_MS),
+    ...[...cast.troubled, cast.bystander].flatMap((seller) =>
+      every(3000, seller, () => ({
+        kind: "stocktake",
+        sku: random.pick(withRole(seller, "traded")).sku,
+        via: random.pick(["api", "sql"] as const),
+      })),
+    ),
   ].sort((a, b) => a.atMs - b.atMs);
 }
 

@@ -18,6 +18,7 @@ export class Round {
   readonly journal: Journal = {
     figures: [],
     receipts: [],
+    stocktakes: [],
     prices: [],
     titles: [],
     renames: [],

@@ -153,6 +153,7 @@ async function settle(
 function workDone({ journal, end, calls, products }: Evidence): Record<string, number> {
   return {
     stockChanges: journal.figures.length + journal.receipts.length - products.length,
+    datedCounts: journal.stocktakes.length,
     priceChanges: journal.prices.length - products.length,
     titleChanges: journal.titles.length - products.length,
     renames: journal.renames.length,

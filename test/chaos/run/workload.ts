@@ -9,6 +9,7 @@ import { sleep } from "../rig/waiting.ts";
 import { performPriceSlip } from "./price-slips.ts";
 import { rename } from "./renames.ts";
 import type { Round } from "./round.ts";
+import { handIn, takeStock, type Stocktake } from "./stocktakes.ts";
 
 /** A frozen replica is given up on, and may carry the request out when it wakes. */
 const API_TIMEOUT_MS = 2000;
@@ -29,12 +30,13 @@ export async function runWorkload(
 ): Promise<void> {
   const startMs = Date.now();
   const orders: Order[] = [];
+  const stocktakes = new Map<string, Stocktake>();
   const started: Promise<void>[] = [];
   for (const { atMs, seller, deed } of tasks) {
     await sleep(startMs + atMs - Date.now());
     if (faultsOver.aborted) break;
     const work = (): Promise<void> =>
-      faultsOver.aborted ? Promise.resolve() : perform(round, seller.tenant, deed, orders);
+      faultsOver.aborted ? Promise.resolve() : perform(round, seller.tenant, deed, orders, stocktakes);
     // Buyers do not wait while the seller's systems are down.
     const done = ["buy", "cancel", "edit-in-portal"].includes(deed.kind)
       ? work()
@@ -46,7 +48,13 @@ export async function runWorkload(
   await Promise.all(started);
 }
 
-async function perform(round: Round, tenant: string, deed: Deed, orders: Order[]): Promise<void> {
+async function perform(
+  round: Round,
+  tenant: string,
+  deed: Deed,
+  orders: Order[],
+  stocktakes: Map<string, Stocktake>,
+): Promise<void> {
   const { rig, journal } = round;
   const begunMs = Date.now();
   const note = <Value>(entries: Entry<Value>[], sku: string, value: Value): void =>
@@ -72,6 +80,20 @@ async function perform(round: Round, tenant: string, deed: Deed, orders: Order[]
         [tenant, deed.sku, deed.value, randomUUID()],
       );
       return note(journal.receipts, deed.sku, deed.value);
+    case "stocktake": {
+      const { sku, via } = deed;
+      const earlier = stocktakes.get(tenant);
+      if (earlier) await handIn(round, earlier, via, API_TIMEOUT_MS);
+      stocktakes.delete(tenant);
+      const shipped = orders.filter((order) => order.sku === sku && order.ended === "ship");
+      const count = await takeStock(
+        round,
+        { tenant, sku, units: onShelf(round, orders, sku) },
+        shipped.length,
+      );
+      if (count) stocktakes.set(tenant, count);
+      return;
+    }
     case "reprice":
       await setProduct("list_price_minor", deed.sku, deed.value);
       return note(journal.prices, deed.sku, deed.value);

@@ -46,13 +46,14 @@ export class Shop {
     return waitFor(async () => expect(await this.sql(text)).toEqual(rows), timeoutMs, intervalMs);
   }
 
-  async addProducts(stock, listPriceMinor = null) {
+  async addProducts(stock, listPriceMinor = null, countedAgo = "1 hour") {
     await this.sql(
       `WITH added AS (INSERT INTO catalog.products (tenant_id, sku, list_price_minor) SELECT $1, jsonb_object_keys($2), $3)
        INSERT INTO catalog.stock_levels (tenant_id, sku, warehouse, on_hand, counted_at)
-       SELECT $1, key, 'main', value::int, now() - interval '1 hour' FROM jsonb_each_text($2) WHERE value IS NOT NULL`,
+       SELECT $1, key, 'main', value::int, now() - $4::interval FROM jsonb_each_text($2) WHERE value IS NOT NULL`,
       stock,
       listPriceMinor,
+      countedAgo,
     );
   }
 
@@ -185,9 +186,12 @@ export async function emptyShop() {
 }
 
 /** A shop whose stock, given by SKU, is live and already shown on each marketplace. */
-export async function liveShop(stock, { marketplaces = MARKETPLACES, speed = FAST, shop, ...options } = {}) {
+export async function liveShop(
+  stock,
+  { marketplaces = MARKETPLACES, speed = FAST, shop, countedAgo, ...options } = {},
+) {
   shop ??= await emptyShop();
-  await shop.addProducts(stock);
+  await shop.addProducts(stock, null, countedAgo);
   for (const marketplace of marketplaces) {
     const offers = Object.keys(stock).map((sku) => ({ sku }));
     await shop.connect(await shop.addChannel(marketplace, offers, { speed, ...options }), speed);

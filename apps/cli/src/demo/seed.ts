@@ -3,7 +3,7 @@ import {
   addWarehouses,
   databaseNow,
   readTenantCurrency,
-  saveFigures,
+  saveCounts,
   saveProducts,
   type Database,
   type Sql,
@@ -43,10 +43,11 @@ async function addCatalog(sql: Sql, { id, name, currency, mirrors, products }: D
     id,
     products.map(({ sku, title, price }) => ({ sku, title, listPriceMinor: price * 100 })),
   );
+  const countedAt = await databaseNow(sql);
   const figures = products.flatMap(({ sku, onHand }) =>
-    onHand === undefined ? [] : [{ sku, warehouse: "main", onHand }],
+    onHand === undefined ? [] : [{ sku, warehouse: "main", onHand, countedAt }],
   );
-  await saveFigures(sql, id, figures, await databaseNow(sql));
+  await saveCounts(sql, id, figures);
   for (const { sku, parts } of products) {
     await sql.rows(
       "INSERT INTO catalog.bundle_parts SELECT $1, $2, key, value::int FROM jsonb_each_text($3)",

@@ -129,8 +129,14 @@ function Progress({ tenant, id }: { tenant: string; id: string }): ReactNode {
   );
   return (
     <Loaded query={record}>
-      {({ status, products, savedProducts, message }) => {
-        if (status === "done") return <Notice tone="good">Imported {plural(products, "product")}.</Notice>;
+      {({ status, products, savedProducts, message, notices }) => {
+        if (status === "done")
+          return (
+            <>
+              <Notice tone="good">Imported {plural(products, "product")}.</Notice>
+              {notices.length > 0 && <Notice tone="warn">{notices.map(withFieldNames).join("\n")}</Notice>}
+            </>
+          );
         if (status !== "running") return <Notice tone="bad">{message}</Notice>;
         return (
           <label>

@@ -119,6 +119,35 @@ const CAUSES: Readonly<Record<string, Cause>> = {
       "These orders have kept units off sale for too long. They have not shipped, or the ERP has not booked them.",
     cure: { label: "Open orders", page: "orders" },
   },
+  "no-figure": {
+    title: "No stock figure",
+    meaning:
+      "Nobody has said how many of these there are, so their offers keep what the marketplace shows, and can oversell. Load their stock, or accept that they are sold out.",
+    cure: IMPORTS,
+  },
+  "count-in-doubt": {
+    title: "Count in doubt",
+    meaning:
+      "Units shipped or came back at about the time of the count, and nobody can tell which was first. The lower figure is on sale until the next count.",
+  },
+  "dropped-from-file": {
+    title: "Dropped out of a file",
+    meaning:
+      "The seller's regular export has stopped listing these, and their last stock is still on sale. Set their stock, or have the profile zero what is missing.",
+    cure: { label: "Open settings", page: "settings" },
+  },
+  "unmapped-warehouse": {
+    title: "Warehouse feeds nothing",
+    meaning:
+      "These figures reach no marketplace, so the offers keep their old stock. If the name is a slip, send them again to the right warehouse. Otherwise map it, or keep it off sale.",
+    cure: { label: "Map warehouses", page: "onboarding", query: { step: "warehouses" } },
+  },
+  "erp-unacknowledged": {
+    title: "ERP does not acknowledge",
+    meaning:
+      "Until the ERP says that it has booked an order, its units stay reserved, so less is on sale than there is. If it cannot acknowledge, set how soon it has surely booked one.",
+    cure: { label: "Open settings", page: "settings" },
+  },
   "erp-failing": {
     title: "ERP source failing",
     meaning: "Figures from the seller's own database are stale or in doubt. The last ones are still on sale.",

@@ -10,6 +10,7 @@ import { Ago, Card, Page } from "../ui/basics";
 import { PagedTable, type Column } from "../ui/table";
 import { causeOf } from "./causes";
 import { Approve, Dismiss, isRetryable, Release, Retry, type InboxItem } from "./remedies";
+import { AcceptZeros, KeepOffSale } from "./stock-remedies";
 
 const REFRESH_MS = 5000;
 
@@ -28,6 +29,10 @@ export function GroupPage({ tenant, cause }: { tenant: string; cause: string }):
   if (/^price-(held|mass-change)$/.test(cause) && items.some(({ value }) => isApprovable(value ?? 0, code)))
     bulk = (ticked) => <Approve group={group} items={ticked} />;
   if (cause.startsWith("unclear-")) bulk = (ticked) => <Dismiss group={group} items={ticked} />;
+  if (cause === "no-figure")
+    bulk = (ticked) => (
+      <AcceptZeros tenant={tenant} account={account} skus={ticked.flatMap(({ sku }) => sku ?? [])} />
+    );
   if (cause === "return-to-inspect")
     bulk = (ticked) => (
       <Inspect tenant={tenant} returns={ticked.map(({ ref }) => ({ account, returnId: ref }))} />
@@ -59,6 +64,10 @@ export function GroupPage({ tenant, cause }: { tenant: string; cause: string }):
             </a>
           )}
           {items.length > 0 && cause.endsWith("-mass-change") && <Release group={group} />}
+          {items.length > 0 && cause === "no-figure" && <AcceptZeros tenant={tenant} account={account} />}
+          {items.length > 0 && cause === "unmapped-warehouse" && (
+            <KeepOffSale tenant={tenant} warehouse={code} />
+          )}
           {items.length > 0 && isRetryable(cause) && <Retry groups={[group]} />}
         </>
       }

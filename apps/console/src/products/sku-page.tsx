@@ -96,7 +96,7 @@ function Stock({ seller, product: { levels, parts, reservations } }: Props): Rea
         <Table
           rows={levels}
           keyOf={({ sku, warehouse }) => `${sku}/${warehouse}`}
-          empty="No warehouse has a figure for it, which counts as zero."
+          empty="No warehouse has a figure for it."
           columns={[
             {
               head: "Warehouse",
@@ -151,8 +151,9 @@ function SetStock({ seller, product }: Props): ReactNode {
           warehouse: entries.text("warehouse"),
           onHand: entries.whole("onHand"),
         };
-        allDone(await call("PATCH /tenants/:tenant/stock", { params, body: { items: [figure] } }));
-        return `${count(figure.onHand)} on hand in ${figure.warehouse}.`;
+        const reply = await call("PATCH /tenants/:tenant/stock", { params, body: { items: [figure] } });
+        allDone(reply);
+        return `${count(figure.onHand)} on hand in ${figure.warehouse}. ${reply.verdicts[0]?.detail ?? ""}`.trim();
       }}
     >
       <Input

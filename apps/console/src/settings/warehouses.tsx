@@ -47,7 +47,12 @@ function Editor({ tenant, saved }: { tenant: string; saved?: Warehouse }): React
       submit="Save"
       run={async (entries) => {
         const item = saved
-          ? { id: saved.id, countKeptBy: entries.text("keeper") as Keeper }
+          ? {
+              id: saved.id,
+              countKeptBy: entries.text("keeper") as Keeper,
+              assumeBookedAfterSeconds: entries.text("booked") ? entries.whole("booked") : null,
+              keptOffSale: entries.has("keptOffSale"),
+            }
           : { id: entries.text("id") };
         allDone(
           await call("PATCH /tenants/:tenant/warehouses", { params: { tenant }, body: { items: [item] } }),
@@ -56,16 +61,32 @@ function Editor({ tenant, saved }: { tenant: string; saved?: Warehouse }): React
       }}
     >
       {saved ? (
-        Object.entries(KEEPERS).map(([keeper, text]) => (
-          <Choice
-            key={keeper}
-            type="radio"
-            name="keeper"
-            value={keeper}
-            defaultChecked={keeper === saved.countKeptBy}
-            {...text}
+        <>
+          {Object.entries(KEEPERS).map(([keeper, text]) => (
+            <Choice
+              key={keeper}
+              type="radio"
+              name="keeper"
+              value={keeper}
+              defaultChecked={keeper === saved.countKeptBy}
+              {...text}
+            />
+          ))}
+          <Input
+            label="Assume booked after, in seconds"
+            name="booked"
+            inputMode="numeric"
+            defaultValue={saved.assumeBookedAfterSeconds ?? ""}
+            hint="For an ERP that cannot acknowledge orders. Too short a time puts sold units on sale."
+            wide
           />
-        ))
+          <Choice
+            name="keptOffSale"
+            defaultChecked={saved.keptOffSale}
+            label="It feeds no marketplace on purpose"
+            hint="The inbox then does not report its stock."
+          />
+        </>
       ) : (
         <Input label="Name" name="id" required wide />
       )}

@@ -90,8 +90,8 @@ function readWarehouses(
 
 function readLevels(sql: Sql, tenantId: string, skus: readonly string[]): Promise<CountedLevel[]> {
   return sql.rows<CountedLevel>(
-    `SELECT sku, l.warehouse, l.on_hand AS "onHand", l.reserved, l.counted_at AS "countedAt"
-     FROM unnest($2::text[]) sku, catalog.levels_of($1, sku) l`,
+    `SELECT sku, l.warehouse, l.on_hand AS "onHand", l.reserved, l.counted_at AS "countedAt", l.missing
+     FROM unnest($2::text[]) sku, catalog.shelves_of($1, sku) l`,
     [tenantId, skus],
   );
 }

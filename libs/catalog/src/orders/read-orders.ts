@@ -2,14 +2,15 @@ import type { Order, OrderLine } from "@shelfsync/domain";
 
 import type { AccountKey, Sql } from "../database";
 
-interface OrderRow extends Omit<Order, "parentOrderId" | "lines"> {
+interface OrderRow extends Omit<Order, "parentOrderId" | "shippedBy" | "lines"> {
   readonly parentOrderId: string | null;
+  readonly shippedBy: Date | null;
   readonly lines: readonly (Omit<OrderLine, "sku"> & { readonly sku?: string })[];
 }
 
 const SELECT_ORDERS = `
   SELECT o.order_id AS "orderId", o.parent_order_id AS "parentOrderId", o.location, o.status,
-    o.vendor_status AS "vendorStatus", o.placed_at AS "placedAt", o.shipped_at AS "shippedAt",
+    o.vendor_status AS "vendorStatus", o.placed_at AS "placedAt", o.shipped_at AS "shippedAt", o.shipped_by AS "shippedBy",
     ARRAY(
       SELECT json_strip_nulls(json_build_object(
         'lineId', l.line_id, 'offerId', l.offer_id, 'sku', l.sku, 'orderedQuantity', l.ordered_quantity,
@@ -54,6 +55,7 @@ async function selectOrders(sql: Sql, key: AccountKey, condition: string, value:
   return rows.map((row) => ({
     ...row,
     parentOrderId: row.parentOrderId ?? undefined,
+    shippedBy: row.shippedBy ?? undefined,
     lines: row.lines.map((line) => ({ ...line, sku: line.sku ?? null })),
   }));
 }

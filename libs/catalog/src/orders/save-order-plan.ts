@@ -44,15 +44,15 @@ function saveOrders(sql: Sql, key: AccountKey, orders: readonly Order[]): Promis
     sql,
     key,
     `INSERT INTO catalog.orders AS o (tenant_id, account, order_id, parent_order_id, location, status, vendor_status,
-       has_open_units, placed_at, shipped_at, booked_at)
+       has_open_units, placed_at, shipped_at, shipped_by, booked_at)
      SELECT $1, $2, "orderId", "parentOrderId", n.location, n.status, "vendorStatus", "hasOpenUnits", "placedAt", "shippedAt",
-       parent.booked_at
+       "shippedBy", parent.booked_at
      FROM jsonb_to_recordset($3) AS n("orderId" text, "parentOrderId" text, location text, status text, "vendorStatus" text,
-       "hasOpenUnits" boolean, "placedAt" timestamptz, "shippedAt" timestamptz)
+       "hasOpenUnits" boolean, "placedAt" timestamptz, "shippedAt" timestamptz, "shippedBy" timestamptz)
      LEFT JOIN catalog.orders parent ON (parent.tenant_id, parent.account, parent.order_id) = ($1, $2, "parentOrderId")
      ON CONFLICT (tenant_id, account, order_id) DO UPDATE SET
        status = excluded.status, vendor_status = excluded.vendor_status, has_open_units = excluded.has_open_units,
-       shipped_at = excluded.shipped_at,
+       shipped_at = excluded.shipped_at, shipped_by = excluded.shipped_by,
        -- The ERP has yet to book a further shipment of the same order.
        shipment_booked_at = CASE WHEN excluded.shipped_at > o.shipped_at THEN NULL ELSE o.shipment_booked_at END`,
     orders.map(({ lines, ...order }) => ({
@@ -99,34 +99,15 @@ function saveReservations(sql: Sql, key: AccountKey, orders: readonly Order[]): 
   );
 }
 
-async function takeOffShelves(
-  sql: Sql,
-  { tenantId, account }: AccountKey,
-  shipments: readonly Shipment[],
-): Promise<void> {
-  if (shipments.length === 0) return;
-  // What a shelf lacks has left from the location's other shelves: the goods were moved after they were reserved.
-  // If those lack it too, the count was wrong, not negative.
-  await sql.rows(
-    `WITH shelf AS (
-       SELECT k.sku, k.warehouse, m.priority, coalesce(m.location, '/' || k.warehouse) AS location,
-         s.on_hand, coalesce(s.on_hand, 0) - sum(k.quantity) AS balance
-       FROM (
-         SELECT * FROM jsonb_to_recordset($3) AS n(sku text, warehouse text, quantity int)
-         UNION ALL
-         SELECT DISTINCT n.sku, m.warehouse, 0 FROM jsonb_to_recordset($3) AS n(sku text), catalog.warehouse_mappings m
-         JOIN catalog.warehouses w ON (w.tenant_id, w.id, w.count_kept_by) = (m.tenant_id, m.warehouse, 'shelfsync')
-         WHERE (m.tenant_id, m.account) = ($1, $2)) k
-       LEFT JOIN catalog.warehouse_mappings m ON (m.tenant_id, m.account, m.warehouse) = ($1, $2, k.warehouse)
-       LEFT JOIN catalog.stock_levels s ON (s.tenant_id, s.sku, s.warehouse) = ($1, k.sku, k.warehouse)
-       GROUP BY k.sku, k.warehouse, m.priority, m.location, s.on_hand),
-     settled AS (
-       SELECT sku, warehouse, on_hand - greatest(0, least(balance,
-         sum(least(balance, 0)) OVER place + sum(greatest(balance, 0)) OVER (place ORDER BY priority, warehouse))) AS taken
-       FROM shelf WINDOW place AS (PARTITION BY sku, location))
-     UPDATE catalog.stock_levels s SET on_hand = greatest(0, s.on_hand - settled.taken) FROM settled
-     WHERE (s.tenant_id, s.sku, s.warehouse) = ($1, settled.sku, settled.warehouse) AND settled.taken > 0`,
-    [tenantId, account, JSON.stringify(shipments)],
+function takeOffShelves(sql: Sql, key: AccountKey, shipments: readonly Shipment[]): Promise<void> {
+  // In the order in which an import locks shelves.
+  return writeRows(
+    sql,
+    key,
+    `SELECT catalog.ship_stock($1, $2, "orderId", sku, warehouse, quantity, "earliestAt", "latestAt")
+     FROM jsonb_to_recordset($3) AS n("orderId" text, sku text, warehouse text, quantity int, "earliestAt" timestamptz, "latestAt" timestamptz)
+     ORDER BY sku, warehouse`,
+    shipments,
   );
 }
 

@@ -14,6 +14,7 @@ import {
   desiredStock,
   stockTargetKey,
   type StockedPart,
+  type StockLevel,
   type StockRules,
 } from "@shelfsync/domain";
 import type { AccountRecord, DesiredStockRecord, InventoryRecord } from "@shelfsync/events";
@@ -67,6 +68,8 @@ interface Subject {
 
 function inventoryRecord({ tenant, product, look }: Subject): InventoryRecord {
   const { parts } = product;
+  const listed = ({ levels }: Pick<StockedPart, "levels">): StockLevel[] =>
+    levels.filter(({ missing, reserved }) => !missing || reserved > 0);
   return {
     tenantId: product.tenantId,
     sku: product.sku,
@@ -74,7 +77,7 @@ function inventoryRecord({ tenant, product, look }: Subject): InventoryRecord {
     retired: !product.exists,
     bundle: parts !== null,
     warehouses: parts
-      ? [...new Set(parts.flatMap((part) => part.levels.map((level) => level.warehouse)))].map(
+      ? [...new Set(parts.flatMap((part) => listed(part).map((level) => level.warehouse)))].map(
           (warehouse) => ({
             warehouse,
             onHand: 0,
@@ -82,7 +85,12 @@ function inventoryRecord({ tenant, product, look }: Subject): InventoryRecord {
             available: availableItems(parts, [warehouse]),
           }),
         )
-      : product.levels.map((level) => ({ ...level, available: level.onHand - level.reserved })),
+      : listed(product).map(({ warehouse, onHand, reserved }) => ({
+          warehouse,
+          onHand,
+          reserved,
+          available: onHand - reserved,
+        })),
     listPriceMinor: product.listPriceMinor,
     currency: tenant.currency,
     changedAt: look.changedAtMs,

@@ -38,7 +38,7 @@ export function couplingOf(
 const STOCK_ROW = `LEFT JOIN LATERAL (
   SELECT s.* FROM catalog.known_locations k, LATERAL (
     SELECT * FROM delivery.ledger WHERE (kind, tenant_id, account, target) = ('stock', $2, $3, k.location || '/' || l.offer_id) LIMIT 1) s
-  WHERE (k.tenant_id, k.account) = ($2, $3) AND NOT s.retired AND ${modeOf("stock")} = 'live' LIMIT 1) s ON true`;
+  WHERE (k.tenant_id, k.account) = ($2, $3) AND NOT s.retired AND s.reason <> 'no-figure' AND ${modeOf("stock")} = 'live' LIMIT 1) s ON true`;
 
 const NO_OTHER_WRITE = `NOT EXISTS (
   SELECT FROM delivery.ledger other

@@ -45,6 +45,7 @@ type Package = z.infer<typeof packageSchema>;
 export const orderSchema = z.object({
   orderId: wireId,
   createdTime: lenient(wireTime),
+  lastUpdatedTime: lenient(wireTime),
   fulfillment: orEmpty(
     z.object({ fulfillmentStatus: lenient(z.string()), fulfilledBy: lenient(z.string()) }),
   ),
@@ -153,6 +154,7 @@ export function readOrder(order: WireOrder, home: Store, now: Date): Reading {
   const snapshot = (status: OrderSnapshot["status"], lines: OrderLineSnapshot[]): OrderSnapshot => ({
     orderId,
     placedAt,
+    shippedBy: order.lastUpdatedTime,
     location: LOCATION,
     status,
     vendorStatus,

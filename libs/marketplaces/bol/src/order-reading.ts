@@ -86,6 +86,12 @@ function unclearOf(listed: ListedOrder, doubts: readonly Doubt[], states: string
   return [{ id, code: first.code, message, offerIds: allOf(doubts.map((each) => each.offerIds)), retry }];
 }
 
+/** Undefined unless every item has its time. */
+function lastChangeOf(items: readonly Item[]): Date | undefined {
+  const timeMs = Math.max(...items.map((item) => item.latestChangedDateTime?.getTime() ?? NaN));
+  return Number.isFinite(timeMs) ? new Date(timeMs) : undefined;
+}
+
 export async function readOrder(api: Api, sources: Sources): Promise<Required<Orders>> {
   const { listed, details, stored, now } = sources;
   const { orderId } = listed;
@@ -107,6 +113,7 @@ export async function readOrder(api: Api, sources: Sources): Promise<Required<Or
   const order: OrderSnapshot = {
     orderId,
     placedAt: detailed?.orderPlacedDateTime ?? listed.orderPlacedDateTime ?? stored?.placedAt ?? now,
+    shippedBy: detailed && lastChangeOf([...listed.orderItems.items, ...detailed.orderItems.items]),
     location: LOCATION,
     status: isActive ? "active" : "cancelled",
     vendorStatus: isOpen ? "OPEN" : "HANDLED",

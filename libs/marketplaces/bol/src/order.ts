@@ -15,7 +15,13 @@ const DEMO_SEARCH = { status: "OPEN", "fulfilment-method": "FBR" };
 const count = lenient(z.int().nonnegative());
 const text = lenient(z.string().min(1));
 /** The list and the details both have these, so each can make up for the other. */
-const counts = { orderItemId: wireId, quantity: count, quantityShipped: count, quantityCancelled: count };
+const counts = {
+  orderItemId: wireId,
+  quantity: count,
+  quantityShipped: count,
+  quantityCancelled: count,
+  latestChangedDateTime: lenient(wireTime),
+};
 
 const listedItemSchema = z.object({ ...counts, ean: text, fulfilmentMethod: text, fulfilmentStatus: text });
 export type ListedItem = z.infer<typeof listedItemSchema>;

@@ -87,6 +87,7 @@ export function readPosting(posting: Posting, now: Date, held?: OrderSnapshot): 
     parentOrderId: posting.parent_posting_number,
     // Blank while a late payment is pending.
     placedAt: posting.in_process_at ?? held?.placedAt ?? now,
+    shippedBy: wireTime.safeParse(posting.delivering_date).data,
     location: location ?? "unknown",
     status: stage === "cancelled" || stage === "delivered" ? stage : "active",
     vendorStatus: posting.status ?? "unknown",

@@ -142,6 +142,7 @@ export function toSnapshot(order: Order, location: string, now: Date): OrderSnap
   return {
     orderId: order.orderId,
     placedAt: order.creationDate ?? order.updateDate ?? now,
+    shippedBy: order.updateDate,
     location,
     status: fate.startsWith("cancelled") ? "cancelled" : unlessCancelled,
     vendorStatus: vendorStatusOf(order),

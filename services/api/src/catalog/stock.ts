@@ -1,11 +1,13 @@
-import type { Sql } from "@shelfsync/catalog";
+import { only, type Sql } from "@shelfsync/catalog";
 import { z } from "zod";
 
 import { bulkOf, bulkReply, writeBulk } from "../http/bulk";
-import { code, instant, units } from "../http/fields";
+import { code, instant, slug, units } from "../http/fields";
 import { pageOf, pageQuery, readPage } from "../http/paging";
 import { route } from "../http/route";
 import { saveRows } from "../http/tables";
+import { readAccount } from "./accounts";
+import { remarksOn } from "./count-remarks";
 import { tableRoutes } from "./table-routes";
 
 const warehouseKey = z.strictObject({ id: code });
@@ -13,6 +15,9 @@ const warehouse = z.object({
   countKeptBy: z.enum(["shelfsync", "erp-gross", "erp-net"]),
   assumeBookedAfterSeconds: z.number().nullable(),
   reservationOverdueAfterSeconds: z.number(),
+  keptOffSale: z
+    .boolean()
+    .describe("It feeds no marketplace on purpose, so its stock is not reported in the inbox"),
 });
 
 export const level = z.object({
@@ -31,7 +36,9 @@ const figure = z.strictObject({
   countedAt: instant
     .nullable()
     .default(null)
-    .describe("Now, if left out. Needed where an ERP keeps the count"),
+    .describe(
+      "Now, if left out. What has moved since is applied to the figure. Needed where an ERP keeps the count",
+    ),
 });
 
 const bundlePart = z.object({ bundleSku: z.string(), partSku: z.string(), quantity: z.int() });
@@ -67,8 +74,53 @@ export const stockRoutes = [
     summary: "Set what is on hand",
     body: bulkOf(figure),
     reply: bulkReply,
-    handle: ({ database, params, body }) =>
-      writeBulk(database, body, LEVELS.key, (sql, figures) => saveRows(sql, LEVELS, params.tenant, figures)),
+    async handle({ database, params: { tenant }, body }) {
+      const reply = await writeBulk(database, body, LEVELS.key, (sql, figures) =>
+        saveRows(sql, LEVELS, tenant, figures),
+      );
+      const saved = body.map(({ data }, index) =>
+        reply.verdicts[index]?.status === "done" ? data : undefined,
+      );
+      const remarks = await remarksOn(
+        database,
+        tenant,
+        saved.filter((each) => each !== undefined),
+      );
+      return {
+        ...reply,
+        verdicts: reply.verdicts.map((verdict, index) => ({
+          ...verdict,
+          ...(saved[index] && remarks.get(saved[index])),
+        })),
+      };
+    },
+  }),
+  route("POST /tenants/:tenant/stock/accept-zeros", {
+    summary: "Accept that listed products with no stock figure have none, so that their offers go to zero",
+    body: z
+      .strictObject({
+        account: slug.describe(
+          "Its listings. Other accounts that the same warehouses feed get the zeros too",
+        ),
+        skus: z.array(code).min(1).max(1000).describe("The listings of these"),
+      })
+      .partial()
+      .refine(({ account, skus }) => account ?? skus, "must have an account, skus, or both"),
+    reply: z.object({ products: z.int().describe("How many had no figure, and now count as sold out") }),
+    async handle({ database, params: { tenant }, body: { account, skus } }) {
+      if (account !== undefined) await readAccount(database, { tenant, account });
+      return only(
+        await database.rows<{ products: number }>(
+          `WITH accepted AS (
+             INSERT INTO catalog.assumed_zeros (tenant_id, sku, warehouse)
+             SELECT DISTINCT tenant_id, sku, warehouse FROM catalog.missing_figures
+             WHERE tenant_id = $1 AND account = coalesce($2, account) AND ($3::text[] IS NULL OR listed_sku = ANY($3))
+             ON CONFLICT DO NOTHING RETURNING sku)
+           SELECT count(DISTINCT sku) AS products FROM accepted`,
+          [tenant, account, skus],
+        ),
+      );
+    },
   }),
   route("GET /tenants/:tenant/bundles", {
     summary: "List bundles' parts",

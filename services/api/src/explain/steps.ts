@@ -17,6 +17,7 @@ export interface Step {
 }
 
 const OVERRULED: Readonly<Record<string, string>> = {
+  "zero-accepted": "It has no figure, and zero was accepted",
   paused: "The listing is paused",
   "off-sale": "The account is taken off sale",
   unlinked: "The listing was removed",
@@ -29,6 +30,13 @@ export function stockSteps(
   warehouses: readonly string[],
   rules: StockRules,
 ): Step[] {
+  if (reason === "no-figure")
+    return [
+      {
+        rule: `No stock figure in ${warehouses.join(", ")}, so the offer is left as it is`,
+        result: "unknown",
+      },
+    ];
   const after = (upTo: Partial<StockRules>): string =>
     String(applyStockRules(available, { ...rules, ...upTo }));
   const overruled = OVERRULED[reason];

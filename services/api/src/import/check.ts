@@ -3,9 +3,11 @@
 import {
   compareProducts,
   databaseNow,
+  findUnmappedWarehouses,
   readFigures,
   readWarehouseKeepers,
-  type FigureRow,
+  weighCounts,
+  type Count,
   type ProductRow,
   type Sql,
 } from "@shelfsync/catalog";
@@ -30,19 +32,26 @@ import { chunksOf, readInThread } from "./reader";
 import type { ReadFile } from "./reader-thread";
 import { followRenames } from "./renamed";
 import type { Counts, FileQuery } from "./schemas";
-import { lessShippedSince } from "./shipped";
+import { countsOf, findDropped, repeatsEveryFigure, type Source } from "./source";
+import { stockNotices, type StockFindings } from "./stock-notices";
+
+type NamedQuery = FileQuery & { readonly fileName?: string };
 
 export interface Checked {
   readonly file: ReadFile;
   readonly currency: string;
   readonly counts: Counts;
   readonly countedAt: Date;
-  /** The sender stated the time, so it holds for unchanged figures too. */
+  /** The sender or the profile stated the time. */
   readonly isDated: boolean;
+  readonly source: Source;
   /** The file's own time, or else its arrival. */
   readonly freshAt: Date;
   readonly newWarehouses: readonly string[];
   readonly missing: Missing;
+  /** What the source's earlier files had, and this one lacks. */
+  readonly dropped: readonly Count[];
+  readonly notices: readonly string[];
 }
 
 export const productOf = ({ sku, fields: { priceMinor, ...fields } }: Entry): ProductRow => ({
@@ -51,14 +60,11 @@ export const productOf = ({ sku, fields: { priceMinor, ...fields } }: Entry): Pr
   ...fields,
 });
 
-export const figuresOf = ({ sku, places }: Entry): FigureRow[] =>
-  places.flatMap(({ warehouse, onHand }) => (onHand === undefined ? [] : [{ sku, warehouse, onHand }]));
-
 export async function checkFile(
   sql: Sql,
   tenantId: string,
   bytes: Buffer,
-  query: FileQuery,
+  query: NamedQuery,
 ): Promise<Checked> {
   const profile = query.profile === undefined ? undefined : await readProfile(sql, tenantId, query.profile);
   try {
@@ -79,7 +85,7 @@ async function check(
   sql: Sql,
   tenantId: string,
   bytes: Buffer,
-  query: FileQuery,
+  query: NamedQuery,
   profile?: StoredProfile,
 ): Promise<Checked> {
   // Taken before the wait for a thread: the count is no newer than its arrival.
@@ -113,18 +119,48 @@ async function check(
   const missing = profile?.zeroMissingIn.length
     ? await findMissing(sql, tenantId, file, { ...profile, maxMissingPercent }, countedAt)
     : NONE_MISSING;
-  const counts = await compare(sql, tenantId, file, missing, countedAt);
+  const origin = { tenantId, profile: query.profile ?? "", fileName: query.fileName ?? "", countedAt };
+  // An ERP's unchanged figure ends reservations (G5), so it is a new count unless the whole file is a repeat.
+  const erpHasCounted =
+    keptByErp.length > 0 && query.countedAt === undefined && !(await repeatsEveryFigure(sql, origin, file));
+  const source = {
+    ...origin,
+    recounted: new Set(query.countedAt !== undefined ? counted : erpHasCounted ? keptByErp : []),
+  };
+  const { counts, ...findings } = await compare(sql, file, missing, source, isDated);
+  // A profile stands for all its warehouses, and any other file only for those that it has figures for.
+  const isWhole = profile !== undefined && query.warehouse === undefined;
+  const covered = [...(isWhole ? keepers : file.warehouses).keys()].filter(
+    (id) => !profile?.zeroMissingIn.includes(id),
+  );
+  const dropped = await findDropped(sql, source, file, covered);
+  const unmapped = await findUnmappedWarehouses(sql, tenantId, [...file.warehouses.keys()]);
+  const notices = [...file.notices, ...stockNotices({ ...findings, dropped, unmapped })];
   const newWarehouses = [...file.warehouses.keys()].filter((id) => !keepers.has(id));
-  return { file, currency, counts, countedAt, isDated, freshAt, newWarehouses, missing };
+  return {
+    file,
+    currency,
+    counts,
+    countedAt,
+    isDated,
+    source,
+    freshAt,
+    newWarehouses,
+    missing,
+    dropped,
+    notices,
+  };
 }
 
 async function compare(
   sql: Sql,
-  tenantId: string,
   file: ReadFile,
   missing: Missing,
-  countedAt: Date,
-): Promise<Counts> {
+  source: Source,
+  isDated: boolean,
+): Promise<{ counts: Counts } & Pick<StockFindings, "repeated" | "moved" | "doubtful">> {
+  const { tenantId, countedAt } = source;
+  const [repeated, moved, doubtful]: [string[], string[], string[]] = [[], [], []];
   const problems: LineProblem[] = [];
   const tally = { newProducts: 0, changedProducts: 0, unchangedProducts: 0 };
   for (const entries of chunksOf(file)) {
@@ -133,24 +169,30 @@ async function compare(
     const figures = new Map(
       (await readFigures(sql, tenantId, [...products.keys()])).map((figure) => [keyOf(figure), figure]),
     );
-    const counted = await lessShippedSince(sql, tenantId, entries.flatMap(figuresOf), countedAt);
-    const onHandByKey = new Map(counted.map((figure) => [keyOf(figure), figure.onHand]));
+    const weighed = await weighCounts(sql, tenantId, await countsOf(sql, source, entries));
+    const counts = new Map(weighed.map((count) => [keyOf(count), count]));
     for (const { sku, places } of entries) {
       const product = products.get(sku);
       let differs =
         product?.differs === true || missing.bySku.get(sku)?.some(({ onHand }) => onHand > 0) === true;
       for (const { line, warehouse } of places) {
-        const onHand = onHandByKey.get(keyOf({ sku, warehouse }));
-        if (onHand === undefined) continue;
-        const stored = figures.get(keyOf({ sku, warehouse }));
-        const isSame = stored?.onHand === onHand;
+        const count = counts.get(keyOf({ sku, warehouse }));
+        if (!count) continue;
+        const stored = figures.get(keyOf(count));
+        if (count.isRepeat && stored) {
+          if (stored.onHand !== count.onHand) repeated.push(sku);
+          continue;
+        }
+        const isSame = stored?.onHand === count.result;
         differs ||= !isSame;
+        if (count.doubtful > 0) doubtful.push(sku);
+        else if (count.result !== count.onHand) moved.push(sku);
         if (product?.isBundle)
           problems.push({
             line,
             cause: `sku ${quote(sku)} is a bundle, whose stock comes from its parts. Leave its on_hand blank.`,
           });
-        else if (stored && (isSame ? stored.countedAt > countedAt : stored.countedAt >= countedAt))
+        else if (isDated && stored && (isSame ? stored.countedAt > countedAt : stored.countedAt >= countedAt))
           problems.push({
             line,
             cause:
@@ -162,5 +204,11 @@ async function compare(
     }
   }
   refuseIfAny(problems);
-  return { products: file.products, ...tally, figures: file.figures, zeroedFigures: missing.zeroedFigures };
+  const counts = {
+    products: file.products,
+    ...tally,
+    figures: file.figures,
+    zeroedFigures: missing.zeroedFigures,
+  };
+  return { counts, repeated, moved, doubtful };
 }

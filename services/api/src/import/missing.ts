@@ -23,6 +23,19 @@ export const NONE_MISSING: Missing = { bySku: new Map(), absentSkus: [], zeroedF
 /** No code has a line break. */
 export const keyOf = ({ sku, warehouse }: Omit<FigureRow, "onHand">): string => `${sku}\n${warehouse}`;
 
+/** The file's SKUs, and the keys of the shelves that it has a row for, be its figure blank or not. */
+export async function namedIn(file: ReadFile): Promise<{ skus: Set<string>; named: Set<string> }> {
+  const [skus, named] = [new Set<string>(), new Set<string>()];
+  for (const entries of chunksOf(file)) {
+    for (const { sku, places } of entries) {
+      skus.add(sku);
+      for (const { warehouse } of places) named.add(keyOf({ sku, warehouse }));
+    }
+    await setImmediate();
+  }
+  return { skus, named };
+}
+
 export async function findMissing(
   sql: Sql,
   tenantId: string,
@@ -34,15 +47,7 @@ export async function findMissing(
     throw new InputError(
       `The file has no stock figures, and profile ${profile.id} takes it for a full count. Nothing was imported.`,
     );
-  const [skus, named] = [new Set<string>(), new Set<string>()];
-  for (const entries of chunksOf(file)) {
-    for (const { sku, places } of entries) {
-      skus.add(sku);
-      for (const { warehouse } of places) named.add(keyOf({ sku, warehouse }));
-    }
-    await setImmediate();
-  }
-
+  const { skus, named } = await namedIn(file);
   const bySku = new Map<string, StoredFigure[]>();
   const tallies = new Map(profile.zeroMissingIn.map((warehouse) => [warehouse, { inStock: 0, zeroed: 0 }]));
   let page: StoredFigure[] = [];

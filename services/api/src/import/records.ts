@@ -51,7 +51,7 @@ export async function recordStart(
        products, new_products, changed_products, unchanged_products, figures, zeroed_figures)
      VALUES ($1, 'running', $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING id`,
     [
-      ...[tenantId, profile, fileName, checked.countedAt, checked.newWarehouses, checked.file.notices],
+      ...[tenantId, profile, fileName, checked.countedAt, checked.newWarehouses, checked.notices],
       ...[products, newProducts, changedProducts, unchangedProducts, figures, zeroedFigures],
     ],
   );

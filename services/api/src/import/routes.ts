@@ -48,13 +48,18 @@ export const importRoutes = [
     uploadBytes: MAX_FILE_BYTES,
     reply: preview,
     async handle({ database, params: { tenant }, query, body }) {
-      const { file, counts, currency, newWarehouses } = await checkFile(database, tenant, body, query);
+      const { file, counts, currency, newWarehouses, notices } = await checkFile(
+        database,
+        tenant,
+        body,
+        query,
+      );
       return {
         ...counts,
         currency,
         newWarehouses,
         columns: file.columns,
-        notices: file.notices,
+        notices,
         rows: file.rows,
       };
     },

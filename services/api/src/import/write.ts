@@ -3,20 +3,19 @@
 import {
   addWarehouses,
   beginImportChunk,
-  saveFigures,
+  saveCounts,
   saveProducts,
   takeOrderTurn,
   underPresentSkus,
-  type FigureRow,
-  type ProductRow,
+  type Count,
 } from "@shelfsync/catalog";
-import { CHUNK_ROWS } from "@shelfsync/import";
+import { CHUNK_ROWS, type Entry } from "@shelfsync/import";
 import { meter, repeat, sleep } from "@shelfsync/runtime";
 
 import { outwaitingLocks } from "../retrying";
 import { asRefusal } from "../http/problem";
 import type { Workspace } from "../http/route";
-import { figuresOf, productOf, type Checked } from "./check";
+import { productOf, type Checked } from "./check";
 import { chunksOf } from "./reader";
 import {
   countOverdueImports,
@@ -27,13 +26,14 @@ import {
   recordFailure,
   recordProgress,
 } from "./records";
-import { lessShippedSince } from "./shipped";
+import { countsOf, rememberCounts, rememberDropped } from "./source";
 
 const SHORTEST_REST_MS = 100;
 const LONGEST_REST_MS = 5000;
 /** A chunk costs several times as much on its way to the ledger as it does here. */
 const REST_PER_WORK = 3;
 const QUEUED_REST_MS = 500;
+const DROPPED_PER_BATCH = 5000;
 
 interface Job {
   readonly id: string;
@@ -77,15 +77,18 @@ async function write({ database, signal }: Workspace, { id, tenant, checked }: J
       database.transaction(async (sql) => {
         await beginImportChunk(sql, tenant, id);
         // A product may have been renamed since the file was checked.
-        const products = await underPresentSkus(sql, tenant, batch.products);
-        const figures = await underPresentSkus(sql, tenant, batch.figures);
+        const entries = await underPresentSkus(sql, tenant, batch.entries);
+        const zeros = await underPresentSkus(sql, tenant, batch.zeros);
         await addWarehouses(sql, tenant, checked.newWarehouses);
-        await saveProducts(sql, tenant, products);
-        // No shipment may commit between the reading and the write.
+        await saveProducts(sql, tenant, entries.map(productOf));
+        // Read again, as an import that was ahead in the queue may have changed what is a repeat.
+        const counts = [...(await countsOf(sql, checked.source, entries)), ...zeros];
+        // Taking turns with the orders keeps the two from locking each other's shelves.
         await takeOrderTurn(sql, tenant);
-        const present = await lessShippedSince(sql, tenant, figures, checked.countedAt);
-        await saveFigures(sql, tenant, present, checked.countedAt, { renewUnchanged: checked.isDated });
-        await recordProgress(sql, id, products.length);
+        await saveCounts(sql, tenant, counts);
+        await rememberCounts(sql, checked.source, counts);
+        await rememberDropped(sql, checked.source, batch.dropped);
+        await recordProgress(sql, id, entries.length);
       }),
     );
     // A busy database makes chunks slower, and so earns longer rests.
@@ -97,17 +100,23 @@ async function write({ database, signal }: Workspace, { id, tenant, checked }: J
   await recordDone(database, id, checked);
 }
 
+interface Batch {
+  readonly entries: readonly Entry[];
+  readonly zeros: readonly Count[];
+  readonly dropped: readonly Count[];
+}
+
 /** What has sold out goes first (G7). Each SKU's figures, zeros included, are in one batch. */
-function* batchesOf({ file, missing }: Checked): Generator<{ products: ProductRow[]; figures: FigureRow[] }> {
-  const zerosOf = (sku: string): FigureRow[] =>
-    missing.bySku.get(sku)?.map(({ warehouse }) => ({ sku, warehouse, onHand: 0 })) ?? [];
+function* batchesOf({ file, missing, dropped, countedAt }: Checked): Generator<Batch> {
+  const zerosOf = (sku: string): Count[] =>
+    missing.bySku.get(sku)?.map(({ warehouse }) => ({ sku, warehouse, onHand: 0, countedAt })) ?? [];
+  const none = { entries: [], zeros: [], dropped: [] };
   for (let start = 0; start < missing.absentSkus.length; start += CHUNK_ROWS)
-    yield { products: [], figures: missing.absentSkus.slice(start, start + CHUNK_ROWS).flatMap(zerosOf) };
+    yield { ...none, zeros: missing.absentSkus.slice(start, start + CHUNK_ROWS).flatMap(zerosOf) };
   for (const entries of chunksOf(file))
-    yield {
-      products: entries.map(productOf),
-      figures: entries.flatMap((entry) => [...figuresOf(entry), ...zerosOf(entry.sku)]),
-    };
+    yield { ...none, entries, zeros: entries.flatMap(({ sku }) => zerosOf(sku)) };
+  for (let start = 0; start < dropped.length; start += DROPPED_PER_BATCH)
+    yield { ...none, dropped: dropped.slice(start, start + DROPPED_PER_BATCH) };
 }
 
 /** The gauge covers all tenants, so every replica reports the same figure. */

@@ -89,8 +89,7 @@ export function judge(facts: Facts, kinds: readonly Kind[]): Check[] {
               `The marketplace no longer has the location ${goneLocations.join(", ")}.`,
             unmappedLocations.length > 0 &&
               `Map ${unmappedLocations.join(", ")}, or let a dry run show that no listing has stock there.`,
-            !facts.hasFigures &&
-              "The mapped warehouses have no stock figures, so every offer would be set to zero.",
+            !facts.hasFigures && "The mapped warehouses have no stock figures, so no offer would get one.",
           ]
         : [],
       withStock ? "Every location with stock is mapped." : "Only stock needs mappings.",

@@ -13,6 +13,8 @@ const TABLES: Readonly<Record<string, string>> = {
   "catalog.products": "sku",
   "catalog.former_skus": "former_sku",
   "catalog.stock_levels": "sku, warehouse",
+  "catalog.stock_movements": "sku, warehouse, latest_at, id",
+  "catalog.assumed_zeros": "sku, warehouse",
   "catalog.bundle_parts": "bundle_sku, part_sku",
   "catalog.accounts": "id",
   "catalog.warehouse_mappings": "account, warehouse",

@@ -70,12 +70,21 @@ export const returnRoutes = [
   }),
 ];
 
-type State = Pick<z.infer<typeof returned>, "sellable" | "restocked">;
+type State = Pick<z.infer<typeof returned>, "sellable" | "restocked"> & {
+  readonly notAdded: keyof typeof NOT_ADDED | null;
+};
+
+const NOT_ADDED = {
+  "already-counted":
+    "No stock was added: the shelf was counted after this return was reported, so the count is taken to include it. If it does not, count again.",
+  "no-figure": "No stock was added: the warehouse has no figure for this product. Count it.",
+};
 
 function describe({ returnId, sellable }: Inspection, state: State | undefined): Verdict {
   // One that is still uninspected came in after the write.
   if (!state || state.sellable === null)
     return { status: "rejected", code: "not-found", detail: `There is no return ${returnId}.` };
+  if (state.notAdded) return { status: "done", code: state.notAdded, detail: NOT_ADDED[state.notAdded] };
   if (!sellable || state.restocked) return { status: "done" };
   return {
     status: "done",
@@ -99,7 +108,7 @@ async function readStates(
   items: readonly Inspection[],
 ): Promise<Map<string, State>> {
   const rows = await sql.rows<State & { account: string; id: string }>(
-    `SELECT account, return_id AS id, sellable, restocked FROM catalog.returns
+    `SELECT account, return_id AS id, sellable, restocked, not_added AS "notAdded" FROM catalog.returns
      WHERE tenant_id = $1 AND account = ANY($2) AND return_id = ANY($3)`,
     [tenantId, [...new Set(items.map(({ account }) => account))], items.map(({ returnId }) => returnId)],
   );
