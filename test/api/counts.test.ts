@@ -170,6 +170,18 @@ test("what a shelf lacks ships from the location's next one, whose earlier count
   expect(await shelves()).toEqual([7, 0]);
 });
 
+test("a rename carries the movements and what the last file said", async () => {
+  const shop = await quietShelf({ MUG: null });
+  await shop.load("MUG,10");
+  const countedAt = await moment();
+  await shop.see("1", 0, 4);
+  await shop.call("POST", "products/rename", { items: [{ sku: "MUG", newSku: "CUP" }] });
+  await shop.load("CUP,10");
+  expect(await shop.onHand("CUP")).toBe(6);
+  await shop.patch({ sku: "CUP", onHand: 20, countedAt });
+  expect(await shop.onHand("CUP")).toBe(16);
+});
+
 describe("an undated file", () => {
   test("that is imported again puts nothing back on sale, until it is dated or its figure changes", async () => {
     const shop = await quietShelf({ MUG: null });
@@ -322,6 +334,9 @@ describe("a missing figure", () => {
       "no-figure PAN",
       "no-figure POT",
     ]);
+
+    const report = await shop.call("GET", "accounts/shop/dry-run/report?finding=no-figure");
+    expect(report.items.map(({ sku }) => sku)).toEqual(["JUG", "PAN", "POT"]);
 
     await shop.patch({ sku: "POT", onHand: 7 });
     expect(await shop.call("POST", "stock/accept-zeros", { skus: ["JUG", "MUG"] })).toEqual({ products: 1 });

@@ -179,6 +179,39 @@ test.concurrent.each(["keep-parent", "cancel-parent"])(
   },
 );
 
+test.concurrent(
+  "a count loaded during an outage keeps what had shipped before it, and an offer with no figure is left alone",
+  async () => {
+    const { shop, channel } = await liveChannel("ozon", { MUG: 10 });
+    await shop.addProducts({ POT: null });
+    await channel.addOffers([{ sku: "POT", quantity: 5 }]);
+    await shop.sql(
+      "INSERT INTO catalog.listings (tenant_id, account, offer_id, sku) VALUES ($1, $2, 'POT', 'POT')",
+      channel.name,
+    );
+    await channel.fault("status", { ...channel.orderReads, status: 500 });
+    await shop.has(
+      "SELECT activity FROM delivery.account_faults WHERE tenant_id = $1 AND activity = 'orders'",
+      [{ activity: "orders" }],
+    );
+    await channel.act(await channel.buy("MUG", 3), "ship");
+    // The marketplace may give its time in whole seconds.
+    const nextSecondMs = Date.now() + 1000;
+    await waitFor(() => expect(Date.now()).toBeGreaterThan(nextSecondMs));
+    await shop.setStock({ MUG: 7 });
+    await channel.heal();
+    await shop.has("SELECT shipped_quantity FROM catalog.order_lines WHERE tenant_id = $1", [
+      { shipped_quantity: 3 },
+    ]);
+    await shop.ledgerHas(channel, "POT", { reason: "no-figure" });
+    await shop.shows({ MUG: 7, POT: 5 });
+    expect(await shop.level("MUG")).toEqual({ onHand: 7, reserved: 0 });
+
+    await shop.sql("INSERT INTO catalog.assumed_zeros VALUES ($1, 'POT', 'main')");
+    await shop.shows({ POT: 0 });
+  },
+);
+
 test.concurrent("an order beyond the stock is kept and flagged as oversold", async () => {
   const shop = await liveShop({ MUG: 2 });
   await Promise.all(shop.channels.map((channel) => channel.buy("MUG", 2, { force: true })));

@@ -17,6 +17,7 @@ type Summary = Reply<"GET /tenants/:tenant/accounts/:account/dry-run">;
 const FINDINGS: Readonly<Record<Finding, readonly [label: string, tone: Tone]>> = {
   zero: ["Goes to zero", "bad"],
   "large-price-move": ["Large price move", "bad"],
+  "no-figure": ["No figure: left as it is", "warn"],
   held: ["Held by a guard", "warn"],
   missing: ["Not on the marketplace", "warn"],
   change: ["Changes", "info"],
@@ -63,6 +64,7 @@ export function DryRun({ params }: StepProps): ReactNode {
                     of={{
                       "Go to zero": count(countOf(job, "zero")),
                       "Large price moves": count(countOf(job, "large-price-move")),
+                      "No stock figure": count(countOf(job, "no-figure")),
                       "Held or not found": count(countOf(job, "held", "missing", "unread")),
                       "Other changes": count(countOf(job, "change")),
                       "The same": count(countOf(job, "same")),

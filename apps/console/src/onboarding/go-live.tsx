@@ -85,9 +85,11 @@ function Checks({ params, kinds }: Pick<StepProps, "params"> & { kinds: Kind[] }
           )}
           {kinds.includes("stock") && (
             <p>
-              Every linked offer's stock is written. The dry run found{" "}
+              Every linked offer's stock figure is written. The dry run found{" "}
               <strong>{plural(countOf(report, "zero"), "figure")} going to zero</strong> and{" "}
               <strong>{plural(changes("stock"), "other figure")} that will change</strong>.
+              {countOf(report, "no-figure") > 0 &&
+                ` It leaves ${plural(countOf(report, "no-figure"), "offer")} with no figure alone.`}
             </p>
           )}
           {kinds.includes("price") && (

@@ -9,9 +9,9 @@ import { jobAlarm, jobState, readJob, startJob } from "./jobs";
 
 const kind = z.enum(["stock", "price"]);
 const finding = z
-  .enum(["zero", "large-price-move", "held", "missing", "change", "unread", "same"])
+  .enum(["zero", "large-price-move", "no-figure", "held", "missing", "change", "unread", "same"])
   .describe(
-    "Gravest first. A large move is beyond `maxStepPercent`; `held` by a guard; `missing` at the marketplace",
+    "Gravest first. A large move is beyond `maxStepPercent`; with `no-figure` the stock is left alone; `held` by a guard; `missing` at the marketplace",
   );
 
 const row = z.object({
