@@ -18,7 +18,8 @@ const PAST_PRICE = `jsonb_build_object(
 
 /** The prices in the window of ledger row `l`. */
 export const RECENT_PRICES = `ARRAY(
-  SELECT DISTINCT ${PAST_PRICE} ${OF_TARGET} AND p.at > greatest(now() - interval '${STEP_WINDOW_HOURS} hours', l.window_from))`;
+  SELECT ${PAST_PRICE} ${OF_TARGET} AND p.at > greatest(now() - interval '${STEP_WINDOW_HOURS} hours', l.window_from)
+  ORDER BY p.at, p.id)`;
 
 export function prunePastPrices(sql: Sql): Promise<number> {
   return pruneTable(sql, "delivery.past_prices", KEPT_DAYS);

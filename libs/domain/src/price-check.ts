@@ -22,7 +22,7 @@ export interface PriceFacts {
   readonly confirmed: PriceDecision | null;
   /** While that is a promotion's price, the last regular one. */
   readonly regularMinor: number | null;
-  /** Confirmed prices that were replaced within the window, and since its last restart. */
+  /** Confirmed prices that were replaced within the window, and since its last restart, oldest first. */
   readonly recent: readonly StepPrice[];
   /** The last read-back, if it is newer than the last confirmation. */
   readonly observed: ObservedPrice | null;
@@ -101,8 +101,9 @@ function stepHold(facts: PriceFacts): Hold | null {
       message: "The marketplace shows different prices for the sizes that would share this one",
     };
   }
+  const window = facts.confirmed ? [...facts.recent, facts.confirmed] : facts.recent;
   const direct = stepBeyond(maxStepPercent, facts);
-  const step = direct ?? firstBeyond(maxStepPercent, stepsFromRecent(wanted, facts.recent, lastSteps(facts)));
+  const step = direct ?? firstBeyond(maxStepPercent, stepsFromRecent(wanted, window, lastSteps(facts)));
   if (!step) return null;
   const money = (amountMinor: number): string => formatMoney(amountMinor, wanted.currency);
   const within = direct ? "" : ` within ${STEP_WINDOW_HOURS} hours`;

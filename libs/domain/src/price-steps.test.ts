@@ -44,7 +44,9 @@ test.each([
 
 test.each([
   ["the confirmed price, after the limit was tightened", price(750), price(750), [price(2000)], {}],
-  ["a promotion's start, likewise", checked(500, 750), price(750), [price(2000)], {}],
+  ["a promotion that is added again, deeper", checked(400, 1000), price(1000), [checked(900, 1000)], {}],
+  ["a small move in it", checked(410, 1000), checked(400, 1000), [checked(900, 1000), price(1000)], {}],
+  ["a promotion's start, after the limit was tightened", checked(500, 750), price(750), [price(2000)], {}],
   [
     "a rise after a promotion, whose price was not a regular one",
     price(1400),

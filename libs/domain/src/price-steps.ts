@@ -24,7 +24,7 @@ export function stepsFromLast(wanted: StepPrice, last: StepPrice, regularMinor: 
   return [{ fromMinor, toMinor: wanted.basisMinor }, ...stepsInPromotion(wanted, [last])];
 }
 
-/** From the prices that were replaced within the window. What `fromLast` leaves where it is takes no step. */
+/** From the prices of the window, which come oldest first and end with the present one. What `fromLast` leaves where it is takes no step. */
 export function stepsFromRecent(
   wanted: StepPrice,
   recent: readonly StepPrice[],
@@ -41,9 +41,10 @@ export function stepsFromRecent(
 
 /** Only a promotion's ends were checked. A band or a rate can move its price and leave the regular one alone. */
 function stepsInPromotion(wanted: StepPrice, earlier: readonly StepPrice[]): Step[] {
-  return earlier
-    .filter(({ promotion }) => promotion !== null && promotion === wanted.promotion)
-    .map((past) => ({ fromMinor: past.priceMinor, toMinor: wanted.priceMinor }));
+  // One that was cancelled and added again under its name starts afresh.
+  const start =
+    earlier.findLastIndex(({ promotion }) => promotion === null || promotion !== wanted.promotion) + 1;
+  return earlier.slice(start).map((past) => ({ fromMinor: past.priceMinor, toMinor: wanted.priceMinor }));
 }
 
 export interface RevertFacts {

@@ -58,7 +58,7 @@ const GROUPS = [
         name: "maxStepPercent",
         label: "Largest price step",
         kind: "percent",
-        hint: "From the last confirmed price",
+        hint: "From any regular price of the last 24 hours",
       },
       {
         name: "breakerPercent",
