@@ -199,7 +199,9 @@ describe("stock", () => {
   test("a listing that is always available has no count to read, and can be zeroed", async () => {
     const shop = await amazonShop({}, { alwaysAvailable: true });
     const live = await amazon.stockReader(shop.connection).read([shop.write("MUG", 0)]);
-    expect([...live.values()]).toEqual([{ quantity: null }]);
+    expect([...live.values()]).toEqual([
+      { quantity: null, wrongSetting: expect.stringContaining("Always available") },
+    ]);
     expect(await (await shop.setStock(0)).status()).toBe("confirmed");
   });
 

@@ -1,17 +1,7 @@
 import { marktplaats } from "@shelfsync/marktplaats";
-import type { FeedOffer, Fields, Price, Write, Writer } from "@shelfsync/ports";
+import type { FeedOffer } from "@shelfsync/ports";
 
-import type { Wire } from "./sandbox-harness";
-import {
-  adDesk,
-  AWKWARD,
-  eur,
-  feedServer,
-  fieldsOf,
-  priced,
-  PUBLISHABLE,
-  stock,
-} from "./support/marktplaats";
+import { adDesk, AWKWARD, eur, feedDesk, fieldsOf, priced, PUBLISHABLE, stock } from "./support/marktplaats";
 import { MINUTE_MS, skus } from "./support/shop";
 
 const CONFIRMED = { status: "confirmed" };
@@ -25,33 +15,6 @@ const row = (offerId: string, parts: Partial<FeedOffer> = {}): FeedOffer => ({
   fields: FIELDS,
   ...parts,
 });
-
-async function feedDesk(behaviour = {}) {
-  const desk = await adDesk({ via: "feed", ...behaviour });
-  const { connection } = desk;
-  const { file, url } = await feedServer();
-  const feed = marktplaats.offerFeed(connection)!;
-  await feed.announce(url, connection.call);
-  // Each time by a new writer, as in a process that has just started.
-  const settle = async <W extends Write>(writer: Writer<W>, write: W) =>
-    (await writer.tickets!.settle("feed", [write])).get(write.target);
-  return {
-    ...desk,
-    feed,
-    url,
-    /** With no offers, the feed answers 503. */
-    import(...offers: FeedOffer[]): Promise<Wire> {
-      Object.assign(file, offers.length > 0 ? { status: 200, text: feed.render(offers) } : { status: 503 });
-      return desk.control("POST", "accounts/shop/actions/import");
-    },
-    settleStock: (offerId: string, quantity: number) =>
-      settle(marktplaats.stockWriter(connection), stock(offerId, quantity)),
-    settlePrice: (target: string, price: Price) =>
-      settle(marktplaats.priceWriter(connection), priced(target, price)),
-    settleContent: (target: string, fields: Fields) =>
-      settle(marktplaats.contentWriter(connection), { target, fields }),
-  };
-}
 
 test("an account has either calls or a feed, whose address is set only when it differs", async () => {
   const desk = await feedDesk();
@@ -84,10 +47,9 @@ test("the writers make no request, and reject what a row cannot hold", async () 
   expect([
     await desk.setStock("ad:12", 0),
     await desk.setPrice("PAN", eur(0)),
-    await desk.setContent("PAN", fieldsOf()),
     await desk.setContent("PAN", { ...FIELDS, title: "C:\\new" }),
   ]).toMatchObject(
-    ["no-vendor-id", "invalid-price", "missing-field", "not-in-feed"].map((code) => ({
+    ["no-vendor-id", "invalid-price", "not-in-feed"].map((code) => ({
       status: "rejected",
       code,
     })),
@@ -198,7 +160,7 @@ test("nothing is settled while an import with an older value is under way", asyn
   expect(await desk.import(row("PAN", { quantity: 0 }))).toMatchObject({ status: "PENDING" });
   expect(await desk.settleStock("PAN", 1)).toBeUndefined();
   desk.pass(MINUTE_MS);
-  expect([await desk.settleStock("PAN", 1), await desk.settleStock("OVEN", 0)]).toEqual([
+  expect([await desk.settleStock("PAN", 1), await desk.settleStock("OVEN", 1)]).toEqual([
     undefined,
     CONFIRMED,
   ]);

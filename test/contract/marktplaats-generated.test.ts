@@ -44,7 +44,7 @@ const failedImport: Pick<ReplyCase, "behaviour" | "arrange"> = {
     const feed = marktplaats.offerFeed(shop.connection)!;
     await feed.announce(url, shop.connection.call);
     const fields = fieldsOf({ ...PUBLISHABLE, title: "x".repeat(61) });
-    file.text = feed.render([{ offerId: "S0", quantity: 0, price: eur(5), fields }]);
+    file.text = (await feed.render([{ offerId: "S0", quantity: 0, price: eur(5), fields }])).text!;
     const settle = (connection: Connection) =>
       marktplaats.stockWriter(connection).tickets!.settle("feed", [stock("S0", 0)]);
     await settle(shop.connection);

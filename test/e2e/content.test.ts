@@ -163,28 +163,49 @@ test.concurrent("the listing topic has the content after its overrides", async (
 });
 
 test.concurrent(
-  "a Marktplaats feed is whole or it is 503, and its values are confirmed only by an import",
+  "going live on a Marktplaats feed changes nothing, and its values are confirmed only by an import",
   async () => {
     const shop = await pricedShop(
       { PAN: 1000, POT: 1000 },
-      { marketplaces: ["marktplaats"], speed: 300, goLive: false, behaviour: { via: "feed" } },
+      {
+        marketplaces: ["marktplaats"],
+        speed: 300,
+        goLive: false,
+        behaviour: { via: "feed" },
+        offer: (sku) => ({
+          quantity: 1,
+          title: `Pan ${sku}`,
+          originalPriceMinor: 1500_00,
+          ad: { allowContactByEmail: true },
+        }),
+      },
     );
     const channel = shop.marktplaats;
     const runImport = () => sandbox("POST", `accounts/${channel.name}/actions/import`, {});
-    await setProduct(shop, "title = 'Pan ' || sku, description = E'Twee\\nregels'");
-    await override(shop, channel, "PAN", "501", {});
+    await setProduct(shop, "title = 'Pan ' || sku");
+    // Neither is linked, and a feed cannot name the second.
+    await sandbox("POST", "offers", {
+      account: channel.name,
+      offers: [{ sku: "OTHER" }, { sku: "HAND", vendorId: null }].map((offer) => ({
+        ...offer,
+        quantity: 1,
+        priceMinor: 5_00,
+        ad: { allowContactByEmail: false },
+      })),
+    });
     await shop.setAccounts("stock_mode = 'live', price_mode = 'live', content_mode = 'live'");
 
-    // POT has no category, so it has no row, and a feed without it would pause its ad.
-    await shop.has(
-      "SELECT message FROM delivery.account_faults WHERE tenant_id = $1 AND activity = 'announcing the feed'",
-      [{ message: "POT has no content that may be sent" }],
-    );
-    await shop.ledgerHas(channel, "POT", { status: "rejected" }, "content");
+    // The feed would pause HAND, so it is withheld, and a sell-out goes by a call.
+    await shop.has("SELECT code FROM api.inbox WHERE tenant_id = $1 AND cause = 'feed-withheld'", [
+      { code: "no-vendor-id" },
+    ]);
+    await shop.setStock({ POT: 0 });
+    await shop.ledgerHas(channel, "POT", { status: "confirmed", confirmed_value: 0 });
+    expect(await channel.offer("POT")).toMatchObject({ quantity: 0 });
     expect(await channel.calls({ path: "/feed/config" })).not.toContainEqual(
       expect.objectContaining({ method: "POST" }),
     );
-    await override(shop, channel, "POT", "501", {});
+    await channel.edit("HAND", { quantity: 0 });
     const url = await waitFor(
       async () =>
         (await channel.calls({ path: "/feed/config" })).find((call) => call.method === "POST").requestBody
@@ -198,6 +219,19 @@ test.concurrent(
       404,
       url.replace(/.$/, (last) => (last === "0" ? "1" : "0")),
     );
+
+    const before = await channel.offers();
+    expect(await runImport()).toMatchObject({ status: "DONE", recordsSucceeded: 3 });
+    expect(await channel.offers()).toEqual(before);
+    await shop.has("SELECT FROM api.inbox WHERE tenant_id = $1 AND cause LIKE 'feed-%'", []);
+    await shop.setStock({ POT: 10 });
+    await shop.ledgerHas(channel, "POT", { status: "pending", value: 10 });
+    await runImport();
+    expect(await channel.offer("POT")).toMatchObject({ quantity: 1 });
+
+    // Content that is rejected stays out, and keeps nothing else out.
+    await override(shop, channel, "PAN", "502", {});
+    await shop.ledgerHas(channel, "PAN", { status: "rejected" }, "content");
 
     // A newer value takes a pending one's place, and a typo takes nothing's.
     await setPrices(shop, { PAN: 1100 });
@@ -217,6 +251,8 @@ test.concurrent(
     expect(await channel.offers()).toMatchObject([
       { title: "Pan PAN", quantity: 1, priceMinor: 1200_00 },
       { title: "Pan POT", quantity: 0, priceMinor: 1000_00 },
+      { sku: "OTHER", quantity: 1 },
+      { sku: "HAND", quantity: 0 },
     ]);
     await setPrices(shop, { PAN: 1200 });
     await shop.ledgerHas(channel, "PAN", { status: "confirmed", confirmed_value: 1200_00 }, "price");
@@ -229,13 +265,15 @@ test.concurrent(
     expect((await fetch(url)).status).toBe(503);
     await shop.sql("DELETE FROM catalog.controls WHERE tenant_id = $1");
     await answers(200);
-    await shop.setAccounts("price_mode = 'dry-run'");
-    expect((await fetch(url)).status).toBe(503);
-    await shop.setAccounts("price_mode = 'live', detached = 'zero'");
+    await shop.setAccounts("detached = 'zero'");
     await waitFor(async () => {
       await runImport();
-      expect((await channel.offers()).filter((offer) => offer.quantity > 0)).toEqual([]);
+      expect((await channel.offers()).filter((offer) => offer.quantity > 0)).toMatchObject([
+        { sku: "OTHER" },
+      ]);
     });
+    await shop.setAccounts("stock_mode = 'dry-run', price_mode = 'dry-run', content_mode = 'dry-run'");
+    expect((await fetch(url)).status).toBe(503);
     expect(logText("listing-sync")).not.toContain(url.slice(-64));
   },
 );

@@ -10,6 +10,8 @@ export interface ContentSighting<Row> {
   readonly row: Row;
   /** Null if the marketplace has no such listing. */
   readonly differing: readonly string[] | null;
+  /** A write would send photos, and the marketplace does not say whether it has those already. */
+  readonly replacesPhotos: boolean;
   /** The hash of what it shows, which is the row's own value where nothing differs. */
   readonly shownValue: number | null;
 }
@@ -28,9 +30,15 @@ export async function readContent<Row extends DueRow>(
   const live = await reader.read(rows.map(toContentWrite));
   const sightings = rows.map((row) => {
     const [{ fields }, shown] = [toContentWrite(row), live.get(row.target)];
+    const replacesPhotos = "photos" in fields && shown?.photos === undefined;
     return shown
-      ? { row, differing: differingFields(fields, shown), shownValue: hashFields({ ...fields, ...shown }) }
-      : { row, differing: null, shownValue: null };
+      ? {
+          row,
+          replacesPhotos,
+          differing: differingFields(fields, shown),
+          shownValue: hashFields({ ...fields, ...shown }),
+        }
+      : { row, replacesPhotos, differing: null, shownValue: null };
   });
   const observations = sightings.map(({ row: { target }, shownValue }) => ({
     target,

@@ -9,7 +9,7 @@ export type { Content };
 /**
  * A listing's content in a marketplace's terms, as text by field name. It is stored, compared and shown to
  * people. It holds all that a write needs and nothing that can change while the meaning stays, such as a
- * schema's version. A field that is absent is left alone.
+ * schema's version. A field that is absent is left alone. Photos go by the name `photos`.
  */
 export type Fields = Readonly<Record<string, string>>;
 

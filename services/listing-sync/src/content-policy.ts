@@ -75,10 +75,11 @@ function vet(row: ChangedContent): Decision {
   };
 }
 
-function describe({ differing }: ContentSighting<DueRow>): { code: string; message: string } {
+function describe({ differing, replacesPhotos }: ContentSighting<DueRow>): { code: string; message: string } {
   if (!differing) return { code: "not-listed", message: "The marketplace has no such listing" };
-  return differing.length > 0
-    ? { code: "differs", message: `It would change: ${differing.join(", ")}` }
+  const changes = replacesPhotos ? [...differing, "photos, which cannot be compared"] : differing;
+  return changes.length > 0
+    ? { code: "differs", message: `It would change: ${changes.join(", ")}` }
     : { code: "same", message: "The marketplace shows this content" };
 }
 

@@ -12,11 +12,15 @@ export async function mayWrite(sql: Sql, { tenantId, account }: AccountKey): Pro
   return rows.length > 0;
 }
 
-export function permittedSend({ database, account }: AccountContext, link: VendorLink): Send {
+export function permittedSend(
+  { database, account }: AccountContext,
+  link: VendorLink,
+  isPermitted = (): Promise<boolean> => mayWrite(database, account),
+): Send {
   return (request) =>
     link.send(request, async () => {
       const askedAt = performance.now();
-      const permitted = await mayWrite(database, account);
+      const permitted = await isPermitted();
       return () => permitted && performance.now() - askedAt < PERMISSION_MS;
     });
 }

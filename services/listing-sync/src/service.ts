@@ -16,8 +16,8 @@ import type { HasContent, HasFeed, HasOrders, HasPrices } from "@shelfsync/ports
 import { readHttpSettings, type Service } from "@shelfsync/runtime";
 
 import { contentPolicy } from "./content-policy";
-import { keepAnnouncing } from "./feed/announce";
 import { serveFeeds } from "./feed/server";
+import { tendFeed } from "./feed/tend";
 import { keepPublishing } from "./publish";
 
 const marketplaces: Record<string, HasContent & HasPrices & Partial<HasOrders & HasFeed>> = {
@@ -49,7 +49,7 @@ export async function start(service: Service): Promise<void> {
       await Promise.all([
         runLane(context, link, policy),
         keepPublishing(context, link, publisher, marketplace),
-        feed && keepAnnouncing(context, link, feed, feedSettings),
+        feed && tendFeed(context, link, feed, feedSettings),
       ]);
     },
   });

@@ -3,7 +3,17 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 
 import { marktplaats } from "@shelfsync/marktplaats";
-import type { Connection, Content, Fields, Offer, Price, StockWrite, Write, Writer } from "@shelfsync/ports";
+import type {
+  Connection,
+  Content,
+  FeedOffer,
+  Fields,
+  Offer,
+  Price,
+  StockWrite,
+  Write,
+  Writer,
+} from "@shelfsync/ports";
 
 import type { Wire } from "../sandbox-harness";
 import { shopOn } from "./shop";
@@ -148,4 +158,32 @@ export async function feedServer() {
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
   closers.push(() => server.close().closeAllConnections());
   return { file, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/feeds/unguessable` };
+}
+
+export async function feedDesk(behaviour = {}) {
+  const desk = await adDesk({ via: "feed", ...behaviour });
+  const { connection } = desk;
+  const { file, url } = await feedServer();
+  const feed = marktplaats.offerFeed(connection)!;
+  await feed.announce(url, connection.call);
+  // Each time by a new writer, as in a process that has just started.
+  const settle = async <W extends Write>(writer: Writer<W>, write: W) =>
+    (await writer.tickets!.settle("feed", [write])).get(write.target);
+  return {
+    ...desk,
+    feed,
+    url,
+    /** With no offers, or if it is withheld, the feed answers 503. */
+    async import(...offers: FeedOffer[]): Promise<Wire> {
+      const text = offers.length > 0 ? (await feed.render(offers)).text : null;
+      Object.assign(file, text === null ? { status: 503 } : { status: 200, text });
+      return desk.control("POST", "accounts/shop/actions/import");
+    },
+    settleStock: (offerId: string, quantity: number) =>
+      settle(marktplaats.stockWriter(connection), stock(offerId, quantity)),
+    settlePrice: (target: string, price: Price) =>
+      settle(marktplaats.priceWriter(connection), priced(target, price)),
+    settleContent: (target: string, fields: Fields) =>
+      settle(marktplaats.contentWriter(connection), { target, fields }),
+  };
 }

@@ -50,6 +50,18 @@ const CAUSES: Readonly<Record<string, Cause>> = {
     title: "Content held",
     meaning: "These listings' content is not sent until what the message names is put right.",
   },
+  "feed-withheld": {
+    title: "Offers that stop the feed",
+    meaning:
+      "A feed would pause these offers or erase a part of them, so it is not served, and only sell-outs reach the marketplace. Change or pause them in its portal, or connect by API calls, which keep everything.",
+    cure: RECONNECT,
+  },
+  "feed-gap": {
+    title: "Not carried by the feed",
+    meaning:
+      "A feed cannot hold what the message names. An offer that it names is left out, and so is off sale. Change it in the marketplace's portal, or connect by API calls, which keep everything.",
+    cure: RECONNECT,
+  },
   quarantined: {
     title: "In quarantine",
     meaning: "The marketplace itself holds these prices. Release them in its portal, or change them.",

@@ -99,6 +99,7 @@ export class Listings {
     const listing = this.get(offer.sku) ?? this.create(offer, edit.stores ?? this.account.behaviour.stores);
     const country = edit.store ?? this.firstStore(offer.sku);
     const page = (listing.pages[country] ??= this.newPage(offer, country));
+    Object.assign(page.attributes, edit.attributes);
     const offers = page.attributes.purchasable_offer ?? [];
     page.attributes.purchasable_offer = offers;
     const [consumers = {}] = offers;

@@ -38,6 +38,7 @@ export const editedTraits = z.strictObject({
   /** The store that `title` and the prices are for; the listing's first by default. */
   store: country.optional(),
   title: z.string().min(1).optional(),
+  attributes: z.record(z.string(), z.array(z.record(z.string(), z.unknown()))).optional(),
   salePriceMinor: z.int().positive().optional(),
   minPriceMinor: z.int().positive().optional(),
   businessPriceMinor: z.int().positive().optional(),

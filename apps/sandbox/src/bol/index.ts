@@ -64,9 +64,10 @@ function open(account: BolAccount): Shop<Traits> {
       partId: ({ orderKey, ordinal }) => `C00${orderKey}${ordinal === 1 ? "" : `-${ordinal}`}`,
       buyerPriceMinor: (offer) => offer.priceMinor,
     }),
-    editOffer(offer, { priceMinor, archived, title, ...edit }) {
+    editOffer(offer, { priceMinor, archived, title, attributes, ...edit }) {
       if (archived !== undefined) offers.save(Object.assign(offer, { archived }));
       if (priceMinor !== undefined) offers.setPrice(offer, priceMinor, "portal");
+      if (attributes) products.update(offer.barcode, "nl", attributes);
       if (title !== undefined) products.rename(offer, title);
       listings.beginEdit(offer, edit);
     },
@@ -90,6 +91,7 @@ function open(account: BolAccount): Shop<Traits> {
         notForSale,
         title: products.text(barcode, "Name") ?? "",
         description: products.text(barcode, "Description") ?? "",
+        attributes: products.get(barcode).attributes,
         photos: products.get(barcode).photos,
       };
     },

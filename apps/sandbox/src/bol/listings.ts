@@ -82,7 +82,7 @@ export class Listings {
   }
 
   /** The core sets a portal's quantity after this, without telling us. `finishEdit` looks for it. */
-  beginEdit(offer: Offer, edit: Omit<Traits, "title">): void {
+  beginEdit(offer: Offer, edit: Omit<Traits, "title" | "attributes">): void {
     this.change(offer, edit);
     this.levelsBeforeEdit.set(offer.key, offer.levels[this.locationId]);
   }

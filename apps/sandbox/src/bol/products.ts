@@ -4,18 +4,10 @@ import { z } from "zod";
 import type { Offer } from "../core/offers";
 import type { Table } from "../core/store";
 import { SECOND_MS } from "../core/time";
-import type { BolAccount } from "./settings";
+import type { Attribute, BolAccount } from "./settings";
 import { notFound, ok, parse, type Route } from "./wire";
 
 export const language = z.enum(["nl", "nl-BE", "fr", "fr-BE"]);
-export const attribute = z.object({
-  id: z.string().min(1).max(100),
-  values: z
-    .array(z.object({ value: z.string().min(1).max(10_000), unitId: z.string().optional() }))
-    .min(1)
-    .max(300),
-});
-export type Attribute = z.infer<typeof attribute>;
 type Value = Attribute["values"][number];
 
 interface Product {

@@ -23,11 +23,22 @@ export const switches = commonSwitches.extend({
 export type Switches = z.infer<typeof switches>;
 export type BolAccount = Account<Switches>;
 
+export const attribute = z.object({
+  id: z.string().min(1).max(100),
+  values: z
+    .array(z.object({ value: z.string().min(1).max(10_000), unitId: z.string().optional() }))
+    .min(1)
+    .max(300),
+});
+export type Attribute = z.infer<typeof attribute>;
+
 const tier = z.strictObject({ quantity: z.int().min(2), priceMinor: z.int().positive() });
 export type Tier = z.infer<typeof tier>;
 
 export const traits = z.strictObject({
   title: z.string().min(1).optional(),
+  /** Of the product, in Dutch. */
+  attributes: z.array(attribute).optional(),
   reference: z.string().max(100).optional(),
   fulfilment: z.enum(["FBR", "FBB"]).optional(),
   managedByRetailer: z.boolean().optional(),

@@ -5,8 +5,8 @@ import type { Call, Reply } from "../core/simulator";
 import type { Table } from "../core/store";
 import { DAY_MS, iso, SECOND_MS } from "../core/time";
 import type { Listings } from "./listings";
-import { attribute, faultOf, language, type Products } from "./products";
-import type { BolAccount, Switches } from "./settings";
+import { faultOf, language, type Products } from "./products";
+import { attribute, type BolAccount, type Switches } from "./settings";
 import { invalid, keyIn, notFound, ok, parse, type Route, uuidOf } from "./wire";
 
 const KEPT_MS = DAY_MS;

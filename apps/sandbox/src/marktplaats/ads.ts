@@ -1,9 +1,10 @@
 // An ad is an offer of the core with a body. Any quantity there means that the seller wants the ad
 // shown, and an archived offer is a deleted ad.
+import { ControlError } from "../core/control-error";
 import { type Offer, totalOf } from "../core/offers";
 import { SortedIndex } from "../core/sorted-index";
 import type { Table } from "../core/store";
-import { type AdInput, isVendorId, type UserStatus } from "./ad-input";
+import { type AdInput, isVendorId, parseAd, type UserStatus } from "./ad-input";
 import { DEFAULT_CATEGORY_ID, leafWithId } from "./categories";
 import type { Hold, MarktplaatsAccount, Traits } from "./settings";
 import { type Id, Invalid, keyIn, newId } from "./wire";
@@ -141,6 +142,7 @@ export class Ads {
   editInPortal(offer: Offer, edit: Traits & { priceMinor?: number; archived?: boolean }): void {
     const { offers, now } = this.account;
     const ad = this.withId(offer.key) ?? this.madeInPortal(offer, edit);
+    if (edit.ad) ad.body = this.bodyAfter(ad, typedInPortal({ ...ad.body, ...edit.ad, status: "ACTIVE" }));
     const { price } = ad.body;
     if (edit.archived !== undefined) offers.save(Object.assign(offer, { archived: edit.archived }));
     if (edit.priceMinor !== undefined) {
@@ -201,6 +203,14 @@ export class Ads {
   private index(ad: Ad): void {
     this.byId.update(ad);
     if (ad.body.vendorId !== undefined) this.byVendorId.set(ad.body.vendorId.toLowerCase(), ad);
+  }
+}
+
+function typedInPortal(body: object): AdInput {
+  try {
+    return parseAd(body);
+  } catch (error) {
+    throw error instanceof Invalid ? new ControlError(400, error.words) : error;
   }
 }
 

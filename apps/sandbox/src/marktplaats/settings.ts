@@ -37,6 +37,8 @@ export const editedTraits = z.strictObject({
   title: z.string().min(1).optional(),
   originalPriceMinor: z.int().positive().nullish(),
   hold: hold.nullish(),
+  /** Fields of the ad, as a call gives them. */
+  ad: z.record(z.string(), z.unknown()).optional(),
 });
 export const newTraits = editedTraits.extend({
   vendorId: z.string().min(1).max(64).nullish(),

@@ -47,6 +47,9 @@ export const lacksOurChannel = (listing: Listing): boolean =>
   !sentEntry(listing, OURS) &&
   otherCodes(listing).length > 0;
 
+export const isAlwaysAvailable = (listing: Listing): boolean =>
+  sentEntry(listing, OURS)?.is_inventory_available === true;
+
 /** What buyers can order from us. Undefined if Amazon does not say. */
 export function liveQuantity(listing: Listing): number | undefined {
   const quantity = liveEntry(listing, OURS)?.quantity;

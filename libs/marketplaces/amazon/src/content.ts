@@ -41,7 +41,11 @@ export function createContentWriter(api: Api): ContentWriter {
         toAttributes(fields, listing.store, shapeOf),
       );
       const tag = languageTag(fields, listing.store);
+      const shown = shownFields(fields, listing);
       const patches = Object.entries(attributes).map(([attribute, entries]) => {
+        // What says the same already is restated as the seller wrote it, in its own units and with its other parts.
+        if (attribute in shown && shown[attribute] === fields[attribute])
+          return patch("replace", attribute, entriesOf(listing, attribute));
         const otherLanguages = entriesOf(listing, attribute).filter(
           (entry) => (entry.language_tag ?? tag) !== tag,
         );

@@ -11,6 +11,7 @@ import {
 import type { Api } from "./api";
 import {
   AVAILABILITY,
+  isAlwaysAvailable,
   lacksOurChannel,
   liveQuantity,
   obstacle,
@@ -71,6 +72,10 @@ export function createStockReader(api: Api): StockReader {
         );
         stocks.set(target, {
           quantity: (listing && liveQuantity(listing)) ?? null,
+          ...(listing &&
+            isAlwaysAvailable(listing) && {
+              wrongSetting: '"Always available" is on, which rules a quantity out',
+            }),
           ...(ban && { offSale: { code: clip(ban.code), message: clip(ban.message) } }),
         });
       }

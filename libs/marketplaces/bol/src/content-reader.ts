@@ -2,7 +2,7 @@ import { type ContentReader, type Fields, lenient, listOf } from "@shelfsync/por
 import { z } from "zod";
 
 import { type Api, readEach, replyWith } from "./api";
-import { attributeIdOf, DEFAULT_LANGUAGE, isAttribute, valuesOf } from "./content-fields";
+import { type Attribute, attributeIdOf, DEFAULT_LANGUAGE, isAttribute, valuesOf } from "./content-fields";
 import { fromHtml, oneLine } from "./description";
 import { unlessMissing } from "./faults";
 import { LIMITS } from "./limits";
@@ -42,6 +42,16 @@ function spell(field: string, asked: string, shown: readonly Value[]): string {
   if (field === "description") return fromHtml(shown[0]?.value ?? "");
   const values = shown.map((each) => ({ ...each, value: oneLine(each.value) }));
   return meaningsOf(values) === meaningsOf(valuesOf(field, asked)) ? asked : values.map(toText).join("\n");
+}
+
+/** The attributes to upload. One that bol shows already goes as the seller wrote it, with its markup, order and units. */
+export function attributesOver(fields: Fields, product: Product | undefined): Attribute[] {
+  return Object.entries(fields).flatMap(([field, text]) => {
+    const id = attributeIdOf(field);
+    if (id === undefined) return [];
+    const shown = product && shownValues(product, id);
+    return { id, values: shown && spell(field, text, shown) === text ? shown : valuesOf(field, text) };
+  });
 }
 
 function shownFields(asked: Fields, ean: string, product: Product): Fields {

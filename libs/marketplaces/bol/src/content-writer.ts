@@ -12,9 +12,10 @@ import {
 import { z } from "zod";
 
 import type { Api } from "./api";
-import { attributesOf, DEFAULT_LANGUAGE, photosOf } from "./content-fields";
+import { DEFAULT_LANGUAGE, photosOf } from "./content-fields";
+import { attributesOver, getProduct } from "./content-reader";
 import { createContentTickets, LATEST_TICKET } from "./content-tickets";
-import { asNotSent } from "./faults";
+import { asNotSent, unlessMissing } from "./faults";
 import { LIMITS } from "./limits";
 import { GONE, MALFORMED_ID, rejected } from "./offer-patch";
 import { isOfferId, type LiveOffer, readOffers } from "./offers";
@@ -39,10 +40,11 @@ export function createContentWriter(api: Api): ContentWriter {
         `The product's barcode is ${fields.barcode}, but the offer is for ${ean}`,
       );
 
+    const product = await getProduct(api, ean, fields.language).catch(unlessMissing).catch(asNotSent);
     const assets = photosOf(fields).map((url, index) => ({ url, labels: [index === 0 ? "FRONT" : "OTHER"] }));
     const body = {
       language: fields.language ?? DEFAULT_LANGUAGE,
-      attributes: [{ id: "EAN", values: [{ value: ean }] }, ...attributesOf(fields)],
+      attributes: [{ id: "EAN", values: [{ value: ean }] }, ...attributesOver(fields, product)],
       ...(assets.length > 0 && { assets }),
     };
     const reply = await api.write({ method: "POST", path: PATH, body, limit: LIMITS.content }, send);

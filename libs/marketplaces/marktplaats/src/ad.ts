@@ -71,6 +71,7 @@ const bodySchema = z.looseObject({
   sellerName: text,
   postcode: text,
   phoneNumber: text,
+  allowContactByEmail: optional(z.boolean()),
   bidMicros: optional(wireId),
   price,
   budgets: optional(z.object({ daily: budget, total: budget })),
@@ -95,6 +96,20 @@ export type StockAd = z.infer<typeof stockAdSchema>;
 export type PricedAd = z.infer<typeof pricedAdSchema>;
 export type AdBody = z.infer<typeof bodySchema>;
 export type Ad = z.infer<typeof adSchema>;
+
+/** What a new ad starts from. */
+export const BLANK_AD: AdBody = {
+  title: "",
+  description: "",
+  categoryId: "",
+  status: "PAUSED",
+  salutation: "COMPANY",
+  // The total, which is required, caps the days too.
+  budgets: { daily: { limitMicros: "UNLIMITED" } },
+  images: [],
+  attributes: [],
+  shippingOptions: [],
+};
 
 const READ_ONLY = new Set(["id", "dateCreated", "dateLastUpdated", "dateDeleted", "statusReasons"]);
 

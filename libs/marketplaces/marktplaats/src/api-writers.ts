@@ -7,6 +7,8 @@ import {
   type ContentWrite,
   type ContentWriter,
   parseReply,
+  planWrites,
+  type Price,
   type PriceWrite,
   type PriceWriter,
   type Send,
@@ -36,7 +38,7 @@ import { type Api, beforeWriting, CALL_LIMIT, Refusal } from "./api";
 import { categoryProblem } from "./categories";
 import { differingFields, fieldsOf, photoProblem, withFields } from "./fields";
 import { type Address, addressOf } from "./offer-id";
-import { comparePrice, priceProblem, withPrice } from "./prices";
+import { comparePrice, priceOf, priceProblem, priceRules, withPrice } from "./prices";
 import { readable, refuse, unfit, unreadableAd } from "./refusals";
 import { isTakenDown, quantityProblem, showsQuantity, statusProblem, wishBehind, wishFor } from "./status";
 
@@ -126,7 +128,7 @@ async function rewrite(
   api: Api,
   { target, stock }: Write,
   send: Send,
-  edit: (ad: AdBody) => AdBody | Promise<AdBody>,
+  edit: (ad: AdBody) => Promise<AdBody>,
   judge: (after: Ad, before: Ad) => Verdict,
 ): Promise<Verdict> {
   const finder = new AdFinder(api, adSchema);
@@ -149,12 +151,18 @@ async function rewrite(
 export function createPriceWriter(api: Api): PriceWriter {
   async function setPrice(write: PriceWrite, send: Send): Promise<Verdict> {
     refuse(priceProblem(write));
+    let planned: Price = write;
+    const edit = async (ad: AdBody): Promise<AdBody> => {
+      const plans = await planWrites(api.connection.priceMemory, priceRules.keep, [write], () => priceOf(ad));
+      planned = plans.get(write.target) ?? write;
+      return withPrice(ad, planned);
+    };
     const judge = (ad: Ad): Verdict => {
-      const outcome = comparePrice(ad, write);
+      const outcome = comparePrice(ad, planned);
       if (outcome === "differs") return notApplied("price");
       return outcome === "same" ? CONFIRMED : { status: "confirmed", code: outcome };
     };
-    return rewrite(api, write, send, (ad) => withPrice(ad, write), judge);
+    return rewrite(api, write, send, edit, judge);
   }
 
   return { ...oneByOne(setPrice), coupled: true, writesPerHour: null, callsPerBatch: 2 };

@@ -5,7 +5,7 @@ import { namedAdSchema } from "./ad";
 import { AdFinder } from "./ad-finder";
 import { type Api, isDenied } from "./api";
 import { FEED_UNDOES_CALLS, readFeedConfig } from "./feed-config";
-import { isAddressable, offerAt } from "./offer-id";
+import { offerOf } from "./offer-id";
 
 const userSchema = z.object({ id: wireId, sellerName: lenient(z.string().min(1)) });
 
@@ -36,10 +36,7 @@ export function createDirectory(api: Api): AccountDirectory {
     async *offers() {
       for await (const { items } of new AdFinder(api, namedAdSchema).pages()) {
         if (items.length === 0) continue;
-        yield items.map(({ id, title, vendorId = "" }) => ({
-          ...offerAt(isAddressable(vendorId) ? { vendorId } : { adId: id }),
-          title,
-        }));
+        yield items.map((ad) => ({ ...offerOf(ad), title: ad.title }));
       }
     },
   };

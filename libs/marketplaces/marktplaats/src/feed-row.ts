@@ -1,26 +1,22 @@
-// An offer as a row of the TSV feed. Whatever cannot be written so that it reads back the same throws.
-import { type FeedOffer, type Fields, VendorError } from "@shelfsync/ports";
-
+// An ad as a row of the TSV feed. Whatever cannot be written so that it reads back the same throws.
+import type { AdBody, Attribute } from "./ad";
 import { addressOf } from "./offer-id";
-import { priceProblem } from "./prices";
-import { refuse, unfit } from "./refusals";
+import { unfit } from "./refusals";
 import { ATTRIBUTE } from "./render-content";
-import { quantityProblem, wishFor } from "./status";
 import { TERMS } from "./terms";
-import { folded } from "./vendor-id";
 
 // Always the same, as Marktplaats downloads the images again for every row that changes.
 const COLUMNS = [
   ...["vendor id", "status", "price type", "price", "original price"],
   ...["title", "description", "category id", "image link", "additional image link", "attributes"],
-  ...["url", "vanity url", "seller name", "phone number", "shipping", "pickup location"],
-  ...["cpc", "autobid", "daily budget", "total budget"],
+  ...["url", "vanity url", "seller name", "phone number", "email advertiser", "region id"],
+  ...["shipping", "pickup location", "cpc", "autobid", "daily budget", "total budget"],
 ];
-const REQUIRED_FIELDS = ["title", "description", "category"];
+export const HEADER = COLUMNS.join("\t");
 
-type Cells = Readonly<Record<string, string>>;
+const PERSONAL_SALUTATIONS: unknown[] = ["MALE", "FEMALE", "FAMILY"];
 
-function cell(column: string, text: string): string {
+function cell(column: string, text = ""): string {
   // The format has escapes that begin with a backslash, and none for the backslash itself.
   if (/\\([nrt"\\\n\t]|$)|\r/.test(text))
     throw unfit("not-in-feed", `A feed would misread a backslash or a carriage return in "${column}"`);
@@ -28,43 +24,67 @@ function cell(column: string, text: string): string {
   return escaped.startsWith('"') ? `"${escaped.replaceAll('"', '\\"')}"` : escaped;
 }
 
-const encoded = (cells: Cells): Cells =>
-  Object.fromEntries(Object.entries(cells).map(([column, text]) => [column, cell(column, text)]));
-
 /** Commas part a feed's images and an attribute's values, so those of the field itself are spelt otherwise. */
 export function feedSpelling(name: string, value: string): string {
   if (name === "photos") return value.replaceAll(",", "%2C");
   return name.startsWith(ATTRIBUTE) ? value.replaceAll("\n", ",") : value;
 }
 
-function attributePair(field: string, value: string): string {
-  const name = field.slice(ATTRIBUTE.length);
+function attributePairs({ key = "", value = "" }: Attribute): string[] {
   const part = (text: string, needsQuotes: RegExp): string => {
     if (!needsQuotes.test(text)) return text;
     if (!text.includes('"')) return `"${text}"`;
-    throw unfit("not-in-feed", `A feed cannot hold the quotes in the attribute "${name}"`);
+    throw unfit("not-in-feed", `A feed cannot hold the quotes in the attribute "${key}"`);
   };
-  return `${part(name, /^"|[,:]/)}:${part(feedSpelling(field, value), /^"|,/)}`;
+  const values = [value].flat().join(",");
+  return values === "" ? [] : [`${part(key, /^"|[,:]/)}:${part(values, /^"|,/)}`];
 }
 
-export function contentCells(fields: Fields): Cells {
-  const missing = REQUIRED_FIELDS.filter((name) => !fields[name]);
-  if (missing.length > 0) throw unfit("missing-field", `A feed row needs these too: ${missing.join(", ")}`);
-  const entries = Object.entries(fields).sort(([a], [b]) => (a < b ? -1 : 1));
-  const [mainPhoto = "", ...otherPhotos] = fields.photos?.split("\n") ?? [];
-  return encoded({
-    title: fields.title ?? "",
-    description: fields.description ?? "",
-    "category id": fields.category ?? "",
+export function rowOf(ad: AdBody): string {
+  const [mainPhoto, ...otherPhotos] = ad.images.map(({ src = "" }) => src);
+  const cells: Record<string, string | undefined> = {
+    "vendor id": ad.vendorId,
+    status: ad.status,
+    "price type": ad.price?.priceType,
+    price: String(ad.price?.amountCents || ""),
+    "original price": ad.price?.originalAmountCents?.toString(),
+    title: ad.title,
+    // In HTML these have other spellings that look the same.
+    description: ad.description.replace(/\r\n?/g, "\n").replaceAll("\\", "&#92;"),
+    "category id": ad.categoryId,
     "image link": mainPhoto,
     "additional image link": otherPhotos.map((photo) => feedSpelling("photos", photo)).join(","),
-    attributes: entries
-      .flatMap(([name, value]) => (name.startsWith(ATTRIBUTE) ? attributePair(name, value) : []))
-      .join(","),
-    ...Object.fromEntries(
-      entries.flatMap(([name, value]) => Object.entries(TERMS.get(name)?.cells?.(value) ?? {})),
-    ),
-  });
+    attributes: ad.attributes.flatMap(attributePairs).join(","),
+    "email advertiser": ad.allowContactByEmail ? "TRUE" : "FALSE",
+    "region id": ad.regionId,
+  };
+  for (const term of TERMS.values()) {
+    const value = term.read(ad);
+    if (value !== undefined) Object.assign(cells, term.cells?.(value));
+  }
+  return COLUMNS.map((column) => cell(column, cells[column])).join("\t");
+}
+
+/** In words, what the ad has and its row would lose. An empty budget cell would lift the limit. */
+export function lostInRow(ad: AdBody): string[] {
+  const isWhole = (term: string, unstated = ""): boolean =>
+    /^(\d+|automatic|unlimited)$/.test(TERMS.get(term)?.read(ad) ?? unstated);
+  const { images, attributes, shippingOptions, price } = ad;
+  return [
+    !isWhole("cpcCents") && "a bid that is not given in whole cents",
+    !(isWhole("totalBudgetCents") && isWhole("dailyBudgetCents", "unlimited")) &&
+      "a budget that is not given in whole cents",
+    !price?.priceType && "a price of no type",
+    Boolean(price?.priceUnit) && "the price's unit",
+    PERSONAL_SALUTATIONS.includes(ad.salutation) && "a personal salutation",
+    images.some(({ src }) => !src) && "a photo without an address",
+    shippingOptions.some(({ type, costCents, time }) => type !== "PICKUP" && !(costCents && time)) &&
+      "shipping without a cost or a time",
+    ...attributes.map(({ key = "", label, locale = "nl" }) => {
+      if (!locale.startsWith("nl")) return `the attribute "${key}" in ${locale}`;
+      return label && label !== key && `the label "${label}" of the attribute "${key}"`;
+    }),
+  ].filter((loss): loss is string => Boolean(loss));
 }
 
 export function feedVendorId(offerId: string): string {
@@ -73,32 +93,4 @@ export function feedVendorId(offerId: string): string {
     throw unfit("no-vendor-id", `A feed names an ad by its vendor id, and ${offerId} has none`);
   cell("vendor id", address.vendorId);
   return address.vendorId;
-}
-
-function row({ offerId, quantity, price, fields }: FeedOffer): string {
-  refuse(quantityProblem(quantity) ?? priceProblem(price));
-  const cells: Cells = {
-    ...contentCells(fields),
-    "vendor id": cell("vendor id", feedVendorId(offerId)),
-    status: wishFor(quantity),
-    "price type": "FIXED_PRICE",
-    price: String(price.priceMinor),
-    "original price": String(price.crossedOutMinor ?? ""),
-  };
-  return COLUMNS.map((column) => cells[column] ?? "").join("\t");
-}
-
-export function renderFeed(offers: readonly FeedOffer[]): string {
-  const seen = new Set<string>();
-  const rows = offers.map((offer) => {
-    const vendorId = folded(feedVendorId(offer.offerId));
-    if (seen.has(vendorId)) throw unfit("repeated-vendor-id", `Two offers have the vendor id ${vendorId}`);
-    seen.add(vendorId);
-    try {
-      return row(offer);
-    } catch (error) {
-      throw error instanceof VendorError ? unfit(error.code, `${offer.offerId}: ${error.message}`) : error;
-    }
-  });
-  return `${[COLUMNS.join("\t"), ...rows].join("\n")}\n`;
 }

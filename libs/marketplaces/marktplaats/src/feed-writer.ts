@@ -39,9 +39,9 @@ export interface FeedValue<W extends Write, Ad> {
   /** Throws a refusal if a row cannot hold the value. Makes no request. */
   check(write: W): void | Promise<void>;
   /** A check that needs a request, made once the value is pending. */
-  checkLater?(write: W): Promise<Problem | undefined>;
+  checkLater?(write: W, ad: Ad | undefined): Promise<Problem | undefined>;
   /** `imported` says that an import which had the value has finished. Undefined if the ad differs. */
-  confirm(ad: Ad, write: W, imported: boolean): AnyVerdict | undefined;
+  confirm(ad: Ad, write: W, imported: boolean): AnyVerdict | undefined | Promise<AnyVerdict | undefined>;
 }
 
 const noteSchema = z.object({
@@ -52,6 +52,12 @@ const noteSchema = z.object({
   compared: z.boolean(),
 });
 type Note = z.infer<typeof noteSchema>;
+
+const noteKey = (kind: string, target: string): string => `pending/${kind}/${target}`;
+
+/** Makes the next look at this target's value start afresh, by reading its ad. */
+export const forgetPending = (api: Api, kind: string, target: string): Promise<void> =>
+  api.connection.cache.set(noteKey(kind, target), null, 0);
 
 async function mapFew<T, R>(items: readonly T[], run: (item: T) => Promise<R>): Promise<R[]> {
   const results: R[] = [];
@@ -65,8 +71,7 @@ export function feedWriter<W extends Write, Ad extends NamedAd>(
 ): Writer<W> {
   const { cache } = api.connection;
   const finder = new AdFinder(api, value.adSchema);
-  const keyOf = (write: W): string => `pending/${value.kind}/${write.target}`;
-  const forget = (write: W): Promise<void> => cache.set(keyOf(write), null, 0);
+  const keyOf = (write: W): string => noteKey(value.kind, write.target);
   const keep = (write: W, note: Note): Promise<void> => cache.set(keyOf(write), note, DEADLINE_MS);
 
   async function noteOn(write: W, importId: string | null): Promise<Note> {
@@ -102,9 +107,9 @@ export function feedWriter<W extends Write, Ad extends NamedAd>(
       let verdict =
         ad instanceof Unreadable
           ? unsettled(unreadableAd(ad))
-          : ad && value.confirm(ad, write, later !== undefined && state === "applied");
+          : ad && (await value.confirm(ad, write, later !== undefined && state === "applied"));
       if (!verdict && later) verdict = (explain ??= await explainer(api, later))(feedVendorId(offerId));
-      const problem = verdict ? undefined : await value.checkLater?.(write);
+      const problem = verdict || ad instanceof Unreadable ? undefined : await value.checkLater?.(write, ad);
       if (problem) verdict = { status: "rejected", ...problem };
       if (verdict) verdicts.set(write.target, verdict);
       else await keep(write, { ...note, compared: true });
@@ -116,7 +121,7 @@ export function feedWriter<W extends Write, Ad extends NamedAd>(
     feedVendorId(value.offerIdOf(write));
     await value.check(write);
     // The same value may have been pending before, with another in the feed since.
-    await forget(write);
+    await forgetPending(api, value.kind, write.target);
     return { status: "pending", ticket: TICKET };
   }
 

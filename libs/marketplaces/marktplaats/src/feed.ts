@@ -1,33 +1,34 @@
-import type {
-  ContentWrite,
-  ContentWriter,
-  OfferFeed,
-  PriceWrite,
-  PriceWriter,
-  StockWrite,
-  StockWriter,
-  Verdict,
+import {
+  type ContentWrite,
+  type ContentWriter,
+  openReadBack,
+  type PriceWrite,
+  type PriceWriter,
+  type StockWrite,
+  type StockWriter,
+  type Verdict,
 } from "@shelfsync/ports";
 
-import { type Ad, adSchema, type PricedAd, pricedAdSchema, type StockAd, stockAdSchema } from "./ad";
+import {
+  type Ad,
+  adSchema,
+  BLANK_AD,
+  type PricedAd,
+  pricedAdSchema,
+  type StockAd,
+  stockAdSchema,
+} from "./ad";
 import type { Api } from "./api";
 import { categoryProblem, knownCategoryProblem } from "./categories";
-import { announce } from "./feed-config";
-import { contentCells, renderFeed } from "./feed-row";
+import { rowOf } from "./feed-row";
 import { feedWriter } from "./feed-writer";
-import { differingFields, photoProblem } from "./fields";
+import { categoryChange, differingFields, newAdProblem, photoProblem, withFields } from "./fields";
 import { unsettled } from "./imports";
-import { comparePrice, CROSSED_OUT_IGNORED, priceProblem } from "./prices";
+import { CROSSED_OUT_IGNORED, priceOf, priceProblem, priceRules } from "./prices";
 import { refuse } from "./refusals";
 import { quantityProblem, showsQuantity, STATES, statusProblem, wishFor } from "./status";
 
 const confirmedIf = (holds: boolean): Verdict | undefined => (holds ? { status: "confirmed" } : undefined);
-
-export const createOfferFeed = (api: Api): OfferFeed => ({
-  contentType: "text/tab-separated-values; charset=utf-8",
-  render: renderFeed,
-  announce: (url, send) => announce(api, url, send),
-});
 
 export const createFeedStockWriter = (api: Api): StockWriter => ({
   ...feedWriter<StockWrite, StockAd>(api, {
@@ -51,10 +52,13 @@ export const createFeedPriceWriter = (api: Api): PriceWriter => ({
     offerIdOf: ({ target }) => target,
     valueOf: ({ priceMinor, crossedOutMinor }) => [priceMinor, crossedOutMinor],
     check: (write) => refuse(priceProblem(write)),
-    confirm(ad, write, imported) {
-      const outcome = comparePrice(ad, write);
-      if (outcome === CROSSED_OUT_IGNORED && imported) return { status: "confirmed", code: outcome };
-      return confirmedIf(outcome === "same");
+    async confirm(ad, write, imported) {
+      const shown = priceOf(ad);
+      if (shown?.priceMinor !== write.priceMinor) return undefined;
+      const showsAll = await openReadBack(api.connection.priceMemory, priceRules.keep, [write]);
+      if (showsAll(write, shown)) return { status: "confirmed" };
+      const isIgnored = imported && write.crossedOutMinor !== null && shown.crossedOutMinor === null;
+      return isIgnored ? { status: "confirmed", code: CROSSED_OUT_IGNORED } : undefined;
     },
   }),
   writesPerHour: null,
@@ -69,12 +73,16 @@ export const createFeedContentWriter = (api: Api): ContentWriter =>
     offerIdOf: ({ target }) => target,
     valueOf: ({ fields }) => Object.entries(fields).sort(([a], [b]) => (a < b ? -1 : 1)),
     async check({ fields }) {
-      contentCells(fields);
-      refuse(await knownCategoryProblem(api, fields.category ?? "", fields));
+      rowOf(withFields(BLANK_AD, fields));
+      if (fields.category) refuse(await knownCategoryProblem(api, fields.category, fields));
     },
-    checkLater: ({ fields }) => categoryProblem(api, fields.category ?? "", fields),
+    async checkLater({ fields }, ad) {
+      const { category = ad?.categoryId ?? "" } = fields;
+      const problem = ad ? categoryChange(ad, fields) : newAdProblem(fields, "feed");
+      return problem ?? (await categoryProblem(api, category, fields));
+    },
     confirm(ad, { fields }) {
-      // A rejection would take the content out of the feed, and a feed with a row missing is withheld.
+      // A rejection would take the rest of the content out of the feed too.
       const problem = photoProblem(ad, fields);
       return problem ? unsettled(problem) : confirmedIf(differingFields(ad, fields, "feed").length === 0);
     },

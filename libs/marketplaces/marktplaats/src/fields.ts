@@ -8,21 +8,21 @@ import { ATTRIBUTE } from "./render-content";
 import { TERMS } from "./terms";
 
 const DOWNLOAD_FAILED = "ERROR";
+/** Every click costs the seller money, so neither the bid nor the budget has a default. */
+const REQUIRED = ["title", "description", "category", "cpcCents", "totalBudgetCents"];
 
 /** Its translations are left alone. */
 const isOurs = ({ key = "", locale = "nl" }: Attribute, name: string): boolean =>
   ATTRIBUTE + key === name && locale.startsWith("nl");
 
-function withAttribute(ad: AdBody, name: string, text: string): Attribute[] {
+function withAttribute({ attributes }: AdBody, name: string, text: string): Attribute[] {
   const key = name.slice(ATTRIBUTE.length);
-  const label = ad.attributes.find((attribute) => isOurs(attribute, name))?.label ?? key;
   const typed = text.includes("\n")
     ? { type: "LIST", value: text.split("\n") }
     : { type: "STRING", value: text };
-  return [
-    ...ad.attributes.filter((attribute) => !isOurs(attribute, name)),
-    { key, label, locale: "nl", ...typed },
-  ];
+  const index = attributes.findIndex((attribute) => isOurs(attribute, name));
+  const { label = key, locale = "nl" } = attributes[index] ?? {};
+  return attributes.toSpliced(index < 0 ? attributes.length : index, 1, { key, label, locale, ...typed });
 }
 
 function change(ad: AdBody, name: string, value: string): Partial<AdBody> | undefined {
@@ -33,8 +33,26 @@ function change(ad: AdBody, name: string, value: string): Partial<AdBody> | unde
   return TERMS.get(name)?.write(ad, value);
 }
 
+/** A field that the ad shows already stays in the seller's spelling. */
 export const withFields = (ad: AdBody, fields: Fields): AdBody =>
-  Object.entries(fields).reduce((body, [name, value]) => ({ ...body, ...change(body, name, value) }), ad);
+  Object.entries(fields).reduce(
+    (body, [name, value]) => (shown(body, name) === value ? body : { ...body, ...change(body, name, value) }),
+    ad,
+  );
+
+export const categoryChange = (
+  { categoryId }: AdBody,
+  { category = categoryId }: Fields,
+): Problem | undefined =>
+  category === categoryId
+    ? undefined
+    : { code: "2012", message: `The ad is in category ${categoryId}, which cannot change` };
+
+export function newAdProblem(fields: Fields, via: "api" | "feed"): Problem | undefined {
+  const missing = [...REQUIRED, ...(via === "api" ? ["postcode"] : [])].filter((name) => !fields[name]);
+  if (missing.length === 0) return undefined;
+  return { code: "missing-field", message: `A new ad needs these too: ${missing.join(", ")}` };
+}
 
 function shown(ad: AdBody, name: string): string {
   if (name === "title") return ad.title;

@@ -12,12 +12,8 @@ import { type Api, createApi } from "./api";
 import { createContentWriter, createPriceWriter, createStockWriter } from "./api-writers";
 import { consent } from "./consent";
 import { createDirectory } from "./directory";
-import {
-  createFeedContentWriter,
-  createFeedPriceWriter,
-  createFeedStockWriter,
-  createOfferFeed,
-} from "./feed";
+import { createFeedContentWriter, createFeedPriceWriter, createFeedStockWriter } from "./feed";
+import { createOfferFeed } from "./offer-feed";
 import { priceRules } from "./prices";
 import { createProbes } from "./probes";
 import { createPublisher } from "./publisher";

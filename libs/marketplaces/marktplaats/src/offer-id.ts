@@ -2,6 +2,7 @@
 // An ad without one is `ad:` and its number. A vendor id that looks like that gets `vendor:` in front.
 import { isNumericId, type Offer } from "@shelfsync/ports";
 
+import type { NamedAd } from "./ad";
 import { isVendorId, skuOf } from "./vendor-id";
 
 export type Address = { readonly vendorId: string } | { readonly adId: string };
@@ -18,6 +19,9 @@ export function offerAt(address: Address): Offer {
 
 /** A URL cannot name "." or "..", so such an ad goes by its number. */
 export const isAddressable = (vendorId: string): boolean => isVendorId(vendorId) && !/^\.\.?$/.test(vendorId);
+
+export const offerOf = ({ id, vendorId = "" }: Pick<NamedAd, "id" | "vendorId">): Offer =>
+  offerAt(isAddressable(vendorId) ? { vendorId } : { adId: id });
 
 export function addressOf(offerId: string): Address | undefined {
   if (offerId.startsWith("ad:"))

@@ -7,13 +7,13 @@ import {
   VendorError,
 } from "@shelfsync/ports";
 
-import { type AdBody, type NamedAd, namedAdSchema, requestBodyOf } from "./ad";
+import { type AdBody, BLANK_AD, type NamedAd, namedAdSchema, requestBodyOf } from "./ad";
 import { AdFinder } from "./ad-finder";
 import { type Api, beforeWriting, Refusal } from "./api";
 import { categoryProblem } from "./categories";
 import { readUser } from "./directory";
-import { contentCells } from "./feed-row";
-import { withFields } from "./fields";
+import { rowOf } from "./feed-row";
+import { newAdProblem, withFields } from "./fields";
 import { isAddressable, offerAt } from "./offer-id";
 import { priceProblem, withPrice } from "./prices";
 import { readable, refuse, unfit } from "./refusals";
@@ -21,8 +21,6 @@ import { renderContent } from "./render-content";
 import { isDeleted } from "./status";
 import { markedVendorId, skuOf, vendorIdOf } from "./vendor-id";
 
-/** Every click costs the seller money, so neither the bid nor the budget has a default. */
-const REQUIRED = ["title", "description", "category", "cpcCents", "totalBudgetCents"];
 const DUPLICATE_VENDOR_ID = "2025";
 
 interface Place {
@@ -55,9 +53,8 @@ async function checkedFields(api: Api, { content, price }: NewOffer): Promise<Fi
   const rendered = renderContent(content);
   if ("problem" in rendered) throw unfit(rendered.problem.code, rendered.problem.message);
   const { fields } = rendered;
-  const missing = [...REQUIRED, ...(api.via === "api" ? ["postcode"] : [])].filter((name) => !fields[name]);
-  if (missing.length > 0) throw unfit("missing-field", `A new ad needs these too: ${missing.join(", ")}`);
-  if (api.via === "feed") contentCells(fields);
+  refuse(newAdProblem(fields, api.via));
+  if (api.via === "feed") rowOf(withFields(BLANK_AD, fields));
   refuse(priceProblem(price) ?? (await categoryProblem(api, fields.category ?? "", fields)));
   return fields;
 }
@@ -65,21 +62,7 @@ async function checkedFields(api: Api, { content, price }: NewOffer): Promise<Fi
 async function newAd(api: Api, vendorId: string, fields: Fields): Promise<AdBody> {
   const sellerName = fields.sellerName ?? (await readUser(api)).sellerName;
   if (sellerName === undefined) throw unfit("missing-field", "A new ad needs these too: sellerName");
-  const blank: AdBody = {
-    title: "",
-    description: "",
-    categoryId: "",
-    vendorId,
-    sellerName,
-    status: "PAUSED",
-    salutation: "COMPANY",
-    // The total, which is required, caps the days too.
-    budgets: { daily: { limitMicros: "UNLIMITED" } },
-    images: [],
-    attributes: [],
-    shippingOptions: [],
-  };
-  return withFields(blank, fields);
+  return withFields({ ...BLANK_AD, vendorId, sellerName }, fields);
 }
 
 export function createPublisher(api: Api): Publisher {

@@ -62,7 +62,9 @@ const optionOf = (ad: AdBody, type: string): ShippingOption | undefined =>
   ad.shippingOptions.find((option) => option.type === type);
 
 const withOption = (ad: AdBody, option: ShippingOption): Partial<AdBody> => ({
-  shippingOptions: [...ad.shippingOptions.filter(({ type }) => type !== option.type), option],
+  shippingOptions: optionOf(ad, option.type)
+    ? ad.shippingOptions.map((old) => (old.type === option.type ? option : old))
+    : [...ad.shippingOptions, option],
 });
 
 export const TERMS: ReadonlyMap<string, Term> = new Map(

@@ -21,6 +21,7 @@ const ERASED = [
   "delivery.account_faults",
   "delivery.breaker_moves",
   "delivery.unknown_offers",
+  "delivery.feed_gaps",
   "delivery.unreadable_replies",
   "catalog.unclear_items",
   "api.consents",

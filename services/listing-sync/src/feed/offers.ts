@@ -1,80 +1,79 @@
-// What goes in an account's feed. A marketplace takes an offer that the feed lacks off sale, so this gives all or nothing.
+// What Shelfsync may say in an account's feed. Whatever it may not, the feed carries as the marketplace has it.
 
 import type { AccountKey, Sql } from "@shelfsync/catalog";
-import type { ContentDetail } from "@shelfsync/delivery";
-import { VendorError, type FeedOffer, type OfferFeed, type Price } from "@shelfsync/ports";
+import {
+  laneValues,
+  permitted,
+  type ContentDetail,
+  type LedgerKind,
+  type PriceDetail,
+} from "@shelfsync/delivery";
+import type { FeedOffer, SoldOut } from "@shelfsync/ports";
 
-export interface FeedRow {
-  readonly offerId: string;
-  readonly sku: string;
-  /** Stock, price and content are all live. */
-  readonly live: boolean;
-  /** Each is null until its lane has let a value through. */
-  readonly quantity: number | null;
-  readonly price: Price | null;
-  readonly content: ContentDetail | null;
-  /** Published by us, and not yet seen on the marketplace. */
-  readonly unborn: boolean;
-}
+/** The most active of the account's modes, or `off` under a stop. */
+export type FeedMode = "off" | "dry-run" | "live";
 
-export type FeedContents = { readonly offers: readonly FeedOffer[] } | { readonly withheld: string };
-
-export function feedContents(stopped: boolean, rows: readonly FeedRow[]): FeedContents {
-  if (stopped) return { withheld: "The account is switched off" };
-  const notLive = rows.find((row) => !row.live);
-  if (notLive) return { withheld: `Stock, price and content are not all live for ${notLive.sku}` };
-  const offers: FeedOffer[] = [];
-  for (const { offerId, sku, quantity, price, content, unborn } of rows) {
-    if (quantity !== null && price && content)
-      offers.push({ offerId, quantity, price, fields: content.fields });
-    // Leaving out what should not be on sale anyway changes nothing, and keeps it from blocking others' sell-outs.
-    else if (quantity !== 0 && !unborn)
-      return {
-        withheld: `${sku} has no ${quantity === null ? "stock figure" : price ? "content" : "price"} that may be sent`,
-      };
-  }
-  // An empty feed takes everything off sale, which is right only if everything is to be.
-  const allZero = rows.length > 0 && rows.every((row) => row.quantity === 0);
-  return offers.length > 0 || allZero ? { offers } : { withheld: "No listing is ready" };
-}
-
-/** The newest value that a lane has let through. Under a control it is the confirmed one, and only zeros are news. */
-const latest = (row: string, column: string): string =>
-  `coalesce(CASE WHEN NOT restricted THEN ${row}.accepted_${column} END, ${row}.confirmed_${column})`;
-
-/** Throws a VendorError that says why, where the feed cannot be whole. */
-export async function renderWholeFeed(sql: Sql, account: AccountKey, feed: OfferFeed): Promise<string> {
-  const contents = await readFeed(sql, account);
-  if ("withheld" in contents) throw new VendorError("not-sent", "feed-withheld", contents.withheld);
-  return feed.render(contents.offers);
-}
-
-async function readFeed(sql: Sql, { tenantId, account }: AccountKey): Promise<FeedContents> {
-  const control = "SELECT FROM catalog.account_controls c WHERE (c.tenant_id, c.account) = ($1, $2)";
-  const rows = await sql.rows<FeedRow & { stopped: boolean }>(
-    `SELECT o.offer_id AS "offerId", o.sku, stopped,
-       'live' = ALL(ARRAY[coalesce(l.stock_mode, a.stock_mode), coalesce(l.price_mode, a.price_mode),
-                          coalesce(l.content_mode, a.content_mode)]::text[]) AS live,
-       CASE WHEN l.sku IS NULL THEN 0 ELSE (SELECT max(CASE WHEN s.value = 0 AND s.stage = 'send' THEN 0 ELSE ${latest("s", "value")} END)
-        FROM catalog.known_locations k
-        JOIN delivery.ledger s ON (s.kind, s.tenant_id, s.account, s.target) = ('stock', $1, $2, k.location || '/' || l.offer_id)
-        WHERE (k.tenant_id, k.account) = ($1, $2)) END AS quantity,
-       coalesce(${latest("p", "detail")}, p.observed_detail) AS price, ${latest("c", "detail")} AS content,
-       p.observed_value IS NULL AND p.confirmed_at IS NULL AND EXISTS (
-         SELECT FROM catalog.publications r WHERE (r.tenant_id, r.account, r.sku, r.offer_id) = ($1, $2, l.sku, l.offer_id)) AS unborn
-     FROM catalog.accounts a
-     CROSS JOIN LATERAL (
-       SELECT EXISTS (${control} AND c.action = 'stop') OR a.detached IS NOT DISTINCT FROM 'leave' AS stopped,
-              EXISTS (${control}) OR a.detached IS NOT NULL AS restricted) controls
-     JOIN catalog.known_offers o ON (o.tenant_id, o.account) = ($1, $2)
-     LEFT JOIN catalog.listings l ON (l.tenant_id, l.account, l.offer_id) = ($1, $2, o.offer_id)
-     LEFT JOIN delivery.ledger p ON (p.kind, p.tenant_id, p.account, p.target) = ('price', $1, $2, l.price_target)
-     LEFT JOIN delivery.ledger c ON (c.kind, c.tenant_id, c.account, c.target) = ('content', $1, $2, l.offer_id)
-     WHERE (a.tenant_id, a.id) = ($1, $2) ORDER BY o.offer_id`,
+export async function readFeedMode(sql: Sql, { tenantId, account }: AccountKey): Promise<FeedMode> {
+  const [row] = await sql.rows<{ mode: FeedMode }>(
+    `SELECT CASE WHEN 'live' = ANY(modes) THEN 'live' WHEN 'dry-run' = ANY(modes) THEN 'dry-run' ELSE 'off' END AS mode
+     FROM catalog.accounts a, LATERAL (SELECT ARRAY[a.stock_mode, a.price_mode, a.content_mode]::text[] AS modes) m
+     WHERE (a.tenant_id, a.id) = ($1, $2) AND a.detached IS DISTINCT FROM 'leave'
+       AND NOT EXISTS (SELECT FROM catalog.account_controls c WHERE (c.tenant_id, c.account, c.action) = ($1, $2, 'stop'))`,
     [tenantId, account],
   );
-  return feedContents(
-    rows.some((row) => row.stopped),
-    rows,
+  return row?.mode ?? "off";
+}
+
+interface Passed<Detail> extends SoldOut {
+  readonly value: number;
+  readonly detail: Detail;
+}
+
+/**
+ * The newest value of each target that its lane has let through, and that modes and controls allow (G11). A zero does
+ * not wait for its lane. A retired target counts until its last write is confirmed, and is then the seller's again.
+ */
+function readPassed<Detail>(
+  sql: Sql,
+  account: AccountKey,
+  kind: LedgerKind,
+  target?: string,
+): Promise<Passed<Detail>[]> {
+  return sql.rows(
+    `SELECT l.target, l.offer_id AS "offerId", passed.value, passed.detail
+     FROM delivery.ledger l, LATERAL (
+       SELECT value, detail FROM (VALUES
+         (1, l.value, CASE WHEN l.kind = 'stock' AND l.value = 0 AND l.stage = 'send' THEN l.detail END),
+         (2, l.accepted_value, l.accepted_detail),
+         (3, l.confirmed_value, l.confirmed_detail)) AS candidate(rank, value, detail)
+       WHERE detail IS NOT NULL ORDER BY rank LIMIT 1) passed
+     WHERE (l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND ($4::text IS NULL OR l.target = $4)
+       AND l.mode = 'live' AND (NOT l.retired OR l.dirty_since IS NOT NULL) AND ${permitted(kind, "passed.value")}
+     ORDER BY l.offer_id, passed.value`,
+    [...laneValues({ ...account, kind }), target ?? null],
   );
+}
+
+export async function readFeedOffers(sql: Sql, account: AccountKey): Promise<FeedOffer[]> {
+  const offers = new Map<string, FeedOffer>();
+  const set = (offerId: string, values: Omit<FeedOffer, "offerId">): void =>
+    void offers.set(offerId, { ...offers.get(offerId), ...values, offerId });
+  for (const { offerId, detail } of await readPassed<ContentDetail>(sql, account, "content"))
+    set(offerId, { fields: detail.fields });
+  for (const { offerId, detail } of await readPassed<PriceDetail>(sql, account, "price"))
+    set(offerId, { price: detail });
+  // Of an offer's several locations, the fullest comes last.
+  for (const { offerId, value } of await readPassed(sql, account, "stock")) set(offerId, { quantity: value });
+  return [...offers.values()];
+}
+
+export async function readSoldOut(sql: Sql, account: AccountKey): Promise<SoldOut[]> {
+  const fullest = new Map((await readPassed(sql, account, "stock")).map((row) => [row.offerId, row]));
+  return [...fullest.values()].flatMap(({ target, offerId, value }) =>
+    value === 0 ? { target, offerId } : [],
+  );
+}
+
+export async function isSoldOut(sql: Sql, account: AccountKey, { target }: SoldOut): Promise<boolean> {
+  return (await readPassed(sql, account, "stock", target))[0]?.value === 0;
 }

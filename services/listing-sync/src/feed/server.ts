@@ -3,11 +3,11 @@ import { createServer, type ServerResponse } from "node:http";
 
 import { openKeyring, readConnectedAccounts, type Database } from "@shelfsync/catalog";
 import { AccountFaults, openVendorLink, readVendorSettings } from "@shelfsync/delivery";
-import { VendorError, type HasCredentials, type HasFeed } from "@shelfsync/ports";
+import type { HasCredentials, HasFeed } from "@shelfsync/ports";
 import { meter, type HttpSettings, type Service } from "@shelfsync/runtime";
 
 import { claimedAccount, isFeedPath } from "./address";
-import { renderWholeFeed } from "./offers";
+import { renderLiveFeed, withheld } from "./file";
 
 const fetches = meter().createCounter("shelfsync_feed_fetches", {
   description: "Requests for a feed, by HTTP status.",
@@ -52,13 +52,11 @@ export async function serveFeeds(
       "feed",
     );
     try {
-      const text = await renderWholeFeed(database, account, feed);
+      const text = await renderLiveFeed(database, account, feed);
       await faults.succeeded();
       return { type: feed.contentType, text };
     } catch (error) {
-      await faults.failed(
-        new VendorError("not-sent", "feed-withheld", error instanceof Error ? error.message : String(error)),
-      );
+      await faults.failed(withheld(error instanceof Error ? error.message : String(error)));
       return 503;
     }
   }
