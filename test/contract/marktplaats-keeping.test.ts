@@ -1,5 +1,5 @@
 // We change only what we manage: what Marktplaats's feed and calls leave of the seller's own.
-import type { Price } from "@shelfsync/ports";
+import { type Price, VendorError } from "@shelfsync/ports";
 
 import { adDesk, eur, feedDesk, fieldsOf, stock } from "./support/marktplaats";
 
@@ -111,6 +111,15 @@ test("a sell-out goes by a call once, and is then confirmed without an import", 
   expect([await takeOffSale(), await takeOffSale()]).toEqual([["PAN"], []]);
   expect([await desk.shown("PAN"), await desk.shown("OVEN")]).toEqual([0, 1]);
   expect(await desk.settleStock("PAN", 0)).toEqual({ status: "confirmed" });
+});
+
+test("one ad's failing call does not keep the next on sale", async () => {
+  const desk = await feedDesk();
+  const fail = () => Promise.reject(new VendorError("unknown", "1000", "Internal error"));
+  const paused = await desk.feed.takeOffSale([stock("OVEN", 0), stock("PAN", 0)], ({ offerId }) =>
+    offerId === "OVEN" ? fail : desk.connection.call,
+  );
+  expect([paused, await desk.shown("PAN")]).toEqual([["PAN"], 0]);
 });
 
 test.each(["api", "feed"])(

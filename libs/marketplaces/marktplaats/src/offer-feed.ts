@@ -66,8 +66,12 @@ export function createOfferFeed(api: Api): OfferFeed {
         const ad = ads.get(offer.offerId);
         if (!ad || (!(ad instanceof Unreadable) && showsQuantity(ad.status ?? "", 0))) continue;
         const write = { ...offer, location: "default", quantity: 0, urgent: true };
-        const verdicts = await writer.write([write], sendFor(offer));
-        if (verdicts.get(offer.target)?.status === "confirmed") paused.push(offer.offerId);
+        // One ad's fault must not keep the next on sale. Its own value stays pending, and so is seen and tried again.
+        const verdicts = await writer.write([write], sendFor(offer)).catch((error: unknown) => {
+          if (!(error instanceof VendorError) || error.kind === "account") throw error;
+        });
+        if (verdicts?.get(offer.target)?.status !== "confirmed") continue;
+        paused.push(offer.offerId);
         await forgetPending(api, "stock", offer.target);
       }
       return paused;
