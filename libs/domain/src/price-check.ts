@@ -2,9 +2,10 @@
 
 import { formatMoney } from "./money";
 import { isWithinStep, type Hold, type Price, type PriceDecision } from "./price";
+import { sparesWrite, type ReadPrice } from "./price-extras";
 import { STEP_WINDOW_HOURS, stepsFromLast, stepsFromRecent, type Step, type StepPrice } from "./price-steps";
 
-export interface ObservedPrice extends Price {
+export interface ObservedPrice extends ReadPrice {
   readonly mixed: boolean;
   /** The marketplace's own promotion that has rewritten the price. A write would end it. */
   readonly marketplacePromotion?: {
@@ -54,8 +55,10 @@ export function checkPrice(facts: PriceFacts): PriceCheck {
     return { kind: "promoted", promotionName: observed.marketplacePromotion.name };
   const step = approved ? null : stepHold(facts);
   if (step) return { kind: "hold", hold: step };
-  const shown = observed ?? confirmed;
-  if (settled && shown && isSamePrice(shown, wanted) && !observed?.mixed) return { kind: "already-shown" };
+  const isShown = observed
+    ? sparesWrite(observed, wanted, confirmed) && !observed.mixed
+    : confirmed && isSamePrice(confirmed, wanted);
+  if (settled && isShown) return { kind: "already-shown" };
   const promotionEnds = !!confirmed?.promotion && wanted.promotion === null;
   return {
     kind: "send",
@@ -64,6 +67,7 @@ export function checkPrice(facts: PriceFacts): PriceCheck {
   };
 }
 
+/** For two prices of ours. What a marketplace shows is compared by `showsPrice`. */
 export function isSamePrice(a: Price, b: Price): boolean {
   return (
     a.priceMinor === b.priceMinor && a.crossedOutMinor === b.crossedOutMinor && a.currency === b.currency

@@ -18,7 +18,7 @@ export type Extras = Readonly<Partial<Record<ExtraName, number>>>;
 
 /** What we want a target to show. A null crossed-out price means that we have none, and the seller's stays. */
 export interface WantedPrice extends Price {
-  /** The price before the marketplace's rounding, if that differs and would pass the guards too. */
+  /** The price before the marketplace's rounding, if the guards judge that alike. */
   readonly unroundedMinor?: number | null;
 }
 
@@ -120,6 +120,21 @@ export function showsPrice(keep: Keep, live: ShownPrice, wanted: WantedPrice, ow
     showsOurPart(live, wanted) &&
     (isSameExtras(shown, own) || isSameExtras(shown, extrasOf(keep(wanted, own))))
   );
+}
+
+/** A read-back, with the seller's figures if they are not those that show. */
+export interface ReadPrice extends ShownPrice {
+  readonly own?: Extras;
+}
+
+export function withOwnExtras<Live extends ShownPrice>(live: Live, own: Extras): Live & ReadPrice {
+  return isSameExtras(extrasOf(live), own) ? live : { ...live, own };
+}
+
+/** Whether a read-back spares a write. A displaced figure may be due back, which the writer will know. */
+export function sparesWrite(read: ReadPrice, wanted: WantedPrice, confirmed: Price | null): boolean {
+  const mayShowOurs = read.own !== undefined || (confirmed?.crossedOutMinor ?? null) !== null;
+  return showsOurPart(read, wanted) && (wanted.crossedOutMinor !== null || !mayShowOurs);
 }
 
 export interface PricePlan {

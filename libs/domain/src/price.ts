@@ -69,6 +69,8 @@ export interface Hold {
 export interface PriceDecision extends Price {
   /** What steps are measured on: the price, or during a checked promotion the price that it will return to. */
   readonly basisMinor: number;
+  /** The price before the marketplace's rounding, if the guards judge that alike. A target that shows it needs no write. */
+  readonly unroundedMinor?: number | null;
   readonly promotion: string | null;
   /** Why nothing may be sent. The price is 0 if there is none that a person could approve. */
   readonly hold: Hold | null;
@@ -102,7 +104,10 @@ export function decidePrice(
       `Listings that share one price want different ones: ${prices.slice(0, 10).join(", ")}`,
     );
   }
-  return decisions.find((decision) => decision.hold) ?? first;
+  const decision = decisions.find(({ hold }) => hold) ?? first;
+  return decisions.every(({ unroundedMinor }) => unroundedMinor === first.unroundedMinor)
+    ? decision
+    : { ...decision, unroundedMinor: null };
 }
 
 function decideListing(listing: ListingPricing, account: AccountPricing, round: Round): PriceDecision {
@@ -131,11 +136,16 @@ function decideListing(listing: ListingPricing, account: AccountPricing, round: 
   const price = best
     ? round({ priceMinor: best.priceMinor, crossedOutMinor: regularMinor, currency })
     : regular;
+  const hold = guardBounds(price.priceMinor, listing, account);
+  const unroundedMinor = best?.priceMinor ?? regularMinor;
+  const mayStayUnrounded =
+    unroundedMinor !== price.priceMinor && guardBounds(unroundedMinor, listing, account)?.code === hold?.code;
   return {
     ...price,
+    ...(mayStayUnrounded && { unroundedMinor }),
     basisMinor: best?.promotion.checked ? regular.priceMinor : price.priceMinor,
     promotion: best?.promotion.id ?? null,
-    hold: guardBounds(price.priceMinor, listing, account),
+    hold,
   };
 }
 

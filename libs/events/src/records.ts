@@ -40,6 +40,7 @@ export interface DesiredPriceRecord extends DesiredRecord {
   readonly crossedOutMinor: number | null;
   readonly currency: string;
   readonly basisMinor: number;
+  readonly unroundedMinor?: number | null;
   readonly maxStepPercent: number;
   readonly promotion: string | null;
   readonly hold: { readonly code: string; readonly message: string } | null;

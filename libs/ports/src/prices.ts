@@ -53,7 +53,7 @@ export interface PriceReader {
   quarantined(): Promise<ReadonlySet<string>>;
   /**
    * Where the marketplace's promotions rewrite the seller's own price: the targets whose difference a promotion
-   * explains, each with its name. Writing our price back would end it.
+   * explains, each with its name. Writing our price back would end it, or be hidden by it.
    */
   promoted?(differences: readonly PriceDifference[], now: Date): Promise<ReadonlyMap<string, string>>;
 }

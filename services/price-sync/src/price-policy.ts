@@ -10,7 +10,7 @@ import {
   type LanePolicy,
   type PriceDetail,
 } from "@shelfsync/delivery";
-import type { PriceReader, PriceWrite, PriceWriter } from "@shelfsync/ports";
+import type { PriceReader, PriceRules, PriceWrite, PriceWriter } from "@shelfsync/ports";
 
 import { selectUnchecked } from "./unchecked";
 import { vetPrice } from "./vet";
@@ -18,14 +18,15 @@ import { vetPrice } from "./vet";
 const HOUR_MS = 3_600_000;
 
 function toWrite({ target, detail, previousValue }: DueRow): PriceWrite {
-  const { priceMinor, crossedOutMinor, currency } = detail as PriceDetail;
-  return { target, priceMinor, crossedOutMinor, currency, previousMinor: previousValue };
+  const { priceMinor, crossedOutMinor, unroundedMinor, currency } = detail as PriceDetail;
+  return { target, priceMinor, crossedOutMinor, unroundedMinor, currency, previousMinor: previousValue };
 }
 
 export function pricePolicy(
   context: AccountContext,
   writer: PriceWriter,
   reader: PriceReader,
+  rules: PriceRules,
   coupling: Coupling | undefined,
 ): LanePolicy<PriceWrite> {
   const { database, account } = context;
@@ -42,7 +43,7 @@ export function pricePolicy(
     );
     // A first price is measured against the live one, and a promotion may have ended. These come round again.
     const unread = rows.filter((row) => row.needsRead);
-    if (unread.length > 0) await savePriceReading(context, unread, await readPrices(context, reader, unread));
+    if (unread.length > 0) await savePriceReading(context, unread, await readPrices(context, reader, rules, unread));
     return rows.length > 0;
   }
 

@@ -6,8 +6,8 @@ import {
   type Decision,
   type PriceDetail,
 } from "@shelfsync/delivery";
-import { formatPrice, isSamePrice } from "@shelfsync/domain";
-import type { PriceReader } from "@shelfsync/ports";
+import { formatPrice, showsOurPart } from "@shelfsync/domain";
+import type { PriceReader, PriceRules } from "@shelfsync/ports";
 
 import { recordFindings, type Finding } from "./findings";
 import type { Pace } from "./passes";
@@ -17,17 +17,18 @@ import type { SettledRow } from "./rows-to-read";
 export async function readBackPrices(
   context: AccountContext,
   reader: PriceReader,
+  rules: PriceRules,
   rows: readonly SettledRow[],
   pace: Pace,
 ): Promise<void> {
-  const reading = await readPrices(context, reader, rows);
+  const reading = await readPrices(context, reader, rules, rows);
   const sightings = rows.map((row) => ({
     row,
     wanted: row.detail as PriceDetail,
     shown: reading.shown.get(row.target),
   }));
   const seen = sightings.flatMap(({ shown, ...rest }) =>
-    shown ? [{ ...rest, shown, agrees: isSamePrice(shown, rest.wanted) && !shown.mixed }] : [],
+    shown ? [{ ...rest, shown, agrees: reading.agreeing.has(rest.row.target) }] : [],
   );
   // Our price would end the seller's promotion. The difference is drift again once that is over.
   const differing = seen.filter(
@@ -92,7 +93,7 @@ export async function readBackPrices(
     .filter((each) => !isQuarantined(each))
     .map(({ row, shown, wanted }) => ({
       row,
-      message: `It shows ${formatPrice(shown)}${shown.mixed ? " and others" : ""} instead of ${formatPrice(wanted)}`,
+      message: showsOurPart(shown, wanted) && !shown.mixed ? `It shows ${formatPrice(shown)}, and not all that the seller had set beside it` : `It shows ${formatPrice(shown)}${shown.mixed ? " and others" : ""} instead of ${formatPrice(wanted)}`,
     }));
   await repairDrift(context, "price", drifts, pace, reading.readAt);
 }

@@ -46,7 +46,7 @@ export async function start(service: Service): Promise<void> {
       await Promise.all([
         keepReading(context, "stock", (rows, pace) => readBackStock(context, stock, rows, pace)),
         keepReading(context, "price", (rows, pace) =>
-          readBackPrices(context, marketplace.priceReader(link), rows, pace),
+          readBackPrices(context, marketplace.priceReader(link), marketplace.priceRules, rows, pace),
         ),
         contentReader &&
           keepReading(context, "content", (rows) => readBackContent(context, contentReader, rows)),

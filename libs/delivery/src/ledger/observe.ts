@@ -7,6 +7,8 @@ export interface Observation {
   /** Null if the marketplace said nothing of the target. */
   readonly value: number | null;
   readonly detail: object | null;
+  /** The wanted value that it counts as, where the marketplace shows that one a little differently. */
+  readonly standsFor?: number;
 }
 
 /** Stores what a read-back that began at `readAt` found. Sent, accepted and observed are three facts (G3). */
@@ -18,8 +20,8 @@ export async function saveObservations(
 ): Promise<void> {
   await sql.rows(
     `WITH n AS MATERIALIZED (
-       SELECT l.kind, l.tenant_id, l.account, n.*, n.value IS NOT DISTINCT FROM l.value AS agrees
-       FROM ${lockingRows("json_to_recordset($4) AS n(target text, value bigint, detail jsonb)")})
+       SELECT l.kind, l.tenant_id, l.account, n.*, coalesce(n."standsFor", n.value) IS NOT DISTINCT FROM l.value AS agrees
+       FROM ${lockingRows("json_to_recordset($4) AS n(target text, value bigint, detail jsonb, \"standsFor\" bigint)")})
      UPDATE delivery.ledger l SET observed_value = n.value, observed_detail = n.detail, observed_at = $5,
        agreed_at = CASE WHEN agrees THEN $5 ELSE l.agreed_at END,
        contested = l.contested AND (agrees AND l.agreed_at > l.confirmed_at) IS NOT TRUE,

@@ -1,4 +1,4 @@
-import { keepBeside } from "@shelfsync/domain";
+import { keepBeside, withExtras } from "@shelfsync/domain";
 import type { LivePrice, Price, PriceReader, PriceRules, PriceWrite, PriceWriter } from "@shelfsync/ports";
 import { z } from "zod";
 
@@ -56,14 +56,21 @@ export const currencyProblem = (store: Store, { currency }: Price): string | und
     ? undefined
     : `This store sells in ${store.currency}, and the price is in ${currency}`;
 
-function livePrice({ offers, store }: Listing): LivePrice | undefined {
+function livePrice(listing: Listing): LivePrice | undefined {
+  const { offers, store } = listing;
   const price = offers.find(
     ({ marketplaceId, offerType, audience }) =>
       marketplaceId === store.id && offerType === "B2C" && (audience?.value ?? "ALL") === "ALL",
   )?.price;
   const priceMinor = price && toMinor(price.amount, price.currencyCode);
   if (!price || priceMinor === undefined) return undefined;
-  return { priceMinor, crossedOutMinor: null, currency: price.currencyCode, mixed: false };
+  const [entry, currency] = [consumerEntry(listing), price.currencyCode];
+  const extras = withExtras({
+    minimumMinor: scheduledMinor(entry?.minimum_seller_allowed_price, currency),
+    maximumMinor: scheduledMinor(entry?.maximum_seller_allowed_price, currency),
+    saleMinor: scheduledMinor(entry?.discounted_price, currency),
+  });
+  return { priceMinor, crossedOutMinor: null, currency, mixed: false, ...extras };
 }
 
 export function createPriceWriter(api: Api): PriceWriter {
@@ -120,5 +127,15 @@ export function createPriceReader(api: Api): PriceReader {
       return prices;
     },
     quarantined: () => Promise.resolve(new Set()),
+    // The seller's sale price over our own is no drift. It ends by itself, and no write of ours would end it.
+    async promoted(differences) {
+      const onSale = differences.filter(({ shown }) => shown.priceMinor === shown.extras?.saleMinor);
+      const listings = await readListings(api, onSale.map(({ target }) => target), (id) => placeInStore(id, api.home));
+      const overOurs = onSale.filter(({ target, wanted }) => {
+        const listing = listings.get(target);
+        return listing && scheduledMinor(consumerEntry(listing)?.our_price, wanted.currency) === wanted.priceMinor;
+      });
+      return new Map(overOurs.map(({ target }) => [target, "Sale price in Seller Central"]));
+    },
   };
 }

@@ -24,6 +24,6 @@ export const ozon = {
   orderFeed: (connection) => createOrderFeed(createApi(connection), connection.speed),
   returnFeed: (connection) => createReturnFeed(createApi(connection)),
   priceRules,
-  priceWriter: (connection) => createPriceWriter(createApi(connection), connection.speed),
+  priceWriter: (connection) => createPriceWriter(createApi(connection), connection),
   priceReader: (connection) => createPriceReader(createApi(connection)),
 } satisfies HasDirectory & HasStock & HasOrders & HasPrices;

@@ -1,4 +1,5 @@
 // A price goes out as decimal strings in major units, and comes back as JSON numbers.
+import { isSamePrice, type ShownPrice, withExtras } from "@shelfsync/domain";
 import { lenient, type LivePrice, type Price } from "@shelfsync/ports";
 import { z } from "zod";
 
@@ -6,26 +7,25 @@ import { priceRules } from "./price-rules";
 
 export interface WirePrice {
   readonly price: string;
-  readonly old_price: string;
+  readonly old_price?: string;
+  readonly min_price?: string;
   readonly currency_code: string;
 }
 
-export function samePrice(a: Price, b: Price): boolean {
-  return (
-    a.priceMinor === b.priceMinor && a.crossedOutMinor === b.crossedOutMinor && a.currency === b.currency
-  );
+/** Positive and rounded, so that nothing is sent but what the guards have judged. */
+export function isSendable(price: Price): boolean {
+  const { priceMinor, currency } = price;
+  // Ozon would read a blank currency as roubles.
+  if (!Number.isSafeInteger(priceMinor) || priceMinor <= 0 || !/^[A-Z]{3}$/.test(currency)) return false;
+  return isSamePrice(priceRules.round(price), price);
 }
 
-/** Undefined unless the price is positive and rounded, so nothing is sent but what the guards have judged. */
-export function toWire(price: Price): WirePrice | undefined {
-  const { priceMinor, crossedOutMinor, currency } = price;
-  if (!Number.isSafeInteger(priceMinor) || priceMinor <= 0) return undefined;
-  // Ozon would read a blank currency as roubles.
-  if (!/^[A-Z]{3}$/.test(currency) || !samePrice(priceRules.round(price), price)) return undefined;
+export function toWire({ priceMinor, crossedOutMinor, currency, extras }: ShownPrice): WirePrice {
   return {
     price: String(priceMinor / 100),
-    // Always sent: zero is what clears a former one.
+    // Zero is what clears a former one.
     old_price: String((crossedOutMinor ?? 0) / 100),
+    ...(extras?.minimumMinor && { min_price: String(extras.minimumMinor / 100) }),
     currency_code: currency,
   };
 }
@@ -38,6 +38,7 @@ export const amountMinor = z
 export const shownSchema = z.object({
   price: amountMinor,
   old_price: amountMinor,
+  min_price: lenient(amountMinor),
   currency_code: lenient(z.string().min(1)),
 });
 
@@ -50,5 +51,6 @@ export function fromWire(shown: z.infer<typeof shownSchema>): LivePrice | undefi
     // ISO 4217's "no currency", which matches no price of ours.
     currency: shown.currency_code ?? "XXX",
     mixed: false,
+    ...withExtras({ minimumMinor: shown.min_price }),
   };
 }

@@ -1,14 +1,15 @@
 // Ozon may answer `updated: true` to a price that it then holds in quarantine. So a change that is large, or
 // of unknown size, is only pending until it is read back. Its ticket is the time of the write.
-import type { LivePrice, PriceVerdict, PriceWrite, PriceWriter, Send } from "@shelfsync/ports";
+import { type Connection, type LivePrice, openReadBack, planWrites, type PriceVerdict, type PriceWrite, type PriceWriter, type Send } from "@shelfsync/ports";
 
 import { type Api, limitsOf, Refusal } from "./api";
 import { combined, resultsSchema } from "./item-result";
 import { rejectOfferId } from "./offer-id";
+import { priceItems } from "./price-list";
 import { createPriceReader } from "./price-reader";
 import { priceRules } from "./price-rules";
 import { TOO_OFTEN, tooOften, verdictOf } from "./price-verdict";
-import { samePrice, toWire, type WirePrice } from "./price-wire";
+import { fromWire, isSendable, toWire, type WirePrice } from "./price-wire";
 import { readQuarantine } from "./product-list";
 
 const PATH = "/v1/product/import/prices";
@@ -21,6 +22,12 @@ const UNSENDABLE: PriceVerdict = {
   code: "invalid-price",
   message:
     "Ozon gets only a positive price in whole units of a currency, and a crossed-out price that it allows",
+};
+const UNREAD: PriceVerdict = {
+  status: "deferred",
+  code: "price-unread",
+  message: "Ozon did not list the present price, so the seller's crossed-out price could be lost",
+  retryInMs: 60_000,
 };
 const HELD: PriceVerdict = {
   status: "quarantined",
@@ -41,11 +48,12 @@ function isLeap(fromMinor: number | null | undefined, write: PriceWrite): boolea
 function outcomeOf(
   write: PriceWrite,
   live: LivePrice | undefined,
+  isShown: boolean,
   listed: boolean,
   overdue: boolean,
 ): PriceVerdict | undefined {
   // Nothing says which of the two prices a product in quarantine reads back with.
-  if (live && samePrice(live, write)) {
+  if (isShown) {
     return listed && isLeap(write.previousMinor, write) ? HELD : { status: "confirmed" };
   }
   // The list names no price, so beside a small change it may speak of an earlier write.
@@ -53,8 +61,24 @@ function outcomeOf(
   return overdue ? NEVER_SHOWN : undefined;
 }
 
-export function createPriceWriter(api: Api, speed: number): PriceWriter {
+export function createPriceWriter(api: Api, { speed, priceMemory }: Connection): PriceWriter {
   const reader = createPriceReader(api);
+
+  /** Leaves out an offer whose crossed-out price has to change and cannot be read. */
+  async function render(writes: readonly PriceWrite[]): Promise<Map<string, WirePrice>> {
+    const present = new Map<string, LivePrice | undefined>();
+    for await (const { offer_id: offerId, price } of priceItems(api, writes.map(({ target }) => target)))
+      if (price) present.set(offerId, fromWire(price));
+    const read = writes.filter(({ target }) => present.has(target));
+    const plans = await planWrites(priceMemory, priceRules.keep, read, (target) => present.get(target));
+    const wires = new Map([...plans].map(([target, planned]) => [target, toWire(planned)]));
+    // Most likely Ozon has no such product, and only a write makes it say so. Fields that are left out stay in force.
+    const unread = writes.filter((write) => !present.has(write.target) && write.crossedOutMinor === null);
+    const displaced = await priceMemory.recall(unread.map(({ target }) => target));
+    for (const write of unread.filter(({ target }) => !displaced.has(target)))
+      wires.set(write.target, { ...toWire(write), old_price: undefined });
+    return wires;
+  }
 
   async function upload(
     sent: ReadonlyMap<string, WirePrice>,
@@ -79,17 +103,18 @@ export function createPriceWriter(api: Api, speed: number): PriceWriter {
     lateApplyMs: 120_000,
     overdueAfterMs: 3 * PATIENCE_MS,
     writesPerHour: 10,
-    callsPerBatch: 1,
+    callsPerBatch: 2,
     pick: (candidates) => candidates.slice(0, MAX_ITEMS),
 
     async write(batch, send) {
       const verdicts = new Map<string, PriceVerdict>();
-      const sent = new Map<string, WirePrice>();
       for (const write of batch) {
-        const [rejection, wire] = [rejectOfferId(write.target), toWire(write)];
-        if (rejection || !wire) verdicts.set(write.target, rejection ?? UNSENDABLE);
-        else sent.set(write.target, wire);
+        const rejection = rejectOfferId(write.target) ?? (isSendable(write) ? undefined : UNSENDABLE);
+        if (rejection) verdicts.set(write.target, rejection);
       }
+      const sendable = batch.filter(({ target }) => !verdicts.has(target));
+      const sent = await render(sendable);
+      for (const { target } of sendable) if (!sent.has(target)) verdicts.set(target, UNREAD);
       if (sent.size === 0) return verdicts;
 
       const answers = await upload(sent, send);
@@ -114,11 +139,13 @@ export function createPriceWriter(api: Api, speed: number): PriceWriter {
         // In this order, a price that is released between the two reads stays pending.
         const prices = await reader.read(writes.map((write) => write.target));
         const quarantine = await readQuarantine(api);
+        const shows = await openReadBack(priceMemory, priceRules.keep, writes);
         for (const write of writes) {
           const listed = quarantine.offerIds.has(write.target);
           // A product in quarantine that cannot be told may be this one, so its read-back proves nothing.
           const inDoubt = !listed && !quarantine.whole && isLeap(write.previousMinor, write);
-          const verdict = outcomeOf(write, inDoubt ? undefined : prices.get(write.target), listed, overdue);
+          const live = inDoubt ? undefined : prices.get(write.target);
+          const verdict = outcomeOf(write, live, !!live && shows(write, live), listed, overdue);
           if (verdict) verdicts.set(write.target, verdict);
         }
         return verdicts;

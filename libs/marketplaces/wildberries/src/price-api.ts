@@ -1,4 +1,4 @@
-import type { Connection, Limit, Send, VendorReply } from "@shelfsync/ports";
+import type { Connection, Limit, PriceMemory, Send, VendorReply } from "@shelfsync/ports";
 import type { z } from "zod";
 
 import { type Api, type Call, createApi } from "./api";
@@ -18,6 +18,8 @@ export interface PriceApi {
   readonly limit: Limit;
   /** Shared by the readers and writers of one connection. */
   readonly currency: AccountCurrency;
+  readonly memory: PriceMemory;
+  readonly speed: number;
   /** Returns any reply but a 429. */
   exchange(call: PriceCall, send?: Send): Promise<VendorReply>;
   /** Throws a VendorError for anything but a readable success. */
@@ -36,6 +38,8 @@ export function createPriceApi(connection: Connection): PriceApi {
     base: api,
     limit: api.limits.prices,
     currency,
+    memory: connection.priceMemory,
+    speed: connection.speed,
     exchange: (call, send) => api.exchange({ ...call, group: "prices" }, send),
     read: (call, schema, send) => api.read({ ...call, group: "prices" }, schema, send),
   };

@@ -1,3 +1,4 @@
+import { withExtras } from "@shelfsync/domain";
 import {
   chunks,
   isNumericId,
@@ -15,7 +16,7 @@ import { z } from "zod";
 
 import { sizeOf, stuckCursor } from "./api";
 import type { PriceApi } from "./price-api";
-import { priceOf } from "./price-rules";
+import { shownOf } from "./price-rules";
 import { promoted } from "./promotions";
 
 const PAGE_ITEMS = 1000;
@@ -40,12 +41,12 @@ export function livePriceOf(card: z.infer<typeof cardSchema>): LivePrice | undef
   const prices = card.sizes.items
     .filter((size) => size.price > 0)
     .map(({ price, discountedPrice }) => {
-      const computed = priceOf({ price, discount }, currency);
+      const computed = shownOf({ price, discount }, currency);
       const reportedMinor = Math.round(discountedPrice * 100);
       // A difference of less than a rouble is Wildberries' rounding, and must not look like drift.
       if (Number.isInteger(price) && Math.abs(reportedMinor - computed.priceMinor) < 100) return computed;
       const crossedOutMinor = price > discountedPrice ? Math.round(price * 100) : null;
-      return { priceMinor: reportedMinor, crossedOutMinor, currency };
+      return { priceMinor: reportedMinor, crossedOutMinor, currency, ...withExtras({ discountPercent: discount }) };
     })
     .sort((a, b) => a.priceMinor - b.priceMinor);
   const [cheapest] = prices;

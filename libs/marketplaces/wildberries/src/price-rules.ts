@@ -17,7 +17,7 @@ export interface Pair {
 
 export const buyerMinor = ({ price, discount }: Pair): number => price * (100 - discount);
 
-export function priceOf(pair: Pair, currency: string): Price {
+function priceOf(pair: Pair, currency: string): Price {
   return {
     priceMinor: buyerMinor(pair),
     crossedOutMinor: pair.discount > 0 ? pair.price * 100 : null,
@@ -95,7 +95,7 @@ export const priceRules: PriceRules = {
     return shownOf(ours ?? pairAt(wanted, discountPercent), wanted.currency);
   },
   beforePromotion(shown, wanted) {
-    const discountPercent = wanted.crossedOutMinor === null ? formerDiscount(shown, wanted) : undefined;
+    const discountPercent = formerDiscount(shown, wanted);
     return discountPercent === undefined ? undefined : (withExtras({ discountPercent }).extras ?? {});
   },
   // The default threshold, a fall of a third. A fall of half is refused outright, so it does not go on sale either.

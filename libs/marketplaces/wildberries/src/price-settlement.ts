@@ -1,10 +1,11 @@
 // Turns a ticket into verdicts. A plain base token has four calls an hour, so each step is taken only for
 // the writes that the steps before it left undecided.
-import type { LivePrice, PriceVerdict, PriceWrite } from "@shelfsync/ports";
+import { openReadBack, type PriceVerdict, type PriceWrite } from "@shelfsync/ports";
 
 import { CARD_LOCK_OVERDUE_MS } from "./cards";
 import type { PriceApi } from "./price-api";
 import { readCards } from "./price-reader";
+import { priceRules } from "./price-rules";
 import { finishedTask, rememberUpload, type TaskItem, taskItems } from "./price-task";
 import type { Ticket } from "./price-ticket";
 
@@ -44,17 +45,8 @@ const targetsOf = (writes: readonly PriceWrite[]): string[] => writes.map((write
 const forAll = (writes: readonly PriceWrite[], verdict: PriceVerdict): Verdicts =>
   new Map(writes.map((write) => [write.target, verdict]));
 
-function shows(live: LivePrice | undefined, write: PriceWrite): boolean {
-  return (
-    live?.mixed === false &&
-    live.priceMinor === write.priceMinor &&
-    live.crossedOutMinor === write.crossedOutMinor &&
-    live.currency === write.currency
-  );
-}
-
 /** A card that Wildberries does not find may only be new, or just edited. */
-function notFound({ limit }: PriceApi, code = "card-not-found"): PriceVerdict {
+export function notFound({ limit }: PriceApi, code = "card-not-found"): PriceVerdict {
   return {
     status: "deferred",
     code,
@@ -82,9 +74,10 @@ async function readBack(
   explain?: (target: string) => PriceVerdict | undefined,
 ): Promise<Verdicts> {
   const cards = await readCards(api, targetsOf(writes));
+  const shows = await openReadBack(api.memory, priceRules.keep, writes);
   const verdictOf = (write: PriceWrite): PriceVerdict => {
     const live = cards.get(write.target);
-    if (shows(live, write)) return CONFIRMED;
+    if (live?.mixed === false && shows(write, live)) return CONFIRMED;
     const reason = explain?.(write.target);
     if (!cards.has(write.target)) return reason && reason !== STALE_DUPLICATE ? reason : notFound(api);
     return reason ?? (live?.mixed ? SIZES_DIFFER : NOT_SHOWN);

@@ -1,9 +1,12 @@
+// Cards are read before their upload, which has to carry the seller's discount.
 // An upload only creates a task, so nothing is confirmed before `settle`. One bad item can fail a whole upload
 // without being named; the writer then halves the batch. Forgetting the halves costs calls, and nothing else.
 import {
   isNumericId,
   jsonInteger,
   lenient,
+  type LivePrice,
+  planWrites,
   type PriceVerdict,
   type PriceWrite,
   type PriceWriter,
@@ -18,13 +21,15 @@ import { z } from "zod";
 import { failure, faultsOf, hasError } from "./api";
 import type { PriceApi } from "./price-api";
 import { readCards } from "./price-reader";
-import { exactPair } from "./price-rules";
-import { settle, STALE_DUPLICATE } from "./price-settlement";
+import { exactPair, pairOf, priceRules } from "./price-rules";
+import { notFound, settle, STALE_DUPLICATE } from "./price-settlement";
 import { decodeTicket, encodeTicket, type Ticket } from "./price-ticket";
 
 const PATH = "/api/v2/upload/task";
 const MAX_ITEMS = 1000;
 const CURRENCY_CHANGE_REST_MS = 600_000;
+/** A read serves the next few calls, since a read-back can take its turn between it and the upload. */
+const READ_LASTS_STEPS = 4;
 
 const NOTHING_TO_DO = /already set/i;
 const TOO_LARGE = /upload limit exceeded/i;
@@ -35,11 +40,20 @@ const acceptedSchema = z.object({
   data: z.object({ id: wireId.refine(isNumericId), alreadyExists: lenient(z.boolean()) }),
 });
 
+type Cards = Map<string, LivePrice | undefined>;
+type Verdicts = Map<string, PriceVerdict>;
+
+const forAll = (writes: readonly PriceWrite[], verdict: PriceVerdict): Verdicts =>
+  new Map(writes.map((write) => [write.target, verdict]));
+
 const rejected = (code: string, message: string): PriceVerdict => ({ status: "rejected", code, message });
 
 function deferred(code: string, message: string, retryInMs = 0): PriceVerdict {
   return { status: "deferred", code, message, retryInMs };
 }
+
+const CURRENCY_UNKNOWN = deferred("currency-check", "The account's currency could not be read again", CURRENCY_CHANGE_REST_MS);
+const READ_FIRST = deferred("discount-read", "The card's discount was read, and the price goes with the next call");
 
 function pending(ticket: Ticket, code?: string): PriceVerdict {
   return { status: "pending", ticket: encodeTicket(ticket), ...(code && { code }) };
@@ -49,6 +63,9 @@ export function createPriceWriter(api: PriceApi): PriceWriter {
   /** By target. A suspect travels only with its own half of the batch that failed. */
   const halves = new Map<string, symbol>();
   let batchSize = MAX_ITEMS;
+  const stepMs = api.limit.perMs / api.limit.requests;
+  /** A plain base token waits a quarter of an hour between the read and the upload, and no lease should. */
+  let readAhead: { cards: Cards; untilMs: number } | undefined;
 
   function rejectUnsendable(write: PriceWrite): PriceVerdict | undefined {
     if (!isNumericId(write.target)) return rejected("invalid-nm-id", "A Wildberries nmID is a whole number");
@@ -111,18 +128,33 @@ export function createPriceWriter(api: PriceApi): PriceWriter {
     throw reply.status === 422 ? new VendorError("unknown", error.code, error.message) : error;
   }
 
-  async function upload(sent: readonly PriceWrite[], send: Send): Promise<PriceVerdict> {
-    // Both figures always go, or a discount set in the portal could come off our price as well.
-    const data = sent.map((write) => ({ nmID: jsonInteger(write.target), ...exactPair(write) }));
-    return judge(sent, await api.exchange({ method: "POST", path: PATH, body: { data } }, send));
+  async function upload(writes: readonly PriceWrite[], cards: Cards, send: Send): Promise<Verdicts> {
+    const plans = await planWrites(api.memory, priceRules.keep, writes, (target) => cards.get(target));
+    // Both figures always go, or a discount set in the portal since the read could come off our price as well.
+    const data = [...plans].map(([target, planned]) => ({ nmID: jsonInteger(target), ...pairOf(planned) }));
+    const verdict = judge(writes, await api.exchange({ method: "POST", path: PATH, body: { data } }, send));
+    if (verdict.status === "pending") for (const { target } of writes) cards.delete(target);
+    return forAll(writes, verdict);
   }
 
-  /** Takes the place of an upload, whose bare numbers could by now mean another currency. */
-  async function checkCurrency(writes: readonly PriceWrite[], send: Send): Promise<PriceVerdict> {
-    const targets = writes.map((write) => write.target);
-    await readCards(api, targets, send);
-    const retryInMs = api.currency.inDoubt ? CURRENCY_CHANGE_REST_MS : 0;
-    return deferred("currency-check", "The account's currency had to be read again first", retryInMs);
+  async function readAndUpload(writes: readonly PriceWrite[], send: Send): Promise<Verdicts> {
+    const ahead = readAhead && readAhead.untilMs > Date.now() && !api.currency.inDoubt ? readAhead.cards : undefined;
+    if (writes[0] && ahead?.has(writes[0].target))
+      return upload(writes.filter(({ target }) => ahead.has(target)), ahead, send);
+
+    const cards = await readCards(api, writes.map(({ target }) => target), send);
+    // An upload's bare numbers could by now mean another currency.
+    if (api.currency.inDoubt) return forAll(writes, CURRENCY_UNKNOWN);
+    const refusals: Verdicts = new Map();
+    for (const write of writes) {
+      const refusal = rejectUnsendable(write) ?? (cards.has(write.target) ? undefined : notFound(api));
+      if (refusal) refusals.set(write.target, refusal);
+    }
+    const found = writes.filter(({ target }) => !refusals.has(target));
+    if (found.length === 0) return refusals;
+    if (!api.base.token.isPlainBase) return new Map([...refusals, ...(await upload(found, cards, send))]);
+    readAhead = { cards, untilMs: Date.now() + (READ_LASTS_STEPS * stepMs) / api.speed };
+    return new Map([...refusals, ...forAll(found, READ_FIRST)]);
   }
 
   return {
@@ -133,7 +165,7 @@ export function createPriceWriter(api: PriceApi): PriceWriter {
     // Tasks end within seconds, but a plain base token takes an hour over one upload and its questions.
     overdueAfterMs: api.base.token.isPlainBase ? 3 * 3_600_000 : 900_000,
     writesPerHour: null,
-    callsPerBatch: 2,
+    callsPerBatch: 3,
 
     pick(candidates) {
       // Unsendable writes come along for their verdicts, or they would fill the lane's list for ever.
@@ -146,13 +178,11 @@ export function createPriceWriter(api: PriceApi): PriceWriter {
       const verdicts = new Map(batch.map((write) => [write.target, rejectUnsendable(write) ?? crowdedOut]));
       const sent = oneRequest(batch);
       if (sent.length === 0) return verdicts;
-      const verdict = await (api.currency.inDoubt ? checkCurrency : upload)(sent, send);
-      for (const write of sent) verdicts.set(write.target, verdict);
-      return verdicts;
+      return new Map([...verdicts, ...(await readAndUpload(sent, send))]);
     },
 
     tickets: {
-      intervalMs: Math.max(3000, Math.ceil(api.limit.perMs / api.limit.requests)),
+      intervalMs: Math.max(3000, Math.ceil(stepMs)),
       deadlineMs: 3_600_000,
       blocks: "lane",
       async settle(ticket, writes) {

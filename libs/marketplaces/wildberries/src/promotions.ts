@@ -14,6 +14,7 @@ import {
 import { z } from "zod";
 
 import { type Api, parseAnswer, sizeOf, stuckCursor } from "./api";
+import { formerDiscount } from "./price-rules";
 
 const PATH = "/api/v1/calendar/promotions";
 const PAGE_ITEMS = 1000;
@@ -129,7 +130,7 @@ const isCheaper = ({ wanted, shown }: PriceDifference): boolean =>
   shown.currency === wanted.currency && shown.priceMinor < wanted.priceMinor;
 
 const keepsOurBasePrice = ({ wanted, shown }: PriceDifference): boolean =>
-  shown.crossedOutMinor === (wanted.crossedOutMinor ?? wanted.priceMinor);
+  formerDiscount(shown, wanted) !== undefined;
 
 export async function promoted(
   api: Api,

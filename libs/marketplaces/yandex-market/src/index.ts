@@ -24,6 +24,6 @@ export const yandexMarket = {
   orderFeed: (connection) => createOrderFeed(createApi(connection)),
   returnFeed: (connection) => createReturnFeed(createApi(connection)),
   priceRules,
-  priceWriter: (connection) => createPriceWriter(createApi(connection)),
+  priceWriter: (connection) => createPriceWriter(createApi(connection), connection.priceMemory),
   priceReader: (connection) => createPriceReader(createApi(connection)),
 } satisfies HasDirectory & HasStock & HasOrders & HasPrices;

@@ -1,3 +1,4 @@
+import { type ShownPrice, withExtras } from "@shelfsync/domain";
 import { lenient, listOf, type Price } from "@shelfsync/ports";
 import { z } from "zod";
 
@@ -43,14 +44,15 @@ const quarantineSchema = resultOf(pagedSchema.extend({ offers: listOf(holdSchema
   ({ paging, offers }) => ({ paging, list: offers }),
 );
 
-export function fromWire(wire: WirePrice | undefined, settings: Settings): Price | undefined {
+export function fromWire(wire: WirePrice | undefined, settings: Settings): ShownPrice | undefined {
   const currency = wire?.currencyId ? isoCurrency(wire.currencyId) : settings.currency;
   if (!wire?.value || currency === undefined) return undefined;
   const priceMinor = toMinor(wire.value, currency);
   const crossedOutMinor = wire.discountBase ? toMinor(wire.discountBase, currency) : undefined;
+  const bestsellerMinor = wire.minimumForBestseller && toMinor(wire.minimumForBestseller, currency);
   return priceMinor === undefined
     ? undefined
-    : { priceMinor, crossedOutMinor: crossedOutMinor ?? null, currency };
+    : { priceMinor, crossedOutMinor: crossedOutMinor ?? null, currency, ...withExtras({ bestsellerMinor }) };
 }
 
 export function defaultPricesRead(

@@ -1,6 +1,6 @@
 // What an offer's price, its quarantine and its shops' prices mean together. During a quarantine Yandex may
 // read back the held price or the former one, so the price alone proves nothing.
-import { isSamePrice } from "@shelfsync/domain";
+import { type ShownPrice, showsOurPart } from "@shelfsync/domain";
 import { clip, type LivePrice, type Price, type PriceVerdict } from "@shelfsync/ports";
 
 import { toMinor } from "./money";
@@ -9,7 +9,7 @@ import type { Hold } from "./price-queries";
 
 export interface Sighting {
   /** The price for all shops, as it reads back. */
-  readonly stored: Price | undefined;
+  readonly stored: ShownPrice | undefined;
   readonly hold: Hold | undefined;
   readonly ofShops: readonly Price[];
 }
@@ -40,13 +40,13 @@ export function livePrice({ stored, hold, ofShops }: Sighting): LivePrice | unde
     if (priceMinor === undefined) return undefined;
     shown = { priceMinor, crossedOutMinor: null, currency: stored.currency };
   }
-  const others = ofShops.filter((own) => !isSamePrice(own, stored));
+  const others = ofShops.filter((own) => !showsOurPart(own, { ...stored, crossedOutMinor: null }));
   const cheapest = others.reduce((low, own) => (own.priceMinor < low.priceMinor ? own : low), shown);
   return { ...cheapest, mixed: others.length > 0 };
 }
 
 /** Undefined while the write may still be on its way. */
-export function verdictOn(written: Price, { stored, hold, ofShops }: Sighting): PriceVerdict | undefined {
+export function verdictOn<W extends Price>(written: W, { stored, hold, ofShops }: Sighting, shows: (written: W, stored: ShownPrice) => boolean): PriceVerdict | undefined {
   if (hold) {
     if (!isHeld(written, hold, stored)) return undefined;
     const code = clip(hold.verdicts[0]?.type ?? "quarantine");
@@ -56,8 +56,8 @@ export function verdictOn(written: Price, { stored, hold, ofShops }: Sighting): 
       message: "Yandex Market holds this price until the seller confirms it",
     };
   }
-  if (!stored || !isSamePrice(stored, written)) return undefined;
-  return ofShops.every((own) => isSamePrice(own, written))
+  if (!stored || !shows(written, stored)) return undefined;
+  return ofShops.every((own) => showsOurPart(own, written))
     ? { status: "confirmed" }
     : rejected("shop-price-differs", "A shop has a price of its own, which overrides the one for all shops");
 }

@@ -1,11 +1,11 @@
 import { isSamePrice } from "@shelfsync/domain";
-import type { PriceVerdict, PriceWrite, PriceWriter, Send } from "@shelfsync/ports";
+import { openReadBack, planWrites, type Price, type PriceMemory, type PriceVerdict, type PriceWrite, type PriceWriter, type Send } from "@shelfsync/ports";
 
 import { type Api, okSchema } from "./api";
 import { type Entry, lookUpOffers } from "./catalogue";
 import { toMajor, wireCurrency } from "./money";
 import { OFFER_NOT_FOUND, rejected, rejectOfferId } from "./offer-id";
-import { defaultPrices, type WirePrice } from "./price-queries";
+import { defaultPrices, fromWire, type WirePrice } from "./price-queries";
 import { sightPrices } from "./price-reader";
 import { priceRules } from "./price-rules";
 import { verdictOn } from "./price-sighting";
@@ -42,11 +42,11 @@ function judgeUnread(entry: Entry | "not-found" | undefined): PriceVerdict | und
   if (entry?.archived) return rejected("offer-archived", "The offer is in the archive");
   if (entry && !entry.basicPrice) return undefined;
   const message =
-    "Yandex Market did not list the present price, whose bestseller minimum a write would erase";
+    "Yandex Market did not list the present price, whose crossed-out price and bestseller minimum a write would erase";
   return { status: "deferred", code: "price-unread", message, retryInMs: MINUTE_MS };
 }
 
-function toWire({ target, priceMinor, crossedOutMinor, currency }: PriceWrite, present?: WirePrice): object {
+function toWire(target: string, { priceMinor, crossedOutMinor, currency }: Price, present?: WirePrice): object {
   const price = {
     value: toMajor(priceMinor, currency),
     currencyId: wireCurrency(currency),
@@ -57,7 +57,7 @@ function toWire({ target, priceMinor, crossedOutMinor, currency }: PriceWrite, p
   return { offerId: target, price };
 }
 
-export function createPriceWriter(api: Api): PriceWriter {
+export function createPriceWriter(api: Api, memory: PriceMemory): PriceWriter {
   const suspects = new Suspects<PriceWrite>((write) => write.target);
   const oneRequest = (writes: readonly PriceWrite[]): PriceWrite[] =>
     suspects.withFirst(writes).slice(0, PRICE_ITEMS);
@@ -65,12 +65,14 @@ export function createPriceWriter(api: Api): PriceWriter {
   async function deliver(
     sent: readonly PriceWrite[],
     present: Map<string, WirePrice>,
+    settings: Settings,
     send: Send,
   ): Promise<Verdicts> {
     if (sent.length === 0) return new Map();
+    const plans = await planWrites(memory, priceRules.keep, sent, (target) => fromWire(present.get(target), settings));
     const request = {
       path: `/v2/${api.business}/offer-prices/updates`,
-      body: { offers: sent.map((write) => toWire(write, present.get(write.target))) },
+      body: { offers: [...plans].map(([target, planned]) => toWire(target, planned, present.get(target))) },
       limit: LIMITS.priceWriteItems,
       items: sent.length,
       schema: okSchema,
@@ -104,10 +106,11 @@ export function createPriceWriter(api: Api): PriceWriter {
           api,
           writes.map((write) => write.target),
         );
+        const shows = await openReadBack(memory, priceRules.keep, writes);
         const verdicts: Verdicts = new Map();
         for (const write of writes) {
           const sighting = sightings.get(write.target);
-          const verdict = sighting && verdictOn(write, sighting);
+          const verdict = sighting && verdictOn(write, sighting, shows);
           if (verdict) verdicts.set(write.target, verdict);
         }
         return verdicts;
@@ -148,7 +151,7 @@ export function createPriceWriter(api: Api): PriceWriter {
       const sent = sift(chosen, ({ target }) =>
         present.has(target) ? undefined : judgeUnread(entries.get(target)),
       );
-      return new Map([...verdicts, ...(await deliver(sent, present, send))]);
+      return new Map([...verdicts, ...(await deliver(sent, present, settings, send))]);
     },
   };
 }

@@ -126,8 +126,10 @@ function listPriceOf(
     promotions: [],
   };
   // The rules give 0 for a price beyond all limits.
-  const priceOf = (listPriceMinor: number): number =>
-    priceOn(account, [{ ...plain, listPriceMinor }], marketplace).priceMinor || Infinity;
+  const priceOf = (listPriceMinor: number): number => {
+    const { priceMinor, unroundedMinor } = priceOn(account, [{ ...plain, listPriceMinor }], marketplace);
+    return (unroundedMinor ?? priceMinor) || Infinity;
+  };
   return {
     listPriceMinor: listPriceFor(
       live.priceMinor,

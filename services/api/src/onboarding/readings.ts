@@ -2,7 +2,7 @@
 // The second, a settle time later, also shows what something else has written in between.
 
 import { databaseNow, type AccountKey, type Sql } from "@shelfsync/catalog";
-import { stockTargetKey } from "@shelfsync/domain";
+import { ownExtras, stockTargetKey, withOwnExtras, type ObservedPrice } from "@shelfsync/domain";
 
 import { readAccount } from "../catalog/accounts";
 import { marketplaceNamed, openAccount } from "../marketplaces";
@@ -25,6 +25,7 @@ interface Reading extends Pick<Listed, "offerId" | "orderSequence"> {
   readonly location?: string;
   readonly maxValue?: number;
   readonly currency?: string;
+  readonly price?: ObservedPrice;
 }
 
 export const takeReading: Work = async (job) => {
@@ -54,6 +55,7 @@ export const takeReading: Work = async (job) => {
     );
     const stock = await stockReader.read(targets);
     const prices = await priceReader.read([...priced.keys()]);
+    const displaced = await link.priceMemory.recall([...prices.keys()]);
     const readings = [
       // What the marketplace does not mention, nobody can buy.
       ...targets.map((each): Reading => ({
@@ -62,13 +64,11 @@ export const takeReading: Work = async (job) => {
         maxValue,
         value: stock.has(each.target) ? (stock.get(each.target)?.quantity ?? undefined) : 0,
       })),
-      ...[...priced].map(([target, listed]): Reading => ({
-        ...listed,
-        kind: "price",
-        target,
-        value: prices.get(target)?.priceMinor,
-        currency: prices.get(target)?.currency,
-      })),
+      ...[...priced].map(([target, listed]): Reading => {
+        const live = prices.get(target);
+        const price = live && withOwnExtras(live, ownExtras(live, displaced.get(target)));
+        return { ...listed, kind: "price", target, value: live?.priceMinor, currency: live?.currency, price };
+      }),
     ];
     position = last.offerId;
     await job.commit({ position, progress: (progress += page.length) }, (sql) =>
@@ -105,10 +105,10 @@ async function saveReadings(
   readings: readonly Reading[],
 ): Promise<void> {
   await sql.rows(
-    `INSERT INTO api.readings (tenant_id, account, kind, target, offer_id, location, max_value, order_sequence, value, currency, first_value)
+    `INSERT INTO api.readings (tenant_id, account, kind, target, offer_id, location, max_value, order_sequence, value, currency, price, first_value)
      SELECT $1, $2, n.*, n.value FROM jsonb_to_recordset($3)
-       AS n(kind text, target text, "offerId" text, location text, "maxValue" bigint, "orderSequence" bigint, value bigint, currency text)
-     ON CONFLICT (tenant_id, account, kind, target) DO UPDATE SET value = excluded.value, currency = excluded.currency`,
+       AS n(kind text, target text, "offerId" text, location text, "maxValue" bigint, "orderSequence" bigint, value bigint, currency text, price jsonb)
+     ON CONFLICT (tenant_id, account, kind, target) DO UPDATE SET value = excluded.value, currency = excluded.currency, price = excluded.price`,
     [tenantId, account, JSON.stringify(readings)],
   );
 }
