@@ -29,7 +29,7 @@ test.each([
     expect([
       ...(await amazon.priceReader(shop.connection).read([write.target, `MUG@${DE}`])).values(),
     ]).toEqual([
-      { priceMinor: 1299_07, crossedOutMinor: write.crossedOutMinor, currency: "EUR", mixed: false },
+      { priceMinor: 1299_07, crossedOutMinor: write.crossedOutMinor, currency: "EUR", mixed: false, extras: { minimumMinor: 5_00 } },
       { priceMinor: 12_99, crossedOutMinor: null, currency: "EUR", mixed: false },
     ]);
   },
@@ -50,6 +50,16 @@ test("a sale price of the seller's is kept, and named as the reason", async () =
   const sent = await shop.send(amazon.priceWriter, [price(`MUG@${NL}`, 15_00)]);
   expect(await sent.settle()).toMatchObject([{ status: "rejected", code: "sale-price" }]);
   expect((await shop.offer()).priceMinor).toBe(8_00);
+});
+
+test("a sale price over our price is no drift, and one over another price is", async () => {
+  const shop = await amazonShop({}, { salePriceMinor: 8_00 });
+  const [reader, target] = [amazon.priceReader(shop.connection), `MUG@${NL}`];
+  const shown = (await reader.read([target])).get(target)!;
+  const explained = (priceMinor: number) =>
+    reader.promoted!([{ target, shown, wanted: price(target, priceMinor) }], shop.now());
+  expect(await explained(12_99)).toEqual(new Map([[target, "Sale price in Seller Central"]]));
+  expect(await explained(15_00)).toEqual(new Map());
 });
 
 test("bulk prices go by a feed for one store", async () => {

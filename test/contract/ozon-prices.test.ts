@@ -4,6 +4,8 @@ import { priceCases } from "./support/price-cases";
 import { type PriceDesk, priceDesk, rub } from "./support/price-desk";
 import { HOUR_MS, MINUTE_MS, skus } from "./support/shop";
 
+const [READ, WRITE] = ["/v5/product/info/prices", "/v1/product/import/prices"];
+
 const open = (behaviour = {}) => priceDesk("ozon", ozon, behaviour);
 
 afterEach(() => jest.restoreAllMocks());
@@ -11,12 +13,24 @@ afterEach(() => jest.restoreAllMocks());
 describe.each([
   { keepsKopecks: true, quarantineReply: "updated" },
   { keepsKopecks: false, quarantineReply: "error" },
-])("with %j", (behaviour) => priceCases(() => open(behaviour)));
+])("with %j", (behaviour) => priceCases(() => open(behaviour), { writePath: WRITE }));
 
-test("a small change from a known price is confirmed by its one request", async () => {
+test("a small change from a known price is confirmed by its reply", async () => {
   const desk = await open();
   expect(await desk.statuses(desk.write("OVEN", rub(1199_00)))).toEqual(["confirmed"]);
-  expect(await desk.paths()).toEqual(["/v1/product/import/prices"]);
+  expect(await desk.paths()).toEqual([READ, WRITE]);
+});
+
+test("a product that a read leaves out gets a price that touches nothing else, or waits", async () => {
+  const desk = await open();
+  await desk.edit("OVEN", { oldPriceMinor: 2000_00 });
+  await desk.shop.fault("omit-item", { sku: "OVEN", path: READ });
+  expect(await desk.statuses(desk.write("OVEN", rub(1199_00)))).toEqual(["confirmed"]);
+  expect(await desk.deliver(desk.write("OVEN", rub(999_00, 1199_00)))).toMatchObject([
+    { status: "deferred", code: "price-unread" },
+  ]);
+  await desk.shop.clearFaults();
+  expect(await desk.live("OVEN")).toMatchObject(rub(1199_00, 2000_00));
 });
 
 test("the eleventh change in an hour is deferred, and its neighbour is not", async () => {
@@ -32,7 +46,7 @@ test("the eleventh change in an hour is deferred, and its neighbour is not", asy
 
 test("the hourly limit is deferred also when it refuses the whole request", async () => {
   const desk = await open();
-  await desk.shop.fault("status", { status: 400, body: { code: 8, message: "acquire limit per item" } });
+  await desk.shop.fault("status", { path: WRITE, status: 400, body: { code: 8, message: "acquire limit per item" } });
   expect(await desk.statuses(desk.write("OVEN", rub(1199_00)))).toEqual(["deferred"]);
 });
 
@@ -153,7 +167,7 @@ test("a correction that is on its way is not blamed for the quarantine of the mi
 
 test("a price that is taken and never shows is unknown after ten minutes", async () => {
   const desk = await open();
-  await desk.shop.fault("ignore", { count: 1 });
+  await desk.shop.fault("ignore", { path: WRITE, count: 1 });
   const write = desk.write("OVEN", rub(1199_00), null);
   const verdict = (await desk.send(write)).get("OVEN");
   expect(await desk.settleAfresh(verdict, write)).toEqual(new Map());

@@ -25,14 +25,14 @@ describe.each([
   { tokenType: "personal", omittedDiscount: "kept", duplicateUploads: "while-pending" },
   { tokenType: "base", omittedDiscount: "cleared", duplicateUploads: "always" },
 ])("with %j", (behaviour) => {
-  priceCases(() => open(behaviour), { quarantinedMinor: 799_00, unknownTarget: "deferred" });
+  priceCases(() => open(behaviour), { writePath: UPLOAD, quarantinedMinor: 799_00, unknownTarget: "deferred" });
 
   test("the seller's own discount shows in a read, and does not stack on our price", async () => {
     const desk = await open(behaviour);
     await desk.edit("OVEN", { discountPercent: 15 });
-    expect(await desk.live("OVEN")).toEqual({ ...rub(1104_15, 1299_00), mixed: false });
+    expect(await desk.live("OVEN")).toMatchObject({ ...rub(1104_15, 1299_00), mixed: false });
     expect(await desk.statuses(desk.write("OVEN", rub(1299_00), 1104_15))).toEqual(["confirmed"]);
-    expect(await desk.shop.control("GET", "offers?sku=OVEN")).toMatchObject([{ buyerPriceMinor: 1299_00 }]);
+    expect(await desk.shop.control("GET", "offers?sku=OVEN")).toMatchObject([{ priceMinor: 1529_00, discountPercent: 15, buyerPriceMinor: 1299_65 }]);
   });
 
   test("an upload that is repeated while its task runs is settled by that task", async () => {
@@ -40,7 +40,7 @@ describe.each([
     const writes = [desk.write("OVEN", rub(799_00)), desk.write("PAN", rub(1199_00))];
     await desk.send(...writes);
     const verdict = (await desk.send(...writes)).get(desk.target("PAN"));
-    expect((await desk.shop.calls()).map((call) => call.status)).toEqual([200, 208]);
+    expect((await desk.shop.calls(UPLOAD)).map((call) => call.status)).toEqual([200, 208]);
     desk.shop.pass(20 * MINUTE_MS);
     const verdicts = await desk.settleAfresh(verdict, ...writes);
     expect(writes.map((write) => verdicts.get(write.target)?.status)).toEqual(["quarantined", "confirmed"]);
@@ -56,11 +56,11 @@ test("a token without the prices category still sets stock", async () => {
 });
 
 describe("tasks", () => {
-  test("a plain base token delivers a batch in two calls", async () => {
+  test("a plain base token delivers a batch in three calls", async () => {
     const desk = await open({ tokenType: "base" });
     const writes = ["OVEN", "PAN"].map((sku) => desk.write(sku, rub(1199_00)));
     expect(await desk.statuses(...writes)).toEqual(["confirmed", "confirmed"]);
-    expect(await desk.paths()).toEqual([UPLOAD, TASK]);
+    expect(await desk.paths()).toEqual([READ, UPLOAD, TASK]);
   });
 
   test.each(["null", "error", "error-in-200", "status-1"])(
@@ -106,7 +106,7 @@ describe("tasks", () => {
       expect(
         await desk.deliver(desk.write("OVEN", rub(1199_00)), desk.write("PAN", rub(minor))),
       ).toMatchObject([{ status: "rejected", code: expect.stringContaining("Sale") }, { status }]);
-      expect(await desk.paths()).toEqual([UPLOAD, TASK, ITEMS]);
+      expect(await desk.paths()).toEqual([READ, UPLOAD, TASK, ITEMS]);
     },
   );
 
@@ -172,7 +172,7 @@ describe("uploads that change nothing", () => {
     const desk = await open();
     const write = desk.write("OVEN", rub(1299_00));
     expect(await desk.statuses(write)).toEqual(["confirmed"]);
-    expect(await desk.paths()).toEqual([UPLOAD, READ]);
+    expect(await desk.paths()).toEqual([READ, UPLOAD, READ]);
 
     const verdict = (await desk.send(write)).get(write.target);
     await desk.edit("OVEN", { priceMinor: 129_00 });
@@ -183,8 +183,9 @@ describe("uploads that change nothing", () => {
     const desk = await open();
     const [wrong, set] = [desk.write("999999", rub(1299_00)), desk.write("OVEN", rub(1299_00))];
     expect(await desk.deliver(wrong)).toMatchObject([
-      { status: "deferred", code: expect.stringContaining("All item Nos.") },
+      { status: "deferred", code: "card-not-found" },
     ]);
+    expect(await desk.paths()).toEqual([READ]);
     expect(await desk.statuses(wrong, set)).toEqual(["deferred", "confirmed"]);
   });
 
@@ -229,20 +230,23 @@ describe("refused uploads", () => {
 
   test("a 413 shrinks the batch", async () => {
     const desk = await open();
-    await desk.shop.fault("status", { status: 413, count: 1 });
+    await desk.shop.fault("status", { path: UPLOAD, status: 413, count: 1 });
     const writes = ["OVEN", "PAN"].map((sku) => desk.write(sku, rub(1199_00)));
     expect(await desk.statuses(...writes)).toEqual(["confirmed", "confirmed"]);
-    expect(await desk.paths()).toEqual([UPLOAD, UPLOAD, TASK, UPLOAD, TASK]);
+    expect(await desk.paths()).toEqual([READ, UPLOAD, READ, UPLOAD, TASK, READ, UPLOAD, TASK]);
   });
 
   test.each([
-    ["RUB", "confirmed", [UPLOAD, READ, UPLOAD, TASK]],
-    ["KZT", "rejected", [UPLOAD, READ]],
-  ])("after a 409 the currency is read again, and a price in %s is %s", async (currency, status, paths) => {
-    const desk = await open();
+    ["RUB", "confirmed", [READ, UPLOAD, READ, UPLOAD, TASK]],
+    ["KZT", "rejected", [READ, UPLOAD, READ]],
+  ])("after a 409 the currency is read again, and in %s the price is %s", async (currency, status, paths) => {
+    const desk = await open({ tokenType: "base" });
     await refuseUploads(desk, 409, "Switching");
-    const write = desk.write("OVEN", { ...rub(1199_00), currency });
+    const write = desk.write("OVEN", rub(1199_00));
     expect(await desk.statuses(write)).toEqual(["deferred"]);
+    editReplies(desk.shop, /goods\/filter/, ({ data }) => {
+      data.listGoods[0].currencyIsoCode4217 = currency;
+    });
     expect(await desk.statuses(write)).toEqual([status]);
     expect(await desk.paths()).toEqual(paths);
   });
@@ -294,6 +298,13 @@ describe("promotions", () => {
     await desk.edit("PAN", { priceMinor: 129_00 });
     expect(await promoted(desk)).toEqual({ OVEN: "Winter" });
     expect(await desk.shop.calls("nomenclatures")).toEqual([]);
+  });
+
+  test("an auto one explains a deeper discount than the seller's own", async () => {
+    const desk = await open();
+    await desk.edit("OVEN", { priceMinor: 2598_00, discountPercent: 50 });
+    await start(desk, { type: "auto", discountPercent: 60 });
+    expect(await promoted(desk)).toEqual({ OVEN: "Winter" });
   });
 
   test("an auto one that has not begun, or has none of the seller's cards, explains nothing", async () => {

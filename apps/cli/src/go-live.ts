@@ -52,6 +52,7 @@ async function dryRun({ tenant, account, last, json }: AccountOptions & { last?:
       LIVE: (row) => shown(row.live, row.liveCurrency),
       DESIRED: (row) => shown(row.desired, row.currency),
       REASON: (row) => row.reason,
+      "BESIDE THE PRICE": (row) => row.extras.map(({ description }) => description).join("; "),
     },
     "Nothing differs.",
   );

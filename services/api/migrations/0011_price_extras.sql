@@ -3,11 +3,6 @@
 -- All that a price target showed, with the seller's own figures under `own` if ours had displaced them.
 ALTER TABLE api.readings ADD COLUMN price jsonb;
 
-CREATE FUNCTION api.pays_price(live bigint, shown jsonb, wanted jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE AS $$
-  SELECT (live IN ((wanted ->> 'priceMinor')::bigint, (wanted ->> 'unroundedMinor')::bigint)
-    OR shown -> 'nominalMinor' = wanted -> 'priceMinor') IS TRUE
-$$;
-
 -- A price is the same exactly where going live would send nothing: see `sparesWrite` in libs/domain.
 CREATE OR REPLACE VIEW api.dry_run AS
 SELECT d.*, array_position('{zero,large-price-move,held,missing,change,unread,same}', finding) AS rank,
@@ -27,7 +22,7 @@ FROM (
       WHEN r.currency <> l.detail ->> 'currency'
         OR least(l.value, r.value) * 100 < greatest(l.value, r.value) * (100 - (l.detail ->> 'maxStepPercent')::int) THEN 'large-price-move'
       WHEN r.price -> 'mixed' = 'true' THEN 'held'
-      WHEN (l.value = r.value OR api.pays_price(r.value, r.price, l.detail)) AND CASE
+      WHEN (r.value IN (l.value, (l.detail ->> 'unroundedMinor')::bigint) OR (r.price ->> 'nominalMinor')::bigint = l.value) AND CASE
         WHEN l.detail ->> 'crossedOutMinor' IS NULL THEN r.price -> 'own' IS NULL
         ELSE l.detail -> 'crossedOutMinor' = r.price -> 'crossedOutMinor' END THEN 'same'
       ELSE 'change'

@@ -5,6 +5,8 @@ import { type PriceDesk, rub } from "./price-desk";
 import { skus } from "./shop";
 
 interface PriceHabits {
+  /** Part of the path of the call that sets prices. */
+  readonly writePath: string;
   /** A fall from 1,299 that the marketplace quarantines. */
   readonly quarantinedMinor?: number;
   /** The verdict on a well-formed target that the marketplace does not know. */
@@ -13,7 +15,7 @@ interface PriceHabits {
 
 export function priceCases(
   open: () => Promise<PriceDesk>,
-  { quarantinedMinor = 129_00, unknownTarget = "rejected" }: PriceHabits = {},
+  { writePath, quarantinedMinor = 129_00, unknownTarget = "rejected" }: PriceHabits,
 ): void {
   test("more than a batch of assorted rounded prices is taken, and reads back exactly", async () => {
     const desk = await open();
@@ -33,7 +35,7 @@ export function priceCases(
 
     expect(new Set(await desk.statuses(...writes))).toEqual(new Set(["confirmed"]));
     const live = await desk.reader.read(writes.map((write) => write.target));
-    expect(writes.map(({ target }) => ({ ...live.get(target), target, previousMinor: null }))).toEqual(
+    expect(writes.map(({ target }) => ({ ...live.get(target), target, previousMinor: null }))).toMatchObject(
       writes.map((write) => ({ ...write, mixed: false })),
     );
   });
@@ -102,7 +104,7 @@ export function priceCases(
 
   test("an item that the marketplace loses is not confirmed", async () => {
     const desk = await open();
-    await desk.shop.fault("omit-item", { sku: "OVEN", count: 1 });
+    await desk.shop.fault("omit-item", { sku: "OVEN", path: writePath, count: 1 });
     const [oven, pan] = await desk.statuses(
       desk.write("OVEN", rub(1199_00)),
       desk.write("PAN", rub(1199_00)),

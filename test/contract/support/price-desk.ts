@@ -23,7 +23,12 @@ export async function priceDesk(marketplace: string, client: HasPrices, behaviou
     for (const { sku, ids } of listed) targets.set(sku, String(ids.nmId ?? ids.offerId));
   }
 
-  const send = (...writes: PriceWrite[]) => writer.write(writer.pick(writes), shop.connection.call);
+  /** One write, after the turn that a slow limit may need for reading. */
+  async function send(...writes: PriceWrite[]) {
+    const write = () => writer.write(writer.pick(writes), shop.connection.call);
+    const verdicts = await write();
+    return verdicts.values().some(({ code }) => code === "discount-read") ? write() : verdicts;
+  }
 
   /** Asks once, as a process that has just started would. */
   function settleAfresh(verdict: PriceVerdict | undefined, ...writes: PriceWrite[]) {

@@ -66,6 +66,11 @@ const CAUSES: Readonly<Record<string, Cause>> = {
     title: "In quarantine",
     meaning: "The marketplace itself holds these prices. Release them in its portal, or change them.",
   },
+  "price-extras-set-aside": {
+    title: "Crossed-out or volume price set aside",
+    meaning:
+      "The marketplace does not allow what the seller had set beside the present price. It is remembered, and comes back with the first price that allows it. Setting another in the portal replaces it.",
+  },
   "stock-failing": failing("Stock not delivered"),
   "price-failing": failing("Price not delivered"),
   "content-failing": failing("Content not delivered"),

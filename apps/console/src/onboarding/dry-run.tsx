@@ -153,6 +153,15 @@ function Report({ params }: Pick<StepProps, "params">): ReactNode {
             cell: (row) => <strong>{shown(row, row.desired, row.currency)}</strong>,
           },
           { head: "Move", kind: "number", cell: move },
+          {
+            head: "Beside the price",
+            cell: ({ extras }) =>
+              extras.map(({ name, description }) => (
+                <div key={name}>
+                  <small>{description}</small>
+                </div>
+              )),
+          },
         ]}
       />
     </Card>

@@ -46,25 +46,28 @@ export function livePriceOf(card: z.infer<typeof cardSchema>): LivePrice | undef
       // A difference of less than a rouble is Wildberries' rounding, and must not look like drift.
       if (Number.isInteger(price) && Math.abs(reportedMinor - computed.priceMinor) < 100) return computed;
       const crossedOutMinor = price > discountedPrice ? Math.round(price * 100) : null;
-      return { priceMinor: reportedMinor, crossedOutMinor, currency, ...withExtras({ discountPercent: discount }) };
+      const discountPercent = card.discount ?? Math.min(99, Math.max(0, Math.round(100 - reportedMinor / price)));
+      return { priceMinor: reportedMinor, crossedOutMinor, currency, ...withExtras({ discountPercent }) };
     })
     .sort((a, b) => a.priceMinor - b.priceMinor);
   const [cheapest] = prices;
   return cheapest && { ...cheapest, mixed: prices.some((size) => size.priceMinor !== cheapest.priceMinor) };
 }
 
-/** One request for each 1000 targets. A card without a readable price is there, as undefined. */
-export async function readCards(
-  api: PriceApi,
-  targets: readonly string[],
-  send?: Send,
-): Promise<Map<string, LivePrice | undefined>> {
-  const cards = new Map<string, LivePrice | undefined>();
+export interface Card {
+  /** Undefined without a readable price. */
+  readonly live: LivePrice | undefined;
+  readonly discount: number;
+}
+
+/** One request for each 1000 targets. */
+export async function readCards(api: PriceApi, targets: readonly string[], send?: Send): Promise<Map<string, Card>> {
+  const cards = new Map<string, Card>();
   for (const nmIds of chunks([...new Set(targets)].filter(isNumericId), PAGE_ITEMS)) {
     const body = { nmList: nmIds.map(jsonInteger) };
     const call = { method: "POST", path: "/api/v2/list/goods/filter", body } as const;
     for (const card of (await api.read(call, cardsSchema, send)).data.listGoods.items) {
-      cards.set(card.nmID, livePriceOf(card));
+      cards.set(card.nmID, { live: livePriceOf(card), discount: card.discount ?? 0 });
       if (card.currencyIsoCode4217 === undefined) continue;
       api.currency.lastRead = card.currencyIsoCode4217;
       api.currency.inDoubt = false;
@@ -88,7 +91,7 @@ export function createPriceReader(api: PriceApi): PriceReader {
 
     async read(targets) {
       const cards = [...(await readCards(api, targets))];
-      return new Map(cards.flatMap(([nmId, live]) => (live ? [[nmId, live] as const] : [])));
+      return new Map(cards.flatMap(([nmId, { live }]) => (live ? [[nmId, live] as const] : [])));
     },
 
     async quarantined() {

@@ -76,7 +76,7 @@ async function readBack(
   const cards = await readCards(api, targetsOf(writes));
   const shows = await openReadBack(api.memory, priceRules.keep, writes);
   const verdictOf = (write: PriceWrite): PriceVerdict => {
-    const live = cards.get(write.target);
+    const live = cards.get(write.target)?.live;
     if (live?.mixed === false && shows(write, live)) return CONFIRMED;
     const reason = explain?.(write.target);
     if (!cards.has(write.target)) return reason && reason !== STALE_DUPLICATE ? reason : notFound(api);

@@ -5,7 +5,6 @@ import {
   isNumericId,
   jsonInteger,
   lenient,
-  type LivePrice,
   planWrites,
   type PriceVerdict,
   type PriceWrite,
@@ -20,8 +19,8 @@ import { z } from "zod";
 
 import { failure, faultsOf, hasError } from "./api";
 import type { PriceApi } from "./price-api";
-import { readCards } from "./price-reader";
-import { exactPair, pairOf, priceRules } from "./price-rules";
+import { type Card, readCards } from "./price-reader";
+import { exactPair, pairOf, priceRules, shownOf } from "./price-rules";
 import { notFound, settle, STALE_DUPLICATE } from "./price-settlement";
 import { decodeTicket, encodeTicket, type Ticket } from "./price-ticket";
 
@@ -40,7 +39,7 @@ const acceptedSchema = z.object({
   data: z.object({ id: wireId.refine(isNumericId), alreadyExists: lenient(z.boolean()) }),
 });
 
-type Cards = Map<string, LivePrice | undefined>;
+type Cards = Map<string, Card>;
 type Verdicts = Map<string, PriceVerdict>;
 
 const forAll = (writes: readonly PriceWrite[], verdict: PriceVerdict): Verdicts =>
@@ -129,7 +128,10 @@ export function createPriceWriter(api: PriceApi): PriceWriter {
   }
 
   async function upload(writes: readonly PriceWrite[], cards: Cards, send: Send): Promise<Verdicts> {
-    const plans = await planWrites(api.memory, priceRules.keep, writes, (target) => cards.get(target));
+    const plans = await planWrites(api.memory, priceRules.keep, writes, (target) => {
+      const { live, discount = 0 } = cards.get(target) ?? {};
+      return live ?? shownOf({ price: 0, discount }, api.currency.lastRead ?? "XXX");
+    });
     // Both figures always go, or a discount set in the portal since the read could come off our price as well.
     const data = [...plans].map(([target, planned]) => ({ nmID: jsonInteger(target), ...pairOf(planned) }));
     const verdict = judge(writes, await api.exchange({ method: "POST", path: PATH, body: { data } }, send));

@@ -4,8 +4,10 @@ import { z } from "zod";
 import { readAccount } from "../catalog/accounts";
 import { pageOf, pageQuery, readPage } from "../http/paging";
 import { route } from "../http/route";
+import { marketplaceNamed } from "../marketplaces";
 import { keyOf, requireConnected } from "./accounts";
 import { jobAlarm, jobState, readJob, startJob } from "./jobs";
+import { extraChange, withWholePrices } from "./whole-prices";
 
 const kind = z.enum(["stock", "price"]);
 const finding = z
@@ -90,15 +92,16 @@ export const dryRunRoutes = [
   route("GET /tenants/:tenant/accounts/:account/dry-run/report", {
     summary: "List live against desired values, with zeros and large price moves on top",
     query: pageQuery.extend({ kind: kind.optional(), finding: finding.optional() }),
-    reply: pageOf(row),
+    reply: pageOf(row.extend({ extras: z.array(extraChange).describe("The figures beside a price, and what its write does to each") })),
     async handle({ database, params, query }) {
-      await readAccount(database, params);
+      const { keep } = marketplaceNamed((await readAccount(database, params)).marketplace).priceRules;
       const match = { ...params, kind: query.kind, finding: query.finding };
-      return readPage(
+      const { items, next } = await readPage(
         database,
         { from: "api.dry_run", schema: row, match, order: ["rank", "size", "kind", "target"] },
         query,
       );
+      return { items: await withWholePrices(database, keyOf(params), keep, items), next };
     },
   }),
 ];
