@@ -5,6 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 import { migrateSchema, openDatabase } from "@shelfsync/catalog";
+import { openPriceMemory } from "@shelfsync/delivery";
+import { ownExtras } from "@shelfsync/domain";
 
 import { migrateDatabase, MIGRATION_FOLDERS } from "../../apps/cli/src/migrate";
 import { selectUnchecked } from "../../services/price-sync/src/unchecked";
@@ -126,6 +128,28 @@ test("the step guard's window, and the regular price behind a promotion, are kno
       "DEMO-STILL": { recent: [] },
       "TEA-SET": { regularMinor: 189_000 },
     });
+  } finally {
+    await database.close();
+  }
+});
+
+test("a crossed-out price that format 1 had sent is known to be ours, and goes when we have none", async () => {
+  const database = await openFormat1();
+  try {
+    const ours = { priceMinor: 800_00, crossedOutMinor: 1000_00, currency: "RUB" };
+    const rows = await database.rows(
+      `UPDATE delivery.ledger l SET sent_detail = detail || $1, confirmed_detail = detail || $1 FROM catalog.accounts a
+       WHERE (a.tenant_id, a.id) = (l.tenant_id, l.account) AND l.kind = 'price' AND a.marketplace IN ('ozon', 'wildberries')
+       RETURNING l.tenant_id AS "tenantId", l.account, l.target, a.marketplace`,
+      [ours],
+    );
+    expect(new Set(rows.map(({ marketplace }) => marketplace)).size).toBe(2);
+    await migrateDatabase(database);
+    for (const row of rows) {
+      const displacement = (await openPriceMemory(database, row).recall([row.target])).get(row.target);
+      const extras = row.marketplace === "ozon" ? { minimumMinor: 700_00 } : { discountPercent: 20 };
+      expect(ownExtras({ ...ours, extras }, displacement)).toEqual(row.marketplace === "ozon" ? extras : {});
+    }
   } finally {
     await database.close();
   }

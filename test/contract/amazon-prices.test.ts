@@ -29,7 +29,13 @@ test.each([
     expect([
       ...(await amazon.priceReader(shop.connection).read([write.target, `MUG@${DE}`])).values(),
     ]).toEqual([
-      { priceMinor: 1299_07, crossedOutMinor: write.crossedOutMinor, currency: "EUR", mixed: false, extras: { minimumMinor: 5_00 } },
+      {
+        priceMinor: 1299_07,
+        crossedOutMinor: write.crossedOutMinor,
+        currency: "EUR",
+        mixed: false,
+        extras: { minimumMinor: 5_00 },
+      },
       { priceMinor: 12_99, crossedOutMinor: null, currency: "EUR", mixed: false },
     ]);
   },

@@ -46,7 +46,11 @@ test("the eleventh change in an hour is deferred, and its neighbour is not", asy
 
 test("the hourly limit is deferred also when it refuses the whole request", async () => {
   const desk = await open();
-  await desk.shop.fault("status", { path: WRITE, status: 400, body: { code: 8, message: "acquire limit per item" } });
+  await desk.shop.fault("status", {
+    path: WRITE,
+    status: 400,
+    body: { code: 8, message: "acquire limit per item" },
+  });
   expect(await desk.statuses(desk.write("OVEN", rub(1199_00)))).toEqual(["deferred"]);
 });
 

@@ -163,17 +163,23 @@ test.each(Object.keys(CLIENTS) as Name[])(
         for (const each of steps) {
           if ("figure" in each) {
             // The portal takes only what the vendor allows, and what shows already is no edit.
-            if (crossedOut || each.figure === shown() || (each.figure && !isAllowed(each.figure, paid))) continue;
+            if (crossedOut || each.figure === shown() || (each.figure && !isAllowed(each.figure, paid)))
+              continue;
             own = each.figure;
             await desk.edit(sku, traits(own, paid));
           } else {
             paid = each.price;
-            crossedOut = "percentOff" in each && name !== "bol" ? (paid * 100) / (100 - each.percentOff) : undefined;
+            crossedOut =
+              "percentOff" in each && name !== "bol" ? (paid * 100) / (100 - each.percentOff) : undefined;
             await desk.set(sku, paid, crossedOut);
           }
           if (crossedOut)
-            expect(await desk.live(sku)).toMatchObject({ priceMinor: paid * 100, crossedOutMinor: crossedOut * 100 });
-          else expect(await desk.offer(sku)).toMatchObject({ priceMinor: paid * 100, ...traits(shown(), paid) });
+            expect(await desk.live(sku)).toMatchObject({
+              priceMinor: paid * 100,
+              crossedOutMinor: crossedOut * 100,
+            });
+          else
+            expect(await desk.offer(sku)).toMatchObject({ priceMinor: paid * 100, ...traits(shown(), paid) });
           expect(await desk.agrees(sku, paid, crossedOut)).toBe(true);
         }
       }),

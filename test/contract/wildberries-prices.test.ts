@@ -25,14 +25,20 @@ describe.each([
   { tokenType: "personal", omittedDiscount: "kept", duplicateUploads: "while-pending" },
   { tokenType: "base", omittedDiscount: "cleared", duplicateUploads: "always" },
 ])("with %j", (behaviour) => {
-  priceCases(() => open(behaviour), { writePath: UPLOAD, quarantinedMinor: 799_00, unknownTarget: "deferred" });
+  priceCases(() => open(behaviour), {
+    writePath: UPLOAD,
+    quarantinedMinor: 799_00,
+    unknownTarget: "deferred",
+  });
 
   test("the seller's own discount shows in a read, and does not stack on our price", async () => {
     const desk = await open(behaviour);
     await desk.edit("OVEN", { discountPercent: 15 });
     expect(await desk.live("OVEN")).toMatchObject({ ...rub(1104_15, 1299_00), mixed: false });
     expect(await desk.statuses(desk.write("OVEN", rub(1299_00), 1104_15))).toEqual(["confirmed"]);
-    expect(await desk.shop.control("GET", "offers?sku=OVEN")).toMatchObject([{ priceMinor: 1529_00, discountPercent: 15, buyerPriceMinor: 1299_65 }]);
+    expect(await desk.shop.control("GET", "offers?sku=OVEN")).toMatchObject([
+      { priceMinor: 1529_00, discountPercent: 15, buyerPriceMinor: 1299_65 },
+    ]);
   });
 
   test("an upload that is repeated while its task runs is settled by that task", async () => {
@@ -182,9 +188,7 @@ describe("uploads that change nothing", () => {
   test("a wrong id is told from a price that is already set", async () => {
     const desk = await open();
     const [wrong, set] = [desk.write("999999", rub(1299_00)), desk.write("OVEN", rub(1299_00))];
-    expect(await desk.deliver(wrong)).toMatchObject([
-      { status: "deferred", code: "card-not-found" },
-    ]);
+    expect(await desk.deliver(wrong)).toMatchObject([{ status: "deferred", code: "card-not-found" }]);
     expect(await desk.paths()).toEqual([READ]);
     expect(await desk.statuses(wrong, set)).toEqual(["deferred", "confirmed"]);
   });

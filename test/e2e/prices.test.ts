@@ -117,6 +117,38 @@ test.concurrent("G9: sizes of one card that disagree send nothing", async () => 
   await charges(shop, { "TEE/S": 1100, "TEE/M": 1100 });
 });
 
+test.concurrent(
+  "what the seller set beside a price outlasts going live, and our crossed-out price",
+  async () => {
+    const own = {
+      wildberries: { priceMinor: 6000_00, discountPercent: 50 },
+      ozon: { priceMinor: 3000_00, oldPriceMinor: 5000_00, minPriceMinor: 2000_00 },
+    };
+    const shop = await pricedShop({ OVEN: 3000 }, { goLive: false });
+    const offersAre = async (offers) => {
+      for (const name of Object.keys(offers))
+        await waitFor(async () => expect(await shop[name].offer("OVEN")).toMatchObject(offers[name]));
+    };
+    for (const channel of shop.channels) await channel.edit("OVEN", own[channel.marketplace]);
+    await shop.setAccounts("price_mode = 'live'");
+    for (const channel of shop.channels) {
+      await shop.ledgerHas(channel, "OVEN", { vendor_code: "already-shown", dirty: false }, "price");
+      expect(await priceCalls(channel)).toEqual([]);
+    }
+
+    await shop.setAccounts("crossed_out_percent = 25");
+    await offersAre({
+      wildberries: { priceMinor: 3750_00, discountPercent: 20 },
+      ozon: { oldPriceMinor: 3750_00 },
+    });
+    await shop.setAccounts("crossed_out_percent = NULL");
+    await offersAre(own);
+    await shop.setAccounts("reconcile_every = '1 s', settle_time = '0'");
+    await shop.has("SELECT target FROM delivery.displaced_prices WHERE tenant_id = $1", []);
+    await offersAre(own);
+  },
+);
+
 test.concurrent("the seller's own Wildberries discount does not come off our price as well", async () => {
   const offer = () => ({ priceMinor: 200_000, discountPercent: 50 });
   const shop = await pricedShop({ MUG: 1100 }, { marketplaces: ["wildberries"], offer });

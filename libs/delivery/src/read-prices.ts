@@ -1,5 +1,15 @@
 import { databaseNow, readPriceState } from "@shelfsync/catalog";
-import { floorOf, formatMoney, ownExtras, settleDisplacement, showsOurPart, showsPrice, withOwnExtras, type Displacement, type ObservedPrice } from "@shelfsync/domain";
+import {
+  floorOf,
+  formatMoney,
+  ownExtras,
+  settleDisplacement,
+  showsOurPart,
+  showsPrice,
+  withOwnExtras,
+  type Displacement,
+  type ObservedPrice,
+} from "@shelfsync/domain";
 import type { PriceReader, PriceRules } from "@shelfsync/ports";
 
 import type { AccountContext } from "./account-workers";

@@ -40,23 +40,26 @@ test("the seller's crossed-out price survives any writes that land, fail, land l
       let memory: Displacement | undefined;
       let confirmed: ShownPrice | undefined;
       let late: ShownPrice[] = [];
+      // As in the ledger: until a write is confirmed that left after the lost ones could land.
+      let inDoubt = false;
       for (const each of [...steps, "late writes land", { wanted: rub(100), fate: "lands" }] as const) {
         if (each === "late writes land") {
           if (late.length > 0) confirmed = undefined;
           [live, late] = [late.at(-1) ?? live, []];
         } else if (each === "read-back") {
           const own = ownExtras(live, memory);
-          if (confirmed && late.length === 0 && showsPrice(keep, live, confirmed, own))
+          if (confirmed && !inDoubt && showsPrice(keep, live, confirmed, own))
             memory = settleDisplacement(keep, confirmed, live, own);
         } else if ("slipMinor" in each) live = { ...live, priceMinor: each.slipMinor };
         else {
-          const plan = planPrice(keep, each.wanted, live, memory && { ...memory, inDoubt: late.length > 0 });
+          const plan = planPrice(keep, each.wanted, live, memory && { ...memory, inDoubt });
           const allowed = ownMinor !== null && ownMinor > each.wanted.priceMinor ? ownMinor : null;
           expect(plan.price).toEqual(rub(each.wanted.priceMinor, each.wanted.crossedOutMinor ?? allowed));
           memory = plan.displacement;
           confirmed = each.fate === "lands" ? each.wanted : undefined;
           if (each.fate === "lands") live = plan.price;
           if (each.fate === "late") late.push(plan.price);
+          inDoubt = late.length > 0 || (inDoubt && each.fate !== "lands");
         }
       }
       expect(live).toEqual(rub(100, ownMinor));

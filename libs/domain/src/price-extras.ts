@@ -86,20 +86,28 @@ const isSameShowing = (a: Showing, b: Showing): boolean =>
 const showingsFor = ({ currency }: Price, displacement?: Displacement): readonly Showing[] =>
   displacement?.currency === currency ? displacement.showings : [];
 
-/** Which showing the target has now, perhaps edited since. It is -1 if the price is none of ours. */
+/** With a price that is none of ours, any of our writes may be the one that the seller edited. */
+const firstAtPrice = (live: Showing, showings: readonly Showing[]): number =>
+  Math.max(
+    0,
+    showings.findIndex(({ priceMinor }) => priceMinor === live.priceMinor),
+  );
+
+/** The showings before this place are past. */
 function placeOf(live: Showing, showings: readonly Showing[]): number {
   const exact = showings.findLastIndex((each) => isSameShowing(each, live));
-  return exact >= 0 ? exact : showings.findLastIndex((each) => each.priceMinor === live.priceMinor);
+  return exact >= 0 ? exact : firstAtPrice(live, showings);
 }
 
 /** The seller's figures: those that show, but for any that we put in their place. */
 export function ownExtras(live: ShownPrice, displacement?: Displacement): Extras {
   const [shown, showings] = [showingOf(live), showingsFor(live, displacement)];
-  const ours = showings.at(placeOf(shown, showings))?.extras;
-  if (!displacement || !ours) return shown.extras;
-  const figures = namesIn(shown.extras, displacement.own).map(
-    (name) => [name, (shown.extras[name] === ours[name] ? displacement.own : shown.extras)[name]] as const,
-  );
+  if (!displacement || showings.length === 0) return shown.extras;
+  const ours = displacement.inDoubt ? showings : showings.slice(firstAtPrice(shown, showings));
+  const figures = namesIn(shown.extras, displacement.own).map((name) => {
+    const isLeftByUs = ours.some(({ extras }) => extras[name] === shown.extras[name]);
+    return [name, (isLeftByUs ? displacement.own : shown.extras)[name]] as const;
+  });
   return withExtras(Object.fromEntries(figures)).extras ?? {};
 }
 
@@ -156,7 +164,7 @@ export function planPrice(
   const own = readable ? ownExtras(readable, before) : before && earlier.length > 0 ? before.own : {};
   const price = keep(wanted, own);
   const shown = readable && showingOf(readable);
-  const place = shown && !before?.inDoubt ? Math.max(0, placeOf(shown, earlier)) : 0;
+  const place = shown && !before?.inDoubt ? placeOf(shown, earlier) : 0;
   const possible = [
     ...earlier.slice(place),
     ...(shown && !isSameExtras(shown.extras, own) ? [shown] : []),

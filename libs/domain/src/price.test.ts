@@ -250,3 +250,10 @@ describe("sizes that share a price", () => {
     ).toContain("TEE/0 1000.00 RUB, TEE/1 1000.00 RUB (2000.00 RUB crossed out)");
   });
 });
+
+test("a price may stay unrounded only where the guards would pass that too", () => {
+  const over = (minPriceMinor) => decide({ listPriceMinor: 669_33, minPriceMinor }, {}, wholeRoubles);
+  expect(over(600_00)).toMatchObject({ priceMinor: 670_00, unroundedMinor: 669_33, hold: null });
+  expect(over(669_50)).toMatchObject({ priceMinor: 670_00, hold: null });
+  expect(over(669_50).unroundedMinor).toBeUndefined();
+});

@@ -43,7 +43,8 @@ export function pricePolicy(
     );
     // A first price is measured against the live one, and a promotion may have ended. These come round again.
     const unread = rows.filter((row) => row.needsRead);
-    if (unread.length > 0) await savePriceReading(context, unread, await readPrices(context, reader, rules, unread));
+    if (unread.length > 0)
+      await savePriceReading(context, unread, await readPrices(context, reader, rules, unread));
     return rows.length > 0;
   }
 

@@ -41,7 +41,11 @@ export async function start(service: Service): Promise<void> {
       const link = context.link("price");
       const writer = marketplace.priceWriter(link);
       const coupling = couplingOf(writer, marketplace, orderFreshnessMs);
-      return runLane(context, link, pricePolicy(context, writer, marketplace.priceReader(link), marketplace.priceRules, coupling));
+      return runLane(
+        context,
+        link,
+        pricePolicy(context, writer, marketplace.priceReader(link), marketplace.priceRules, coupling),
+      );
     },
   });
   observeBacklog(database, "price");

@@ -93,7 +93,10 @@ export async function readBackPrices(
     .filter((each) => !isQuarantined(each))
     .map(({ row, shown, wanted }) => ({
       row,
-      message: showsOurPart(shown, wanted) && !shown.mixed ? `It shows ${formatPrice(shown)}, and not all that the seller had set beside it` : `It shows ${formatPrice(shown)}${shown.mixed ? " and others" : ""} instead of ${formatPrice(wanted)}`,
+      message:
+        showsOurPart(shown, wanted) && !shown.mixed
+          ? `It shows ${formatPrice(shown)}, and not all that the seller had set beside it`
+          : `It shows ${formatPrice(shown)}${shown.mixed ? " and others" : ""} instead of ${formatPrice(wanted)}`,
     }));
   await repairDrift(context, "price", drifts, pace, reading.readAt);
 }

@@ -36,7 +36,16 @@ export function priceValue(record: Pick<DesiredPriceRecord, keyof PriceDetail>):
   const { priceMinor, crossedOutMinor, currency, basisMinor, promotion, hold, maxStepPercent } = record;
   return {
     value: priceMinor,
-    detail: { priceMinor, crossedOutMinor, currency, basisMinor, promotion, hold, maxStepPercent, ...(record.unroundedMinor && { unroundedMinor: record.unroundedMinor }) },
+    detail: {
+      priceMinor,
+      crossedOutMinor,
+      currency,
+      basisMinor,
+      promotion,
+      hold,
+      maxStepPercent,
+      ...(record.unroundedMinor && { unroundedMinor: record.unroundedMinor }),
+    },
     orderSequence: 0,
     stage: "check",
   };

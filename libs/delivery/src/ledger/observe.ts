@@ -21,7 +21,7 @@ export async function saveObservations(
   await sql.rows(
     `WITH n AS MATERIALIZED (
        SELECT l.kind, l.tenant_id, l.account, n.*, coalesce(n."standsFor", n.value) IS NOT DISTINCT FROM l.value AS agrees
-       FROM ${lockingRows("json_to_recordset($4) AS n(target text, value bigint, detail jsonb, \"standsFor\" bigint)")})
+       FROM ${lockingRows('json_to_recordset($4) AS n(target text, value bigint, detail jsonb, "standsFor" bigint)')})
      UPDATE delivery.ledger l SET observed_value = n.value, observed_detail = n.detail, observed_at = $5,
        agreed_at = CASE WHEN agrees THEN $5 ELSE l.agreed_at END,
        contested = l.contested AND (agrees AND l.agreed_at > l.confirmed_at) IS NOT TRUE,

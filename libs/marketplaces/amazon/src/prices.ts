@@ -130,10 +130,16 @@ export function createPriceReader(api: Api): PriceReader {
     // The seller's sale price over our own is no drift. It ends by itself, and no write of ours would end it.
     async promoted(differences) {
       const onSale = differences.filter(({ shown }) => shown.priceMinor === shown.extras?.saleMinor);
-      const listings = await readListings(api, onSale.map(({ target }) => target), (id) => placeInStore(id, api.home));
+      const listings = await readListings(
+        api,
+        onSale.map(({ target }) => target),
+        (id) => placeInStore(id, api.home),
+      );
       const overOurs = onSale.filter(({ target, wanted }) => {
         const listing = listings.get(target);
-        return listing && scheduledMinor(consumerEntry(listing)?.our_price, wanted.currency) === wanted.priceMinor;
+        return (
+          listing && scheduledMinor(consumerEntry(listing)?.our_price, wanted.currency) === wanted.priceMinor
+        );
       });
       return new Map(overOurs.map(({ target }) => [target, "Sale price in Seller Central"]));
     },

@@ -1,6 +1,15 @@
 // Ozon may answer `updated: true` to a price that it then holds in quarantine. So a change that is large, or
 // of unknown size, is only pending until it is read back. Its ticket is the time of the write.
-import { type Connection, type LivePrice, openReadBack, planWrites, type PriceVerdict, type PriceWrite, type PriceWriter, type Send } from "@shelfsync/ports";
+import {
+  type Connection,
+  type LivePrice,
+  openReadBack,
+  planWrites,
+  type PriceVerdict,
+  type PriceWrite,
+  type PriceWriter,
+  type Send,
+} from "@shelfsync/ports";
 
 import { type Api, limitsOf, Refusal } from "./api";
 import { combined, resultsSchema } from "./item-result";
@@ -67,7 +76,10 @@ export function createPriceWriter(api: Api, { speed, priceMemory }: Connection):
   /** Leaves out an offer whose crossed-out price has to change and cannot be read. */
   async function render(writes: readonly PriceWrite[]): Promise<Map<string, WirePrice>> {
     const present = new Map<string, LivePrice | undefined>();
-    for await (const { offer_id: offerId, price } of priceItems(api, writes.map(({ target }) => target)))
+    for await (const { offer_id: offerId, price } of priceItems(
+      api,
+      writes.map(({ target }) => target),
+    ))
       if (price) present.set(offerId, fromWire(price));
     const read = writes.filter(({ target }) => present.has(target));
     const plans = await planWrites(priceMemory, priceRules.keep, read, (target) => present.get(target));

@@ -46,7 +46,8 @@ export function livePriceOf(card: z.infer<typeof cardSchema>): LivePrice | undef
       // A difference of less than a rouble is Wildberries' rounding, and must not look like drift.
       if (Number.isInteger(price) && Math.abs(reportedMinor - computed.priceMinor) < 100) return computed;
       const crossedOutMinor = price > discountedPrice ? Math.round(price * 100) : null;
-      const discountPercent = card.discount ?? Math.min(99, Math.max(0, Math.round(100 - reportedMinor / price)));
+      const discountPercent =
+        card.discount ?? Math.min(99, Math.max(0, Math.round(100 - reportedMinor / price)));
       return { priceMinor: reportedMinor, crossedOutMinor, currency, ...withExtras({ discountPercent }) };
     })
     .sort((a, b) => a.priceMinor - b.priceMinor);
@@ -61,7 +62,11 @@ export interface Card {
 }
 
 /** One request for each 1000 targets. */
-export async function readCards(api: PriceApi, targets: readonly string[], send?: Send): Promise<Map<string, Card>> {
+export async function readCards(
+  api: PriceApi,
+  targets: readonly string[],
+  send?: Send,
+): Promise<Map<string, Card>> {
   const cards = new Map<string, Card>();
   for (const nmIds of chunks([...new Set(targets)].filter(isNumericId), PAGE_ITEMS)) {
     const body = { nmList: nmIds.map(jsonInteger) };

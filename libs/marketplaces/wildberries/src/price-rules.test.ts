@@ -90,21 +90,29 @@ test("a discounted price that the discount does not explain is reported as it is
     currencyIsoCode4217: "RUB",
     sizes: { items: [{ price: 1299, discountedPrice: 129 }], unreadable: [] },
   };
-  expect(livePriceOf(card)).toEqual({ ...rub(129_00, 1299_00), mixed: false, extras: { discountPercent: 10 } });
+  expect(livePriceOf(card)).toEqual({
+    ...rub(129_00, 1299_00),
+    mixed: false,
+    extras: { discountPercent: 10 },
+  });
 });
 
 test("any discount of the seller's stays, and the buyer pays the price or less than a rouble more", async () => {
   await fc.assert(
-    fc.property(fc.integer({ min: 1, max: 10_000_000 }), fc.integer({ min: 1, max: 99 }), (minor, discountPercent) => {
-      const wanted = { ...priceRules.round(rub(minor)), unroundedMinor: minor };
-      const shown = priceRules.keep(wanted, { discountPercent });
-      expect(shown.extras).toEqual({ discountPercent });
-      expect(shown.priceMinor).toBe((shown.crossedOutMinor! / 100) * (100 - discountPercent));
-      expect(shown.priceMinor).toBeGreaterThanOrEqual(minor);
-      expect(shown.priceMinor).toBeLessThan(wanted.priceMinor + 100);
-      expect(showsOurPart(shown, wanted)).toBe(true);
-      expect(showsOurPart(shown, rub(wanted.priceMinor + 100))).toBe(false);
-    }),
+    fc.property(
+      fc.integer({ min: 1, max: 10_000_000 }),
+      fc.integer({ min: 1, max: 99 }),
+      (minor, discountPercent) => {
+        const wanted = { ...priceRules.round(rub(minor)), unroundedMinor: minor };
+        const shown = priceRules.keep(wanted, { discountPercent });
+        expect(shown.extras).toEqual({ discountPercent });
+        expect(shown.priceMinor).toBe((shown.crossedOutMinor! / 100) * (100 - discountPercent));
+        expect(shown.priceMinor).toBeGreaterThanOrEqual(minor);
+        expect(shown.priceMinor).toBeLessThan(wanted.priceMinor + 100);
+        expect(showsOurPart(shown, wanted)).toBe(true);
+        expect(showsOurPart(shown, rub(wanted.priceMinor + 100))).toBe(false);
+      },
+    ),
     { seed: 1299, numRuns: 500 },
   );
 });

@@ -51,8 +51,15 @@ function deferred(code: string, message: string, retryInMs = 0): PriceVerdict {
   return { status: "deferred", code, message, retryInMs };
 }
 
-const CURRENCY_UNKNOWN = deferred("currency-check", "The account's currency could not be read again", CURRENCY_CHANGE_REST_MS);
-const READ_FIRST = deferred("discount-read", "The card's discount was read, and the price goes with the next call");
+const CURRENCY_UNKNOWN = deferred(
+  "currency-check",
+  "The account's currency could not be read again",
+  CURRENCY_CHANGE_REST_MS,
+);
+const READ_FIRST = deferred(
+  "discount-read",
+  "The card's discount was read, and the price goes with the next call",
+);
 
 function pending(ticket: Ticket, code?: string): PriceVerdict {
   return { status: "pending", ticket: encodeTicket(ticket), ...(code && { code }) };
@@ -140,11 +147,20 @@ export function createPriceWriter(api: PriceApi): PriceWriter {
   }
 
   async function readAndUpload(writes: readonly PriceWrite[], send: Send): Promise<Verdicts> {
-    const ahead = readAhead && readAhead.untilMs > Date.now() && !api.currency.inDoubt ? readAhead.cards : undefined;
+    const ahead =
+      readAhead && readAhead.untilMs > Date.now() && !api.currency.inDoubt ? readAhead.cards : undefined;
     if (writes[0] && ahead?.has(writes[0].target))
-      return upload(writes.filter(({ target }) => ahead.has(target)), ahead, send);
+      return upload(
+        writes.filter(({ target }) => ahead.has(target)),
+        ahead,
+        send,
+      );
 
-    const cards = await readCards(api, writes.map(({ target }) => target), send);
+    const cards = await readCards(
+      api,
+      writes.map(({ target }) => target),
+      send,
+    );
     // An upload's bare numbers could by now mean another currency.
     if (api.currency.inDoubt) return forAll(writes, CURRENCY_UNKNOWN);
     const refusals: Verdicts = new Map();

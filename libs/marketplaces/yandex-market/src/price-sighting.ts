@@ -46,7 +46,11 @@ export function livePrice({ stored, hold, ofShops }: Sighting): LivePrice | unde
 }
 
 /** Undefined while the write may still be on its way. */
-export function verdictOn<W extends Price>(written: W, { stored, hold, ofShops }: Sighting, shows: (written: W, stored: ShownPrice) => boolean): PriceVerdict | undefined {
+export function verdictOn<W extends Price>(
+  written: W,
+  { stored, hold, ofShops }: Sighting,
+  shows: (written: W, stored: ShownPrice) => boolean,
+): PriceVerdict | undefined {
   if (hold) {
     if (!isHeld(written, hold, stored)) return undefined;
     const code = clip(hold.verdicts[0]?.type ?? "quarantine");

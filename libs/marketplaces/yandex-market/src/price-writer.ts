@@ -1,5 +1,14 @@
 import { isSamePrice } from "@shelfsync/domain";
-import { openReadBack, planWrites, type Price, type PriceMemory, type PriceVerdict, type PriceWrite, type PriceWriter, type Send } from "@shelfsync/ports";
+import {
+  openReadBack,
+  planWrites,
+  type Price,
+  type PriceMemory,
+  type PriceVerdict,
+  type PriceWrite,
+  type PriceWriter,
+  type Send,
+} from "@shelfsync/ports";
 
 import { type Api, okSchema } from "./api";
 import { type Entry, lookUpOffers } from "./catalogue";
@@ -46,7 +55,11 @@ function judgeUnread(entry: Entry | "not-found" | undefined): PriceVerdict | und
   return { status: "deferred", code: "price-unread", message, retryInMs: MINUTE_MS };
 }
 
-function toWire(target: string, { priceMinor, crossedOutMinor, currency }: Price, present?: WirePrice): object {
+function toWire(
+  target: string,
+  { priceMinor, crossedOutMinor, currency }: Price,
+  present?: WirePrice,
+): object {
   const price = {
     value: toMajor(priceMinor, currency),
     currencyId: wireCurrency(currency),
@@ -69,7 +82,9 @@ export function createPriceWriter(api: Api, memory: PriceMemory): PriceWriter {
     send: Send,
   ): Promise<Verdicts> {
     if (sent.length === 0) return new Map();
-    const plans = await planWrites(memory, priceRules.keep, sent, (target) => fromWire(present.get(target), settings));
+    const plans = await planWrites(memory, priceRules.keep, sent, (target) =>
+      fromWire(present.get(target), settings),
+    );
     const request = {
       path: `/v2/${api.business}/offer-prices/updates`,
       body: { offers: [...plans].map(([target, planned]) => toWire(target, planned, present.get(target))) },

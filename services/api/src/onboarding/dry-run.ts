@@ -92,7 +92,11 @@ export const dryRunRoutes = [
   route("GET /tenants/:tenant/accounts/:account/dry-run/report", {
     summary: "List live against desired values, with zeros and large price moves on top",
     query: pageQuery.extend({ kind: kind.optional(), finding: finding.optional() }),
-    reply: pageOf(row.extend({ extras: z.array(extraChange).describe("The figures beside a price, and what its write does to each") })),
+    reply: pageOf(
+      row.extend({
+        extras: z.array(extraChange).describe("The figures beside a price, and what its write does to each"),
+      }),
+    ),
     async handle({ database, params, query }) {
       const { keep } = marketplaceNamed((await readAccount(database, params)).marketplace).priceRules;
       const match = { ...params, kind: query.kind, finding: query.finding };

@@ -42,7 +42,6 @@ const TABLES: Readonly<Record<string, string>> = {
   "catalog.history": "at, id",
   "delivery.ledger": "kind, account, target",
   "delivery.audit": "at, id",
-  "delivery.displaced_prices": "account, target",
   "api.doctor_reports": "account",
 };
 
