@@ -5,15 +5,17 @@ ALTER TABLE api.readings ADD COLUMN price jsonb;
 
 -- A price is the same exactly where going live would send nothing: see `sparesWrite` in libs/domain.
 CREATE OR REPLACE VIEW api.dry_run AS
-SELECT d.*, array_position('{zero,large-price-move,held,missing,change,unread,same}', finding) AS rank,
+SELECT d.*, array_position('{zero,large-price-move,no-figure,held,missing,change,unread,same}', finding) AS rank,
   -- Largest first: units for stock, and thousandths of the live price.
   -coalesce(CASE kind WHEN 'stock' THEN abs(desired - live) ELSE abs(desired - live) * 1000 / nullif(live, 0) END, 0) AS size
 FROM (
-  SELECT l.tenant_id, l.account, l.kind, l.target, l.sku, l.offer_id, r.value AS live, least(l.value, r.max_value) AS desired,
+  SELECT l.tenant_id, l.account, l.kind, l.target, l.sku, l.offer_id, r.value AS live,
+    CASE WHEN l.reason = 'no-figure' THEN coalesce(r.value, 0) ELSE least(l.value, r.max_value) END AS desired,
     l.detail ->> 'currency' AS currency, r.currency AS live_currency,
     coalesce(l.detail #>> '{hold,message}',
       CASE WHEN r.price -> 'mixed' = 'true' THEN 'The marketplace shows several prices where this one would go' END, l.reason) AS reason,
     CASE
+      WHEN l.reason = 'no-figure' THEN 'no-figure'
       WHEN r.target IS NULL THEN 'unread'
       WHEN l.kind = 'stock' THEN
         CASE WHEN least(l.value, r.max_value) = r.value THEN 'same' WHEN l.value = 0 THEN 'zero' ELSE 'change' END
