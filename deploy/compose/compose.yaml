@@ -6,6 +6,8 @@ x-settings: &settings
   SHELFSYNC_KAFKA_BROKERS: kafka:9092
   SHELFSYNC_REGISTRY_URL: http://registry:8081
   SHELFSYNC_CONNECT_URL: http://connect:8083
+  SHELFSYNC_CONNECT_SECRETS_DIR: &connect-secrets /var/lib/shelfsync/connect-secrets
+  SHELFSYNC_CONNECT_CONFIG_TOPIC: connect-configs
   SHELFSYNC_SANDBOX_URL: http://sandbox:8080
   SHELFSYNC_ENCRYPTION_KEYS: ${SHELFSYNC_ENCRYPTION_KEYS:?set it in .env}
 
@@ -127,6 +129,13 @@ services:
       CONNECT_STATUS_STORAGE_REPLICATION_FACTOR: 1
       # By default a restarted worker leaves its former tasks idle for five minutes.
       CONNECT_SCHEDULED_REBALANCE_MAX_DELAY_MS: 0
+      # Connectors name their passwords by file, as Connect shows its settings to whoever asks.
+      CONNECT_CONFIG_PROVIDERS: dir
+      CONNECT_CONFIG_PROVIDERS_DIR_CLASS: org.apache.kafka.common.config.provider.DirectoryConfigProvider
+      CONNECT_CONFIG_PROVIDERS_DIR_PARAM_ALLOWED_PATHS: *connect-secrets
+    volumes: ["connect-secrets:/var/lib/shelfsync/connect-secrets:ro"]
+    # That of the user who writes them.
+    group_add: ["1000"]
     depends_on:
       kafka: { condition: service_healthy }
     healthcheck:
@@ -146,6 +155,7 @@ services:
     pull_policy: build
     command: [migrate]
     restart: "no"
+    volumes: ["connect-secrets:/var/lib/shelfsync/connect-secrets"]
     environment: *settings
     depends_on:
       postgres: { condition: service_healthy }
@@ -175,6 +185,7 @@ services:
       SHELFSYNC_OPERATOR_KEY: ${SHELFSYNC_OPERATOR_KEY:?set it in .env}
       SHELFSYNC_PUBLIC_URL: ${API_PUBLIC_URL:-http://127.0.0.1:8080}
     ports: ["127.0.0.1:8080:8080"]
+    volumes: ["connect-secrets:/var/lib/shelfsync/connect-secrets"]
 
   sandbox:
     <<: *program
@@ -215,5 +226,6 @@ services:
 volumes:
   postgres:
   kafka:
+  connect-secrets:
   prometheus:
   grafana:

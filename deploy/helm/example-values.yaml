@@ -6,6 +6,8 @@ image:
 existingSecret: shelfsync
 # ca.pem
 existingTlsSecret: shelfsync-tls
+# Connect's workers mount it at /var/lib/shelfsync/connect-secrets.
+existingConnectSecretsClaim: shelfsync-connect-secrets
 
 settings:
   SHELFSYNC_KAFKA_BROKERS: kafka-0.example.com:9093,kafka-1.example.com:9093,kafka-2.example.com:9093

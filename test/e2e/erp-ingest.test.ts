@@ -1,10 +1,12 @@
 import { randomUUID } from "node:crypto";
+import { readdirSync } from "node:fs";
 
 import { openDatabase } from "@shelfsync/catalog";
+import { callConnect } from "@shelfsync/events";
 
 import { runCli, stackEnvironment, stackStatus, waitFor } from "../stack";
 import { api, request } from "./support/api";
-import { produce, watchTopics, withAdmin } from "./support/kafka";
+import { dumpTopic, produce, watchTopics, withAdmin } from "./support/kafka";
 import { logText, metric } from "./support/processes";
 import { database, emptyShop } from "./support/shop";
 
@@ -139,7 +141,7 @@ describe("a seller's own database", () => {
       );
       expect(await refusal()).toContain("no table public.Остатки");
       await erp.rows(
-        `CREATE TABLE "Остатки" (lot int NOT NULL, store int NOT NULL, item char(12), qty numeric(15, 3), supplier text DEFAULT 'TRADE SECRET')`,
+        `CREATE TABLE "Остатки" (lot int NOT NULL, store int NOT NULL, item bpchar, qty numeric(15, 3), supplier text DEFAULT 'TRADE SECRET')`,
       );
       expect(await refusal({ skuColumn: "sku" })).toContain("no column sku");
       expect(await refusal()).toContain("needs a primary key");
@@ -157,7 +159,7 @@ describe("a seller's own database", () => {
 
       // The mugs' rows are at both ends of a snapshot that takes several batches. Store 9 is not ours.
       await erp.rows(
-        `INSERT INTO "Остатки" VALUES (1, 1, 'MUG', 4), (2, 1, 'PAN', -2), (3, 1, 'ROPE', 2.6), (4, 2, 'ROPE', 0.9), (5, 1, 'NEW', 8), (6, 9, 'MUG', 50);
+        `INSERT INTO "Остатки" VALUES (1, 1, 'MUG         ', 4), (2, 1, 'PAN         ', -2), (3, 1, 'ROPE        ', 2.6), (4, 2, 'ROPE', 0.9), (5, 1, 'NEW', 8), (6, 9, 'MUG', 50);
      INSERT INTO "Остатки" SELECT n, 1, 'FILLER-' || n, 0 FROM generate_series(1000, 4000) n;
      INSERT INTO "Остатки" VALUES (7, 2, 'MUG', 6)`,
       );
@@ -213,6 +215,32 @@ describe("a seller's own database", () => {
       expect(sent).not.toMatch(/supplier|TRADE SECRET/);
       await watched.stop();
 
+      // G12: Connect shows no password, and one that it was given in the clear is moved out by an upgrade.
+      const secret = connection.password.slice(-36);
+      const shownBy = async (...paths) =>
+        (await Promise.all(paths.map(async (path) => (await fetch(connector + path)).text()))).join();
+      const allShown = async () =>
+        (await shownBy("/config", "/tasks")) + (await dumpTopic("connect-configs"));
+      const atFirst = await allShown();
+      expect(atFirst).toContain("database.password");
+      for (const password of [secret, new URL(stackStatus().databaseUrl).password])
+        expect(atFirst.includes(password)).toBe(false);
+      const inTheClear = {
+        ...JSON.parse(await shownBy("/config")),
+        "database.password": connection.password,
+      };
+      delete inTheClear["column.truncate.to.4000.chars"];
+      await callConnect(connector, "PUT", "/config", inTheClear);
+      await waitFor(async () => expect(await shownBy("/tasks")).toContain(secret));
+      expect((await runCli(["migrate"])).stdout).toContain(`Moved the password of ${name}@`);
+      await waitFor(async () => expect((await allShown()).includes(secret)).toBe(false), 60_000, 500);
+
+      // G8: a cell over Kafka's limit stops nothing.
+      await erp.rows(`INSERT INTO "Остатки" VALUES (8, 1, repeat('x', 1100000), 1), (9, 1, 'ROPE', 1)`);
+      await shop.counts({ "MUG@main": 10, "PAN@main": 1, "ROPE@main": 1 });
+      await erp.rows(`DELETE FROM "Остатки" WHERE lot IN (8, 9)`);
+      await shop.counts({ "MUG@main": 10, "PAN@main": 1 });
+
       // The first connector never sees this delete.
       await fetch(`${connector}/stop`, { method: "PUT" });
       const slots = (condition) =>
@@ -242,6 +270,7 @@ describe("a seller's own database", () => {
 
       expect(await api("DELETE", shop.path)).toEqual({ slotLeft: null });
       expect(await slots("true")).toEqual([]);
+      expect(readdirSync(stackEnvironment().SHELFSYNC_CONNECT_SECRETS_DIR).join()).not.toContain("_erp_");
       expect(await shop.levels()).toEqual({ "MUG@main": 10 });
     },
   );

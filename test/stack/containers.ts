@@ -1,5 +1,8 @@
 // The infrastructure as containers, with the versions and settings of the plain processes.
 import { randomBytes } from "node:crypto";
+import { chmodSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 
 import {
   brokerSettings,
@@ -19,6 +22,7 @@ import {
 } from "testcontainers";
 
 const START_TIMEOUT_MS = 180_000;
+const SECRETS_ON_WORKER = "/connect-secrets";
 
 export async function useContainers(): Promise<boolean> {
   const choice = process.env.SHELFSYNC_TEST_INFRA;
@@ -70,12 +74,15 @@ function kafka(hostPort: number): GenericContainer {
     .withWaitStrategy(Wait.forLogMessage("Kafka Server started"));
 }
 
-function connect(): GenericContainer {
+function connect(secrets: string): GenericContainer {
   const settings = { ...workerSettings, "bootstrap.servers": "kafka:9094" };
   return (
     new GenericContainer(`quay.io/debezium/connect:${versions.debezium}`)
       // The image takes a few settings without the prefix, and the rest with it.
       .withEnvironment({ ...asVariables("", settings), ...asVariables("CONNECT_", settings) })
+      .withBindMounts([{ source: secrets, target: SECRETS_ON_WORKER, mode: "ro" }])
+      // The image's own user, in the group that may read the passwords.
+      .withUser(`kafka:${process.getgid?.() ?? 0}`)
       .withExposedPorts(8083)
       .withWaitStrategy(Wait.forHttp("/health", 8083))
   );
@@ -104,7 +111,10 @@ export async function startContainers(cleanup: AsyncDisposableStack): Promise<In
   const kafkaPort = await new Ports().take("kafka");
   const database = await start("postgres", postgres(password));
   await start("kafka", kafka(kafkaPort));
-  const worker = await start("connect", connect());
+  const secrets = mkdtempSync(join(tmpdir(), "shelfsync-secrets-"));
+  cleanup.defer(() => rmSync(secrets, { recursive: true }));
+  chmodSync(secrets, 0o750);
+  const worker = await start("connect", connect(secrets));
   const schemas = await start("registry", registry());
   return {
     databaseUrl: `postgres://shelfsync:${password}@${address(database, 5432)}/shelfsync`,
@@ -112,5 +122,6 @@ export async function startContainers(cleanup: AsyncDisposableStack): Promise<In
     kafkaBrokers: [`127.0.0.1:${kafkaPort}`],
     registryUrl: `http://${address(schemas, 8080)}${REGISTRY_PATH}`,
     connectUrl: `http://${address(worker, 8083)}`,
+    connectSecrets: { path: secrets, pathOnWorkers: SECRETS_ON_WORKER },
   };
 }

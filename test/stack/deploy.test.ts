@@ -73,6 +73,26 @@ describe("Compose", () => {
     );
   });
 
+  test.concurrent("G12: gives Connect its passwords in a volume that only their writers share", async () => {
+    const containers = await config(secrets);
+    const target = containers.api.environment.SHELFSYNC_CONNECT_SECRETS_DIR;
+    const mounts = Object.entries(containers).flatMap(([name, { volumes = [] }]) =>
+      volumes
+        .filter(({ source }) => source === "connect-secrets")
+        .map((volume) => [name, volume.target, volume.read_only ?? false]),
+    );
+    expect(mounts.sort()).toEqual([
+      ["api", target, false],
+      ["connect", target, true],
+      ["migrate", target, false],
+    ]);
+    expect(containers.connect.environment).toMatchObject({
+      CONNECT_CONFIG_PROVIDERS: "dir",
+      CONNECT_CONFIG_PROVIDERS_DIR_PARAM_ALLOWED_PATHS: target,
+    });
+    expect(read("Dockerfile")).toContain(target);
+  });
+
   test.concurrent.each(Object.keys(secrets))("has no default for %s", async (name) => {
     await expect(config({ ...secrets, [name]: "" })).rejects.toThrow(`variable ${name}`);
   });
@@ -90,6 +110,16 @@ describe("the Helm chart", () => {
   const containerOf = (objects, name) =>
     objects.find((each) => each.spec.template && each.metadata.name === `shop-${name}`).spec.template.spec
       .containers[0];
+
+  test.concurrent("G12: mounts the claim for Connect's passwords only where they are written", async () => {
+    const objects = await render(example);
+    const hasFolder = (name) => {
+      const { env, volumeMounts } = containerOf(objects, name);
+      const folder = env.find((each) => each.name === "SHELFSYNC_CONNECT_SECRETS_DIR")?.value;
+      return volumeMounts.some(({ mountPath }) => mountPath === folder);
+    };
+    expect([...services, "migrate"].filter(hasFolder)).toEqual(["api", "migrate"]);
+  });
 
   test.concurrent("passes lint", async () => {
     expect(await run(tools.helm, ["lint", "--strict", chart, example])).toContain("0 chart(s) failed");

@@ -3,20 +3,15 @@ import { join } from "node:path";
 import {
   CATALOG_MIGRATIONS,
   countStreamingSlots,
-  databaseUrlSetting,
   migrateSchema,
   registerMarketplaces,
   type Database,
 } from "@shelfsync/catalog";
 import { DELIVERY_MIGRATIONS } from "@shelfsync/delivery";
-import {
-  provisionTopics,
-  putConnectors,
-  REPLICATION_SLOTS,
-  restartFailedConnectors,
-} from "@shelfsync/events";
+import { provisionTopics, REPLICATION_SLOTS, restartFailedConnectors } from "@shelfsync/events";
 import { createLog, httpUrl, readSettings, sleep } from "@shelfsync/runtime";
 
+import { planConnectors } from "./connectors";
 import { MARKETPLACE_NAMES } from "./marketplaces";
 import { checkout } from "./stack/programs";
 
@@ -39,17 +34,13 @@ export async function migrateDatabase(database: Database): Promise<string[]> {
 }
 
 export async function migrate(database: Database, env: NodeJS.ProcessEnv): Promise<void> {
-  const settings = readSettings(
-    { SHELFSYNC_CONNECT_URL: httpUrl, SHELFSYNC_CONNECT_DATABASE_URL: databaseUrlSetting.optional() },
-    env,
-  );
+  const { SHELFSYNC_CONNECT_URL: connectUrl } = readSettings({ SHELFSYNC_CONNECT_URL: httpUrl }, env);
+  const connectors = await planConnectors(database, connectUrl, env);
   for (const name of await migrateDatabase(database)) console.log(`Applied ${name}.`);
   await provisionTopics(createLog("migrate"), env);
-  await putConnectors(
-    settings.SHELFSYNC_CONNECT_URL,
-    settings.SHELFSYNC_CONNECT_DATABASE_URL ?? database.url,
-  );
-  await awaitStreaming(database, settings.SHELFSYNC_CONNECT_URL);
+  await connectors.put();
+  await awaitStreaming(database, connectUrl);
+  await connectors.finish();
   console.log("The database, topics and schemas are up to date, and both connectors are streaming.");
 }
 

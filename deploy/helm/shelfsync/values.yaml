@@ -12,6 +12,10 @@ existingSecret: ""
 # A Secret of certificates and keys, mounted at /etc/shelfsync/tls.
 existingTlsSecret: ""
 
+# A ReadWriteMany claim that Kafka Connect's workers mount too, in which the API and the migration give them passwords.
+# Without one, an ERP's password is refused unless it is a reference that the workers fill in.
+existingConnectSecretsClaim: ""
+
 # Settings that are not secret, for every service and the migration. They win over the Secret's.
 settings:
   SHELFSYNC_KAFKA_REPLICATION_FACTOR: 3

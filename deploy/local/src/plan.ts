@@ -10,6 +10,8 @@ export const infrastructureSchema = z.object({
   connectUrl: z.string(),
   /** The database as Connect reaches it, where that differs. */
   connectDatabaseUrl: z.string().optional(),
+  /** The folder in which Connect is given passwords, here and as Connect sees it. */
+  connectSecrets: z.object({ path: z.string(), pathOnWorkers: z.string() }).optional(),
 });
 export type Infrastructure = z.infer<typeof infrastructureSchema>;
 

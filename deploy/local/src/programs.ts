@@ -1,4 +1,5 @@
 import { dataFolder, type HomeSettings } from "./home";
+import { workerSettings } from "./infrastructure/kafka";
 import type { Program } from "./plan";
 import type { Ports } from "./ports";
 import type { Command } from "./processes/launch";
@@ -22,6 +23,11 @@ export function environmentFor(
     SHELFSYNC_API_URL: addresses.apiUrl,
     SHELFSYNC_API_KEY: operatorKey,
     ...(addresses.connectDatabaseUrl && { SHELFSYNC_CONNECT_DATABASE_URL: addresses.connectDatabaseUrl }),
+    ...(addresses.connectSecrets && {
+      SHELFSYNC_CONNECT_SECRETS_DIR: addresses.connectSecrets.path,
+      SHELFSYNC_CONNECT_WORKER_SECRETS_DIR: addresses.connectSecrets.pathOnWorkers,
+      SHELFSYNC_CONNECT_CONFIG_TOPIC: workerSettings["config.storage.topic"],
+    }),
   };
 }
 

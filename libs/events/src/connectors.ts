@@ -1,6 +1,7 @@
 import { sleep } from "@shelfsync/runtime";
 import { z } from "zod";
 
+import { hidePasswords, type ConnectorConfig, type SecretsFolder } from "./connect-secrets";
 import { authorizationFor, splitLogin } from "./login";
 import { CDC_CATALOG_TOPIC, CDC_EVENTS_TOPIC } from "./topics";
 
@@ -11,6 +12,14 @@ interface Connector {
   readonly tables: readonly string[];
   readonly settings: Readonly<Record<string, string>>;
 }
+
+/** By table. They hold whole rows and orders, so the stream may carry only their beginning. */
+export const LONG_EVENT_COLUMNS: Readonly<Record<string, readonly string[]>> = {
+  history: ["old_row", "new_row"],
+  order_events: ["body"],
+};
+/** JSON takes at most six bytes for each, so two such columns stay under the 1 MiB at which a connector stops. */
+export const STREAMED_CHARACTERS = 60_000;
 
 // Two, so that a flood of events never delays stock.
 const CONNECTORS: readonly Connector[] = [
@@ -33,6 +42,12 @@ const CONNECTORS: readonly Connector[] = [
     tables: ["catalog.history", "catalog.order_events", "delivery.audit"],
     settings: {
       "poll.interval.ms": "250",
+      [`column.truncate.to.${STREAMED_CHARACTERS}.chars`]: Object.entries(LONG_EVENT_COLUMNS)
+        .map(([table, columns]) => `catalog\\.${table}\\.(${columns.join("|")})`)
+        .join(),
+      // Only a row from before these columns were bounded can be longer.
+      "column.truncate.to.4000.chars":
+        "\\w+\\.\\w+\\.(sku|actor|change_id|order_id|target|cause|vendor_code|message)",
       "producer.override.compression.type": "gzip",
       "producer.override.compression.gzip.level": "1",
       "producer.override.batch.size": "49152",
@@ -43,15 +58,24 @@ const CONNECTORS: readonly Connector[] = [
 export const REPLICATION_SLOTS = CONNECTORS.map(({ name }) => name);
 
 /** Creates both Debezium connectors, or brings their settings up to date. */
-export async function putConnectors(connectUrl: string, databaseUrl: string): Promise<void> {
-  for (const connector of CONNECTORS) {
-    await callConnect(
-      connectUrl,
-      "PUT",
-      `/connectors/${connector.name}/config`,
-      configOf(connector, new URL(databaseUrl)),
-    );
-  }
+export async function putConnectors(
+  connectUrl: string,
+  databaseUrl: string,
+  secrets?: SecretsFolder,
+): Promise<void> {
+  for (const connector of CONNECTORS)
+    await putConnector(connectUrl, connector.name, configOf(connector, new URL(databaseUrl)), secrets);
+}
+
+/** Without a folder for them, passwords go as they are. */
+export async function putConnector(
+  connectUrl: string,
+  name: string,
+  config: ConnectorConfig,
+  secrets: SecretsFolder | undefined,
+): Promise<void> {
+  const sent = secrets ? await hidePasswords(secrets, name, config) : config;
+  await callConnect(connectUrl, "PUT", `/connectors/${name}/config`, sent);
 }
 
 const statusReply = z.object({

@@ -1,3 +1,4 @@
+import type { ConnectorConfig } from "./connect-secrets";
 import { ERP_RETENTION_DAYS, erpTopic } from "./erp-streams";
 
 /** Its names hold no character that has a meaning in a regular expression, a list or an SQL string. */
@@ -21,6 +22,11 @@ export const ERP_HEARTBEAT_TABLE = "dbo.shelfsync_heartbeat";
 
 /** Also the name of its replication slot. */
 export const erpConnectorName = (stream: string): string => `shelfsync_erp_${stream}`;
+
+/** A record over 1 MiB would stop the connector. Cut short, a code is still too long to be taken for another. */
+export function withBoundedColumns(config: ConnectorConfig): ConnectorConfig {
+  return { ...config, "column.truncate.to.4000.chars": config["column.include.list"] ?? "" };
+}
 
 /** Debezium's settings for a seller's table, short of where the database is and how to log in. */
 export function erpConnectorConfig(
@@ -68,7 +74,7 @@ export function erpConnectorConfig(
     },
   };
   return {
-    ...byEngine[engine],
+    ...withBoundedColumns(byEngine[engine]),
     "topic.prefix": name,
     // Should it be there before erp-ingest, the broker's defaults must not shape the topic.
     "topic.creation.default.partitions": "1",

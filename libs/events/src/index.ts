@@ -1,8 +1,10 @@
 export * from "./bus";
+export * from "./connect-secrets";
 export * from "./connectors";
 export type { Membership, Subscription, Traced, UndecodableRecord } from "./consumer";
 export * from "./erp-connector";
 export * from "./erp-streams";
+export * from "./exposed-passwords";
 export * from "./provision";
 export * from "./record-fault";
 export type * from "./records";

@@ -1,3 +1,4 @@
+import { readSecretsFolder, type SecretsFolder } from "@shelfsync/events";
 import {
   commaList,
   httpUrl,
@@ -13,6 +14,8 @@ export interface ApiSettings extends HttpSettings {
   readonly operatorKey: string | undefined;
   /** Where connectors for sellers' own databases are run. */
   readonly connectUrl: string | undefined;
+  /** Where their passwords are put for Kafka Connect. */
+  readonly connectSecrets: SecretsFolder | undefined;
   readonly requestsPerMinute: number;
   /** What one unit of each currency is roughly worth. It only puts the inbox in order. */
   readonly rankingRates: Readonly<Record<string, number>>;
@@ -36,6 +39,7 @@ export function readApiSettings(): ApiSettings {
     ...readHttpSettings(),
     operatorKey: settings.SHELFSYNC_OPERATOR_KEY,
     connectUrl: settings.SHELFSYNC_CONNECT_URL,
+    connectSecrets: readSecretsFolder(),
     requestsPerMinute: settings.SHELFSYNC_API_REQUESTS_PER_MINUTE,
     rankingRates: settings.SHELFSYNC_RANKING_RATES,
   };

@@ -35,6 +35,25 @@ export async function watchTopics(topics, keyPart = "") {
   };
 }
 
+/** All that a topic of one partition holds now, as text. */
+export async function dumpTopic(topic) {
+  const [{ high }] = await withAdmin((admin) => admin.fetchTopicOffsets(topic));
+  const consumer = kafka().consumer({ groupId: randomUUID(), maxWaitTimeInMs: 100 });
+  const { promise, resolve } = Promise.withResolvers();
+  const values = [];
+  await consumer.connect();
+  await consumer.subscribe({ topics: [topic], fromBeginning: true });
+  await consumer.run({
+    async eachMessage({ message }) {
+      values.push(String(message.value));
+      if (Number(message.offset) + 1 >= Number(high)) resolve();
+    },
+  });
+  await promise;
+  await consumer.disconnect();
+  return values.join("\n");
+}
+
 export async function produce(topic, messages) {
   const producer = kafka().producer({ createPartitioner: Partitioners.DefaultPartitioner });
   await producer.connect();

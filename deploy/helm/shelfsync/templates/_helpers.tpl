@@ -25,6 +25,11 @@ labels:
 annotations: {{ toJson .root.Values.podAnnotations }}
 {{- end }}
 
+{{- /* Empty for a component that gives Kafka Connect no password. */}}
+{{- define "shelfsync.connectSecretsClaim" -}}
+{{ if has .name (list "api" "migrate") }}{{ .root.Values.existingConnectSecretsClaim }}{{ end }}
+{{- end }}
+
 {{- define "shelfsync.pod" -}}
 {{- $values := .root.Values -}}
 automountServiceAccountToken: false
@@ -45,6 +50,9 @@ volumes:
   {{- with $values.existingTlsSecret }}
   - { name: tls, secret: { secretName: {{ quote . }}, defaultMode: 288 } } # 0440
   {{- end }}
+  {{- with include "shelfsync.connectSecretsClaim" . }}
+  - { name: connect-secrets, persistentVolumeClaim: { claimName: {{ quote . }} } }
+  {{- end }}
 {{- end }}
 
 {{- define "shelfsync.container" -}}
@@ -64,8 +72,14 @@ env:
   {{- /* Helm would print a large number with an exponent. */}}
   - { name: {{ $name }}, value: {{ ternary $value (toJson $value) (kindIs "string" $value) | quote }} }
   {{- end }}
+  {{- if include "shelfsync.connectSecretsClaim" . }}
+  - { name: SHELFSYNC_CONNECT_SECRETS_DIR, value: /var/lib/shelfsync/connect-secrets }
+  {{- end }}
 volumeMounts:
   - { name: tmp, mountPath: /tmp }
+  {{- if include "shelfsync.connectSecretsClaim" . }}
+  - { name: connect-secrets, mountPath: /var/lib/shelfsync/connect-secrets }
+  {{- end }}
   {{- if $values.existingTlsSecret }}
   - { name: tls, mountPath: /etc/shelfsync/tls, readOnly: true }
   {{- end }}

@@ -5,7 +5,7 @@ import type { Infrastructure } from "../plan";
 import type { Ports } from "../ports";
 import type { Supervisor } from "../processes/supervisor";
 import type { Tools } from "../tools/tools";
-import { connectWorker, prepareKafka } from "./kafka";
+import { connectSecretsIn, connectWorker, prepareKafka } from "./kafka";
 import { databaseUrlFor, preparePostgres } from "./postgres";
 import { registryUrlFor, schemaRegistry } from "./registry";
 
@@ -49,6 +49,7 @@ export async function planInfrastructure(
       kafkaBrokers: [broker],
       registryUrl: registryUrlFor(registryPort),
       connectUrl,
+      connectSecrets: connectSecretsIn(home),
     },
     start,
   };

@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 
 import { dataFolder } from "../home";
@@ -42,7 +42,15 @@ export const workerSettings = {
   "offset.flush.interval.ms": 1_000,
   // By default a restarted worker leaves its former tasks idle for five minutes.
   "scheduled.rebalance.max.delay.ms": 0,
+  "config.providers": "dir",
+  "config.providers.dir.class": "org.apache.kafka.common.config.provider.DirectoryConfigProvider",
 };
+
+export const connectSecretsIn = (home: string): { path: string; pathOnWorkers: string } => ({
+  path: dataFolder(home, "connect-secrets"),
+  // Relative to the run folder, so that stored connectors outlive a move of the home.
+  pathOnWorkers: join("..", "data", "connect-secrets"),
+});
 
 function kafkaCommand(home: string, tools: Tools, name: string, args: string[]): Command {
   writeProperties(home, "log4j2", {
@@ -94,8 +102,12 @@ export async function prepareKafka(
 
 export function connectWorker(options: { home: string; tools: Tools; url: string; broker: string }): Daemon {
   const { home, tools, url, broker } = options;
+  const secrets = connectSecretsIn(home).path;
+  mkdirSync(secrets, { recursive: true, mode: 0o700 });
   const config = writeProperties(home, "connect", {
     ...workerSettings,
+    // It is read as a list, so a path with a comma cannot be named.
+    ...(!secrets.includes(",") && { "config.providers.dir.param.allowed.paths": secrets }),
     "bootstrap.servers": broker,
     listeners: url,
     "plugin.path": tools.pluginFolder,

@@ -1,7 +1,16 @@
-// The connectors that Shelfsync runs for sellers. Kafka Connect alone keeps their passwords.
+// The connectors that Shelfsync runs for sellers. Their passwords are kept only in the folder that Kafka Connect reads.
 
 import { storableText } from "@shelfsync/delivery";
-import { callConnect, ConnectError, databaseSettings, erpConnectorName } from "@shelfsync/events";
+import {
+  callConnect,
+  ConnectError,
+  databaseSettings,
+  erpConnectorName,
+  forgetPasswords,
+  hidePasswords,
+  readablePasswords,
+  readDatabasePassword,
+} from "@shelfsync/events";
 import { repeat } from "@shelfsync/runtime";
 import { z } from "zod";
 
@@ -47,16 +56,22 @@ export async function createConnector(
   config: Readonly<Record<string, string>>,
   { url, password, settings }: Connection,
 ): Promise<void> {
+  const { connectSecrets } = workspace.settings;
+  const name = erpConnectorName(stream);
+  const whole = { ...config, ...databaseSettings(new URL(url)), "database.password": password, ...settings };
+  if (!connectSecrets && readablePasswords(whole).length > 0)
+    throw new Problem(
+      422,
+      "no-connect-secrets",
+      "Kafka Connect would show this password to whoever asks it. Give the API SHELFSYNC_CONNECT_SECRETS_DIR, " +
+        "or set database.password to a reference that the workers fill in, such as ${env:ERP_PASSWORD}.",
+    );
   await workspace.database.rows("INSERT INTO api.erp_connectors (stream, database_url) VALUES ($1, $2)", [
     stream,
     url,
   ]);
-  await askConnect(workspace, "PUT", `/connectors/${erpConnectorName(stream)}/config`, {
-    ...config,
-    ...databaseSettings(new URL(url)),
-    "database.password": password,
-    ...settings,
-  }).catch((error: unknown) => {
+  const sent = connectSecrets ? await hidePasswords(connectSecrets, name, whole) : whole;
+  await askConnect(workspace, "PUT", `/connectors/${name}/config`, sent).catch((error: unknown) => {
     if (error instanceof Problem) error.message = error.message.replaceAll(password, "***");
     throw error;
   });
@@ -75,16 +90,14 @@ export async function removeConnector(
   );
   if (!ours) return null;
   const slot = erpConnectorName(stream);
-  const config = z
-    .record(z.string(), z.string())
-    .optional()
-    .parse(await askConnect(workspace, "GET", `/connectors/${slot}/config`));
+  const { connectSecrets } = workspace.settings;
+  const stored = connectSecrets && (await readDatabasePassword(connectSecrets, slot));
   await askConnect(workspace, "DELETE", `/connectors/${slot}`);
   // The password may have changed since, but it is never shown to another database.
-  const password = newer?.url === ours.url ? newer.password : config?.["database.password"];
+  const password = newer?.url === ours.url ? newer.password : stored;
   let slotLeft = null;
   try {
-    if (password === undefined) throw new Error("Kafka Connect no longer has the connector or its password");
+    if (password === undefined) throw new Error("Shelfsync does not have its password");
     await dropSellerSlot({ url: ours.url, password }, slot);
   } catch (error) {
     log.error(
@@ -93,6 +106,7 @@ export async function removeConnector(
     );
     slotLeft = slot;
   }
+  if (connectSecrets) await forgetPasswords(connectSecrets, slot);
   await database.rows("DELETE FROM api.erp_connectors WHERE stream = $1", [stream]);
   return slotLeft;
 }

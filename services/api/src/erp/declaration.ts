@@ -21,7 +21,7 @@ const databaseUrl = z
 
 const connection = z.strictObject({
   url: databaseUrl.describe("Such as postgres://shelfsync@erp.example.com/trade?sslmode=verify-full"),
-  password: z.string().min(1).max(1000).describe("Checked, handed to Kafka Connect, and not stored"),
+  password: z.string().min(1).max(1000).describe("Checked, and kept only in a file that Kafka Connect reads"),
   settings: z
     .record(
       z.string().regex(/^((database|driver)\.[\w.]+|heartbeat\.interval\.ms|slot\.failover)$/),

@@ -1,0 +1,91 @@
+// What `migrate` does in Kafka Connect.
+
+import { databaseUrlSetting, only, type Database, type Sql } from "@shelfsync/catalog";
+import {
+  compactConfigTopic,
+  ConnectError,
+  erpConnectorName,
+  findExposedConnectors,
+  putConnector,
+  putConnectors,
+  readSecretsFolder,
+  REPLICATION_SLOTS,
+  withBoundedColumns,
+} from "@shelfsync/events";
+import { createLog, InputError, readSettings } from "@shelfsync/runtime";
+import { z } from "zod";
+
+export interface ConnectorPlan {
+  put(): Promise<void>;
+  /** Once the connectors stream with their new settings. */
+  finish(): Promise<void>;
+}
+
+/** Changes nothing, and refuses an upgrade that would leave a seller's password readable in Connect (G12). */
+export async function planConnectors(
+  database: Database,
+  connectUrl: string,
+  env: NodeJS.ProcessEnv,
+): Promise<ConnectorPlan> {
+  const {
+    SHELFSYNC_CONNECT_DATABASE_URL: databaseUrl = database.url,
+    SHELFSYNC_CONNECT_CONFIG_TOPIC: topic,
+  } = readSettings(
+    {
+      SHELFSYNC_CONNECT_DATABASE_URL: databaseUrlSetting.optional(),
+      SHELFSYNC_CONNECT_CONFIG_TOPIC: z.string().optional(),
+    },
+    env,
+  );
+  const secrets = readSecretsFolder(env);
+  const exposed = await findExposedConnectors(connectUrl, [
+    ...REPLICATION_SLOTS,
+    ...(await erpConnectors(database)),
+  ]);
+  const ofSellers = exposed.filter(({ name }) => !REPLICATION_SLOTS.includes(name));
+  if (ofSellers.length > 0 && !secrets)
+    throw new InputError(
+      `Kafka Connect shows the passwords of ${ofSellers.map(({ name }) => name).join(", ")}. ` +
+        "Set SHELFSYNC_CONNECT_SECRETS_DIR to a folder that its workers can read, and migrate again. Nothing was changed.",
+    );
+  const refused = new Set<string>();
+  return {
+    async put() {
+      await putConnectors(connectUrl, databaseUrl, secrets);
+      for (const { name, config } of ofSellers)
+        await putConnector(connectUrl, name, withBoundedColumns(config), secrets).catch((error: unknown) => {
+          // Connect tries the seller's database first, and one that is down must not hold up the upgrade (G8).
+          if (!(error instanceof ConnectError && error.status === 400)) throw error;
+          refused.add(name);
+        });
+    },
+    async finish() {
+      if (!secrets) {
+        if ((await findExposedConnectors(connectUrl, REPLICATION_SLOTS)).length > 0)
+          console.log(
+            "Kafka Connect shows the database's password. Set SHELFSYNC_CONNECT_SECRETS_DIR to hide it.",
+          );
+        return;
+      }
+      if (exposed.length === 0) return;
+      for (const { name, config } of exposed) {
+        const whose = `the password of ${config["database.user"]}@${config["database.hostname"]}`;
+        console.log(
+          refused.has(name)
+            ? `The connector ${name} still shows ${whose}, as it cannot log in there. Cure that and migrate again, or declare its source again.`
+            : `Moved ${whose} out of the connector ${name}. It could be read until now, so change it.`,
+        );
+      }
+      if (topic) await compactConfigTopic({ connectUrl, topic }, createLog("migrate"), env);
+    },
+  };
+}
+
+/** Those that Shelfsync runs. A new database has no such table yet. */
+async function erpConnectors(sql: Sql): Promise<string[]> {
+  const { exists } = only(
+    await sql.rows<{ exists: boolean }>("SELECT to_regclass('api.erp_connectors') IS NOT NULL AS exists"),
+  );
+  const rows = exists ? await sql.rows<{ stream: string }>("SELECT stream FROM api.erp_connectors") : [];
+  return rows.map(({ stream }) => erpConnectorName(stream));
+}
