@@ -30,6 +30,10 @@ async function openFormat1() {
   const database = openDatabase("test", { SHELFSYNC_DATABASE_URL: url.href });
   const data = readFileSync(join(__dirname, "format-1.sql"), "utf8");
   await database.transaction((sql) => sql.rows(`SET LOCAL session_replication_role = replica; ${data}`));
+  // Format 1 had no bounds.
+  await database.rows(
+    "UPDATE catalog.products SET description = repeat('x', 200000) WHERE sku = 'DEMO-STILL'",
+  );
   return database;
 }
 

@@ -23,4 +23,5 @@ export * from "./products";
 export * from "./retention";
 export * from "./shares";
 export * from "./snapshot";
+export * from "./troublesome";
 export * from "./wakeups";

@@ -34,6 +34,9 @@ test("G10: records that can never be handled are set aside, and the rest are han
   );
 });
 
-test.each(["ECONNREFUSED", "57P01", "40P01", "53100", "42P01"])("no record is blamed for %s", async (code) => {
-  await expect(handleAll(["a", "b"], () => failure(code))).rejects.toThrow(code);
-});
+test.each(["ECONNREFUSED", "57P01", "40P01", "53100", "42P01"])(
+  "no record is blamed for %s",
+  async (code) => {
+    await expect(handleAll(["a", "b"], () => failure(code))).rejects.toThrow(code);
+  },
+);

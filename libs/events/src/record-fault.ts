@@ -20,7 +20,13 @@ export class UnpublishableError extends Error {
 
 /** Postgres's classes for a bad value, a broken constraint, and a value too large or too deep. */
 const REFUSED_VALUE = /^(22|23|54)...$/;
-const THROWN_BY_PURE_CODE = new Set(["UnpublishableError", "TypeError", "RangeError", "SyntaxError", "URIError"]);
+const THROWN_BY_PURE_CODE = new Set([
+  "UnpublishableError",
+  "TypeError",
+  "RangeError",
+  "SyntaxError",
+  "URIError",
+]);
 
 /** Anything else, such as a lost connection or a timeout, may pass, and the record waits for that. */
 export function isRecordFault(error: unknown): error is Error {

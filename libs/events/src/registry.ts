@@ -24,7 +24,9 @@ export function openRegistry(env: NodeJS.ProcessEnv, timeoutMs = TIMEOUT_MS): Re
     client: new SchemaRegistry({
       host: address,
       auth: login && { ...login },
-      middlewares: [() => ({ prepareRequest: async (next) => (await next()).enhance({ timeout: timeoutMs }) })],
+      middlewares: [
+        () => ({ prepareRequest: async (next) => (await next()).enhance({ timeout: timeoutMs }) }),
+      ],
     }),
     // Not by way of the client, whose errors leave the registry's code out.
     async schemaWithId(id) {
@@ -36,7 +38,9 @@ export function openRegistry(env: NodeJS.ProcessEnv, timeoutMs = TIMEOUT_MS): Re
       if (reply.status === 404 && noSuchSchema.safeParse(body).success) return undefined;
       const schema = schemaReply.safeParse(body).data?.schema;
       if (reply.ok && schema !== undefined) return schema;
-      throw new Error(`The schema registry at ${address} answered ${reply.status}, and not with schema ${id}`);
+      throw new Error(
+        `The schema registry at ${address} answered ${reply.status}, and not with schema ${id}`,
+      );
     },
   };
 }

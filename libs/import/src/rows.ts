@@ -8,7 +8,9 @@ import { readPriceMinor, readQuantity, type DecimalMark } from "./numbers";
 import { quote, type LineProblem, type Reading } from "./problems";
 import { FORMULA_FAULT, textOf, type NumberCell, type Table, type TableRow } from "./table";
 
+// The catalog's own bounds, checked here so that a file is refused before its first write.
 const MAX_TEXT_CHARACTERS = 32_767;
+const MAX_DESCRIPTION_CHARACTERS = 100_000;
 /** What a CSV file keeps of a formula's error. It would go on sale as a SKU or a title. */
 const FORMULA_ERROR =
   /^#(?:N\/A|N\/B|Н\/Д|NAME\?|NAAM\?|ИМЯ\?|(?:REF|VALUE|DIV\/0|VERW|WAARDE|ССЫЛКА|ЗНАЧ)!)$/;
@@ -116,7 +118,7 @@ function readRow(
     costMinor: read("cost", money),
     barcode: read("barcode", readBarcode),
     brand: read("brand", readText),
-    description: read("description", readText),
+    description: read("description", (cell) => readText(cell, MAX_DESCRIPTION_CHARACTERS)),
     weightGrams: measure("weight_grams"),
     lengthMm: measure("length_mm"),
     widthMm: measure("width_mm"),
@@ -133,10 +135,9 @@ function readRow(
   return { line, sku, ...fields, warehouse };
 }
 
-function readText(cell: Filled): Reading<string> {
+function readText(cell: Filled, maxCharacters = MAX_TEXT_CHARACTERS): Reading<string> {
   const text = typeof cell === "string" ? unguardText(cell) : (cell.padded ?? cell.text);
   if (text.includes("\0")) return { refusal: "has a NUL character. Remove it." };
-  if (text.length > MAX_TEXT_CHARACTERS)
-    return { refusal: `has more than ${MAX_TEXT_CHARACTERS} characters.` };
+  if (text.length > maxCharacters) return { refusal: `has more than ${maxCharacters} characters.` };
   return { value: text };
 }

@@ -1,13 +1,13 @@
 import { coalesce } from "./coalesce";
 
-test("calls of one turn share a run and its outcome, and a later call gets another", async () => {
+test("calls of one turn share a run but not a failure, and later calls get another", async () => {
   const runs = [];
   const handle = coalesce(async (items) => {
     runs.push(items);
     if (items.includes("bad")) throw new Error("refused");
   });
   const outcomes = await Promise.allSettled([handle("a"), handle("bad")]);
-  await handle("b");
-  expect(outcomes.map(({ status }) => status)).toEqual(["rejected", "rejected"]);
-  expect(runs).toEqual([["a", "bad"], ["b"]]);
+  await Promise.all([handle("b"), handle("c")]);
+  expect(outcomes.map(({ status }) => status)).toEqual(["fulfilled", "rejected"]);
+  expect(runs).toEqual([["a", "bad"], ["a"], ["bad"], ["b", "c"]]);
 });

@@ -1,6 +1,9 @@
 import { setImmediate } from "node:timers/promises";
 
-/** Runs `work` once for all the calls that come in one turn of the event loop, and gives each its outcome. */
+/**
+ * Runs `work` once for all the calls that come in one turn of the event loop. If that fails, each is run
+ * alone, so that none gets another's failure. The work must be safe to repeat.
+ */
 export function coalesce<Item>(
   work: (items: readonly Item[]) => Promise<void>,
 ): (item: Item) => Promise<void> {
@@ -14,7 +17,8 @@ export function coalesce<Item>(
       });
       next = { items, done };
     }
-    next.items.push(item);
-    return next.done;
+    const { items, done } = next;
+    items.push(item);
+    return done.catch(() => (items.length > 1 ? work([item]) : done));
   };
 }

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 
-import { addWakeups, areVisible, type Database, type SkuKey } from "@shelfsync/catalog";
+import { addWakeups, areVisible, type Database, type SkuKey, type Sql } from "@shelfsync/catalog";
 import { ORDER_CAUSES, type Fence } from "@shelfsync/delivery";
 import { orUndecodable } from "@shelfsync/events";
 import { backoffMs, sleep } from "@shelfsync/runtime";
@@ -27,7 +27,7 @@ const NEW_SNAPSHOT = "stream-snapshot";
 
 const NEAR_ZERO = 5;
 
-const text = z.string().regex(/^[^\0]*$/);
+const text = z.string().regex(/^[^\0]{0,1000}$/u);
 const row = z
   .object({
     tenant_id: text,
@@ -104,7 +104,7 @@ export async function handleChanges(
 /** A wakeup for this reason needs no look at prices or content. */
 export const STOCK_ONLY_REASON = "stock_levels";
 
-const reasonToWake = ({ cause, beyondStock }: BridgeLook): string =>
+export const reasonToWake = ({ cause, beyondStock }: BridgeLook): string =>
   beyondStock && cause === STOCK_ONLY_REASON ? "products" : cause;
 
 /** One look per SKU. Those that orders caused are never put off, nor are the first risky ones (G7). */
@@ -151,13 +151,13 @@ export function shareOut(changes: readonly Change[]): { now: BridgeLook[]; later
 }
 
 // The stream can deliver a commit before other sessions see it; reading then would publish the old state for good.
-async function awaitVisibility(
-  database: Database,
-  changes: readonly Change[],
+export async function awaitVisibility(
+  sql: Sql,
+  changes: readonly Pick<Change, "transactionId">[],
   signal: AbortSignal,
 ): Promise<void> {
   const ids = [...new Set(changes.flatMap((change) => change.transactionId ?? []))];
-  for (let tries = 1; !(await areVisible(database, ids)); tries++) {
+  for (let tries = 1; !(await areVisible(sql, ids)); tries++) {
     signal.throwIfAborted();
     await sleep(backoffMs(tries, 1, 200), signal);
   }

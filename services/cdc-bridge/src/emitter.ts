@@ -45,35 +45,42 @@ export interface BridgeLook extends Look {
   readonly beyondStock: boolean;
 }
 
-/** Publishes the present state of these SKUs, and of these tenants' accounts. All are on the fences' partitions. */
-export type Emit = (
-  looks: readonly BridgeLook[],
-  fences: readonly Fence[],
-  accountsOf?: readonly string[],
-) => Promise<void>;
+/** Sees to it that the present state of these SKUs is published. All are on the fences' partitions. */
+export type Emit = (looks: readonly BridgeLook[], fences: readonly Fence[]) => Promise<void>;
+
+interface Work {
+  readonly looks: readonly BridgeLook[];
+  /** Tenants whose accounts are published too. */
+  readonly accountsOf: readonly string[];
+  readonly fences: readonly Fence[];
+  /** For each statement. */
+  readonly timeoutMs: number;
+}
+
+/** Publishes all of it from one snapshot, or throws. */
+export type Publish = (work: Work) => Promise<void>;
 
 const lookedAt = meter().createCounter("shelfsync_bridged_skus", {
   description: "SKUs whose state the bridge published.",
 });
 
-export async function createEmitter(database: Database, bus: Bus): Promise<Emit> {
+export async function createPublisher(database: Database, bus: Pick<Bus, "publisher">): Promise<Publish> {
   const publishInventory = await bus.publisher(topics.inventory);
   const publishStock = await bus.publisher(topics.desiredStock);
   const publishPrices = await bus.publisher(topics.desiredPrices);
   const publishListings = await bus.publisher(topics.desiredListings);
   const publishAccounts = await bus.publisher(topics.accounts);
   lookedAt.add(0);
-  const turns = new Map<number, Promise<unknown>>();
+  const turns = new Map<string, Promise<unknown>>();
 
   async function emit(
-    looks: readonly BridgeLook[],
-    fences: readonly Fence[],
-    accountsOf: readonly string[],
+    tenantIds: readonly string[],
+    { looks, accountsOf, fences, timeoutMs }: Work,
   ): Promise<void> {
-    const tenantIds = [...new Set([...looks.map((look) => look.tenantId), ...accountsOf])];
-    const { snapshot, inventory, stock } = await database.transaction((sql) =>
-      readState(sql, tenantIds, looks),
-    );
+    const { snapshot, inventory, stock } = await database.transaction(async (sql) => {
+      await sql.rows("SELECT set_config('statement_timeout', $1, true)", [timeoutMs]);
+      return readState(sql, tenantIds, looks);
+    });
     await inChangeTraces(async (trace) => {
       await publishStock(trace(stock));
       await publishPrices(
@@ -97,12 +104,13 @@ export async function createEmitter(database: Database, bus: Bus): Promise<Emit>
     }
   }
 
-  // One at a time per partition, for the same reason: a tenant's records must be produced in version order.
-  return (looks, fences, accountsOf = []) => {
+  // One at a time per tenant, for the same reason: its records must be produced in version order.
+  return (work) => {
+    const tenantIds = [...new Set([...work.looks.map((look) => look.tenantId), ...work.accountsOf])];
     const run = (): Promise<void> =>
-      inSpan("bridge", { skus: looks.length }, () => emit(looks, fences, accountsOf));
-    const turn = Promise.allSettled(fences.flatMap(({ partition }) => turns.get(partition) ?? [])).then(run);
-    for (const { partition } of fences) turns.set(partition, turn);
+      inSpan("bridge", { skus: work.looks.length }, () => emit(tenantIds, work));
+    const turn = Promise.allSettled(tenantIds.flatMap((id) => turns.get(id) ?? [])).then(run);
+    for (const id of tenantIds) turns.set(id, turn);
     return turn;
   };
 }

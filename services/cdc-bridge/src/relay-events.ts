@@ -15,6 +15,8 @@ import {
 import type { Service } from "@shelfsync/runtime";
 import { z } from "zod";
 
+import { wholeRow, type StreamedRow } from "./whole-event";
+
 const time = z.iso.datetime({ offset: true }).transform((text) => Date.parse(text));
 const orNull = <T extends z.ZodType>(type: T): z.ZodDefault<z.ZodNullable<T>> =>
   type.nullable().default(null);
@@ -109,8 +111,8 @@ const change = z
 
 const envelope = z.object({
   op: z.string().optional(),
-  after: z.unknown(),
-  source: z.object({ table: z.enum(["order_events", "audit", "history"]) }),
+  after: z.record(z.string(), z.unknown()),
+  source: z.object({ table: z.enum(["order_events", "audit", "history"]), txId: z.int().nullish() }),
 });
 
 interface Event {
@@ -119,12 +121,18 @@ interface Event {
   readonly change?: ChangeRecord;
 }
 
-function decodeEvent(bytes: Buffer): Event {
-  const { op, after, source } = envelope.parse(JSON.parse(bytes.toString()));
+export async function decodeEvent(sql: Sql, bytes: Buffer, signal: AbortSignal): Promise<Event> {
+  const { op, after, source } = orUndecodable(() => envelope.parse(JSON.parse(bytes.toString())));
   // A rename moves old rows to the new SKU. Their events have been told.
   if (op === "u") return {};
-  if (source.table === "order_events") return { order: orderEvent.parse(after) };
-  return source.table === "audit" ? { delivery: delivery.parse(after) } : { change: change.parse(after) };
+  const { table, txId } = source;
+  const row = await wholeRow(sql, { table, row: after, transactionId: txId ?? undefined }, signal);
+  return orUndecodable(() => eventOf(table, row));
+}
+
+function eventOf(table: string, row: StreamedRow["row"]): Event {
+  if (table === "order_events") return { order: orderEvent.parse(row) };
+  return table === "audit" ? { delivery: delivery.parse(row) } : { change: change.parse(row) };
 }
 
 export async function relayEvents(sql: Sql, bus: Bus, service: Service): Promise<void> {
@@ -136,7 +144,7 @@ export async function relayEvents(sql: Sql, bus: Bus, service: Service): Promise
     topic: CDC_EVENTS_TOPIC,
     // They unpack to over ten times that.
     fetchBytes: 48 * 1024,
-    decode: (bytes) => orUndecodable(() => decodeEvent(bytes)),
+    decode: (bytes) => decodeEvent(sql, bytes, service.signal),
     setAside: (record) => setAside(sql, service.log, record),
     async handle(events) {
       await publishOrders(events.flatMap((each) => each.order ?? []));

@@ -1,10 +1,11 @@
 import { openPreparedDatabase } from "@shelfsync/catalog";
-import { consumeAsOwner } from "@shelfsync/delivery";
+import { consumeAsOwner, type Ownership } from "@shelfsync/delivery";
 import { CDC_CATALOG_TOPIC, openBus } from "@shelfsync/events";
 import { Alarm, coalesce, type Service } from "@shelfsync/runtime";
 
+import { createDispatcher } from "./apart";
 import { decodeChange, handleChanges, type Change, type PartitionChanges } from "./changes";
-import { createEmitter } from "./emitter";
+import { createPublisher } from "./emitter";
 import { keepHouse } from "./housekeeping";
 import { relayEvents } from "./relay-events";
 import { serveWakeups } from "./wakeups";
@@ -13,25 +14,34 @@ export async function start(service: Service): Promise<void> {
   const database = openPreparedDatabase("cdc-bridge");
   service.onStop(() => database.close());
   const bus = await openBus("cdc-bridge", service);
-  const emit = await createEmitter(database, bus);
+  const publish = await createPublisher(database, bus);
+  // Changes can arrive before joining the group has returned.
+  let owned: Ownership | undefined;
+  const dispatcher = createDispatcher(
+    { database, publish, fenceOf: (tenantId) => owned?.fenceOf(bus.partitionOf(tenantId)) },
+    service,
+  );
   const alarm = new Alarm();
   const handle = coalesce<PartitionChanges>((batches) =>
-    handleChanges({ database, emit, signal: service.signal }, batches),
+    handleChanges({ database, emit: dispatcher.emit, signal: service.signal }, batches),
   );
 
   const ownership = await consumeAsOwner<Change>(
     { sql: database, bus, service },
-    (owned) => ({
-      group: "shelfsync.cdc-bridge",
-      topic: CDC_CATALOG_TOPIC,
-      decode: decodeChange,
-      handle: (changes, partition) => handle({ changes, fence: owned.fenceOf(partition) }),
-    }),
+    (given) => {
+      owned = given;
+      return {
+        group: "shelfsync.cdc-bridge",
+        topic: CDC_CATALOG_TOPIC,
+        decode: decodeChange,
+        handle: (changes, partition) => handle({ changes, fence: given.fenceOf(partition) }),
+      };
+    },
     () => alarm.ring(),
   );
   await relayEvents(database, bus, service);
   const loops = [
-    serveWakeups({ database, bus, emit, ownership, alarm }, service),
+    serveWakeups({ database, bus, dispatcher, ownership, alarm }, service),
     keepHouse(database, service),
   ];
   service.onStop(() => Promise.all(loops));

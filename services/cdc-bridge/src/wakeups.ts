@@ -1,61 +1,64 @@
-import { finishWakeups, readDueWakeups, tenantsWithDueWakeups, type Database } from "@shelfsync/catalog";
+import {
+  finishWakeups,
+  readDueWakeups,
+  tenantsWithDueWakeups,
+  type Database,
+  type Wakeup,
+} from "@shelfsync/catalog";
 import type { Ownership } from "@shelfsync/delivery";
 import type { Bus } from "@shelfsync/events";
 import { repeat, type Alarm, type Service } from "@shelfsync/runtime";
 
+import type { Dispatcher } from "./apart";
 import { STOCK_ONLY_REASON } from "./changes";
-import type { Emit } from "./emitter";
+import type { BridgeLook } from "./emitter";
 
 const POLL_MS = 200;
 const LONGEST_REST_MS = 1000;
 /** Small, because a live change waits for one turn to end. */
-const SKUS_PER_TURN = 250;
+export const SKUS_PER_TURN = 250;
+
+/** As long as the work took, so that bulk leaves the database and the bridge to live changes half the time. */
+export const restAfterMs = (tookMs: number): number => Math.min(LONGEST_REST_MS, tookMs);
+
+export function workOf(wakeups: readonly Wakeup[]): { looks: BridgeLook[]; accountsOf: string[] } {
+  return {
+    looks: wakeups.flatMap(({ tenantId, sku, reason: cause, dueAt }) =>
+      sku === null
+        ? []
+        : [{ tenantId, sku, cause, changedAtMs: dueAt.getTime(), beyondStock: cause !== STOCK_ONLY_REASON }],
+    ),
+    accountsOf: wakeups.filter(({ sku }) => sku === null).map(({ tenantId }) => tenantId),
+  };
+}
 
 /** Serves due wakeups, giving each of this replica's tenants an equal part of every turn (G8). */
 export function serveWakeups(
   {
     database,
     bus,
-    emit,
+    dispatcher,
     ownership,
     alarm,
-  }: { database: Database; bus: Bus; emit: Emit; ownership: Ownership; alarm: Alarm },
+  }: { database: Database; bus: Bus; dispatcher: Dispatcher; ownership: Ownership; alarm: Alarm },
   { log, signal }: Service,
 ): Promise<void> {
   return repeat({ name: "serving wakeups", log, signal, alarm }, async () => {
     const startedMs = performance.now();
     let served = false;
-    for (const [partition, tenantIds] of Map.groupBy(await tenantsWithDueWakeups(database), (id) =>
-      bus.partitionOf(id),
-    )) {
+    const due = (await tenantsWithDueWakeups(database)).filter((id) => !dispatcher.isApart(id));
+    for (const [partition, tenantIds] of Map.groupBy(due, (id) => bus.partitionOf(id))) {
       const fence = ownership.fenceOf(partition);
       if (!fence) continue;
       const wakeups = await readDueWakeups(database, tenantIds, Math.ceil(SKUS_PER_TURN / tenantIds.length));
-      const looks = wakeups.flatMap(({ tenantId, sku, reason, dueAt }) =>
-        sku === null
-          ? []
-          : [
-              {
-                tenantId,
-                sku,
-                cause: reason,
-                changedAtMs: dueAt.getTime(),
-                beyondStock: reason !== STOCK_ONLY_REASON,
-              },
-            ],
-      );
-      await emit(
-        looks,
-        [fence],
-        wakeups.filter(({ sku }) => sku === null).map(({ tenantId }) => tenantId),
-      );
+      const { looks, accountsOf } = workOf(wakeups);
+      const left = await dispatcher.emitDue(looks, fence, accountsOf);
       await finishWakeups(
         database,
-        wakeups.map(({ id }) => id),
+        wakeups.filter(({ tenantId }) => !left.has(tenantId)).map(({ id }) => id),
       );
       served = true;
     }
-    // As long as it took, so that bulk leaves the database and the bridge to live changes half the time.
-    return served ? Math.min(LONGEST_REST_MS, performance.now() - startedMs) : POLL_MS;
+    return served ? restAfterMs(performance.now() - startedMs) : POLL_MS;
   });
 }

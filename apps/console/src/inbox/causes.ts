@@ -30,6 +30,11 @@ const CAUSES: Readonly<Record<string, Cause>> = {
       "A guard thinks that these prices are mistakes, so the marketplace keeps the old ones. Approve those that are meant, and correct the rest.",
     cure: REVERT,
   },
+  "sku-failing": {
+    title: "Changes not published",
+    meaning:
+      "Shelfsync fails to work out what these products should show, so the marketplaces keep the old figures. It tries again by itself, and other products are not held up. If it lasts, take them off sale in the portal and show the message to your operator.",
+  },
   "price-mass-change": {
     title: "Mass repricing held",
     meaning:

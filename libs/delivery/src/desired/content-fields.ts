@@ -16,21 +16,36 @@ export interface ContentDetail {
 
 export type ListingState = Omit<DesiredListingRecord, "version" | "cause" | "changedAt">;
 
+/** As JSON, which is longer than its Avro. Overrides add up, and a row may be older than its bounds. */
+const MOST_CONTENT_BYTES = 700_000;
+const TOO_LARGE: Problem = {
+  code: "too-large",
+  message: `The content has over ${MOST_CONTENT_BYTES / 1000} kB. Shorten its description, photos or attributes`,
+};
+
 export function listingState({ detached, mode, content, ...listing }: ListingContent): ListingState {
   const retiredAs = detached ? "detached" : content ? undefined : "unlinked";
+  const fits = Buffer.byteLength(JSON.stringify(content)) <= MOST_CONTENT_BYTES;
   return {
     ...listing,
     target: listing.offerId,
-    content,
+    content: fits ? content : null,
     mode: retiredAs ? "unmanaged" : mode,
     retired: retiredAs !== undefined,
-    reason: retiredAs ?? "listed",
+    reason: retiredAs ?? (fits ? "listed" : TOO_LARGE.code),
   };
 }
 
 /** Only what is rendered counts, so a change that this marketplace would not show sends nothing. */
-export function contentValue({ content }: ListingState, render: RenderContent): LedgerValue<ContentDetail> {
-  const rendered = content ? render(content) : { fields: {} };
+export function contentValue(
+  { content, reason }: ListingState,
+  render: RenderContent,
+): LedgerValue<ContentDetail> {
+  const rendered = content
+    ? render(content)
+    : reason === TOO_LARGE.code
+      ? { problem: TOO_LARGE }
+      : { fields: {} };
   const detail =
     "fields" in rendered ? { fields: rendered.fields, hold: null } : { fields: {}, hold: rendered.problem };
   return { value: hashFields(detail.fields), detail, orderSequence: 0, stage: "check" };

@@ -202,3 +202,22 @@ test("whatever buyers and marketplaces do, no unit is ever on sale twice", async
   );
   expect(itemsSold).toBeGreaterThan(1000);
 });
+
+test("G8: the work of dealing a part's last units grows only as fast as its bundles do", () => {
+  const looksAmong = (count) => {
+    let looks = 0;
+    const claimants = Array.from({ length: count }, () => ({
+      ...idle,
+      mirrored: 2,
+      get reachable() {
+        looks++;
+        return true;
+      },
+    }));
+    const pool = { units: 2, unitsPerItem: new Map(claimants.map((_, index) => [index, 1])) };
+    const shares = allocate(claimants, [pool], settings, 10);
+    expect(quantities(shares).filter(Boolean)).toEqual([1, 1]);
+    return looks;
+  };
+  expect(looksAmong(2000)).toBeLessThanOrEqual(10 * looksAmong(200));
+});

@@ -167,7 +167,10 @@ function withdrawExcess(bestFirst: readonly Seat[], write: Write): void {
     const { quantity } = seat.share;
     const { mirrored, cancelled, reachable, mayShow } = seat.claimant;
     const neverArrived = !reachable && mayShow === 0;
-    if (cancelled > 0 || (quantity > 0 && (quantity > mirrored || neverArrived || room(seat, "standing") < 0)))
+    if (
+      cancelled > 0 ||
+      (quantity > 0 && (quantity > mirrored || neverArrived || room(seat, "standing") < 0))
+    )
       write(seat, 0);
   }
 }

@@ -24,6 +24,7 @@ const ERASED = [
   "delivery.feed_gaps",
   "delivery.unreadable_replies",
   "catalog.unclear_items",
+  "catalog.failing_skus",
   "api.consents",
   "api.account_jobs",
   // After the jobs, so that a run which is under way cannot store another.
