@@ -76,7 +76,8 @@ export async function planConnectors(
             : `Moved ${whose} out of the connector ${name}. It could be read until now, so change it.`,
         );
       }
-      if (topic) await compactConfigTopic({ connectUrl, topic }, createLog("migrate"), env);
+      const moved = exposed.map(({ name }) => name).filter((name) => !refused.has(name));
+      if (topic) await compactConfigTopic({ connectUrl, topic, moved }, createLog("migrate"), env);
     },
   };
 }

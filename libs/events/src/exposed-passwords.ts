@@ -14,11 +14,11 @@ export interface ExposedConnector {
 }
 
 const COMPACTION_LAG_MS = 1000;
+const TASKS_DEADLINE_MS = 60_000;
 
-const connectorsReply = z.record(
-  z.string(),
-  z.object({ info: z.object({ config: z.record(z.string(), z.string().nullable()) }) }),
-);
+const configured = z.object({ config: z.record(z.string(), z.string().catch("")) });
+const connectorsReply = z.record(z.string(), z.object({ info: configured }));
+const tasksReply = z.array(configured);
 
 /** Those of these connectors whose settings hold a password. */
 export async function findExposedConnectors(
@@ -29,13 +29,26 @@ export async function findExposedConnectors(
     await (await callConnect(connectUrl, "GET", "/connectors?expand=info")).json(),
   );
   return names
-    .map((name) => ({ name, config: all[name]?.info.config ?? {} }) as ExposedConnector)
+    .map((name) => ({ name, config: all[name]?.info.config ?? {} }))
     .filter(({ config }) => readablePasswords(config).length > 0);
+}
+
+/** Connect rewrites a connector's tasks some time after its own settings. A paused one's wait until it is resumed. */
+async function awaitHiddenTasks(connectUrl: string, connectors: readonly string[]): Promise<void> {
+  const deadlineMs = performance.now() + TASKS_DEADLINE_MS;
+  for (const name of connectors) {
+    while (performance.now() < deadlineMs) {
+      const reply = await callConnect(connectUrl, "GET", `/connectors/${name}/tasks`);
+      const tasks = tasksReply.parse(await reply.json());
+      if (tasks.every(({ config }) => readablePasswords(config).length === 0)) break;
+      await sleep(500);
+    }
+  }
 }
 
 /** Has Kafka drop the settings that were replaced from Connect's config topic, which by default takes a week or more. */
 export async function compactConfigTopic(
-  { connectUrl, topic }: { connectUrl: string; topic: string },
+  { connectUrl, topic, moved }: { connectUrl: string; topic: string; moved: readonly string[] },
   log: Log,
   env: NodeJS.ProcessEnv,
 ): Promise<void> {
@@ -56,6 +69,7 @@ export async function compactConfigTopic(
       resources: [{ ...resource, configEntries: [...kept, lag] }],
     });
   });
+  await awaitHiddenTasks(connectUrl, moved);
   // Only a later record closes the segment that has the new settings. This request is one, and restarts nothing that runs.
   await sleep(2 * COMPACTION_LAG_MS);
   await callConnect(
