@@ -69,6 +69,7 @@ const EXEMPT = {
   "catalog.erp_rows.sku": "The ERP's own word, which is summed under the present SKU",
   "catalog.erp_touched_levels.sku": "Likewise",
   "delivery.ledger.sku": "The bridge's next record brings the new one",
+  "delivery.breaker_moves.product": "It only tells the products of one burst apart",
   "delivery.unknown_offers.seller_sku": "The marketplace's own word",
   "api.offers.seller_sku": "Likewise",
   "api.offers.create_as": "Of a product that does not exist yet",
@@ -93,7 +94,7 @@ test("a rename carries every column that holds a SKU", async () => {
        SELECT FROM pg_constraint k WHERE k.conrelid = c.oid AND a.attnum = ANY(k.conkey) AND k.confupdtype = 'c') AS cascades
      FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid AND NOT a.attisdropped
      WHERE c.relkind IN ('r', 'p') AND c.relnamespace::regnamespace::text IN ('catalog', 'delivery', 'api')
-       AND a.attname ~ 'sku|^create_as$'`,
+       AND a.attname ~ 'sku|^(create_as|product)$'`,
   );
   const nameOf = ({ table, column }) => `${table}.${column}`;
   expect(columns.map(nameOf)).toEqual(expect.arrayContaining(Object.keys(EXEMPT)));
