@@ -158,7 +158,11 @@ describe("the Helm chart", () => {
       settings: { SHELFSYNC_VENDOR_TIMEOUT_MS: 1_000_000 },
       resources: { limits: { memory: "2Gi" } },
     };
-    const objects = await render(example, `--set-json=services.order-ingest=${JSON.stringify(own)}`);
+    const objects = await render(
+      example,
+      "--set=existingConnectSecretsClaim=",
+      `--set-json=services.order-ingest=${JSON.stringify(own)}`,
+    );
     const timeout = { name: "SHELFSYNC_VENDOR_TIMEOUT_MS", value: "1000000" };
     expect(containerOf(objects, "order-ingest").env).toContainEqual(timeout);
     expect(containerOf(objects, "order-ingest").resources).toMatchObject({
