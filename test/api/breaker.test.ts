@@ -27,7 +27,12 @@ async function seller(stock, { shape = (record) => record } = {}) {
   };
 
   async function fold(kind, skus, cause, valueOf) {
-    const looks = skus.map((sku) => ({ tenantId: shop.id, sku, cause, changedAtMs: Date.now() }));
+    const looks = await shop.sql(
+      `SELECT $1::text AS "tenantId", n.sku, $3::text AS cause, (extract(epoch FROM max(h.at)) * 1000)::bigint AS "changedAtMs"
+       FROM unnest($2::text[]) n(sku) JOIN catalog.history h ON h.tenant_id = $1 AND coalesce(h.sku, n.sku) = n.sku GROUP BY n.sku`,
+      skus,
+      cause,
+    );
     const snapshot = await database.transaction((sql) => readSnapshot(sql, [shop.id], looks));
     const records = skuRecords(snapshot, looks).stock.map(shape);
     await foldDesired(database, kind, ...valueOf(records));
@@ -105,7 +110,7 @@ test.concurrent.each([
   ["zeros on 4 of 4", manySkus(4, 2), manySkus(4, 0)],
   ["rises of just under tenfold", manySkus(20, 2), manySkus(20, 19)],
   ["rises from zero", manySkus(20, 0), manySkus(20, 1000)],
-  ["a sell-out among ordinary figures", manySkus(20, 9), { ...manySkus(20, 8), "SKU-3": 0 }],
+  ["ordinary figures with one sell-out", manySkus(20, 9), { ...manySkus(20, 8), "SKU-3": 0 }],
 ])("%s go at once", async (_, before, after) => {
   const shop = await seller(before);
   await shop.change(after);

@@ -25,7 +25,7 @@ CREATE TABLE delivery.breaker_moves (
   PRIMARY KEY (kind, tenant_id, account, target)
 );
 CREATE INDEX ON delivery.breaker_moves (kind, tenant_id, account, judged_at);
-CREATE INDEX ON delivery.breaker_moves (kind, tenant_id, account, change_id, judged_at) WHERE held;
+CREATE INDEX ON delivery.breaker_moves (kind, tenant_id, account) WHERE held;
 
 CREATE INDEX ledger_mass_change ON delivery.ledger (kind, tenant_id, account)
   WHERE dirty_since IS NOT NULL AND stage = 'held' AND vendor_code = 'mass-change';

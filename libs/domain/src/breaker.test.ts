@@ -83,9 +83,9 @@ const transaction = (delaysMs, direction, change = "tx", atMs = 0) =>
 const loop = (length, gapMs, direction, delayMs = STEP_MS) =>
   Array.from({ length }, (_, index) => ({ change: `tx-${index}`, direction, atMs: index * gapMs, delayMs }));
 
-test("however a transaction arrives, all of it is held if it is a mass change, and otherwise all of it goes", () => {
+test("however a transaction arrives, all of it is held if it is a mass change, and otherwise all of it goes", async () => {
   const seen = new Set();
-  fc.assert(
+  await fc.assert(
     fc.property(delays(2, 40), drastic, fc.nat(12), (delaysMs, direction, untouched) => {
       const given = limits(delaysMs.length + untouched);
       const isMass = isMassChange({ ...NO_MOVES, [direction]: delaysMs.length }, given);
@@ -97,8 +97,8 @@ test("however a transaction arrives, all of it is held if it is a mass change, a
   expect(seen.size).toBe(2);
 });
 
-test("a lone change goes at once, before, beside or after a mass change", () => {
-  fc.assert(
+test("a lone change goes at once, before, beside or after a mass change", async () => {
+  await fc.assert(
     fc.property(delays(8, 30), drastic, drastic, fc.nat(80), (delaysMs, mass, direction, steps) => {
       const lone = { change: "lone", direction, atMs: steps * STEP_MS, delayMs: 0 };
       const [first, ...rest] = play(
@@ -112,8 +112,8 @@ test("a lone change goes at once, before, beside or after a mass change", () => 
   );
 });
 
-test("a loop of single changes that outruns the pipeline is held whole", () => {
-  fc.assert(
+test("a loop of single changes that outruns the pipeline is held whole", async () => {
+  await fc.assert(
     fc.property(fc.integer({ min: 5, max: 50 }), fc.nat(STEP_MS), drastic, (length, gapMs, direction) => {
       expect(outcomes(play(loop(length, gapMs, direction), limits(length)))).toEqual(["hold"]);
     }),
@@ -121,8 +121,8 @@ test("a loop of single changes that outruns the pipeline is held whole", () => {
   );
 });
 
-test("however slow a loop is, what goes out stays under the limit", () => {
-  fc.assert(
+test("however slow a loop is, what goes out stays under the limit", async () => {
+  await fc.assert(
     fc.property(fc.integer({ min: 5, max: 30 }), fc.nat(9000), drastic, (length, gapMs, direction) => {
       const passed = play(loop(length, gapMs, direction), limits(length)).filter(
         ({ outcome }) => outcome === "pass",

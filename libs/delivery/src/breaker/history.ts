@@ -48,17 +48,15 @@ const isOlderThan = (time: string): string => `l.version < extract(epoch FROM ${
 const newestHistory = (condition: string): string => `(
   SELECT * FROM catalog.history h WHERE h.tenant_id = $2 AND ${condition} ORDER BY h.at DESC LIMIT 1)`;
 
-const heldMove = (condition: string): string => `EXISTS (
-  SELECT FROM delivery.breaker_moves m WHERE (m.kind, m.tenant_id, m.account) = ($1, $2, $3) AND m.held AND ${condition})`;
+/** Read once for all rows. The table fills too suddenly for the planner to choose well for a lookup per row. */
+const heldMoves = (column: string, condition: string): string => `(
+  SELECT m.${column} FROM delivery.breaker_moves m WHERE (m.kind, m.tenant_id, m.account) = ($1, $2, $3) AND m.held AND ${condition})`;
 
-const PART_OF_HELD_CHANGE = heldMove(
-  `m.change_id = h.change_id AND (m.judged_at > now() - ${WINDOW} OR ${TRIPPED})`,
-);
+const PART_OF_HELD_CHANGE = `h.change_id IN ${heldMoves("change_id", `(m.judged_at > now() - ${WINDOW} OR ${TRIPPED})`)}`;
 
 /** Only a far lower figure corrects a held rise. A shipment, a return or the end of a pause does not. */
-const STILL_HELD_RISE = `(l.value > 0 AND ${heldMove("m.target = l.target AND m.direction = 'rise'")} AND CASE
-  WHEN h.table_name = 'stock_levels' THEN l.vendor_code = '${BREAKER_CODE}' AND 2 * ${onHand("new")} > ${onHand("old")}
-  ELSE true END) IS TRUE`;
+const STILL_HELD_RISE = `l.value > 0 AND l.target IN ${heldMoves("target", "m.direction = 'rise'")}
+  AND (h.table_name <> 'stock_levels' OR (l.vendor_code = '${BREAKER_CODE}' AND 2 * ${onHand("new")} > ${onHand("old")}))`;
 
 /** Zeros first, each with the change that is behind it. */
 export function selectAtBreaker(sql: Sql, lane: BreakerLane): Promise<RowAtBreaker[]> {
@@ -67,7 +65,7 @@ export function selectAtBreaker(sql: Sql, lane: BreakerLane): Promise<RowAtBreak
     `SELECT ${DUE_COLUMNS}, ${DIRECTION} AS direction, coalesce(h.change_id, l.cause || l.changed_at::text) AS change,
        coalesce(h.sku, l.sku) AS product, coalesce(h.at, l.changed_at)::text AS "writtenAt", h.id IS NOT NULL AND h.sku IS NULL AS "byRule",
        ${msSince("l.changed_at")} AS "ageMs", ${msSince("greatest(l.due_at, to_timestamp(l.changed_version / 1e6))")} AS "waitedMs",
-       ${STILL_HELD_RISE} OR ${PART_OF_HELD_CHANGE} AS "followsHold"
+       ((${STILL_HELD_RISE}) OR ${PART_OF_HELD_CHANGE}) IS TRUE AS "followsHold"
      FROM (SELECT * FROM delivery.ledger l WHERE ${AT_BREAKER} AND l.lease_id IS NULL ORDER BY l.priority, l.due_at LIMIT ${BATCH}) l
      LEFT JOIN LATERAL (
        SELECT * FROM (
