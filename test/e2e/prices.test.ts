@@ -334,6 +334,7 @@ test.concurrent(
     const order = await shop.ozon.buy("SKU-1", 2);
     await shop.holds("SKU-1", { onHand: 10, reserved: 2 });
     await setPrices(shop, { "SKU-0": 850 });
+    await charges(shop, { "SKU-0": 850 });
     // So that the way back is both a mass change and too large a step.
     await shop.setAccounts("max_step_percent = 10");
 
