@@ -2,6 +2,8 @@
 
 -- All that a price target showed, with the seller's own figures under `own` if ours had displaced them.
 ALTER TABLE api.readings ADD COLUMN price jsonb;
+-- In words, a setting of the offer that a stock write cannot keep.
+ALTER TABLE api.readings ADD COLUMN wrong_setting text;
 
 -- A price is the same exactly where going live would send nothing: see `sparesWrite` in libs/domain.
 CREATE OR REPLACE VIEW api.dry_run AS
@@ -13,12 +15,14 @@ FROM (
     CASE WHEN l.reason = 'no-figure' THEN coalesce(r.value, 0) ELSE least(l.value, r.max_value) END AS desired,
     l.detail ->> 'currency' AS currency, r.currency AS live_currency,
     coalesce(l.detail #>> '{hold,message}',
-      CASE WHEN r.price -> 'mixed' = 'true' THEN 'The marketplace shows several prices where this one would go' END, l.reason) AS reason,
+      CASE WHEN r.price -> 'mixed' = 'true' THEN 'The marketplace shows several prices where this one would go' END,
+      CASE WHEN l.reason <> 'no-figure' THEN r.wrong_setting || '. Going live changes that' END, l.reason) AS reason,
     CASE
       WHEN l.reason = 'no-figure' THEN 'no-figure'
       WHEN r.target IS NULL THEN 'unread'
       WHEN l.kind = 'stock' THEN
-        CASE WHEN least(l.value, r.max_value) = r.value THEN 'same' WHEN l.value = 0 THEN 'zero' ELSE 'change' END
+        CASE WHEN least(l.value, r.max_value) = r.value AND r.wrong_setting IS NULL THEN 'same'
+          WHEN l.value = 0 AND r.value IS DISTINCT FROM 0 THEN 'zero' ELSE 'change' END
       WHEN l.detail ->> 'hold' IS NOT NULL THEN 'held'
       WHEN r.value IS NULL THEN 'missing'
       WHEN r.currency <> l.detail ->> 'currency'

@@ -24,6 +24,7 @@ interface Reading extends Pick<Listed, "offerId" | "orderSequence"> {
   readonly value: number | undefined;
   readonly location?: string;
   readonly maxValue?: number;
+  readonly wrongSetting?: string;
   readonly currency?: string;
   readonly price?: ObservedPrice;
 }
@@ -62,6 +63,7 @@ export const takeReading: Work = async (job) => {
         ...each,
         kind: "stock",
         maxValue,
+        wrongSetting: stock.get(each.target)?.wrongSetting,
         value: stock.has(each.target) ? (stock.get(each.target)?.quantity ?? undefined) : 0,
       })),
       ...[...priced].map(([target, listed]): Reading => {
@@ -105,10 +107,11 @@ async function saveReadings(
   readings: readonly Reading[],
 ): Promise<void> {
   await sql.rows(
-    `INSERT INTO api.readings (tenant_id, account, kind, target, offer_id, location, max_value, order_sequence, value, currency, price, first_value)
+    `INSERT INTO api.readings (tenant_id, account, kind, target, offer_id, location, max_value, order_sequence, value, currency, price, wrong_setting, first_value)
      SELECT $1, $2, n.*, n.value FROM jsonb_to_recordset($3)
-       AS n(kind text, target text, "offerId" text, location text, "maxValue" bigint, "orderSequence" bigint, value bigint, currency text, price jsonb)
-     ON CONFLICT (tenant_id, account, kind, target) DO UPDATE SET value = excluded.value, currency = excluded.currency, price = excluded.price`,
+       AS n(kind text, target text, "offerId" text, location text, "maxValue" bigint, "orderSequence" bigint, value bigint, currency text, price jsonb, "wrongSetting" text)
+     ON CONFLICT (tenant_id, account, kind, target) DO UPDATE SET value = excluded.value, currency = excluded.currency, price = excluded.price,
+       wrong_setting = excluded.wrong_setting`,
     [tenantId, account, JSON.stringify(readings)],
   );
 }
