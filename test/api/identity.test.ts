@@ -68,6 +68,8 @@ const EXEMPT = {
   "catalog.former_skus.former_sku": "It is the old SKU",
   "catalog.erp_rows.sku": "The ERP's own word, which is summed under the present SKU",
   "catalog.erp_touched_levels.sku": "Likewise",
+  "catalog.failing_skus.sku":
+    "The bridge clears it when it retires the old SKU, and tries the new one afresh",
   "delivery.ledger.sku": "The bridge's next record brings the new one",
   "delivery.breaker_moves.product": "It only tells the products of one burst apart",
   "delivery.unknown_offers.seller_sku": "The marketplace's own word",
