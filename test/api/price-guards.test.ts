@@ -261,6 +261,17 @@ describe("at a promotion's end", () => {
     expect(lane.written).toEqual([750, 1000, 900]);
   });
 
+  test("that write leaves the time of the hold alone, by which a release names it", async () => {
+    const lane = await onSale();
+    lane.breaker = { stage: "held", outcome: { status: "held", code: "mass-change", message: "Many" } };
+    lane.answer = null;
+    await lane.price("OVEN", 900);
+    await lane.endPromotions();
+    const seen = await api("GET", `/holds?tenant=${lane.shop.id}`);
+    await lane.settle(await lane.claim(), { status: "confirmed" });
+    expect([lane.shown.OVEN, await api("GET", `/holds?tenant=${lane.shop.id}`)]).toEqual([1000, seen]);
+  });
+
   test("a deep unchecked promotion that was approved needs no second approval", async () => {
     const lane = await onSale({ percentOff: 50, checked: false });
     await lane.approve();

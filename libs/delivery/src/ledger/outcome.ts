@@ -71,7 +71,7 @@ export function applyVerdict(
       return {
         stage: row.stage,
         dirtySince: row.sentFallback ? row.dirtySince : owed ? row.sentAt : null,
-        dueAt: superseded ? nowMs : (resendAfter ?? nowMs),
+        dueAt: superseded ? nowMs : (resendAfter ?? (row.sentFallback ? row.dueAt : nowMs)),
         writableAt,
         failures: 0,
         confirmedVersion: row.sentVersion,

@@ -20,6 +20,7 @@ const ERASED = [
   "delivery.vendor_cache",
   "delivery.account_faults",
   "delivery.breaker_moves",
+  "delivery.past_prices",
   "delivery.unknown_offers",
   "delivery.feed_gaps",
   "delivery.unreadable_replies",
