@@ -130,6 +130,7 @@ describe("the Helm chart", () => {
     async () => {
       const objects = await render(
         example,
+        "--set=existingConnectSecretsClaim=",
         "--set=podMonitor.enabled=true,podMonitor.labels.release=metrics",
       );
       expect(namesOf(objects, "Deployment").toSorted()).toEqual(services);
@@ -158,11 +159,7 @@ describe("the Helm chart", () => {
       settings: { SHELFSYNC_VENDOR_TIMEOUT_MS: 1_000_000 },
       resources: { limits: { memory: "2Gi" } },
     };
-    const objects = await render(
-      example,
-      "--set=existingConnectSecretsClaim=",
-      `--set-json=services.order-ingest=${JSON.stringify(own)}`,
-    );
+    const objects = await render(example, `--set-json=services.order-ingest=${JSON.stringify(own)}`);
     const timeout = { name: "SHELFSYNC_VENDOR_TIMEOUT_MS", value: "1000000" };
     expect(containerOf(objects, "order-ingest").env).toContainEqual(timeout);
     expect(containerOf(objects, "order-ingest").resources).toMatchObject({
