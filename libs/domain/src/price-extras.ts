@@ -61,7 +61,9 @@ export function extrasOf({ crossedOutMinor, extras = {} }: ShownPrice): Extras {
 export function withExtras(figures: Partial<Record<ExtraName, number | null | undefined>>): {
   extras?: Extras;
 } {
-  const present = Object.entries(figures).filter(([, figure]) => figure);
+  const present = Object.entries(figures).flatMap(([name, figure]) =>
+    figure ? [[name, figure] as const] : [],
+  );
   return present.length > 0 ? { extras: Object.fromEntries(present) } : {};
 }
 
