@@ -15,6 +15,9 @@ import { database as server } from "../e2e/support/shop";
 /** How many of each schema's migrations format 1 has. */
 const FORMAT_1 = { catalog: 8, delivery: 1, api: 6 };
 
+/** The breaker's ten-minute counters, which are nobody's data. */
+const REPLACED = ["delivery.breakers"];
+
 const releasedFiles = (schema): string[] =>
   readdirSync(MIGRATION_FOLDERS[schema]).sort().slice(0, FORMAT_1[schema]);
 
@@ -62,7 +65,7 @@ test("a database of format 1 keeps every row, every view still answers, and SQL 
   const database = await openFormat1();
   try {
     const relations = await relationsOf(database);
-    const tables = relations.filter(({ isView }) => !isView);
+    const tables = relations.filter(({ name, isView }) => !isView && !REPLACED.includes(name));
     const before = await Promise.all(tables.map((table) => rowsOf(database, table)));
     expect(before.flat().length).toBeGreaterThan(900);
     const [inventory, holds] = ["catalog.inventory", "delivery.holds"].map((view) =>

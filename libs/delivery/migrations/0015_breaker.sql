@@ -36,3 +36,6 @@ SELECT tenant_id, account, kind, target, sku, value, detail ->> 'currency' AS cu
   dirty_since AS since, CASE WHEN vendor_code = 'mass-change' THEN date_trunc('milliseconds', due_at) END AS held_at
 FROM delivery.ledger
 WHERE dirty_since IS NOT NULL AND (stage = 'held' OR (stage = 'check' AND vendor_code IN ('hourly-limit', 'marketplace-promotion')));
+
+-- It counted writes in a ten-minute window. What it holds is in the ledger, and stays held.
+DROP TABLE delivery.breakers;
