@@ -10,7 +10,7 @@ import {
   type PriceDecision,
 } from "@shelfsync/domain";
 import { accountKey, type DesiredPriceRecord } from "@shelfsync/events";
-import type { HasPrices } from "@shelfsync/ports";
+import type { HasPrices, PriceRules } from "@shelfsync/ports";
 
 export type PricedTarget = Omit<DesiredPriceRecord, "version" | "cause" | "changedAt"> & {
   readonly askedSku: string;
@@ -33,7 +33,7 @@ export function priceTargets(
 export function priceOn(
   account: PricedAccount,
   listings: readonly ListingPricing[],
-  { priceRules }: Pick<HasPrices, "priceRules">,
+  { priceRules }: { readonly priceRules: Pick<PriceRules, "round"> },
 ): PriceDecision {
   return decidePrice(listings, pricingOf(account), (price) => priceRules.round(price));
 }

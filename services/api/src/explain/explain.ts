@@ -22,7 +22,7 @@ import { delivery, deliveryOf, readLedgerFacts, type TargetKey } from "./deliver
 import { priceSteps, shareStep, stockSteps } from "./steps";
 
 const RESERVATIONS_SHOWN = 200;
-const UNROUNDED = { priceRules: { round: <Price>(price: Price) => price, quarantines: () => false } };
+const UNROUNDED = { priceRules: { round: <Price>(price: Price) => price } };
 
 const plan = z.object({
   kind: z.enum(["stock", "price", "content"]),
