@@ -1,7 +1,7 @@
 import { marktplaats } from "@shelfsync/marktplaats";
 import type { FeedOffer } from "@shelfsync/ports";
 
-import { adDesk, AWKWARD, eur, feedDesk, fieldsOf, priced, PUBLISHABLE, stock } from "./support/marktplaats";
+import { adDesk, AWKWARD, eur, feedDesk, fieldsOf, priced, PUBLISHABLE } from "./support/marktplaats";
 import { MINUTE_MS, skus } from "./support/shop";
 
 const CONFIRMED = { status: "confirmed" };

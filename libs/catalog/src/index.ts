@@ -10,6 +10,7 @@ export * from "./erp/sources";
 export * from "./former-skus";
 export * from "./migrate";
 export * from "./orders/attention";
+export * from "./orders/end-orders";
 export * from "./orders/feeds";
 export * from "./orders/read-order-book";
 export * from "./orders/read-orders";

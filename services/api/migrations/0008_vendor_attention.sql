@@ -20,7 +20,7 @@ FROM (
   FROM delivery.ledger
   WHERE dirty_since IS NOT NULL AND mode = 'live' AND (stage = 'held' OR status = 'rejected' OR failures >= 3
     OR vendor_code = 'marketplace-promotion' OR (overdue_at < now() AND status IN ('deferred', 'pending', 'unknown'))
-    OR (status = 'deferred' AND dirty_since < now() - interval '1 hour'))
+    OR (status = 'deferred' AND overdue_at IS NULL AND dirty_since < now() - interval '1 hour'))
   UNION ALL
   SELECT kind, tenant_id, account, target, sku, value, detail, '', 'It keeps drifting back, so something else is writing to it',
     coalesce(differs_since, repaired_at, changed_at), observed_value, 'another-writer'

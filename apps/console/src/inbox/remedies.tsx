@@ -122,8 +122,27 @@ export function Approve({
   );
 }
 
+const DISMISSALS = [
+  {
+    units: undefined,
+    label: "Dismiss",
+    effect:
+      "No stock moves, and any raise that was held back is sent. If units were sold and are not reserved, lower the count first.",
+  },
+  {
+    units: "never-left",
+    label: "Cancelled, never left",
+    effect: "Each order ends, and its reserved units go back on sale.",
+  },
+  {
+    units: "left",
+    label: "Cancelled after leaving",
+    effect: "Each order ends, and its reserved units come off the shelf.",
+  },
+] as const;
+
 export function Dismiss({
-  group: { tenant, account, cause },
+  group: { tenant, account, cause, code },
   items,
 }: {
   group: Group;
@@ -131,26 +150,22 @@ export function Dismiss({
 }): ReactNode {
   const kind = cause === "unclear-order" ? "order" : "return";
   const these = plural(items.length, kind);
-  return (
+  const offered = DISMISSALS.filter(({ units }) => !units || (kind === "order" && code !== "unreadable"));
+  return offered.map(({ units, label, effect }) => (
     <Action
-      look="primary"
+      key={label}
       ask={{
         title: `Dismiss ${these}?`,
-        yes: "Dismiss",
-        body: (
-          <p>
-            Look in the marketplace's portal first. Dismissing moves no stock, and any raise that was held
-            back is then sent. If units were sold and are not reserved, lower the count before you dismiss.
-          </p>
-        ),
+        yes: label,
+        body: <p>Look in the marketplace's portal first. {effect}</p>,
       }}
       run={async () => {
-        const body = { items: items.map(({ ref }) => ({ account, kind, id: ref }) as const) };
+        const body = { items: items.map(({ ref }) => ({ account, kind, id: ref, units }) as const) };
         allDone(await call("POST /tenants/:tenant/orders/dismiss", { params: { tenant }, body }));
         return `${these} dismissed.`;
       }}
     >
-      Dismiss
+      {label}
     </Action>
-  );
+  ));
 }

@@ -76,7 +76,10 @@ test.each(["deferred", "pending", "unknown"])(
 
 test("a refusal that normally lasts longer is overdue later", () => {
   const verdict = { status: "deferred", retryInMs: 0, overdueAfterMs: 1_800_000 };
-  expect(applyVerdict(ROW, verdict, TIMING, NOW, 0).overdueAt).toBe(NOW + 1_800_000);
+  for (const overdueAt of [null, NOW + 1000])
+    expect(applyVerdict({ ...ROW, overdueAt }, verdict, TIMING, NOW, 0).overdueAt).toBe(
+      ROW.dirtySince + 1_800_000,
+    );
 });
 
 test("a quarantine holds the price that was sent, but not a newer one", () => {

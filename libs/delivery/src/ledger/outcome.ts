@@ -60,8 +60,7 @@ export function applyVerdict(
     dueAt: superseded ? nowMs : after(backoffMs(row.failures + 1, firstMs, longestMs, jitter)),
   });
   const atLeastSent = Math.max(row.shownAtMost ?? 0, row.sentValue);
-  const overdueAt = (afterMs = timing.overdueAfterMs): number =>
-    Math.min(row.overdueAt ?? Infinity, nowMs + afterMs);
+  const overdueAt = Math.min(row.overdueAt ?? Infinity, nowMs + timing.overdueAfterMs);
 
   switch (verdict.status) {
     case "confirmed": {
@@ -87,7 +86,7 @@ export function applyVerdict(
         ...failed(1000, 60_000),
         shownAtMost: atLeastSent,
         resendAfter: after(timing.lateApplyMs),
-        overdueAt: overdueAt(),
+        overdueAt,
       };
     case "pending":
       return {
@@ -96,7 +95,7 @@ export function applyVerdict(
         leasedUntil: after(timing.tickets?.deadlineMs ?? 0),
         writableAt: after(timing.tickets?.intervalMs ?? 0),
         shownAtMost: atLeastSent,
-        overdueAt: overdueAt(),
+        overdueAt,
       };
     case "quarantined":
       // Sending it again would only be held again. The seller releases it, or the price changes.
@@ -107,7 +106,11 @@ export function applyVerdict(
       return {
         ...row,
         writableAt: verdict.retryInMs > 0 ? after(verdict.retryInMs) : row.writableAt,
-        overdueAt: overdueAt(verdict.overdueAfterMs),
+        // A refusal that says how long it lasts may follow a ticket that allowed less.
+        overdueAt:
+          verdict.overdueAfterMs === undefined
+            ? overdueAt
+            : (row.dirtySince ?? nowMs) + verdict.overdueAfterMs,
       };
   }
 }

@@ -56,7 +56,9 @@ export function tendFeed(
 
   /** Gives the milliseconds until it is due again. */
   async function look(calls: () => Promise<unknown>): Promise<number> {
-    const restMs = await faults.watch(async () => void (await calls()));
+    const restMs = await faults.watch(async () => {
+      await calls();
+    });
     return Math.max(restMs, (restMs > 0 ? WITHHELD_REST_MS : LOOK_EVERY_MS) / account.speed);
   }
 

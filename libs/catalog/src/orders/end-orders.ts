@@ -1,0 +1,34 @@
+import { planOrders, type OrderSnapshot } from "@shelfsync/domain";
+
+import type { AccountKey, Sql } from "../database";
+import { readFeedState } from "./feeds";
+import { lockOrderBook, takeOrderTurn } from "./read-order-book";
+import { readOrders } from "./read-orders";
+import { saveOrderPlan } from "./save-order-plan";
+
+/** Where a person found the open units of an order that the marketplace has ended in a way that we do not know. */
+export type Ending = "never-left" | "left";
+
+/** Ends active orders as cancelled, which frees their open units or takes them off the shelf. Gives those that it ended. */
+export async function endOrders(
+  transaction: Sql,
+  key: AccountKey,
+  endings: ReadonlyMap<string, Ending>,
+): Promise<Set<string>> {
+  await takeOrderTurn(transaction, key.tenantId);
+  const stored = await readOrders(transaction, key, [...endings.keys()]);
+  const snapshots = stored
+    .filter(({ status }) => status === "active")
+    .map(({ orderId, placedAt, location, vendorStatus, lines }): OrderSnapshot => ({
+      ...{ orderId, placedAt, location, vendorStatus, status: "cancelled" },
+      lines: lines.map((line) => ({
+        ...line,
+        openQuantity: 0,
+        shippedQuantity: line.shippedQuantity + (endings.get(orderId) === "left" ? line.openQuantity : 0),
+      })),
+    }));
+  const { connectedAt, now } = await readFeedState(transaction, key);
+  const book = await lockOrderBook(transaction, key, snapshots, connectedAt ?? now);
+  await saveOrderPlan(transaction, key, planOrders(book, snapshots, now));
+  return new Set(snapshots.map(({ orderId }) => orderId));
+}
