@@ -91,6 +91,9 @@ test("a rename carries every column that holds a SKU", async () => {
   ])
     await shop.sql(`INSERT INTO ${row}`);
   await shop.sql("DELETE FROM catalog.wakeups WHERE tenant_id = $1 AND due_at <= now()");
+  await shop.sql(
+    "UPDATE catalog.stock_levels SET on_hand = on_hand + 1 WHERE tenant_id = $1 AND sku = 'OLD'",
+  );
   const columns = await database.rows(
     `SELECT c.oid::regclass::text AS "table", a.attname AS "column", EXISTS (
        SELECT FROM pg_constraint k WHERE k.conrelid = c.oid AND a.attnum = ANY(k.conkey) AND k.confupdtype = 'c') AS cascades

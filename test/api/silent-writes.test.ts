@@ -159,18 +159,14 @@ test("a consent link dies with the key that made it", async () => {
 
 describe("off-boarding", () => {
   /** What the seller's data is, as opposed to what has happened to it. */
-  const CHANGES_BY_ITSELF = /history|wakeups|account_credentials|accounts|^catalog\.stock_levels/;
+  const CHANGES_BY_ITSELF = /history|wakeups|account_credentials|accounts/;
 
   async function catalogOf(shop) {
     const tables = await database.rows(
       `SELECT table_schema || '.' || table_name AS name FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
-       WHERE column_name = 'tenant_id' AND table_type = 'BASE TABLE' AND (table_schema = 'catalog' OR table_name IN ('offers', 'import_profiles'))`,
+       WHERE column_name = 'tenant_id' AND table_type = 'BASE TABLE' AND (table_schema = 'catalog' OR table_name IN ('offers', 'import_profiles', 'file_figures'))`,
     );
-    const rows = {
-      stock: await shop.sql(
-        "SELECT sku, warehouse, on_hand FROM catalog.stock_levels WHERE tenant_id = $1 ORDER BY 1, 2",
-      ),
-    };
+    const rows = {};
     for (const { name } of tables.filter((table) => !CHANGES_BY_ITSELF.test(table.name)))
       rows[name] = await shop.sql(`SELECT to_jsonb(t) AS row FROM ${name} t WHERE tenant_id = $1 ORDER BY 1`);
     return rows;
@@ -189,14 +185,32 @@ describe("off-boarding", () => {
       channel.name,
     );
     await api("PUT", `${path}/import-profiles/erp`, { encoding: "windows-1251" });
+    await api("POST", `${path}/imports?wait=true`, Buffer.from("sku,on_hand\nJUG,7\n"));
+    await database.transaction(async (sql) => {
+      // As stored before descriptions had a limit.
+      await sql.rows("SET LOCAL session_replication_role = replica");
+      await sql.rows(
+        "UPDATE catalog.products SET description = repeat('long ', 30000) WHERE tenant_id = $1 AND sku = 'JUG'",
+        [shop.id],
+      );
+    });
+    const ship = (units) =>
+      shop.sql(
+        "SELECT catalog.ship_stock($1, $2, 'order', 'MUG', 'main', $3, now(), now())",
+        channel.name,
+        units,
+      );
+    await ship(1);
     const [stale, file, cut] = ["stale", "whole", "cut"].map((name) => join(folder, `${name}.ndjson`));
     const start = () => request("POST", `${path}/offboarding`, { confirm: shop.id, stock: "leave" });
 
     await shelfsync(shop, "offboard", "export", "--out", stale);
     await shop.addProducts({ LATE: 1 });
     expect((await start()).body).toMatchObject({ code: "not-exported" });
-    const before = await catalogOf(shop);
     await shelfsync(shop, "offboard", "export", "--out", file);
+    await ship(4);
+    const before = await catalogOf(shop);
+    expect(await shop.level("MUG")).toEqual({ onHand: 5, reserved: 0 });
     expect((await start()).status).toBe(200);
     await waitFor(async () => {
       // There is no bridge here to serve them.

@@ -396,7 +396,7 @@ test.concurrent(
       .trim()
       .split("\n")
       .map((line) => JSON.parse(line));
-    expect(lines.pop()).toEqual({ end: true, rows: lines.length });
+    expect(lines.pop()).toEqual({ end: true, rows: lines.length, startedAt: expect.any(String) });
     expect(lines.filter(({ table }) => table === "catalog.products")).toHaveLength(1002);
     expect(lines.filter(({ row }) => row.new_row?.sku?.startsWith("P"))).toHaveLength(1001);
     expect(new Set(lines.map(({ row }) => row.tenant_id ?? row.id))).toEqual(new Set([shop.id]));

@@ -14,7 +14,10 @@ const MOST_ROWS = 200;
 const MOST_CHARACTERS = 500_000;
 
 const rowLine = z.object({ table: z.string(), row: z.record(z.string(), z.unknown()) });
-const line = z.union([rowLine, z.object({ end: z.literal(true), rows: z.int() })]);
+const line = z.union([
+  rowLine,
+  z.object({ end: z.literal(true), rows: z.int(), startedAt: z.string().optional() }),
+]);
 const tenantRow = z.object({
   id: z.string(),
   name: z.string(),
@@ -42,7 +45,7 @@ export async function restore({ tenant, from, json }: TenantOptions & { from: st
   else {
     printList(restored, ["table", "rows", "added"], "The export holds no catalog.");
     console.log(
-      `The stock is as of ${exportedAt}, and nothing is live. Count it, connect the accounts and go live again.`,
+      `Nothing is live. Count the stock, as Shelfsync has read no orders since the seller left. Then connect the accounts and go live again.`,
     );
   }
 }
@@ -68,7 +71,11 @@ async function checkExport(path: string): Promise<{ seller: z.infer<typeof tenan
   let seller: z.infer<typeof tenantRow> | undefined;
   for await (const each of linesOf(path)) {
     isWhole = "end" in each && each.rows === rows;
-    if ("end" in each) continue;
+    if ("end" in each) {
+      // The first release did not record it, and its newest history stands in.
+      if (each.startedAt) newestMs = Date.parse(each.startedAt);
+      continue;
+    }
     rows++;
     if (each.table === "catalog.tenants") seller = tenantRow.safeParse(each.row).data;
     // Rounded up, as the history has microseconds.

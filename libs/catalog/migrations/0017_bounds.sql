@@ -6,6 +6,8 @@ DECLARE
   given text;
   stored text;
 BEGIN
+  -- An export may hold values that were stored before their bounds.
+  IF current_setting('shelfsync.restoring', true) = 'on' THEN RETURN NULL; END IF;
   FOR pair IN 0 .. TG_NARGS - 1 BY 2 LOOP
     EXECUTE format('SELECT ($1).%1$I::text, ($2).%1$I::text', TG_ARGV[pair]) INTO given, stored USING NEW, OLD;
     IF length(given) > TG_ARGV[pair + 1]::integer AND given IS DISTINCT FROM stored THEN

@@ -26,6 +26,7 @@ const RESTORABLE: Readonly<Record<string, string>> = {
   "catalog.publications": "account, sku",
   "api.offers": "account, offer_id",
   "api.import_profiles": "id",
+  "api.file_figures": "sku, warehouse, source",
   "delivery.displaced_prices": "account, target",
 };
 export const RESTORED_TABLES = Object.keys(RESTORABLE);
@@ -73,7 +74,7 @@ async function* linesOf(sql: Sql, tenantId: string): AsyncGenerator<string> {
     "INSERT INTO api.exports VALUES ($1, $2) ON CONFLICT (tenant_id) DO UPDATE SET finished_at = $2",
     [tenantId, startedAt],
   );
-  yield `${JSON.stringify({ end: true, rows })}\n`;
+  yield `${JSON.stringify({ end: true, rows, startedAt })}\n`;
 }
 
 export const exportRoute = route("GET /tenants/:tenant/export", {

@@ -20,7 +20,7 @@ export const restoreRoute = route("POST /tenants/:tenant/restore", {
     table: z.string().max(100),
     rows: z.array(z.record(z.string(), z.unknown())).min(1).max(1000),
     exportedAt: instant.describe(
-      "The time of the export's newest history. Its stock figures count as of then",
+      "When the export began. Stock that has moved since is applied to its figures",
     ),
   }),
   reply: z.object({
@@ -35,24 +35,36 @@ export const restoreRoute = route("POST /tenants/:tenant/restore", {
       throw new Problem(422, "other-tenant", `These rows are not ${tenant}'s.`);
     const added = await database.transaction(async (sql) => {
       await takeBack(sql, tenant);
-      return addMissingRows(
-        sql,
-        table,
-        rows.map((row) => asRestored(table, row, exportedAt)),
+      // No figure here is a new count, and no text a new value.
+      await sql.rows(
+        "SELECT set_config('shelfsync.stock_write', 'movement', true), set_config('shelfsync.restoring', 'on', true)",
       );
+      const restored =
+        table === "catalog.stock_levels"
+          ? await withLaterMovements(sql, rows, exportedAt)
+          : rows.map((row) => outOfLive(table, row));
+      return addMissingRows(sql, table, restored);
     });
     return { restorable: true, added };
   },
 });
 
-function asRestored(table: string, row: Row, exportedAt: string): Row {
-  if (table === "catalog.stock_levels") {
-    // The figure already lacks what had shipped by the export, which its own time would take off again.
-    const { tenant_id, sku, warehouse, on_hand, counted_at } = row;
-    const isLater = Date.parse(String(counted_at)) > Date.parse(exportedAt);
-    return { tenant_id, sku, warehouse, on_hand, counted_at: isLater ? counted_at : exportedAt };
-  }
-  // Others may have written to the offers meanwhile, so the go-live checks apply again.
+async function withLaterMovements(sql: Sql, figures: readonly Row[], exportedAt: string): Promise<Row[]> {
+  const moved = await sql.rows<{ units: number }>(
+    `SELECT (SELECT coalesce(sum(m.quantity), 0) FROM catalog.stock_movements m
+             WHERE (m.tenant_id, m.sku, m.warehouse) = (n.tenant_id, n.sku, n.warehouse) AND m.at > $2
+               AND catalog.follows_count(m.quantity, m.earliest_at, m.latest_at, n.counted_at)) AS units
+     FROM jsonb_populate_recordset(NULL::catalog.stock_levels, $1) WITH ORDINALITY n ORDER BY n.ordinality`,
+    [JSON.stringify(figures), exportedAt],
+  );
+  return figures.map((figure, index) => ({
+    ...figure,
+    on_hand: Math.max(0, Number(figure.on_hand) + (moved[index]?.units ?? 0)),
+  }));
+}
+
+/** Others may have written to the offers meanwhile, so the go-live checks apply again. */
+function outOfLive(table: string, row: Row): Row {
   const notLive = table === "catalog.accounts" ? "dry-run" : null;
   return {
     ...row,
