@@ -166,6 +166,27 @@ test("odd postings spoil no other, name what they may have sold, and are read ag
   });
 });
 
+test("checking a shipped posting frees no unreadable line of its open sibling", async () => {
+  const { shop, book } = await connect();
+  await book.round();
+  const posting = (posting_number: string, status: string, ...products: object[]) => ({
+    posting_number,
+    status,
+    delivery_method: { warehouse_id: 1 },
+    products: [{ offer_id: "MUG", quantity: 1 }, ...products],
+  });
+  const answer = (pan: object) => ({
+    postings: [posting("1-1-1", "delivering"), posting("1-1-2", "awaiting_packaging", pan)],
+  });
+  await shop.fault("status", { status: 200, count: 1, body: answer({ offer_id: "PAN", quantity: 2 }) });
+  await book.round();
+  expect(book.units()).toEqual({ open: 3, shipped: 1 });
+
+  await shop.fault("status", { path: "/list", status: 200, body: answer({ offer_id: "PAN" }) });
+  await book.round(DAY_MS);
+  expect(book.units()).toEqual({ open: 3, shipped: 1 });
+});
+
 test("a page inside `result` is read, an empty reply is no orders, and an error under a 200 covers nothing", async () => {
   const { shop, book } = await connect();
   await book.round();

@@ -104,17 +104,19 @@ test("an rFBS list that is one object is read", async () => {
   expect(await round()).toMatchObject({ returns: [{ returnId: "rfbs-5", quantity: 1 }], unclear: [] });
 });
 
-test("a refused rFBS list is shown until it works, and FBS returns go on", async () => {
+test.each([
+  ["is refused", 403, { code: 7, message: "Api-Key is missing a required role for a method" }, "7"],
+  ["is down", 500, { code: 13, message: "Internal error" }, "13"],
+  ["cannot be read", 200, "<html>", expect.any(String)],
+])("an rFBS list that %s is shown until it works, and FBS returns go on", async (_, status, body, code) => {
   const { shop, round } = await returnDesk();
-  await shop.fault("status", {
-    path: "/rfbs/list",
-    status: 403,
-    count: 2,
-    body: { code: 7, message: "Api-Key is missing a required role for a method" },
-  });
+  await shop.fault("status", { path: "/rfbs/list", status, count: 2, body });
   await round();
   const { returns, unclear } = await round();
-  expect({ returns, unclear }).toMatchObject({ returns: [{ quantity: 1 }], unclear: [{ code: "7" }] });
+  expect({ returns, unclear }).toMatchObject({
+    returns: [{ quantity: 1 }],
+    unclear: [{ id: "rfbs-list", code }],
+  });
   expect((await round()).settledIds).toContain(unclear[0]?.id);
 });
 

@@ -147,7 +147,9 @@ function rechecking(api: Api, stage: "open" | "shipped"): Step {
       else askAgainAtMs.set(orderId, nowMs + DAY_MS);
     }
 
-    const found = await changesIn(api, postings, stored, query.now);
+    // An order's open postings come with its shipped ones, and need their stored lines as much.
+    const open = stage === "shipped" && slice.length > 0 ? await query.activeOrders("open") : [];
+    const found = await changesIn(api, postings, [...stored, ...open], query.now);
     return waiting.length > slice.length
       ? { ...found, state: slice.at(-1), next: { restMs: SLICE_REST_MS / 6 } }
       : { ...found, state: "", next: rest };

@@ -11,7 +11,7 @@ const WINDOW_MS = 30 * DAY_MS;
 const OVERLAP_MS = 3_600_000;
 /** An rFBS request has no date of change, so it is read again in every round until it is this old. */
 const RFBS_FOLLOW_MS = 60 * DAY_MS;
-/** Stands in the inbox for the whole list, while Ozon refuses it. */
+/** Stands in the inbox for the whole list, while it cannot be read. */
 const RFBS_LIST_ID = "rfbs-list";
 
 const pageSchema = z.object({ toMs: z.number(), lastId: wireId });
@@ -54,8 +54,8 @@ async function readRfbs(
         : { ...saved, rfbsPage: { toMs, lastId: nextId } };
     return { ...found, settledIds: [...found.settledIds, RFBS_LIST_ID], cursor, more: nextId !== undefined };
   } catch (error) {
-    // A key may be refused this list alone, and FBS returns must go on.
-    if (!(error instanceof VendorError) || (error.kind !== "account" && error.kind !== "refused"))
+    // This list alone may be refused or broken, and FBS returns must go on.
+    if (!(error instanceof VendorError) || error.kind === "throttled" || error.kind === "not-sent")
       throw error;
     const unclear = [{ id: RFBS_LIST_ID, code: error.code, message: error.message, offerIds: [] }];
     return { returns: [], unclear, cursor: ended, more: false };
