@@ -73,6 +73,39 @@ describe("whether a unit has left", () => {
     expect(book.units()).toEqual({ open: 0, shipped: 0 });
   });
 
+  test("a freed unit is not written off when its supply is closed, or scanned without it", async () => {
+    const { shop, book, order } = await packedTask();
+    await shop.act(order, "cancel");
+    await book.round();
+    await setStatus(shop, order, "complete", "canceled_by_client");
+    await book.round(16 * MINUTE_MS);
+    expect(book.units()).toEqual({ open: 0, shipped: 0 });
+    editReplies(shop, /supplies/, (supply) => (supply.scanDt = shop.ago(0)));
+    await book.round(16 * MINUTE_MS);
+    expect(book.units()).toEqual({ open: 0, shipped: 0 });
+  });
+
+  test("a cancellation in a closed supply is freed, until the parcel itself is scanned", async () => {
+    const { shop, book, order } = await packedTask();
+    await setStatus(shop, order, "complete", "canceled_by_client");
+    await book.round();
+    expect(book.units()).toEqual({ open: 0, shipped: 0 });
+    await shop.act(order, "ship");
+    await shop.act(order, "cancel");
+    await book.round(16 * MINUTE_MS);
+    expect(book.units()).toEqual({ open: 0, shipped: 1 });
+  });
+
+  test("a late arrival that was scanned for free and then cancelled has left", async () => {
+    const { shop, book } = await connect({ scanPriceMinor: null });
+    await book.round();
+    const order = await shop.buy("MUG", 1, { placedAt: shop.ago(30 * MINUTE_MS) });
+    await shop.act(order, "ship");
+    await shop.act(order, "cancel");
+    await book.round(16 * MINUTE_MS);
+    expect(book.units()).toEqual({ open: 0, shipped: 1 });
+  });
+
   test("a cancellation waits visibly while the supply cannot be read", async () => {
     const { shop, book, order } = await packedTask();
     await shop.act(order, "cancel", { by: "seller" });

@@ -9,6 +9,8 @@ export interface OrderSnapshot {
   readonly placedAt: Date;
   /** The marketplace's word that its shipped units had all left by then, such as the time of its last change. */
   readonly shippedBy?: Date;
+  /** Its shipped units only may have left. That is too little to ship an order that is stored as cancelled. */
+  readonly shippingInDoubt?: boolean;
   /** The marketplace's id of the warehouse that must ship it. */
   readonly location: string;
   /** `active` lasts until the buyer has the goods. `split` ends an order whose units all moved to others. */
@@ -38,6 +40,9 @@ export interface ReturnSnapshot {
   readonly lineId: string;
   readonly quantity: number;
 }
+
+/** The code of a notice that an order's units came off the count in doubt. */
+export const MAY_HAVE_LEFT = "may-have-left";
 
 /** An order or return that a feed could not understand. It is kept for a person, and for another try. */
 export interface UnclearItem {

@@ -1,7 +1,12 @@
-import type { OrderLineSnapshot, OrderSnapshot } from "./order-snapshot";
+import {
+  MAY_HAVE_LEFT,
+  type OrderLineSnapshot,
+  type OrderSnapshot,
+  type UnclearItem,
+} from "./order-snapshot";
 import type { Reservation } from "./reservations";
 
-export interface Order extends Omit<OrderSnapshot, "lines"> {
+export interface Order extends Omit<OrderSnapshot, "lines" | "shippingInDoubt"> {
   readonly lines: readonly OrderLine[];
   /** When we last saw units of it ship. */
   readonly shippedAt: Date | null;
@@ -39,6 +44,7 @@ export function newOrder(seen: OrderSnapshot, tracked: boolean, now: Date): Orde
 
 /** Folds in a snapshot of any age: an order's state never moves back (G5). */
 export function mergeOrder(order: Order, seen: OrderSnapshot, now: Date): Order {
+  if (order.status === "cancelled" && seen.shippingInDoubt) return order;
   const status = order.status === "active" ? seen.status : order.status;
   const seenLines = new Map(seen.lines.map((line) => [line.lineId, line]));
   const knownLineIds = new Set(order.lines.map((line) => line.lineId));
@@ -57,6 +63,15 @@ export function mergeOrder(order: Order, seen: OrderSnapshot, now: Date): Order 
     ...(total(lines, shipped) > total(order.lines, shipped) &&
       shippingTimes({ ...seen, placedAt: order.placedAt }, now)),
   };
+}
+
+/** A feed cannot know whether its doubt took units off the count. Where it took none, there is nothing to correct. */
+export function withoutIdleNotices(
+  unclear: readonly UnclearItem[],
+  orders: ReadonlyMap<string, Order>,
+): UnclearItem[] {
+  const isDeducted = (line: OrderLine): boolean => line.shippedQuantity > line.untrackedQuantity;
+  return unclear.filter(({ id, code }) => code !== MAY_HAVE_LEFT || orders.get(id)?.lines.some(isDeducted));
 }
 
 function shippingTimes(

@@ -12,7 +12,13 @@ import {
   type FeedState,
   type Sql,
 } from "@shelfsync/catalog";
-import { planOrders, type OrderChange, type OrderSnapshot } from "@shelfsync/domain";
+import {
+  planOrders,
+  withoutIdleNotices,
+  type Order,
+  type OrderChange,
+  type OrderSnapshot,
+} from "@shelfsync/domain";
 import { AccountFaults, assertFence, type AccountContext } from "@shelfsync/delivery";
 import { VendorError, type OrderFeed, type OrderPage, type OrderQuery, type Orders } from "@shelfsync/ports";
 import { inSpan, meter, repeat, SECONDS_BUCKETS, sleep, spreadMs } from "@shelfsync/runtime";
@@ -154,8 +160,9 @@ async function commitOrders(
   page: Orders,
   alongside?: (transaction: Sql) => Promise<unknown>,
 ): Promise<void> {
-  const { orders, ...clarity } = storableOrders(page);
-  await applySnapshots(context, orders, connectedAt ?? now, openAt, async (sql) => {
+  const { orders, unclear, understoodIds } = storableOrders(page);
+  await applySnapshots(context, orders, connectedAt ?? now, openAt, async (sql, stored) => {
+    const clarity = { unclear: withoutIdleNotices(unclear, stored), understoodIds };
     await saveClarity(sql, context.account, "order", clarity);
     await alongside?.(sql);
   });
@@ -189,22 +196,17 @@ async function applySnapshots(
   snapshots: readonly OrderSnapshot[],
   connectedAt: Date,
   openAt?: Date,
-  alongside?: (transaction: Sql) => Promise<unknown>,
+  alongside?: (transaction: Sql, stored: ReadonlyMap<string, Order>) => Promise<unknown>,
 ): Promise<number> {
   const { database, account, fence } = context;
   const changes = await database.transaction(async (sql) => {
     await assertFence(sql, fence);
-    const plan =
-      snapshots.length > 0
-        ? planOrders(
-            await lockOrderBook(sql, account, snapshots, connectedAt),
-            snapshots,
-            await databaseNow(sql),
-            openAt,
-          )
-        : undefined;
+    const book = snapshots.length > 0 ? await lockOrderBook(sql, account, snapshots, connectedAt) : undefined;
+    const plan = book && planOrders(book, snapshots, await databaseNow(sql), openAt);
     if (plan) await saveOrderPlan(sql, account, plan);
-    await alongside?.(sql);
+    const stored = new Map(book?.orders);
+    for (const { order } of plan?.changes ?? []) stored.set(order.orderId, order);
+    await alongside?.(sql, stored);
     return plan?.changes ?? [];
   });
   for (const change of changes) report(context, change, connectedAt);

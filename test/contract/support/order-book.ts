@@ -8,6 +8,7 @@ const stored = (cursor: unknown): unknown => JSON.parse(JSON.stringify(cursor));
 
 function merge(before: OrderSnapshot | undefined, next: OrderSnapshot): OrderSnapshot {
   if (!before) return next;
+  if (before.status === "cancelled" && next.shippingInDoubt) return before;
   const lines = before.lines.map((line) => {
     const { openQuantity = 0, shippedQuantity = 0 } = next.lines.find((l) => l.lineId === line.lineId) ?? {};
     const shipped = Math.max(line.shippedQuantity, shippedQuantity);

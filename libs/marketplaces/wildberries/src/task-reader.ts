@@ -61,8 +61,8 @@ function conclude(
 }
 
 /**
- * Tasks from a list. One whose status does not come is open. With `repeats` they may have been freed long ago, and a
- * supply that went since then says nothing of them, so those that only a supply can decide are left out.
+ * Tasks from a list. One whose status does not come is open. Any may have been freed long ago, and a supply that went
+ * since then says nothing of it, so a supply's scan alone leaves doubt. With `repeats`, only closed supplies are asked.
  */
 export async function readListed(api: Api, list: List<Task>, now: Date, repeats = false): Promise<Orders> {
   const tasks = [...new Map(list.items.map((task) => [task.id, task])).values()];
@@ -76,12 +76,15 @@ export async function readListed(api: Api, list: List<Task>, now: Date, repeats 
     return status && ruleFor(status);
   };
 
+  const restsOnSupply = (task: Task): boolean =>
+    ruleOf(task) === "by-scan" && Boolean(task.supplyId) && !task.scanPrice;
   const kept = tasks.filter(
-    (task) => !(repeats && ruleOf(task) === "by-scan" && task.supplyId && !task.scanPrice),
+    (task) => !repeats || !restsOnSupply(task) || statuses.get(task.id)?.supplierStatus === "complete",
   );
   const sightings = kept.flatMap((task) => {
     const status = statuses.get(task.id);
-    return status ? [{ order: toSnapshot(task, now), status }] : [];
+    const order = { ...toSnapshot(task, now), ...(restsOnSupply(task) && { shippingInDoubt: true }) };
+    return status ? [{ order, status }] : [];
   });
   const scans = await scansOf(
     api,

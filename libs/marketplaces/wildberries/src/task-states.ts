@@ -26,10 +26,10 @@ export const TASK_STATES: ReadonlyMap<string, readonly Rule[]> = new Map([
   ["postponed_delivery", ["left", "left", "left", "gone", "gone"]],
   ["ready_for_pickup", ["left", "left", "left", "gone", "gone"]],
   ["sold", ["delivered", "delivered", "delivered", "delivered", "delivered"]],
-  // `confirm` can lag behind the scan. A closed supply may be on the road, with its cancelled tasks inside.
-  ["declined_by_client", ["freed", "by-scan", "gone", "by-scan", "gone"]],
-  ["canceled_by_client", ["freed", "by-scan", "gone", "by-scan", "gone"]],
-  ["canceled", ["freed", "by-scan", "gone", "by-scan", "gone"]],
+  // `confirm` can lag behind the scan. `complete` comes before it, even to a task that was cancelled while packed.
+  ["declined_by_client", ["freed", "by-scan", "by-scan", "by-scan", "gone"]],
+  ["canceled_by_client", ["freed", "by-scan", "by-scan", "by-scan", "gone"]],
+  ["canceled", ["freed", "by-scan", "by-scan", "by-scan", "gone"]],
   ["canceled_by_carrier", ["gone", "gone", "gone", "gone", "gone"]],
   ["defect", ["gone", "gone", "gone", "gone", "gone"]],
 ]);

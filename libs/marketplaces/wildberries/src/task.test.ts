@@ -15,7 +15,7 @@ test.each([
   ["new", "canceled_by_client", "freed"],
   ["confirm", "canceled_by_client", "by-scan"],
   ["cancel", "canceled", "by-scan"],
-  ["complete", "canceled", "gone"],
+  ["complete", "canceled", "by-scan"],
   ["complete", "defect", "gone"],
   ["cancel_carrier", "canceled_by_carrier", "gone"],
   ["cancel", "unheard_of", undefined],

@@ -1,5 +1,5 @@
 // Sorts the entries of the order list into the seller's orders, those that are unclear, and those that are not ours.
-import type { OrderSnapshot } from "@shelfsync/domain";
+import { MAY_HAVE_LEFT, type OrderSnapshot } from "@shelfsync/domain";
 import {
   clip,
   lenient,
@@ -39,7 +39,7 @@ function unclearAbout(order: Order, retry: Range, now: Date): UnclearItem | unde
     id: order.orderId,
     offerIds: [],
     retry,
-    code: "may-have-left",
+    code: MAY_HAVE_LEFT,
     message: `${clip(stateOf(order))} does not say whether the goods had left. They count as shipped: if they are on the shelf, correct the count`,
   };
 }

@@ -69,7 +69,7 @@ const vendorStatusOf = ({ status = "(none)", substatus }: Order): string =>
 export const stateOf = (order: Order): string =>
   [vendorStatusOf(order), ...new Set(unknownUnitStatuses(order))].join(" with units ");
 
-/** The last update is no earlier than the cancellation. The day is taken in Moscow. */
+/** The last update is no earlier than the cancellation. It may be much later. The day is taken in Moscow. */
 function wasCancelledBeforeShipmentDay({ updateDate, delivery }: Order): boolean {
   const day = delivery?.shipment?.shipmentDate;
   return (
@@ -143,6 +143,7 @@ export function toSnapshot(order: Order, location: string, now: Date): OrderSnap
     orderId: order.orderId,
     placedAt: order.creationDate ?? order.updateDate ?? now,
     shippedBy: order.updateDate,
+    ...(fate === "cancelled-in-doubt" && { shippingInDoubt: true }),
     location,
     status: fate.startsWith("cancelled") ? "cancelled" : unlessCancelled,
     vendorStatus: vendorStatusOf(order),
