@@ -59,6 +59,24 @@ describe("an order", () => {
     expect(await reread(unclear)).toMatchObject({ orders: [{ orderId: order.id }], unclear: [] });
   });
 
+  test.each([404, 500, "no items"])(
+    "that fits two offers waits for its details (%s), which name the one to reserve",
+    async (fault) => {
+      const { shop, book, round, reread } = await connect();
+      await shop.list({ sku: "USED", barcode: OVEN_EAN });
+      const { id } = await shop.buy("OVEN");
+      const reply = fault === "no items" ? { status: 200, body: { orderItems: [] } } : { status: fault };
+      await shop.fault("status", { path: id, ...reply });
+      if (fault === 500) await expect(round()).rejects.toMatchObject({ kind: "unknown" });
+      const unclear = await round();
+      const offerIds = [shop.offerId("OVEN"), shop.offerId("USED")];
+      expect([unclear, book.orders.size]).toMatchObject([[{ id, offerIds }], 0]);
+      await shop.clearFaults();
+      const lines = [{ offerId: shop.offerId("OVEN"), openQuantity: 1 }];
+      expect(await reread(unclear)).toMatchObject({ orders: [{ lines }], unclear: [] });
+    },
+  );
+
   test("whose offer cannot be searched for is not parked, and holds every offer back", async () => {
     const { shop, book, round, reread } = await connect({ orderLinesNameOffer: false });
     await shop.buy("OVEN");

@@ -1,6 +1,6 @@
 // Makes one snapshot of an order from the list, its details and what is stored. Whatever cannot be read stays
 // reserved, or holds back the offers that it may have sold: a line left out of a snapshot counts as cancelled for good.
-import type { OrderLineSnapshot, OrderSnapshot } from "@shelfsync/domain";
+import { type OrderLineSnapshot, type OrderSnapshot, soldQuantity } from "@shelfsync/domain";
 import { type Orders, type UnclearItem, unknownState, VendorError } from "@shelfsync/ports";
 
 import { type Api, LOCATION, readEach } from "./api";
@@ -35,7 +35,12 @@ const unreadable = (problem: string, offerIds: Suspects): Doubt => ({
   offerIds,
 });
 
-async function readLine(api: Api, item: Item, stored: OrderLineSnapshot | undefined): Promise<LineReading> {
+async function readLine(
+  api: Api,
+  item: Item,
+  stored: OrderLineSnapshot | undefined,
+  isDetailed: boolean,
+): Promise<LineReading> {
   const suspects = stored && !isParkedId(stored.offerId) ? [stored.offerId] : await suspectsOf(api, item);
   const problem = doubtAbout(item);
   if (problem && item.quantity === undefined)
@@ -52,6 +57,9 @@ async function readLine(api: Api, item: Item, stored: OrderLineSnapshot | undefi
     shippedQuantity: item.quantityShipped ?? 0,
     ...(amountMinor !== undefined && { unitPrice: { amountMinor, currency: CURRENCY } }),
   };
+  // Nor while the details, which name the offer, may still come.
+  if (!stored && !isDetailed && isParkedId(line.offerId) && soldQuantity(line) > 0)
+    return { doubt: unreadable("only an item's details can name its offer", suspects) };
   if (isParkedId(line.offerId) && line.openQuantity > 0 && suspects.length > 0)
     return {
       line,
@@ -99,7 +107,10 @@ export async function readOrder(api: Api, sources: Sources): Promise<Required<Or
   const items = mergeItems(listed.orderItems.items, detailed?.orderItems.items ?? []);
   const ours = items.filter(isOurs);
   const storedLines = new Map(stored?.lines.map((line) => [line.lineId, line]));
-  const readings = await readEach(ours, (item) => readLine(api, item, storedLines.get(item.orderItemId)));
+  const detailedIds = new Set(detailed?.orderItems.items.map((item) => item.orderItemId));
+  const readings = await readEach(ours, (item) =>
+    readLine(api, item, storedLines.get(item.orderItemId), detailedIds.has(item.orderItemId)),
+  );
   for (const item of items) storedLines.delete(item.orderItemId);
   const lines = [...readings.flatMap(({ line }) => line ?? []), ...storedLines.values()];
 
