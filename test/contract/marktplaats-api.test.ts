@@ -80,15 +80,14 @@ describe("stock", () => {
     }
   });
 
-  test("a spent budget is not drift, and a sold-out ad is paused before its budget returns", async () => {
+  test.each([
+    ["BUDGET_REACHED", { code: "BUDGET_REACHED", message: "The ad's total budget is spent" }],
+    ["DAILY_BUDGET_REACHED", undefined],
+  ])("%s is not drift, and a sold-out ad is paused before its budget returns", async (hold, offSale) => {
     const desk = await adDesk();
-    await desk.edit("OVEN", { quantity: 0, hold: "DAILY_BUDGET_REACHED" });
+    await desk.edit("OVEN", { quantity: 0, hold });
     expect(await desk.setStock("OVEN", 1)).toEqual(CONFIRMED);
-    expect(await desk.liveStock("OVEN")).toMatchObject({
-      quantity: 0,
-      setTo: 1,
-      offSale: { code: "DAILY_BUDGET_REACHED" },
-    });
+    expect(await desk.liveStock("OVEN")).toEqual({ quantity: 0, setTo: 1, offSale });
     await desk.setStock("OVEN", 0);
     await desk.edit("OVEN", { hold: null });
     expect(await desk.liveStock("OVEN")).toEqual({ quantity: 0 });

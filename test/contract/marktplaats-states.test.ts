@@ -18,7 +18,7 @@ testWithSpecs("the table has every status in the vendor's document", () => {
   );
 });
 
-test.each(["PAUSED", "BUDGET_REACHED", "DAILY_BUDGET_REACHED"])(
+test.each(["PAUSED", "BUDGET_REACHED"])(
   "an ACTIVE ad in a %s campaign is off sale, and is still paused when it sells out",
   async (campaignStatus) => {
     const desk = await adDesk({ campaignStatus });
@@ -35,6 +35,14 @@ test.each(["PAUSED", "BUDGET_REACHED", "DAILY_BUDGET_REACHED"])(
     ]);
   },
 );
+
+test("a campaign's spent daily budget needs no person, and its ad is still paused when it sells out", async () => {
+  const desk = await adDesk({ campaignStatus: "DAILY_BUDGET_REACHED" });
+  expect(await desk.liveStock("OVEN")).toEqual({ quantity: 1 });
+  expect(await desk.setStock("OVEN", 0)).toEqual({ status: "confirmed" });
+  await desk.behave({ campaignStatus: "ACTIVE" });
+  expect(await desk.liveStock("OVEN")).toEqual({ quantity: 0 });
+});
 
 test("an ad that names no campaign is in the default one, and one that names another is not", async () => {
   const desk = await adDesk({ campaignStatus: "PAUSED" });

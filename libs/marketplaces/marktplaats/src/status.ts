@@ -7,7 +7,7 @@ interface AdState {
   readonly wish?: Wish;
   /** Only a person can bring it back, or nobody can. */
   readonly down?: "suspended" | "deleted";
-  /** Why buyers do not see it, where that is not our doing. */
+  /** Why buyers do not see it, where that needs a person. A spent daily budget does not: it is back tomorrow. */
   readonly hidden?: string;
 }
 
@@ -20,7 +20,7 @@ export const STATES = {
     ACTIVE: { wish: "ACTIVE" },
     PAUSED: { wish: "PAUSED" },
     BUDGET_REACHED: { wish: "ACTIVE", hidden: "The ad's total budget is spent" },
-    DAILY_BUDGET_REACHED: { wish: "ACTIVE", hidden: "The ad's budget for today is spent" },
+    DAILY_BUDGET_REACHED: { wish: "ACTIVE" },
     // Only an older guide has this one.
     SUSPENDED_BY_SELLERBUDGET: { wish: "ACTIVE", hidden: "The seller's budget is spent" },
     DOMAIN_PENDING: {
@@ -35,7 +35,7 @@ export const STATES = {
     ACTIVE: {},
     PAUSED: { hidden: "The ad's campaign is paused" },
     BUDGET_REACHED: { hidden: "The total budget of the ad's campaign is spent" },
-    DAILY_BUDGET_REACHED: { hidden: "Today's budget of the ad's campaign is spent" },
+    DAILY_BUDGET_REACHED: {},
   }),
   import: table<"under-way" | "applied" | "refused">({
     PENDING: "under-way",
@@ -64,7 +64,7 @@ export const wishBehind = (status: string): Wish | undefined => STATES.ad.get(st
 export const showsQuantity = (status: string, quantity: number): boolean =>
   wishBehind(status) === wishFor(quantity) || (quantity === 0 && isTakenDown(status));
 
-/** Why the ad is in neither of the states that we set, if it is not. */
+/** What a person should know of the status, if anything. */
 export function statusProblem(status: string): Problem | undefined {
   const { hidden } = STATES.ad.get(status) ?? { hidden: unknownStatus("ad", status) };
   return hidden === undefined ? undefined : { code: clip(status), message: hidden };
