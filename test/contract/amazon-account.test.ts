@@ -2,7 +2,7 @@ import { amazon } from "@shelfsync/amazon";
 import type { Connection, VendorRequest } from "@shelfsync/ports";
 
 import { readApplication } from "../../services/api/src/onboarding/applications";
-import { amazonShop, NL } from "./support/amazon";
+import { altering, amazonShop, NL } from "./support/amazon";
 import { DAY_MS, MINUTE_MS, skus } from "./support/shop";
 
 const BACK = "https://shelfsync.example/v1/consent/callback";
@@ -24,8 +24,8 @@ describe("probes", () => {
     await amazon.stockWriter(shop.connection).write(writes, shop.connection.call);
     shop.pass(3 * MINUTE_MS);
     const before = (await shop.calls()).length;
-    expect(await outcomes(shop.connection, shop.now())).toEqual(Array(10).fill([]));
-    expect((await shop.calls()).slice(before).map(({ method }) => method)).toEqual(Array(10).fill("GET"));
+    expect(await outcomes(shop.connection, shop.now())).toEqual(Array(13).fill([]));
+    expect((await shop.calls()).slice(before).map(({ method }) => method)).toEqual(Array(13).fill("GET"));
   });
 
   test("tell a denied read from a read with nothing to ask about", async () => {
@@ -33,9 +33,34 @@ describe("probes", () => {
     await shop.fault("status", { status: 403, path: "/orders" });
     expect((await outcomes(shop.connection, shop.now())).slice(3)).toEqual([
       [],
+      [],
       "throttled",
-      ...Array(5).fill("NotTried"),
+      "throttled",
+      ...Array(6).fill("NotTried"),
     ]);
+  });
+
+  test("find a report that lacks a column, and a schema that cannot be used", async () => {
+    const shop = await amazonShop({ compressed: false });
+    await Array.fromAsync(amazon.directory(shop.hurried).offers());
+    const spoilt = altering(shop.connection, /./, (text) =>
+      text.replace("seller-sku\t", "sku\t").replace('"properties"', '"fields"'),
+    );
+    expect((await outcomes(spoilt, shop.now())).filter(Array.isArray).flat()).toEqual([
+      "A product type schema does not match its checksum",
+      "Amazon's report has no column seller-sku",
+    ]);
+  });
+
+  test("search for orders in both ways that the feed does", async () => {
+    const shop = await amazonShop();
+    const filters: string[] = [];
+    const call: Connection["call"] = (request) => {
+      filters.push(...Object.keys(request.query ?? {}).filter((name) => name.endsWith("After")));
+      return shop.connection.call(request);
+    };
+    await outcomes({ ...shop.connection, call }, shop.now());
+    expect(filters).toEqual(["createdAfter", "lastUpdatedAfter"]);
   });
 });
 
@@ -119,7 +144,7 @@ describe("Amazon's own sandbox", () => {
       { host: "sandbox.sellingpartnerapi-eu.amazon.com", limits: [{ name: "sandbox" }] },
     ]);
     expect(amazon.stockWriter(connection).limits).toEqual(requests[1].limits);
-    expect(await outcomes(connection, new Date())).toEqual([[], ...Array(9).fill("NotTried")]);
+    expect(await outcomes(connection, new Date())).toEqual([[], ...Array(12).fill("NotTried")]);
   });
 
   test("is not used unless it is chosen", async () => {

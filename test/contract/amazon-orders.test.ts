@@ -8,7 +8,7 @@ import { STATES } from "../../libs/marketplaces/amazon/src/states";
 import { testWithSpecs, type Wire } from "./sandbox-harness";
 import { altering, alteringJson, amazonShop } from "./support/amazon";
 import { OrderBook } from "./support/order-book";
-import { DAY_MS, MINUTE_MS } from "./support/shop";
+import { DAY_MS, MINUTE_MS, type SandboxOrder } from "./support/shop";
 
 async function connect(behaviour = {}) {
   const shop = await amazonShop(behaviour);
@@ -162,6 +162,58 @@ describe("an odd order", () => {
       .orderFeed(spoilt)
       .reread(page.unclear, { ...query, activeOrders: async () => [order] });
     expect([again.orders, again.unclear]).toEqual([[], page.unclear]);
+  });
+
+  describe("that has ended", () => {
+    const noSku = (order: Wire) => delete order.orderItems[1].product.sellerSku;
+    const noItems = (order: Wire) => (order.orderItems = []);
+    const hiddenTwin = (order: Wire) => {
+      order.orderItems[0].quantityOrdered = order.orderItems[0].fulfillment.quantityFulfilled = 1;
+      order.orderItems.push({ quantityOrdered: 1 });
+    };
+
+    /** Two of MUG and three of PAN, read once before the actions if `isStored`. */
+    async function ended(actions: string[], spoil: (order: Wire) => unknown, isStored: boolean) {
+      const { shop, book, rounds } = await connect();
+      await shop.list({ sku: "PAN", quantity: 10 });
+      const lines = [
+        { sku: "MUG", quantity: 2 },
+        { sku: "PAN", quantity: 3 },
+      ];
+      const order = await shop.control<SandboxOrder>("POST", "orders", { account: "shop", lines });
+      if (isStored) await rounds();
+      for (const action of actions) await shop.act(order, action);
+      const spoilt = alteringJson(shop.connection, /orders/, (body) => spoil(body.order));
+      const { orders, unclear, settledIds } = await amazon
+        .orderFeed(spoilt)
+        .reread([{ id: order.id, code: "unreadable", message: "", offerIds: "any" }], {
+          now: shop.now(),
+          activeOrders: async () => [...book.orders.values()],
+        });
+      return {
+        status: orders[0]?.status ?? (settledIds.includes(order.id) ? "settled" : undefined),
+        units:
+          orders[0]?.lines.map((line) => `${line.offerId} ${line.openQuantity}/${line.shippedQuantity}`) ??
+          [],
+        held: unclear[0]?.offerIds,
+      };
+    }
+
+    test.each<[string, string[], (order: Wire) => unknown, boolean, string, string[], string?]>([
+      ["no SKU", ["cancel"], noSku, true, "cancelled", ["MUG 0/0"]],
+      ["no items", ["cancel"], noItems, true, "cancelled", []],
+      ["no items, never stored", ["cancel"], noItems, false, "settled", []],
+      ["no SKU", ["ship"], noSku, true, "active", ["MUG 0/2", "PAN 3/0"], "any"],
+      ["no SKU, never stored", ["ship"], noSku, false, "active", ["MUG 0/2"], "any"],
+      ["no items", ["ship"], noItems, true, "active", ["MUG 2/0", "PAN 3/0"], "any"],
+      ["no SKU on a twin", ["ship"], hiddenTwin, true, "active", ["MUG 1/1", "PAN 0/3"], "any"],
+      ["no SKU", ["ship", "cancel"], noSku, true, "active", ["MUG 0/2", "PAN 3/0"], "any"],
+    ])(
+      "with %s, after %j, follows its status as far as it can be read",
+      async (...[, actions, spoil, isStored, status, units, held]) => {
+        expect(await ended(actions, spoil, isStored)).toEqual({ status, units, held });
+      },
+    );
   });
 
   test("that turns out to be Amazon's is settled", async () => {

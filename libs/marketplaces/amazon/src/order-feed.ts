@@ -15,8 +15,9 @@ import { z } from "zod";
 
 import { type Api, concernsOneItem, hasStatus } from "./api";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "./limits";
-import { type Reading, readOrder, salvageOrder } from "./order";
+import type { WireOrder } from "./order";
 import { getOrder, searchOrders } from "./order-calls";
+import { flawOf, type Reading, readOrder, salvageOrder } from "./order-reading";
 import { STATES } from "./states";
 
 const INTERVAL_MS = 3 * MINUTE_MS;
@@ -44,13 +45,15 @@ const stateSchema = z.object({ created: scanSchema, updated: scanSchema, updates
 
 type Query = Omit<OrderQuery, "cursor">;
 
-async function ordersOf(readings: readonly Reading[], { activeOrders }: Query): Promise<Orders> {
-  const stored = readings.some(({ incomplete }) => incomplete) ? await activeOrders("open") : [];
-  const storedIds = new Set(stored.map(({ orderId }) => orderId));
+async function readAll(api: Api, orders: readonly WireOrder[], query: Query): Promise<Reading[]> {
+  const open = orders.some(flawOf) ? await query.activeOrders("open") : [];
+  const stored = new Map(open.map((order) => [order.orderId, order]));
+  return orders.map((order) => readOrder(order, api.home, query.now, stored.get(order.orderId)));
+}
+
+function ordersOf(readings: readonly Reading[]): Orders {
   return {
-    orders: readings.flatMap(({ orderId, snapshot, incomplete }) =>
-      snapshot && !(incomplete && storedIds.has(orderId)) ? snapshot : [],
-    ),
+    orders: readings.flatMap(({ snapshot }) => snapshot ?? []),
     unclear: readings.flatMap(({ unclear }) => unclear ?? []),
     settledIds: readings.flatMap(({ orderId, snapshot, unclear }) => ((snapshot ?? unclear) ? [] : orderId)),
   };
@@ -58,18 +61,18 @@ async function ordersOf(readings: readonly Reading[], { activeOrders }: Query): 
 
 /** An order that Amazon refuses or garbles does not keep the others from being read. */
 async function readSingly(api: Api, orderIds: readonly string[], query: Query): Promise<Orders> {
-  const readings: Reading[] = [];
+  const orders: WireOrder[] = [];
   let failure: VendorError | undefined;
   for (const orderId of orderIds) {
     try {
-      readings.push(readOrder(await getOrder(api, orderId), api.home, query.now));
+      orders.push(await getOrder(api, orderId));
     } catch (error) {
       if (!concernsOneItem(error)) throw error;
       if (!hasStatus(error, 404)) failure = error;
     }
   }
-  if (failure && readings.length === 0) throw failure;
-  return ordersOf(readings, query);
+  if (failure && orders.length === 0) throw failure;
+  return ordersOf(await readAll(api, orders, query));
 }
 
 export function createOrderFeed(api: Api): OrderFeed {
@@ -95,10 +98,10 @@ export function createOrderFeed(api: Api): OrderFeed {
     if (!page) return { found: { orders: [] }, next: { ...scan, paging: undefined } };
 
     const readings = [
-      ...page.orders.items.map((order) => readOrder(order, api.home, query.now)),
+      ...(await readAll(api, page.orders.items, query)),
       ...page.orders.unreadable.map((order) => salvageOrder(order, api.home)),
     ];
-    const found = await ordersOf(readings, query);
+    const found = ordersOf(readings);
     const boundMs = (page.createdBefore ?? page.lastUpdatedBefore)?.getTime() ?? nowMs - scaled(LAG_MS);
     const untilMs = Math.min(scan.paging?.untilMs ?? boundMs, nowMs);
     const token = page.pagination.nextToken;

@@ -4,18 +4,22 @@ import { z } from "zod";
 import { type Api, recall } from "./api";
 import { lacksOurChannel, liveQuantity } from "./channels";
 import { FEEDS, feedResultLink, feedStatus, LAST_FEED_KEY } from "./feeds";
-import { addressOf } from "./files";
+import { addressOf, download, type Link } from "./files";
 import { DAY_MS } from "./limits";
 import { getListing, ITEMS, type Listing, search } from "./listings";
-import { readOrder, type WireOrder } from "./order";
+import type { WireOrder } from "./order";
 import { getOrder, ORDERS, searchOrders } from "./order-calls";
+import { readOrder } from "./order-reading";
 import { fetchStoreIds, PARTICIPATIONS } from "./participation";
-import { fetchDefinition, PRODUCT_TYPES } from "./product-types";
-import { LAST_REPORT_KEY, reportLink, REPORTS, reportStatus } from "./reports";
+import { type Definition, downloadSchema, fetchDefinition, PRODUCT_TYPES } from "./product-types";
+import { parseRows } from "./report-rows";
+import { LAST_REPORT_KEY, lastReportSchema, reportLink, REPORTS, reportStatus } from "./reports";
+import { compileSchema } from "./schema-check";
 
 const LISTING_ROLE = "Product Listing";
 const ORDER_ROLE = "Inventory and Order Tracking";
 const PROCESSING_STATUSES = ["IN_QUEUE", "IN_PROGRESS", "DONE", "CANCELLED", "FATAL"];
+const FILE_FAULTS = ["bad-checksum", "unreadable-schema", "unreadable-file", "unreadable-report"];
 
 function given<T>(value: T | undefined, why: string): T {
   if (value === undefined) throw new NotTried(why);
@@ -40,9 +44,30 @@ function linkDifferences(url: string): string[] {
   }
 }
 
+/** What is wrong with a file that arrived is a difference. One that does not arrive is a failure. */
+async function fileDifferences(read: () => Promise<unknown>): Promise<string[]> {
+  try {
+    await read();
+    return [];
+  } catch (error) {
+    if (error instanceof VendorError && FILE_FAULTS.includes(error.code)) return [error.message];
+    throw error;
+  }
+}
+
+interface Found {
+  listing?: Listing;
+  definition?: Definition;
+  orderId?: string;
+  reportColumns?: string[];
+  reportFileId?: string;
+  reportLink?: Link;
+  feedFileId?: string;
+}
+
 export function createProbes(api: Api): Probe[] {
   const { home } = api;
-  const found: { listing?: Listing; orderId?: string; reportFileId?: string; feedFileId?: string } = {};
+  const found: Found = {};
   const orderDifferences = (orders: readonly WireOrder[], now: Date): string[] => [
     ...new Set(orders.flatMap((order) => readOrder(order, home, now).unclear?.message ?? [])),
   ];
@@ -84,17 +109,36 @@ export function createProbes(api: Api): Probe[] {
       needs: LISTING_ROLE,
       async run() {
         const productType = found.listing?.summaries[0]?.productType ?? "PRODUCT";
-        return linkDifferences((await fetchDefinition(api, { productType, store: home })).link.resource);
+        found.definition = await fetchDefinition(api, { productType, store: home });
+        return linkDifferences(found.definition.link.resource);
       },
     },
     {
+      call: "GET {schema.link.resource}",
+      purpose: "A product type's schema",
+      run: () =>
+        fileDifferences(async () =>
+          compileSchema(await downloadSchema(api, given(found.definition, "No link to a schema was found"))),
+        ),
+    },
+    {
       call: `GET ${ORDERS}`,
-      purpose: "New and changed orders",
+      purpose: "New orders",
       needs: ORDER_ROLE,
       async run(now) {
         const createdAfter = new Date(now.getTime() - 30 * DAY_MS).toISOString();
         const { orders } = await searchOrders(api, { createdAfter, maxResultsPerPage: 20 });
         found.orderId = orders.items[0]?.orderId;
+        return orderDifferences(orders.items, now);
+      },
+    },
+    {
+      call: `GET ${ORDERS}?lastUpdatedAfter`,
+      purpose: "Changed orders",
+      needs: ORDER_ROLE,
+      async run(now) {
+        const lastUpdatedAfter = new Date(now.getTime() - DAY_MS).toISOString();
+        const { orders } = await searchOrders(api, { lastUpdatedAfter, maxResultsPerPage: 20 });
         return orderDifferences(orders.items, now);
       },
     },
@@ -110,9 +154,13 @@ export function createProbes(api: Api): Probe[] {
       purpose: "The progress of a report of offers or returns",
       needs: ORDER_ROLE,
       async run() {
-        const reportId = given(await recall(api, LAST_REPORT_KEY, z.string()), "No report was made lately");
+        const { reportId, columns } = given(
+          await recall(api, LAST_REPORT_KEY, lastReportSchema),
+          "No report was made lately",
+        );
         const { processingStatus, reportDocumentId } = await reportStatus(api, reportId);
         found.reportFileId = reportDocumentId;
+        found.reportColumns = columns;
         return statusDifferences(processingStatus);
       },
     },
@@ -120,10 +168,21 @@ export function createProbes(api: Api): Probe[] {
       call: `GET ${REPORTS}/documents/{reportDocumentId}`,
       purpose: "The link to a report",
       needs: ORDER_ROLE,
-      run: async () =>
-        linkDifferences(
-          (await reportLink(api, given(found.reportFileId, "No finished report was found"))).url,
-        ),
+      async run() {
+        found.reportLink = await reportLink(api, given(found.reportFileId, "No finished report was found"));
+        return linkDifferences(found.reportLink.url);
+      },
+    },
+    {
+      call: "GET {reportDocument.url}",
+      purpose: "The columns of the last report",
+      run: () =>
+        fileDifferences(async () => {
+          const file = await download(api, given(found.reportLink, "No link to a report was found"));
+          // The header alone, as rows can hold buyers' data.
+          const text = given(/[^\r\n]+/.exec(file.text)?.[0], "The last report is empty");
+          parseRows({ ...file, text }, { columns: found.reportColumns ?? [], row: z.unknown() });
+        }),
     },
     {
       call: `GET ${FEEDS}/feeds/{feedId}`,

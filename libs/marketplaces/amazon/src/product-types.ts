@@ -27,14 +27,13 @@ const definitionSchema = z.object({
   schema: z.object({ link: z.object({ resource: z.string() }), checksum: z.string() }),
 });
 
+export type Definition = z.infer<typeof definitionSchema>["schema"];
+
 const keyOf = ({ productType, store, requirements }: SchemaName): string =>
   `product-type/${store.id}/${requirements ?? "any"}/${productType}`;
 
 /** With the seller's id, the schema lists the seller's shipping templates. */
-export async function fetchDefinition(
-  api: Api,
-  name: SchemaName,
-): Promise<z.infer<typeof definitionSchema>["schema"]> {
+export async function fetchDefinition(api: Api, name: SchemaName): Promise<Definition> {
   const query = {
     sellerId: api.sellerId,
     marketplaceIds: name.store.id,
@@ -44,6 +43,13 @@ export async function fetchDefinition(
   const path = `${PRODUCT_TYPES}/${encodeURIComponent(name.productType)}`;
   return (await api.call({ method: "GET", path, query, limits: [LIMITS.definition] }, definitionSchema))
     .schema;
+}
+
+export async function downloadSchema(api: Api, { link, checksum }: Definition): Promise<string> {
+  const { bytes, text } = await transfer(api, link.resource);
+  if (createHash("md5").update(bytes).digest("base64") !== checksum)
+    throw new VendorError("unknown", "bad-checksum", "A product type schema does not match its checksum");
+  return text;
 }
 
 export class ProductTypes {
@@ -108,12 +114,11 @@ export class ProductTypes {
   private async fetch(name: SchemaName): Promise<ProductSchema> {
     const { api } = this;
     const { cache } = api.connection;
-    const { link, checksum } = await fetchDefinition(api, name);
+    const definition = await fetchDefinition(api, name);
+    const { checksum } = definition;
     let schema = await this.withChecksum(checksum);
     if (!schema) {
-      const { bytes, text } = await transfer(api, link.resource);
-      if (createHash("md5").update(bytes).digest("base64") !== checksum)
-        throw new VendorError("unknown", "bad-checksum", "A product type schema does not match its checksum");
+      const text = await downloadSchema(api, definition);
       schema = this.compile(checksum, text);
       await cache.set(`schema/${checksum}`, text, 30 * DAY_MS);
     }

@@ -12,6 +12,7 @@ import type { Store } from "./stores";
 export const REPORTS = "/reports/2021-06-30";
 /** For the probes, which may order no report of their own. */
 export const LAST_REPORT_KEY = "last-report";
+export const lastReportSchema = z.object({ reportId: z.string(), columns: z.array(z.string()) });
 const POLL_MS = 5 * SECOND_MS;
 const MAX_POLLS = 120;
 
@@ -69,7 +70,7 @@ export async function runReport<Row>(
     if (status === "CANCELLED") return { items: [], unreadable: [] };
     if (status === "FATAL" || reportDocumentId === undefined)
       throw new VendorError("unknown", clip(status), `Amazon could not make ${request.reportType}`);
-    await cache.set(LAST_REPORT_KEY, reportId, 20 * DAY_MS);
+    await cache.set(LAST_REPORT_KEY, { reportId, columns: layout.columns }, 20 * DAY_MS);
     return parseRows(await download(api, await reportLink(api, reportDocumentId)), layout);
   }
   throw new VendorError("throttled", "IN_PROGRESS", `Amazon has not finished ${request.reportType} yet`);

@@ -4,7 +4,8 @@ import { z } from "zod";
 
 import { addressOf } from "./files";
 import { toMajor, toMinor } from "./money";
-import { orderSchema, readOrder } from "./order";
+import { orderSchema } from "./order";
+import { readOrder } from "./order-reading";
 import { renderContent } from "./render";
 import { parseRows } from "./report-rows";
 import { placeOf, stockOfferId, storeOfferId, storeWithId } from "./stores";
@@ -106,7 +107,11 @@ describe("an order", () => {
     [
       "a wish to cancel frees nothing",
       "UNSHIPPED",
-      [item(1, { cancellation: { cancellationRequest: {} } }), item(2, executed), item(4)],
+      [
+        item(1, { cancellation: { cancellationRequest: {} } }),
+        item(2, { ...executed, ...counts(0, 0) }),
+        item(4),
+      ],
       undefined,
       5,
       0,
@@ -118,6 +123,45 @@ describe("an order", () => {
       undefined,
       2,
       0,
+    ],
+    ["a cancellation of untold units frees nothing", "UNSHIPPED", [item(3, executed)], undefined, 3, 0],
+    ["nor once the order has shipped", "SHIPPED", [item(3, executed)], undefined, 3, 0, "unclear-units"],
+    ["until a count tells", "SHIPPED", [item(3, { ...executed, ...counts(2) })], undefined, 0, 2],
+    [
+      "units still due stay reserved beside cancelled ones",
+      "SHIPPED",
+      [item(3, { ...executed, ...counts(0, 2) })],
+      undefined,
+      2,
+      0,
+      "unclear-units",
+    ],
+    ["a blank package ships nothing", "CANCELLED", [item(3, counts(0))], [{}], 3, 0, "unclear-units"],
+    [
+      "nor a cancelled sibling",
+      "SHIPPED",
+      [item(1), item(2, { ...executed, ...counts(0) })],
+      [{}],
+      2,
+      1,
+      "unclear-units",
+    ],
+    [
+      "a sibling's count explains the package",
+      "SHIPPED",
+      [item(1, counts(1, 0)), item(2, { ...executed, ...counts(0) })],
+      [{}],
+      0,
+      1,
+    ],
+    [
+      "a package that left does not say which item it held",
+      "CANCELLED",
+      [item(1), item(2)],
+      parcel("SHIPPED"),
+      3,
+      0,
+      "unclear-units",
     ],
     ["a count that lags frees nothing", "SHIPPED", [item(3, counts(1, 2))], undefined, 0, 3],
     ["fewer left if none is due", "SHIPPED", [item(3, counts(2, 0))], undefined, 0, 2],
@@ -138,6 +182,7 @@ describe("an order", () => {
     const { snapshot, unclear } = read(status, items, packages);
     expect(snapshot?.lines).toEqual([{ lineId: "A", offerId: "A", openQuantity, shippedQuantity }]);
     expect(unclear?.code).toBe(code);
+    if (openQuantity > 0) expect(snapshot?.status).toBe("active");
   });
 
   test("frees no unit unless Amazon says that it is cancelled or no longer due", async () => {
