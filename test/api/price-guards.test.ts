@@ -161,6 +161,81 @@ describe("an approval", () => {
   });
 });
 
+describe("an approval that has been used", () => {
+  test("does not outlast a change of mode", async () => {
+    const lane = await priceLane({ OVEN: 1299 });
+    const setMode = (mode) =>
+      lane.change("UPDATE catalog.accounts SET price_mode = $2 WHERE tenant_id = $1", mode);
+    await approved(lane, 129);
+    await setMode("dry-run");
+    lane.shown.OVEN = 1299;
+    await setMode("live");
+    expect(await stateOf(lane)).toEqual([1299, "OVEN 129 step-too-large"]);
+  });
+
+  test("does not end a marketplace's promotion, as a new one does", async () => {
+    const lane = await priceLane({ OVEN: 1000 });
+    await approved(lane, 600);
+    lane.shown.OVEN = 500;
+    await lane.shop.sql(
+      "UPDATE delivery.ledger SET observed_at = now(), observed_value = 50000, observed_detail = $2 WHERE tenant_id = $1",
+      {
+        priceMinor: 50_000,
+        crossedOutMinor: null,
+        currency: "RUB",
+        marketplacePromotion: { name: "Winter" },
+      },
+    );
+    await lane.change("UPDATE catalog.accounts SET max_step_percent = 25 WHERE tenant_id = $1");
+    expect(await stateOf(lane)).toEqual([500, "OVEN 600 marketplace-promotion"]);
+    await lane.approve();
+    expect(await stateOf(lane)).toEqual([600]);
+  });
+});
+
+describe("a checked promotion with a price of its own", () => {
+  const RATE = "INSERT INTO catalog.exchange_rates VALUES ($1, 'RUB', 'KZT', $2, now() - interval '1 ms')";
+
+  test.each([
+    ["a mistyped rate", RATE, 0.55, [5500, "OVEN 275 step-too-large"]],
+    [
+      "a mistyped markup",
+      "UPDATE catalog.listings SET markup_percent = $2 WHERE tenant_id = $1",
+      -90,
+      [5500, "OVEN 275 step-too-large"],
+    ],
+    ["a day's move of the rate", RATE, 5.4, [2700]],
+  ])("starts on a listing with a fixed price after %s", async (_, statement, value, state) => {
+    const lane = await priceLane({});
+    await lane.shop.sql("UPDATE catalog.accounts SET currency = $2 WHERE tenant_id = $1", "KZT");
+    lane.currency = "KZT";
+    await lane.shop.sql(RATE, 5.5);
+    await lane.shop.addProducts({ OVEN: 10 }, 1000_00);
+    await lane.list({ OVEN: 5500 });
+    await lane.change("UPDATE catalog.listings SET price_minor = 550000 WHERE tenant_id = $1");
+    await lane.schedule("OVEN", { roubles: 500 });
+    await lane.change(statement, value);
+    await lane.startPromotions();
+    expect(await stateOf(lane)).toEqual(state);
+  });
+
+  test.each([
+    [-90, [1000, "OVEN 50 step-too-large"]],
+    [0, [500]],
+  ])("is cancelled, its band set to %s%%, and the cancellation reverted", async (percent, state) => {
+    const lane = await priceLane({ OVEN: 1000 });
+    await lane.schedule("OVEN", { roubles: 500 });
+    const cancellation = await lane.change("DELETE FROM catalog.promotions WHERE tenant_id = $1");
+    await lane.change(
+      "INSERT INTO catalog.markup_bands VALUES ($1, 'a', 0, $2), ($1, 'a', 90000, 0)",
+      percent,
+    );
+    await lane.revert(cancellation);
+    await lane.startPromotions();
+    expect(await stateOf(lane)).toEqual(state);
+  });
+});
+
 describe("at a promotion's end", () => {
   async function onSale(options = {}) {
     const lane = await priceLane({ OVEN: 1000 });
@@ -216,6 +291,63 @@ describe("at a promotion's end", () => {
       );
     }
     expect([lane.written, await lane.due()]).toEqual([[750, 1000, 1000, 1000, 1000], []]);
+  });
+
+  test("a last regular price that is not above the promotion's is not sent", async () => {
+    const lane = await onSale({ percentOff: 10, checked: false });
+    await lane.set("OVEN", "cost_minor = 150000, list_price_minor = 200000");
+    await lane.approve();
+    await lane.endPromotions();
+    expect([lane.written, await lane.holds()]).toEqual([[900, 1800], ["OVEN 2000 step-too-large"]]);
+  });
+
+  describe("when the marketplace rejects the regular price", () => {
+    /** It was raised from 1,000 to 1,200 meanwhile. */
+    async function raised() {
+      const lane = await onSale();
+      await lane.price("OVEN", 1200);
+      lane.answer = null;
+      return lane;
+    }
+    const answer = async (lane, status) =>
+      lane.settle(await lane.claim(), { status, code: status, message: status, retryInMs: 0 });
+    const endBackoff = ({ shop }) =>
+      shop.sql("UPDATE delivery.ledger SET due_at = now() WHERE tenant_id = $1");
+
+    test("the last one that was on sale returns, and the rejected one stays in sight and is tried again", async () => {
+      const lane = await raised();
+      await lane.endPromotions();
+      for (const status of ["rejected", "deferred", "confirmed"]) await answer(lane, status);
+      expect(lane.written).toEqual([750, 900, 1200, 1000, 1000]);
+      expect((await api("GET", `/inbox?tenant=${lane.shop.id}`)).items).toMatchObject([{ code: "rejected" }]);
+      await answer(lane, "rejected");
+      expect([lane.shown.OVEN, await lane.due()]).toEqual([1000, []]);
+      await endBackoff(lane);
+      await answer(lane, "confirmed");
+      expect([lane.shown.OVEN, await lane.due()]).toEqual([1200, []]);
+    });
+
+    test("and that one too, they take turns, with a pause", async () => {
+      const lane = await raised();
+      await lane.endPromotions();
+      for (let round = 0; round < 2; round++) {
+        await endBackoff(lane);
+        await answer(lane, "rejected");
+        await answer(lane, "rejected");
+        expect(await lane.due()).toEqual([]);
+      }
+      expect(lane.written).toEqual([750, 900, 1200, 1000, 1200, 1000]);
+    });
+
+    test("that went in place of a held one, the last one that was on sale is next", async () => {
+      const lane = await raised();
+      await lane.price("OVEN", 120);
+      await lane.endPromotions();
+      await answer(lane, "rejected");
+      await endBackoff(lane);
+      await answer(lane, "confirmed");
+      expect(await stateOf(lane)).toEqual([1000, "OVEN 120 step-too-large"]);
+    });
   });
 
   test("a quarantine of that write is told, and it is not repeated", async () => {

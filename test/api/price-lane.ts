@@ -1,7 +1,7 @@
 // One account's prices on real Postgres, with the steps of the bridge and the price lane taken by hand.
 import { randomUUID } from "node:crypto";
 
-import { readPriceState } from "@shelfsync/catalog";
+import { addCheckedPromotion, readPriceState } from "@shelfsync/catalog";
 import { decideRows, foldDesired, priceTargets, priceValue, selectDue } from "@shelfsync/delivery";
 
 import { claimRows } from "../../libs/delivery/src/ledger/claim";
@@ -30,6 +30,7 @@ class PriceLane {
   shown = {};
   written = [];
   version = 0;
+  currency = "RUB";
 
   constructor(shop) {
     this.shop = shop;
@@ -74,10 +75,26 @@ class PriceLane {
     return this.set(sku, `list_price_minor = ${roubles * 100}`);
   }
 
-  promote(sku, { percentOff = null, roubles = null, checked = true }) {
+  async promote(sku, { checked = true, ...terms }) {
+    await this.schedule(sku, terms);
+    await this.shop.sql(
+      "UPDATE catalog.promotions SET checked = $2 WHERE tenant_id = $1 AND starts_at > now()",
+      checked,
+    );
+    await this.startPromotions();
+  }
+
+  schedule(sku, { percentOff = null, roubles = null }) {
+    return addCheckedPromotion(database, {
+      ...{ tenantId: this.shop.id, id: randomUUID(), skus: [sku] },
+      ...{ startsAt: new Date(Date.now() + HOUR_MS), endsAt: new Date(Date.now() + 9000 * HOUR_MS) },
+      ...{ percentOff, listPriceMinor: roubles && roubles * 100 },
+    });
+  }
+
+  startPromotions() {
     return this.change(
-      "INSERT INTO catalog.promotions VALUES ($1, $2, $3, now() - interval '1 minute', now() + interval '1 year', $4, $5, $6)",
-      ...[randomUUID(), sku, percentOff, roubles && roubles * 100, checked],
+      "UPDATE catalog.promotions SET starts_at = now() - interval '1 minute' WHERE tenant_id = $1 AND starts_at > now()",
     );
   }
 
@@ -148,8 +165,8 @@ class PriceLane {
 
   async vet() {
     const decisions = (await selectUnchecked(database, this.key, HOUR_MS, 100)).map((row) => {
-      const live = { priceMinor: this.shown[row.sku] * 100, crossedOutMinor: null, currency: "RUB" };
-      const read = row.needsRead ? { ...row, observed: { ...live, mixed: false } } : row;
+      const live = { priceMinor: this.shown[row.sku] * 100, crossedOutMinor: null, currency: this.currency };
+      const read = row.needsRead ? { ...row, observed: { ...row.observed, ...live, mixed: false } } : row;
       const decision = vetPrice(read, { writes: null, hourMs: HOUR_MS });
       return decision.stage === "breaker" ? { row, ...this.breaker } : decision;
     });

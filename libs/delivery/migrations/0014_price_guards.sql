@@ -8,8 +8,12 @@ ALTER TABLE delivery.ledger
   ADD COLUMN approved_until timestamptz,
   -- Prices that were replaced up to then no longer limit a step.
   ADD COLUMN window_from timestamptz,
-  -- While a promotion's price may be on sale: the last confirmed regular price, as a detail with `afterPromotion`.
-  ADD COLUMN fallback jsonb;
+  -- While a promotion's price may be on sale: the last regular price that passed the guards, as a detail with `afterPromotion`.
+  ADD COLUMN fallback jsonb,
+  -- The last that was itself on sale. It becomes the fallback if the marketplace rejects a regular price.
+  ADD COLUMN shown_regular jsonb,
+  -- The last rejection was of the wanted price, so it is the fallback's turn.
+  ADD COLUMN wanted_rejected boolean NOT NULL DEFAULT false;
 
 -- Each confirmed price that another has replaced. The present one is in the ledger.
 CREATE TABLE delivery.past_prices (
@@ -58,6 +62,7 @@ DECLARE
   latest constant jsonb := CASE WHEN is_confirmation THEN became
     WHEN OLD.sent_detail IS DISTINCT FROM NEW.sent_detail THEN NEW.sent_detail END;
   regular jsonb;
+  live jsonb;
 BEGIN
   IF was ? 'basisMinor' AND (was -> 'priceMinor', was -> 'basisMinor', was -> 'currency', was -> 'promotion')
       IS DISTINCT FROM (became -> 'priceMinor', became -> 'basisMinor', became -> 'currency', became -> 'promotion') THEN
@@ -71,11 +76,15 @@ BEGIN
 
   IF OLD.mode <> NEW.mode THEN
     NEW.fallback := NULL;
+    NEW.shown_regular := NULL;
+    NEW.approved_value := NULL;
   ELSIF latest ->> 'promotion' IS NOT NULL THEN
-    regular := coalesce(OLD.fallback, delivery.regular_price(was), delivery.regular_price(latest),
-      -- A first price was measured against the live one.
-      CASE WHEN OLD.observed_value > (latest ->> 'priceMinor')::bigint THEN latest || jsonb_build_object(
-        'priceMinor', OLD.observed_value, 'basisMinor', OLD.observed_value, 'crossedOutMinor', NULL, 'promotion', NULL) END);
+    -- A first price was measured against the live one.
+    live := CASE WHEN OLD.observed_value > (latest ->> 'priceMinor')::bigint THEN latest || jsonb_build_object(
+      'priceMinor', OLD.observed_value, 'basisMinor', OLD.observed_value, 'crossedOutMinor', NULL, 'promotion', NULL) END;
+    NEW.shown_regular := coalesce(CASE WHEN was ->> 'promotion' IS NULL THEN coalesce(was, live) END, OLD.shown_regular)
+      || jsonb_build_object('hold', NULL, 'afterPromotion', latest -> 'promotion');
+    regular := coalesce(OLD.fallback, delivery.regular_price(was), delivery.regular_price(latest), live);
     IF is_confirmation AND (regular -> 'priceMinor', regular -> 'currency') <> (became -> 'basisMinor', became -> 'currency') THEN
       regular := coalesce(delivery.regular_price(became), regular);
     END IF;
@@ -84,6 +93,7 @@ BEGIN
     -- A lost write of the promotion's price can still land on top of this one.
     NEW.fallback := CASE WHEN NEW.resend_after IS NOT NULL
       THEN became || jsonb_build_object('hold', NULL, 'afterPromotion', OLD.fallback -> 'afterPromotion') END;
+    NEW.shown_regular := NEW.fallback;
   END IF;
   RETURN NEW;
 END $$;
@@ -139,14 +149,17 @@ FROM (
 WHERE (l.kind, l.tenant_id, l.account, l.target) = ('price', restart.tenant_id, restart.account, restart.target);
 
 UPDATE delivery.ledger l
-SET fallback = coalesce(delivery.regular_price(confirmed_detail), (
+SET shown_regular = (
     SELECT confirmed_detail || jsonb_build_object('priceMinor', p.price_minor, 'basisMinor', p.price_minor, 'crossedOutMinor', NULL, 'promotion', NULL)
     FROM (
       (SELECT price_minor, 1 AS choice FROM delivery.past_prices p
        WHERE (p.tenant_id, p.account, p.target) = (l.tenant_id, l.account, l.target) ORDER BY p.at DESC LIMIT 1)
       UNION ALL
       SELECT (confirmed_detail ->> 'crossedOutMinor')::bigint, 2) p
-    WHERE p.price_minor > l.confirmed_value ORDER BY choice LIMIT 1))
+    WHERE p.price_minor > l.confirmed_value ORDER BY choice LIMIT 1)
+  || jsonb_build_object('hold', NULL, 'afterPromotion', confirmed_detail -> 'promotion')
+WHERE kind = 'price' AND confirmed_detail ->> 'promotion' IS NOT NULL;
+UPDATE delivery.ledger SET fallback = coalesce(delivery.regular_price(confirmed_detail), shown_regular)
   || jsonb_build_object('hold', NULL, 'afterPromotion', confirmed_detail -> 'promotion')
 WHERE kind = 'price' AND confirmed_detail ->> 'promotion' IS NOT NULL;
 

@@ -17,7 +17,7 @@ const live = (priceMinor, more = {}) => ({
 });
 const check = (wanted, facts = {}) =>
   checkPrice({
-    ...{ wanted, maxStepPercent: 30, approved: false },
+    ...{ wanted, maxStepPercent: 30, approved: false, approvalUsed: false },
     ...{ confirmed: price(1299_00), observed: null, settled: true },
     ...{ regularMinor: null, recent: [], ...facts },
   });
@@ -164,6 +164,7 @@ describe("while a promotion of the marketplace has rewritten the price", () => {
   test("neither the same price again nor a first one ends it", () => {
     expect(check(price(1299_00), { observed })).toEqual({ kind: "promoted", promotionName: "Winter" });
     expect(verdict(price(1299_00), { observed, confirmed: null })).toBe("promoted");
+    expect(verdict(price(1299_00), { observed, approved: true, approvalUsed: true })).toBe("promoted");
   });
 
   test("a price that the seller changed or approved goes, and a slip is still held", () => {

@@ -19,6 +19,8 @@ export interface PriceFacts {
   readonly maxStepPercent: number;
   /** A person said yes to exactly this price. */
   readonly approved: boolean;
+  /** A price has been confirmed since they did. */
+  readonly approvalUsed: boolean;
   /** The last price of ours that the marketplace confirmed. */
   readonly confirmed: PriceDecision | null;
   /** While that is a promotion's price, the last regular one. */
@@ -50,8 +52,9 @@ export function checkPrice(facts: PriceFacts): PriceCheck {
   const { wanted, approved, confirmed, observed, settled } = facts;
   const hold = unapprovableHold(facts) ?? (approved ? null : wanted.hold);
   if (hold) return { kind: "hold", hold };
-  // Only a price that the seller has changed, or approved, ends a promotion.
-  if (observed?.marketplacePromotion && !approved && (!confirmed || isSamePrice(confirmed, wanted)))
+  // Only a price that the seller has changed, or approved since the last confirmation, ends a promotion.
+  const isNewlyApproved = approved && !facts.approvalUsed;
+  if (observed?.marketplacePromotion && !isNewlyApproved && (!confirmed || isSamePrice(confirmed, wanted)))
     return { kind: "promoted", promotionName: observed.marketplacePromotion.name };
   const step = approved ? null : stepHold(facts);
   if (step) return { kind: "hold", hold: step };

@@ -14,6 +14,7 @@ import type { ObservedPrice, StepPrice } from "@shelfsync/domain";
 export interface UncheckedPrice extends DueRow {
   readonly detail: PriceDetail;
   readonly approved: boolean;
+  readonly approvalUsed: boolean;
   readonly confirmed: PriceDetail | null;
   readonly regularMinor: number | null;
   readonly recent: readonly StepPrice[];
@@ -37,6 +38,7 @@ export function selectUnchecked(
 ): Promise<UncheckedPrice[]> {
   return sql.rows<UncheckedPrice>(
     `SELECT ${DUE_COLUMNS}, (delivery.is_approved(l, l.detail) OR (${AS_PUBLISHED})) IS TRUE AS approved, l.confirmed_detail AS confirmed,
+       (l.approved_at <= l.confirmed_at) IS TRUE AS "approvalUsed",
        (l.fallback ->> 'priceMinor')::bigint AS "regularMinor", ${RECENT_PRICES} AS recent,
        CASE WHEN ${OBSERVED_IS_NEWER} THEN l.observed_detail END AS observed,
        (l.confirmed_detail -> 'currency' IS DISTINCT FROM l.detail -> 'currency'

@@ -48,8 +48,8 @@ export async function lockAndFindClashes(
 export async function addCheckedPromotion(sql: Sql, promotion: NewPromotion): Promise<void> {
   const { tenantId, id, skus, startsAt, endsAt, percentOff, listPriceMinor } = promotion;
   await sql.rows(
-    `INSERT INTO catalog.promotions (tenant_id, id, sku, starts_at, ends_at, percent_off, list_price_minor, checked)
-     SELECT $1, $2, unnest($3::text[]), $4, $5, $6, $7, true`,
+    `INSERT INTO catalog.promotions (tenant_id, id, sku, starts_at, ends_at, percent_off, list_price_minor, checked, checked_prices)
+     SELECT $1, $2, sku, $4, $5, $6, $7, true, catalog.promotion_prices($1, sku, $7, $4) FROM unnest($3::text[]) sku`,
     [tenantId, id, skus, startsAt, endsAt, percentOff, listPriceMinor],
   );
 }

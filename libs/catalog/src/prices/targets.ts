@@ -43,13 +43,19 @@ const ACCOUNTS = `
       ORDER BY r.valid_from DESC LIMIT 1) ELSE '1' END AS rate
   FROM catalog.accounts a JOIN catalog.tenants t ON t.id = a.tenant_id WHERE a.tenant_id = ANY($1)`;
 
+/** Whether promotion `m` is checked for listing `l`. A price of its own may since have fallen by one step at most. */
+const STILL_CHECKED = `CASE WHEN m.checked AND m.list_price_minor IS NOT NULL THEN (
+  SELECT 100 * catalog.promotion_price(l, m.list_price_minor, ${AT})
+    >= (100 - a.max_step_percent) * (m.checked_prices ->> (l.account || '/' || l.offer_id))::numeric
+  FROM catalog.accounts a WHERE (a.tenant_id, a.id) = (l.tenant_id, l.account)) IS TRUE ELSE m.checked END`;
+
 /** Of product `p` and listing `l`. */
 const LISTING = `json_build_object(
       'offerId', l.offer_id, 'sku', p.sku, 'mode', l.price_mode, 'listPriceMinor', p.list_price_minor, 'costMinor', p.cost_minor,
       'maxListPriceMinor', p.max_price_minor, 'fixedPriceMinor', l.price_minor, 'minPriceMinor', l.min_price_minor,
       'maxPriceMinor', l.max_price_minor, 'markupPercent', l.markup_percent::text,
       'promotions', ARRAY(
-        SELECT json_build_object('id', m.id, 'percentOff', m.percent_off::text, 'listPriceMinor', m.list_price_minor, 'checked', m.checked)
+        SELECT json_build_object('id', m.id, 'percentOff', m.percent_off::text, 'listPriceMinor', m.list_price_minor, 'checked', ${STILL_CHECKED})
         FROM catalog.promotions m
         WHERE (m.tenant_id, m.sku) = (p.tenant_id, p.sku) AND m.starts_at <= ${AT} AND ${AT} < m.ends_at ORDER BY m.id))`;
 

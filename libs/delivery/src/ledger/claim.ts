@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { each, type Sql } from "@shelfsync/catalog";
 
 import type { Fence } from "../ownership";
-import { sendable } from "./fallback";
+import { dueFallback, sendable } from "./fallback";
 import {
   APPROVAL_LEFT,
   isRowOf,
@@ -54,13 +54,13 @@ export async function claimRows(
   const claimed = await sql.rows<{ target: string }>(
     `WITH locked AS MATERIALIZED (
        SELECT ${LEDGER_KEY}, n.version FROM ${lockingRows(`${each("$4::text[]", "$5::bigint[]")} AS n(target, version)`)}
-       WHERE l.changed_version <= n.version AND ${sendable(lane.kind)} AND (l.stage = 'held') = (l.target = ANY($11))
+       WHERE l.changed_version <= n.version AND ${sendable(lane.kind)} AND (${dueFallback(lane.kind)} IS NOT NULL) = (l.target = ANY($11))
          AND (l.writable_at > now()) IS NOT TRUE AND ${permitted(lane.kind)} AND ${condition}
          AND EXISTS (SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($8, $9, $10)))
      UPDATE delivery.ledger l SET lease_id = $6, leased_until = now() + $7 * interval '1 ms',
        sent_version = locked.version, sent_at = now(),
-       sent_value = CASE WHEN l.stage = 'held' THEN (l.fallback ->> 'priceMinor')::bigint ELSE l.value END,
-       sent_detail = CASE WHEN l.stage = 'held' THEN l.fallback ELSE l.detail END,
+       sent_value = CASE WHEN l.target = ANY($11) THEN (l.fallback ->> 'priceMinor')::bigint ELSE l.value END,
+       sent_detail = CASE WHEN l.target = ANY($11) THEN l.fallback ELSE l.detail END,
        sent_traceparent = l.traceparent, approved_value = ${APPROVAL_LEFT}
      FROM locked WHERE ${isRowOf("locked")} RETURNING l.target`,
     [

@@ -8,7 +8,7 @@ import type { HasOrders } from "@shelfsync/ports";
 import type { Fence } from "../ownership";
 import { claimRows, modeOf, permitted, type Lease } from "./claim";
 import { ASK_AT_SHARE_OF_FRESHNESS, FRESH_COVERAGE, reflectsOrders } from "./coverage";
-import { FALLBACK_COLUMN, sendable, withFallback } from "./fallback";
+import { dueFallback, sendable, withFallback } from "./fallback";
 import {
   BACKLOG,
   DUE_COLUMNS,
@@ -67,7 +67,7 @@ export async function selectDue(
 async function selectReady(sql: Sql, lane: LaneKey, limit: number, coupling?: Coupling): Promise<DueRow[]> {
   if (!coupling)
     return sql.rows(
-      `SELECT ${DUE_COLUMNS}, ${FALLBACK_COLUMN} FROM ${BACKLOG} WHERE ${ready(lane)} ${MOST_URGENT_FIRST} LIMIT $4`,
+      `SELECT ${DUE_COLUMNS}, ${dueFallback(lane.kind)} AS fallback FROM ${BACKLOG} WHERE ${ready(lane)} ${MOST_URGENT_FIRST} LIMIT $4`,
       [...laneValues(lane), limit],
     );
   const { orderFreshnessMs } = coupling;
@@ -79,7 +79,7 @@ async function selectReady(sql: Sql, lane: LaneKey, limit: number, coupling?: Co
     );
   }
   return sql.rows(
-    `SELECT ${DUE_COLUMNS}, ${FALLBACK_COLUMN},
+    `SELECT ${DUE_COLUMNS}, ${dueFallback(lane.kind)} AS fallback,
        CASE WHEN s.target IS NOT NULL AND NOT ${stuck("s")} THEN json_build_object('target', s.target, 'value', s.value, 'version', s.version) END AS stock
      FROM ${BACKLOG} ${STOCK_ROW}
      WHERE ${ready(lane)} AND ${NO_OTHER_WRITE} AND (s.target IS NULL OR ${stuck("s")} OR (s.mode = 'live' AND s.dirty_since IS NULL

@@ -24,7 +24,7 @@ export interface DueRow {
   readonly urgent: boolean;
   /** What the target showed when it was last confirmed or read. */
   readonly previousValue: number | null;
-  /** The regular price that goes in place of a held one, after a promotion. */
+  /** The regular price that goes in place of a held or rejected one, after a promotion. */
   readonly fallback?: { readonly priceMinor: number } | null;
   /** For a coupled write, its offer's stock row. */
   readonly stock?: { readonly target: string; readonly value: number; readonly version: number } | null;

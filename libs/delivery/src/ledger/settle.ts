@@ -2,7 +2,7 @@ import { each, type AccountIdentity, type Database, type Sql } from "@shelfsync/
 import type { AnyVerdict } from "@shelfsync/ports";
 
 import { addAuditEntries, AUDIT_FIELDS, auditEntry, insertAudit, type AuditEntry } from "./audit";
-import { SENT_FALLBACK } from "./fallback";
+import { endsPromotion, SENT_FALLBACK } from "./fallback";
 import { applyVerdict, type Progress, type SentRow, type Timing } from "./outcome";
 import {
   DIRTY_IN_LANE,
@@ -117,11 +117,16 @@ const ms = (column: string): string => `(extract(epoch FROM ${column}) * 1000)::
 const time = (field: string): string => `to_timestamp(n."${field}" / 1000)`;
 const accepted = (column: string): string => `CASE WHEN n.status = 'pending' THEN l.sent_${column}
   WHEN n.status NOT IN ('confirmed', 'rejected') THEN l.accepted_${column} END`;
-/** A fallback's verdict is for the audit. The row goes on saying why the wanted price is held. */
+/** A fallback's verdict is for the audit. The row goes on saying why the wanted price is held or rejected. */
 const unlessFallback = (column: string, value: string): string =>
   `CASE WHEN ${SENT_FALLBACK} THEN l.${column} ELSE ${value} END`;
 /** It is not sent again. The seller releases it in the portal. */
 const FALLBACK_QUARANTINED = `${SENT_FALLBACK} AND n.status = 'quarantined'`;
+const REGULAR_REJECTED =
+  "n.status = 'rejected' AND l.fallback IS NOT NULL AND l.sent_detail ->> 'promotion' IS NULL";
+const SHOWN_REGULAR = "coalesce(l.shown_regular, l.fallback)";
+/** The fallback does not wait out the wanted price's backoff. */
+const FALLBACK_IS_NEXT = `${REGULAR_REJECTED} AND NOT ${SENT_FALLBACK} AND ${endsPromotion(SHOWN_REGULAR)}`;
 
 function readLeasedRows(
   sql: Sql,
@@ -158,8 +163,10 @@ async function saveOutcomes(sql: Sql, lane: Lane, outcomes: readonly Outcome[]):
        status = ${unlessFallback("status", "n.status")}, vendor_code = ${unlessFallback("vendor_code", 'n."vendorCode"')},
        message = CASE WHEN ${FALLBACK_QUARANTINED} THEN l.message || '. The marketplace has put the last regular price in quarantine'
          ELSE ${unlessFallback("message", "n.message")} END,
-       fallback = CASE WHEN ${FALLBACK_QUARANTINED} THEN NULL ELSE l.fallback END, failures = n.failures,
-       dirty_since = ${time("dirtySince")}, due_at = ${time("dueAt")}, writable_at = ${time("writableAt")},
+       fallback = CASE WHEN ${FALLBACK_QUARANTINED} THEN NULL WHEN ${REGULAR_REJECTED} THEN ${SHOWN_REGULAR} ELSE l.fallback END,
+       wanted_rejected = CASE WHEN n.status = 'rejected' THEN ${SENT_FALLBACK} IS NOT TRUE ELSE l.wanted_rejected END,
+       due_at = CASE WHEN ${FALLBACK_IS_NEXT} THEN now() ELSE ${time("dueAt")} END,
+       failures = n.failures, dirty_since = ${time("dirtySince")}, writable_at = ${time("writableAt")},
        confirmed_version = n."confirmedVersion", confirmed_value = n."confirmedValue", confirmed_at = ${time("confirmedAt")},
        shown_at_most = n."shownAtMost", resend_after = ${time("resendAfter")}, overdue_at = ${time("overdueAt")}
      FROM n WHERE ${isRowOf("n")} RETURNING l.target`,
