@@ -1,4 +1,8 @@
 // G5: a shelf is its latest count plus the movements after it, whichever way the count comes in.
+import { randomUUID } from "node:crypto";
+
+import { claimWithStock, selectDue } from "../../libs/delivery/src/ledger/coupling";
+import { takePartitions } from "../../libs/delivery/src/ownership";
 import { runCli, waitFor } from "../stack";
 import { request } from "../e2e/support/api";
 import { moment, quietShelf } from "../e2e/support/quiet-shelf";
@@ -81,6 +85,20 @@ test("the verdict and the file's result say what became of a dated count", async
   expect((await shop.load("MUG,10", { countedAt: minutesAgo(10).toISOString() })).notices).toEqual([
     saying("the lower figure stands"),
   ]);
+});
+
+test("a count that is corrected to the present figure loses what has shipped, and a row written back does not", async () => {
+  const shop = await quietShelf({ MUG: 12 });
+  const countedAt = await moment();
+  await shop.patch({ onHand: 10, countedAt });
+  await shop.see("1", 0, 4);
+  for (const writeBack of [DATED.UPDATE, DATED.upsert]) await writeBack(shop, 6, countedAt);
+  expect(await shop.onHand()).toBe(6);
+  await expect(DATED.file(shop, 6, countedAt)).rejects.toThrow("file-refused");
+  for (let round = 0; round < 2; round++) {
+    expect(await shop.patch({ onHand: 6, countedAt })).toMatchObject({ detail: saying("2 are on hand") });
+    expect(await shop.onHand()).toBe(2);
+  }
 });
 
 test("a first count loses what has shipped since, too", async () => {
@@ -325,6 +343,12 @@ test.each(["erp-gross", "erp-net"])(
 );
 
 describe("a missing figure", () => {
+  const confirmAll = (shop) =>
+    shop.sql(
+      `UPDATE delivery.ledger SET dirty_since = NULL, sent_at = now(), confirmed_at = now(), confirmed_value = value, shown_at_most = value
+       WHERE tenant_id = $1 AND dirty_since IS NOT NULL`,
+    );
+
   test("leaves the offer alone, even when it sells, until there is a figure or someone accepts the zero", async () => {
     const shop = await quietShelf({ MUG: 5, POT: null, JUG: null, PAN: null });
     await shop.see("1", 2, 0, { sku: "POT" });
@@ -362,6 +386,76 @@ describe("a missing figure", () => {
     await shop.sql("DELETE FROM catalog.stock_levels WHERE (tenant_id, sku) = ($1, 'MUG')");
     await shop.sql("DELETE FROM catalog.bundle_parts WHERE tenant_id = $1");
     expect(await shop.publish()).toEqual({ MUG: 0, POT: 4, SET: 0 });
+  });
+
+  test("keeps no offer on sale when its account is detached with zero", async () => {
+    const shop = await quietShelf({ MUG: null, POT: null });
+    await shop.publish();
+    await shop.sql("DELETE FROM catalog.listings WHERE (tenant_id, sku) = ($1, 'POT')");
+    expect(await shop.publish()).toEqual({ MUG: "no-figure", POT: "unlinked" });
+    await shop.sql("UPDATE catalog.accounts SET detached = 'zero' WHERE tenant_id = $1");
+    expect(await shop.publish()).toEqual({ MUG: 0, POT: "detached" });
+    await shop.see("1", 1, 0);
+    expect(await shop.publish()).toEqual({ MUG: 0, POT: "detached" });
+    await confirmAll(shop);
+    await shop.see("2", 1, 0);
+    expect(await shop.publish()).toEqual({ MUG: "detached", POT: "detached" });
+  });
+
+  test.each([
+    ["relinked", "POT", "UPDATE catalog.listings SET sku = 'POT' WHERE (tenant_id, offer_id) = ($1, 'MUG')"],
+    [
+      "remapped",
+      "MUG",
+      `WITH annex AS (INSERT INTO catalog.warehouses VALUES ($1, 'annex'))
+       UPDATE catalog.warehouse_mappings SET warehouse = 'annex' WHERE tenant_id = $1`,
+    ],
+    ["made a bundle", "SET", "INSERT INTO catalog.bundle_parts VALUES ($1, 'SET', 'POT', 1)"],
+  ])("takes our figure off an offer that is %s, and no other", async (_how, sku, change) => {
+    const shop = await quietShelf({ MUG: 8, POT: null, SET: null });
+    if (sku === "SET") await shop.sql("INSERT INTO catalog.bundle_parts VALUES ($1, 'SET', 'MUG', 1)");
+    const owed = async () => {
+      await shop.publish();
+      return shop.sql(
+        "SELECT sku, value, mode, stage FROM delivery.ledger WHERE tenant_id = $1 AND dirty_since IS NOT NULL",
+      );
+    };
+    await shop.publish();
+    await confirmAll(shop);
+    await shop.sql(change);
+    for (let round = 0; round < 2; round++)
+      expect(await owed()).toEqual([{ sku, value: 0, mode: "live", stage: "send" }]);
+    expect(await shop.inbox()).toContainEqual(
+      expect.objectContaining({ cause: "no-figure", sku, message: saying("kept at zero") }),
+    );
+    await shop.sql("UPDATE catalog.accounts SET stock_mode = 'dry-run' WHERE tenant_id = $1");
+    expect((await owed()).filter((row) => row.sku === sku)).toEqual([]);
+  });
+
+  test("does not come of a rename", async () => {
+    const stock = { MUG: 8, POT: null };
+    const shop = await quietShelf(stock);
+    await shop.publish();
+    await confirmAll(shop);
+    const items = Object.keys(stock).map((sku) => ({ sku, newSku: `${sku}2` }));
+    await shop.call("POST", "products/rename", { items });
+    Object.assign(stock, { MUG2: 8, POT2: null });
+    expect(await shop.publish()).toEqual({ MUG2: "in-stock", POT2: "no-figure" });
+  });
+
+  test("holds no price back where one write sets the whole offer", async () => {
+    const shop = await quietShelf({ MUG: null });
+    await shop.publish();
+    await shop.sql("UPDATE catalog.accounts SET price_mode = 'live' WHERE tenant_id = $1");
+    await shop.sql(
+      `INSERT INTO delivery.ledger (kind, tenant_id, account, target, version, sku, offer_id, value, detail, mode, retired, reason,
+         order_sequence, changed_version, changed_at, cause, dirty_since, due_at, stage)
+       VALUES ('price', $1, 'shop', 'MUG', 1, 'MUG', 'MUG', 500, '{}', 'live', false, '', 0, 1, now(), 'test', now(), now(), 'send')`,
+    );
+    const lane = { kind: "price", tenantId: shop.id, account: "shop" };
+    const [fence] = await takePartitions(database, shop.id, randomUUID(), [0]);
+    const due = await selectDue(database, lane, 10, { orderFreshnessMs: null });
+    expect([...(await claimWithStock(database, lane, fence, due, 1000)).targets]).toEqual(["MUG"]);
   });
 
   test("of a part leaves its bundle alone, and accepting the bundle's zero is accepting the part's", async () => {

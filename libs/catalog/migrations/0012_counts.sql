@@ -134,7 +134,8 @@ BEGIN
     INSERT INTO catalog.stock_movements (tenant_id, sku, warehouse, kind, quantity, earliest_at, latest_at)
     SELECT OLD.tenant_id, OLD.sku, OLD.warehouse, 'adjustment', NEW.on_hand - OLD.on_hand, present, present
     WHERE NEW.on_hand <> OLD.on_hand;
-  ELSIF (NEW.on_hand, NEW.counted_at) IS DISTINCT FROM (OLD.on_hand, OLD.counted_at) THEN
+  -- The stored values are a row written back, whose movements are in it already, unless the writer says that it counted.
+  ELSIF (NEW.on_hand, NEW.counted_at) IS DISTINCT FROM (OLD.on_hand, OLD.counted_at) OR current_setting('shelfsync.recount', true) = 'on' THEN
     -- A clock that runs ahead must not hide the next minute's shipments.
     NEW.counted_at := least(NEW.counted_at, present);
     IF TG_OP = 'INSERT' THEN
@@ -154,6 +155,9 @@ BEGIN
       RAISE WARNING '% may have been counted before or after % unit(s) moved, so the lower result stands: %',
         figure, shelf.doubtful, shelf.on_hand;
     END IF;
+  ELSIF NEW.on_hand <> (catalog.shelf_after(NEW.tenant_id, NEW.sku, NEW.warehouse, NEW.on_hand, NEW.counted_at)).on_hand THEN
+    RAISE WARNING '% and its time are the stored ones, so nothing changed', figure
+      USING HINT = 'If it is a corrected count, SET LOCAL shelfsync.recount = on first.';
   END IF;
   RETURN NEW;
 END $$;

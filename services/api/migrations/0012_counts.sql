@@ -38,7 +38,8 @@ FROM (
   FROM catalog.doubtful_counts
   UNION ALL
   SELECT l.tenant_id, l.account, 'no-figure', '', 'stock/' || l.target, l.sku,
-    format('Offer %s has no stock figure for location %s, and keeps what the marketplace shows', l.offer_id, l.detail ->> 'location'),
+    format('Offer %s has no stock figure for location %s, and %s', l.offer_id, l.detail ->> 'location',
+           CASE l.mode WHEN 'live' THEN 'is kept at zero, as the figure that it showed no longer applies' ELSE 'keeps what the marketplace shows' END),
     l.changed_at, 1
   FROM delivery.ledger l
   JOIN catalog.accounts a ON (a.tenant_id, a.id) = (l.tenant_id, l.account)

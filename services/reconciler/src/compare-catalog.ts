@@ -151,9 +151,11 @@ function readLedgerRows(
   { tenantId, account }: AccountKey,
   wanted: readonly Row[],
 ): Promise<Difference[]> {
+  // A row with no figure that the fold keeps live, at zero, is in step with its unmanaged record.
   return sql.rows<Difference>(
     `SELECT l.kind, l.target, l.sku, l.version, json_build_object(
-       'value', l.value, 'detail', l.detail, 'mode', l.mode, 'retired', l.retired, 'orderSequence', l.order_sequence) AS state
+       'mode', CASE WHEN l.reason = 'no-figure' THEN 'unmanaged' ELSE l.mode END,
+       'value', l.value, 'detail', l.detail, 'retired', l.retired, 'orderSequence', l.order_sequence) AS state
      FROM unnest($3::text[], $4::text[]) AS n(kind, target)
      JOIN delivery.ledger l ON (l.kind, l.tenant_id, l.account, l.target) = (n.kind, $1, $2, n.target)`,
     [tenantId, account, wanted.map((row) => row.kind), wanted.map((row) => row.target)],

@@ -149,7 +149,7 @@ const CAUSES: Readonly<Record<string, Cause>> = {
   "no-figure": {
     title: "No stock figure",
     meaning:
-      "Nobody has said how many of these there are, so their offers keep what the marketplace shows, and can oversell. Load their stock, or accept that they are sold out.",
+      "Nobody has said how many of these there are, so their offers keep what the marketplace shows, and can oversell. One that showed an earlier figure of ours is kept at zero. Load their stock, or accept that they are sold out.",
     cure: IMPORTS,
   },
   "count-in-doubt": {

@@ -35,10 +35,13 @@ export function couplingOf(
   return coupled && { orderFreshnessMs: marketplace.orderFeed ? orderFreshnessMs : null };
 }
 
+const isOurStock = (row: string): string =>
+  `NOT ${row}.retired AND (${row}.reason <> 'no-figure' OR ${row}.mode = 'live') AND ${modeOf("stock")} = 'live'`;
+
 const STOCK_ROW = `LEFT JOIN LATERAL (
   SELECT s.* FROM catalog.known_locations k, LATERAL (
     SELECT * FROM delivery.ledger WHERE (kind, tenant_id, account, target) = ('stock', $2, $3, k.location || '/' || l.offer_id) LIMIT 1) s
-  WHERE (k.tenant_id, k.account) = ($2, $3) AND NOT s.retired AND s.reason <> 'no-figure' AND ${modeOf("stock")} = 'live' LIMIT 1) s ON true`;
+  WHERE (k.tenant_id, k.account) = ($2, $3) AND ${isOurStock("s")} LIMIT 1) s ON true`;
 
 const NO_OTHER_WRITE = `NOT EXISTS (
   SELECT FROM delivery.ledger other
@@ -138,7 +141,7 @@ async function restStuckRows(sql: Sql, lane: LaneKey, rows: readonly DueRow[]): 
   const busy = await sql.rows<{ offerId: string }>(
     `WITH locked AS MATERIALIZED (
        SELECT ${LEDGER_KEY}, l.offer_id, ${stuck("l")} AS stuck FROM ${lockingRows(STOCK_TARGETS)}
-       WHERE NOT l.retired AND ${modeOf("stock")} = 'live'),
+       WHERE ${isOurStock("l")}),
      rested AS (
        UPDATE delivery.ledger l SET writable_at = now() + ${STUCK_ROW_WAITS} FROM locked WHERE stuck AND ${isRowOf("locked")})
      SELECT offer_id AS "offerId" FROM locked WHERE NOT stuck`,

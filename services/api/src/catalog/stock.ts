@@ -28,7 +28,7 @@ export const level = z.object({
   available: z.int(),
   countedAt: z.date().nullable(),
 });
-const LEVELS = { name: "catalog.stock_levels", key: ["sku", "warehouse"] };
+const LEVELS = { name: "catalog.stock_levels", key: ["sku", "warehouse"], writesEqualRows: true } as const;
 const figure = z.strictObject({
   sku: code,
   warehouse: code.default("main"),
@@ -75,9 +75,10 @@ export const stockRoutes = [
     body: bulkOf(figure),
     reply: bulkReply,
     async handle({ database, params: { tenant }, body }) {
-      const reply = await writeBulk(database, body, LEVELS.key, (sql, figures) =>
-        saveRows(sql, LEVELS, tenant, figures),
-      );
+      const reply = await writeBulk(database, body, LEVELS.key, async (sql, figures) => {
+        await sql.rows("SET LOCAL shelfsync.recount = on");
+        await saveRows(sql, LEVELS, tenant, figures);
+      });
       const saved = body.map(({ data }, index) =>
         reply.verdicts[index]?.status === "done" ? data : undefined,
       );

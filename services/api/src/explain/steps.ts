@@ -33,7 +33,7 @@ export function stockSteps(
   if (reason === "no-figure")
     return [
       {
-        rule: `No stock figure in ${warehouses.join(", ")}, so the offer is left as it is`,
+        rule: `No stock figure in ${warehouses.join(", ")}, so the offer is left as it is, or zeroed if it showed an earlier figure of ours`,
         result: "unknown",
       },
     ];

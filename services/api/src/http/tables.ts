@@ -35,6 +35,8 @@ export interface Table {
   readonly name: string;
   /** The fields of its key, apart from the tenant. The last one tells most rows apart. */
   readonly key: readonly string[];
+  /** Its triggers store something other than what is given, so a row that looks unchanged is written too. */
+  readonly writesEqualRows?: true;
 }
 
 /** The `= ANY` keeps a batch on the index while the statistics still call a new tenant tiny. */
@@ -56,9 +58,10 @@ export async function saveRows(
   for (const [list, alike] of Map.groupBy(rows, (row) => Object.keys(row).sort().join())) {
     const columns = list.split(",");
     const of = (alias: string): string => columns.map((column) => `${alias}.${column}`).join(", ");
+    const differs = table.writesEqualRows ? "true" : `(${of("t")}) IS DISTINCT FROM (${of("n")})`;
     await sql.rows(
       `MERGE INTO ${table.name} t USING jsonb_populate_recordset(NULL::${table.name}, $1) n ON ${sameKey(table)}
-       WHEN MATCHED AND (${of("t")}) IS DISTINCT FROM (${of("n")}) THEN UPDATE SET (${list}) = (${of("n")})
+       WHEN MATCHED AND ${differs} THEN UPDATE SET (${list}) = (${of("n")})
        WHEN NOT MATCHED THEN INSERT (${list}) VALUES (${of("n")})`,
       [JSON.stringify(alike)],
     );
