@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 
 import { claimWithStock, selectDue } from "../../libs/delivery/src/ledger/coupling";
 import { takePartitions } from "../../libs/delivery/src/ownership";
+import { unshippedAt } from "../../services/order-ingest/src/unshipped-at";
 import { runCli, waitFor } from "../stack";
 import { request } from "../e2e/support/api";
 import { moment, quietShelf } from "../e2e/support/quiet-shelf";
@@ -99,6 +100,17 @@ test("a count that is corrected to the present figure loses what has shipped, an
     expect(await shop.patch({ onHand: 6, countedAt })).toMatchObject({ detail: saying("2 are on hand") });
     expect(await shop.onHand()).toBe(2);
   }
+});
+
+test.each([
+  [{ openMayHaveLeft: true }, ["count-in-doubt"]],
+  [{}, []],
+])("a count of units that a feed with %j still calls open raises %j", async (feed, causes) => {
+  const shop = await quietShelf({ MUG: 10 });
+  await shop.see("1", 3, 0, { placedAt: minutesAgo(30) });
+  await shop.patch({ onHand: 7, countedAt: minutesAgo(10) });
+  await shop.see("1", 0, 3, { openAt: unshippedAt(feed, minutesAgo(1), 1) });
+  expect([await shop.onHand(), (await shop.inbox()).map(({ cause }) => cause)]).toEqual([4, causes]);
 });
 
 test("a first count loses what has shipped since, too", async () => {

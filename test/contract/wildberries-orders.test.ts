@@ -47,6 +47,7 @@ describe("whether a unit has left", () => {
       await book.round();
       expect(book.units()).toEqual({ open: 1, shipped: 0 });
     }
+    expect(wildberries.orderFeed(shop.connection).openMayHaveLeft).toBe(true);
     await shop.act(order, "cancel");
     await book.round();
     expect(book.orders.get(order.id)?.vendorStatus).toBe("confirm/canceled_by_client");

@@ -79,6 +79,8 @@ export interface OrderFeed {
   readonly minIntervalMs: number;
   /** How far `coveredUntil` stays behind `now` at best, where the vendor will not list the newest orders. */
   readonly lagMs?: number;
+  /** Units that it reports as open may have left the shelf already, so a shipment can be as old as its order. */
+  readonly openMayHaveLeft?: boolean;
   read(query: OrderQuery): Promise<OrderPage>;
   /** Another try at up to 20 unclear orders. One that it says nothing of stays unclear. */
   reread(items: readonly UnclearItem[], query: Omit<OrderQuery, "cursor">): Promise<Orders>;

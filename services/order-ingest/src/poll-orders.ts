@@ -24,6 +24,7 @@ import { VendorError, type OrderFeed, type OrderPage, type OrderQuery, type Orde
 import { inSpan, meter, repeat, SECONDS_BUCKETS, sleep, spreadMs } from "@shelfsync/runtime";
 
 import { storableOrders } from "./storable";
+import { unshippedAt } from "./unshipped-at";
 
 /** How much reading of blank pages a crash may lose. */
 const UNSAVED_MS = 500;
@@ -31,8 +32,6 @@ const UNPARK_BATCH = 1000;
 const REREAD_BATCH = 20;
 /** However fast a sandbox runs, an idle account is not polled more often. */
 const SHORTEST_REST_MS = 500;
-/** A round need not ask after every open order, so a shipment can be this much older than the round that missed it. */
-const RECHECK_MS = 60_000;
 
 interface Round extends FeedState {
   /** What is stored as open had not shipped by then. Unknown until this process has read a whole round. */
@@ -75,7 +74,7 @@ export function pollOrders(
       const page = await readNews(state);
       await commitPage(context, state, page, laneIsWaiting);
       if (page.more) continue;
-      openAt = new Date(begunAt.getTime() - (RECHECK_MS + (feed.lagMs ?? 0)) / account.speed);
+      openAt = unshippedAt(feed, begunAt, account.speed);
       if (state.unclearDue.includes("order")) await rereadUnclear(state);
       return;
     }

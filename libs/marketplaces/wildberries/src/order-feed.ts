@@ -40,7 +40,7 @@ const RECHECK_REST_PER_REQUEST_MS = 1000;
 export function createOrderFeed(api: Api, speed: number): OrderFeed {
   const overlapMs = Math.max(1000, OVERLAP_MS / speed);
   const { requests, perMs } = api.limits.marketplace;
-  return feedOfSteps({
+  const feed = feedOfSteps({
     speed,
     // Ten requests' worth of the budget, of which a quiet round takes two.
     minIntervalMs: Math.ceil((10 * perMs) / requests),
@@ -53,6 +53,8 @@ export function createOrderFeed(api: Api, speed: number): OrderFeed {
       shipped: rechecking(api, "shipped"),
     },
   });
+  // A task stays open until Wildberries scans it, hours after it left the shelf.
+  return { ...feed, openMayHaveLeft: true };
 }
 
 function rereading(api: Api): OrderFeed["reread"] {
