@@ -44,7 +44,7 @@ async function seller(stock, { shape = (record) => record } = {}) {
     await runBreaker(context, kind);
     await shop.sql(
       `UPDATE delivery.ledger SET dirty_since = NULL, status = 'confirmed', vendor_code = NULL, confirmed_value = value,
-         confirmed_detail = detail, shown_at_most = value WHERE tenant_id = $1 AND stage = 'send'`,
+         confirmed_version = version, confirmed_detail = detail, shown_at_most = value WHERE tenant_id = $1 AND stage = 'send'`,
     );
   }
 
@@ -146,7 +146,58 @@ test.concurrent("zeros from orders go at once, and going live again trips nothin
 test.concurrent("a price column is held even if a third of the offers were sold out", async () => {
   const shop = await seller({ ...manySkus(12, 2), ...range(8, 12, 0) });
   await shop.change(manySkus(12, 1299));
-  expect(await shop.held()).toEqual(manySkus(8, 1299));
+  expect(await shop.held()).toEqual(manySkus(12, 1299));
+});
+
+const PARTLY_SOLD_OUT = { ...manySkus(13, 2), ...range(13, 14, 200), ...range(14, 20, 0) };
+
+/** The rises that do not count arrive first, but for one that arrives last. */
+async function withPriceColumn(options = {}) {
+  const shop = await seller({ ...PARTLY_SOLD_OUT, LONE: 0, LATER: 0 }, options);
+  await shop.setStock(manySkus(20, 1299));
+  for (const piece of [range(13, 14), range(14, 19), manySkus(13), range(19, 20)]) await shop.arrive(piece);
+  expect(await shop.held()).toEqual(manySkus(20, 1299));
+  expect(await shop.shown()).toMatchObject(PARTLY_SOLD_OUT);
+  return shop;
+}
+
+test.concurrent("the right file drops every held rise, and leaves no phantom stock", async () => {
+  const shop = await withPriceColumn();
+  const right = { ...PARTLY_SOLD_OUT, "SKU-0": 3, "SKU-13": 700, "SKU-14": 4 };
+  await shop.change(right);
+  expect(await shop.held()).toEqual({});
+  expect(await shop.shown()).toMatchObject(right);
+});
+
+test.concurrent("a release sends every held rise, and a cancellation after it is not held", async () => {
+  const shape = (record) =>
+    record.cause === "reservations" ? { ...record, quantity: 1300, available: 1300 } : record;
+  const shop = await withPriceColumn({ shape });
+  await api("POST", `/tenants/${shop.id}/holds/release`, {});
+  await shop.step();
+  await shop.arrive(range(14, 15), "reservations");
+  expect(await shop.shown()).toMatchObject({ ...manySkus(20, 1299), "SKU-14": 1300 });
+});
+
+test.concurrent("other restocks go while it is tripped, and nothing carries a held one out", async () => {
+  const shop = await withPriceColumn();
+  await shop.change({ LONE: 500 });
+  expect(await shop.shown()).toMatchObject({ LONE: 500 });
+  await shop.change({ LONE: 600, LATER: 600 });
+  await shop.change({ "SKU-14": 1298 });
+  for (const paused of [true, false]) {
+    await shop.sql("UPDATE catalog.listings SET paused = $2 WHERE (tenant_id, sku) = ($1, 'SKU-15')", paused);
+    await shop.arrive(range(15, 16), "listings");
+  }
+  expect(await shop.shown()).toEqual({ ...PARTLY_SOLD_OUT, LONE: 600, LATER: 600 });
+});
+
+test.concurrent("a bulk restock that arrives in pieces goes", async () => {
+  const shop = await seller(PARTLY_SOLD_OUT);
+  const after = { ...manySkus(20, 15), "SKU-13": 300 };
+  await shop.setStock(after);
+  for (const piece of [range(14, 20), manySkus(14)]) await shop.arrive(piece);
+  expect(await shop.shown()).toEqual(after);
 });
 
 test.concurrent.each([

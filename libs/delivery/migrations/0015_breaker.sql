@@ -6,7 +6,7 @@ ALTER TABLE delivery.ledger ADD COLUMN available bigint, ADD COLUMN available_be
 UPDATE delivery.ledger SET available_before = shown_at_most
 WHERE kind = 'stock' AND dirty_since IS NOT NULL AND stage IN ('breaker', 'held');
 
--- The last move of each target that the breaker has judged.
+-- The last move of each target that the breaker has judged. Of restocks, which never count, only the held ones.
 CREATE TABLE delivery.breaker_moves (
   kind text NOT NULL,
   tenant_id text NOT NULL,

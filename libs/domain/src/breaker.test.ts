@@ -1,6 +1,6 @@
 import fc from "fast-check";
 
-import { isMassChange, judgeMoves, NO_MOVES } from "./breaker";
+import { isMassChange, judgeMoves, judgeRestocks, NO_MOVES } from "./breaker";
 
 const SEEDED = { seed: 20261225, numRuns: 60 };
 const limits = (liveListings, more = {}) => ({
@@ -29,6 +29,13 @@ test.each([
 
 const STEP_MS = 250;
 
+const counts = ({ direction }) => direction !== "restock";
+
+function settle(moves, judgements) {
+  for (const [index, move] of moves.entries())
+    if (judgements[index] !== "wait") move.outcome = judgements[index];
+}
+
 /** Edits of one listing each, made at `atMs` and at the breaker `delayMs` later. Gives what became of each, and its wait. */
 function play(edits, given) {
   const moves = edits.map((edit, index) => ({
@@ -55,18 +62,24 @@ function play(edits, given) {
       move.ageMs = nowMs - move.atMs;
       move.followsHold = held.some(({ change }) => change === move.change);
     }
-    const waiting = made.filter(({ outcome, waitedMs }) => !outcome && waitedMs >= 0);
-    const judgements = judgeMoves({
-      ...{ ...given, waiting, known: [...held, ...passed], tripped: held.length > 0 },
+    const arrived = made.filter(({ outcome, waitedMs }) => !outcome && waitedMs >= 0);
+    const waiting = arrived.filter(counts);
+    const facts = {
+      ...{ ...given, waiting, known: [...held, ...passed].filter(counts), tripped: held.length > 0 },
       ...{
         coming: made.filter(({ waitedMs }) => waitedMs < 0),
         largeChanges: new Set(),
         unfinishedChanges: new Set(),
       },
       ...{ moved: tally([...passed, ...waiting]), passed: tally(passed) },
-    });
-    for (const [index, move] of waiting.entries())
-      if (judgements[index] !== "wait") move.outcome = judgements[index];
+    };
+    settle(waiting, judgeMoves(facts));
+    const restocks = arrived.filter((move) => !counts(move));
+    const known = [...facts.known, ...waiting].map((move) => ({
+      ...move,
+      judgement: move.outcome ?? "wait",
+    }));
+    settle(restocks, judgeRestocks(restocks, { ...facts, known }));
   }
   return moves;
 }
@@ -97,17 +110,52 @@ test("however a transaction arrives, all of it is held if it is a mass change, a
   expect(seen.size).toBe(2);
 });
 
+test("restocks never count, and share the fate of their transaction in whatever order it arrives", async () => {
+  const seen = new Set();
+  await fc.assert(
+    fc.property(
+      delays(0, 30),
+      delays(1, 15),
+      fc.constantFrom("zero", "rise"),
+      (counted, restocked, direction) => {
+        const given = limits(counted.length + restocked.length);
+        const isMass = isMassChange({ ...NO_MOVES, [direction]: counted.length }, given);
+        seen.add(isMass);
+        const edits = [...transaction(restocked, "restock"), ...transaction(counted, direction)];
+        expect(outcomes(play(edits, given))).toEqual([isMass ? "hold" : "pass"]);
+      },
+    ),
+    SEEDED,
+  );
+  expect(seen.size).toBe(2);
+});
+
+test("restocks in a loop that is held are held with it, and a loop of restocks alone goes at once", () => {
+  const mixed = loop(20, 100, "rise").map((edit, index) =>
+    index % 5 ? edit : { ...edit, direction: "restock" },
+  );
+  expect(outcomes(play(mixed, limits(20)))).toEqual(["hold"]);
+  for (const move of play(loop(20, STEP_MS, "restock", 0), limits(20)))
+    expect(move).toMatchObject({ outcome: "pass", waitedMs: 0 });
+});
+
 test("a lone change goes at once, before, beside or after a mass change", async () => {
   await fc.assert(
-    fc.property(delays(8, 30), drastic, drastic, fc.nat(80), (delaysMs, mass, direction, steps) => {
-      const lone = { change: "lone", direction, atMs: steps * STEP_MS, delayMs: 0 };
-      const [first, ...rest] = play(
-        [lone, ...transaction(delaysMs, mass, "tx", 3000)],
-        limits(delaysMs.length + 1),
-      );
-      expect(first).toMatchObject({ outcome: "pass", waitedMs: 0 });
-      expect(outcomes(rest)).toEqual(["hold"]);
-    }),
+    fc.property(
+      delays(8, 30),
+      drastic,
+      fc.oneof(drastic, fc.constant("restock")),
+      fc.nat(80),
+      (delaysMs, mass, direction, steps) => {
+        const lone = { change: "lone", direction, atMs: steps * STEP_MS, delayMs: 0 };
+        const [first, ...rest] = play(
+          [lone, ...transaction(delaysMs, mass, "tx", 3000)],
+          limits(delaysMs.length + 1),
+        );
+        expect(first).toMatchObject({ outcome: "pass", waitedMs: 0 });
+        expect(outcomes(rest)).toEqual(["hold"]);
+      },
+    ),
     SEEDED,
   );
 });

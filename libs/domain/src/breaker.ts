@@ -27,12 +27,15 @@ export interface WaitingMove extends Move {
   readonly followsHold: boolean;
 }
 
+/** Stock that grows from zero, or less than tenfold. It never counts, and shares the fate of the moves that do. */
+export type Restock = Omit<WaitingMove, "direction">;
+
 export interface BreakerFacts {
   readonly waiting: readonly WaitingMove[];
   /** In the catalog and not yet at the breaker. They may turn out not to count. */
   readonly coming: readonly Move[];
   /** The other recent moves that count, whatever became of them. */
-  readonly known: readonly (Move & { readonly direction?: Direction })[];
+  readonly known: readonly (Move & { readonly direction?: Direction; readonly judgement?: Judgement })[];
   /** Changes too large to see whole, and those of which more is sure to come. */
   readonly largeChanges: ReadonlySet<string>;
   readonly unfinishedChanges: ReadonlySet<string>;
@@ -98,6 +101,53 @@ export function judgeMoves(facts: BreakerFacts): Judgement[] {
   return facts.waiting.map((move) => (move.followsHold ? "hold" : (judgements.get(move.change) ?? "wait")));
 }
 
+/** One judgement for each restock, in their order. The moves that count have been judged first, and are among the `known`. */
+export function judgeRestocks(
+  restocks: readonly Restock[],
+  facts: Omit<BreakerFacts, "waiting">,
+): Judgement[] {
+  if (facts.percent === null) return restocks.map(() => "pass");
+  // They wait as long as a tenfold rise would.
+  const all = { ...facts, waiting: restocks.map((move) => ({ ...move, direction: "rise" as const })) };
+  const changes = changesOf(all);
+  const changesThat = (judgement: Judgement): Set<string> =>
+    new Set(facts.known.filter((move) => move.judgement === judgement).map(({ change }) => change));
+  const [held, undecided] = [changesThat("hold"), changesThat("wait")];
+  const mayTrip = (coming: number): boolean =>
+    facts.tripped ||
+    (["zero", "rise"] as const).some((way) =>
+      isMassChange({ ...facts.moved, [way]: facts.moved[way] + coming }, facts),
+    );
+  const others = changes.filter(({ id, coming }) => held.has(id) || undecided.has(id) || coming.length > 0);
+
+  function judge(change: Change): Judgement {
+    const { id, products, coming, waiting, ageMs } = change;
+    const isSingle = products.size === 1;
+    const run = others.filter(
+      (other) =>
+        other !== change &&
+        Math.abs(other.ageMs - ageMs) < RUN_GAP_MS &&
+        (!isSingle || other.products.size === 1),
+    );
+    const makesRun = (some: readonly Change[]): boolean => some.length + 1 >= SHORTEST_RUN;
+    if (held.has(id) || makesRun(run.filter((other) => held.has(other.id)))) return "hold";
+    if (undecided.has(id) || isArriving({ ...change, coming: [] }, all)) return "wait";
+    const waitedMs = Math.max(...waiting.map((move) => move.waitedMs));
+    if (!isSingle && coming.length > 0 && mayTrip(coming.length) && waitedMs < LONGEST_IMPORT_WAIT_MS)
+      return "wait";
+    const inPipeline = productsOf([...waiting, ...run.flatMap((other) => other.coming)]).size;
+    const runIsOpen =
+      run.some((other) => undecided.has(other.id)) ||
+      (inPipeline > 1 && (facts.tripped || outrunsPipeline(inPipeline, facts)));
+    return makesRun(run) && runIsOpen && waitedMs < LONGEST_WAIT_MS ? "wait" : "pass";
+  }
+
+  const judgements = new Map(
+    changes.filter(({ waiting }) => waiting.length > 0).map((change) => [change.id, judge(change)]),
+  );
+  return restocks.map((move) => (move.followsHold ? "hold" : (judgements.get(move.change) ?? "wait")));
+}
+
 interface Change {
   readonly id: string;
   readonly waiting: readonly WaitingMove[];
@@ -140,14 +190,18 @@ function isArriving({ id, waiting, coming }: Change, facts: BreakerFacts): boole
   return facts.tripped || waiting.some(mayTrip);
 }
 
-function isGrowing(run: Run, { tripped, liveListings, minListings }: BreakerFacts): boolean {
+const outrunsPipeline = (products: number, { liveListings, minListings }: Limits): boolean =>
+  products > minListings ||
+  (liveListings >= FEWEST_LISTINGS && products >= Math.max(2, (liveListings * IN_PIPELINE_PERCENT) / 100));
+
+function isGrowing(run: Run, facts: BreakerFacts): boolean {
+  const { tripped, liveListings } = facts;
   if (!run.spreads || !run.mayGoOn || run.waitedMs >= LONGEST_WAIT_MS) return false;
   return (
     tripped ||
-    run.undecided > minListings ||
+    outrunsPipeline(run.undecided, facts) ||
     (liveListings >= FEWEST_LISTINGS &&
-      (run.undecided >= Math.max(2, (liveListings * IN_PIPELINE_PERCENT) / 100) ||
-        run.products >= Math.max(SHORTEST_RUN, (liveListings * RUN_PERCENT) / 100)))
+      run.products >= Math.max(SHORTEST_RUN, (liveListings * RUN_PERCENT) / 100))
   );
 }
 

@@ -3,10 +3,22 @@
 import { only, type Sql } from "@shelfsync/catalog";
 import { RUN_GAP_MS, type Direction, type Move, type WaitingMove } from "@shelfsync/domain";
 
+import { ORDER_CAUSES } from "../desired/ledger-values";
 import { DUE_COLUMNS, laneValues, LEDGER_KEY, type DueRow, type LaneKey } from "../ledger/row";
-import { AT_BREAKER, BREAKER_CODE, DIRECTION, isRise, msSince, TRIPPED, WINDOW } from "./conditions";
+import {
+  AT_BREAKER,
+  BREAKER_CODE,
+  DIRECTION,
+  IS_RESTOCK,
+  isRise,
+  msSince,
+  TRIPPED,
+  WINDOW,
+} from "./conditions";
 
 const BATCH = 5000;
+/** This many of the oldest and of the newest, so that a long import hides no lone restock. */
+const RESTOCK_BATCH = 1000;
 /** How much of a change is looked at. One that fills it is large. */
 const SAMPLE_ROWS = 200;
 
@@ -34,8 +46,8 @@ export interface BreakerLane extends LaneKey {
 }
 
 export interface RowAtBreaker extends DueRow, Omit<WaitingMove, "direction"> {
-  /** Null if it does not count. */
-  readonly direction: Direction | null;
+  /** Null if it neither counts nor can be held. */
+  readonly direction: Direction | "restock" | null;
   /** When its transaction began, to the microsecond. */
   readonly writtenAt: string;
   /** It comes from a rule for the whole account. */
@@ -55,18 +67,33 @@ const heldMoves = (column: string, condition: string): string => `(
 const PART_OF_HELD_CHANGE = `h.change_id IN ${heldMoves("change_id", `(m.judged_at > now() - ${WINDOW} OR ${TRIPPED})`)}`;
 
 /** Only a far lower figure corrects a held rise. A shipment, a return or the end of a pause does not. */
-const STILL_HELD_RISE = `l.value > 0 AND l.target IN ${heldMoves("target", "m.direction = 'rise'")}
+const STILL_HELD_RISE = `l.value > 0 AND l.target IN ${heldMoves("target", "m.direction IN ('rise', 'restock')")}
   AND (h.table_name <> 'stock_levels' OR (l.vendor_code = '${BREAKER_CODE}' AND 2 * ${onHand("new")} > ${onHand("old")}))`;
+
+/** A new, modest count corrects it too. And a rule that adds stock has nothing to do with a hold that has ended. */
+const IS_OWN_RESTOCK = `${IS_RESTOCK} AND CASE WHEN l.vendor_code = '${BREAKER_CODE}'
+  THEN ${differs("counted_at")} AND NOT ${isRise("greatest(l.available_before, 1)", "l.available")}
+  ELSE h.table_name NOT IN ('stock_levels', 'listings') END`;
+
+/** Units that an order gave back are no part of a change that has gone out already. */
+const IS_CANCELLATION = `${IS_RESTOCK} AND l.vendor_code IS DISTINCT FROM '${BREAKER_CODE}'
+  AND l.cause IN (${[...ORDER_CAUSES].map((cause) => `'${cause}'`).join(", ")}) AND l.confirmed_version > extract(epoch FROM h.at) * 1e6`;
+
+const atBreaker = (condition: string, order: string, limit: number): string =>
+  `(SELECT * FROM delivery.ledger l WHERE ${AT_BREAKER} AND l.lease_id IS NULL AND ${condition} ORDER BY ${order} LIMIT ${limit})`;
 
 /** Zeros first, each with the change that is behind it. */
 export function selectAtBreaker(sql: Sql, lane: BreakerLane): Promise<RowAtBreaker[]> {
   const { moves } = SOURCES[lane.kind];
   return sql.rows(
-    `SELECT ${DUE_COLUMNS}, ${DIRECTION} AS direction, coalesce(h.change_id, l.cause || l.changed_at::text) AS change,
+    `SELECT ${DUE_COLUMNS}, CASE WHEN ${IS_CANCELLATION} THEN NULL WHEN ${IS_RESTOCK} THEN 'restock' ELSE ${DIRECTION} END AS direction,
+       coalesce(h.change_id, l.cause || l.changed_at::text) AS change,
        coalesce(h.sku, l.sku) AS product, coalesce(h.at, l.changed_at)::text AS "writtenAt", h.id IS NOT NULL AND h.sku IS NULL AS "byRule",
        ${msSince("l.changed_at")} AS "ageMs", ${msSince("greatest(l.due_at, to_timestamp(l.changed_version / 1e6))")} AS "waitedMs",
-       ((${STILL_HELD_RISE}) OR ${PART_OF_HELD_CHANGE}) IS TRUE AS "followsHold"
-     FROM (SELECT * FROM delivery.ledger l WHERE ${AT_BREAKER} AND l.lease_id IS NULL ORDER BY l.priority, l.due_at LIMIT ${BATCH}) l
+       ((${STILL_HELD_RISE} AND (${IS_OWN_RESTOCK}) IS NOT TRUE) OR ${PART_OF_HELD_CHANGE}) IS TRUE AS "followsHold"
+     FROM (${atBreaker(`NOT (${IS_RESTOCK})`, "l.priority, l.due_at", BATCH)} UNION ALL (
+       SELECT DISTINCT ON (target) * FROM (
+         ${atBreaker(IS_RESTOCK, "l.due_at", RESTOCK_BATCH)} UNION ALL ${atBreaker(IS_RESTOCK, "l.changed_at DESC", RESTOCK_BATCH)}) restocks)) l
      LEFT JOIN LATERAL (
        SELECT * FROM (
          SELECT h.* FROM (

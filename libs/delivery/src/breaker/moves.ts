@@ -28,6 +28,7 @@ export async function readCounts(
   lane: LaneKey,
   unseenZeroOffers: readonly string[],
   neighbours: number,
+  awaitsRises: boolean,
 ): Promise<Counts> {
   const tally = (condition: string): string => `(
     SELECT json_object_agg(direction, count) FROM (SELECT direction, count(*) FROM moved WHERE ${condition} GROUP BY 1) counted)`;
@@ -51,15 +52,16 @@ export async function readCounts(
              AND (m.direction <> 'zero' OR 0 = (SELECT l.value FROM delivery.ledger l WHERE (${LEDGER_KEY}) = ($1, $2, $3, m.target)))
          ) moves WHERE direction IS NOT NULL ORDER BY offer_id, passed, direction),
        known AS (
-         SELECT m.change_id AS change, m.product, m.direction, ${msSince("m.changed_at")} AS "ageMs" FROM delivery.breaker_moves m
-         WHERE ${inLane("m")} AND m.judged_at > now() - interval '30 seconds' ORDER BY m.judged_at DESC LIMIT ${RECENT_MOVES})
+         SELECT m.change_id AS change, m.product, m.direction, ${msSince("m.changed_at")} AS "ageMs",
+           CASE WHEN m.held THEN 'hold' ELSE 'pass' END AS judgement FROM delivery.breaker_moves m
+         WHERE ${inLane("m")} AND m.direction <> 'restock' AND m.judged_at > now() - interval '30 seconds' ORDER BY m.judged_at DESC LIMIT ${RECENT_MOVES})
        SELECT a.breaker_percent AS percent, a.breaker_min_targets AS "minListings", ${tally("true")} AS moved, ${tally("passed")} AS passed,
          (SELECT coalesce(json_agg(known), '[]') FROM known) AS known,
          ${TRIPPED} AS tripped,
          ${listings("true")} AS "liveListings",
-         CASE WHEN EXISTS (SELECT FROM moved WHERE direction = 'rise') THEN ${listings(STOCKED)} ELSE 0 END AS "stockedListings"
+         CASE WHEN $6 OR EXISTS (SELECT FROM moved WHERE direction = 'rise') THEN ${listings(STOCKED)} ELSE 0 END AS "stockedListings"
        FROM catalog.accounts a WHERE (a.tenant_id, a.id) = ($2, $3)`,
-      [...laneValues(lane), unseenZeroOffers, neighbours],
+      [...laneValues(lane), unseenZeroOffers, neighbours, awaitsRises],
     ),
   );
 }

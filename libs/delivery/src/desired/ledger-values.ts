@@ -26,7 +26,7 @@ export function stockValue({
   shareId,
 }: DesiredStockRecord): LedgerValue<StockDetail> {
   // A zero that orders or an operator's switch brought about never waits for the breaker.
-  // The fold sends tenfold rises there too, as only it knows the figure before.
+  // The fold sends rises there too, as only it knows the figure before.
   const fromFigures = (reason === "sold-out" || reason === "held-back") && !ORDER_CAUSES.has(cause);
   const detail = { location, ...(shareId !== null && { shareId }) };
   return { value: quantity, detail, orderSequence, stage: fromFigures ? "breaker" : "send" };
