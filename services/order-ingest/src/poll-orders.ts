@@ -12,12 +12,19 @@ import {
   type FeedState,
   type Sql,
 } from "@shelfsync/catalog";
-import { planOrders, type OrderChange, type OrderSnapshot } from "@shelfsync/domain";
+import {
+  planOrders,
+  withoutIdleNotices,
+  type Order,
+  type OrderChange,
+  type OrderSnapshot,
+} from "@shelfsync/domain";
 import { AccountFaults, assertFence, type AccountContext } from "@shelfsync/delivery";
 import { VendorError, type OrderFeed, type OrderPage, type OrderQuery, type Orders } from "@shelfsync/ports";
 import { inSpan, meter, repeat, SECONDS_BUCKETS, sleep, spreadMs } from "@shelfsync/runtime";
 
 import { storableOrders } from "./storable";
+import { unshippedAt } from "./unshipped-at";
 
 /** How much reading of blank pages a crash may lose. */
 const UNSAVED_MS = 500;
@@ -25,8 +32,6 @@ const UNPARK_BATCH = 1000;
 const REREAD_BATCH = 20;
 /** However fast a sandbox runs, an idle account is not polled more often. */
 const SHORTEST_REST_MS = 500;
-/** A round need not ask after every open order, so a shipment can be this much older than the round that missed it. */
-const RECHECK_MS = 60_000;
 
 interface Round extends FeedState {
   /** What is stored as open had not shipped by then. Unknown until this process has read a whole round. */
@@ -69,7 +74,7 @@ export function pollOrders(
       const page = await readNews(state);
       await commitPage(context, state, page, laneIsWaiting);
       if (page.more) continue;
-      openAt = new Date(begunAt.getTime() - (RECHECK_MS + (feed.lagMs ?? 0)) / account.speed);
+      openAt = unshippedAt(feed, begunAt, account.speed);
       if (state.unclearDue.includes("order")) await rereadUnclear(state);
       return;
     }
@@ -154,8 +159,9 @@ async function commitOrders(
   page: Orders,
   alongside?: (transaction: Sql) => Promise<unknown>,
 ): Promise<void> {
-  const { orders, ...clarity } = storableOrders(page);
-  await applySnapshots(context, orders, connectedAt ?? now, openAt, async (sql) => {
+  const { orders, unclear, understoodIds } = storableOrders(page);
+  await applySnapshots(context, orders, connectedAt ?? now, openAt, async (sql, stored) => {
+    const clarity = { unclear: withoutIdleNotices(unclear, stored), understoodIds };
     await saveClarity(sql, context.account, "order", clarity);
     await alongside?.(sql);
   });
@@ -189,22 +195,17 @@ async function applySnapshots(
   snapshots: readonly OrderSnapshot[],
   connectedAt: Date,
   openAt?: Date,
-  alongside?: (transaction: Sql) => Promise<unknown>,
+  alongside?: (transaction: Sql, stored: ReadonlyMap<string, Order>) => Promise<unknown>,
 ): Promise<number> {
   const { database, account, fence } = context;
   const changes = await database.transaction(async (sql) => {
     await assertFence(sql, fence);
-    const plan =
-      snapshots.length > 0
-        ? planOrders(
-            await lockOrderBook(sql, account, snapshots, connectedAt),
-            snapshots,
-            await databaseNow(sql),
-            openAt,
-          )
-        : undefined;
+    const book = snapshots.length > 0 ? await lockOrderBook(sql, account, snapshots, connectedAt) : undefined;
+    const plan = book && planOrders(book, snapshots, await databaseNow(sql), openAt);
     if (plan) await saveOrderPlan(sql, account, plan);
-    await alongside?.(sql);
+    const stored = new Map(book?.orders);
+    for (const { order } of plan?.changes ?? []) stored.set(order.orderId, order);
+    await alongside?.(sql, stored);
     return plan?.changes ?? [];
   });
   for (const change of changes) report(context, change, connectedAt);

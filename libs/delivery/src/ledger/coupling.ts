@@ -8,7 +8,7 @@ import type { HasOrders } from "@shelfsync/ports";
 import type { Fence } from "../ownership";
 import { claimRows, modeOf, permitted, type Lease } from "./claim";
 import { ASK_AT_SHARE_OF_FRESHNESS, FRESH_COVERAGE, reflectsOrders } from "./coverage";
-import { FALLBACK_COLUMN, sendable, withFallback } from "./fallback";
+import { dueFallback, sendable, withFallback } from "./fallback";
 import {
   BACKLOG,
   DUE_COLUMNS,
@@ -35,10 +35,13 @@ export function couplingOf(
   return coupled && { orderFreshnessMs: marketplace.orderFeed ? orderFreshnessMs : null };
 }
 
+const isOurStock = (row: string): string =>
+  `NOT ${row}.retired AND (${row}.reason <> 'no-figure' OR ${row}.mode = 'live') AND ${modeOf("stock")} = 'live'`;
+
 const STOCK_ROW = `LEFT JOIN LATERAL (
   SELECT s.* FROM catalog.known_locations k, LATERAL (
     SELECT * FROM delivery.ledger WHERE (kind, tenant_id, account, target) = ('stock', $2, $3, k.location || '/' || l.offer_id) LIMIT 1) s
-  WHERE (k.tenant_id, k.account) = ($2, $3) AND NOT s.retired AND s.reason <> 'no-figure' AND ${modeOf("stock")} = 'live' LIMIT 1) s ON true`;
+  WHERE (k.tenant_id, k.account) = ($2, $3) AND ${isOurStock("s")} LIMIT 1) s ON true`;
 
 const NO_OTHER_WRITE = `NOT EXISTS (
   SELECT FROM delivery.ledger other
@@ -67,7 +70,7 @@ export async function selectDue(
 async function selectReady(sql: Sql, lane: LaneKey, limit: number, coupling?: Coupling): Promise<DueRow[]> {
   if (!coupling)
     return sql.rows(
-      `SELECT ${DUE_COLUMNS}, ${FALLBACK_COLUMN} FROM ${BACKLOG} WHERE ${ready(lane)} ${MOST_URGENT_FIRST} LIMIT $4`,
+      `SELECT ${DUE_COLUMNS}, ${dueFallback(lane.kind)} AS fallback FROM ${BACKLOG} WHERE ${ready(lane)} ${MOST_URGENT_FIRST} LIMIT $4`,
       [...laneValues(lane), limit],
     );
   const { orderFreshnessMs } = coupling;
@@ -79,7 +82,7 @@ async function selectReady(sql: Sql, lane: LaneKey, limit: number, coupling?: Co
     );
   }
   return sql.rows(
-    `SELECT ${DUE_COLUMNS}, ${FALLBACK_COLUMN},
+    `SELECT ${DUE_COLUMNS}, ${dueFallback(lane.kind)} AS fallback,
        CASE WHEN s.target IS NOT NULL AND NOT ${stuck("s")} THEN json_build_object('target', s.target, 'value', s.value, 'version', s.version) END AS stock
      FROM ${BACKLOG} ${STOCK_ROW}
      WHERE ${ready(lane)} AND ${NO_OTHER_WRITE} AND (s.target IS NULL OR ${stuck("s")} OR (s.mode = 'live' AND s.dirty_since IS NULL
@@ -138,7 +141,7 @@ async function restStuckRows(sql: Sql, lane: LaneKey, rows: readonly DueRow[]): 
   const busy = await sql.rows<{ offerId: string }>(
     `WITH locked AS MATERIALIZED (
        SELECT ${LEDGER_KEY}, l.offer_id, ${stuck("l")} AS stuck FROM ${lockingRows(STOCK_TARGETS)}
-       WHERE NOT l.retired AND ${modeOf("stock")} = 'live'),
+       WHERE ${isOurStock("l")}),
      rested AS (
        UPDATE delivery.ledger l SET writable_at = now() + ${STUCK_ROW_WAITS} FROM locked WHERE stuck AND ${isRowOf("locked")})
      SELECT offer_id AS "offerId" FROM locked WHERE NOT stuck`,
