@@ -1,6 +1,6 @@
 import { waitFor } from "../stack";
 import { api } from "./support/api";
-import { liveShop } from "./support/shop";
+import { emptyShop, FAST, liveShop } from "./support/shop";
 
 const THREE = ["ozon", "wildberries", "yandex-market"];
 
@@ -101,8 +101,14 @@ test.concurrent(
 );
 
 test.concurrent("a bundle and its part share the part's last units", async () => {
-  const shop = await liveShop({ PART: 2, PAIR: null }, { marketplaces: ["wildberries"] });
+  const shop = await emptyShop();
+  await shop.addProducts({ PART: 2, PAIR: null });
   await shop.sql("INSERT INTO catalog.bundle_parts VALUES ($1, 'PAIR', 'PART', 2)");
+  await shop.connect(
+    await shop.addChannel("wildberries", [{ sku: "PART" }, { sku: "PAIR" }], { speed: FAST }),
+    FAST,
+  );
+  await shop.setAccounts("stock_mode = 'live', price_mode = 'unmanaged'");
   await shop.shows({ PART: 2, PAIR: 1 });
   await api("PATCH", `/tenants/${shop.id}`, { stockPolicy: "split", splitSafety: 50 });
   await shop.has(

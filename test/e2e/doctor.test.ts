@@ -19,6 +19,9 @@ const ODD_REPLIES = {
   marktplaats: ["/sellside/ad", { ads: BUYER_MARKER }, "ads"],
 };
 
+/** The services log a vendor's error message. The doctor's report is passed around, and must not quote it. */
+const VENDOR_WORDS = "words of the vendor";
+
 /** An account with an offer and an order, just connected and not linked. */
 async function connected(marketplace, options = {}) {
   const shop = await emptyShop();
@@ -39,7 +42,7 @@ async function connected(marketplace, options = {}) {
   async function examine() {
     const { exitCode, stdout, stderr } = await doctor("--json");
     expect(stderr).toBe("");
-    expect([BUYER_MARKER, ...secrets].filter((text) => stdout.includes(text))).toEqual([]);
+    expect([BUYER_MARKER, VENDOR_WORDS, ...secrets].filter((text) => stdout.includes(text))).toEqual([]);
     const report = JSON.parse(stdout);
     return { exitCode, ...report, ...Object.groupBy(report.calls, ({ verdict }) => verdict) };
   }
@@ -92,7 +95,7 @@ test.concurrent.each(ALL_SIX)(
     await under("status", { path, status: 200, body }, { differs: some({ details }) });
     await under(
       "status",
-      { path, status: 503, body: { message: BUYER_MARKER } },
+      { path, status: 503, body: { message: VENDOR_WORDS } },
       { failed: some({ status: 503 }) },
     );
     await under("echo-credentials", { path }, { refused: some({ status: 400 }) });
