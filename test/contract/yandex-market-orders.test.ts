@@ -135,7 +135,8 @@ test("ids of 19 digits keep every one, in orders, in returns and in a search by 
 test("open orders of every age are read by id, in few requests", async () => {
   const { shop, book } = await connect();
   const orders = [];
-  for (let halfDays = 57; halfDays < 170; halfDays += 2)
+  // Too old for the search of recent changes, at any time of day.
+  for (let halfDays = 61; halfDays < 174; halfDays += 2)
     orders.push(await shop.buy("MUG", 1, { placedAt: shop.ago((halfDays * DAY_MS) / 2) }));
   await book.round();
   await shop.actOnAll(orders, "cancel");
