@@ -10,11 +10,22 @@ test.each([
   ["a first look", { shown: 4, suspectedAtMs: null, ordersKnownUntilMs: Infinity }, "suspect"],
   ["too few, while an order may be listed late", { shown: 4, ordersKnownUntilMs: 1499 }, "suspect"],
   ["too few, once none can", { shown: 4, ordersKnownUntilMs: 1500 }, "drift"],
+  [
+    "too few, until a sweep has looked for it",
+    { shown: 4, sweepMs: 200, ordersKnownUntilMs: 1699 },
+    "suspect",
+  ],
+  ["too few, after the sweep", { shown: 4, sweepMs: 200, ordersKnownUntilMs: 1700 }, "drift"],
+  [
+    "too few, where no order is late",
+    { shown: 4, settleMs: 0, sweepMs: 200, ordersKnownUntilMs: 1000 },
+    "drift",
+  ],
   ["too many, before the next poll", { shown: 11, ordersKnownUntilMs: 999 }, "suspect"],
   ["too many, after it", { shown: 11, ordersKnownUntilMs: 1000 }, "drift"],
   ["stock over our zero, with orders unknown", { wanted: 0, shown: 1, suspectedAtMs: null }, "drift"],
 ])("%s", (_, sighting, judgement) => {
-  const usual = { wanted: 10, suspectedAtMs: 1000, ordersKnownUntilMs: -Infinity, settleMs: 500 };
+  const usual = { wanted: 10, suspectedAtMs: 1000, ordersKnownUntilMs: -Infinity, settleMs: 500, sweepMs: 0 };
   expect(judgeStock({ ...usual, ...sighting })).toBe(judgement);
 });
 
@@ -26,7 +37,9 @@ test("a sale that has not been ingested is never drift", async () => {
       // The marketplace lists the order as late as it may, and the last poll was before that.
       const listedAtMs = soldAtMs + settleMs;
       const sighting = { wanted: left + sold, shown: left, suspectedAtMs: soldAtMs + seenAfterMs, settleMs };
-      expect(judgeStock({ ...sighting, ordersKnownUntilMs: listedAtMs - 1 - earlyMs })).toBe("suspect");
+      expect(judgeStock({ ...sighting, sweepMs: 0, ordersKnownUntilMs: listedAtMs - 1 - earlyMs })).toBe(
+        "suspect",
+      );
     }),
     SEEDED,
   );

@@ -9,6 +9,8 @@ export interface StockSighting {
   readonly ordersKnownUntilMs: number;
   /** How late the marketplace may list an order. */
   readonly settleMs: number;
+  /** How long an order that was listed late may then go unnoticed. */
+  readonly sweepMs: number;
 }
 
 /** Orders and cancellations move a marketplace's number too, so a difference is drift only once they are ruled out. */
@@ -18,12 +20,14 @@ export function judgeStock({
   suspectedAtMs,
   ordersKnownUntilMs,
   settleMs,
+  sweepMs,
 }: StockSighting): "agrees" | "suspect" | "drift" {
   if (shown === wanted) return "agrees";
   if (wanted === 0) return "drift";
   if (suspectedAtMs === null) return "suspect";
   // Repairing too few puts units on sale, so it also waits for orders that are listed late.
-  return ordersKnownUntilMs >= suspectedAtMs + (shown < wanted ? settleMs : 0) ? "drift" : "suspect";
+  const lateMs = shown < wanted && settleMs > 0 ? settleMs + sweepMs : 0;
+  return ordersKnownUntilMs >= suspectedAtMs + lateMs ? "drift" : "suspect";
 }
 
 export interface Repairs {

@@ -25,6 +25,8 @@ export interface RoundsOptions {
   readonly steps: Readonly<Record<string, Step>> & { readonly news: Step };
   readonly reread: OrderFeed["reread"];
   readonly minIntervalMs: number;
+  /** The rest of the step that finds late orders, in vendor time. */
+  readonly sweepRestMs?: number;
   readonly speed: number;
 }
 
@@ -39,13 +41,20 @@ const cursorSchema = z.object({
 /** A round left for longer than this starts over, as new orders then matter more than its chores. */
 const ABANDONED_MS = 30_000;
 
-export function feedOfSteps({ steps, reread, minIntervalMs, speed }: RoundsOptions): OrderFeed {
+export function feedOfSteps({
+  steps,
+  reread,
+  minIntervalMs,
+  sweepRestMs = 0,
+  speed,
+}: RoundsOptions): OrderFeed {
   /** Steps whose last run threw, the latest last. */
   const failing = new Set<string>();
   let interrupted = false;
 
   return {
     minIntervalMs,
+    sweepMs: sweepRestMs / speed,
     reread,
     async read(query) {
       const nowMs = query.now.getTime();

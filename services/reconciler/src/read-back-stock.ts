@@ -8,7 +8,7 @@ import {
 } from "@shelfsync/delivery";
 import { judgeStock, shownStock } from "@shelfsync/domain";
 import { accountKey } from "@shelfsync/events";
-import type { StockReader } from "@shelfsync/ports";
+import type { OrderFeed, StockReader } from "@shelfsync/ports";
 
 import { recordFindings, type Finding } from "./findings";
 import type { Pace } from "./passes";
@@ -18,12 +18,12 @@ import type { SettledRow } from "./rows-to-read";
 export interface StockSource {
   readonly reader: StockReader;
   readonly maxQuantity: number;
-  readonly takesOrders: boolean;
+  readonly orderFeed: Pick<OrderFeed, "sweepMs"> | undefined;
 }
 
 export async function readBackStock(
   context: AccountContext,
-  { reader, maxQuantity, takesOrders }: StockSource,
+  { reader, maxQuantity, orderFeed }: StockSource,
   rows: readonly SettledRow[],
   pace: Pace,
 ): Promise<void> {
@@ -97,8 +97,9 @@ export async function readBackStock(
       wanted: row.value,
       shown,
       suspectedAtMs: shown === row.observedValue ? (row.differsSince?.getTime() ?? null) : null,
-      ordersKnownUntilMs: takesOrders ? (ordersKnownUntil.get(row.target) ?? -Infinity) : Infinity,
+      ordersKnownUntilMs: orderFeed ? (ordersKnownUntil.get(row.target) ?? -Infinity) : Infinity,
       settleMs: pace.settleMs,
+      sweepMs: orderFeed?.sweepMs ?? 0,
     }),
   );
   if (judged.has("suspect"))

@@ -39,7 +39,7 @@ export async function start(service: Service): Promise<void> {
       const stock = {
         reader: marketplace.stockReader(link),
         maxQuantity: marketplace.stockWriter(link).maxQuantity,
-        takesOrders: marketplace.orderFeed !== undefined,
+        orderFeed: marketplace.orderFeed?.(link),
       };
       const [directory, contentReader] = [marketplace.directory(link), marketplace.contentReader?.(link)];
       // Apart, because their limits differ: a few price calls an hour must not hold up stock.

@@ -43,6 +43,7 @@ export function createOrderFeed(api: Api, speed: number): OrderFeed {
   const pages = new OrderPages(api);
   return feedOfSteps({
     speed,
+    sweepRestMs: SWEEP_REST_MS,
     // Under the time for which a poll lets writes through. A round that finds anything takes two list calls, and waits for their budget.
     minIntervalMs: 4000,
     reread: (items, query) => pages.reread(items, query),

@@ -65,6 +65,7 @@ export function createOrderFeed(api: Api, speed: number): OrderFeed {
 
   return feedOfSteps({
     speed,
+    sweepRestMs: SWEEP_REST_MS,
     minIntervalMs: 2000,
     reread: (items, query) => reread(api, items, query),
     steps: {

@@ -42,6 +42,7 @@ export function createOrderFeed(api: Api, speed: number): OrderFeed {
   const { requests, perMs } = api.limits.marketplace;
   const feed = feedOfSteps({
     speed,
+    sweepRestMs: SWEEP_REST_MS,
     // Ten requests' worth of the budget, of which a quiet round takes two.
     minIntervalMs: Math.ceil((10 * perMs) / requests),
     reread: rereading(api),

@@ -64,6 +64,7 @@ export function createOrderFeed(api: Api): OrderFeed {
 
   return feedOfSteps({
     speed: api.speed,
+    sweepRestMs: SWEEP_REST_MS,
     minIntervalMs: 2000,
     async reread(items, { now }) {
       const wanted = items.filter(hasVendorId).map(({ id, retry }) => ({
