@@ -16,13 +16,14 @@ const APART_MS = 2;
 export async function takeStock(
   { rig }: Round,
   shelf: Omit<Stocktake, "countedAt">,
-  shippedOrders: number,
+  shippedUnits: number,
 ): Promise<Stocktake | undefined> {
-  const stored = await rig.database.rows(
-    "SELECT FROM catalog.order_lines WHERE (tenant_id, sku) = ($1, $2) AND shipped_quantity > 0",
-    [shelf.tenant, shelf.sku],
+  // By units, as Wildberries makes an order of each.
+  const allRead = await rig.database.rows(
+    "SELECT FROM catalog.order_lines WHERE (tenant_id, sku) = ($1, $2) HAVING coalesce(sum(shipped_quantity), 0) >= $3",
+    [shelf.tenant, shelf.sku, shippedUnits],
   );
-  if (stored.length < shippedOrders) return undefined;
+  if (allRead.length === 0) return undefined;
   await sleep(APART_MS);
   const countedAt = new Date().toISOString();
   await sleep(APART_MS);

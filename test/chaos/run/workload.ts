@@ -89,7 +89,7 @@ async function perform(
       const count = await takeStock(
         round,
         { tenant, sku, units: onShelf(round, orders, sku) },
-        shipped.length,
+        sum(shipped.map(({ units }) => units)),
       );
       if (count) stocktakes.set(tenant, count);
       return;
