@@ -6,7 +6,9 @@ const shared = {
     "^@shelfsync/local-stack$": "<rootDir>/deploy/local/src",
     "^@shelfsync/([^/]+)$": [
       "<rootDir>/libs/$1/src",
+      "<rootDir>/libs/delivery/$1/src",
       "<rootDir>/libs/marketplaces/$1/src",
+      "<rootDir>/libs/use-cases/$1/src",
       "<rootDir>/apps/$1/src",
     ],
   },

@@ -32,6 +32,7 @@ function addWorkspace({ name, location, main }) {
 rmSync(target, { recursive: true, force: true });
 const workspaces = JSON.parse(npm("query", ".workspace"));
 workspaces.forEach(addWorkspace);
+copy("libs/delivery/migrations", () => true);
 
 const runByNode = workspaces.filter(({ name }) => name !== CONSOLE).map(({ name }) => `--workspace=${name}`);
 const dependencies = npm("ls", "--all", "--omit=dev", "--parseable", ...runByNode)

@@ -1,6 +1,7 @@
 // The breaker on real Postgres. Each test plays the bridge, and so chooses the pieces in which a change arrives.
+import { runBreaker } from "@shelfsync/breaker";
 import { readSnapshot } from "@shelfsync/catalog";
-import { foldDesired, runBreaker, skuRecords, stockValue } from "@shelfsync/delivery";
+import { foldDesired, skuRecords, stockValue } from "@shelfsync/ledger";
 
 import { api } from "../e2e/support/api";
 import { shelfsync } from "../e2e/support/priced-shop";

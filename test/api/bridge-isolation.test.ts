@@ -1,7 +1,7 @@
 // The bridge on the real database. Its records go into a list, and a test can make one tenant's hang or fail.
 import { randomUUID } from "node:crypto";
 
-import { takePartitions } from "../../libs/delivery/src/ownership";
+import { takePartitions } from "../../libs/delivery/workers/src/ownership";
 import { createDispatcher } from "../../services/cdc-bridge/src/apart";
 import { createPublisher } from "../../services/cdc-bridge/src/emitter";
 import { database, emptyShop } from "../e2e/support/shop";

@@ -1,8 +1,8 @@
 // G5: a shelf is its latest count plus the movements after it, whichever way the count comes in.
 import { randomUUID } from "node:crypto";
 
-import { claimWithStock, selectDue } from "../../libs/delivery/src/ledger/coupling";
-import { takePartitions } from "../../libs/delivery/src/ownership";
+import { claimWithStock, selectDue } from "../../libs/delivery/ledger/src/coupling";
+import { takePartitions } from "../../libs/delivery/workers/src/ownership";
 import { unshippedAt } from "../../services/order-ingest/src/unshipped-at";
 import { runCli, waitFor } from "../stack";
 import { request } from "../e2e/support/api";

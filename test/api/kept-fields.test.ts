@@ -1,5 +1,5 @@
 // The dry run shows the whole of a stock or content write.
-import { foldDesired, hashFields, saveObservations } from "@shelfsync/delivery";
+import { foldDesired, hashFields, saveObservations } from "@shelfsync/ledger";
 
 import { api } from "../e2e/support/api";
 import { database, emptyShop } from "../e2e/support/shop";

@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 import { migrateSchema, openDatabase } from "@shelfsync/catalog";
-import { openPriceMemory } from "@shelfsync/delivery";
 import { ownExtras } from "@shelfsync/domain";
+import { openPriceMemory } from "@shelfsync/ledger";
 
 import { migrateDatabase, MIGRATION_FOLDERS } from "../../apps/cli/src/migrate";
 import { selectUnchecked } from "../../services/price-sync/src/unchecked";

@@ -1,18 +1,12 @@
 // The seller's figures beside a price: in the dry run, in Postgres and in the inbox.
 import { readPriceState } from "@shelfsync/catalog";
-import {
-  foldDesired,
-  openPriceMemory,
-  priceTargets,
-  priceValue,
-  readPrices,
-  savePriceReading,
-} from "@shelfsync/delivery";
+import { readPrices, savePriceReading } from "@shelfsync/lanes";
+import { foldDesired, openPriceMemory, priceTargets, priceValue } from "@shelfsync/ledger";
 import { ozon } from "@shelfsync/ozon";
 import { planWrites } from "@shelfsync/ports";
+import { MARKETPLACES } from "@shelfsync/registry";
 import { wildberries } from "@shelfsync/wildberries";
 
-import { MARKETPLACES } from "../../services/api/src/marketplaces";
 import { api } from "../e2e/support/api";
 import { setPrices, shelfsync } from "../e2e/support/priced-shop";
 import { database, emptyShop } from "../e2e/support/shop";

@@ -2,13 +2,13 @@
 import { randomUUID } from "node:crypto";
 
 import { addCheckedPromotion, readPriceState } from "@shelfsync/catalog";
-import { decideRows, foldDesired, priceTargets, priceValue, selectDue } from "@shelfsync/delivery";
+import { decideRows, foldDesired, priceTargets, priceValue, selectDue } from "@shelfsync/ledger";
+import { MARKETPLACES } from "@shelfsync/registry";
 
-import { claimRows } from "../../libs/delivery/src/ledger/claim";
-import { settleLease } from "../../libs/delivery/src/ledger/settle";
-import { surveyLane } from "../../libs/delivery/src/ledger/survey";
-import { takePartitions } from "../../libs/delivery/src/ownership";
-import { MARKETPLACES } from "../../services/api/src/marketplaces";
+import { claimRows } from "../../libs/delivery/ledger/src/claim";
+import { settleLease } from "../../libs/delivery/ledger/src/settle";
+import { surveyLane } from "../../libs/delivery/ledger/src/survey";
+import { takePartitions } from "../../libs/delivery/workers/src/ownership";
 import { selectUnchecked } from "../../services/price-sync/src/unchecked";
 import { vetPrice } from "../../services/price-sync/src/vet";
 import { api } from "../e2e/support/api";

@@ -1,7 +1,7 @@
+import { MARKETPLACES } from "@shelfsync/registry";
 import { BUYER_MARKER } from "@shelfsync/sandbox";
 
-import { openBudget } from "../../libs/delivery/src/budget/budget";
-import { MARKETPLACES } from "../../services/api/src/marketplaces";
+import { openBudget } from "../../libs/delivery/budgets/src/budget";
 import { isWrite } from "../chaos/checker/vendors";
 import { runCli, stackAddresses, waitFor } from "../stack";
 import { api, request } from "./support/api";

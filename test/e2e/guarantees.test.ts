@@ -2,7 +2,7 @@
 // is never held back, so once it shows, whatever was free to go has gone.
 import { randomUUID } from "node:crypto";
 
-import { saveObservations } from "@shelfsync/delivery";
+import { saveObservations } from "@shelfsync/ledger";
 import { BUYER_MARKER } from "@shelfsync/sandbox";
 
 import { waitFor } from "../stack";

@@ -3,14 +3,14 @@ import { randomUUID } from "node:crypto";
 
 import fc from "fast-check";
 
-import { intervalMs, take } from "../../libs/delivery/src/budget/rule";
-import { takeIfFree } from "../../libs/delivery/src/budget/take-if-free";
-import { claimRows } from "../../libs/delivery/src/ledger/claim";
-import { selectDue } from "../../libs/delivery/src/ledger/coupling";
-import { foldDesired } from "../../libs/delivery/src/ledger/fold";
-import { selectAskable } from "../../libs/delivery/src/ledger/pending";
-import { findExpiredLeases, settleLease } from "../../libs/delivery/src/ledger/settle";
-import { takePartitions } from "../../libs/delivery/src/ownership";
+import { intervalMs, take } from "../../libs/delivery/budgets/src/rule";
+import { takeIfFree } from "../../libs/delivery/budgets/src/take-if-free";
+import { claimRows } from "../../libs/delivery/ledger/src/claim";
+import { selectDue } from "../../libs/delivery/ledger/src/coupling";
+import { foldDesired } from "../../libs/delivery/ledger/src/fold";
+import { selectAskable } from "../../libs/delivery/ledger/src/pending";
+import { findExpiredLeases, settleLease } from "../../libs/delivery/ledger/src/settle";
+import { takePartitions } from "../../libs/delivery/workers/src/ownership";
 import { selectUnchecked } from "../../services/price-sync/src/unchecked";
 import { doubtingStatements } from "../chaos/run/restore-sql";
 import { database, emptyShop } from "./support/shop";

@@ -5,7 +5,7 @@ import { InvalidArgumentError, Option, type Command } from "commander";
 import { z } from "zod";
 
 import { api, withJson } from "./api";
-import { MARKETPLACE_NAMES } from "./marketplaces";
+import { MARKETPLACE_NAMES } from "@shelfsync/registry";
 import { forAccount, pullOffers, type AccountOptions } from "./onboarding";
 import { printJson, printList, printTable } from "./output";
 

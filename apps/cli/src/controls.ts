@@ -8,7 +8,7 @@ import {
   type Control,
   type ControlScope,
 } from "@shelfsync/catalog";
-import { readLeftOnSale, type LeftOnSale } from "@shelfsync/delivery";
+import { readLeftOnSale, type LeftOnSale } from "@shelfsync/ledger";
 import { InputError } from "@shelfsync/runtime";
 import { Option, type Command } from "commander";
 

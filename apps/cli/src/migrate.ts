@@ -7,12 +7,11 @@ import {
   registerMarketplaces,
   type Database,
 } from "@shelfsync/catalog";
-import { DELIVERY_MIGRATIONS } from "@shelfsync/delivery";
 import { provisionTopics, REPLICATION_SLOTS, restartFailedConnectors } from "@shelfsync/events";
 import { createLog, httpUrl, readSettings, sleep } from "@shelfsync/runtime";
 
 import { planConnectors } from "./connectors";
-import { MARKETPLACE_NAMES } from "./marketplaces";
+import { MARKETPLACE_NAMES } from "@shelfsync/registry";
 import { checkout } from "./stack/programs";
 
 const STREAMING_DEADLINE_MS = 120_000;
@@ -20,7 +19,7 @@ const STREAMING_DEADLINE_MS = 120_000;
 /** By schema, in the order that their references need. */
 export const MIGRATION_FOLDERS = {
   catalog: CATALOG_MIGRATIONS,
-  delivery: DELIVERY_MIGRATIONS,
+  delivery: join(checkout, "libs/delivery/migrations"),
   api: join(checkout, "services/api/migrations"),
 };
 

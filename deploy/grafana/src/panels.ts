@@ -37,7 +37,7 @@ export function board(name: string, description: string): dashboard.DashboardBui
       new dashboard.DatasourceVariableBuilder("datasource").label("Data source").type("prometheus"),
     );
 }
-/* eslint-enable */
+/* eslint-enable @typescript-eslint/no-deprecated */
 
 export const row = (title: string): dashboard.RowBuilder => new dashboard.RowBuilder(title);
 

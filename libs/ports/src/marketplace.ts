@@ -50,3 +50,15 @@ export interface HasFeed extends HasCredentials {
   /** Undefined for an account that is written to by calls. */
   offerFeed(connection: Connection): OfferFeed | undefined;
 }
+
+/** All that Shelfsync knows of a marketplace. Its package exports one, and `libs/registry` lists them. */
+export interface Marketplace
+  extends
+    HasDirectory,
+    HasStock,
+    HasPrices,
+    Partial<Omit<HasOrders & HasContent & HasFeed, keyof HasCredentials>> {
+  /** Its folder's name, which is also its name in tables, topics, metrics and the API. */
+  readonly name: string;
+  readonly displayName: string;
+}

@@ -1,19 +1,18 @@
 import { openDatabase, openKeyring } from "@shelfsync/catalog";
-import { readVendorSettings } from "@shelfsync/delivery";
+import { readApiSettings, type Context } from "@shelfsync/context";
 import type { Service } from "@shelfsync/runtime";
+import { readVendorSettings } from "@shelfsync/transport";
 
 import { watchErpConnectors } from "./erp/connectors";
 import { pruneIdempotentRequests } from "./http/idempotency";
-import type { Workspace } from "./http/route";
 import { buildServer } from "./http/server";
 import { watchImports } from "./import/write";
 import { runOnboardingJobs } from "./onboarding/background";
 import { routes } from "./routes";
-import { readApiSettings } from "./settings";
 import { runWebhooks } from "./webhooks/job";
 
-/** Every replica runs each of these until the workspace's signal aborts. */
-const JOBS: readonly ((workspace: Workspace) => Promise<unknown>)[] = [
+/** Every replica runs each of these until the context's signal aborts. */
+const JOBS: readonly ((context: Context) => Promise<unknown>)[] = [
   watchErpConnectors,
   runOnboardingJobs,
   runWebhooks,
@@ -27,11 +26,11 @@ export async function start(service: Service): Promise<void> {
   const database = openDatabase("api");
   const reserve = openDatabase("api", { ...process.env, SHELFSYNC_DATABASE_POOL_SIZE: "3" });
   service.onStop(() => Promise.all([database.close(), reserve.close()]));
-  const workspace = { database, keyring, settings, vendorSettings, log, signal };
-  const jobs = JOBS.map((job) => job(workspace));
+  const context = { database, keyring, settings, vendorSettings, log, signal };
+  const jobs = JOBS.map((job) => job(context));
   service.onStop(() => Promise.all(jobs));
 
-  const server = await buildServer(workspace, reserve, routes);
+  const server = await buildServer(context, reserve, routes);
   await server.listen({ host: settings.host, port: settings.port });
   service.onStop(() => server.close());
 }

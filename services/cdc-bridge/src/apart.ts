@@ -7,11 +7,12 @@ import {
   finishWakeups,
   noteFailingSku,
   readDueWakeups,
+  storableText,
   troublesomeTenants,
   type Database,
 } from "@shelfsync/catalog";
-import { ORDER_CAUSES, storableText, type Fence } from "@shelfsync/delivery";
 import { isKafkaFault, isolateFaults } from "@shelfsync/events";
+import { ORDER_CAUSES, type Fence } from "@shelfsync/ledger";
 import { repeat, type Service } from "@shelfsync/runtime";
 import pLimit from "p-limit";
 

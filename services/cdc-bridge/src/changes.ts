@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 
 import { addWakeups, areVisible, type Database, type SkuKey, type Sql } from "@shelfsync/catalog";
-import { ORDER_CAUSES, type Fence } from "@shelfsync/delivery";
 import { orUndecodable } from "@shelfsync/events";
+import { ORDER_CAUSES, type Fence } from "@shelfsync/ledger";
 import { backoffMs, sleep } from "@shelfsync/runtime";
 import { z } from "zod";
 

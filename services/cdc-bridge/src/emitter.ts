@@ -1,5 +1,3 @@
-import { amazon } from "@shelfsync/amazon";
-import { bol } from "@shelfsync/bol";
 import {
   addWakeups,
   readSnapshot,
@@ -9,36 +7,24 @@ import {
   type FullSnapshot,
   type Sql,
 } from "@shelfsync/catalog";
+import { topics, type Bus, type DesiredRecord } from "@shelfsync/events";
 import {
   accountRecords,
-  holdsAll,
   listingState,
   priceTargets,
   skuRecords,
   type Fence,
   type Look,
   type SkuRecords,
-} from "@shelfsync/delivery";
-import { topics, type Bus, type DesiredRecord } from "@shelfsync/events";
-import { marktplaats } from "@shelfsync/marktplaats";
-import { ozon } from "@shelfsync/ozon";
-import type { HasContent, HasOrders, HasPrices } from "@shelfsync/ports";
+} from "@shelfsync/ledger";
+import { MARKETPLACES, MARKETPLACES_WITH_CONTENT } from "@shelfsync/registry";
 import { inSpan, meter } from "@shelfsync/runtime";
-import { wildberries } from "@shelfsync/wildberries";
-import { yandexMarket } from "@shelfsync/yandex-market";
+import { holdsAll } from "@shelfsync/workers";
 
 import { inChangeTraces } from "./change-traces";
 import { splitStock } from "./shares/split";
 
-const marketplaces: Record<string, HasPrices & Partial<HasContent & HasOrders>> = {
-  ozon,
-  wildberries,
-  "yandex-market": yandexMarket,
-  bol,
-  amazon,
-  marktplaats,
-};
-const WITH_CONTENT = Object.keys(marketplaces).filter((name) => marketplaces[name]?.renderContent);
+const WITH_CONTENT = Object.keys(MARKETPLACES_WITH_CONTENT);
 
 export interface BridgeLook extends Look {
   /** False after a change that can only have moved stock. */
@@ -85,7 +71,7 @@ export async function createPublisher(database: Database, bus: Pick<Bus, "publis
       await publishStock(trace(stock));
       await publishPrices(
         trace(
-          stamped(snapshot, looks, priceTargets(snapshot.prices, marketplaces), (target) => target.askedSku),
+          stamped(snapshot, looks, priceTargets(snapshot.prices, MARKETPLACES), (target) => target.askedSku),
         ),
       );
       await publishListings(
@@ -133,7 +119,7 @@ async function readState(
   );
   const toSplit = looks.filter((look) => splitting.has(look.tenantId));
   if (toSplit.length === 0) return { snapshot, inventory, stock };
-  const split = await splitStock(sql, toSplit, (name) => marketplaces[name]?.orderFeed !== undefined);
+  const split = await splitStock(sql, toSplit, (name) => MARKETPLACES[name]?.orderFeed !== undefined);
   return {
     snapshot,
     inventory,

@@ -1,13 +1,10 @@
+import { pruneBreakerMoves } from "@shelfsync/breaker";
 import { dropLostSlots, pruneDismissedItems, pruneTable, type Sql } from "@shelfsync/catalog";
-import {
-  observeSetAside,
-  pruneBreakerMoves,
-  prunePastPrices,
-  pruneUnreadableReplies,
-  pruneVendorCache,
-} from "@shelfsync/delivery";
 import { REPLICATION_SLOTS, restartFailedConnectors } from "@shelfsync/events";
+import { prunePastPrices } from "@shelfsync/ledger";
 import { httpUrl, positiveInteger, readSettings, repeat, type Service } from "@shelfsync/runtime";
+import { pruneUnreadableReplies, pruneVendorCache } from "@shelfsync/transport";
+import { observeSetAside } from "@shelfsync/workers";
 
 import { observeStream } from "./stream-gauges";
 

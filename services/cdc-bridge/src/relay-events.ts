@@ -2,7 +2,6 @@
 // them into Avro on the public topics, in a consumer group of its own so that it never delays stock.
 
 import type { Sql } from "@shelfsync/catalog";
-import { setAside } from "@shelfsync/delivery";
 import {
   CDC_EVENTS_TOPIC,
   orUndecodable,
@@ -13,6 +12,7 @@ import {
   type OrderEventRecord,
 } from "@shelfsync/events";
 import type { Service } from "@shelfsync/runtime";
+import { setAside } from "@shelfsync/workers";
 import { z } from "zod";
 
 import { wholeRow, type StreamedRow } from "./whole-event";

@@ -1,7 +1,7 @@
 import { openPreparedDatabase } from "@shelfsync/catalog";
-import { consumeAsOwner, type Ownership } from "@shelfsync/delivery";
 import { CDC_CATALOG_TOPIC, openBus } from "@shelfsync/events";
 import { Alarm, coalesce, type Service } from "@shelfsync/runtime";
+import { consumeAsOwner, type Ownership } from "@shelfsync/workers";
 
 import { createDispatcher } from "./apart";
 import { decodeChange, handleChanges, type Change, type PartitionChanges } from "./changes";

@@ -5,9 +5,9 @@ import {
   type Database,
   type Wakeup,
 } from "@shelfsync/catalog";
-import type { Ownership } from "@shelfsync/delivery";
 import type { Bus } from "@shelfsync/events";
 import { repeat, type Alarm, type Service } from "@shelfsync/runtime";
+import type { Ownership } from "@shelfsync/workers";
 
 import type { Dispatcher } from "./apart";
 import { STOCK_ONLY_REASON } from "./changes";

@@ -8,9 +8,9 @@ import {
   type ErpSource,
   type Sql,
 } from "@shelfsync/catalog";
-import { setAside } from "@shelfsync/delivery";
 import { erpGroup, erpTopic, type StreamReader, type StreamRecord } from "@shelfsync/events";
 import type { Log } from "@shelfsync/runtime";
+import { setAside } from "@shelfsync/workers";
 import { z } from "zod";
 
 import { decodeRecord, type StreamEvent } from "./decode";

@@ -1,22 +1,19 @@
 import type { Sql } from "@shelfsync/catalog";
+import { readContent, toContentWrite, type ContentSighting, type LanePolicy } from "@shelfsync/lanes";
 import {
   decideRows,
   DIRTY_IN_LANE,
   DUE_COLUMNS,
   laneValues,
-  readContent,
   selectDue,
-  toContentWrite,
-  type AccountContext,
   type ContentDetail,
-  type ContentSighting,
   type Coupling,
   type Decision,
   type DueRow,
   type LaneKey,
-  type LanePolicy,
-} from "@shelfsync/delivery";
+} from "@shelfsync/ledger";
 import type { ContentReader, ContentWrite, ContentWriter } from "@shelfsync/ports";
+import type { AccountContext } from "@shelfsync/workers";
 
 interface ChangedContent extends DueRow {
   readonly detail: ContentDetail;

@@ -1,6 +1,8 @@
 import type { AccountKey, Sql } from "@shelfsync/catalog";
-import { PERMISSION_MS, type AccountContext, type VendorLink } from "@shelfsync/delivery";
+import { PERMISSION_MS } from "@shelfsync/lanes";
 import type { Send } from "@shelfsync/ports";
+import type { VendorLink } from "@shelfsync/transport";
+import type { AccountContext } from "@shelfsync/workers";
 
 /** G11, for a write that has no ledger row: content is live, and no control covers the account. */
 export async function mayWrite(sql: Sql, { tenantId, account }: AccountKey): Promise<boolean> {

@@ -6,20 +6,14 @@ import {
   postponePublication,
   readDuePublication,
   readUnlistedPricing,
+  storableText,
   type DuePublication,
 } from "@shelfsync/catalog";
-import {
-  addAuditEntries,
-  assertFence,
-  priceOn,
-  reportEntries,
-  storableText,
-  type AccountContext,
-  type AuditEntry,
-  type VendorLink,
-} from "@shelfsync/delivery";
+import { addAuditEntries, priceOn, reportEntries, type AuditEntry } from "@shelfsync/ledger";
 import { VendorError, type HasContent, type HasPrices, type Problem, type Publisher } from "@shelfsync/ports";
 import { backoffMs, repeat } from "@shelfsync/runtime";
+import type { VendorLink } from "@shelfsync/transport";
+import { assertFence, type AccountContext } from "@shelfsync/workers";
 
 import { mayWrite, permittedSend } from "./permitted-send";
 

@@ -1,41 +1,32 @@
-import { amazon } from "@shelfsync/amazon";
-import { bol } from "@shelfsync/bol";
 import { LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL } from "@shelfsync/catalog";
+import { topics } from "@shelfsync/events";
+import { runLane } from "@shelfsync/lanes";
 import {
   contentValue,
   couplingOf,
   foldDesired,
   observeBacklog,
   readOrderFreshnessMs,
-  runLane,
-  serveAccounts,
-} from "@shelfsync/delivery";
-import { topics } from "@shelfsync/events";
-import { marktplaats } from "@shelfsync/marktplaats";
-import type { HasContent, HasFeed, HasOrders, HasPrices } from "@shelfsync/ports";
+} from "@shelfsync/ledger";
+import { MARKETPLACES_WITH_CONTENT } from "@shelfsync/registry";
 import { readHttpSettings, type Service } from "@shelfsync/runtime";
+import { serveAccounts } from "@shelfsync/workers";
 
 import { contentPolicy } from "./content-policy";
 import { serveFeeds } from "./feed/server";
 import { tendFeed } from "./feed/tend";
 import { keepPublishing } from "./publish";
 
-const marketplaces: Record<string, HasContent & HasPrices & Partial<HasOrders & HasFeed>> = {
-  amazon,
-  bol,
-  marktplaats,
-};
-
 export async function start(service: Service): Promise<void> {
   const [orderFreshnessMs, feedSettings] = [readOrderFreshnessMs(), readHttpSettings()];
   const database = await serveAccounts(service, {
     name: "listing-sync",
     topic: topics.desiredListings,
-    marketplaces,
+    marketplaces: MARKETPLACES_WITH_CONTENT,
     wakeChannels: [LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL],
     async consume(sql, records) {
       for (const [name, ofMarketplace] of Map.groupBy(records, (record) => record.marketplace)) {
-        const render = marketplaces[name]?.renderContent;
+        const render = MARKETPLACES_WITH_CONTENT[name]?.renderContent;
         if (render)
           await foldDesired(sql, "content", ofMarketplace, (record) => contentValue(record, render));
       }
@@ -53,6 +44,6 @@ export async function start(service: Service): Promise<void> {
       ]);
     },
   });
-  await serveFeeds(service, database, marketplaces, feedSettings);
+  await serveFeeds(service, database, MARKETPLACES_WITH_CONTENT, feedSettings);
   observeBacklog(database, "content");
 }

@@ -19,9 +19,9 @@ import {
   type OrderChange,
   type OrderSnapshot,
 } from "@shelfsync/domain";
-import { AccountFaults, assertFence, type AccountContext } from "@shelfsync/delivery";
 import { VendorError, type OrderFeed, type OrderPage, type OrderQuery, type Orders } from "@shelfsync/ports";
 import { inSpan, meter, repeat, SECONDS_BUCKETS, sleep, spreadMs } from "@shelfsync/runtime";
+import { AccountFaults, assertFence, type AccountContext } from "@shelfsync/workers";
 
 import { storableOrders } from "./storable";
 import { unshippedAt } from "./unshipped-at";

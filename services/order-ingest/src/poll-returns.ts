@@ -5,9 +5,9 @@ import {
   saveReturns,
   takeDueUnclearItems,
 } from "@shelfsync/catalog";
-import { AccountFaults, assertFence, type AccountContext } from "@shelfsync/delivery";
 import type { ReturnFeed } from "@shelfsync/ports";
 import { repeat } from "@shelfsync/runtime";
+import { AccountFaults, assertFence, type AccountContext } from "@shelfsync/workers";
 
 import { storableReturns } from "./storable";
 

@@ -1,26 +1,13 @@
-import { amazon } from "@shelfsync/amazon";
-import { bol } from "@shelfsync/bol";
 import { POLL_WANTED_CHANNEL } from "@shelfsync/catalog";
-import { serveAccounts } from "@shelfsync/delivery";
 import { topics } from "@shelfsync/events";
-import { ozon } from "@shelfsync/ozon";
-import type { HasOrders } from "@shelfsync/ports";
+import { MARKETPLACES_WITH_ORDERS } from "@shelfsync/registry";
 import { positiveInteger, readSettings, type Service } from "@shelfsync/runtime";
-import { wildberries } from "@shelfsync/wildberries";
-import { yandexMarket } from "@shelfsync/yandex-market";
+import { serveAccounts } from "@shelfsync/workers";
 
 import { watchAttention } from "./attention";
 import { observeOrderLag } from "./order-lag";
 import { pollOrders } from "./poll-orders";
 import { pollReturns } from "./poll-returns";
-
-const marketplaces: Record<string, HasOrders> = {
-  ozon,
-  wildberries,
-  "yandex-market": yandexMarket,
-  bol,
-  amazon,
-};
 
 export async function start(service: Service): Promise<void> {
   const settings = readSettings({
@@ -34,7 +21,7 @@ export async function start(service: Service): Promise<void> {
   const database = await serveAccounts(service, {
     name: "order-ingest",
     topic: topics.accounts,
-    marketplaces,
+    marketplaces: MARKETPLACES_WITH_ORDERS,
     wakeChannels: [POLL_WANTED_CHANNEL],
     async work(context, marketplace) {
       const link = context.link("orders");
@@ -43,5 +30,5 @@ export async function start(service: Service): Promise<void> {
     },
   });
   watchAttention(database);
-  observeOrderLag(database, Object.keys(marketplaces));
+  observeOrderLag(database, Object.keys(MARKETPLACES_WITH_ORDERS));
 }

@@ -1,7 +1,6 @@
 // Postgres refuses a whole page for one value that it cannot hold, so such an item is set apart first. Pure.
 
-import type { Clarity } from "@shelfsync/catalog";
-import { storableText } from "@shelfsync/delivery";
+import { storableText, type Clarity } from "@shelfsync/catalog";
 import type { OrderSnapshot, ReturnSnapshot, UnclearItem } from "@shelfsync/domain";
 import type { Orders, ReturnPage } from "@shelfsync/ports";
 

@@ -1,16 +1,8 @@
-import {
-  decideRows,
-  readPrices,
-  runBreaker,
-  savePriceReading,
-  selectDue,
-  type AccountContext,
-  type Coupling,
-  type DueRow,
-  type LanePolicy,
-  type PriceDetail,
-} from "@shelfsync/delivery";
+import { runBreaker } from "@shelfsync/breaker";
+import { readPrices, savePriceReading, type LanePolicy } from "@shelfsync/lanes";
+import { decideRows, selectDue, type Coupling, type DueRow, type PriceDetail } from "@shelfsync/ledger";
 import type { PriceReader, PriceRules, PriceWrite, PriceWriter } from "@shelfsync/ports";
+import type { AccountContext } from "@shelfsync/workers";
 
 import { selectUnchecked } from "./unchecked";
 import { vetPrice } from "./vet";

@@ -1,40 +1,19 @@
-import { amazon } from "@shelfsync/amazon";
-import { bol } from "@shelfsync/bol";
 import { LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL } from "@shelfsync/catalog";
-import {
-  couplingOf,
-  foldDesired,
-  observeBacklog,
-  priceValue,
-  readOrderFreshnessMs,
-  runLane,
-  serveAccounts,
-} from "@shelfsync/delivery";
 import { topics } from "@shelfsync/events";
-import { marktplaats } from "@shelfsync/marktplaats";
-import { ozon } from "@shelfsync/ozon";
-import type { HasOrders, HasPrices } from "@shelfsync/ports";
+import { runLane } from "@shelfsync/lanes";
+import { couplingOf, foldDesired, observeBacklog, priceValue, readOrderFreshnessMs } from "@shelfsync/ledger";
+import { MARKETPLACES } from "@shelfsync/registry";
 import type { Service } from "@shelfsync/runtime";
-import { wildberries } from "@shelfsync/wildberries";
-import { yandexMarket } from "@shelfsync/yandex-market";
+import { serveAccounts } from "@shelfsync/workers";
 
 import { pricePolicy } from "./price-policy";
-
-const marketplaces: Record<string, HasPrices & Partial<HasOrders>> = {
-  ozon,
-  wildberries,
-  "yandex-market": yandexMarket,
-  bol,
-  amazon,
-  marktplaats,
-};
 
 export async function start(service: Service): Promise<void> {
   const orderFreshnessMs = readOrderFreshnessMs();
   const database = await serveAccounts(service, {
     name: "price-sync",
     topic: topics.desiredPrices,
-    marketplaces,
+    marketplaces: MARKETPLACES,
     wakeChannels: [LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL],
     consume: (sql, records) => foldDesired(sql, "price", records, priceValue),
     work(context, marketplace) {

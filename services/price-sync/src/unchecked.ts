@@ -1,4 +1,5 @@
 import type { Sql } from "@shelfsync/catalog";
+import type { ObservedPrice, StepPrice } from "@shelfsync/domain";
 import {
   DUE_COLUMNS,
   laneValues,
@@ -8,8 +9,7 @@ import {
   type DueRow,
   type LaneKey,
   type PriceDetail,
-} from "@shelfsync/delivery";
-import type { ObservedPrice, StepPrice } from "@shelfsync/domain";
+} from "@shelfsync/ledger";
 
 export interface UncheckedPrice extends DueRow {
   readonly detail: PriceDetail;

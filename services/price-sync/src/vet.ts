@@ -1,5 +1,5 @@
-import type { Decision } from "@shelfsync/delivery";
 import { checkPrice } from "@shelfsync/domain";
+import type { Decision } from "@shelfsync/ledger";
 
 import type { UncheckedPrice } from "./unchecked";
 

@@ -19,11 +19,11 @@ import {
   skuRecords,
   stockValue,
   withShares,
-  type AccountContext,
   type LedgerKind,
-} from "@shelfsync/delivery";
+} from "@shelfsync/ledger";
 import type { HasContent, HasPrices } from "@shelfsync/ports";
 import { sleep } from "@shelfsync/runtime";
+import type { AccountContext } from "@shelfsync/workers";
 
 import { recordFindings } from "./findings";
 import type { Pace } from "./passes";

@@ -1,13 +1,7 @@
-import type { Sql } from "@shelfsync/catalog";
-import {
-  addAuditEntries,
-  assertFence,
-  storableText,
-  type AccountContext,
-  type AuditEntry,
-  type LedgerKind,
-} from "@shelfsync/delivery";
+import { storableText, type Sql } from "@shelfsync/catalog";
+import { addAuditEntries, type AuditEntry, type LedgerKind } from "@shelfsync/ledger";
 import { meter } from "@shelfsync/runtime";
+import { assertFence, type AccountContext } from "@shelfsync/workers";
 
 export interface Finding extends Pick<
   AuditEntry,

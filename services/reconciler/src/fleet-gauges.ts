@@ -1,5 +1,5 @@
+import { observeBudgets } from "@shelfsync/budgets";
 import type { Sql } from "@shelfsync/catalog";
-import { observeBudgets } from "@shelfsync/delivery";
 import { observeGauges, type Sample } from "@shelfsync/runtime";
 
 /** What no one service's work accounts for. Every replica reports the same figures. */

@@ -1,6 +1,7 @@
 import { only, type AccountKey, type Sql } from "@shelfsync/catalog";
-import { AccountFaults, type AccountContext, type LedgerKind } from "@shelfsync/delivery";
+import type { LedgerKind } from "@shelfsync/ledger";
 import { repeat, spreadMs } from "@shelfsync/runtime";
+import { AccountFaults, type AccountContext } from "@shelfsync/workers";
 
 import { takeBatch, type DueTarget } from "./batches";
 import { readSettledRows, searchDueTargets, type SettledRow } from "./rows-to-read";

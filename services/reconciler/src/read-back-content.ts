@@ -1,5 +1,6 @@
-import { readContent, type AccountContext } from "@shelfsync/delivery";
+import { readContent } from "@shelfsync/lanes";
 import { chunks, type ContentReader } from "@shelfsync/ports";
+import type { AccountContext } from "@shelfsync/workers";
 
 import { recordFindings, type Finding } from "./findings";
 import type { SettledRow } from "./rows-to-read";

@@ -1,13 +1,8 @@
-import {
-  decideRows,
-  readPrices,
-  savePriceReading,
-  type AccountContext,
-  type Decision,
-  type PriceDetail,
-} from "@shelfsync/delivery";
 import { formatPrice, showsOurPart } from "@shelfsync/domain";
+import { readPrices, savePriceReading } from "@shelfsync/lanes";
+import { decideRows, type Decision, type PriceDetail } from "@shelfsync/ledger";
 import type { PriceReader, PriceRules } from "@shelfsync/ports";
+import type { AccountContext } from "@shelfsync/workers";
 
 import { recordFindings, type Finding } from "./findings";
 import type { Pace } from "./passes";

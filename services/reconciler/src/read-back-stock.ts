@@ -1,14 +1,10 @@
 import { databaseNow, POLL_WANTED_CHANNEL, type AccountKey, type Sql } from "@shelfsync/catalog";
-import {
-  reflectsOrders,
-  reportUnreadableCounts,
-  saveObservations,
-  type AccountContext,
-  type StockDetail,
-} from "@shelfsync/delivery";
 import { judgeStock, shownStock } from "@shelfsync/domain";
 import { accountKey } from "@shelfsync/events";
+import { reflectsOrders, saveObservations, type StockDetail } from "@shelfsync/ledger";
 import type { OrderFeed, StockReader } from "@shelfsync/ports";
+import { reportUnreadableCounts } from "@shelfsync/transport";
+import type { AccountContext } from "@shelfsync/workers";
 
 import { recordFindings, type Finding } from "./findings";
 import type { Pace } from "./passes";

@@ -1,8 +1,8 @@
 // A target that our writes no longer reach counts against split stock for what it may still show. Only a reading ends that.
 
 import { addWakeups, type AccountKey, type Sql } from "@shelfsync/catalog";
-import type { AccountContext } from "@shelfsync/delivery";
 import type { StockReader, StockTarget } from "@shelfsync/ports";
+import type { AccountContext } from "@shelfsync/workers";
 
 const STRANDED = `(l.kind, l.tenant_id, l.account) = ('stock', $1, $2) AND l.shown_at_most > 0 AND l.lease_id IS NULL
   AND (l.mode <> 'live' OR (l.dirty_since IS NOT NULL AND l.status = 'rejected')) AND (l.resend_after > now()) IS NOT TRUE`;

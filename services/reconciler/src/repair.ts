@@ -2,15 +2,9 @@
 // repair goes through the same lane, order gate and guards as any other change.
 
 import { addWakeups, type Sql } from "@shelfsync/catalog";
-import {
-  isRowOf,
-  laneValues,
-  lockingRows,
-  type AccountContext,
-  type LaneKey,
-  type LedgerKind,
-} from "@shelfsync/delivery";
 import { planRepair } from "@shelfsync/domain";
+import { isRowOf, laneValues, lockingRows, type LaneKey, type LedgerKind } from "@shelfsync/ledger";
+import type { AccountContext } from "@shelfsync/workers";
 
 import { recordFindings, type Finding } from "./findings";
 import type { Pace } from "./passes";

@@ -1,5 +1,5 @@
 import type { Sql } from "@shelfsync/catalog";
-import { DUE_COLUMNS, laneValues, type DueRow, type LaneKey } from "@shelfsync/delivery";
+import { DUE_COLUMNS, laneValues, type DueRow, type LaneKey } from "@shelfsync/ledger";
 
 import { BATCH, RISKIEST, type DueTarget } from "./batches";
 import type { Pace } from "./passes";

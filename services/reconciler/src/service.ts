@@ -1,13 +1,7 @@
-import { amazon } from "@shelfsync/amazon";
-import { bol } from "@shelfsync/bol";
-import { serveAccounts } from "@shelfsync/delivery";
 import { topics } from "@shelfsync/events";
-import { marktplaats } from "@shelfsync/marktplaats";
-import { ozon } from "@shelfsync/ozon";
-import type { HasContent, HasDirectory, HasOrders, HasPrices, HasStock } from "@shelfsync/ports";
+import { MARKETPLACES } from "@shelfsync/registry";
 import type { Service } from "@shelfsync/runtime";
-import { wildberries } from "@shelfsync/wildberries";
-import { yandexMarket } from "@shelfsync/yandex-market";
+import { serveAccounts } from "@shelfsync/workers";
 
 import { compareCatalog } from "./compare-catalog";
 import { startDriftCounts } from "./findings";
@@ -19,20 +13,11 @@ import { readBackStock } from "./read-back-stock";
 import { readBackStranded } from "./read-back-stranded";
 import { findUnknownOffers } from "./unknown-offers";
 
-const marketplaces: Record<string, HasDirectory & HasStock & HasPrices & Partial<HasOrders & HasContent>> = {
-  ozon,
-  wildberries,
-  "yandex-market": yandexMarket,
-  bol,
-  amazon,
-  marktplaats,
-};
-
 export async function start(service: Service): Promise<void> {
   const database = await serveAccounts(service, {
     name: "reconciler",
     topic: topics.accounts,
-    marketplaces,
+    marketplaces: MARKETPLACES,
     async work(context, marketplace) {
       startDriftCounts(context.account.marketplace);
       const link = context.link("read-back");

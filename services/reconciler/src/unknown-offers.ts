@@ -1,6 +1,6 @@
 import { databaseNow, type AccountKey, type Sql } from "@shelfsync/catalog";
-import type { AccountContext } from "@shelfsync/delivery";
 import type { AccountDirectory, Offer } from "@shelfsync/ports";
+import type { AccountContext } from "@shelfsync/workers";
 
 import { recordFindings } from "./findings";
 

@@ -1,16 +1,9 @@
 // For a marketplace that takes no orders, and so never moves its own number.
 
 import type { Sql } from "@shelfsync/catalog";
-import {
-  decideRows,
-  DUE_COLUMNS,
-  laneValues,
-  selectDue,
-  type AccountContext,
-  type DueRow,
-  type LaneKey,
-} from "@shelfsync/delivery";
+import { decideRows, DUE_COLUMNS, laneValues, selectDue, type DueRow, type LaneKey } from "@shelfsync/ledger";
 import type { StockWriter } from "@shelfsync/ports";
+import type { AccountContext } from "@shelfsync/workers";
 
 import { READY, type OrderGate } from "./order-gate";
 

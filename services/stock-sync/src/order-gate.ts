@@ -1,7 +1,7 @@
 // G4. Any figure but zero can put sold units back on sale. A gate says when such a figure may go, which
 // depends on how quickly the marketplace tells of its orders.
 
-import { permitted, READY_AT, SENDABLE_IN_LANE, type DueRow, type StockDetail } from "@shelfsync/delivery";
+import { permitted, READY_AT, SENDABLE_IN_LANE, type DueRow, type StockDetail } from "@shelfsync/ledger";
 import type { StockTarget } from "@shelfsync/ports";
 
 export interface GateSettings {

@@ -13,11 +13,11 @@ import {
   MOST_URGENT_FIRST,
   READY_AT,
   reflectsOrders,
-  type AccountContext,
   type DueRow,
   type LaneKey,
-} from "@shelfsync/delivery";
+} from "@shelfsync/ledger";
 import { VendorError, type LiveStock, type StockReader } from "@shelfsync/ports";
+import type { AccountContext } from "@shelfsync/workers";
 
 import { OVERDUE_FALL, READY, toTarget, type GateSettings, type OrderGate } from "./order-gate";
 

@@ -3,8 +3,8 @@
 // one waits until the live quantity has stood still since a time that the known orders cover.
 
 import { databaseNow, type Sql } from "@shelfsync/catalog";
+import { shownStock } from "@shelfsync/domain";
 import {
-  AccountFaults,
   BACKLOG,
   decideRows,
   DUE_COLUMNS,
@@ -13,16 +13,15 @@ import {
   OBSERVED_IS_NEWER,
   READY_AT,
   reflectsOrders,
-  reportUnreadableCounts,
   saveObservations,
-  type AccountContext,
   type Decision,
   type DueRow,
   type LaneKey,
-} from "@shelfsync/delivery";
-import { shownStock } from "@shelfsync/domain";
+} from "@shelfsync/ledger";
 import type { StockReader, StockWriter } from "@shelfsync/ports";
 import { Alarm, repeat, sleep } from "@shelfsync/runtime";
+import { reportUnreadableCounts } from "@shelfsync/transport";
+import { AccountFaults, type AccountContext } from "@shelfsync/workers";
 
 import { OVERDUE_FALL, READY, toTarget, type GateSettings, type OrderGate } from "./order-gate";
 

@@ -1,36 +1,21 @@
-import { amazon } from "@shelfsync/amazon";
-import { bol } from "@shelfsync/bol";
 import { LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL } from "@shelfsync/catalog";
+import { topics } from "@shelfsync/events";
+import { runLane } from "@shelfsync/lanes";
 import {
   foldDesired,
   observeBacklog,
   ORDER_CAUSES,
   readOrderFreshnessMs,
-  runLane,
-  serveAccounts,
   stockValue,
-} from "@shelfsync/delivery";
-import { topics } from "@shelfsync/events";
-import { marktplaats } from "@shelfsync/marktplaats";
-import { ozon } from "@shelfsync/ozon";
-import type { HasOrders, HasStock } from "@shelfsync/ports";
+} from "@shelfsync/ledger";
+import { MARKETPLACES } from "@shelfsync/registry";
 import { positiveInteger, readSettings, type Service } from "@shelfsync/runtime";
-import { wildberries } from "@shelfsync/wildberries";
-import { yandexMarket } from "@shelfsync/yandex-market";
+import { serveAccounts } from "@shelfsync/workers";
 
 import { openGate } from "./open-gate";
 import { polledGate } from "./polled-gate";
 import { readBackGate } from "./read-back-gate";
 import { stockPolicy } from "./stock-policy";
-
-const marketplaces: Record<string, HasStock & Partial<HasOrders>> = {
-  ozon,
-  wildberries,
-  "yandex-market": yandexMarket,
-  bol,
-  amazon,
-  marktplaats,
-};
 
 export async function start(service: Service): Promise<void> {
   const { SHELFSYNC_FALL_DEADLINE_MS } = readSettings({
@@ -40,7 +25,7 @@ export async function start(service: Service): Promise<void> {
   const database = await serveAccounts(service, {
     name: "stock-sync",
     topic: topics.desiredStock,
-    marketplaces,
+    marketplaces: MARKETPLACES,
     wakeChannels: [LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL],
     consume: (sql, records) => foldDesired(sql, "stock", records, stockValue),
     isUrgent: (record) => record.quantity === 0 || ORDER_CAUSES.has(record.cause),

@@ -1,5 +1,7 @@
-import { runBreaker, type AccountContext, type LanePolicy } from "@shelfsync/delivery";
+import { runBreaker } from "@shelfsync/breaker";
+import type { LanePolicy } from "@shelfsync/lanes";
 import type { StockWrite, StockWriter } from "@shelfsync/ports";
+import type { AccountContext } from "@shelfsync/workers";
 
 import { toTarget, type OrderGate } from "./order-gate";
 

@@ -3,7 +3,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 
 import { readSnapshot } from "@shelfsync/catalog";
-import { foldDesired, skuRecords, stockValue } from "@shelfsync/delivery";
+import { foldDesired, skuRecords, stockValue } from "@shelfsync/ledger";
 
 /** One per core, each with sellers of its own, so that they never wait for each other. */
 const WORKERS = 2;

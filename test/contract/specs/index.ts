@@ -1,10 +1,9 @@
 // Checks recorded calls against the vendors' OpenAPI documents, which are not ours to ship.
 import { join } from "node:path";
 
-import { loadOperations, type Operation, pathParameters, resolve, vendors } from "./documents";
+import { loadOperations, pathParameters, resolve, vendors, type Operation } from "./documents";
 import { schemaViolations, toJsonSchema } from "./schemas";
-import type { Json } from "./vendor";
-import type { Vendor } from "./vendor";
+import type { Json, Vendor } from "./vendor";
 
 /** An entry of the sandbox's call log fits. */
 export interface RecordedCall {

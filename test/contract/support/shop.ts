@@ -3,7 +3,7 @@
 import type { Connection, Grant, Limit, StockWrite, StockWriter, Verdict } from "@shelfsync/ports";
 import { startSandbox } from "@shelfsync/sandbox";
 
-import { createTransport } from "../../../libs/delivery/src/transport";
+import { createTransport } from "../../../libs/delivery/transport/src/transport";
 import { specsAvailable, specViolations } from "../specs";
 import { memoryOfPrices } from "./price-memory";
 

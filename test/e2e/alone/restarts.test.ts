@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 
-import { assertFence, takePartitions } from "@shelfsync/delivery";
+import { assertFence, takePartitions } from "@shelfsync/workers";
 
 import { waitFor } from "../../stack";
 import { charges, pricedShop, shelfsync } from "../support/priced-shop";

@@ -1,6 +1,6 @@
 import { lockOrderBook, readStockState, saveOrderPlan, saveReturns } from "@shelfsync/catalog";
-import { foldDesired, skuRecords, stockValue } from "@shelfsync/delivery";
 import { planOrders } from "@shelfsync/domain";
+import { foldDesired, skuRecords, stockValue } from "@shelfsync/ledger";
 
 import { api } from "./api";
 import { database, emptyShop } from "./shop";

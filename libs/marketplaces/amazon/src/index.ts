@@ -1,11 +1,4 @@
-import {
-  environmentField,
-  type HasContent,
-  type HasDirectory,
-  type HasOrders,
-  type HasPrices,
-  type HasStock,
-} from "@shelfsync/ports";
+import { environmentField, type Marketplace } from "@shelfsync/ports";
 
 import { createApi } from "./api";
 import { consent } from "./consent";
@@ -21,6 +14,8 @@ import { createStockReader, createStockWriter } from "./stock";
 import { countryOf, STORES } from "./stores";
 
 export const amazon = {
+  name: "amazon",
+  displayName: "Amazon",
   publicCredentialFields: ["sellerId", "marketplaceId", "clientId", "environment"],
   credentialFields: [
     { name: "sellerId", label: "Merchant token" },
@@ -48,4 +43,4 @@ export const amazon = {
   contentWriter: (connection) => createContentWriter(createApi(connection)),
   contentReader: (connection) => createContentReader(createApi(connection)),
   publisher: (connection) => createPublisher(createApi(connection)),
-} satisfies HasDirectory & HasStock & HasOrders & HasPrices & HasContent;
+} satisfies Marketplace;

@@ -1,11 +1,4 @@
-import {
-  environmentField,
-  type HasContent,
-  type HasDirectory,
-  type HasOrders,
-  type HasPrices,
-  type HasStock,
-} from "@shelfsync/ports";
+import { environmentField, type Marketplace } from "@shelfsync/ports";
 
 import { createApi } from "./api";
 import { createContentReader } from "./content-reader";
@@ -23,6 +16,8 @@ import { createStockReader } from "./stock-reader";
 import { createStockWriter } from "./stock-writer";
 
 export const bol = {
+  name: "bol",
+  displayName: "bol",
   publicCredentialFields: ["clientId", "environment"],
   credentialFields: [
     { name: "clientId", label: "Client ID" },
@@ -43,4 +38,4 @@ export const bol = {
   contentWriter: (connection) => createContentWriter(createApi(connection)),
   contentReader: (connection) => createContentReader(createApi(connection)),
   publisher: (connection) => createPublisher(createApi(connection)),
-} satisfies HasDirectory & HasStock & HasOrders & HasPrices & HasContent;
+} satisfies Marketplace;

@@ -1,12 +1,4 @@
-import {
-  type Connection,
-  environmentField,
-  type HasContent,
-  type HasDirectory,
-  type HasFeed,
-  type HasPrices,
-  type HasStock,
-} from "@shelfsync/ports";
+import { type Connection, environmentField, type Marketplace } from "@shelfsync/ports";
 
 import { type Api, createApi } from "./api";
 import { createContentWriter, createPriceWriter, createStockWriter } from "./api-writers";
@@ -28,6 +20,8 @@ function byDelivery<T>(factories: Record<Api["via"], (api: Api) => T>): (connect
 }
 
 export const marktplaats = {
+  name: "marktplaats",
+  displayName: "Marktplaats",
   publicCredentialFields: ["clientId", "via", "environment"],
   credentialFields: [
     { name: "clientId", label: "Client ID" },
@@ -57,4 +51,4 @@ export const marktplaats = {
   contentReader: (connection) => createContentReader(createApi(connection)),
   publisher: (connection) => createPublisher(createApi(connection)),
   offerFeed: byDelivery({ api: () => undefined, feed: createOfferFeed }),
-} satisfies HasDirectory & HasStock & HasPrices & HasContent & HasFeed;
+} satisfies Marketplace;

@@ -1,4 +1,4 @@
-import type { HasDirectory, HasOrders, HasPrices, HasStock } from "@shelfsync/ports";
+import type { Marketplace } from "@shelfsync/ports";
 
 import { createApi } from "./api";
 import { createDirectory } from "./directory";
@@ -12,6 +12,8 @@ import { createStockReader } from "./stock-reader";
 import { createStockWriter } from "./stock-writer";
 
 export const ozon = {
+  name: "ozon",
+  displayName: "Ozon",
   publicCredentialFields: ["clientId"],
   credentialFields: [
     { name: "clientId", label: "Client ID" },
@@ -26,4 +28,4 @@ export const ozon = {
   priceRules,
   priceWriter: (connection) => createPriceWriter(createApi(connection), connection),
   priceReader: (connection) => createPriceReader(createApi(connection)),
-} satisfies HasDirectory & HasStock & HasOrders & HasPrices;
+} satisfies Marketplace;

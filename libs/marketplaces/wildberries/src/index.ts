@@ -1,10 +1,4 @@
-import {
-  environmentField,
-  type HasDirectory,
-  type HasOrders,
-  type HasPrices,
-  type HasStock,
-} from "@shelfsync/ports";
+import { environmentField, type Marketplace } from "@shelfsync/ports";
 
 import { createApi } from "./api";
 import { createDirectory } from "./directory";
@@ -19,6 +13,8 @@ import { createStockReader } from "./stock-reader";
 import { createStockWriter } from "./stock-writer";
 
 export const wildberries = {
+  name: "wildberries",
+  displayName: "Wildberries",
   publicCredentialFields: ["environment"],
   credentialFields: [
     { name: "token", label: "API token" },
@@ -34,4 +30,4 @@ export const wildberries = {
   priceRules,
   priceWriter: (connection) => createPriceWriter(createPriceApi(connection)),
   priceReader: (connection) => createPriceReader(createPriceApi(connection)),
-} satisfies HasDirectory & HasStock & HasOrders & HasPrices;
+} satisfies Marketplace;

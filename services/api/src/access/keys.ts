@@ -1,14 +1,11 @@
 import { randomBytes } from "node:crypto";
 
-import { only } from "@shelfsync/catalog";
+import { columnsOf, only, pageOf, pageQuery, readPage, slug } from "@shelfsync/catalog";
+import { hashKey, SCOPES } from "@shelfsync/context";
+import { found } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { slug } from "../http/fields";
-import { pageOf, pageQuery, readPage } from "../http/paging";
-import { found } from "../http/problem";
 import { route } from "../http/route";
-import { columnsOf } from "../http/tables";
-import { hashKey, SCOPES } from "./caller";
 
 const key = z.object({
   id: z.string(),

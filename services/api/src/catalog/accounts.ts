@@ -1,11 +1,21 @@
-import type { Sql } from "@shelfsync/catalog";
+import {
+  columnsOf,
+  currency,
+  minor,
+  mode,
+  pageOf,
+  pageQuery,
+  percent,
+  readPage,
+  saveRows,
+  units,
+  updateRows,
+  type Sql,
+} from "@shelfsync/catalog";
+import { found } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { currency, minor, mode, percent, units } from "../http/fields";
-import { pageOf, pageQuery, readPage } from "../http/paging";
-import { found } from "../http/problem";
 import { route } from "../http/route";
-import { columnsOf, saveRows, updateRows } from "../http/tables";
 
 const rules = z.object({
   stockBuffer: units,

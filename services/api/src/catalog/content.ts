@@ -1,11 +1,9 @@
-import { requestPublications } from "@shelfsync/catalog";
+import { code, pageOf, pageQuery, readPage, requestPublications, slug } from "@shelfsync/catalog";
+import { marketplaceNamed } from "@shelfsync/registry";
 import { InputError } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { code, slug } from "../http/fields";
-import { pageOf, pageQuery, readPage } from "../http/paging";
 import { route } from "../http/route";
-import { marketplaceNamed } from "../marketplaces";
 import { readAccount } from "./accounts";
 import { attributes, photos } from "./products";
 import { tableRoutes } from "./table-routes";

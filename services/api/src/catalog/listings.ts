@@ -1,7 +1,6 @@
+import { code, minor, mode, percent, saveRows, slug, units } from "@shelfsync/catalog";
 import { z } from "zod";
 
-import { code, minor, mode, percent, slug, units } from "../http/fields";
-import { saveRows } from "../http/tables";
 import { refuseUnreadyListings } from "../onboarding/listings-going-live";
 import { tableRoutes } from "./table-routes";
 

@@ -1,7 +1,6 @@
+import { code, minor, pageOf, pageQuery, readPage } from "@shelfsync/catalog";
 import { z } from "zod";
 
-import { code, minor } from "../http/fields";
-import { pageOf, pageQuery, readPage } from "../http/paging";
 import { route } from "../http/route";
 import { tableRoutes } from "./table-routes";
 

@@ -1,11 +1,10 @@
 // The database's triggers carry a rename, so that plain SQL makes the same one.
 
-import type { Sql } from "@shelfsync/catalog";
+import { bulkReply, code, writeBulk, type Sql } from "@shelfsync/catalog";
 import { chunks } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { bulkOf, bulkReply, writeBulk } from "../http/bulk";
-import { code } from "../http/fields";
+import { bulkOf } from "../http/bulk-body";
 import { route } from "../http/route";
 import { tableRoutes } from "./table-routes";
 

@@ -1,11 +1,21 @@
-import { only, type Sql } from "@shelfsync/catalog";
+import {
+  bulkReply,
+  code,
+  instant,
+  only,
+  pageOf,
+  pageQuery,
+  readPage,
+  saveRows,
+  slug,
+  units,
+  writeBulk,
+  type Sql,
+} from "@shelfsync/catalog";
 import { z } from "zod";
 
-import { bulkOf, bulkReply, writeBulk } from "../http/bulk";
-import { code, instant, slug, units } from "../http/fields";
-import { pageOf, pageQuery, readPage } from "../http/paging";
+import { bulkOf } from "../http/bulk-body";
 import { route } from "../http/route";
-import { saveRows } from "../http/tables";
 import { readAccount } from "./accounts";
 import { remarksOn } from "./count-remarks";
 import { tableRoutes } from "./table-routes";

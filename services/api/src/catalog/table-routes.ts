@@ -1,9 +1,17 @@
+import {
+  bulkReply,
+  deleteRows,
+  pageOf,
+  pageQuery,
+  readPage,
+  saveRows,
+  writeBulk,
+  type Fields,
+} from "@shelfsync/catalog";
 import type { z } from "zod";
 
-import { bulkOf, bulkReply, writeBulk } from "../http/bulk";
-import { pageOf, pageQuery, readPage } from "../http/paging";
+import { bulkOf } from "../http/bulk-body";
 import { route, type Route, type Wire } from "../http/route";
-import { deleteRows, saveRows, type Fields } from "../http/tables";
 
 export type Write = (...args: Parameters<typeof saveRows>) => Promise<unknown>;
 

@@ -1,10 +1,17 @@
-import { only, type Sql } from "@shelfsync/catalog";
+import {
+  columnsOf,
+  currency,
+  only,
+  pageOf,
+  pageQuery,
+  readPage,
+  slug,
+  updateRows,
+  type Sql,
+} from "@shelfsync/catalog";
 import { z } from "zod";
 
-import { currency, slug } from "../http/fields";
-import { pageOf, pageQuery, readPage } from "../http/paging";
 import { route } from "../http/route";
-import { columnsOf, updateRows } from "../http/tables";
 
 const name = z.string().trim().min(1).max(200);
 const timeZone = z.string().max(100).describe("Such as Europe/Moscow");

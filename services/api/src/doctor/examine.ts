@@ -1,6 +1,5 @@
 // Runs an account's probes, one after another, on budget that the real work can spare.
 
-import type { VendorLink } from "@shelfsync/delivery";
 import {
   NotTried,
   VendorError,
@@ -10,6 +9,7 @@ import {
   type ReplyParse,
 } from "@shelfsync/ports";
 import type { Log } from "@shelfsync/runtime";
+import type { VendorLink } from "@shelfsync/transport";
 
 import { differencesOf } from "./differences";
 import { judge, NoBudget } from "./judge";

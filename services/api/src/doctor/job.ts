@@ -1,6 +1,7 @@
 import { isTestAccount, readConnectedAccounts } from "@shelfsync/catalog";
+import { marketplaceNamed } from "@shelfsync/registry";
 
-import { linkTo, marketplaceNamed } from "../marketplaces";
+import { linkTo } from "@shelfsync/context";
 import type { Job } from "../onboarding/jobs";
 import { examine } from "./examine";
 import { daysLeft } from "./judge";

@@ -1,4 +1,4 @@
-import { storableText } from "@shelfsync/delivery";
+import { storableText } from "@shelfsync/catalog";
 import { clip, NotTried, VendorError, type Probe } from "@shelfsync/ports";
 
 import type { Finding } from "./report";

@@ -2,9 +2,9 @@ import { createConnector } from "./connectors";
 
 test("G12: with no folder for it, a password is refused before anything is stored or sent", async () => {
   const rows = jest.fn();
-  const workspace = { settings: { connectUrl: undefined, connectSecrets: undefined }, database: { rows } };
+  const context = { settings: { connectUrl: undefined, connectSecrets: undefined }, database: { rows } };
   const connection = { url: "postgres://erp@db/trade", password: "secret", settings: {} };
-  await expect(createConnector(workspace, "a", {}, connection)).rejects.toMatchObject({
+  await expect(createConnector(context, "a", {}, connection)).rejects.toMatchObject({
     status: 422,
     code: "no-connect-secrets",
   });

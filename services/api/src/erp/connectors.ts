@@ -1,6 +1,7 @@
 // The connectors that Shelfsync runs for sellers. Their passwords are kept only in the folder that Kafka Connect reads.
 
-import { storableText } from "@shelfsync/delivery";
+import { storableText } from "@shelfsync/catalog";
+import type { Context } from "@shelfsync/context";
 import {
   callConnect,
   ConnectError,
@@ -11,11 +12,9 @@ import {
   readablePasswords,
   readDatabasePassword,
 } from "@shelfsync/events";
-import { repeat } from "@shelfsync/runtime";
+import { Refusal, repeat } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { Problem } from "../http/problem";
-import type { Workspace } from "../http/route";
 import type { Connection } from "./declaration";
 import { dropSellerSlot } from "./seller-database";
 
@@ -33,66 +32,66 @@ const statuses = z.record(
 
 /** Undefined for a connector that is not there. */
 async function askConnect(
-  { settings }: Workspace,
+  { settings }: Context,
   method: string,
   path: string,
   body?: object,
 ): Promise<unknown> {
   if (!settings.connectUrl)
-    throw new Problem(422, "no-connect", "The API needs SHELFSYNC_CONNECT_URL to run a connector.");
+    throw new Refusal("refused", "no-connect", "The API needs SHELFSYNC_CONNECT_URL to run a connector.");
   try {
     const reply = await callConnect(settings.connectUrl, method, path, body);
     return method === "GET" ? await reply.json() : await reply.text();
   } catch (error) {
     const status = error instanceof ConnectError ? error.status : undefined;
     if (status === 404 && !body) return undefined;
-    throw new Problem(status === 400 ? 422 : 502, "connect", (error as Error).message);
+    throw new Refusal(status === 400 ? "refused" : "upstream", "connect", (error as Error).message);
   }
 }
 
 export async function createConnector(
-  workspace: Workspace,
+  context: Context,
   stream: string,
   config: Readonly<Record<string, string>>,
   { url, password, settings }: Connection,
 ): Promise<void> {
-  const { connectSecrets } = workspace.settings;
+  const { connectSecrets } = context.settings;
   const name = erpConnectorName(stream);
   const whole = { ...config, ...databaseSettings(new URL(url)), "database.password": password, ...settings };
   if (!connectSecrets && readablePasswords(whole).length > 0)
-    throw new Problem(
-      422,
+    throw new Refusal(
+      "refused",
       "no-connect-secrets",
       "Kafka Connect would show this password to whoever asks it. Give the API SHELFSYNC_CONNECT_SECRETS_DIR, " +
         "or set database.password to a reference that the workers fill in, such as ${env:ERP_PASSWORD}.",
     );
-  await workspace.database.rows("INSERT INTO api.erp_connectors (stream, database_url) VALUES ($1, $2)", [
+  await context.database.rows("INSERT INTO api.erp_connectors (stream, database_url) VALUES ($1, $2)", [
     stream,
     url,
   ]);
   const sent = connectSecrets ? await hidePasswords(connectSecrets, name, whole) : whole;
-  await askConnect(workspace, "PUT", `/connectors/${name}/config`, sent).catch((error: unknown) => {
-    if (error instanceof Problem) error.message = error.message.replaceAll(password, "***");
+  await askConnect(context, "PUT", `/connectors/${name}/config`, sent).catch((error: unknown) => {
+    if (error instanceof Refusal) error.message = error.message.replaceAll(password, "***");
     throw error;
   });
 }
 
 /** Removes the stream's connector, if it is ours, and its slot. Gives the name of a slot that it could not drop. */
 export async function removeConnector(
-  workspace: Workspace,
+  context: Context,
   stream: string,
   newer?: Connection,
 ): Promise<string | null> {
-  const { database, log } = workspace;
+  const { database, log } = context;
   const [ours] = await database.rows<{ url: string }>(
     "SELECT database_url AS url FROM api.erp_connectors WHERE stream = $1",
     [stream],
   );
   if (!ours) return null;
   const slot = erpConnectorName(stream);
-  const { connectSecrets } = workspace.settings;
+  const { connectSecrets } = context.settings;
   const stored = connectSecrets && (await readDatabasePassword(connectSecrets, slot));
-  await askConnect(workspace, "DELETE", `/connectors/${slot}`);
+  await askConnect(context, "DELETE", `/connectors/${slot}`);
   // The password may have changed since, but it is never shown to another database.
   const password = newer?.url === ours.url ? newer.password : stored;
   let slotLeft = null;
@@ -112,8 +111,8 @@ export async function removeConnector(
 }
 
 /** Restarts failed connectors and says why they failed, and removes those that no source uses. */
-export function watchErpConnectors(workspace: Workspace): Promise<void> {
-  const { database, log, signal } = workspace;
+export function watchErpConnectors(context: Context): Promise<void> {
+  const { database, log, signal } = context;
   return repeat({ name: "checking ERP connectors", log, signal }, async () => {
     await database.rows(
       "DELETE FROM catalog.erp_sources WHERE tenant_id IN (SELECT tenant_id FROM api.offboardings WHERE erased_at IS NOT NULL)",
@@ -124,17 +123,17 @@ export function watchErpConnectors(workspace: Workspace): Promise<void> {
        WHERE c.created_at < now() - CASE WHEN s.id IS NULL THEN interval '3 minutes' ELSE interval '10 seconds' END`,
     );
     if (connectors.length === 0) return CHECK_INTERVAL_MS;
-    const all = statuses.parse(await askConnect(workspace, "GET", "/connectors?expand=status"));
+    const all = statuses.parse(await askConnect(context, "GET", "/connectors?expand=status"));
     for (const { stream, used } of connectors) {
-      if (used) await checkConnector(workspace, stream, all[erpConnectorName(stream)]?.status);
-      else await removeConnector(workspace, stream);
+      if (used) await checkConnector(context, stream, all[erpConnectorName(stream)]?.status);
+      else await removeConnector(context, stream);
     }
     return CHECK_INTERVAL_MS;
   });
 }
 
 async function checkConnector(
-  workspace: Workspace,
+  context: Context,
   stream: string,
   status: z.infer<typeof statuses>[string]["status"] | undefined,
 ): Promise<void> {
@@ -143,13 +142,13 @@ async function checkConnector(
     failed &&
     ((failed.trace ?? "").split("\n").findLast((line) => /^(Caused by: )?[\w.$]+(: |$)/.test(line)) ?? "");
   const error = status ? cause : "Kafka Connect does not have it. Declare the source again";
-  await workspace.database.rows(
+  await context.database.rows(
     "UPDATE catalog.erp_sources SET connector_error = $2 WHERE stream = $1 AND connector_error IS DISTINCT FROM $2",
     [stream, error && storableText(error)],
   );
   if (failed)
     await askConnect(
-      workspace,
+      context,
       "POST",
       `/connectors/${erpConnectorName(stream)}/restart?includeTasks=true&onlyFailed=true`,
     );

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-import { code } from "../http/fields";
+import { code } from "@shelfsync/catalog";
 
 // Debezium reads names as regular expressions, in lists.
 const NAME = String.raw`[\p{L}\p{N}_ #@-]{1,128}`;

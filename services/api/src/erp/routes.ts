@@ -1,11 +1,10 @@
 import { randomBytes } from "node:crypto";
 
-import { declareErpSource, type Sql } from "@shelfsync/catalog";
+import { declareErpSource, slug, type Sql } from "@shelfsync/catalog";
 import { erpConnectorConfig, erpConnectorName, erpTopic } from "@shelfsync/events";
+import { found, Refusal } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { slug } from "../http/fields";
-import { found, Problem } from "../http/problem";
 import { route } from "../http/route";
 import { createConnector, removeConnector } from "./connectors";
 import { declaration } from "./declaration";
@@ -62,9 +61,9 @@ async function checkWarehouses(
   );
   if (!unfit) return;
   throw unfit.source === null
-    ? new Problem(422, "refused", `There is no warehouse ${unfit.warehouse}.`)
-    : new Problem(
-        409,
+    ? new Refusal("refused", "refused", `There is no warehouse ${unfit.warehouse}.`)
+    : new Refusal(
+        "conflict",
         "exists",
         `Warehouse ${unfit.warehouse} takes its figures from the source ${unfit.source}.`,
       );
@@ -94,7 +93,11 @@ export const erpRoutes = [
       const { database, params, body } = call;
       const { engine, table, warehouses, connection } = body;
       if (!slug.safeParse(params.source).success)
-        throw new Problem(422, "refused", "A source's id has up to 63 lower-case letters, digits, - and _.");
+        throw new Refusal(
+          "refused",
+          "refused",
+          "A source's id has up to 63 lower-case letters, digits, - and _.",
+        );
       await checkWarehouses(database, params.tenant, params.source, Object.keys(warehouses));
       const checked = connection && (await checkSellerTable(connection, body));
       const columns = {

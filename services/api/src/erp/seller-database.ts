@@ -2,9 +2,8 @@
 
 import { databaseNow, only, openDatabase, type ErpClock, type Sql } from "@shelfsync/catalog";
 import { ERP_PUBLICATION } from "@shelfsync/events";
-import { sleep } from "@shelfsync/runtime";
+import { Refusal, sleep } from "@shelfsync/runtime";
 
-import { Problem } from "../http/problem";
 import type { Declaration } from "./declaration";
 
 interface Login {
@@ -23,9 +22,9 @@ async function inSellerDatabase<T>({ url, password }: Login, work: (sql: Sql) =>
   try {
     return await work(database);
   } catch (error) {
-    if (error instanceof Problem) throw error;
+    if (error instanceof Refusal) throw error;
     const { message, code } = error as NodeJS.ErrnoException;
-    throw new Problem(422, "erp-unreachable", `The seller's database answered: ${message || code}`);
+    throw new Refusal("refused", "erp-unreachable", `The seller's database answered: ${message || code}`);
   } finally {
     await database.close();
   }
@@ -47,7 +46,7 @@ export function checkSellerTable(
   login: Login,
   declared: Declaration,
 ): Promise<{ key: string[]; clock: ErpClock }> {
-  const refusal = (detail: string): Problem => new Problem(422, "erp-not-ready", detail);
+  const refusal = (detail: string): Refusal => new Refusal("refused", "erp-not-ready", detail);
   return inSellerDatabase(login, async (sql) => {
     const { ready } = only(
       await sql.rows<{ ready: boolean }>(

@@ -1,7 +1,7 @@
 // What the ledger knows of a target.
 
 import type { Sql } from "@shelfsync/catalog";
-import { mayBeSoldUnseen } from "@shelfsync/delivery";
+import { mayBeSoldUnseen } from "@shelfsync/ledger";
 import { z } from "zod";
 
 import { waitingFor, type WaitingFacts } from "./waiting";

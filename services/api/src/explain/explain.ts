@@ -1,6 +1,9 @@
 // "Why does it show that?" The desired side is worked out afresh from the catalog, so it also shows a change that is still on its way.
 
 import {
+  code,
+  columnsOf,
+  mode,
   readPriceState,
   readRenames,
   readShares,
@@ -8,16 +11,14 @@ import {
   type SkuKey,
   type Sql,
 } from "@shelfsync/catalog";
-import { priceOn, priceTargets, skuRecords, stockRulesOf, targetKey, withShares } from "@shelfsync/delivery";
+import { priceOn, priceTargets, skuRecords, stockRulesOf, targetKey, withShares } from "@shelfsync/ledger";
+import { marketplaceNamed, MARKETPLACES } from "@shelfsync/registry";
+import { found } from "@shelfsync/runtime";
 import { z } from "zod";
 
 import { listing } from "../catalog/listings";
 import { level } from "../catalog/stock";
-import { code, mode } from "../http/fields";
-import { found } from "../http/problem";
 import { route } from "../http/route";
-import { columnsOf } from "../http/tables";
-import { marketplaceNamed, MARKETPLACES } from "../marketplaces";
 import { delivery, deliveryOf, readLedgerFacts, type TargetKey } from "./delivery";
 import { priceSteps, shareStep, stockSteps } from "./steps";
 

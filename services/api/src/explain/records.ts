@@ -1,7 +1,6 @@
+import { code, instant, pageOf, pageQuery, readPage, slug, type Condition } from "@shelfsync/catalog";
 import { z } from "zod";
 
-import { code, instant, slug } from "../http/fields";
-import { pageOf, pageQuery, readPage, type Condition } from "../http/paging";
 import { route } from "../http/route";
 
 const text = z.string().nullable();

@@ -1,7 +1,6 @@
 // The rules that lead to a desired value, in words. The figures come from the same functions that the bridge uses. Pure.
 
 import type { PricedAccount, StoredShare } from "@shelfsync/catalog";
-import type { PricedTarget } from "@shelfsync/delivery";
 import {
   applyStockRules,
   formatMoney,
@@ -10,6 +9,7 @@ import {
   type StockRules,
 } from "@shelfsync/domain";
 import type { DesiredStockRecord } from "@shelfsync/events";
+import type { PricedTarget } from "@shelfsync/ledger";
 
 export interface Step {
   readonly rule: string;

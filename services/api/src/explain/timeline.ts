@@ -1,7 +1,6 @@
-import type { Sql } from "@shelfsync/catalog";
+import { code, instant, type Sql } from "@shelfsync/catalog";
 import { z } from "zod";
 
-import { code, instant } from "../http/fields";
 import { route } from "../http/route";
 
 const MAX_POINTS = 5000;

@@ -1,14 +1,14 @@
 // Who may call what. It runs before the body is read, so a refusal is quick.
 
 import { readTenantCurrency } from "@shelfsync/catalog";
+import { identify, NOBODY, type Caller, type Context } from "@shelfsync/context";
+import { found, Refusal } from "@shelfsync/runtime";
 import type { FastifyRequest } from "fastify";
 
-import { identify, NOBODY, type Caller } from "../access/caller";
-import { found, Problem } from "./problem";
-import type { Route, Workspace } from "./route";
+import type { Route } from "./route";
 
 export async function authenticate(
-  { database, settings }: Workspace,
+  { database, settings }: Context,
   request: FastifyRequest,
 ): Promise<Caller> {
   const [, key] = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "") ?? [];
@@ -16,28 +16,28 @@ export async function authenticate(
 }
 
 export async function authorize(
-  { database }: Workspace,
+  { database }: Context,
   { name, definition: { access } }: Route,
   caller: Caller,
   { tenant }: { tenant?: string },
 ): Promise<void> {
   if (access === "public") return;
   if (caller === NOBODY)
-    throw new Problem(401, "unauthorized", "Give a valid key as `Authorization: Bearer KEY`.");
+    throw new Refusal("unauthorized", "unauthorized", "Give a valid key as `Authorization: Bearer KEY`.");
   if (tenant !== undefined) {
     // Another's tenant looks the same as none.
     const isVisible = (caller.tenantId ?? tenant) === tenant;
     found(isVisible ? await readTenantCurrency(database, tenant) : undefined, `tenant ${tenant}`);
   }
   if (access === "operator" && caller.scope !== "operator")
-    throw new Problem(403, "forbidden", "This needs an operator's key.");
+    throw new Refusal("forbidden", "forbidden", "This needs an operator's key.");
   if (caller.scope === "read-only" && !name.startsWith("GET "))
-    throw new Problem(403, "forbidden", "This key may only read.");
+    throw new Refusal("forbidden", "forbidden", "This key may only read.");
 }
 
 /** The one tenant that a route over all tenants must keep to, or null for all. */
 export function tenantFilter(caller: Caller, asked: string | undefined): string | null {
   if (asked !== undefined && asked !== (caller.tenantId ?? asked))
-    throw new Problem(404, "not-found", `There is no tenant ${asked}.`);
+    throw new Refusal("missing", "not-found", `There is no tenant ${asked}.`);
   return caller.tenantId ?? asked ?? null;
 }

@@ -3,10 +3,8 @@
 
 import { createHash } from "node:crypto";
 
-import { repeat } from "@shelfsync/runtime";
-
-import { asProblem, Problem } from "./problem";
-import type { Workspace } from "./route";
+import { asRefusal, type Context } from "@shelfsync/context";
+import { Refusal, repeat } from "@shelfsync/runtime";
 
 const KEPT_FOR = "interval '24 hours'";
 const THIS_REQUEST = "(key_id, idempotency_key) = ($1, $2)";
@@ -19,13 +17,13 @@ export interface IdempotentRequest {
 }
 
 export async function once(
-  { database, keyring }: Workspace,
+  { database, keyring }: Context,
   { keyId, idempotencyKey, address, body }: IdempotentRequest,
   run: () => Promise<unknown>,
 ): Promise<unknown> {
   if (!/^[!-~]{1,200}$/.test(idempotencyKey))
-    throw new Problem(
-      400,
+    throw new Refusal(
+      "invalid",
       "bad-idempotency-key",
       "An Idempotency-Key has 1 to 200 visible ASCII characters.",
     );
@@ -46,10 +44,14 @@ export async function once(
       key,
     );
     if (first && !first.fingerprint.equals(fingerprint))
-      throw new Problem(422, "idempotency-key-reused", "This Idempotency-Key was used for another request.");
+      throw new Refusal(
+        "refused",
+        "idempotency-key-reused",
+        "This Idempotency-Key was used for another request.",
+      );
     if (!first?.sealed)
-      throw new Problem(
-        409,
+      throw new Refusal(
+        "conflict",
         "in-progress",
         "The first request with this Idempotency-Key is still under way, or failed with an unknown outcome.",
       );
@@ -57,7 +59,7 @@ export async function once(
   }
 
   const reply = await run().catch(async (error: unknown) => {
-    if (asProblem(error))
+    if (asRefusal(error))
       await database.rows(`DELETE FROM api.idempotent_requests WHERE ${THIS_REQUEST}`, key);
     throw error;
   });
@@ -68,7 +70,7 @@ export async function once(
   return reply;
 }
 
-export function pruneIdempotentRequests({ database, log, signal }: Workspace): Promise<void> {
+export function pruneIdempotentRequests({ database, log, signal }: Context): Promise<void> {
   return repeat({ name: "pruning idempotency keys", log, signal }, async () => {
     await database.rows(`DELETE FROM api.idempotent_requests WHERE started_at < now() - ${KEPT_FOR}`);
     return 600_000;

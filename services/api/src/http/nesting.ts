@@ -1,8 +1,7 @@
 // Parsing, checking and hashing a body all recurse, on the one thread that serves every seller (G8).
 
+import { Refusal } from "@shelfsync/runtime";
 import type { FastifyInstance } from "fastify";
-
-import { Problem } from "./problem";
 
 export const MAX_JSON_DEPTH = 32;
 
@@ -24,6 +23,8 @@ export function limitJsonNesting(server: FastifyInstance): void {
   const parse = server.getDefaultJsonParser("error", "error");
   server.addContentTypeParser<string>("application/json", { parseAs: "string" }, (request, body, done) => {
     if (!nestsDeeperThan(MAX_JSON_DEPTH, body)) return parse(request, body, done);
-    done(new Problem(400, "nested-too-deeply", `The body nests more than ${MAX_JSON_DEPTH} levels deep.`));
+    done(
+      new Refusal("invalid", "nested-too-deeply", `The body nests more than ${MAX_JSON_DEPTH} levels deep.`),
+    );
   });
 }

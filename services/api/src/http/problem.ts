@@ -2,8 +2,8 @@
 
 import { STATUS_CODES } from "node:http";
 
-import { VendorError } from "@shelfsync/ports";
-import { InputError } from "@shelfsync/runtime";
+import { asRefusal } from "@shelfsync/context";
+import type { RefusalKind } from "@shelfsync/runtime";
 import { z } from "zod";
 
 export const problemSchema = z.object({
@@ -16,76 +16,35 @@ export const problemSchema = z.object({
 
 type Details = z.infer<typeof problemSchema>;
 
-const ERRORS_SHOWN = 100;
-
-export class Problem extends Error {
-  override readonly name = "Problem";
-
-  constructor(
-    readonly status: number,
-    readonly code: string,
-    detail: string,
-    readonly errors?: Details["errors"],
-  ) {
-    super(detail);
-  }
-}
-
-export function found<T>(value: T | undefined, what: string): T {
-  if (value === undefined) throw new Problem(404, "not-found", `There is no ${what}.`);
-  return value;
-}
-
-export function describeIssues({ issues }: z.ZodError): NonNullable<Details["errors"]> {
-  return issues.slice(0, ERRORS_SHOWN).map(({ path, message }) => ({ at: path.join("."), detail: message }));
-}
-
-export function inOneLine(errors: NonNullable<Details["errors"]>): string {
-  return errors
-    .slice(0, 5)
-    .map(({ at, detail }) => (at ? `${at}: ${detail}` : detail))
-    .join("; ");
-}
-
-/** Postgres gives the key as `Key (tenant_id, sku)=(acme, MUG) already exists.` A tenant's id has no comma. */
-function whatExists(table = "rows", key = ""): string {
-  const noun = table.replace(/s$/, "").replaceAll("_", " ");
-  const [, values = ""] = /\(tenant_id, .+?\)=\([^,]*, (.*)\)/s.exec(key) ?? /\)=\((.*)\)/s.exec(key) ?? [];
-  return `The ${[noun, values].join(" ").trim()} exists already.`;
-}
-
-/** What Postgres refused because of the values given, in words. The catalog names its constraints as sentences. */
-export function asRefusal(error: unknown): Problem | undefined {
-  const { code, constraint, column, message, table, detail: key } = error as Partial<Record<string, string>>;
-  if (!code || !/^2[23]...$/.test(code)) return undefined;
-  if (code === "23502") return new Problem(422, "refused", `${column ?? "A value"} is needed here.`);
-  if (constraint?.endsWith("_pkey")) return new Problem(409, "exists", whatExists(table, key));
-  const detail = constraint ? `It breaks the rule that ${constraint.replaceAll("_", " ")}.` : (message ?? "");
-  return new Problem(code === "23505" ? 409 : 422, constraint?.replaceAll("_", "-") ?? "refused", detail);
-}
+const STATUS: Readonly<Record<RefusalKind, number>> = {
+  invalid: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  missing: 404,
+  conflict: 409,
+  gone: 410,
+  "too-large": 413,
+  refused: 422,
+  busy: 429,
+  upstream: 502,
+  unavailable: 503,
+};
 
 /** Undefined for a fault of ours, whose message stays in the log. */
-export function asProblem(error: unknown): Problem | undefined {
-  if (error instanceof Problem) return error;
-  if (error instanceof InputError) return new Problem(422, "refused", error.message);
-  if (error instanceof VendorError) {
-    const status = error.kind === "account" || error.kind === "refused" ? 422 : 502;
-    return new Problem(
-      status,
-      "marketplace",
-      `The marketplace call failed (${error.code}): ${error.message}`,
-    );
-  }
-  // Fastify's and its plugins' own.
+export function problemOf(error: unknown): Details | undefined {
+  const refusal = asRefusal(error);
   const { statusCode = 500, message } = error as Error & { statusCode?: number };
-  if (statusCode >= 500) return asRefusal(error);
-  return new Problem(
-    statusCode,
-    (STATUS_CODES[statusCode] ?? "").toLowerCase().replaceAll(" ", "-"),
-    message,
-  );
+  const status = refusal ? STATUS[refusal.kind] : statusCode;
+  const title = STATUS_CODES[status] ?? "";
+  if (refusal) return { status, title, code: refusal.code, detail: refusal.message, errors: refusal.errors };
+  // Fastify's and its plugins' own.
+  if (status >= 500) return undefined;
+  return { status, title, code: title.toLowerCase().replaceAll(" ", "-"), detail: message };
 }
 
-export function detailsOf({ status, code, message, errors }: Problem): Details {
-  return { status, title: STATUS_CODES[status] ?? "", code, detail: message, errors };
-}
+export const INTERNAL_ERROR: Details = {
+  status: 500,
+  title: "Internal Server Error",
+  code: "internal-error",
+  detail: "It failed on our side. The API's log has the cause.",
+};

@@ -1,19 +1,5 @@
-import type { Database, Keyring } from "@shelfsync/catalog";
-import type { VendorSettings } from "@shelfsync/delivery";
-import type { Log } from "@shelfsync/runtime";
+import type { Caller, Context } from "@shelfsync/context";
 import type { z } from "zod";
-
-import type { Caller } from "../access/caller";
-import type { ApiSettings } from "../settings";
-
-export interface Workspace {
-  readonly database: Database;
-  readonly keyring: Keyring;
-  readonly settings: ApiSettings;
-  readonly vendorSettings: VendorSettings;
-  readonly log: Log;
-  readonly signal: AbortSignal;
-}
 
 type ParamNames<Path> = Path extends `${string}:${infer Rest}`
   ? Rest extends `${infer Name}/${infer Tail}`
@@ -22,7 +8,7 @@ type ParamNames<Path> = Path extends `${string}:${infer Rest}`
   : never;
 
 /** What a handler gets. Changes made through its `database` carry the caller's name in the history. */
-export interface Call<Name, Query, Body> extends Workspace {
+export interface Call<Name, Query, Body> extends Context {
   readonly caller: Caller;
   readonly params: Readonly<Record<ParamNames<Name>, string>>;
   readonly query: Query;

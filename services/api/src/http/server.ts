@@ -4,18 +4,18 @@ import helmet from "@fastify/helmet";
 import rateLimit from "@fastify/rate-limit";
 import serveFiles from "@fastify/static";
 import type { Database } from "@shelfsync/catalog";
-import { meter, SECONDS_BUCKETS } from "@shelfsync/runtime";
+import { actingAs, actorOf, NOBODY, type Caller, type Context } from "@shelfsync/context";
+import { describeIssues, inOneLine, meter, Refusal, SECONDS_BUCKETS } from "@shelfsync/runtime";
 import { errorCodes, fastify, type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import pLimit, { type Limit } from "p-limit";
 import { z } from "zod";
 
-import { actingAs, actorOf, NOBODY, type Caller } from "../access/caller";
 import { authenticate, authorize } from "./guard";
 import { once } from "./idempotency";
 import { limitJsonNesting } from "./nesting";
 import { openApiDocument } from "./openapi";
-import { asProblem, describeIssues, detailsOf, inOneLine, Problem } from "./problem";
-import { Download, type Route, type Workspace } from "./route";
+import { INTERNAL_ERROR, problemOf } from "./problem";
+import { Download, type Route } from "./route";
 
 const MAX_JSON_BYTES = 5e6;
 const KEYLESS_REQUESTS_PER_MINUTE = 600;
@@ -30,24 +30,23 @@ const requestSeconds = meter().createHistogram("shelfsync_api_request_seconds", 
 
 /** `reserve` has connections of its own for keys and controls, so that slow requests cannot hold up the kill switch. */
 export async function buildServer(
-  workspace: Workspace,
+  context: Context,
   reserve: Database,
   routes: readonly Route[],
 ): Promise<FastifyInstance> {
-  const { log, settings } = workspace;
+  const { log, settings } = context;
   const refuse = (error: unknown, request: FastifyRequest, reply: FastifyReply): void => {
-    const problem =
+    const cause =
       error instanceof errorCodes.FST_ERR_CTP_BODY_TOO_LARGE
-        ? new Problem(
-            413,
+        ? new Refusal(
+            "too-large",
             "payload-too-large",
             `The body is larger than ${request.routeOptions.bodyLimit / 1e6} MB.`,
           )
-        : asProblem(error);
+        : error;
+    const problem = problemOf(cause);
     if (!problem) log.error({ err: error, route: request.routeOptions.url }, "a request failed");
-    const details = detailsOf(
-      problem ?? new Problem(500, "internal-error", "It failed on our side. The API's log has the cause."),
-    );
+    const details = problem ?? INTERNAL_ERROR;
     if (details.status === 401) reply.header("www-authenticate", "Bearer");
     void reply.status(details.status).type("application/problem+json").send(details);
   };
@@ -60,7 +59,7 @@ export async function buildServer(
   server.setErrorHandler(refuse);
   limitJsonNesting(server);
   server.setNotFoundHandler(() => {
-    throw new Problem(404, "no-such-route", "There is no such route. /v1/openapi.json lists them.");
+    throw new Refusal("missing", "no-such-route", "There is no such route. /v1/openapi.json lists them.");
   });
   // TLS is the proxy's matter, and the local stack has none.
   await server.register(helmet, {
@@ -69,7 +68,7 @@ export async function buildServer(
   });
   await server.register(serveFiles, { root: CONSOLE_FILES });
 
-  const urgent = { ...workspace, database: reserve };
+  const urgent = { ...context, database: reserve };
   const readTurns = new Map<string, Limit>();
   function inTurn(request: FastifyRequest, run: () => Promise<unknown>): Promise<unknown> {
     const { tenantId } = callerOf(request);
@@ -115,7 +114,7 @@ export async function buildServer(
         async handler(request, reply) {
           const result = await (path.startsWith("/controls")
             ? answer(urgent, route, callerOf(request), request)
-            : inTurn(request, () => answer(workspace, route, callerOf(request), request)));
+            : inTurn(request, () => answer(context, route, callerOf(request), request)));
           reply.header("cache-control", "no-store");
           if (!(result instanceof Download)) return result;
           if (result.fileName)
@@ -132,15 +131,15 @@ export async function buildServer(
 }
 
 function answer(
-  workspace: Workspace,
+  context: Context,
   { definition }: Route,
   caller: Caller,
   request: FastifyRequest,
 ): Promise<unknown> {
   const isRead = ["GET", "HEAD"].includes(request.method);
   const call = {
-    ...workspace,
-    database: isRead ? workspace.database : actingAs(workspace.database, actorOf(caller)),
+    ...context,
+    database: isRead ? context.database : actingAs(context.database, actorOf(caller)),
     caller,
     params: request.params as object,
     query: checked("query", definition.query, request.query),
@@ -150,7 +149,7 @@ function answer(
   const idempotencyKey = request.headers["idempotency-key"];
   if (isRead || definition.produces || typeof idempotencyKey !== "string") return run();
   const address = `${request.method} ${request.url}`;
-  return once(workspace, { keyId: caller.keyId, idempotencyKey, address, body: request.body }, run);
+  return once(context, { keyId: caller.keyId, idempotencyKey, address, body: request.body }, run);
 }
 
 /** A parameter that is ignored, such as `dryRun=true`, lets a request do what its sender ruled out. */
@@ -160,5 +159,5 @@ function checked(part: string, schema: z.ZodType = NOTHING, value: unknown): unk
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   const errors = describeIssues(parsed.error);
-  throw new Problem(400, `invalid-${part}`, inOneLine(errors), errors);
+  throw new Refusal("invalid", `invalid-${part}`, inOneLine(errors), errors);
 }

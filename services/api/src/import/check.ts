@@ -22,10 +22,9 @@ import {
   type Entry,
   type LineProblem,
 } from "@shelfsync/import";
-import { InputError } from "@shelfsync/runtime";
+import { InputError, Refusal } from "@shelfsync/runtime";
 
 import { readTenant } from "../catalog/tenants";
-import { Problem } from "../http/problem";
 import { findMissing, keyOf, NONE_MISSING, type Missing } from "./missing";
 import { readProfile, type StoredProfile } from "./profiles";
 import { chunksOf, readInThread } from "./reader";
@@ -72,8 +71,8 @@ export async function checkFile(
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     const problems = error instanceof FileError ? error.problems : [];
-    throw new Problem(
-      422,
+    throw new Refusal(
+      "refused",
       "file-refused",
       error.message,
       problems.map(({ line, cause }) => ({ at: `line ${line}`, detail: cause })),

@@ -1,12 +1,10 @@
 // Exports are read a page at a time, as fast as the caller takes them, so none holds a transaction open.
 
-import type { Sql } from "@shelfsync/catalog";
+import { instant, readPage, type Listing, type Sql } from "@shelfsync/catalog";
 import { COLUMNS, productCells, writeCsv, writeXlsx, type OutputCell, type Pages } from "@shelfsync/import";
 import { z } from "zod";
 
 import { readTenant } from "../catalog/tenants";
-import { instant } from "../http/fields";
-import { readPage, type Listing } from "../http/paging";
 import { Download, route } from "../http/route";
 
 const PAGE_ROWS = 1000;

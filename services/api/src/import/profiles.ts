@@ -1,11 +1,16 @@
-import { readWarehouseKeepers, type Sql } from "@shelfsync/catalog";
-import { InputError } from "@shelfsync/runtime";
+import {
+  columnsOf,
+  pageOf,
+  pageQuery,
+  readPage,
+  readWarehouseKeepers,
+  saveRows,
+  type Sql,
+} from "@shelfsync/catalog";
+import { found, InputError } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { pageOf, pageQuery, readPage } from "../http/paging";
-import { found } from "../http/problem";
 import { route } from "../http/route";
-import { columnsOf, saveRows } from "../http/tables";
 import { profile, profileSettings, type Profile } from "./schemas";
 
 const PROFILES = { name: "api.import_profiles", key: ["id"] };

@@ -5,9 +5,8 @@ import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 
 import { FileError, type Entry, type FileSettings } from "@shelfsync/import";
-import { InputError } from "@shelfsync/runtime";
+import { InputError, Refusal } from "@shelfsync/runtime";
 
-import { Problem } from "../http/problem";
 import type { Outcome, ReadFile } from "./reader-thread";
 
 const THREADS = 4;
@@ -27,8 +26,8 @@ export async function readInThread(
 ): Promise<ReadFile> {
   const files = filesByTenant.get(tenantId) ?? 0;
   if (files >= FILES_PER_TENANT)
-    throw new Problem(
-      429,
+    throw new Refusal(
+      "busy",
       "too-many-files",
       `${files} of this seller's files are being read. Send this one after them.`,
     );

@@ -1,9 +1,8 @@
 // The list of imports, which is also their progress.
 
-import { only, type Sql } from "@shelfsync/catalog";
+import { columnsOf, only, type Sql } from "@shelfsync/catalog";
+import type { Refusal } from "@shelfsync/runtime";
 
-import type { Problem } from "../http/problem";
-import { columnsOf } from "../http/tables";
 import type { Checked } from "./check";
 import { importRecord, type ImportRecord } from "./schemas";
 
@@ -30,7 +29,7 @@ export async function recordRefusal(
   sql: Sql,
   tenantId: string,
   { profile, fileName }: Origin,
-  refusal: Problem,
+  refusal: Refusal,
 ): Promise<void> {
   await sql.rows(
     `INSERT INTO api.imports (tenant_id, status, profile, file_name, ended_at, message, errors) VALUES ($1, 'refused', $2, $3, now(), $4, $5)`,

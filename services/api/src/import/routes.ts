@@ -1,10 +1,10 @@
+import { flag, pageOf, pageQuery, readPage, slug } from "@shelfsync/catalog";
+import type { Context } from "@shelfsync/context";
 import { MAX_FILE_BYTES } from "@shelfsync/import";
+import { found, Refusal } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { flag, slug } from "../http/fields";
-import { pageOf, pageQuery, readPage } from "../http/paging";
-import { found, Problem } from "../http/problem";
-import { route, type Workspace } from "../http/route";
+import { route } from "../http/route";
 import { checkFile } from "./check";
 import { exportRoutes } from "./exports";
 import { profileRoutes } from "./profiles";
@@ -17,21 +17,21 @@ const upload = z.instanceof(Buffer);
 
 /** With no `written`, it is the import of a twin request. */
 async function start(
-  workspace: Workspace,
+  context: Context,
   sending: Sending,
   query: FileQuery,
   bytes: Buffer,
 ): Promise<{ id: string; written?: Promise<void> }> {
-  const { database } = workspace;
+  const { database } = context;
   const tenant = sending.tenantId;
   try {
     const checked = await checkFile(database, tenant, bytes, query);
     const { id, isNew } = await recordOnce(database, sending, (sql) =>
       recordStart(sql, tenant, query, checked),
     );
-    return isNew ? { id, written: startWriting(workspace, { id, tenant, checked }) } : { id };
+    return isNew ? { id, written: startWriting(context, { id, tenant, checked }) } : { id };
   } catch (error) {
-    if (!(error instanceof Problem && error.code === "file-refused")) throw error;
+    if (!(error instanceof Refusal && error.code === "file-refused")) throw error;
     // What a twin has written makes this file's counts look old.
     const twin = await findTwin(database, sending);
     if (twin !== undefined) return { id: twin };
@@ -81,8 +81,8 @@ export const importRoutes = [
       if (query.wait) await (written ?? awaitEnd(database, tenant, id, call.signal));
       const record = found(await readImport(database, tenant, id), `import ${id}`);
       if (query.wait && record.status !== "done")
-        throw new Problem(
-          503,
+        throw new Refusal(
+          "unavailable",
           "import-failed",
           record.message ?? `${id} did not finish. Send the file again.`,
         );

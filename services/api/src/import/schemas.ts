@@ -1,7 +1,7 @@
 import { COLUMNS, isCode, isEncoding } from "@shelfsync/import";
 import { z } from "zod";
 
-import { instant, slug } from "../http/fields";
+import { instant, slug } from "@shelfsync/catalog";
 
 const text = z.string().max(200);
 const warehouse = z.string().refine(isCode, "must be 1 to 200 visible characters, without outer spaces");

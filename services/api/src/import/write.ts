@@ -3,18 +3,17 @@
 import {
   addWarehouses,
   beginImportChunk,
+  outwaitingLocks,
   saveCounts,
   saveProducts,
   takeOrderTurn,
   underPresentSkus,
   type Count,
 } from "@shelfsync/catalog";
+import { asRefusal, type Context } from "@shelfsync/context";
 import { CHUNK_ROWS, type Entry } from "@shelfsync/import";
 import { meter, repeat, sleep } from "@shelfsync/runtime";
 
-import { outwaitingLocks } from "../retrying";
-import { asRefusal } from "../http/problem";
-import type { Workspace } from "../http/route";
 import { productOf, type Checked } from "./check";
 import { chunksOf } from "./reader";
 import {
@@ -44,9 +43,9 @@ interface Job {
 const underWay = new Set<Promise<void>>();
 
 /** Never rejects: the import's record says how it ended. */
-export function startWriting(workspace: Workspace, job: Job): Promise<void> {
-  const { database, log, signal } = workspace;
-  const written = write(workspace, job)
+export function startWriting(context: Context, job: Job): Promise<void> {
+  const { database, log, signal } = context;
+  const written = write(context, job)
     .catch((error: unknown) => {
       if (signal.aborted) return recordFailure(database, job.id, "the API was shutting down");
       log.error({ err: error, import: job.id }, "an import failed");
@@ -65,7 +64,7 @@ export function startWriting(workspace: Workspace, job: Job): Promise<void> {
   return written;
 }
 
-async function write({ database, signal }: Workspace, { id, tenant, checked }: Job): Promise<void> {
+async function write({ database, signal }: Context, { id, tenant, checked }: Job): Promise<void> {
   // Otherwise a long file's last chunks would overwrite the prices of a correction sent after it.
   while (!signal.aborted && (await isQueued(database, id))) await sleep(QUEUED_REST_MS, signal);
   let restMs = 0;
@@ -120,7 +119,7 @@ function* batchesOf({ file, missing, dropped, countedAt }: Checked): Generator<B
 }
 
 /** The gauge covers all tenants, so every replica reports the same figure. */
-export async function watchImports({ database, log, signal }: Workspace): Promise<void> {
+export async function watchImports({ database, log, signal }: Context): Promise<void> {
   meter()
     .createObservableGauge("shelfsync_overdue_imports", {
       description: "Import profiles whose file is overdue.",

@@ -1,7 +1,7 @@
 import { readConnectedAccounts, type AccountKey, type Sql } from "@shelfsync/catalog";
+import { Refusal } from "@shelfsync/runtime";
 
 import { readAccount } from "../catalog/accounts";
-import { Problem } from "../http/problem";
 
 interface Params {
   readonly tenant: string;
@@ -13,7 +13,7 @@ export const keyOf = ({ tenant, account }: Params): AccountKey => ({ tenantId: t
 /** For work that calls the marketplace. */
 export async function requireConnected(sql: Sql, params: Params): Promise<void> {
   const { detached } = await readAccount(sql, params);
-  if (detached) throw new Problem(409, "detached", `The account ${params.account} is detached.`);
+  if (detached) throw new Refusal("conflict", "detached", `The account ${params.account} is detached.`);
   if ((await readConnectedAccounts(sql, keyOf(params))).length === 0)
-    throw new Problem(409, "not-connected", `The account ${params.account} has no credentials.`);
+    throw new Refusal("conflict", "not-connected", `The account ${params.account} has no credentials.`);
 }

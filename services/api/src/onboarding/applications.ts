@@ -1,11 +1,9 @@
 // Our own registrations with the marketplaces that have consent links.
 
-import type { Credentials } from "@shelfsync/catalog";
+import { columnOf, type Credentials } from "@shelfsync/catalog";
+import { marketplaceNamed } from "@shelfsync/registry";
 import { readSettings } from "@shelfsync/runtime";
 import { z } from "zod";
-
-import { columnOf } from "../http/tables";
-import { marketplaceNamed } from "../marketplaces";
 
 /** The one that the sandbox knows. A real secret is never sent there. */
 const SANDBOX_APPLICATION = "sandbox-application";

@@ -1,5 +1,6 @@
+import type { Context } from "@shelfsync/context";
+
 import { runDoctor } from "../doctor/job";
-import type { Workspace } from "../http/route";
 import { spreadApplicationSecrets } from "./consent";
 import { createProducts } from "./creation";
 import { runJobs } from "./jobs";
@@ -7,15 +8,15 @@ import { advanceOffboardings } from "./offboarding";
 import { pullOffers } from "./pull";
 import { takeReading } from "./readings";
 
-export function runOnboardingJobs(workspace: Workspace): Promise<unknown> {
+export function runOnboardingJobs(context: Context): Promise<unknown> {
   return Promise.all([
-    runJobs(workspace, {
+    runJobs(context, {
       pull: pullOffers,
       creation: createProducts,
       "dry-run": takeReading,
       doctor: runDoctor,
     }),
-    advanceOffboardings(workspace),
-    spreadApplicationSecrets(workspace),
+    advanceOffboardings(context),
+    spreadApplicationSecrets(context),
   ]);
 }

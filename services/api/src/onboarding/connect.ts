@@ -2,21 +2,21 @@ import {
   isTestAccount,
   readConnectedAccounts,
   saveAccount,
+  slug,
   TEST_SELLER_PREFIX,
   type AccountIdentity,
   type Credentials,
   type Sql,
 } from "@shelfsync/catalog";
-import type { VendorLink } from "@shelfsync/delivery";
+import { linkTo, type Caller, type Context } from "@shelfsync/context";
 import { isTestEnvironment, type Connection, type CredentialField, type Limit } from "@shelfsync/ports";
+import { marketplaceNamed, MARKETPLACES } from "@shelfsync/registry";
+import { inOneLine, Refusal } from "@shelfsync/runtime";
+import type { VendorLink } from "@shelfsync/transport";
 import { z } from "zod";
 
-import type { Caller } from "../access/caller";
 import { account, readAccount } from "../catalog/accounts";
-import { slug } from "../http/fields";
-import { inOneLine, Problem } from "../http/problem";
-import { route, type Workspace } from "../http/route";
-import { linkTo, marketplaceNamed, MARKETPLACES } from "../marketplaces";
+import { route } from "../http/route";
 import { keyOf } from "./accounts";
 import { readApplication } from "./applications";
 import { jobAlarm, startJob } from "./jobs";
@@ -63,22 +63,22 @@ export function wantedBy(
     caller,
     params,
     vendorSettings,
-  }: Workspace & { caller: Caller; params: { tenant: string; account: string } },
+  }: Context & { caller: Caller; params: { tenant: string; account: string } },
   body: z.output<typeof wantedBody>,
 ): Wanted {
   if (!slug.safeParse(params.account).success)
-    throw new Problem(
-      400,
+    throw new Refusal(
+      "invalid",
       "invalid-account",
       "An account's id has up to 63 lower-case letters, digits, - and _.",
     );
   if (body.sandbox && vendorSettings.sandboxUrl === undefined)
-    throw new Problem(422, "no-sandbox", "This installation has no sandbox.");
+    throw new Refusal("refused", "no-sandbox", "This installation has no sandbox.");
   if (body.sandboxSpeed !== undefined && caller.scope !== "operator")
-    throw new Problem(403, "forbidden", "`sandboxSpeed` needs an operator's key.");
+    throw new Refusal("forbidden", "forbidden", "`sandboxSpeed` needs an operator's key.");
   // It would multiply a real marketplace's limits.
   if (body.sandboxSpeed !== undefined && !body.sandbox)
-    throw new Problem(422, "refused", "`sandboxSpeed` is for sandbox accounts.");
+    throw new Refusal("refused", "refused", "`sandboxSpeed` is for sandbox accounts.");
   return { ...keyOf(params), marketplace: body.marketplace, sandbox: body.sandbox, speed: body.sandboxSpeed };
 }
 
@@ -102,39 +102,39 @@ export function checkFields(known: readonly CredentialField[], given: Credential
     errors.push({ at: "environment", detail: "this marketplace has no test environment" });
   else if (Object.keys(filled).some((name) => !names.includes(name)))
     errors.push({ at: "", detail: `the only fields are ${names.join(", ")}` });
-  if (errors.length > 0) throw new Problem(422, "invalid-credentials", inOneLine(errors), errors);
+  if (errors.length > 0) throw new Refusal("refused", "invalid-credentials", inOneLine(errors), errors);
   return filled;
 }
 
-export const linkToUnidentified = (
-  workspace: Workspace,
-  wanted: Wanted,
-  credentials: Credentials,
-): VendorLink =>
+export const linkToUnidentified = (context: Context, wanted: Wanted, credentials: Credentials): VendorLink =>
   linkTo(
-    workspace,
+    context,
     { ...wanted, speed: wanted.speed ?? 1, sellerId: `unidentified/${wanted.tenantId}/${wanted.account}` },
     credentials,
   );
 
 /** Checks the credentials with the marketplace and stores them encrypted. A new account starts in dry-run, and the doctor looks it over. */
 export async function connect(
-  workspace: Workspace,
+  context: Context,
   wanted: Wanted,
   credentials: Credentials,
   consentEndsAt?: Date,
 ): Promise<{ locations: readonly z.infer<typeof location>[]; credentialsExpireAt: Date | null }> {
-  const { database, keyring } = workspace;
+  const { database, keyring } = context;
   const vendor = marketplaceNamed(wanted.marketplace);
   const [former] = await readConnectedAccounts(database, wanted);
   if (former && (former.marketplace !== wanted.marketplace || former.sandbox !== wanted.sandbox)) {
     const place = `${former.marketplace}${former.sandbox ? " in the sandbox" : ""}`;
-    throw new Problem(409, "exists", `The account ${wanted.account} is on ${place}. Choose another id.`);
+    throw new Refusal(
+      "conflict",
+      "exists",
+      `The account ${wanted.account} is on ${place}. Choose another id.`,
+    );
   }
   const isTest = isTestEnvironment(credentials);
   await refuseSwitch(database, wanted, isTest);
   const speed = wanted.speed ?? former?.speed ?? 1;
-  const unidentified = linkToUnidentified(workspace, { ...wanted, speed }, credentials);
+  const unidentified = linkToUnidentified(context, { ...wanted, speed }, credentials);
   const spent: Limit[] = [];
   const counting: Connection = {
     ...unidentified,
@@ -147,7 +147,7 @@ export async function connect(
     .directory(counting)
     .identify(new Date());
   const identity = { ...wanted, speed, sellerId: isTest ? TEST_SELLER_PREFIX + sellerId : sellerId };
-  const link = linkTo(workspace, identity, credentials);
+  const link = linkTo(context, identity, credentials);
   // The vendor counted those calls against this seller, and more are about to follow.
   for (const limit of spent) await link.charge(limit, 1);
   // Before saving: it is the proof that the marketplace takes credentials which identify themselves offline.
@@ -175,8 +175,8 @@ async function refuseSwitch(sql: Sql, { tenantId, account }: Wanted, isTest: boo
   );
   if (!known || isTestAccount(known) === isTest) return;
   const [from, to] = isTest ? ["production", "the test environment"] : ["the test environment", "production"];
-  throw new Problem(
-    409,
+  throw new Refusal(
+    "conflict",
     "other-environment",
     `The account ${account} is in ${from}, and these credentials are for ${to}. An account cannot switch, so connect them under another id.`,
   );
@@ -189,7 +189,7 @@ async function admitTenant(sql: Sql, tenantId: string): Promise<void> {
     [tenantId],
   );
   if (leaving?.finished) await sql.rows("DELETE FROM api.offboardings WHERE tenant_id = $1", [tenantId]);
-  else if (leaving?.erased) throw new Problem(409, "offboarding", "The seller is being off-boarded.");
+  else if (leaving?.erased) throw new Refusal("conflict", "offboarding", "The seller is being off-boarded.");
 }
 
 export const connectRoutes = [

@@ -4,14 +4,13 @@
 import { randomBytes } from "node:crypto";
 
 import { only, readConnectedAccounts, type ConnectedAccount, type Credentials } from "@shelfsync/catalog";
+import { actingAs, hashKey, type Context } from "@shelfsync/context";
 import type { Consent } from "@shelfsync/ports";
-import { repeat } from "@shelfsync/runtime";
+import { MARKETPLACE_NAMES, marketplaceNamed } from "@shelfsync/registry";
+import { Refusal, repeat } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { actingAs, hashKey } from "../access/caller";
-import { Problem } from "../http/problem";
-import { Download, route, type Workspace } from "../http/route";
-import { marketplaceNamed, MARKETPLACE_NAMES } from "../marketplaces";
+import { Download, route } from "../http/route";
 import { readApplication, settingOf } from "./applications";
 import {
   checkFields,
@@ -28,19 +27,23 @@ const CONNECTED_PAGE = `<!doctype html><html lang="en"><meta charset="utf-8"><me
 <h1>Connected</h1><p>Shelfsync now has access to your account. You can close this page.</p></html>`;
 
 function consentFor(
-  { settings }: Workspace,
+  { settings }: Context,
   { marketplace, sandbox }: Wanted,
 ): { consent: Consent; application: Credentials; redirectUri: string } {
   const { consent } = marketplaceNamed(marketplace);
   if (!consent)
-    throw new Problem(422, "no-consent-link", `${marketplace} has no consent links. Connect it with a key.`);
+    throw new Refusal(
+      "refused",
+      "no-consent-link",
+      `${marketplace} has no consent links. Connect it with a key.`,
+    );
   const application = readApplication(marketplace, sandbox);
   if (!application || !settings.publicUrl) {
     const names = application
       ? ["SHELFSYNC_PUBLIC_URL"]
       : consent.applicationFields.map((field) => settingOf(marketplace, field));
-    throw new Problem(
-      422,
+    throw new Refusal(
+      "refused",
       "no-consent-link",
       `For a consent link the operator must set ${names.join(", ")}.`,
     );
@@ -48,7 +51,7 @@ function consentFor(
   return { consent, application, redirectUri: `${settings.publicUrl}/v1/consent/callback` };
 }
 
-function operatorKeyHash({ settings: { operatorKey } }: Workspace): Buffer | null {
+function operatorKeyHash({ settings: { operatorKey } }: Context): Buffer | null {
   return operatorKey === undefined ? null : hashKey(operatorKey);
 }
 
@@ -103,17 +106,17 @@ export const consentRoutes = [
         [hashKey(call.query.state), operatorKeyHash(call)],
       );
       if (!wanted)
-        throw new Problem(
-          410,
+        throw new Refusal(
+          "gone",
           "link-expired",
           "This link has been used, has expired or was withdrawn. Ask for a new one.",
         );
-      const workspace = { ...call, database: actingAs(call.database, wanted.requestedBy) };
-      const { consent, application, redirectUri } = consentFor(workspace, wanted);
-      const link = linkToUnidentified(workspace, wanted, { ...wanted.fields, ...application });
+      const context = { ...call, database: actingAs(call.database, wanted.requestedBy) };
+      const { consent, application, redirectUri } = consentFor(context, wanted);
+      const link = linkToUnidentified(context, wanted, { ...wanted.fields, ...application });
       const credentials = await consent.redeem(link, call.query, redirectUri);
       await connect(
-        workspace,
+        context,
         wanted,
         credentials,
         consent.lifetimeMs ? new Date(Date.now() + consent.lifetimeMs) : undefined,
@@ -124,11 +127,11 @@ export const consentRoutes = [
 ];
 
 /** Accounts hold a sealed copy of the application's secret. At start, those with a former one get the present one. */
-export function spreadApplicationSecrets(workspace: Workspace): Promise<void> {
-  const { database, keyring, log } = workspace;
+export function spreadApplicationSecrets(context: Context): Promise<void> {
+  const { database, keyring, log } = context;
   const applications = new Map(MARKETPLACE_NAMES.map((name) => [name, readApplication(name, false)]));
   const done = new AbortController();
-  const signal = AbortSignal.any([workspace.signal, done.signal]);
+  const signal = AbortSignal.any([context.signal, done.signal]);
   return repeat({ name: "renewing applications' secrets", log, signal }, async () => {
     for (const account of await readConnectedAccounts(database)) {
       const { clientId, clientSecret } = applications.get(account.marketplace) ?? {};
@@ -136,7 +139,7 @@ export function spreadApplicationSecrets(workspace: Workspace): Promise<void> {
       try {
         const stored = keyring.open(account, account.sealedCredentials);
         if (stored.clientId === clientId && stored.clientSecret !== clientSecret)
-          await reconnect(workspace, account, { ...stored, clientSecret });
+          await reconnect(context, account, { ...stored, clientSecret });
       } catch (error) {
         log.error(
           { err: error, tenant: account.tenantId, account: account.account },
@@ -150,11 +153,11 @@ export function spreadApplicationSecrets(workspace: Workspace): Promise<void> {
 }
 
 async function reconnect(
-  workspace: Workspace,
+  context: Context,
   account: ConnectedAccount,
   credentials: Credentials,
 ): Promise<void> {
-  const [stored] = await workspace.database.rows<{ expiresAt: Date | null; tokens: Buffer | null }>(
+  const [stored] = await context.database.rows<{ expiresAt: Date | null; tokens: Buffer | null }>(
     `SELECT c.expires_at AS "expiresAt", t.sealed AS tokens FROM catalog.account_credentials c LEFT JOIN delivery.tokens t USING (tenant_id, account)
      WHERE (c.tenant_id, c.account, c.sealed) = ($1, $2, $3) ORDER BY t.renew_at DESC LIMIT 1`,
     [account.tenantId, account.account, account.sealedCredentials],
@@ -162,9 +165,9 @@ async function reconnect(
   // Someone has replaced or erased them meanwhile.
   if (!stored) return;
   // A refresh token that rotates has long left the one in the credentials behind.
-  const { refreshToken } = stored.tokens ? workspace.keyring.open(account, stored.tokens) : credentials;
+  const { refreshToken } = stored.tokens ? context.keyring.open(account, stored.tokens) : credentials;
   await connect(
-    workspace,
+    context,
     account,
     { ...credentials, ...(refreshToken && { refreshToken }) },
     stored.expiresAt ?? undefined,

@@ -12,16 +12,13 @@ import {
   type PricedAccount,
   type Sql,
 } from "@shelfsync/catalog";
-import { priceOn } from "@shelfsync/delivery";
+import { openAccount } from "@shelfsync/context";
 import { stockTargetKey } from "@shelfsync/domain";
+import { priceOn } from "@shelfsync/ledger";
 import { chunks, type HasPrices, type LivePrice, type LiveStock } from "@shelfsync/ports";
+import { marketplaceNamed } from "@shelfsync/registry";
+import { found, Refusal } from "@shelfsync/runtime";
 
-import { found, Problem } from "../http/problem";
-import { marketplaceNamed, openAccount } from "../marketplaces";
-import { awaitOrders, type Work } from "./jobs";
-import { listPriceFor } from "./list-price";
-import { readMappings } from "./locations";
-import { linkFurtherStores, linkOffers, lockUndecided, sendToTriage } from "./offers";
 import {
   insertFigures,
   insertProducts,
@@ -31,6 +28,10 @@ import {
   type Parked,
   type Planned,
 } from "./creation-queries";
+import { awaitOrders, type Work } from "./jobs";
+import { listPriceFor } from "./list-price";
+import { readMappings } from "./locations";
+import { linkFurtherStores, linkOffers, lockUndecided, sendToTriage } from "./offers";
 
 export const CREATION_REASONS = ["sku-taken", "other-currency", "no-exchange-rate", "mixed-prices"] as const;
 type Reason = (typeof CREATION_REASONS)[number];
@@ -50,7 +51,7 @@ interface Sighting {
 
 export async function requireMappings(sql: Sql, key: AccountKey): Promise<void> {
   if ((await readMappings(sql, key)).length === 0)
-    throw new Problem(409, "no-mapping", "Map a warehouse first, as the offers' stock goes there.");
+    throw new Refusal("conflict", "no-mapping", "Map a warehouse first, as the offers' stock goes there.");
 }
 
 export const createProducts: Work = async (job) => {

@@ -1,10 +1,9 @@
-import { only, type AccountKey, type Sql } from "@shelfsync/catalog";
+import { only, pageOf, pageQuery, readPage, type AccountKey, type Sql } from "@shelfsync/catalog";
+import { marketplaceNamed } from "@shelfsync/registry";
 import { z } from "zod";
 
 import { readAccount } from "../catalog/accounts";
-import { pageOf, pageQuery, readPage } from "../http/paging";
 import { route } from "../http/route";
-import { marketplaceNamed } from "../marketplaces";
 import { keyOf, requireConnected } from "./accounts";
 import { jobAlarm, jobState, readJob, startJob } from "./jobs";
 import { extraChange, withWholePrices } from "./whole-prices";

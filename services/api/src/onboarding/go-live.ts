@@ -1,11 +1,10 @@
-import { only, type Sql } from "@shelfsync/catalog";
+import { only, updateRows, type Sql } from "@shelfsync/catalog";
+import { marketplaceNamed } from "@shelfsync/registry";
+import { Refusal } from "@shelfsync/runtime";
 import { z } from "zod";
 
 import { account, readAccount } from "../catalog/accounts";
-import { Problem } from "../http/problem";
 import { route } from "../http/route";
-import { updateRows } from "../http/tables";
-import { marketplaceNamed } from "../marketplaces";
 import { CHECKS, judge, KINDS, type Check, type Facts, type Kind } from "./checks";
 
 const kinds = z.array(z.enum(KINDS)).min(1).max(KINDS.length);
@@ -51,7 +50,7 @@ export async function runChecks(
   const { marketplace } = await readAccount(sql, params);
   const { orderFeed, contentWriter } = marketplaceNamed(marketplace);
   if (asked.includes("content") && !contentWriter)
-    throw new Problem(422, "refused", `Shelfsync writes no content to ${marketplace}.`);
+    throw new Refusal("refused", "refused", `Shelfsync writes no content to ${marketplace}.`);
   const facts = only(
     await sql.rows<Omit<Facts, "takesOrders">>(FACTS, [params.tenant, params.account, offerIds]),
   );
@@ -94,7 +93,7 @@ export const goLiveRoutes = [
           .filter(({ name }) => name !== "other-writer" || !body.overrideOtherWriter)
           .map(({ name, detail }) => ({ at: name, detail }));
         if (errors.length > 0)
-          throw new Problem(409, "not-ready", errors.map(({ detail }) => detail).join(" "), errors);
+          throw new Refusal("conflict", "not-ready", errors.map(({ detail }) => detail).join(" "), errors);
         if (failed.length > 0)
           await sql.rows(
             "SELECT set_config('shelfsync.change_id', 'override-other-writer-' || pg_current_xact_id(), true)",

@@ -3,16 +3,18 @@
 
 import { setMaxListeners } from "node:events";
 
-import { only, POLL_WANTED_CHANNEL, type AccountKey, type Sql } from "@shelfsync/catalog";
-import { storableText } from "@shelfsync/delivery";
+import {
+  only,
+  outwaitingLocks,
+  POLL_WANTED_CHANNEL,
+  storableText,
+  type AccountKey,
+  type Sql,
+} from "@shelfsync/catalog";
+import { actingAs, asRefusal, type Context } from "@shelfsync/context";
 import { accountKey } from "@shelfsync/events";
-import { Alarm, backoffMs, repeat, sleep } from "@shelfsync/runtime";
+import { Alarm, backoffMs, Refusal, repeat, sleep } from "@shelfsync/runtime";
 import { z } from "zod";
-
-import { actingAs } from "../access/caller";
-import { outwaitingLocks } from "../retrying";
-import { asProblem, Problem } from "../http/problem";
-import type { Workspace } from "../http/route";
 
 const FIRST_STEPS = {
   pull: "listing",
@@ -46,7 +48,7 @@ interface Claim extends AccountKey, Progress {
   readonly failures: number;
 }
 
-export interface Job extends Workspace, Claim {
+export interface Job extends Context, Claim {
   /** Throws if the job has been started anew or taken over. */
   commit(progress: Partial<Progress>, work?: (transaction: Sql) => Promise<unknown>): Promise<void>;
 }
@@ -94,12 +96,12 @@ export async function readJob(sql: Sql, { tenantId, account }: AccountKey, kind:
   );
 }
 
-export async function runJobs(workspace: Workspace, works: Readonly<Record<Kind, Work>>): Promise<void> {
-  const { database, log, signal } = workspace;
+export async function runJobs(context: Context, works: Readonly<Record<Kind, Work>>): Promise<void> {
+  const { database, log, signal } = context;
   const running = new Map<Promise<void>, string>();
   await repeat({ name: "starting accounts' jobs", log, signal, alarm: jobAlarm }, async () => {
     for (const claim of await claimJobs(database, [...running.values()])) {
-      const run: Promise<void> = runJob(workspace, claim, works[claim.kind])
+      const run: Promise<void> = runJob(context, claim, works[claim.kind])
         .catch((error: unknown) => log.error({ err: error }, "could not settle a job; its lease will expire"))
         .finally(() => {
           running.delete(run);
@@ -131,12 +133,12 @@ export function claimJobs(sql: Sql, busyTenantIds: readonly string[]): Promise<C
   );
 }
 
-async function runJob(workspace: Workspace, claim: Claim, work: Work): Promise<void> {
-  const log = workspace.log.child({ tenant: claim.tenantId, account: claim.account, job: claim.kind });
-  const database = actingAs(workspace.database, claim.requestedBy);
+async function runJob(context: Context, claim: Claim, work: Work): Promise<void> {
+  const log = context.log.child({ tenant: claim.tenantId, account: claim.account, job: claim.kind });
+  const database = actingAs(context.database, claim.requestedBy);
   const held = [claim.tenantId, claim.account, claim.kind, claim.leaseId];
   const stop = new AbortController();
-  const signal = AbortSignal.any([workspace.signal, stop.signal]);
+  const signal = AbortSignal.any([context.signal, stop.signal]);
   setMaxListeners(0, signal);
 
   const commit: Job["commit"] = ({ step, position, progress }, alongside) =>
@@ -153,7 +155,7 @@ async function runJob(workspace: Workspace, claim: Claim, work: Work): Promise<v
       }),
     );
   const release = (restMs: number | "done", failures: number, error: string | null): Promise<unknown> =>
-    workspace.database.rows(
+    context.database.rows(
       `UPDATE api.account_jobs SET lease_id = NULL, due_at = now() + coalesce($5::float8, 0) * interval '1 ms', failures = $6, error = $7,
          finished_at = CASE WHEN $5 IS NULL THEN now() END WHERE ${HELD}`,
       [...held, restMs === "done" ? null : restMs, failures, error],
@@ -165,14 +167,15 @@ async function runJob(workspace: Workspace, claim: Claim, work: Work): Promise<v
     return 0;
   });
   try {
-    await release(await work({ ...workspace, ...claim, database, log, signal, commit }), 0, null);
+    await release(await work({ ...context, ...claim, database, log, signal, commit }), 0, null);
   } catch (error) {
     if (signal.aborted) await release(0, claim.failures, null);
     else {
-      const problem = asProblem(error);
+      const problem = asRefusal(error);
       log[problem ? "warn" : "error"]({ err: error }, "a job failed");
       const failures = claim.failures + 1;
-      const isHopeless = failures >= ATTEMPTS || (problem !== undefined && problem.status < 500);
+      const isHopeless =
+        failures >= ATTEMPTS || (problem && problem.kind !== "upstream" && problem.kind !== "unavailable");
       const message = storableText(problem?.message ?? "It failed on our side. The API's log has the cause.");
       await release(isHopeless ? "done" : backoffMs(failures, 1000, 300_000), failures, message);
     }
@@ -196,5 +199,5 @@ export async function awaitOrders(job: Job, until: Date): Promise<void> {
     job.signal.throwIfAborted();
     waitedMs += restMs;
   }
-  throw new Problem(503, "orders-behind", "The account's orders are not coming in.");
+  throw new Refusal("unavailable", "orders-behind", "The account's orders are not coming in.");
 }

@@ -1,10 +1,8 @@
 // A listing that goes live ahead of its account passes the same checks as the account would.
 
-import type { Sql } from "@shelfsync/catalog";
+import type { Fields, Sql, Verdict } from "@shelfsync/catalog";
+import { Refusal } from "@shelfsync/runtime";
 
-import type { Verdict } from "../http/bulk";
-import { Problem } from "../http/problem";
-import type { Fields } from "../http/tables";
 import { KINDS, type Kind } from "./checks";
 import { runChecks } from "./go-live";
 
@@ -27,7 +25,7 @@ export async function refuseUnreadyListings(
     const objections = await runChecks(sql, { tenant, account }, [kind], offerIds).then(
       (checks) => checks.filter(({ passed }) => !passed).map(({ detail }) => detail),
       (error: unknown) => {
-        if (error instanceof Problem) return [error.message];
+        if (error instanceof Refusal) return [error.message];
         throw error;
       },
     );

@@ -1,13 +1,12 @@
-import { readWarehouseKeepers, type AccountKey, type Sql } from "@shelfsync/catalog";
+import { code, readWarehouseKeepers, saveRows, type AccountKey, type Sql } from "@shelfsync/catalog";
+import { openAccount, type Context } from "@shelfsync/context";
 import type { Location } from "@shelfsync/ports";
+import { marketplaceNamed } from "@shelfsync/registry";
 import { InputError } from "@shelfsync/runtime";
 import { z } from "zod";
 
 import { readAccount } from "../catalog/accounts";
-import { code } from "../http/fields";
-import { route, type Workspace } from "../http/route";
-import { saveRows } from "../http/tables";
-import { marketplaceNamed, openAccount } from "../marketplaces";
+import { route } from "../http/route";
 import { keyOf } from "./accounts";
 
 export const location = z.object({ id: z.string(), name: z.string() });
@@ -34,10 +33,10 @@ export async function saveLocations(
 }
 
 /** Asks the marketplace, and remembers the answer for the checks before going live. */
-export async function fetchLocations(workspace: Workspace, key: AccountKey): Promise<readonly Location[]> {
-  const { account, link } = await openAccount(workspace, key);
+export async function fetchLocations(context: Context, key: AccountKey): Promise<readonly Location[]> {
+  const { account, link } = await openAccount(context, key);
   const locations = await marketplaceNamed(account.marketplace).directory(link).locations();
-  await saveLocations(workspace.database, key, locations);
+  await saveLocations(context.database, key, locations);
   return locations;
 }
 

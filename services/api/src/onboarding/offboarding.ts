@@ -2,13 +2,11 @@
 // detached; when the last zeros are out the secrets are erased; then the products go, which retires their records.
 
 import { only, type Sql } from "@shelfsync/catalog";
-import { Alarm, repeat } from "@shelfsync/runtime";
+import { actingAs, forEachSeller, type Context } from "@shelfsync/context";
+import { Alarm, Refusal, repeat } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { actingAs } from "../access/caller";
-import { eachApart } from "../apart";
-import { Problem } from "../http/problem";
-import { route, type Workspace } from "../http/route";
+import { route } from "../http/route";
 
 const CHUNK = 1000;
 const alarm = new Alarm();
@@ -90,7 +88,7 @@ async function cutOff(sql: Sql, tenantId: string, detached: z.infer<typeof stock
   );
 }
 
-export function advanceOffboardings({ database, log, signal }: Workspace): Promise<void> {
+export function advanceOffboardings({ database, log, signal }: Context): Promise<void> {
   return repeat({ name: "off-boarding", log, signal, alarm }, async () => {
     // A worker takes a moment to notice that its credentials are gone, and may store one more token.
     await database.rows(
@@ -99,7 +97,7 @@ export function advanceOffboardings({ database, log, signal }: Workspace): Promi
     const leaving = await database.rows<{ tenantId: string; requestedBy: string }>(
       `SELECT tenant_id AS "tenantId", requested_by AS "requestedBy" FROM api.offboardings WHERE finished_at IS NULL`,
     );
-    await eachApart(log, "off-boarding", leaving, ({ tenantId, requestedBy }) =>
+    await forEachSeller(log, "off-boarding", leaving, ({ tenantId, requestedBy }) =>
       actingAs(database, requestedBy).transaction((sql) => advance(sql, tenantId)),
     );
     return leaving.length > 0 ? 500 : 5000;
@@ -150,26 +148,30 @@ export const offboardingRoutes = [
     reply: offboarding,
     async handle({ database, params: { tenant }, body }) {
       if (body.confirm !== tenant)
-        throw new Problem(422, "not-confirmed", `To off-board ${tenant}, confirm with exactly that id.`);
+        throw new Refusal(
+          "refused",
+          "not-confirmed",
+          `To off-board ${tenant}, confirm with exactly that id.`,
+        );
       await database.transaction(async (sql) => {
         await sql.rows("SELECT FROM api.offboardings WHERE tenant_id = $1 FOR UPDATE", [tenant]);
         const former = await readOffboarding(sql, tenant);
         if (former.stock === "leave" && body.stock === "zero")
-          throw new Problem(
-            409,
+          throw new Refusal(
+            "conflict",
             "offboarding",
             "The offers have been left on sale, and can no longer be set to zero.",
           );
         if (former.state === "retiring" || former.state === "done") return;
         if (former.state === "none" && (former.exportedAt?.getTime() ?? 0) < Date.now() - 86_400_000)
-          throw new Problem(
-            409,
+          throw new Refusal(
+            "conflict",
             "not-exported",
             "Export the seller's data first, as off-boarding deletes its products.",
           );
         if (former.state === "none" && (await changedSinceExport(sql, tenant)))
-          throw new Problem(
-            409,
+          throw new Refusal(
+            "conflict",
             "not-exported",
             "The seller's products have changed since the export. Export them again.",
           );

@@ -1,7 +1,6 @@
 // The pulled offers, and their links.
 
-import type { AccountKey, Sql } from "@shelfsync/catalog";
-import { storableText } from "@shelfsync/delivery";
+import { storableText, type AccountKey, type Sql } from "@shelfsync/catalog";
 import type { Offer } from "@shelfsync/ports";
 
 import type { Match, OfferFacts, ProductFacts } from "./match";

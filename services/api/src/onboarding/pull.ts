@@ -1,10 +1,11 @@
 import { databaseNow, only, type AccountKey, type Sql } from "@shelfsync/catalog";
 import { chunks } from "@shelfsync/ports";
+import { marketplaceNamed } from "@shelfsync/registry";
 import { z } from "zod";
 
 import { readAccount } from "../catalog/accounts";
 import { route } from "../http/route";
-import { marketplaceNamed, openAccount } from "../marketplaces";
+import { openAccount } from "@shelfsync/context";
 import { keyOf, requireConnected } from "./accounts";
 import { requireMappings } from "./creation";
 import { jobAlarm, jobState, readJob, startJob, type Job, type Work } from "./jobs";

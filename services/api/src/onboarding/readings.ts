@@ -3,9 +3,10 @@
 
 import { databaseNow, type AccountKey, type Sql } from "@shelfsync/catalog";
 import { ownExtras, stockTargetKey, withOwnExtras, type ObservedPrice } from "@shelfsync/domain";
+import { marketplaceNamed } from "@shelfsync/registry";
 
 import { readAccount } from "../catalog/accounts";
-import { marketplaceNamed, openAccount } from "../marketplaces";
+import { openAccount } from "@shelfsync/context";
 import { awaitOrders, type Work } from "./jobs";
 import { fetchLocations } from "./locations";
 

@@ -1,10 +1,9 @@
 // Puts a seller's export back. It only adds what is missing, so it is safe to repeat, and it makes nothing live.
 
-import type { Sql } from "@shelfsync/catalog";
+import { instant, type Sql } from "@shelfsync/catalog";
+import { Refusal } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { instant } from "../http/fields";
-import { Problem } from "../http/problem";
 import { route } from "../http/route";
 import { RESTORED_TABLES } from "./export";
 
@@ -32,7 +31,7 @@ export const restoreRoute = route("POST /tenants/:tenant/restore", {
   async handle({ database, params: { tenant }, body: { table, rows, exportedAt } }) {
     if (!RESTORED_TABLES.includes(table)) return { restorable: false, added: 0 };
     if (rows.some((row) => row.tenant_id !== tenant))
-      throw new Problem(422, "other-tenant", `These rows are not ${tenant}'s.`);
+      throw new Refusal("refused", "other-tenant", `These rows are not ${tenant}'s.`);
     const added = await database.transaction(async (sql) => {
       await takeBack(sql, tenant);
       // No figure here is a new count, and no text a new value.
@@ -77,14 +76,15 @@ async function takeBack(sql: Sql, tenantId: string): Promise<void> {
     "DELETE FROM api.offboardings WHERE tenant_id = $1 RETURNING finished_at IS NOT NULL AS finished",
     [tenantId],
   );
-  if (leaving?.finished === false) throw new Problem(409, "offboarding", "The seller is being off-boarded.");
+  if (leaving?.finished === false)
+    throw new Refusal("conflict", "offboarding", "The seller is being off-boarded.");
   const live = await sql.rows(
     "SELECT FROM catalog.accounts WHERE tenant_id = $1 AND detached IS NULL AND 'live' IN (stock_mode, price_mode, content_mode)",
     [tenantId],
   );
   if (live.length > 0)
-    throw new Problem(
-      409,
+    throw new Refusal(
+      "conflict",
       "live",
       "The seller has a live account, where old stock and prices would go on sale. Set it to dry-run first.",
     );

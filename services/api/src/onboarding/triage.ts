@@ -1,10 +1,17 @@
-import type { AccountKey, Sql } from "@shelfsync/catalog";
+import {
+  bulkReply,
+  code,
+  pageOf,
+  pageQuery,
+  readPage,
+  writeBulk,
+  type AccountKey,
+  type Sql,
+} from "@shelfsync/catalog";
 import { z } from "zod";
 
 import { readAccount } from "../catalog/accounts";
-import { bulkOf, bulkReply, writeBulk } from "../http/bulk";
-import { code } from "../http/fields";
-import { pageOf, pageQuery, readPage } from "../http/paging";
+import { bulkOf } from "../http/bulk-body";
 import { route } from "../http/route";
 import { keyOf } from "./accounts";
 import { CREATION_REASONS } from "./creation";

@@ -3,14 +3,14 @@ import {
   liftControls,
   readControls,
   setControl,
+  slug,
   type Control,
   type Sql,
 } from "@shelfsync/catalog";
-import { readLeftOnSale } from "@shelfsync/delivery";
+import type { Caller } from "@shelfsync/context";
+import { readLeftOnSale } from "@shelfsync/ledger";
 import { z } from "zod";
 
-import type { Caller } from "../access/caller";
-import { slug } from "../http/fields";
 import { tenantFilter } from "../http/guard";
 import { route } from "../http/route";
 

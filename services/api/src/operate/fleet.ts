@@ -1,7 +1,6 @@
-import { TEST_SELLER_PREFIX, type Sql } from "@shelfsync/catalog";
+import { mode, slug, TEST_SELLER_PREFIX, type Sql } from "@shelfsync/catalog";
 import { z } from "zod";
 
-import { mode, slug } from "../http/fields";
 import { tenantFilter } from "../http/guard";
 import { route } from "../http/route";
 import { healthOf, HEALTHS } from "./health";

@@ -1,10 +1,8 @@
-import { LANE_WAKE_CHANNEL, type Sql } from "@shelfsync/catalog";
+import { LANE_WAKE_CHANNEL, pageOf, pageQuery, readPage, slug, type Sql } from "@shelfsync/catalog";
 import { minorDigits } from "@shelfsync/domain";
 import { z } from "zod";
 
-import { slug } from "../http/fields";
 import { tenantFilter } from "../http/guard";
-import { pageOf, pageQuery, readPage } from "../http/paging";
 import { route } from "../http/route";
 
 const GROUPS_SHOWN = 500;

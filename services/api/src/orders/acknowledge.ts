@@ -1,12 +1,19 @@
 // G5: a reservation ends with the first figure counted after these times, so too early a time sells a unit twice.
 // A time is therefore set once, and a shipment's only by an acknowledgement that covers all that has shipped.
 
-import { databaseNow, takeOrderTurn, type Sql } from "@shelfsync/catalog";
+import {
+  bulkReply,
+  databaseNow,
+  instant,
+  retryingDeadlocks,
+  slug,
+  takeOrderTurn,
+  units,
+  type Sql,
+} from "@shelfsync/catalog";
 import { z } from "zod";
 
-import { bulkOf, bulkReply } from "../http/bulk";
-import { retryingDeadlocks } from "../retrying";
-import { instant, slug, units } from "../http/fields";
+import { bulkOf } from "../http/bulk-body";
 import { route } from "../http/route";
 import { SHIPPED_QUANTITY } from "./orders";
 import { keyOf, vendorId, verdictsOf, type Verdict } from "./verdicts";

@@ -1,10 +1,15 @@
-import { dismissUnclearItems, endOrders, type UnclearKey } from "@shelfsync/catalog";
+import {
+  bulkReply,
+  dismissUnclearItems,
+  endOrders,
+  retryingDeadlocks,
+  slug,
+  type UnclearKey,
+} from "@shelfsync/catalog";
 import { z } from "zod";
 
-import { bulkOf, bulkReply } from "../http/bulk";
-import { slug } from "../http/fields";
+import { bulkOf } from "../http/bulk-body";
 import { route } from "../http/route";
-import { retryingDeadlocks } from "../retrying";
 import { verdictsOf } from "./verdicts";
 
 const dismissal = z.strictObject({

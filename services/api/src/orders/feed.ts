@@ -1,7 +1,7 @@
+import { Refusal } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { pageQuery } from "../http/paging";
-import { Problem } from "../http/problem";
+import { pageQuery } from "@shelfsync/catalog";
 import { route } from "../http/route";
 import { orderEvent, readEventRange, readOrderEvents } from "./events";
 
@@ -32,15 +32,15 @@ export const feedRoute = route("GET /tenants/:tenant/order-events", {
     const events = await readOrderEvents(database, tenant, from.position, last);
     const seen = events.find(({ position }) => position === from.position);
     if (from.position > newest || (seen && from.eventId && seen.eventId !== from.eventId))
-      throw new Problem(
-        410,
+      throw new Refusal(
+        "gone",
         "cursor-lost",
         `The cursor's event is unknown, as after a restore from a backup. ${START_AGAIN}`,
       );
     const items = events.filter((event) => event !== seen);
     if (items.length < last - from.position)
-      throw new Problem(
-        410,
+      throw new Refusal(
+        "gone",
         "cursor-expired",
         `Events after the cursor have outlived the retention. ${START_AGAIN}`,
       );
@@ -55,6 +55,6 @@ function markOf(cursor: string, tenantId: string): Mark {
       .extend({ tenant: z.literal(tenantId) })
       .parse(JSON.parse(Buffer.from(cursor, "base64url").toString()));
   } catch {
-    throw new Problem(400, "invalid-cursor", "The cursor is not one of this seller's order feed.");
+    throw new Refusal("invalid", "invalid-cursor", "The cursor is not one of this seller's order feed.");
   }
 }

@@ -1,10 +1,18 @@
+import {
+  code,
+  columnsOf,
+  flag,
+  instant,
+  pageOf,
+  pageQuery,
+  readPage,
+  slug,
+  type Condition,
+} from "@shelfsync/catalog";
+import { found } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { code, flag, instant, slug } from "../http/fields";
-import { pageOf, pageQuery, readPage, type Condition } from "../http/paging";
-import { found } from "../http/problem";
 import { route } from "../http/route";
-import { columnsOf } from "../http/tables";
 import { returned, RETURNS } from "./returns";
 
 export const orderStatus = z.enum(["active", "delivered", "cancelled", "split"]);

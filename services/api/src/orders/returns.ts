@@ -1,9 +1,7 @@
-import type { Sql } from "@shelfsync/catalog";
+import { bulkReply, flag, pageOf, pageQuery, readPage, slug, writeBulk, type Sql } from "@shelfsync/catalog";
 import { z } from "zod";
 
-import { bulkOf, bulkReply, writeBulk } from "../http/bulk";
-import { flag, slug } from "../http/fields";
-import { pageOf, pageQuery, readPage } from "../http/paging";
+import { bulkOf } from "../http/bulk-body";
 import { route } from "../http/route";
 import { keyOf, vendorId, verdictsOf, type Verdict } from "./verdicts";
 

@@ -1,10 +1,8 @@
 // What the bulk writes on orders and returns share. Their items are judged against what is stored.
 
+import { code, type bulkReply } from "@shelfsync/catalog";
+import { describeIssues, inOneLine } from "@shelfsync/runtime";
 import type { z } from "zod";
-
-import type { bulkReply } from "../http/bulk";
-import { code } from "../http/fields";
-import { describeIssues, inOneLine } from "../http/problem";
 
 type BulkReply = z.infer<typeof bulkReply>;
 export type Verdict = BulkReply["verdicts"][number];

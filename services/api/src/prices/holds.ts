@@ -1,15 +1,22 @@
-import type { Sql } from "@shelfsync/catalog";
-import { approvePrices } from "@shelfsync/delivery";
+import {
+  bulkReply,
+  code,
+  columnsOf,
+  minor,
+  pageOf,
+  pageQuery,
+  readPage,
+  slug,
+  type Sql,
+} from "@shelfsync/catalog";
 import { isApprovable } from "@shelfsync/domain";
+import { approvePrices } from "@shelfsync/ledger";
+import { describeIssues, inOneLine } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { bulkOf, bulkReply } from "../http/bulk";
-import { code, minor, slug } from "../http/fields";
+import { bulkOf } from "../http/bulk-body";
 import { tenantFilter } from "../http/guard";
-import { pageOf, pageQuery, readPage } from "../http/paging";
-import { describeIssues, inOneLine } from "../http/problem";
 import { route } from "../http/route";
-import { columnsOf } from "../http/tables";
 
 const hold = z.object({
   tenant: z.string(),

@@ -1,7 +1,7 @@
 // Judges both ends of a promotion when it is scheduled, so that neither is held at midnight. Pure.
 
-import type { PricedTarget } from "@shelfsync/delivery";
 import { formatMoney, isWithinStep } from "@shelfsync/domain";
+import type { PricedTarget } from "@shelfsync/ledger";
 import type { PriceRules, PriceWriter } from "@shelfsync/ports";
 
 export interface PriceMove {

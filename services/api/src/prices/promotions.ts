@@ -1,17 +1,22 @@
 import {
+  code,
   databaseNow,
   deletePromotion,
+  flag,
+  minor,
+  pageOf,
+  pageQuery,
+  percent,
+  readPage,
   readPricedSkus,
   resolveLocalTime,
+  slug,
   type NewPromotion,
   type Sql,
 } from "@shelfsync/catalog";
-import { InputError } from "@shelfsync/runtime";
+import { InputError, Refusal } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { code, flag, minor, percent, slug } from "../http/fields";
-import { pageOf, pageQuery, readPage } from "../http/paging";
-import { Problem } from "../http/problem";
 import { route } from "../http/route";
 import { schedulePromotion } from "./schedule";
 
@@ -83,7 +88,7 @@ export const promotionRoutes = [
     reply: z.object({ products: z.int() }),
     async handle({ database, params: { tenant, id } }) {
       const products = await deletePromotion(database, tenant, id);
-      if (products === 0) throw new Problem(404, "not-found", `${tenant} has no promotion ${id}.`);
+      if (products === 0) throw new Refusal("missing", "not-found", `${tenant} has no promotion ${id}.`);
       return { products };
     },
   }),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 
 import { tableRoutes } from "../catalog/table-routes";
-import { currency, instant } from "../http/fields";
+import { currency, instant } from "@shelfsync/catalog";
 
 const key = z.strictObject({ fromCurrency: currency, toCurrency: currency, validFrom: instant });
 

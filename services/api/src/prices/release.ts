@@ -1,7 +1,7 @@
-import { readMassChanges, releaseBreaker } from "@shelfsync/delivery";
+import { readMassChanges, releaseBreaker } from "@shelfsync/breaker";
+import { instant, slug } from "@shelfsync/catalog";
 import { z } from "zod";
 
-import { instant, slug } from "../http/fields";
 import { route } from "../http/route";
 
 const scope = z.strictObject({ account: slug, kind: z.enum(["stock", "price"]) }).partial();

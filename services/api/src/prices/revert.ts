@@ -6,12 +6,12 @@ import {
   revertPriceChange,
   type Sql,
 } from "@shelfsync/catalog";
-import { approveRestored, priceTargets } from "@shelfsync/delivery";
+import { approveRestored, priceTargets } from "@shelfsync/ledger";
+import { MARKETPLACES } from "@shelfsync/registry";
 import { InputError } from "@shelfsync/runtime";
 import { z } from "zod";
 
 import { route } from "../http/route";
-import { MARKETPLACES } from "../marketplaces";
 
 const outcome = z.object({
   reverted: z.int(),

@@ -7,22 +7,22 @@ import {
   type NewPromotion,
   type Sql,
 } from "@shelfsync/catalog";
-import { priceTargets, readHolds, type PricedTarget } from "@shelfsync/delivery";
+import { openAccount, type Context } from "@shelfsync/context";
+import { priceTargets, readHolds, type PricedTarget } from "@shelfsync/ledger";
+import { marketplaceNamed, MARKETPLACES } from "@shelfsync/registry";
 import { InputError } from "@shelfsync/runtime";
 
-import type { Workspace } from "../http/route";
-import { marketplaceNamed, MARKETPLACES, openAccount } from "../marketplaces";
 import { deliveryMs, moveProblem, type PriceMove } from "./promotion-check";
 
 const PROBLEMS_SHOWN = 20;
 
 /** Returns how long each account's prices will take, in words. */
 export function schedulePromotion(
-  workspace: Workspace,
+  context: Context,
   promotion: NewPromotion,
   options: { readonly allowLargeSteps: boolean; readonly maxDelayMinutes: number },
 ): Promise<string[]> {
-  return workspace.database.transaction(async (sql) => {
+  return context.database.transaction(async (sql) => {
     const clashes = await lockAndFindClashes(sql, promotion);
     refuse(
       clashes.map(({ sku, other }) =>
@@ -36,7 +36,7 @@ export function schedulePromotion(
     const held = (await readHolds(sql, promotion.tenantId)).filter(
       (hold) => hold.kind === "price" && skus.has(hold.sku),
     );
-    const delays = await estimateDelays({ ...workspace, database: { ...workspace.database, ...sql } }, moves);
+    const delays = await estimateDelays({ ...context, database: { ...context.database, ...sql } }, moves);
     const limitMs = Math.min(
       options.maxDelayMinutes * 60_000,
       promotion.endsAt.getTime() - promotion.startsAt.getTime(),
@@ -83,14 +83,14 @@ interface Delay {
   readonly ms: number;
 }
 
-async function estimateDelays(workspace: Workspace, moves: readonly PriceMove[]): Promise<Delay[]> {
+async function estimateDelays(context: Context, moves: readonly PriceMove[]): Promise<Delay[]> {
   const delays: Delay[] = [];
   for (const starts of Map.groupBy(
     moves.filter(({ end }) => end === "start"),
     ({ to }) => to.account,
   ).values()) {
     if (!starts[0]) continue;
-    const { account, link } = await openAccount(workspace, starts[0].to);
+    const { account, link } = await openAccount(context, starts[0].to);
     const writer = marketplaceNamed(account.marketplace).priceWriter(link);
     delays.push({
       account: account.account,

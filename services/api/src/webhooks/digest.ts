@@ -1,9 +1,8 @@
 // A webhook's digest_day only rises, and commits with its message. So no restart or change of clocks sends a day twice.
 
 import type { Sql } from "@shelfsync/catalog";
+import { forEachSeller, type Context } from "@shelfsync/context";
 
-import { eachApart } from "../apart";
-import type { Workspace } from "../http/route";
 import { readInbox } from "../operate/inbox";
 import { queueMessages, type WebhookKey } from "./store";
 
@@ -16,8 +15,8 @@ interface Due extends WebhookKey {
   readonly yesterday: string;
 }
 
-export async function queueDigests({ database, settings, log, signal }: Workspace): Promise<void> {
-  await eachApart(log, "queueing a digest", await readDueDigests(database), async (due) => {
+export async function queueDigests({ database, settings, log, signal }: Context): Promise<void> {
+  await forEachSeller(log, "queueing a digest", await readDueDigests(database), async (due) => {
     if (signal.aborted) return;
     const inbox = await readInbox(database, due.tenantId, settings.rankingRates);
     const data = {

@@ -1,15 +1,15 @@
 import { only } from "@shelfsync/catalog";
+import type { Context } from "@shelfsync/context";
 import { meter, repeat } from "@shelfsync/runtime";
 
-import type { Workspace } from "../http/route";
 import { readAddressPolicy } from "./addresses";
 import { queueDigests } from "./digest";
 import { queueHoldMessages } from "./hold-messages";
 import { queueOrderMessages } from "./order-messages";
 import { sendMessages } from "./send";
 
-export function runWebhooks(workspace: Workspace): Promise<unknown> {
-  const { database, log, signal } = workspace;
+export function runWebhooks(context: Context): Promise<unknown> {
+  const { database, log, signal } = context;
   const policy = readAddressPolicy();
   meter()
     .createObservableGauge("shelfsync_failing_webhooks", {
@@ -30,9 +30,9 @@ export function runWebhooks(workspace: Workspace): Promise<unknown> {
       (await queueHoldMessages(database)) ? 0 : 1000,
     ),
     repeat({ name: "queueing digests", log, signal }, async () => {
-      await queueDigests(workspace);
+      await queueDigests(context);
       return 5000;
     }),
-    sendMessages(workspace, policy),
+    sendMessages(context, policy),
   ]);
 }

@@ -3,7 +3,7 @@
 import type { Database, Sql } from "@shelfsync/catalog";
 import type { Log } from "@shelfsync/runtime";
 
-import { eachApart } from "../apart";
+import { forEachSeller } from "@shelfsync/context";
 import { readOrderEvents, type OrderEvent } from "../orders/events";
 import { queueMessages, type EventKind, type Message, type WebhookKey } from "./store";
 
@@ -18,7 +18,7 @@ interface Backlog extends WebhookKey {
 /** Gives each webhook that is behind one turn. Resolves to whether any has more to come. */
 export async function queueOrderMessages(database: Database, log: Log): Promise<boolean> {
   let hasMore = false;
-  await eachApart(log, "queueing order webhooks", await readBacklogs(database), async (backlog) => {
+  await forEachSeller(log, "queueing order webhooks", await readBacklogs(database), async (backlog) => {
     await database.transaction((sql) => queueBacklog(sql, backlog));
     hasMore ||= backlog.last - backlog.first + 1 === EVENTS_PER_TURN;
   });

@@ -1,13 +1,11 @@
 import { randomUUID } from "node:crypto";
 
-import { only, type Sql } from "@shelfsync/catalog";
+import { columnsOf, only, slug, type Sql } from "@shelfsync/catalog";
+import type { Caller, Context } from "@shelfsync/context";
+import { found, Refusal } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import type { Caller } from "../access/caller";
-import { slug } from "../http/fields";
-import { found, Problem } from "../http/problem";
-import { route, type Workspace } from "../http/route";
-import { columnsOf } from "../http/tables";
+import { route } from "../http/route";
 import { readEventRange } from "../orders/events";
 import { allowedAddresses, readAddressPolicy } from "./addresses";
 import { Line, newSecret, type Endpoint } from "./post";
@@ -128,8 +126,8 @@ async function addWebhook(
     ]),
   );
   if (count >= MAX_WEBHOOKS)
-    throw new Problem(
-      422,
+    throw new Refusal(
+      "refused",
       "too-many-webhooks",
       `A seller may have ${MAX_WEBHOOKS} webhooks. Delete one first.`,
     );
@@ -147,7 +145,7 @@ async function addWebhook(
   );
 }
 
-type Reader = Workspace & { readonly caller: Caller };
+type Reader = Context & { readonly caller: Caller };
 
 async function readWebhooks(
   { database, keyring, caller }: Reader,
@@ -170,7 +168,7 @@ async function readWebhook(reader: Reader, { tenantId, id }: WebhookKey): Promis
   return found((await readWebhooks(reader, tenantId, id))[0], `webhook ${id}`);
 }
 
-async function readEndpoint({ database, keyring }: Workspace, key: WebhookKey): Promise<Endpoint> {
+async function readEndpoint({ database, keyring }: Context, key: WebhookKey): Promise<Endpoint> {
   const [row] = await database.rows<{ sealed: Buffer }>(
     "SELECT sealed_secret AS sealed FROM api.webhooks WHERE (tenant_id, id) = ($1, $2)",
     [key.tenantId, key.id],

@@ -2,9 +2,9 @@
 // only when the receiver has taken it. Each webhook has a task and a connection of its own, so none waits for another.
 
 import type { Sql } from "@shelfsync/catalog";
+import type { Context } from "@shelfsync/context";
 import { backoffMs, repeat } from "@shelfsync/runtime";
 
-import type { Workspace } from "../http/route";
 import type { AddressPolicy } from "./addresses";
 import { Line, type Failure, type SignedMessage } from "./post";
 import { openEndpoint, type WebhookKey } from "./store";
@@ -28,12 +28,12 @@ interface Queued extends SignedMessage {
 
 const valuesOf = ({ tenantId, id, leaseId }: Lease): string[] => [tenantId, id, leaseId];
 
-export async function sendMessages(workspace: Workspace, policy: AddressPolicy): Promise<void> {
-  const { database, log, signal } = workspace;
+export async function sendMessages(context: Context, policy: AddressPolicy): Promise<void> {
+  const { database, log, signal } = context;
   const tasks = new Set<Promise<unknown>>();
   await repeat({ name: "sending webhooks", log, signal }, async () => {
     for (const lease of await leaseDueWebhooks(database)) {
-      const task = drain(workspace, policy, lease)
+      const task = drain(context, policy, lease)
         .catch((error: unknown) =>
           log.error(
             { err: error, tenant: lease.tenantId, webhook: lease.id },
@@ -49,7 +49,7 @@ export async function sendMessages(workspace: Workspace, policy: AddressPolicy):
 }
 
 async function drain(
-  { database, keyring, log, signal }: Workspace,
+  { database, keyring, log, signal }: Context,
   policy: AddressPolicy,
   lease: Lease,
 ): Promise<void> {

@@ -8,9 +8,9 @@ import {
   type CatalogSnapshot,
   type Sql,
 } from "@shelfsync/catalog";
-import { partsOf, skuRecords, targetKey, withShares, type Look } from "@shelfsync/delivery";
 import { linkedGroups } from "@shelfsync/domain";
 import { accountKey, type DesiredStockRecord } from "@shelfsync/events";
+import { partsOf, skuRecords, targetKey, withShares, type Look } from "@shelfsync/ledger";
 
 import { readTargetFacts } from "./facts";
 import { planShares, type Contender } from "./plan";

@@ -1,5 +1,4 @@
-import type { AccountKey, Sql } from "@shelfsync/catalog";
-import { storableText } from "@shelfsync/delivery";
+import { storableText, type AccountKey, type Sql } from "@shelfsync/catalog";
 import { VendorError, type FeedFile, type FeedGap, type OfferFeed } from "@shelfsync/ports";
 
 import { readFeedMode, readFeedOffers, type FeedMode } from "./offers";

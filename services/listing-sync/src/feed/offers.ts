@@ -7,7 +7,7 @@ import {
   type ContentDetail,
   type LedgerKind,
   type PriceDetail,
-} from "@shelfsync/delivery";
+} from "@shelfsync/ledger";
 import type { FeedOffer, SoldOut } from "@shelfsync/ports";
 
 /** The most active of the account's modes, or `off` under a stop. */

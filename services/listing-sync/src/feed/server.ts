@@ -2,9 +2,11 @@ import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 
 import { openKeyring, readConnectedAccounts, type Database } from "@shelfsync/catalog";
-import { AccountFaults, openVendorLink, readVendorSettings } from "@shelfsync/delivery";
 import type { HasCredentials, HasFeed } from "@shelfsync/ports";
 import { meter, type HttpSettings, type Service } from "@shelfsync/runtime";
+import { openVendorLink, readVendorSettings } from "@shelfsync/transport";
+import { openPriceMemory } from "@shelfsync/ledger";
+import { AccountFaults } from "@shelfsync/workers";
 
 import { claimedAccount, isFeedPath } from "./address";
 import { renderLiveFeed, withheld } from "./file";
@@ -40,6 +42,7 @@ export async function serveFeeds(
         keyring,
         marketplace,
         purpose: "content",
+        priceMemory: openPriceMemory(database, account),
         signal,
       }),
     );

@@ -1,6 +1,7 @@
-import { AccountFaults, type AccountContext, type VendorLink } from "@shelfsync/delivery";
 import { VendorError, type OfferFeed, type Send } from "@shelfsync/ports";
 import { repeat, type HttpSettings } from "@shelfsync/runtime";
+import type { VendorLink } from "@shelfsync/transport";
+import { AccountFaults, type AccountContext } from "@shelfsync/workers";
 
 import { mayWrite, permittedSend } from "../permitted-send";
 import { feedPath } from "./address";

@@ -1,0 +1,3 @@
+export * from "./moves";
+export * from "./release";
+export * from "./run";

@@ -1,0 +1,5 @@
+export * from "./budget";
+export * from "./in-flight";
+export * from "./rule";
+export * from "./usage";
+export * from "./windows";

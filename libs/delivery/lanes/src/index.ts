@@ -1,0 +1,5 @@
+export * from "./batch";
+export * from "./lane";
+export * from "./policy";
+export * from "./read-content";
+export * from "./read-prices";

@@ -1,0 +1,53 @@
+import { databaseNow } from "@shelfsync/catalog";
+import {
+  differingFields,
+  hashFields,
+  saveObservations,
+  type ContentDetail,
+  type DueRow,
+} from "@shelfsync/ledger";
+import type { ContentReader, ContentWrite } from "@shelfsync/ports";
+import type { AccountContext } from "@shelfsync/workers";
+
+export interface ContentSighting<Row> {
+  readonly row: Row;
+  /** Null if the marketplace has no such listing. */
+  readonly differing: readonly string[] | null;
+  /** A write would send photos, and the marketplace does not say whether it has those already. */
+  readonly replacesPhotos: boolean;
+  /** The hash of what it shows, which is the row's own value where nothing differs. */
+  readonly shownValue: number | null;
+}
+
+export function toContentWrite({ target, detail }: DueRow): ContentWrite {
+  return { target, fields: (detail as ContentDetail).fields };
+}
+
+/** Reads these rows' listings, and stores what they show for `delivery.content_differences`. */
+export async function readContent<Row extends DueRow>(
+  { database, account }: AccountContext,
+  reader: ContentReader,
+  rows: readonly Row[],
+): Promise<ContentSighting<Row>[]> {
+  const readAt = await databaseNow(database);
+  const live = await reader.read(rows.map(toContentWrite));
+  const sightings = rows.map((row) => {
+    const [{ fields }, shown] = [toContentWrite(row), live.get(row.target)];
+    const replacesPhotos = "photos" in fields && shown?.photos === undefined;
+    return shown
+      ? {
+          row,
+          replacesPhotos,
+          differing: differingFields(fields, shown),
+          shownValue: hashFields({ ...fields, ...shown }),
+        }
+      : { row, replacesPhotos, differing: null, shownValue: null };
+  });
+  const observations = sightings.map(({ row: { target }, shownValue }) => ({
+    target,
+    value: shownValue,
+    detail: live.get(target) ?? null,
+  }));
+  await saveObservations(database, { ...account, kind: "content" }, observations, readAt);
+  return sightings;
+}

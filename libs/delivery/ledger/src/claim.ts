@@ -1,0 +1,104 @@
+import { randomUUID } from "node:crypto";
+
+import { each, type Sql } from "@shelfsync/catalog";
+
+import type { Fence } from "./fence";
+import { dueFallback, sendable } from "./fallback";
+import {
+  APPROVAL_LEFT,
+  isRowOf,
+  laneValues,
+  LEDGER_KEY,
+  lockingRows,
+  type DueRow,
+  type LaneKey,
+} from "./row";
+
+const OWN_ACCOUNT = "FROM catalog.accounts a WHERE (a.tenant_id, a.id) = ($2, $3)";
+
+/** The mode that the catalog has now for the offer of ledger row `l`. */
+export function modeOf(kind: LaneKey["kind"]): string {
+  return `coalesce(
+    (SELECT o.${kind}_mode FROM catalog.known_offers o WHERE (o.tenant_id, o.account, o.offer_id) = ($2, $3, l.offer_id)),
+    (SELECT a.${kind}_mode ${OWN_ACCOUNT}))`;
+}
+
+/**
+ * G11, for a ledger row `l`. It asks the catalog itself, because the kill switch cannot wait for Kafka.
+ * A lane's own query for due rows must include it too, or forbidden rows would crowd out the others.
+ */
+export function permitted(kind: LaneKey["kind"], value = "l.value"): string {
+  const isZero = kind === "stock" ? `${value} = 0` : "false";
+  const control = "SELECT FROM catalog.account_controls c WHERE (c.tenant_id, c.account) = ($2, $3)";
+  return `NOT EXISTS (${control} AND c.action = 'stop')
+    AND (${isZero} OR NOT EXISTS (${control}) AND (SELECT a.detached IS NULL ${OWN_ACCOUNT}))
+    AND (SELECT a.detached IS DISTINCT FROM 'leave' ${OWN_ACCOUNT})
+    AND ${modeOf(kind)} = 'live'`;
+}
+
+export interface Lease {
+  readonly id: string;
+  readonly targets: ReadonlySet<string>;
+}
+
+/** Leases those of the rows that are still permitted and have not changed since they were read. */
+export async function claimRows(
+  sql: Sql,
+  lane: LaneKey,
+  fence: Fence,
+  rows: readonly DueRow[],
+  leaseMs: number,
+  condition = "true",
+): Promise<Lease> {
+  const id = randomUUID();
+  const claimed = await sql.rows<{ target: string }>(
+    `WITH locked AS MATERIALIZED (
+       SELECT ${LEDGER_KEY}, n.version FROM ${lockingRows(`${each("$4::text[]", "$5::bigint[]")} AS n(target, version)`)}
+       WHERE l.changed_version <= n.version AND ${sendable(lane.kind)} AND (${dueFallback(lane.kind)} IS NOT NULL) = (l.target = ANY($11))
+         AND (l.writable_at > now()) IS NOT TRUE AND ${permitted(lane.kind)} AND ${condition}
+         AND EXISTS (SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($8, $9, $10)))
+     UPDATE delivery.ledger l SET lease_id = $6, leased_until = now() + $7 * interval '1 ms',
+       sent_version = locked.version, sent_at = now(),
+       sent_value = CASE WHEN l.target = ANY($11) THEN (l.fallback ->> 'priceMinor')::bigint ELSE l.value END,
+       sent_detail = CASE WHEN l.target = ANY($11) THEN l.fallback ELSE l.detail END,
+       sent_traceparent = l.traceparent, approved_value = ${APPROVAL_LEFT}
+     FROM locked WHERE ${isRowOf("locked")} RETURNING l.target`,
+    [
+      ...laneValues(lane),
+      rows.map((row) => row.target),
+      rows.map((row) => row.version),
+      id,
+      leaseMs,
+      fence.group,
+      fence.partition,
+      fence.epoch,
+      rows.flatMap((row) => (row.fallback ? row.target : [])),
+    ],
+  );
+  return { id, targets: new Set(claimed.map((row) => row.target)) };
+}
+
+/** Extends a lease, and says whether all that it holds may still be sent. */
+export async function renewLease(
+  sql: Sql,
+  lane: LaneKey,
+  fence: Fence,
+  lease: Lease,
+  rows: readonly DueRow[],
+  leaseMs: number,
+): Promise<boolean> {
+  const held = rows.flatMap(({ target, stock }) => [
+    { kind: lane.kind, target },
+    ...(stock ? [{ kind: "stock", target: stock.target }] : []),
+  ]);
+  const renewed = await sql.rows(
+    `WITH locked AS MATERIALIZED (
+       SELECT ${LEDGER_KEY} FROM ${lockingRows("json_to_recordset($4) AS n(kind text, target text)", "n.kind", "kind DESC, target")}
+       WHERE l.lease_id = $5 AND l.leased_until > now() AND (l.kind <> $1 OR (${permitted(lane.kind, "l.sent_value")}))
+         AND EXISTS (SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($7, $8, $9)))
+     UPDATE delivery.ledger l SET leased_until = now() + $6 * interval '1 ms'
+     FROM locked WHERE ${isRowOf("locked")} RETURNING 1`,
+    [...laneValues(lane), JSON.stringify(held), lease.id, leaseMs, fence.group, fence.partition, fence.epoch],
+  );
+  return renewed.length === held.length;
+}

@@ -1,0 +1,151 @@
+// Where one write sets a whole offer, a price or content row goes with its offer's stock row, under one lease.
+// It waits until that row is clean and fresh, so it never carries a figure that the stock lane would not send.
+// Behind a stock row that is stuck it goes alone, as where the stock is not ours.
+
+import { POLL_WANTED_CHANNEL, type Database, type Sql } from "@shelfsync/catalog";
+import type { HasOrders } from "@shelfsync/ports";
+
+import type { Fence } from "./fence";
+import { claimRows, modeOf, permitted, type Lease } from "./claim";
+import { ASK_AT_SHARE_OF_FRESHNESS, FRESH_COVERAGE, reflectsOrders } from "./coverage";
+import { dueFallback, sendable, withFallback } from "./fallback";
+import {
+  BACKLOG,
+  DUE_COLUMNS,
+  isRowOf,
+  laneValues,
+  LEDGER_KEY,
+  lockingRows,
+  MOST_URGENT_FIRST,
+  READY_AT,
+  type DueRow,
+  type LaneKey,
+} from "./row";
+
+export interface Coupling {
+  /** How old the last poll of orders may be. Null for a marketplace that has no orders. */
+  readonly orderFreshnessMs: number | null;
+}
+
+export function couplingOf(
+  { coupled }: { readonly coupled?: true },
+  marketplace: Partial<HasOrders>,
+  orderFreshnessMs: number,
+): Coupling | undefined {
+  return coupled && { orderFreshnessMs: marketplace.orderFeed ? orderFreshnessMs : null };
+}
+
+const isOurStock = (row: string): string =>
+  `NOT ${row}.retired AND (${row}.reason <> 'no-figure' OR ${row}.mode = 'live') AND ${modeOf("stock")} = 'live'`;
+
+const STOCK_ROW = `LEFT JOIN LATERAL (
+  SELECT s.* FROM catalog.known_locations k, LATERAL (
+    SELECT * FROM delivery.ledger WHERE (kind, tenant_id, account, target) = ('stock', $2, $3, k.location || '/' || l.offer_id) LIMIT 1) s
+  WHERE (k.tenant_id, k.account) = ($2, $3) AND ${isOurStock("s")} LIMIT 1) s ON true`;
+
+const NO_OTHER_WRITE = `NOT EXISTS (
+  SELECT FROM delivery.ledger other
+  WHERE other.kind IN ('price', 'content') AND (other.tenant_id, other.account, other.target) = ($2, $3, l.target)
+    AND ((other.lease_id IS NOT NULL AND other.ticket IS NULL) OR (other.kind <> l.kind AND other.resend_after > now())))`;
+
+/** Only a person can cure these. */
+const stuck = (row: string): string => `(${row}.dirty_since IS NOT NULL AND ${row}.lease_id IS NULL
+  AND (${row}.stage = 'held' OR (${row}.status = 'rejected' AND ${row}.due_at > now()))) IS TRUE`;
+/** Longer than a write can take to leave and be answered. */
+const STUCK_ROW_WAITS = "interval '30 seconds'";
+
+const ready = (lane: LaneKey): string =>
+  `${sendable(lane.kind)} AND ${READY_AT} <= now() AND ${permitted(lane.kind)}`;
+
+/** The rows that may go now, for a lane with no gate of its own. */
+export async function selectDue(
+  sql: Sql,
+  lane: LaneKey,
+  limit: number,
+  coupling?: Coupling,
+): Promise<DueRow[]> {
+  return (await selectReady(sql, lane, limit, coupling)).map(withFallback);
+}
+
+async function selectReady(sql: Sql, lane: LaneKey, limit: number, coupling?: Coupling): Promise<DueRow[]> {
+  if (!coupling)
+    return sql.rows(
+      `SELECT ${DUE_COLUMNS}, ${dueFallback(lane.kind)} AS fallback FROM ${BACKLOG} WHERE ${ready(lane)} ${MOST_URGENT_FIRST} LIMIT $4`,
+      [...laneValues(lane), limit],
+    );
+  const { orderFreshnessMs } = coupling;
+  if (orderFreshnessMs !== null) {
+    await sql.rows(
+      `SELECT pg_notify($5, $2::text || '/' || $3::text)
+       WHERE ${FRESH_COVERAGE} = '-infinity' AND EXISTS (SELECT FROM ${BACKLOG} WHERE ${ready(lane)})`,
+      [...laneValues(lane), orderFreshnessMs * ASK_AT_SHARE_OF_FRESHNESS, POLL_WANTED_CHANNEL],
+    );
+  }
+  return sql.rows(
+    `SELECT ${DUE_COLUMNS}, ${dueFallback(lane.kind)} AS fallback,
+       CASE WHEN s.target IS NOT NULL AND NOT ${stuck("s")} THEN json_build_object('target', s.target, 'value', s.value, 'version', s.version) END AS stock
+     FROM ${BACKLOG} ${STOCK_ROW}
+     WHERE ${ready(lane)} AND ${NO_OTHER_WRITE} AND (s.target IS NULL OR ${stuck("s")} OR (s.mode = 'live' AND s.dirty_since IS NULL
+       AND (s.value = 0 OR $4::float8 IS NULL OR (${FRESH_COVERAGE} > '-infinity' AND ${reflectsOrders("s")}))))
+     ${MOST_URGENT_FIRST} LIMIT $5`,
+    [...laneValues(lane), orderFreshnessMs, limit],
+  );
+}
+
+/** Leases rows together with their stock rows, or not at all. */
+export function claimWithStock(
+  database: Database,
+  lane: LaneKey,
+  fence: Fence,
+  rows: readonly DueRow[],
+  leaseMs: number,
+): Promise<Lease> {
+  const stockOf = (some: readonly DueRow[]): unknown[] => [
+    ...laneValues({ ...lane, kind: "stock" }),
+    JSON.stringify(some.flatMap((row) => row.stock ?? [])),
+  ];
+  const GIVEN = lockingRows("json_to_recordset($4) AS n(target text, version bigint)");
+  const { tenantId, account } = lane;
+  return database.transaction(async (sql) => {
+    // The price and content lanes take turns, as an offer whose stock is not ours has no row to meet on.
+    await sql.rows("SELECT pg_advisory_xact_lock(hashtext($1), hashtext($2))", [tenantId, account]);
+    const clean = await sql.rows<{ target: string }>(
+      `SELECT l.target FROM ${GIVEN} WHERE l.changed_version <= n.version AND l.dirty_since IS NULL AND l.lease_id IS NULL`,
+      stockOf(rows),
+    );
+    const busy = await restStuckRows(
+      sql,
+      lane,
+      rows.filter(({ stock }) => !stock),
+    );
+    const free = rows.filter(({ stock, offerId }) =>
+      stock ? clean.some(({ target }) => target === stock.target) : !busy.has(offerId),
+    );
+    const lease = await claimRows(sql, lane, fence, free, leaseMs, NO_OTHER_WRITE);
+    await sql.rows(
+      `WITH locked AS MATERIALIZED (SELECT ${LEDGER_KEY} FROM ${GIVEN})
+       UPDATE delivery.ledger l SET lease_id = $5, leased_until = now() + $6 * interval '1 ms', dirty_since = now(), due_at = now(),
+         sent_version = l.version, sent_value = l.value, sent_detail = l.detail, sent_traceparent = NULL, sent_at = now()
+       FROM locked WHERE ${isRowOf("locked")}`,
+      [...stockOf(free.filter((row) => lease.targets.has(row.target))), lease.id, leaseMs],
+    );
+    return lease;
+  });
+}
+
+/** Keeps these offers' stuck stock rows from being sent beside our write. Gives the offers whose row has moved on. */
+async function restStuckRows(sql: Sql, lane: LaneKey, rows: readonly DueRow[]): Promise<Set<string>> {
+  if (rows.length === 0) return new Set();
+  const STOCK_TARGETS = `(SELECT k.location || '/' || offer AS target FROM catalog.known_locations k, unnest($4::text[]) offer
+    WHERE (k.tenant_id, k.account) = ($2, $3)) targets`;
+  const busy = await sql.rows<{ offerId: string }>(
+    `WITH locked AS MATERIALIZED (
+       SELECT ${LEDGER_KEY}, l.offer_id, ${stuck("l")} AS stuck FROM ${lockingRows(STOCK_TARGETS)}
+       WHERE ${isOurStock("l")}),
+     rested AS (
+       UPDATE delivery.ledger l SET writable_at = now() + ${STUCK_ROW_WAITS} FROM locked WHERE stuck AND ${isRowOf("locked")})
+     SELECT offer_id AS "offerId" FROM locked WHERE NOT stuck`,
+    [...laneValues({ ...lane, kind: "stock" }), rows.map((row) => row.offerId)],
+  );
+  return new Set(busy.map((row) => row.offerId));
+}

@@ -1,0 +1,81 @@
+import type { AccountIdentity, Database, Sql } from "@shelfsync/catalog";
+import type { Log } from "@shelfsync/runtime";
+
+import { reportEntries } from "./report";
+import { addAuditEntries, auditEntry } from "./audit";
+import {
+  APPROVAL_LEFT,
+  isRowOf,
+  laneValues,
+  lockingRows,
+  type DueRow,
+  type LaneKey,
+  type LedgerKind,
+  type Stage,
+} from "./row";
+
+/** What becomes of a dirty row without a write. */
+export interface Decision {
+  readonly row: DueRow;
+  readonly stage: Stage;
+  /** Shown in the ledger, the audit and the log. `confirmed` says that the marketplace shows the value already. */
+  readonly outcome?: {
+    readonly status: "held" | "deferred" | "confirmed" | "dry-run";
+    readonly code: string;
+    readonly message: string;
+  };
+  readonly dueInMs?: number;
+}
+
+/** Applies each decision, unless its row has changed since it was read. */
+export async function decideRows(
+  { database, account, log }: { database: Database; account: AccountIdentity; log: Log },
+  kind: LedgerKind,
+  decisions: readonly Decision[],
+): Promise<void> {
+  if (decisions.length === 0) return;
+  const lane = { ...account, kind };
+  if (decisions.every(({ outcome }) => !outcome)) {
+    await saveDecisions(database, lane, decisions);
+    return;
+  }
+  const entries = await database.transaction(async (sql) => {
+    const applied = await saveDecisions(sql, lane, decisions);
+    const made = decisions.flatMap(({ row, outcome }) =>
+      outcome && applied.has(row.target) ? [auditEntry(lane, row, outcome)] : [],
+    );
+    await addAuditEntries(sql, account, made);
+    return made;
+  });
+  reportEntries(log, account.marketplace, entries);
+}
+
+async function saveDecisions(sql: Sql, lane: LaneKey, decisions: readonly Decision[]): Promise<Set<string>> {
+  const rows = decisions.map(({ row, stage, outcome, dueInMs }) => ({
+    target: row.target,
+    version: row.changedVersion,
+    stage,
+    dueInMs,
+    ...outcome,
+  }));
+  const ifShown = (then: string, otherwise: string): string =>
+    `CASE WHEN n.status = 'confirmed' THEN ${then} ELSE ${otherwise} END`;
+  const given = `json_to_recordset($4) AS n(target text, version bigint, stage text, "dueInMs" float8, status text, code text, message text)`;
+  const saved = await sql.rows<{ target: string }>(
+    `WITH n AS MATERIALIZED (
+       SELECT l.kind, l.tenant_id, l.account, n.* FROM ${lockingRows(given)}
+       WHERE l.changed_version = n.version AND l.dirty_since IS NOT NULL AND l.lease_id IS NULL)
+     UPDATE delivery.ledger l SET stage = n.stage, status = n.status, vendor_code = n.code, message = n.message,
+       due_at = coalesce(now() + n."dueInMs" * interval '1 ms', l.due_at),
+       dirty_since = CASE WHEN n.status IN ('confirmed', 'dry-run') THEN NULL ELSE l.dirty_since END,
+       failures = ${ifShown("0", "l.failures")}, overdue_at = ${ifShown("NULL", "l.overdue_at")},
+       shown_at_most = ${ifShown("l.value", "l.shown_at_most")},
+       accepted_value = ${ifShown("NULL", "l.accepted_value")}, accepted_detail = ${ifShown("NULL", "l.accepted_detail")},
+       approved_value = ${ifShown(APPROVAL_LEFT, "l.approved_value")},
+       confirmed_version = ${ifShown("l.version", "l.confirmed_version")}, confirmed_value = ${ifShown("l.value", "l.confirmed_value")},
+       confirmed_detail = ${ifShown("l.detail", "l.confirmed_detail")}, confirmed_at = ${ifShown("now()", "l.confirmed_at")}
+     FROM n WHERE ${isRowOf("n")} RETURNING l.target`,
+    [...laneValues(lane), JSON.stringify(rows)],
+  );
+  return new Set(saved.map((row) => row.target));
+}

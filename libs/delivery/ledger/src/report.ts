@@ -1,0 +1,45 @@
+import { meter, startStep, type Log } from "@shelfsync/runtime";
+
+import type { AuditEntry } from "./audit";
+import type { LedgerKind } from "./row";
+
+const items = meter().createCounter("shelfsync_delivered_items", {
+  description: "Items written or dry-run, by outcome.",
+});
+
+/** Prometheus sees no increase in a series that starts above zero. */
+export function startItemCounts(marketplace: string, kind: LedgerKind): void {
+  for (const status of ["confirmed", "deferred", "rejected", "unknown"])
+    items.add(0, { marketplace, action: `set-${kind}`, status });
+}
+
+/** One log line per item, and the last step of its trace. `log` already carries the tenant, marketplace and account. */
+export function reportEntries(log: Log, marketplace: string, entries: readonly AuditEntry[]): void {
+  for (const { sku, target, action, value, status, latencyMs, vendorCode, message, traceparent } of entries) {
+    const failed = status === "rejected" || status === "unknown";
+    items.add(1, { marketplace, action, status });
+    const step = traceparent
+      ? startStep(action, {
+          traceparent,
+          startedAt: new Date(Date.now() - (latencyMs ?? 0)),
+          attributes: { marketplace, target, value, status, vendor_code: vendorCode },
+        })
+      : undefined;
+    step?.end(failed);
+    log[failed ? "warn" : "info"](
+      {
+        // Even if undefined, so that the batch's trace does not stand in for the item's.
+        trace_id: step?.traceId,
+        sku,
+        target,
+        action,
+        value,
+        status,
+        latency_ms: latencyMs ?? null,
+        vendor_code: vendorCode ?? null,
+        detail: message,
+      },
+      "item",
+    );
+  }
+}

@@ -1,0 +1,3 @@
+export * from "./cache";
+export * from "./connection";
+export * from "./unreadable-replies";

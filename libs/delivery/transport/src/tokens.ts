@@ -1,0 +1,133 @@
+// One access token per account, for all services and replicas. A vendor may block an address that asks for
+// many, and a refresh token that rotates must be spent by one caller at a time.
+
+import type { AccountIdentity, Keyring, Sql } from "@shelfsync/catalog";
+import type { Grant, Tokens } from "@shelfsync/ports";
+import { sleep } from "@shelfsync/runtime";
+
+import { BLANKED } from "./transport";
+
+/** The rest of a token's life is left for the requests that already hold it. */
+const USED_SHARE_OF_LIFE = 0.7;
+const LOOK_AGAIN_MS = 50;
+
+interface Stored {
+  readonly accessToken?: string;
+  readonly refreshToken?: string;
+}
+
+export interface TokenOptions {
+  readonly sql: Sql;
+  readonly keyring: Keyring;
+  readonly account: AccountIdentity;
+  /** Of the credentials, so that new ones never meet the tokens of the old. */
+  readonly fingerprint: string;
+  readonly renewalMs: number;
+  readonly signal: AbortSignal;
+}
+
+export interface SharedTokens extends Tokens {
+  /** Those that this process has seen lately, to blank out of replies (G12). */
+  secrets(): readonly string[];
+}
+
+const OWN_ROW = "(tenant_id, account, fingerprint) = ($1, $2, $3)";
+
+export function openTokens({
+  sql,
+  keyring,
+  account,
+  fingerprint,
+  renewalMs,
+  signal,
+}: TokenOptions): SharedTokens {
+  const key = [account.tenantId, account.account, fingerprint];
+  let held: { accessToken: string; sealed: Buffer; untilMs: number } | undefined;
+  let fetching: Promise<string> | undefined;
+  let seen: string[] = [];
+
+  function open(sealed: Buffer | null): Stored {
+    const stored = sealed ? keyring.open(account, sealed) : {};
+    seen = [...new Set([...Object.values(stored), ...seen])].slice(0, 6);
+    return stored;
+  }
+
+  async function fetchToken(renew: Parameters<Tokens["get"]>[0]): Promise<string> {
+    for (;;) {
+      const [valid] = await sql.rows<{ sealed: Buffer; leftMs: number }>(
+        `SELECT sealed, (extract(epoch FROM renew_at - now()) * 1000)::float8 AS "leftMs"
+         FROM delivery.tokens WHERE ${OWN_ROW} AND renew_at > now()`,
+        key,
+      );
+      if (valid) return hold(valid.sealed, valid.leftMs);
+      const [turn] = await sql.rows<{ sealed: Buffer | null }>(
+        `INSERT INTO delivery.tokens AS t (tenant_id, account, fingerprint, renewing_until)
+         VALUES ($1, $2, $3, now() + $4 * interval '1 ms')
+         ON CONFLICT (tenant_id, account, fingerprint) DO UPDATE SET renewing_until = excluded.renewing_until
+           WHERE t.renewing_until < now() AND t.renew_at <= now()
+         RETURNING sealed`,
+        [...key, renewalMs],
+      );
+      if (turn) return renewAndStore(open(turn.sealed), renew);
+      await sleep(LOOK_AGAIN_MS, signal);
+      signal.throwIfAborted();
+    }
+  }
+
+  async function renewAndStore(former: Stored, renew: Parameters<Tokens["get"]>[0]): Promise<string> {
+    let grant: Grant;
+    try {
+      grant = await renew(former.refreshToken);
+    } catch (error) {
+      await sql.rows(`UPDATE delivery.tokens SET renewing_until = '-infinity' WHERE ${OWN_ROW}`, key);
+      throw error;
+    }
+    // A token that the vendor gives again is a known secret, and so was blanked out of its reply.
+    const fresh = Object.entries({
+      accessToken: grant.accessToken,
+      refreshToken: grant.refreshToken,
+    }).flatMap(([name, token]) => (token && token !== BLANKED ? [[name, token] as const] : []));
+    const sealed = keyring.seal(account, { ...former, ...Object.fromEntries(fresh) });
+    const leftMs = (grant.lifetimeMs * USED_SHARE_OF_LIFE) / account.speed;
+    await sql.rows(
+      `UPDATE delivery.tokens SET sealed = $4, renew_at = now() + $5 * interval '1 ms', renewing_until = '-infinity' WHERE ${OWN_ROW}`,
+      [...key, sealed, leftMs],
+    );
+    return hold(sealed, leftMs);
+  }
+
+  function hold(sealed: Buffer, leftMs: number): string {
+    held = { accessToken: open(sealed).accessToken ?? "", sealed, untilMs: performance.now() + leftMs };
+    return held.accessToken;
+  }
+
+  return {
+    secrets: () => seen,
+    async get(renew) {
+      if (held && performance.now() < held.untilMs) return held.accessToken;
+      return (fetching ??= fetchToken(renew).finally(() => (fetching = undefined)));
+    },
+    async drop(accessToken) {
+      if (held?.accessToken !== accessToken) return;
+      const { sealed } = held;
+      await sql.rows(`UPDATE delivery.tokens SET renew_at = '-infinity' WHERE ${OWN_ROW} AND sealed = $4`, [
+        ...key,
+        sealed,
+      ]);
+      if (held.sealed === sealed) held.untilMs = -Infinity;
+    },
+  };
+}
+
+/** Erases the tokens that an account's earlier credentials earned. */
+export async function dropOtherTokens(
+  sql: Sql,
+  { tenantId, account }: AccountIdentity,
+  fingerprint: string,
+): Promise<void> {
+  await sql.rows("DELETE FROM delivery.tokens WHERE (tenant_id, account) = ($1, $2) AND fingerprint <> $3", [
+    tenantId,
+    account,
+    fingerprint,
+  ]);
+}
