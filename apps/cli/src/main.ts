@@ -1,64 +1,9 @@
-import { Command } from "commander";
-
-import { addAccessCommands } from "./access";
-import { addAccountCommands } from "./accounts";
-import { addCatalogCommands } from "./catalog";
-import { addContentCommands } from "./content";
-import { addControlCommands } from "./controls";
-import { addDemoCommand } from "./demo/command";
-import { addDoctorCommand } from "./doctor";
-import { withDatabase } from "./environment";
-import { addExplainCommands } from "./explain";
-import { addEncryptionCommands } from "./encryption";
-import { addErpCommands } from "./erp";
 import { describeFailure, exitCodeOf } from "./failure";
-import { addGoLiveCommands } from "./go-live";
-import { addImportCommand } from "./import/command";
-import { addOffboardCommands } from "./offboard";
-import { addOrderCommands } from "./orders/orders";
-import { addReturnCommands } from "./orders/returns";
-import { addOverviewCommands } from "./overview";
-import { addHoldCommands } from "./prices/holds";
-import { addPromotionCommands } from "./prices/promotions";
-import { addRevertCommands } from "./prices/revert";
-import { addStackCommands } from "./stack/commands";
-import { addTriageCommands } from "./triage";
-import { addWebhookCommands } from "./webhooks";
+import { buildProgram } from "./program";
 
-const program = new Command("shelfsync")
-  .description("Keeps sellers' stock and prices true on their marketplaces.")
-  .showHelpAfterError()
-  // A wrong flag is bad input like any other.
-  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
-addStackCommands(program);
-addOverviewCommands(program);
-addExplainCommands(program);
-addAccessCommands(program);
-addCatalogCommands(program);
-addImportCommand(program);
-addErpCommands(program);
-addAccountCommands(program);
-addDoctorCommand(program);
-addTriageCommands(program);
-addGoLiveCommands(program);
-addOffboardCommands(program);
-addEncryptionCommands(program);
-addControlCommands(program);
-addHoldCommands(program);
-addPromotionCommands(program);
-addRevertCommands(program);
-addContentCommands(program);
-addOrderCommands(program);
-addReturnCommands(program);
-addWebhookCommands(program);
-program
-  .command("migrate")
-  .description("bring the database, topics, schemas and connectors up to date (`up` does this itself)")
-  // Loaded late, as the Kafka client would double the start-up time of every other command.
-  .action(async () => withDatabase((await import("./migrate.js")).migrate));
-addDemoCommand(program);
-
-program.parseAsync().catch((error: unknown) => {
-  console.error(describeFailure(error));
-  process.exitCode = exitCodeOf(error);
-});
+buildProgram()
+  .parseAsync()
+  .catch((error: unknown) => {
+    console.error(describeFailure(error));
+    process.exitCode = exitCodeOf(error);
+  });
