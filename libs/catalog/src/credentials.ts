@@ -27,6 +27,7 @@ const keySetting = z
 export function openKeyring(env: NodeJS.ProcessEnv = process.env): Keyring {
   const { SHELFSYNC_ENCRYPTION_KEYS: keys } = readSettings(
     {
+      /** Keys for credentials and tokens, separated by commas: `openssl rand -base64 32`. The first encrypts and any decrypts. */
       SHELFSYNC_ENCRYPTION_KEYS: commaList
         .transform((list): unknown => list)
         .pipe(z.tuple([keySetting], keySetting)),

@@ -54,7 +54,12 @@ export function openPreparedDatabase(actor: string, env: NodeJS.ProcessEnv = pro
 
 function openPool(actor: string, env: NodeJS.ProcessEnv, prepares: boolean): Database {
   const settings = readSettings(
-    { SHELFSYNC_DATABASE_URL: ownDatabaseUrlSetting, SHELFSYNC_DATABASE_POOL_SIZE: positiveInteger(10) },
+    {
+      /** Postgres, as a `postgres://` address. Without it the CLI uses the running local stack's. */
+      SHELFSYNC_DATABASE_URL: ownDatabaseUrlSetting,
+      /** Pooled connections per process. The API has 3 more. */
+      SHELFSYNC_DATABASE_POOL_SIZE: positiveInteger(10),
+    },
     env,
   );
   const url = settings.SHELFSYNC_DATABASE_URL;

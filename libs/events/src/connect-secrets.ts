@@ -21,12 +21,16 @@ const FILE_MODE = 0o640;
 
 export function readSecretsFolder(env: NodeJS.ProcessEnv = process.env): SecretsFolder | undefined {
   const { SHELFSYNC_CONNECT_SECRETS_DIR: path } = readSettings(
-    { SHELFSYNC_CONNECT_SECRETS_DIR: z.string().optional() },
+    {
+      /** A folder in which Connect is given passwords. */
+      SHELFSYNC_CONNECT_SECRETS_DIR: z.string().optional(),
+    },
     env,
   );
   if (path === undefined) return undefined;
   const { SHELFSYNC_CONNECT_WORKER_SECRETS_DIR: pathOnWorkers } = readSettings(
     {
+      /** That folder as Connect's workers see it, if its path differs there. */
       SHELFSYNC_CONNECT_WORKER_SECRETS_DIR: z
         .string()
         .regex(/^[^:}]+$/, "cannot hold : or }")

@@ -43,7 +43,10 @@ const HEARTBEAT_MS = 1000;
 export function openErpStreams(log: Log, env: NodeJS.ProcessEnv = process.env): ErpStreams {
   const kafka = openKafka("erp-ingest", log, env);
   const { SHELFSYNC_KAFKA_REPLICATION_FACTOR: askedReplicas } = readSettings(
-    { SHELFSYNC_KAFKA_REPLICATION_FACTOR: z.coerce.number().int().positive().optional() },
+    {
+      /** Copies of each new topic: by default 3, or every broker if fewer. From 3 on, a write needs two. */
+      SHELFSYNC_KAFKA_REPLICATION_FACTOR: z.coerce.number().int().positive().optional(),
+    },
     env,
   );
   return {

@@ -16,15 +16,23 @@ const pemFile = z.string().transform((path, context) => {
 });
 
 const shape = {
+  /** `host:port`, separated by commas. */
   SHELFSYNC_KAFKA_BROKERS: commaList.pipe(
     z.array(z.string().regex(/^[\w.-]+:\d{1,5}$/, "write each broker as host:port")),
   ),
+  /** `true` encrypts, and checks the brokers' certificates and names. */
   SHELFSYNC_KAFKA_TLS: z.enum(["true", "false"]).default("false"),
+  /** The authorities to trust instead of Node's, as PEM. */
   SHELFSYNC_KAFKA_TLS_CA_FILE: pemFile.optional(),
+  /** A client certificate, as PEM. */
   SHELFSYNC_KAFKA_TLS_CERT_FILE: pemFile.optional(),
+  /** That certificate's unencrypted key, as PEM. */
   SHELFSYNC_KAFKA_TLS_KEY_FILE: pemFile.optional(),
+  /** How to log in. Without TLS, `PLAIN` sends the password in the clear. */
   SHELFSYNC_KAFKA_SASL_MECHANISM: z.enum(["PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"]).optional(),
+  /** Required with a mechanism. */
   SHELFSYNC_KAFKA_SASL_USERNAME: z.string().optional(),
+  /** Required with a mechanism. */
   SHELFSYNC_KAFKA_SASL_PASSWORD: z.string().optional(),
 };
 type Settings = z.output<z.ZodObject<typeof shape>>;

@@ -15,7 +15,9 @@ const DEFAULT_REPLICAS = 3;
 export async function provisionTopics(log: Log, env: NodeJS.ProcessEnv): Promise<void> {
   const settings = readSettings(
     {
+      /** Partitions per topic, on the first `migrate` only. All topics must keep the same number. */
       SHELFSYNC_KAFKA_PARTITIONS: positiveInteger(6),
+      /** Copies of each new topic: by default 3, or every broker if fewer. From 3 on, a write needs two. */
       SHELFSYNC_KAFKA_REPLICATION_FACTOR: z.coerce.number().int().positive().optional(),
     },
     env,

@@ -18,7 +18,13 @@ const schemaReply = z.object({ schema: z.string() });
 const noSuchSchema = z.object({ error_code: z.literal(SCHEMA_NOT_FOUND) });
 
 export function openRegistry(env: NodeJS.ProcessEnv, timeoutMs = TIMEOUT_MS): Registry {
-  const settings = readSettings({ SHELFSYNC_REGISTRY_URL: httpUrl }, env);
+  const settings = readSettings(
+    {
+      /** A schema registry with Confluent's API. A login goes in the address, percent-encoded. */
+      SHELFSYNC_REGISTRY_URL: httpUrl,
+    },
+    env,
+  );
   const { address, login } = splitLogin(settings.SHELFSYNC_REGISTRY_URL);
   return {
     client: new SchemaRegistry({

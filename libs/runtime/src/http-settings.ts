@@ -11,8 +11,11 @@ export interface HttpSettings {
 
 export function readHttpSettings(): HttpSettings {
   const settings = readSettings({
+    /** Where the API, or listing-sync's feed server, listens. */
     SHELFSYNC_HTTP_HOST: z.string().default("0.0.0.0"),
+    /** Its port. */
     SHELFSYNC_HTTP_PORT: z.coerce.number().int().min(1).max(65_535).default(8080),
+    /** Where others reach that server. Consent links need the API's, and the feed server does not start without its own. */
     SHELFSYNC_PUBLIC_URL: httpUrl.optional(),
   });
   return {

@@ -8,6 +8,7 @@ export type Log = Logger;
 
 export function createLog(service: string): Log {
   const { SHELFSYNC_LOG_LEVEL } = readSettings({
+    /** The least level that is logged. */
     SHELFSYNC_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
   });
   return pino({

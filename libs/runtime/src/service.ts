@@ -83,7 +83,9 @@ async function run(name: string, start: (service: Service) => Promise<void>): Pr
 
 async function serveHealth(isReady: () => boolean, serveMetrics: RequestListener): Promise<Server> {
   const settings = readSettings({
+    /** Where `/healthz`, `/readyz` and `/metrics` listen. They have no login. */
     SHELFSYNC_HEALTH_HOST: z.string().default("0.0.0.0"),
+    /** Their port. Give each service on one host its own. */
     SHELFSYNC_HEALTH_PORT: z.coerce.number().int().min(0).max(65_535).default(9464),
   });
   const server = createServer((request, response) => {

@@ -18,8 +18,11 @@ export function keepHouse(sql: Sql, { log, signal }: Service): Promise<unknown> 
     SHELFSYNC_EVENT_RETENTION_DAYS: retentionDays,
     SHELFSYNC_HISTORY_RETENTION_DAYS: historyDays,
   } = readSettings({
+    /** Kafka Connect. A login goes in the address, percent-encoded. The API needs it only for sellers' connectors. */
     SHELFSYNC_CONNECT_URL: httpUrl,
+    /** How long rows stay in `delivery.audit`, `catalog.order_events` and `catalog.sales`. */
     SHELFSYNC_EVENT_RETENTION_DAYS: positiveInteger(30),
+    /** How long rows stay in `catalog.history` and `catalog.stock_movements`. */
     SHELFSYNC_HISTORY_RETENTION_DAYS: positiveInteger(730),
   });
   observeStream(sql, connectUrl);

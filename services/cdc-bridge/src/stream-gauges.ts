@@ -13,7 +13,10 @@ interface Slot {
 /** The way from a commit to the bridge. Every replica reports the same figures. */
 export function observeStream(sql: Sql, connectUrl: string): void {
   observeGauges(
-    { shelfsync_connector_running: "1 while Kafka Connect says that the connector's task runs." },
+    {
+      shelfsync_connector_running:
+        "1 while Kafka Connect says that the connector's task runs, and 0 if Connect is down.",
+    },
     async () => ({
       shelfsync_connector_running: await Promise.all(
         REPLICATION_SLOTS.map(async (connector) => ({
@@ -28,7 +31,8 @@ export function observeStream(sql: Sql, connectUrl: string): void {
       shelfsync_slot_active: "1 while the replication slot exists and a connector reads it.",
       shelfsync_slot_lag_bytes: "WAL that the slot's connector has yet to confirm.",
       shelfsync_slot_retained_bytes: "WAL that Postgres keeps for the slot.",
-      shelfsync_slot_heartbeat_seconds: "The time since the slot's connector last wrote its heartbeat.",
+      shelfsync_slot_heartbeat_seconds:
+        "The time since the slot's connector last wrote its heartbeat, normally under 15.",
       shelfsync_oldest_wakeup_seconds: "How long the oldest due wakeup has waited for the bridge.",
     },
     async () => {

@@ -17,7 +17,7 @@ export function observeOrderLag(sql: Sql, marketplaces: readonly string[]): void
       shelfsync_order_lag_seconds:
         "How far back orders may be unread, on the working account that is furthest behind.",
       shelfsync_worst_order_lag_seconds:
-        "The same for the ten accounts that are furthest behind, working or not.",
+        "How far back orders may be unread on the ten accounts that are furthest behind, working or not.",
     },
     async () => {
       const lags = await readFeedLags(sql, marketplaces);

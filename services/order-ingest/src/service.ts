@@ -11,7 +11,9 @@ import { pollReturns } from "./poll-returns";
 
 export async function start(service: Service): Promise<void> {
   const settings = readSettings({
+    /** The time between polls while no write waits for one. A marketplace's limit can make it longer. */
     SHELFSYNC_ORDER_POLL_MS: positiveInteger(10_000),
+    /** The least time between polls while writes wait. More means less load, and slower writes other than zeros. */
     SHELFSYNC_ORDER_EARLY_POLL_MS: positiveInteger(1),
   });
   const pace = {

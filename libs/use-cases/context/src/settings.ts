@@ -27,12 +27,16 @@ const rates = commaList
 
 export function readApiSettings(): ApiSettings {
   const settings = readSettings({
+    /** An API key with every right, of 32 to 200 characters and no spaces. */
     SHELFSYNC_OPERATOR_KEY: z
       .string()
       .regex(/^[!-~]{32,200}$/, "must have 32 to 200 characters and no spaces")
       .optional(),
+    /** Kafka Connect. A login goes in the address, percent-encoded. The API needs it only for sellers' connectors. */
     SHELFSYNC_CONNECT_URL: httpUrl.optional(),
+    /** The limit per key and replica. */
     SHELFSYNC_API_REQUESTS_PER_MINUTE: positiveInteger(6000),
+    /** What a unit of each currency is roughly worth, to order the inbox. Any other counts as 1. */
     SHELFSYNC_RANKING_RATES: rates.prefault("RUB=0.01"),
   });
   return {
