@@ -4,7 +4,7 @@ import { serveControl } from "./control";
 import { serveVendors } from "./core/gateway";
 import { Store } from "./core/store";
 import { World } from "./core/world";
-import { simulators } from "./simulators";
+import * as list from "./list";
 
 export { BUYER_MARKER } from "./core/buyer";
 export type { Change, LoggedCall } from "./core/logs";
@@ -31,7 +31,7 @@ export async function startSandbox({
   dataDir,
   now = Date.now,
 }: SandboxOptions = {}): Promise<Sandbox> {
-  const world = new World(simulators, new Store(dataDir), now);
+  const world = new World(Object.values(list), new Store(dataDir), now);
   // Calls that a fault left hanging must not keep the server open.
   const app = fastify({ bodyLimit: BODY_LIMIT_BYTES, forceCloseConnections: true });
   app.addHook("preHandler", (_request, _response, done) => {

@@ -9,7 +9,7 @@ export * from "./price-memory";
 export * from "./prices";
 export * from "./probe";
 export * from "./replies";
-export * from "./rounds";
+export * from "./order-steps";
 export * from "./stock";
 export * from "./vendor-error";
 export * from "./wire";
