@@ -1,6 +1,7 @@
 import type { OrderSnapshot } from "@shelfsync/domain";
-import { chunks, type PriceWrite } from "@shelfsync/ports";
+import type { PriceWrite } from "@shelfsync/ports";
 import { wildberries } from "@shelfsync/wildberries";
+import { chunk } from "es-toolkit";
 
 import { generatedReplyTests, type ReplyCase } from "./generated";
 import { OrderBook } from "./support/order-book";
@@ -89,7 +90,7 @@ const promotions =
   (cardsEach: number): Arrange =>
   async (shop) => {
     const targets = await listCards(shop);
-    for (const skus of chunks(SKUS, cardsEach))
+    for (const skus of chunk(SKUS, cardsEach))
       await act(shop, "start-promotion", { skus, discountPercent: 10 });
     const differences = targets.map((target) => ({
       target,

@@ -1,9 +1,9 @@
-import { chunks } from "@shelfsync/ports";
 import { InputError } from "@shelfsync/runtime";
-import { InvalidArgumentError, Option, type Command } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { chunk } from "es-toolkit";
 
 import { api, listAll, type Reply } from "./api";
-import { awaitPull, forAccount, type AccountOptions } from "./onboarding";
+import { type AccountOptions, awaitPull, forAccount } from "./onboarding";
 import { printJson, printList, printTable } from "./output";
 
 type Offer = Reply<"GET /tenants/:tenant/accounts/:account/triage">["items"][number];
@@ -111,7 +111,7 @@ async function decide(
 ): Promise<void> {
   const params = { tenant, account };
   const verdicts = [];
-  for (const items of chunks(decisions, 1000)) {
+  for (const items of chunk(decisions, 1000)) {
     const reply = await api("POST /tenants/:tenant/accounts/:account/triage", { params, body: { items } });
     verdicts.push(
       ...reply.verdicts.map((verdict, index) => ({ offerId: items[index]?.offerId, ...verdict })),

@@ -26,8 +26,3 @@ export function retryHeaderMs(header: string | undefined): number | undefined {
   const seconds = Number(header);
   return seconds > 0 && Number.isFinite(seconds) ? Math.ceil(seconds * 1000) : undefined;
 }
-
-export function chunks<T>(items: readonly T[], size: number): T[][] {
-  const count = Math.ceil(items.length / size);
-  return Array.from({ length: count }, (_, index) => items.slice(index * size, (index + 1) * size));
-}

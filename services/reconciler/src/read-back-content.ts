@@ -1,8 +1,9 @@
 import { readContent } from "@shelfsync/lanes";
-import { chunks, type ContentReader } from "@shelfsync/ports";
+import type { ContentReader } from "@shelfsync/ports";
 import type { AccountContext } from "@shelfsync/workers";
+import { chunk } from "es-toolkit";
 
-import { recordFindings, type Finding } from "./findings";
+import { type Finding, recordFindings } from "./findings";
 import type { SettledRow } from "./rows-to-read";
 
 /** Reports and never repairs: a brand owner or another seller may outrank our words, and resending would not cure that. */
@@ -11,7 +12,7 @@ export async function readBackContent(
   reader: ContentReader,
   rows: readonly SettledRow[],
 ): Promise<void> {
-  for (const batch of chunks(rows, reader.maxItems)) {
+  for (const batch of chunk(rows, reader.maxItems)) {
     const findings = (await readContent(context, reader, batch)).flatMap(
       ({ row, differing, shownValue }): Finding[] => {
         const isNews = !row.readSinceWrite || shownValue !== row.observedValue;

@@ -1,4 +1,5 @@
-import { type AccountDirectory, chunks, type Offer, VendorError } from "@shelfsync/ports";
+import { type AccountDirectory, type Offer, VendorError } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { type Api, HttpError, recall } from "./api";
@@ -95,7 +96,7 @@ export function createDirectory(api: Api): AccountDirectory {
       const keptMs = KEPT_MS_PER_STORE * (further.length + 1);
       const atHome = await listedIn(api, home, keptMs);
       const seen = new Set(atHome.map(({ sku }) => sku));
-      yield* chunks(
+      yield* chunk(
         atHome.map(({ sku, ...details }) => ({ ...stockOffer(sku, home, true), ...details })),
         1000,
       );
@@ -107,7 +108,7 @@ export function createDirectory(api: Api): AccountDirectory {
           const offerId = storeOfferId(sku, store);
           offers.push({ offerId, sellerSku: sku, priceTarget: offerId, sharesStock: true });
         }
-        yield* chunks(offers, 1000);
+        yield* chunk(offers, 1000);
       }
     },
   };

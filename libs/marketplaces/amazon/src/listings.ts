@@ -1,5 +1,6 @@
 // Reads listings as they are now.
-import { chunks, lenient, listOf, orEmpty, VendorError, type Verdict } from "@shelfsync/ports";
+import { lenient, listOf, orEmpty, VendorError, type Verdict } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { type Api, concernsOneItem, unlessMissing } from "./api";
@@ -139,7 +140,7 @@ async function readInStore(
   const { single = [], listed = [] } = Object.groupBy(new Set(skus), (sku) =>
     mustBeReadSingly(sku) ? "single" : "listed",
   );
-  for (const some of chunks(listed, SKUS_PER_READ)) {
+  for (const some of chunk(listed, SKUS_PER_READ)) {
     const { listings, whole } = await search(api, store, some);
     for (const listing of listings) found.set(listing.sku, listing);
     // Other signs may be mangled too, so only a plain SKU is taken as absent on the word of a search.

@@ -1,5 +1,4 @@
 import {
-  chunks,
   type Connection,
   isTestEnvironment,
   type Limit,
@@ -11,6 +10,7 @@ import {
   type VendorReply,
   type VendorRequest,
 } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { faultOf, pauseFor, pauseIfSpent } from "./faults";
@@ -97,7 +97,7 @@ export async function readEach<Item, T>(
   read: (item: Item) => Promise<T>,
 ): Promise<T[]> {
   const results: T[] = [];
-  for (const some of chunks(items, READS_AT_ONCE)) results.push(...(await Promise.all(some.map(read))));
+  for (const some of chunk(items, READS_AT_ONCE)) results.push(...(await Promise.all(some.map(read))));
   return results;
 }
 

@@ -1,4 +1,5 @@
-import { type AccountDirectory, chunks, wireId } from "@shelfsync/ports";
+import { type AccountDirectory, wireId } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { type Api, LOCATION } from "./api";
@@ -26,7 +27,7 @@ export function createDirectory(api: Api, clientId: string): AccountDirectory {
       const { items: offers } = await listOffers(api, {});
       const own = offers.filter((offer) => !isFulfilledByBol(offer));
       // An offer has no title: that is the product's, at one call each.
-      yield* chunks(
+      yield* chunk(
         own.map((offer) => ({ ...toOffer(offer), barcodes: offer.ean ? [offer.ean] : [] })),
         1000,
       );

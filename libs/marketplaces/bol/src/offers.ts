@@ -1,5 +1,4 @@
 import {
-  chunks,
   lenient,
   type List,
   listOf,
@@ -8,6 +7,7 @@ import {
   VendorError,
   type VendorRequest,
 } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { type Api, readEach, replyWith } from "./api";
@@ -111,7 +111,7 @@ export async function readOffers(api: Api, offerIds: readonly string[]): Promise
       });
 
   const offers = new Map<string, LiveOffer>();
-  for (const some of chunks([...new Set(offerIds)].filter(isOfferId), IDS_PER_CALL)) {
+  for (const some of chunk([...new Set(offerIds)].filter(isOfferId), IDS_PER_CALL)) {
     const { items } = await listOffers(api, { "offer-ids": some });
     const listed = items.filter(({ offerId }) => some.includes(offerId));
     const unlisted = some.filter((offerId) => listed.every((offer) => offer.offerId !== offerId));

@@ -1,4 +1,5 @@
-import { chunks, type List, listOf, parseReply, Unreadable, type VendorReply } from "@shelfsync/ports";
+import { type List, listOf, parseReply, Unreadable, type VendorReply } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import type { NamedAd } from "./ad";
@@ -109,7 +110,7 @@ export class AdFinder<Ad extends NamedAd> {
       return { listed, isComplete };
     }
     const ids = [...knownIds()];
-    for (const adIds of ids.length > 1 ? chunks(ids, PAGE_ITEMS) : []) {
+    for (const adIds of ids.length > 1 ? chunk(ids, PAGE_ITEMS) : []) {
       for await (const { items } of this.pages({ adIds: adIds.join(",") })) {
         for (const ad of items) listed.set(ad.id, ad);
         if (adIds.every((id) => listed.has(id))) break;

@@ -5,13 +5,13 @@ import { createHash } from "node:crypto";
 
 import {
   type AnyVerdict,
-  chunks,
   type Problem,
   Unreadable,
   type Write,
   writeEach,
   type Writer,
 } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import type { NamedAd } from "./ad";
@@ -61,7 +61,7 @@ export const forgetPending = (api: Api, kind: string, target: string): Promise<v
 
 async function mapFew<T, R>(items: readonly T[], run: (item: T) => Promise<R>): Promise<R[]> {
   const results: R[] = [];
-  for (const few of chunks(items, CACHE_CALLS_AT_ONCE)) results.push(...(await Promise.all(few.map(run))));
+  for (const few of chunk(items, CACHE_CALLS_AT_ONCE)) results.push(...(await Promise.all(few.map(run))));
   return results;
 }
 

@@ -1,4 +1,5 @@
-import { chunks, lenient, type List, listOf, PAGE_ORDERS } from "@shelfsync/ports";
+import { lenient, type List, listOf, PAGE_ORDERS } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { type Api, nextCursor, pagedSchema, Refusal } from "./api";
@@ -115,7 +116,7 @@ export async function postingsOfOrders(
   nowMs: number,
 ): Promise<Postings> {
   const lists: Postings[] = [];
-  for (const numbers of chunks([...new Set(orderNumbers)], 100)) {
+  for (const numbers of chunk([...new Set(orderNumbers)], 100)) {
     let cursor: string | undefined;
     do {
       const page = await searchPage(api, byOrderNumbers(numbers, nowMs), cursor);

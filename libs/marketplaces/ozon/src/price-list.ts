@@ -1,4 +1,5 @@
-import { chunks, lenient, listOf, wireId } from "@shelfsync/ports";
+import { lenient, listOf, wireId } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { type Api, pagesUntilEmpty } from "./api";
@@ -21,7 +22,7 @@ export async function* priceItems(
   targets: readonly string[],
 ): AsyncGenerator<z.infer<typeof itemSchema>> {
   const wellFormed = [...new Set(targets)].filter((target) => !rejectOfferId(target));
-  for (const offerIds of chunks(wellFormed, MAX_READ_ITEMS)) {
+  for (const offerIds of chunk(wellFormed, MAX_READ_ITEMS)) {
     const unseen = new Set(offerIds);
     const body = { filter: { offer_id: offerIds, visibility: "ALL" }, limit: MAX_READ_ITEMS };
     const pages = pagesUntilEmpty(async (cursor) => {

@@ -1,4 +1,5 @@
-import { chunks, lenient, listOf, type LiveStock, type StockReader, wireId } from "@shelfsync/ports";
+import { lenient, listOf, type LiveStock, type StockReader, wireId } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { type Api, pagedSchema, pages } from "./api";
@@ -44,7 +45,7 @@ export function createStockReader(api: Api): StockReader {
     async read(targets) {
       const wellFormed = targets.filter((target) => !rejectMalformed(target));
       const rows: Row[] = [];
-      for (const offerIds of chunks([...new Set(wellFormed.map((target) => target.offerId))], MAX_ITEMS)) {
+      for (const offerIds of chunk([...new Set(wellFormed.map((target) => target.offerId))], MAX_ITEMS)) {
         for await (const { products } of stockPages(api, offerIds)) rows.push(...products.items);
       }
       const byOffer = Map.groupBy(rows, (row) => row.offer_id);

@@ -1,6 +1,5 @@
 import {
   type AccountDirectory,
-  chunks,
   isNumericId,
   lenient,
   listOf,
@@ -9,6 +8,7 @@ import {
   VendorError,
   wireId,
 } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import type { Api } from "./api";
@@ -45,7 +45,7 @@ export function createDirectory(api: Api): AccountDirectory {
     if (binned.length === 0) return [];
     const stocked = new Set<string>();
     for (const { id } of await locations()) {
-      for (const chrtIds of chunks(binned.map((offer) => offer.offerId).filter(isNumericId), 1000)) {
+      for (const chrtIds of chunk(binned.map((offer) => offer.offerId).filter(isNumericId), 1000)) {
         const amounts = await amountsOf(api, id, chrtIds).catch(unlessGone);
         for (const [chrtId, amount] of amounts ?? []) if (amount !== 0) stocked.add(chrtId);
       }
@@ -69,7 +69,7 @@ export function createDirectory(api: Api): AccountDirectory {
 
     async *offers() {
       for await (const offers of offerPages(api, "list")) if (offers.length > 0) yield offers;
-      yield* chunks(await binnedOnSale(), 1000);
+      yield* chunk(await binnedOnSale(), 1000);
     },
   };
 }

@@ -1,5 +1,4 @@
 import {
-  chunks,
   feedOfSteps,
   hasVendorId,
   type OrderFeed,
@@ -7,6 +6,7 @@ import {
   PAGE_ORDERS,
   type Step,
 } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import type { Api } from "./api";
@@ -142,7 +142,7 @@ function sweeping(api: Api, overlapMs: number): Step {
 function rechecking(api: Api, stage: "open" | "shipped"): Step {
   return async (state, { now, activeOrders }) => {
     const waiting = ordersAfter(await activeOrders(stage), z.string().parse(state ?? ""));
-    const batches = chunks(waiting, 1000);
+    const batches = chunk(waiting, 1000);
     const changed: Sighting[] = [];
     let requests = 0;
     for (const batch of batches.slice(0, RECHECK_REQUESTS_PER_ROUND)) {

@@ -1,6 +1,5 @@
 import { withExtras } from "@shelfsync/domain";
 import {
-  chunks,
   isNumericId,
   jsonInteger,
   lenient,
@@ -12,6 +11,7 @@ import {
   type Send,
   wireId,
 } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { sizeOf, stuckCursor } from "./api";
@@ -68,7 +68,7 @@ export async function readCards(
   send?: Send,
 ): Promise<Map<string, Card>> {
   const cards = new Map<string, Card>();
-  for (const nmIds of chunks([...new Set(targets)].filter(isNumericId), PAGE_ITEMS)) {
+  for (const nmIds of chunk([...new Set(targets)].filter(isNumericId), PAGE_ITEMS)) {
     const body = { nmList: nmIds.map(jsonInteger) };
     const call = { method: "POST", path: "/api/v2/list/goods/filter", body } as const;
     for (const card of (await api.read(call, cardsSchema, send)).data.listGoods.items) {

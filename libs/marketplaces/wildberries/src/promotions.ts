@@ -1,7 +1,6 @@
 // A promotion rewrites the card's own discount, and a write of ours would take the card out of it. A regular one
 // lists its cards. An auto promotion does not, so there the shape of the change has to tell.
 import {
-  chunks,
   clip,
   lenient,
   type List,
@@ -11,6 +10,7 @@ import {
   wireId,
   wireTime,
 } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { type Api, parseAnswer, sizeOf, stuckCursor } from "./api";
@@ -88,7 +88,7 @@ export async function promotionsAt(api: Api, nowMs: number): Promise<Promotion[]
 /** Leaves out those in which Wildberries counts none of the seller's cards. */
 export async function joined(api: Api, promotions: readonly Promotion[]): Promise<Promotion[]> {
   const empty = new Set<string>();
-  for (const promotionIDs of chunks(
+  for (const promotionIDs of chunk(
     promotions.map(({ id }) => id),
     100,
   )) {

@@ -1,5 +1,4 @@
 import {
-  chunks,
   isNumericId,
   jsonInteger,
   lenient,
@@ -9,6 +8,7 @@ import {
   VendorError,
   wireId,
 } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import type { Api } from "./api";
@@ -47,7 +47,7 @@ export function createStockReader(api: Api): StockReader {
       );
       const quantities = new Map<string, LiveStock>();
       for (const [warehouseId, ofWarehouse] of Map.groupBy(wellFormed, (target) => target.location)) {
-        for (const batch of chunks(ofWarehouse, 1000)) {
+        for (const batch of chunk(ofWarehouse, 1000)) {
           const chrtIds = batch.map((target) => target.offerId);
           const amounts = await amountsOf(api, warehouseId, chrtIds).catch(unlessGone);
           if (!amounts) break;

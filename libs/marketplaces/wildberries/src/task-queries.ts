@@ -1,5 +1,6 @@
 // The requests about tasks, one each.
-import { chunks, clip, isNumericId, jsonInteger, lenient, type List, listOf, wireId } from "@shelfsync/ports";
+import { clip, isNumericId, jsonInteger, lenient, type List, listOf, wireId } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { type Api, failure, parseAnswer, sizeOf, stuckCursor } from "./api";
@@ -47,7 +48,7 @@ export async function taskPage(
 /** By id. A task that the reply leaves out is left out. */
 export async function statusesOf(api: Api, ids: readonly string[]): Promise<Map<string, TaskStatus>> {
   const statuses = new Map<string, TaskStatus>();
-  for (const batch of chunks([...new Set(ids)].filter(isNumericId), 1000)) {
+  for (const batch of chunk([...new Set(ids)].filter(isNumericId), 1000)) {
     const body = { orders: batch.map(jsonInteger) };
     const call = { group: "marketplace", method: "POST", path: "/api/v3/orders/status", body } as const;
     for (const status of (await api.read(call, statusesSchema)).orders.items) statuses.set(status.id, status);

@@ -1,4 +1,5 @@
-import { chunks, lenient, listOf } from "@shelfsync/ports";
+import { lenient, listOf } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { allOf, type Api, flag, type PagedRead, pagedSchema, resultOf } from "./api";
@@ -43,7 +44,7 @@ export async function lookUpOffers(
   offerIds: readonly string[],
 ): Promise<Map<string, Entry | "not-found">> {
   const entries = new Map<string, Entry | "not-found">();
-  for (const some of chunks([...new Set(offerIds)], PAGE_ITEMS)) {
+  for (const some of chunk([...new Set(offerIds)], PAGE_ITEMS)) {
     const { items, unreadable } = await allOf(api, catalogueRead(api, await settingsOf(api).get(), some));
     if (unreadable.length === 0) for (const id of some) entries.set(id, "not-found");
     for (const entry of items) entries.set(entry.offerId, entry);

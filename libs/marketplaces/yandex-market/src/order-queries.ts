@@ -1,6 +1,7 @@
 // Every search names its creation dates. By default Yandex may leave out today's orders and those over 30 days
 // old, even from a search by id.
-import { chunks, jsonInteger, type List, listOf, PAGE_ORDERS, type Unreadable } from "@shelfsync/ports";
+import { jsonInteger, type List, listOf, PAGE_ORDERS, type Unreadable } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { allOf, type Api, atPage, nextToken, type PagedRead, pagedSchema, Refusal } from "./api";
@@ -125,7 +126,7 @@ export async function ordersWithIds(api: Api, wanted: readonly Wanted[]): Promis
   const found: Found[] = [];
   for (const [first, ...others] of Map.groupBy(wanted, ({ range }) => range.creationDateTo).values()) {
     if (!first) continue;
-    for (const orderIds of chunks(
+    for (const orderIds of chunk(
       [first, ...others].map(({ orderId }) => orderId),
       PAGE_SIZE,
     ))

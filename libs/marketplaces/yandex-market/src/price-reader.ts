@@ -1,4 +1,5 @@
-import { chunks, type LivePrice, type PriceReader } from "@shelfsync/ports";
+import type { LivePrice, PriceReader } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 
 import type { Api } from "./api";
 import { rejectOfferId } from "./offer-id";
@@ -11,7 +12,7 @@ import { settingsOf } from "./settings";
 export async function sightPrices(api: Api, targets: readonly string[]): Promise<Map<string, Sighting>> {
   const wellFormed = [...new Set(targets)].filter((target) => !rejectOfferId(target));
   const sightings = new Map<string, Sighting>();
-  for (const offerIds of chunks(wellFormed, PRICE_ITEMS)) {
+  for (const offerIds of chunk(wellFormed, PRICE_ITEMS)) {
     const settings = await settingsOf(api).get();
     const prices = await defaultPrices(api, settings, offerIds);
     const ofShops = await shopPrices(api, settings, offerIds);

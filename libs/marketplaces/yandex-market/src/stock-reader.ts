@@ -1,5 +1,4 @@
 import {
-  chunks,
   jsonInteger,
   lenient,
   listOf,
@@ -9,6 +8,7 @@ import {
   wireId,
   wireTime,
 } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { allOf, type Api, isShopClosed, type PagedRead, pagedSchema, Refusal, resultOf } from "./api";
@@ -115,7 +115,7 @@ export async function findStock(
   const findings = new Map<string, StockFinding>();
   for (const [location, here] of Map.groupBy(wellFormed, (target) => target.location)) {
     const byOffer = Map.groupBy(here, (target) => target.offerId);
-    for (const offerIds of chunks([...byOffer.keys()], STOCK_READ_ITEMS)) {
+    for (const offerIds of chunk([...byOffer.keys()], STOCK_READ_ITEMS)) {
       const layout = await layoutWith(layoutOf(api), [location]);
       for (const [offerId, finding] of await findAt(api, layout, location, offerIds)) {
         for (const { target } of byOffer.get(offerId) ?? []) findings.set(target, finding);

@@ -1,7 +1,7 @@
 // The database's triggers carry a rename, so that plain SQL makes the same one.
 
-import { bulkReply, code, writeBulk, type Sql } from "@shelfsync/catalog";
-import { chunks } from "@shelfsync/ports";
+import { bulkReply, code, type Sql, writeBulk } from "@shelfsync/catalog";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { bulkOf } from "../http/bulk-body";
@@ -58,7 +58,7 @@ export const renameRoutes = [
       // Items for one SKU stay together, so that they are all rejected.
       const bySku = Map.groupBy(body.entries(), ([, item]) => item.data?.sku);
       const verdicts: z.infer<typeof bulkReply>["verdicts"] = [];
-      for (const groups of chunks([...bySku.values()], RENAMES_PER_TRANSACTION)) {
+      for (const groups of chunk([...bySku.values()], RENAMES_PER_TRANSACTION)) {
         const some = groups.flat();
         const reply = await writeBulk(
           database,

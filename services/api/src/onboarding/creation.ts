@@ -5,28 +5,29 @@
 // differ between before the reading and a poll after it is read again.
 
 import {
+  type AccountKey,
   databaseNow,
+  type PricedAccount,
   readPriceState,
   readWarehouseKeepers,
-  type AccountKey,
-  type PricedAccount,
   type Sql,
 } from "@shelfsync/catalog";
 import { openAccount } from "@shelfsync/context";
 import { stockTargetKey } from "@shelfsync/domain";
 import { priceOn } from "@shelfsync/ledger";
-import { chunks, type HasPrices, type LivePrice, type LiveStock } from "@shelfsync/ports";
+import type { HasPrices, LivePrice, LiveStock } from "@shelfsync/ports";
 import { marketplaceNamed } from "@shelfsync/registry";
 import { found, Refusal } from "@shelfsync/runtime";
+import { chunk } from "es-toolkit";
 
 import {
   insertFigures,
   insertProducts,
+  type Parked,
   pinPrices,
+  type Planned,
   readParked,
   readPlanned,
-  type Parked,
-  type Planned,
 } from "./creation-queries";
 import { awaitOrders, type Work } from "./jobs";
 import { listPriceFor } from "./list-price";
@@ -84,7 +85,7 @@ export const createProducts: Work = async (job) => {
     `account ${job.account}`,
   );
   let { progress } = job;
-  for (const some of chunks(planned, CHUNK)) {
+  for (const some of chunk(planned, CHUNK)) {
     const priced = some.map((offer) => ({
       ...offer,
       ...listPriceOf(prices.get(offer.priceTarget ?? ""), pricing, marketplace),

@@ -1,14 +1,14 @@
-import { databaseNow, only, type AccountKey, type Sql } from "@shelfsync/catalog";
-import { chunks } from "@shelfsync/ports";
+import { type AccountKey, databaseNow, only, type Sql } from "@shelfsync/catalog";
+import { openAccount } from "@shelfsync/context";
 import { marketplaceNamed } from "@shelfsync/registry";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { readAccount } from "../catalog/accounts";
 import { route } from "../http/route";
-import { openAccount } from "@shelfsync/context";
 import { keyOf, requireConnected } from "./accounts";
 import { requireMappings } from "./creation";
-import { jobAlarm, jobState, readJob, startJob, type Job, type Work } from "./jobs";
+import { type Job, jobAlarm, jobState, readJob, startJob, type Work } from "./jobs";
 import { matchOffers } from "./match";
 import {
   forgetUnseenOffers,
@@ -62,7 +62,7 @@ async function matchUnlinked(job: Job): Promise<void> {
   const offers = await readUnlinkedOffers(job.database, job);
   const matches = offers.length > 0 ? matchOffers(offers, await readProducts(job.database, job)) : [];
   let progress = 0;
-  for (const some of chunks(matches, CHUNK)) {
+  for (const some of chunk(matches, CHUNK)) {
     await job.commit({ progress: (progress += some.length) }, async (sql) => {
       // A person may be at work in triage.
       const undecided = await lockUndecided(
@@ -83,7 +83,7 @@ async function matchUnlinked(job: Job): Promise<void> {
       );
     });
   }
-  for (const some of chunks(await readOffersWithFurtherStores(job.database, job), CHUNK))
+  for (const some of chunk(await readOffersWithFurtherStores(job.database, job), CHUNK))
     await job.commit({}, (sql) => linkFurtherStores(sql, job, some));
 }
 
