@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { openKeyring } from "@shelfsync/catalog";
 
 import { claimJobs } from "../../services/api/src/onboarding/jobs";
-import { resealAll } from "../../services/api/src/onboarding/rotation";
+import { resealAll } from "../../services/api/src/offboarding/rotation";
 import { runCli, stackEnvironment, waitFor } from "../stack";
 import { api, request } from "./support/api";
 import { database, emptyShop, FAST, liveChannel } from "./support/shop";

@@ -22,6 +22,7 @@ export * from "./prices/promotions";
 export * from "./prices/revert";
 export * from "./prices/targets";
 export * from "./products";
+export * from "./resources";
 export * from "./retention";
 export * from "./shares";
 export * from "./snapshot";

@@ -5,7 +5,11 @@ import { listingRoutes } from "./catalog/listings";
 import { productRoutes } from "./catalog/products";
 import { renameRoutes } from "./catalog/rename";
 import { stockRoutes } from "./catalog/stock";
-import { tenantRoutes } from "./catalog/tenants";
+import { tenantRoutes } from "./routes/tenants";
+import { exportRoute } from "./offboarding/export";
+import { offboardingRoutes } from "./offboarding/offboarding";
+import { restoreRoute } from "./offboarding/restore";
+import { rotationRoute } from "./offboarding/rotation";
 import { doctorRoutes } from "./doctor/routes";
 import { erpRoutes } from "./erp/routes";
 import { explainRoute } from "./explain/explain";
@@ -44,6 +48,10 @@ export const routes = [
   ...doctorRoutes,
   ...importRoutes,
   ...erpRoutes,
+  exportRoute,
+  restoreRoute,
+  ...offboardingRoutes,
+  rotationRoute,
   ...controlRoutes,
   fleetRoute,
   ...inboxRoutes,

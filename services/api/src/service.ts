@@ -6,6 +6,7 @@ import { readVendorSettings } from "@shelfsync/transport";
 import { watchErpConnectors } from "./erp/connectors";
 import { pruneIdempotentRequests } from "./http/idempotency";
 import { buildServer } from "./http/server";
+import { advanceOffboardings } from "./offboarding/offboarding";
 import { watchImports } from "./import/write";
 import { runOnboardingJobs } from "./onboarding/background";
 import { routes } from "./routes";
@@ -18,6 +19,7 @@ const JOBS: readonly ((context: Context) => Promise<unknown>)[] = [
   runWebhooks,
   pruneIdempotentRequests,
   watchImports,
+  advanceOffboardings,
 ];
 
 export async function start(service: Service): Promise<void> {

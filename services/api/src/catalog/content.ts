@@ -6,7 +6,7 @@ import { z } from "zod";
 import { route } from "../http/route";
 import { readAccount } from "./accounts";
 import { attributes, photos } from "./products";
-import { tableRoutes } from "./table-routes";
+import { tableRoutes } from "../routes/table-routes";
 
 const text = z.string().nullable();
 const overrideKey = z.strictObject({

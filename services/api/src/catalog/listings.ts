@@ -2,7 +2,7 @@ import { code, minor, mode, percent, saveRows, slug, units } from "@shelfsync/ca
 import { z } from "zod";
 
 import { refuseUnreadyListings } from "../onboarding/listings-going-live";
-import { tableRoutes } from "./table-routes";
+import { tableRoutes } from "../routes/table-routes";
 
 const key = z.strictObject({ account: slug, offerId: code });
 

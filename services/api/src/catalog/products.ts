@@ -2,7 +2,7 @@ import { code, minor, pageOf, pageQuery, readPage } from "@shelfsync/catalog";
 import { z } from "zod";
 
 import { route } from "../http/route";
-import { tableRoutes } from "./table-routes";
+import { tableRoutes } from "../routes/table-routes";
 
 export const photos = z.array(z.string().max(2000)).max(100);
 export const attributes = z.record(z.string(), z.union([z.string(), z.array(z.string())]));

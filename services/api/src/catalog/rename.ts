@@ -6,7 +6,7 @@ import { z } from "zod";
 
 import { bulkOf } from "../http/bulk-body";
 import { route } from "../http/route";
-import { tableRoutes } from "./table-routes";
+import { tableRoutes } from "../routes/table-routes";
 
 /** Each brings its whole history, and the tenant's orders wait for the transaction. */
 const RENAMES_PER_TRANSACTION = 20;

@@ -8,6 +8,7 @@ import {
   readPage,
   saveRows,
   slug,
+  stockLevel,
   units,
   writeBulk,
   type Sql,
@@ -18,7 +19,7 @@ import { bulkOf } from "../http/bulk-body";
 import { route } from "../http/route";
 import { readAccount } from "./accounts";
 import { remarksOn } from "./count-remarks";
-import { tableRoutes } from "./table-routes";
+import { tableRoutes } from "../routes/table-routes";
 
 const warehouseKey = z.strictObject({ id: code });
 const warehouse = z.object({
@@ -30,14 +31,6 @@ const warehouse = z.object({
     .describe("It feeds no marketplace on purpose, so its stock is not reported in the inbox"),
 });
 
-export const level = z.object({
-  sku: z.string(),
-  warehouse: z.string(),
-  onHand: z.int(),
-  reserved: z.int(),
-  available: z.int(),
-  countedAt: z.date().nullable(),
-});
 const LEVELS = { name: "catalog.stock_levels", key: ["sku", "warehouse"], writesEqualRows: true } as const;
 const figure = z.strictObject({
   sku: code,
@@ -72,11 +65,11 @@ export const stockRoutes = [
   route("GET /tenants/:tenant/stock", {
     summary: "List stock levels",
     query: pageQuery.extend({ sku: code.optional(), warehouse: code.optional() }),
-    reply: pageOf(level),
+    reply: pageOf(stockLevel),
     handle: ({ database, params, query: { limit, cursor, ...match } }) =>
       readPage(
         database,
-        { from: "catalog.inventory", schema: level, match: { ...params, ...match }, order: LEVELS.key },
+        { from: "catalog.inventory", schema: stockLevel, match: { ...params, ...match }, order: LEVELS.key },
         { limit, cursor },
       ),
   }),

@@ -8,6 +8,7 @@ import {
   readRenames,
   readShares,
   readStockState,
+  stockLevel,
   type SkuKey,
   type Sql,
 } from "@shelfsync/catalog";
@@ -17,7 +18,6 @@ import { found } from "@shelfsync/runtime";
 import { z } from "zod";
 
 import { listing } from "../catalog/listings";
-import { level } from "../catalog/stock";
 import { route } from "../http/route";
 import { delivery, deliveryOf, readLedgerFacts, type TargetKey } from "./delivery";
 import { priceSteps, shareStep, stockSteps } from "./steps";
@@ -60,7 +60,7 @@ export const explainRoute = route("GET /tenants/:tenant/explain", {
     parts: z
       .array(z.object({ sku: z.string(), unitsPerItem: z.int() }))
       .describe("Of a bundle, whose levels are its parts'"),
-    levels: z.array(level),
+    levels: z.array(stockLevel),
     reservations: z.array(reservation).describe(`Up to ${RESERVATIONS_SHOWN}`),
     listings: z.array(listing),
     targets: z.array(plan.extend(delivery.shape)),
@@ -89,7 +89,7 @@ export const explainRoute = route("GET /tenants/:tenant/explain", {
       ...own,
       parts,
       listings,
-      levels: await read(level, "inventory", stocked, "ORDER BY sku, warehouse"),
+      levels: await read(stockLevel, "inventory", stocked, "ORDER BY sku, warehouse"),
       reservations: await read(
         reservation,
         "reservations",

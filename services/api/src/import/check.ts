@@ -5,6 +5,7 @@ import {
   databaseNow,
   findUnmappedWarehouses,
   readFigures,
+  readTenant,
   readWarehouseKeepers,
   weighCounts,
   type Count,
@@ -24,7 +25,6 @@ import {
 } from "@shelfsync/import";
 import { InputError, Refusal } from "@shelfsync/runtime";
 
-import { readTenant } from "../catalog/tenants";
 import { findMissing, keyOf, NONE_MISSING, type Missing } from "./missing";
 import { readProfile, type StoredProfile } from "./profiles";
 import { chunksOf, readInThread } from "./reader";

@@ -1,10 +1,9 @@
 // Exports are read a page at a time, as fast as the caller takes them, so none holds a transaction open.
 
-import { instant, readPage, type Listing, type Sql } from "@shelfsync/catalog";
+import { instant, readPage, readTenant, type Listing, type Sql } from "@shelfsync/catalog";
 import { COLUMNS, productCells, writeCsv, writeXlsx, type OutputCell, type Pages } from "@shelfsync/import";
 import { z } from "zod";
 
-import { readTenant } from "../catalog/tenants";
 import { Download, route } from "../http/route";
 
 const PAGE_ROWS = 1000;

@@ -4,7 +4,6 @@ import { runDoctor } from "../doctor/job";
 import { spreadApplicationSecrets } from "./consent";
 import { createProducts } from "./creation";
 import { runJobs } from "./jobs";
-import { advanceOffboardings } from "./offboarding";
 import { pullOffers } from "./pull";
 import { takeReading } from "./readings";
 
@@ -16,7 +15,6 @@ export function runOnboardingJobs(context: Context): Promise<unknown> {
       "dry-run": takeReading,
       doctor: runDoctor,
     }),
-    advanceOffboardings(context),
     spreadApplicationSecrets(context),
   ]);
 }

@@ -1,13 +1,9 @@
 import { connectRoutes } from "./connect";
 import { consentRoutes } from "./consent";
 import { dryRunRoutes } from "./dry-run";
-import { exportRoute } from "./export";
 import { goLiveRoutes } from "./go-live";
 import { locationRoutes } from "./locations";
-import { offboardingRoutes } from "./offboarding";
 import { pullRoutes } from "./pull";
-import { restoreRoute } from "./restore";
-import { rotationRoute } from "./rotation";
 import { triageRoutes } from "./triage";
 
 export const onboardingRoutes = [
@@ -18,8 +14,4 @@ export const onboardingRoutes = [
   ...triageRoutes,
   ...dryRunRoutes,
   ...goLiveRoutes,
-  exportRoute,
-  restoreRoute,
-  ...offboardingRoutes,
-  rotationRoute,
 ];

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-import { tableRoutes } from "../catalog/table-routes";
+import { tableRoutes } from "../routes/table-routes";
 import { currency, instant } from "@shelfsync/catalog";
 
 const key = z.strictObject({ fromCurrency: currency, toCurrency: currency, validFrom: instant });

@@ -1,0 +1,40 @@
+import {
+  changeTenant,
+  createTenant,
+  listTenants,
+  newTenant,
+  pageOf,
+  pageQuery,
+  readTenant,
+  tenant,
+  tenantChange,
+} from "@shelfsync/catalog";
+
+import { route } from "../http/route";
+
+export const tenantRoutes = [
+  route("GET /tenants", {
+    summary: "List sellers",
+    query: pageQuery,
+    reply: pageOf(tenant),
+    handle: ({ database, caller, query }) => listTenants(database, caller.tenantId, query),
+  }),
+  route("POST /tenants", {
+    summary: "Add a seller, with the warehouse `main`",
+    access: "operator",
+    body: newTenant,
+    reply: tenant,
+    handle: ({ database, body }) => createTenant(database, body),
+  }),
+  route("GET /tenants/:tenant", {
+    summary: "Show a seller",
+    reply: tenant,
+    handle: ({ database, params }) => readTenant(database, params.tenant),
+  }),
+  route("PATCH /tenants/:tenant", {
+    summary: "Change a seller's settings",
+    body: tenantChange,
+    reply: tenant,
+    handle: ({ database, params, body }) => changeTenant(database, params.tenant, body),
+  }),
+];
