@@ -19,7 +19,10 @@ const GLOBAL_IPV6 = ipaddr.parseCIDR("2000::/3");
 export function readAddressPolicy(env: NodeJS.ProcessEnv = process.env): AddressPolicy {
   const network = z.union([z.cidrv4(), z.cidrv6()], "write each network as 10.1.0.0/16 or fd00::/8");
   const settings = readSettings(
-    { SHELFSYNC_WEBHOOK_ALLOWED_NETWORKS: commaList.pipe(z.array(network)).default([]) },
+    {
+      /** Private networks that webhooks may call, such as `10.20.0.0/16,127.0.0.1/32`. */
+      SHELFSYNC_WEBHOOK_ALLOWED_NETWORKS: commaList.pipe(z.array(network)).default([]),
+    },
     env,
   );
   return { allowedNetworks: settings.SHELFSYNC_WEBHOOK_ALLOWED_NETWORKS, resolve: askDns };
