@@ -1,7 +1,7 @@
 import { amazon } from "@shelfsync/amazon";
 import type { Connection, VendorRequest } from "@shelfsync/ports";
 
-import { readApplication } from "../../services/api/src/onboarding/applications";
+import { readApplication } from "../../libs/use-cases/onboarding/src/connect/applications";
 import { altering, amazonShop, NL } from "./support/amazon";
 import { DAY_MS, MINUTE_MS, skus } from "./support/shop";
 

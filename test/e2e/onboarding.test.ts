@@ -5,8 +5,8 @@ import { join } from "node:path";
 
 import { openKeyring } from "@shelfsync/catalog";
 
-import { claimJobs } from "../../services/api/src/onboarding/jobs";
 import { resealAll } from "../../services/api/src/offboarding/rotation";
+import { claimJobs } from "../../libs/use-cases/onboarding/src/jobs/queue";
 import { runCli, stackEnvironment, waitFor } from "../stack";
 import { api, request } from "./support/api";
 import { database, emptyShop, FAST, liveChannel } from "./support/shop";

@@ -24,6 +24,8 @@ export * from "./prices/targets";
 export * from "./products";
 export * from "./resources";
 export * from "./retention";
+export * from "./rows/account";
+export * from "./rows/listing";
 export * from "./shares";
 export * from "./snapshot";
 export * from "./sql/bulk";

@@ -1,1 +1,2 @@
-export {};
+export * from "./connect/applications";
+export * from "./jobs/queue";

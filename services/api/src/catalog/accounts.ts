@@ -1,14 +1,14 @@
 import {
+  account,
+  accountRules,
   columnsOf,
-  currency,
   minor,
-  mode,
   pageOf,
   pageQuery,
   percent,
+  readAccount,
   readPage,
   saveRows,
-  units,
   updateRows,
   type Sql,
 } from "@shelfsync/catalog";
@@ -17,53 +17,12 @@ import { z } from "zod";
 
 import { route } from "../http/route";
 
-const rules = z.object({
-  stockBuffer: units,
-  stockPercent: z.int32(),
-  stockCap: units.nullable(),
-  currency: currency.nullable().describe("Null for the tenant's"),
-  priceStepMinor: units.nullable(),
-  priceEndingMinor: units.nullable(),
-  crossedOutPercent: percent.nullable(),
-  minMarginPercent: percent,
-  floorRequired: z.boolean(),
-  maxStepPercent: z.int32(),
-  breakerPercent: z.int32().nullable().describe("Null switches the breaker off"),
-  breakerMinTargets: z.int32(),
-  contentLanguage: z.string().nullable(),
-  contentTerms: z.record(z.string(), z.string()),
-  reconcileEverySeconds: z.number(),
-  settleTimeSeconds: z.number(),
-});
-
-export const account = rules.extend({
-  id: z.string(),
-  marketplace: z.string(),
-  sellerId: z.string(),
-  sandbox: z.boolean(),
-  testEnvironment: z.boolean().describe("Whether it is in the marketplace's own test environment"),
-  currency: z.string().nullable(),
-  stockMode: mode,
-  priceMode: mode,
-  contentMode: mode,
-  detached: z.enum(["zero", "leave"]).nullable(),
-});
-export type Account = z.infer<typeof account>;
-
 const notLive = z.enum(
   ["unmanaged", "dry-run"],
   "must be unmanaged or dry-run; POST go-live checks an account and makes it live",
 );
 const band = z.strictObject({ fromMinor: minor, percent, plusMinor: minor.default(0) });
 const bands = z.object({ items: z.array(band) });
-
-export async function readAccount(sql: Sql, params: { tenant: string; account: string }): Promise<Account> {
-  const [row] = await sql.rows<Account>(
-    `SELECT ${columnsOf(account)} FROM catalog.accounts WHERE (tenant_id, id) = ($1, $2)`,
-    [params.tenant, params.account],
-  );
-  return found(row, `account ${params.account}`);
-}
 
 export const accountRoutes = [
   route("GET /tenants/:tenant/accounts", {
@@ -82,7 +41,7 @@ export const accountRoutes = [
     summary: "Change an account's rules, leave live mode, or detach it",
     body: z
       .strictObject({
-        ...rules.shape,
+        ...accountRules.shape,
         stockMode: notLive,
         priceMode: notLive,
         contentMode: notLive,

@@ -1,10 +1,17 @@
-import { code, pageOf, pageQuery, readPage, requestPublications, slug } from "@shelfsync/catalog";
+import {
+  code,
+  pageOf,
+  pageQuery,
+  readAccount,
+  readPage,
+  requestPublications,
+  slug,
+} from "@shelfsync/catalog";
 import { marketplaceNamed } from "@shelfsync/registry";
 import { InputError } from "@shelfsync/runtime";
 import { z } from "zod";
 
 import { route } from "../http/route";
-import { readAccount } from "./accounts";
 import { attributes, photos } from "./products";
 import { tableRoutes } from "../routes/table-routes";
 

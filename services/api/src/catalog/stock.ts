@@ -5,6 +5,7 @@ import {
   only,
   pageOf,
   pageQuery,
+  readAccount,
   readPage,
   saveRows,
   slug,
@@ -17,7 +18,6 @@ import { z } from "zod";
 
 import { bulkOf } from "../http/bulk-body";
 import { route } from "../http/route";
-import { readAccount } from "./accounts";
 import { remarksOn } from "./count-remarks";
 import { tableRoutes } from "../routes/table-routes";
 

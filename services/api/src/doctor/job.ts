@@ -2,7 +2,7 @@ import { isTestAccount, readConnectedAccounts } from "@shelfsync/catalog";
 import { marketplaceNamed } from "@shelfsync/registry";
 
 import { linkTo } from "@shelfsync/context";
-import type { Job } from "../onboarding/jobs";
+import type { Job } from "@shelfsync/onboarding";
 import { examine } from "./examine";
 import { daysLeft } from "./judge";
 import type { Report } from "./report";

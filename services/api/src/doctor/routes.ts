@@ -1,10 +1,9 @@
-import type { AccountKey, Sql } from "@shelfsync/catalog";
+import { readAccount, type AccountKey, type Sql } from "@shelfsync/catalog";
+import { jobAlarm, jobState, readJob, startJob } from "@shelfsync/onboarding";
 import type { z } from "zod";
 
-import { readAccount } from "../catalog/accounts";
 import { route } from "../http/route";
 import { keyOf, requireConnected } from "../onboarding/accounts";
-import { jobAlarm, jobState, readJob, startJob } from "../onboarding/jobs";
 import { report, type Report } from "./report";
 
 const doctor = jobState.extend({ report: report.nullable().describe("Of the last run that finished") });

@@ -3,6 +3,7 @@
 import {
   code,
   columnsOf,
+  listing,
   mode,
   readPriceState,
   readRenames,
@@ -17,7 +18,6 @@ import { marketplaceNamed, MARKETPLACES } from "@shelfsync/registry";
 import { found } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { listing } from "../catalog/listings";
 import { route } from "../http/route";
 import { delivery, deliveryOf, readLedgerFacts, type TargetKey } from "./delivery";
 import { priceSteps, shareStep, stockSteps } from "./steps";

@@ -1,7 +1,5 @@
-import { readConnectedAccounts, type AccountKey, type Sql } from "@shelfsync/catalog";
+import { readAccount, readConnectedAccounts, type AccountKey, type Sql } from "@shelfsync/catalog";
 import { Refusal } from "@shelfsync/runtime";
-
-import { readAccount } from "../catalog/accounts";
 
 interface Params {
   readonly tenant: string;

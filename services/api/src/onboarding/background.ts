@@ -3,7 +3,7 @@ import type { Context } from "@shelfsync/context";
 import { runDoctor } from "../doctor/job";
 import { spreadApplicationSecrets } from "./consent";
 import { createProducts } from "./creation";
-import { runJobs } from "./jobs";
+import { runJobs } from "@shelfsync/onboarding";
 import { pullOffers } from "./pull";
 import { takeReading } from "./readings";
 

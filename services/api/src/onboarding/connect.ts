@@ -1,5 +1,7 @@
 import {
+  account,
   isTestAccount,
+  readAccount,
   readConnectedAccounts,
   saveAccount,
   slug,
@@ -9,17 +11,15 @@ import {
   type Sql,
 } from "@shelfsync/catalog";
 import { linkTo, type Caller, type Context } from "@shelfsync/context";
+import { jobAlarm, readApplication, startJob } from "@shelfsync/onboarding";
 import { isTestEnvironment, type Connection, type CredentialField, type Limit } from "@shelfsync/ports";
 import { marketplaceNamed, MARKETPLACES } from "@shelfsync/registry";
 import { inOneLine, Refusal } from "@shelfsync/runtime";
 import type { VendorLink } from "@shelfsync/transport";
 import { z } from "zod";
 
-import { account, readAccount } from "../catalog/accounts";
 import { route } from "../http/route";
 import { keyOf } from "./accounts";
-import { readApplication } from "./applications";
-import { jobAlarm, startJob } from "./jobs";
 import { location, saveLocations } from "./locations";
 
 /** An account whose seller is not known yet. Without a speed it keeps the one that it has. */

@@ -11,7 +11,7 @@ import { Refusal, repeat } from "@shelfsync/runtime";
 import { z } from "zod";
 
 import { Download, route } from "../http/route";
-import { readApplication, settingOf } from "./applications";
+import { readApplication, settingOf } from "@shelfsync/onboarding";
 import {
   checkFields,
   connect,

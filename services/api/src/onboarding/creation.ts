@@ -29,7 +29,7 @@ import {
   readParked,
   readPlanned,
 } from "./creation-queries";
-import { awaitOrders, type Work } from "./jobs";
+import { awaitOrders, type Work } from "@shelfsync/onboarding";
 import { listPriceFor } from "./list-price";
 import { readMappings } from "./locations";
 import { linkFurtherStores, linkOffers, lockUndecided, sendToTriage } from "./offers";

@@ -1,11 +1,18 @@
-import { only, pageOf, pageQuery, readPage, type AccountKey, type Sql } from "@shelfsync/catalog";
+import {
+  only,
+  pageOf,
+  pageQuery,
+  readAccount,
+  readPage,
+  type AccountKey,
+  type Sql,
+} from "@shelfsync/catalog";
+import { jobAlarm, jobState, readJob, startJob } from "@shelfsync/onboarding";
 import { marketplaceNamed } from "@shelfsync/registry";
 import { z } from "zod";
 
-import { readAccount } from "../catalog/accounts";
 import { route } from "../http/route";
 import { keyOf, requireConnected } from "./accounts";
-import { jobAlarm, jobState, readJob, startJob } from "./jobs";
 import { extraChange, withWholePrices } from "./whole-prices";
 
 const kind = z.enum(["stock", "price"]);

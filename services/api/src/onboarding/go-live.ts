@@ -1,9 +1,8 @@
-import { only, updateRows, type Sql } from "@shelfsync/catalog";
+import { account, only, readAccount, updateRows, type Sql } from "@shelfsync/catalog";
 import { marketplaceNamed } from "@shelfsync/registry";
 import { Refusal } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { account, readAccount } from "../catalog/accounts";
 import { route } from "../http/route";
 import { CHECKS, judge, KINDS, type Check, type Facts, type Kind } from "./checks";
 

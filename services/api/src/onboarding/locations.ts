@@ -1,11 +1,17 @@
-import { code, readWarehouseKeepers, saveRows, type AccountKey, type Sql } from "@shelfsync/catalog";
+import {
+  code,
+  readAccount,
+  readWarehouseKeepers,
+  saveRows,
+  type AccountKey,
+  type Sql,
+} from "@shelfsync/catalog";
 import { openAccount, type Context } from "@shelfsync/context";
 import type { Location } from "@shelfsync/ports";
 import { marketplaceNamed } from "@shelfsync/registry";
 import { InputError } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { readAccount } from "../catalog/accounts";
 import { route } from "../http/route";
 import { keyOf } from "./accounts";
 

@@ -1,14 +1,13 @@
-import { type AccountKey, databaseNow, only, type Sql } from "@shelfsync/catalog";
+import { databaseNow, only, readAccount, type AccountKey, type Sql } from "@shelfsync/catalog";
 import { openAccount } from "@shelfsync/context";
+import { jobAlarm, jobState, readJob, startJob, type Job, type Work } from "@shelfsync/onboarding";
 import { marketplaceNamed } from "@shelfsync/registry";
 import { chunk } from "es-toolkit";
 import { z } from "zod";
 
-import { readAccount } from "../catalog/accounts";
 import { route } from "../http/route";
 import { keyOf, requireConnected } from "./accounts";
 import { requireMappings } from "./creation";
-import { type Job, jobAlarm, jobState, readJob, startJob, type Work } from "./jobs";
 import { matchOffers } from "./match";
 import {
   forgetUnseenOffers,

@@ -1,13 +1,12 @@
 // A dry run reads what the marketplace shows for every listing, twice. The first reading gives the report.
 // The second, a settle time later, also shows what something else has written in between.
 
-import { databaseNow, type AccountKey, type Sql } from "@shelfsync/catalog";
+import { databaseNow, readAccount, type AccountKey, type Sql } from "@shelfsync/catalog";
+import { openAccount } from "@shelfsync/context";
 import { ownExtras, stockTargetKey, withOwnExtras, type ObservedPrice } from "@shelfsync/domain";
+import { awaitOrders, type Work } from "@shelfsync/onboarding";
 import { marketplaceNamed } from "@shelfsync/registry";
 
-import { readAccount } from "../catalog/accounts";
-import { openAccount } from "@shelfsync/context";
-import { awaitOrders, type Work } from "./jobs";
 import { fetchLocations } from "./locations";
 
 const PAGE = 1000;

@@ -3,19 +3,19 @@ import {
   code,
   pageOf,
   pageQuery,
+  readAccount,
   readPage,
   writeBulk,
   type AccountKey,
   type Sql,
 } from "@shelfsync/catalog";
+import { jobAlarm, startJob } from "@shelfsync/onboarding";
 import { z } from "zod";
 
-import { readAccount } from "../catalog/accounts";
 import { bulkOf } from "../http/bulk-body";
 import { route } from "../http/route";
 import { keyOf } from "./accounts";
 import { CREATION_REASONS } from "./creation";
-import { jobAlarm, startJob } from "./jobs";
 import { REASONS } from "./match";
 import { linkFurtherStores, linkOffers } from "./offers";
 import { withPacks } from "./packs";
