@@ -32,7 +32,9 @@ export async function planConnectors(
     SHELFSYNC_CONNECT_CONFIG_TOPIC: topic,
   } = readSettings(
     {
+      /** The database as Kafka Connect reaches it, if that differs from SHELFSYNC_DATABASE_URL. For `migrate`. */
       SHELFSYNC_CONNECT_DATABASE_URL: databaseUrlSetting.optional(),
+      /** Kafka Connect's config topic, which `migrate` compacts after it has moved passwords out of it. */
       SHELFSYNC_CONNECT_CONFIG_TOPIC: z.string().optional(),
     },
     env,
