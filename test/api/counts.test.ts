@@ -1,7 +1,7 @@
 // G5: a shelf is its latest count plus the movements after it, whichever way the count comes in.
 import { randomUUID } from "node:crypto";
 
-import { claimWithStock, selectDue } from "../../libs/delivery/ledger/src/coupling";
+import { claimWithStock, selectDue } from "@shelfsync/ledger";
 import { takePartitions } from "../../libs/delivery/workers/src/ownership";
 import { unshippedAt } from "../../services/order-ingest/src/unshipped-at";
 import { runCli, waitFor } from "../stack";

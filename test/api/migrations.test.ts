@@ -6,10 +6,9 @@ import { join } from "node:path";
 
 import { migrateSchema, openDatabase } from "@shelfsync/catalog";
 import { ownExtras } from "@shelfsync/domain";
-import { openPriceMemory } from "@shelfsync/ledger";
+import { openPriceMemory, selectUncheckedPrices } from "@shelfsync/ledger";
 
 import { migrateDatabase, MIGRATION_FOLDERS } from "../../apps/cli/src/migrate";
-import { selectUnchecked } from "../../services/price-sync/src/unchecked";
 import { database as server } from "../e2e/support/shop";
 
 /** How many of each schema's migrations format 1 has. */
@@ -122,7 +121,7 @@ test("the step guard's window, and the regular price behind a promotion, are kno
       UPDATE delivery.ledger SET dirty_since = now(), due_at = now(), stage = 'check' WHERE ${OZON} AND kind = 'price'`);
     await migrateDatabase(database);
 
-    const rows = await selectUnchecked(
+    const rows = await selectUncheckedPrices(
       database,
       { kind: "price", tenantId: "demo", account: "demo-ozon" },
       1,

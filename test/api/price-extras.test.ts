@@ -1,7 +1,13 @@
 // The seller's figures beside a price: in the dry run, in Postgres and in the inbox.
 import { readPriceState } from "@shelfsync/catalog";
-import { readPrices, savePriceReading } from "@shelfsync/lanes";
-import { foldDesired, openPriceMemory, priceTargets, priceValue } from "@shelfsync/ledger";
+import {
+  foldDesired,
+  openPriceMemory,
+  priceTargets,
+  priceValue,
+  readPrices,
+  savePriceReading,
+} from "@shelfsync/ledger";
 import { ozon } from "@shelfsync/ozon";
 import { planWrites } from "@shelfsync/ports";
 import { MARKETPLACES } from "@shelfsync/registry";

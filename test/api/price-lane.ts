@@ -2,15 +2,21 @@
 import { randomUUID } from "node:crypto";
 
 import { addCheckedPromotion, readPriceState } from "@shelfsync/catalog";
-import { decideRows, foldDesired, priceTargets, priceValue, selectDue } from "@shelfsync/ledger";
+import {
+  claimRows,
+  decideRows,
+  foldDesired,
+  priceTargets,
+  priceValue,
+  readLaneStatus,
+  selectDue,
+  selectUncheckedPrices,
+  settleLease,
+} from "@shelfsync/ledger";
 import { MARKETPLACES } from "@shelfsync/registry";
 
-import { claimRows } from "../../libs/delivery/ledger/src/claim";
-import { settleLease } from "../../libs/delivery/ledger/src/settle";
-import { surveyLane } from "../../libs/delivery/ledger/src/survey";
 import { takePartitions } from "../../libs/delivery/workers/src/ownership";
-import { selectUnchecked } from "../../services/price-sync/src/unchecked";
-import { vetPrice } from "../../services/price-sync/src/vet";
+import { guardPrice } from "../../services/price-sync/src/guards";
 import { api } from "../e2e/support/api";
 import { database, emptyShop } from "../e2e/support/shop";
 
@@ -164,17 +170,17 @@ class PriceLane {
   breaker = { stage: "send" };
 
   async vet() {
-    const decisions = (await selectUnchecked(database, this.key, HOUR_MS, 100)).map((row) => {
+    const decisions = (await selectUncheckedPrices(database, this.key, HOUR_MS, 100)).map((row) => {
       const live = { priceMinor: this.shown[row.sku] * 100, crossedOutMinor: null, currency: this.currency };
       const read = row.needsRead ? { ...row, observed: { ...row.observed, ...live, mixed: false } } : row;
-      const decision = vetPrice(read, { writes: null, hourMs: HOUR_MS });
+      const decision = guardPrice(read, { writes: null, hourMs: HOUR_MS });
       return decision.stage === "breaker" ? { row, ...this.breaker } : decision;
     });
     await decideRows({ database, account: this.key, log: SILENT }, "price", decisions);
   }
 
   async due() {
-    return (await surveyLane(database, this.key)).anyReady ? selectDue(database, this.key, 100) : [];
+    return (await readLaneStatus(database, this.key)).anyReady ? selectDue(database, this.key, 100) : [];
   }
 
   async claim(due?) {

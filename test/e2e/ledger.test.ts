@@ -1,17 +1,20 @@
 // Statements that stand in for a rule or a lock, on rows that no service works on.
 import { randomUUID } from "node:crypto";
 
+import {
+  claimRows,
+  findExpiredLeases,
+  foldDesired,
+  selectDue,
+  selectDueTicket,
+  selectUncheckedPrices,
+  settleLease,
+} from "@shelfsync/ledger";
 import fc from "fast-check";
 
+import { takeIfFree } from "../../libs/delivery/budgets/src/queries";
 import { intervalMs, take } from "../../libs/delivery/budgets/src/rule";
-import { takeIfFree } from "../../libs/delivery/budgets/src/take-if-free";
-import { claimRows } from "../../libs/delivery/ledger/src/claim";
-import { selectDue } from "../../libs/delivery/ledger/src/coupling";
-import { foldDesired } from "../../libs/delivery/ledger/src/fold";
-import { selectAskable } from "../../libs/delivery/ledger/src/pending";
-import { findExpiredLeases, settleLease } from "../../libs/delivery/ledger/src/settle";
 import { takePartitions } from "../../libs/delivery/workers/src/ownership";
-import { selectUnchecked } from "../../services/price-sync/src/unchecked";
 import { doubtingStatements } from "../chaos/run/restore-sql";
 import { database, emptyShop } from "./support/shop";
 
@@ -153,7 +156,7 @@ test("G9: a price in a new currency is measured against a reading taken since ou
        1, now(), 'test', now(), 'check', now(), '{"currency": "RUB"}', now() - interval '10 s', now() - age
      FROM (VALUES ('READ-BEFORE', interval '20 s'), ('READ-SINCE', interval '5 s')) given(target, age)`,
   );
-  const rows = await selectUnchecked(
+  const rows = await selectUncheckedPrices(
     database,
     { kind: "price", tenantId: shop.id, account: "a" },
     HOUR_MS,
@@ -176,7 +179,7 @@ test("G3: after a restore, a write that was pending in the backup counts as lost
        1, now(), 'test', now(), 'send', now(), gen_random_uuid(), now() + interval '1 hour', 'task', now())`,
   );
   const state = async () => ({
-    askable: (await selectAskable(database, lane)).length,
+    askable: (await selectDueTicket(database, lane)).length,
     lost: (await findExpiredLeases(database, lane)).length,
   });
   const before = await state();

@@ -14,19 +14,19 @@ import {
   priceTargets,
   skuRecords,
   type Fence,
-  type Look,
+  type SkuChange,
   type SkuRecords,
 } from "@shelfsync/ledger";
 import { MARKETPLACES, MARKETPLACES_WITH_CONTENT } from "@shelfsync/registry";
 import { inSpan, meter } from "@shelfsync/runtime";
-import { holdsAll } from "@shelfsync/workers";
+import { fencesAreCurrent } from "@shelfsync/workers";
 
 import { inChangeTraces } from "./change-traces";
 import { splitStock } from "./shares/split";
 
 const WITH_CONTENT = Object.keys(MARKETPLACES_WITH_CONTENT);
 
-export interface BridgeLook extends Look {
+export interface BridgeLook extends SkuChange {
   /** False after a change that can only have moved stock. */
   readonly beyondStock: boolean;
 }
@@ -84,7 +84,7 @@ export async function createPublisher(database: Database, bus: Pick<Bus, "publis
     );
     lookedAt.add(inventory.length);
     // Our records may have landed after the new owner's, and compaction keeps the last, not the newest.
-    if (!(await holdsAll(database, fences))) {
+    if (!(await fencesAreCurrent(database, fences))) {
       await addWakeups(database, looks, "handover");
       await wakeTenants(database, "handover", accountsOf);
     }
@@ -130,7 +130,7 @@ async function readState(
 /** Gives each target its snapshot's version, and the cause of the look at the SKU that it was read for. */
 function stamped<Target extends { tenantId: string }>(
   snapshot: CatalogSnapshot,
-  looks: readonly Look[],
+  looks: readonly SkuChange[],
   targets: readonly Target[],
   skuOf: (target: Target) => string,
 ): (Target & Pick<DesiredRecord, "version" | "cause" | "changedAt">)[] {

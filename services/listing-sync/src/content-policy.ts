@@ -1,12 +1,15 @@
 import type { Sql } from "@shelfsync/catalog";
-import { readContent, toContentWrite, type ContentSighting, type LanePolicy } from "@shelfsync/lanes";
+import type { LanePolicy } from "@shelfsync/lanes";
 import {
   decideRows,
   DIRTY_IN_LANE,
   DUE_COLUMNS,
   laneValues,
+  readContent,
   selectDue,
+  toContentWrite,
   type ContentDetail,
+  type ContentObservation,
   type Coupling,
   type Decision,
   type DueRow,
@@ -72,7 +75,10 @@ function vet(row: ChangedContent): Decision {
   };
 }
 
-function describe({ differing, replacesPhotos }: ContentSighting<DueRow>): { code: string; message: string } {
+function describe({ differing, replacesPhotos }: ContentObservation<DueRow>): {
+  code: string;
+  message: string;
+} {
   if (!differing) return { code: "not-listed", message: "The marketplace has no such listing" };
   const changes = replacesPhotos ? [...differing, "photos, which cannot be compared"] : differing;
   return changes.length > 0

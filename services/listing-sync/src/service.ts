@@ -14,7 +14,7 @@ import { serveAccounts } from "@shelfsync/workers";
 
 import { contentPolicy } from "./content-policy";
 import { serveFeeds } from "./feed/server";
-import { tendFeed } from "./feed/tend";
+import { keepFeedAnnounced } from "./feed/announce";
 import { keepPublishing } from "./publish";
 
 export async function start(service: Service): Promise<void> {
@@ -40,7 +40,7 @@ export async function start(service: Service): Promise<void> {
       await Promise.all([
         runLane(context, link, policy),
         keepPublishing(context, link, publisher, marketplace),
-        feed && tendFeed(context, link, feed, feedSettings),
+        feed && keepFeedAnnounced(context, link, feed, feedSettings),
       ]);
     },
   });

@@ -1,11 +1,19 @@
 import { runBreaker } from "@shelfsync/breaker";
-import { readPrices, savePriceReading, type LanePolicy } from "@shelfsync/lanes";
-import { decideRows, selectDue, type Coupling, type DueRow, type PriceDetail } from "@shelfsync/ledger";
+import type { LanePolicy } from "@shelfsync/lanes";
+import {
+  decideRows,
+  readPrices,
+  savePriceReading,
+  selectDue,
+  selectUncheckedPrices,
+  type Coupling,
+  type DueRow,
+  type PriceDetail,
+} from "@shelfsync/ledger";
 import type { PriceReader, PriceRules, PriceWrite, PriceWriter } from "@shelfsync/ports";
 import type { AccountContext } from "@shelfsync/workers";
 
-import { selectUnchecked } from "./unchecked";
-import { vetPrice } from "./vet";
+import { guardPrice } from "./guards";
 
 const HOUR_MS = 3_600_000;
 
@@ -27,11 +35,11 @@ export function pricePolicy(
 
   /** Says whether there were any to check. */
   async function checkChangedPrices(): Promise<boolean> {
-    const rows = await selectUnchecked(database, lane, hourly.hourMs, reader.maxItems);
+    const rows = await selectUncheckedPrices(database, lane, hourly.hourMs, reader.maxItems);
     await decideRows(
       context,
       "price",
-      rows.filter((row) => !row.needsRead).map((row) => vetPrice(row, hourly)),
+      rows.filter((row) => !row.needsRead).map((row) => guardPrice(row, hourly)),
     );
     // A first price is measured against the live one, and a promotion may have ended. These come round again.
     const unread = rows.filter((row) => row.needsRead);

@@ -1,9 +1,9 @@
-import { readContent } from "@shelfsync/lanes";
+import { readContent } from "@shelfsync/ledger";
 import type { ContentReader } from "@shelfsync/ports";
 import type { AccountContext } from "@shelfsync/workers";
 import { chunk } from "es-toolkit";
 
-import { type Finding, recordFindings } from "./findings";
+import { recordFindings, type Finding } from "./findings";
 import type { SettledRow } from "./rows-to-read";
 
 /** Reports and never repairs: a brand owner or another seller may outrank our words, and resending would not cure that. */

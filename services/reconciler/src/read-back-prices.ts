@@ -1,6 +1,5 @@
 import { formatPrice, showsOurPart } from "@shelfsync/domain";
-import { readPrices, savePriceReading } from "@shelfsync/lanes";
-import { decideRows, type Decision, type PriceDetail } from "@shelfsync/ledger";
+import { decideRows, readPrices, savePriceReading, type Decision, type PriceDetail } from "@shelfsync/ledger";
 import type { PriceReader, PriceRules } from "@shelfsync/ports";
 import type { AccountContext } from "@shelfsync/workers";
 

@@ -19,6 +19,7 @@ import { stockPolicy } from "./stock-policy";
 
 export async function start(service: Service): Promise<void> {
   const { SHELFSYNC_FALL_DEADLINE_MS } = readSettings({
+    /** How long a fall in stock waits for orders. */
     SHELFSYNC_FALL_DEADLINE_MS: positiveInteger(30_000),
   });
   const settings = { freshMs: readOrderFreshnessMs(), fallDeadlineMs: SHELFSYNC_FALL_DEADLINE_MS };

@@ -35,7 +35,7 @@ export const PLANTS: readonly Plant[] = [
   {
     name: "gate-ignores-order-sequence",
     breaks: "G4",
-    files: ["libs/delivery/ledger/dist/coverage.js"],
+    files: ["libs/delivery/ledger/dist/order-gate.js"],
     sound: "${row}.order_sequence >= (",
     faulty: "0 <= (",
   },
@@ -84,7 +84,7 @@ export const PLANTS: readonly Plant[] = [
   {
     name: "zeros-pass-the-kill-switch",
     breaks: "G11",
-    files: ["libs/delivery/ledger/dist/claim.js", "libs/delivery/ledger/dist/survey.js"],
+    files: ["libs/delivery/ledger/dist/claim.js", "libs/delivery/ledger/dist/lane-status.js"],
     sound: "'stop'",
     faulty: "'stopped'",
   },

@@ -11,8 +11,7 @@ import {
   type Direction,
   type Judgement,
 } from "@shelfsync/domain";
-import { BREAKER_CODE, decideRows, type Decision } from "@shelfsync/ledger";
-import type { AccountContext } from "@shelfsync/workers";
+import { BREAKER_CODE, decideRows, type Decision, type LedgerContext } from "@shelfsync/ledger";
 
 import { readSurroundings, selectAtBreaker, type BreakerLane, type RowAtBreaker } from "./history";
 import { readCounts, saveMoves } from "./moves";
@@ -30,7 +29,7 @@ const WORDS: Record<Direction, string> = {
 };
 
 /** Passes or holds the rows that wait at the breaker. It leaves those whose change is still arriving. */
-export async function runBreaker(context: AccountContext, kind: BreakerLane["kind"]): Promise<void> {
+export async function runBreaker(context: LedgerContext, kind: BreakerLane["kind"]): Promise<void> {
   const { database, account, log } = context;
   const lane = { ...account, kind };
   const rows = await selectAtBreaker(database, lane);

@@ -4,7 +4,7 @@ import { sleep } from "@shelfsync/runtime";
 
 import { charge, FRESH_BUDGET, HORIZON_MS, pause, queue, take, type BudgetState, type Purpose } from "./rule";
 import { spareInMs, withoutLapsedWaiters } from "./spare";
-import { takeIfFree } from "./take-if-free";
+import { takeIfFree } from "./queries";
 import { RECENTLY_SPENT_MS } from "./usage";
 
 /** Enough for two calls in a row under a limit of 15 a minute. */

@@ -12,7 +12,8 @@ const USED = `least(1, ${RECENTLY_SPENT_MS} / ${MEMORY_MS})`;
 export function observeBudgets(sql: Sql): void {
   observeGauges(
     {
-      shelfsync_budget_used_ratio: "The share of a vendor limit that its busiest account has lately used.",
+      shelfsync_budget_used_ratio:
+        "How much of a budget its busiest account uses, from 0 to 1, as a five-minute moving average over all services. A pause that the vendor asks for counts as use.",
       shelfsync_worst_budget_used_ratio: "The ten accounts that are nearest to a limit.",
     },
     async () => ({

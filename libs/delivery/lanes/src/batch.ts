@@ -21,7 +21,8 @@ const FRESH_MS = 15_000;
 const LEASE_MARGIN_MS = 5000;
 
 const deliverySeconds = meter().createHistogram("shelfsync_delivery_seconds", {
-  description: "From a catalog change to its confirmation by the marketplace.",
+  description:
+    "The time from a catalog change to its confirmed write. For a change that waited as a wakeup, from when that was due.",
   advice: { explicitBucketBoundaries: SECONDS_BUCKETS },
 });
 

@@ -1,7 +1,13 @@
 // A lane delivers one account's dirty rows of one kind: take budget, claim the most urgent, send, settle.
 // No transaction is open while it waits for a marketplace.
 
-import { findExpiredLeases, reportEntries, settleDryRuns, surveyLane, type Survey } from "@shelfsync/ledger";
+import {
+  findExpiredLeases,
+  reportEntries,
+  settleDryRuns,
+  readLaneStatus,
+  type LaneStatus,
+} from "@shelfsync/ledger";
 import { VendorError, type AnyVerdict, type Write } from "@shelfsync/ports";
 import { Alarm, repeat, sleep } from "@shelfsync/runtime";
 import type { VendorLink } from "@shelfsync/transport";
@@ -9,7 +15,7 @@ import { AccountFaults, type AccountContext } from "@shelfsync/workers";
 
 import { claimBatch, writeBatch, type Batch, type Look } from "./batch";
 import { openLane, type LanePolicy } from "./policy";
-import { restAfter } from "./rest";
+import { restAfter } from "./delay";
 import { followTickets, makeWay } from "./tickets";
 
 const CHORE_INTERVAL_MS = 1000;
@@ -34,14 +40,14 @@ export async function runLane<W extends Write>(
   let choresDoneAt = -Infinity;
   /** This step found due rows and leased none, so it is not the gate that holds them. */
   let claimMissed = false;
-  let kept: { survey: Survey; untilMs: number } | undefined;
+  let kept: { survey: LaneStatus; untilMs: number } | undefined;
 
   async function rest(fault: VendorError): Promise<void> {
     restUntilMs = performance.now() + (await faults.failed(fault));
   }
 
   /** Says whether there was any. */
-  async function doChores({ anyExpired, anyDryRun }: Survey): Promise<boolean> {
+  async function doChores({ anyExpired, anyDryRun }: LaneStatus): Promise<boolean> {
     choresDoneAt = performance.now();
     const expired = anyExpired ? await findExpiredLeases(database, lane.key) : [];
     for (const { leaseId, targets } of expired)
@@ -75,22 +81,22 @@ export async function runLane<W extends Write>(
   }
 
   /** Says whether there is more to do at once. */
-  async function advance({ anyPending, anyUnvetted, anyReady, stopped }: Survey): Promise<boolean> {
+  async function advance({ anyPending, anyUnchecked, anyReady, stopped }: LaneStatus): Promise<boolean> {
     const clear = !anyPending || (await makeWay(lane));
-    const vetted = anyUnvetted && (await policy.vet());
+    const vetted = anyUnchecked && (await policy.vet());
     if (stopped || !clear || !(anyReady || anyPending)) return vetted;
     const atMs = performance.now();
     const due = await (policy.prepare ?? policy.due)();
     return (due.length > 0 && (await startWrite({ due, atMs }))) || vetted;
   }
 
-  async function takeSurvey(): Promise<Survey> {
-    const survey = await surveyLane(database, lane.key);
+  async function takeSurvey(): Promise<LaneStatus> {
+    const survey = await readLaneStatus(database, lane.key);
     // What may have come since is looked for by index.
     kept =
       survey.rows > LARGE_BACKLOG_ROWS
         ? {
-            survey: { ...survey, anyPending: true, anyUnvetted: true, anyReady: true, stopped: false },
+            survey: { ...survey, anyPending: true, anyUnchecked: true, anyReady: true, stopped: false },
             untilMs: performance.now() + survey.rows * SURVEY_LASTS_MS_PER_ROW,
           }
         : undefined;

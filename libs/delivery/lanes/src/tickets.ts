@@ -5,9 +5,9 @@ import { repeat, spreadMs, type Alarm } from "@shelfsync/runtime";
 
 import { AccountFaults } from "@shelfsync/workers";
 import {
-  askAgainLater,
-  msUntilAskable,
-  selectAskable,
+  postponeTicket,
+  msUntilTicketIsDue,
+  selectDueTicket,
   selectOvertaken,
   type PendingRow,
 } from "@shelfsync/ledger";
@@ -39,7 +39,7 @@ export async function makeWay<W extends Write>(lane: OpenLane<W>): Promise<boole
     // The lane's survey saw them leased, and would have it sleep until those leases ran out.
     if (rows.length > 0) alarm.ring();
   }
-  return blocks !== "lane" || (await msUntilAskable(database, lane.key)) === null;
+  return blocks !== "lane" || (await msUntilTicketIsDue(database, lane.key)) === null;
 }
 
 export async function followTickets<W extends Write>(lane: OpenLane<W>, alarm: Alarm): Promise<void> {
@@ -48,14 +48,14 @@ export async function followTickets<W extends Write>(lane: OpenLane<W>, alarm: A
   if (!tickets) return;
   const faults = new AccountFaults(database, log, account, `${lane.key.kind} tickets`);
   await repeat({ name: `following ${lane.key.kind} tickets`, log, signal, alarm }, async () => {
-    const rows = await selectAskable(database, lane.key);
+    const rows = await selectDueTicket(database, lane.key);
     if (rows[0]) {
       const { ticket } = rows[0];
       return faults.watch(() => ask(lane, tickets, ticket, rows));
     }
     return Math.min(
       spreadMs(IDLE_REST_MS),
-      Math.ceil((await msUntilAskable(database, lane.key)) ?? Infinity),
+      Math.ceil((await msUntilTicketIsDue(database, lane.key)) ?? Infinity),
     );
   });
 }
@@ -81,7 +81,7 @@ async function ask<W extends Write>(
     if (verdicts.size > 0) alarm.ring();
   } finally {
     // After a failure too, so that one bad ticket does not keep the others from being asked about.
-    await askAgainLater(database, lane.key, rows, tickets.intervalMs / account.speed);
+    await postponeTicket(database, lane.key, rows, tickets.intervalMs / account.speed);
   }
 }
 

@@ -2,7 +2,6 @@ import { randomUUID } from "node:crypto";
 
 import { each, type Sql } from "@shelfsync/catalog";
 
-import type { Fence } from "./fence";
 import { dueFallback, sendable } from "./fallback";
 import {
   APPROVAL_LEFT,
@@ -11,6 +10,7 @@ import {
   LEDGER_KEY,
   lockingRows,
   type DueRow,
+  type Fence,
   type LaneKey,
 } from "./row";
 

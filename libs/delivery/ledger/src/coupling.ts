@@ -5,9 +5,8 @@
 import { POLL_WANTED_CHANNEL, type Database, type Sql } from "@shelfsync/catalog";
 import type { HasOrders } from "@shelfsync/ports";
 
-import type { Fence } from "./fence";
 import { claimRows, modeOf, permitted, type Lease } from "./claim";
-import { ASK_AT_SHARE_OF_FRESHNESS, FRESH_COVERAGE, reflectsOrders } from "./coverage";
+import { ASK_AT_SHARE_OF_FRESHNESS, FRESH_COVERAGE, reflectsOrders } from "./order-gate";
 import { dueFallback, sendable, withFallback } from "./fallback";
 import {
   BACKLOG,
@@ -19,6 +18,7 @@ import {
   MOST_URGENT_FIRST,
   READY_AT,
   type DueRow,
+  type Fence,
   type LaneKey,
 } from "./row";
 

@@ -1,7 +1,7 @@
 import type { AccountIdentity, Database, Sql } from "@shelfsync/catalog";
 import type { Log } from "@shelfsync/runtime";
 
-import { reportEntries } from "./report";
+import { reportEntries } from "./reports/outcomes";
 import { addAuditEntries, auditEntry } from "./audit";
 import {
   APPROVAL_LEFT,

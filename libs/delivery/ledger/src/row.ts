@@ -1,4 +1,5 @@
-import type { AccountKey } from "@shelfsync/catalog";
+import type { AccountIdentity, AccountKey, Database } from "@shelfsync/catalog";
+import type { Log } from "@shelfsync/runtime";
 
 export type LedgerKind = "stock" | "price" | "content";
 
@@ -6,6 +7,20 @@ export type Stage = "check" | "breaker" | "send" | "held";
 
 export interface LaneKey extends AccountKey {
   readonly kind: LedgerKind;
+}
+
+/** The part of an account's worker that changes to its ledger rows need. */
+export interface LedgerContext {
+  readonly database: Database;
+  readonly account: AccountIdentity;
+  readonly log: Log;
+}
+
+/** Proof of owning a partition. Kafka says who owns it; the epoch lets Postgres refuse a former owner. */
+export interface Fence {
+  readonly group: string;
+  readonly partition: number;
+  readonly epoch: number;
 }
 
 /** A dirty row, as a lane sees it before sending. */

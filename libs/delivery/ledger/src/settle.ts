@@ -15,7 +15,7 @@ import {
   type DueRow,
   type LaneKey,
 } from "./row";
-import { OPEN_ROWS } from "./survey";
+import { OPEN_ROWS } from "./lane-status";
 
 export type Lane = LaneKey & AccountIdentity;
 

@@ -13,10 +13,10 @@ import {
 } from "@shelfsync/ports";
 import { httpUrl, InputError, inRequestSpan, meter, positiveInteger, readSettings } from "@shelfsync/runtime";
 
-import { openCache } from "./cache";
-import { dropOtherTokens, openTokens } from "./tokens";
+import { openCache } from "./stored/cache";
+import { dropOtherTokens, openTokens } from "./stored/tokens";
 import { createTransport, type Transport } from "./transport";
-import { watchForUnreadableItems } from "./unreadable-replies";
+import { watchForUnreadableItems } from "./stored/unreadable-replies";
 
 export interface VendorSettings {
   readonly sandboxUrl: string | undefined;
@@ -25,7 +25,12 @@ export interface VendorSettings {
 
 export function readVendorSettings(env: NodeJS.ProcessEnv = process.env): VendorSettings {
   const settings = readSettings(
-    { SHELFSYNC_SANDBOX_URL: httpUrl.optional(), SHELFSYNC_VENDOR_TIMEOUT_MS: positiveInteger(10_000) },
+    {
+      /** Where the calls of sandbox accounts go. Without it they fail, and never reach the real host. */
+      SHELFSYNC_SANDBOX_URL: httpUrl.optional(),
+      /** The limit on one call to a marketplace, from connecting to the last byte. */
+      SHELFSYNC_VENDOR_TIMEOUT_MS: positiveInteger(10_000),
+    },
     env,
   );
   return { sandboxUrl: settings.SHELFSYNC_SANDBOX_URL, timeoutMs: settings.SHELFSYNC_VENDOR_TIMEOUT_MS };
@@ -62,7 +67,7 @@ export interface LinkOptions {
 export const STOPPING = "stopping";
 
 const requests = meter().createCounter("shelfsync_vendor_requests", {
-  description: "Marketplace calls, by HTTP status.",
+  description: "Marketplace calls, by HTTP status, which is `none` without a reply.",
 });
 
 export function openVendorLink({

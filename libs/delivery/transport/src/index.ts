@@ -1,3 +1,3 @@
-export * from "./cache";
+export * from "./stored/cache";
 export * from "./connection";
-export * from "./unreadable-replies";
+export * from "./stored/unreadable-replies";

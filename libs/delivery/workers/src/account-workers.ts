@@ -18,7 +18,7 @@ import { openVendorLink, readVendorSettings, type VendorLink } from "@shelfsync/
 
 import { AccountFaults, asAccountFault } from "./account-faults";
 import { consumeAsOwner } from "./ownership";
-import { takeTurns, type Place } from "./turns";
+import { takeTurns, type Place } from "./fair-queue";
 
 /** What the work on one account gets. It must return soon after `signal` aborts. */
 export interface AccountContext {

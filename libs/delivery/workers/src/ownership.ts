@@ -51,7 +51,7 @@ export async function consumeAsOwner<Value>(
         fences = await takePartitions(sql, subscription.group, owner, partitions);
         claimed = partitions;
         onChange();
-      } else if (!(await holdsAll(sql, fences))) {
+      } else if (!(await fencesAreCurrent(sql, fences))) {
         // Either we are the former owner, or a former owner wrote its epoch late. Only Kafka can say which.
         service.log.warn("fenced out of a partition; rejoining the group");
         await membership.rejoin();
@@ -72,7 +72,7 @@ export async function assertFence(sql: Sql, { group, partition, epoch }: Fence):
   if (held.length === 0) throw new FencedError();
 }
 
-export async function holdsAll(sql: Sql, fences: readonly Fence[]): Promise<boolean> {
+export async function fencesAreCurrent(sql: Sql, fences: readonly Fence[]): Promise<boolean> {
   const held = await sql.rows(
     `SELECT FROM jsonb_to_recordset($1) AS f("group" text, partition int, epoch bigint)
      JOIN delivery.partition_owners o ON (o.consumer_group, o.partition, o.epoch) = (f."group", f.partition, f.epoch)`,

@@ -16,7 +16,10 @@ export async function setAside(sql: Sql, log: Log, record: UndecodableRecord): P
 
 export function observeSetAside(sql: Sql): void {
   observeGauges(
-    { shelfsync_set_aside_records: "Kafka records that could not be decoded or handled." },
+    {
+      shelfsync_set_aside_records:
+        "Kafka records that could not be decoded or handled, which are kept in `delivery.set_aside`.",
+    },
     async () => ({
       shelfsync_set_aside_records: [
         only(await sql.rows<{ value: number }>("SELECT count(*) AS value FROM delivery.set_aside")),

@@ -10,7 +10,7 @@ import {
 } from "@shelfsync/catalog";
 import { linkedGroups } from "@shelfsync/domain";
 import { accountKey, type DesiredStockRecord } from "@shelfsync/events";
-import { partsOf, skuRecords, targetKey, withShares, type Look } from "@shelfsync/ledger";
+import { partsOf, skuRecords, targetKey, withShares, type SkuChange } from "@shelfsync/ledger";
 
 import { readTargetFacts } from "./facts";
 import { planShares, type Contender } from "./plan";
@@ -23,7 +23,7 @@ const skuKey = ({ tenantId, sku }: { tenantId: string; sku: string }): string =>
  */
 export async function splitStock(
   transaction: Sql,
-  looks: readonly Look[],
+  looks: readonly SkuChange[],
   takesOrders: (marketplace: string) => boolean,
 ): Promise<readonly DesiredStockRecord[]> {
   const rivals = await readRivalSkus(transaction, looks);

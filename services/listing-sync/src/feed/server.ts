@@ -12,7 +12,7 @@ import { claimedAccount, isFeedPath } from "./address";
 import { renderLiveFeed, withheld } from "./file";
 
 const fetches = meter().createCounter("shelfsync_feed_fetches", {
-  description: "Requests for a feed, by HTTP status.",
+  description: "Requests for an account's offer feed, by HTTP status.",
 });
 
 /** Any replica serves any account's feed. Whatever goes wrong is a 503, on which a marketplace changes nothing. */

@@ -20,7 +20,7 @@ import {
 import type { AccountRecord, DesiredStockRecord, InventoryRecord } from "@shelfsync/events";
 
 /** A reason to look at a SKU. */
-export interface Look extends SkuKey {
+export interface SkuChange extends SkuKey {
   readonly cause: string;
   readonly changedAtMs: number;
 }
@@ -30,7 +30,7 @@ export interface SkuRecords {
   readonly stock: readonly DesiredStockRecord[];
 }
 
-export function skuRecords(snapshot: CatalogSnapshot, looks: readonly Look[]): SkuRecords {
+export function skuRecords(snapshot: CatalogSnapshot, looks: readonly SkuChange[]): SkuRecords {
   const tenants = new Map(snapshot.tenants.map((tenant) => [tenant.tenantId, tenant]));
   const looksBySku = new Map(looks.map((look) => [`${look.tenantId}/${look.sku}`, look]));
   const subjects = snapshot.products.flatMap((product) => {
@@ -63,7 +63,7 @@ export function accountRecords({ version, accounts }: TenantState): AccountRecor
 interface Subject {
   readonly tenant: TenantState;
   readonly product: ProductState;
-  readonly look: Look;
+  readonly look: SkuChange;
 }
 
 function inventoryRecord({ tenant, product, look }: Subject): InventoryRecord {

@@ -1,10 +1,10 @@
 import { meter, startStep, type Log } from "@shelfsync/runtime";
 
-import type { AuditEntry } from "./audit";
-import type { LedgerKind } from "./row";
+import type { AuditEntry } from "../audit";
+import type { LedgerKind } from "../row";
 
 const items = meter().createCounter("shelfsync_delivered_items", {
-  description: "Items written or dry-run, by outcome.",
+  description: "Items that were written, held, dry-run or published, by the status in their log line.",
 });
 
 /** Prometheus sees no increase in a series that starts above zero. */

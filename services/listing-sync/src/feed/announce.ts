@@ -17,7 +17,7 @@ const NOT_LIVE_REST_MS = 2000;
  * In dry-run, finds what the feed could not carry. Once live, points the marketplace at it; until it can be
  * served the seller's own feed stays in place, and sell-outs go by calls.
  */
-export function tendFeed(
+export function keepFeedAnnounced(
   context: AccountContext,
   link: VendorLink,
   feed: OfferFeed,

@@ -1,7 +1,5 @@
 import { checkPrice } from "@shelfsync/domain";
-import type { Decision } from "@shelfsync/ledger";
-
-import type { UncheckedPrice } from "./unchecked";
+import type { Decision, UncheckedPrice } from "@shelfsync/ledger";
 
 export interface HourlyLimit {
   readonly writes: number | null;
@@ -9,7 +7,7 @@ export interface HourlyLimit {
 }
 
 /** Where a changed price goes next. */
-export function vetPrice(row: UncheckedPrice, limit: HourlyLimit): Decision {
+export function guardPrice(row: UncheckedPrice, limit: HourlyLimit): Decision {
   const check = checkPrice({ ...row, wanted: row.detail, maxStepPercent: row.detail.maxStepPercent });
   if (check.kind === "hold") return { row, stage: "held", outcome: { status: "held", ...check.hold } };
   if (check.kind === "already-shown") {

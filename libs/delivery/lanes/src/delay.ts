@@ -1,6 +1,6 @@
 import { backoffMs } from "@shelfsync/runtime";
 
-import type { Survey } from "@shelfsync/ledger";
+import type { LaneStatus } from "@shelfsync/ledger";
 
 const IDLE_MS = 30_000;
 /** While a ready row waits for something that does not wake the lane. */
@@ -17,9 +17,9 @@ export interface Rest {
 }
 
 /** After a look that found nothing to do. `jitter` is from 0 to 1. */
-export function restAfter(survey: Survey, isWokenWhenDue: boolean, jitter: number): Rest {
-  const { anyReady, anyUnvetted, stopped, rows, nextMs } = survey;
-  const awaits = anyReady && !anyUnvetted && (stopped || isWokenWhenDue);
+export function restAfter(survey: LaneStatus, isWokenWhenDue: boolean, jitter: number): Rest {
+  const { anyReady, anyUnchecked, stopped, rows, nextMs } = survey;
+  const awaits = anyReady && !anyUnchecked && (stopped || isWokenWhenDue);
   const longestMs = awaits ? AWAITING_MS : anyReady ? BLOCKED_MS : IDLE_MS;
   const restMs = Math.min(backoffMs(1, longestMs, longestMs, jitter), nextMs ?? Infinity);
   return {

@@ -10,16 +10,13 @@ import {
   type Displacement,
   type ObservedPrice,
 } from "@shelfsync/domain";
-import {
-  openPriceMemory,
-  pricingOf,
-  rememberReading,
-  saveObservations,
-  type DueRow,
-  type PriceDetail,
-} from "@shelfsync/ledger";
 import type { PriceReader, PriceRules } from "@shelfsync/ports";
-import type { AccountContext } from "@shelfsync/workers";
+
+import type { PriceDetail } from "../desired/ledger-values";
+import { pricingOf } from "../desired/price-records";
+import { openPriceMemory, rememberReading } from "../price-memory";
+import type { DueRow, LedgerContext } from "../row";
+import { saveObservations } from "./save";
 
 export interface PriceReading {
   readonly readAt: Date;
@@ -33,7 +30,7 @@ export interface PriceReading {
 
 /** Reads what these rows' targets show, and which of the marketplace's promotions explain a difference. */
 export async function readPrices(
-  context: AccountContext,
+  context: LedgerContext,
   reader: PriceReader,
   rules: PriceRules,
   rows: readonly DueRow[],
@@ -60,7 +57,7 @@ export async function readPrices(
 }
 
 async function markPromoted(
-  context: AccountContext,
+  context: LedgerContext,
   reader: PriceReader,
   rows: readonly DueRow[],
   shown: Map<string, ObservedPrice>,
@@ -88,7 +85,7 @@ async function markPromoted(
 }
 
 export async function savePriceReading(
-  { database, account }: AccountContext,
+  { database, account }: LedgerContext,
   rows: readonly DueRow[],
   { readAt, shown, agreeing, displacements }: PriceReading,
 ): Promise<void> {
@@ -104,7 +101,7 @@ export async function savePriceReading(
 
 /** By target: the highest floor among the listings that share it. */
 async function readFloors(
-  { database, account: { tenantId, account } }: AccountContext,
+  { database, account: { tenantId, account } }: LedgerContext,
   rows: readonly { sku: string }[],
 ): Promise<Map<string, number>> {
   const state = await readPriceState(

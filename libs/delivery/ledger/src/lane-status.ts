@@ -4,14 +4,14 @@ import { FALLS_BACK } from "./fallback";
 import { DIRTY_IN_LANE, laneValues, READY_AT, type LaneKey } from "./row";
 
 /** What a lane has to do. One look for all of it, as most of a lane's steps find little or nothing. */
-export interface Survey {
+export interface LaneStatus {
   readonly rows: number;
   /** By the kill switch. Only a hint: every write asks again. */
   readonly stopped: boolean;
   readonly anyExpired: boolean;
   readonly anyDryRun: boolean;
   /** At a guard or the breaker. */
-  readonly anyUnvetted: boolean;
+  readonly anyUnchecked: boolean;
   readonly anyPending: boolean;
   /** Ready as far as the ledger knows. It may still wait for orders or a control. */
   readonly anyReady: boolean;
@@ -29,11 +29,11 @@ export const OPEN_ROWS = `(
 const any = (condition: string): string => `bool_or(${condition}) IS TRUE`;
 
 /** Takes time in proportion to `rows`. */
-export async function surveyLane(sql: Sql, lane: LaneKey): Promise<Survey> {
+export async function readLaneStatus(sql: Sql, lane: LaneKey): Promise<LaneStatus> {
   return only(
-    await sql.rows<Survey>(
+    await sql.rows<LaneStatus>(
       `SELECT count(*) AS rows, ${any("l.leased_until < now()")} AS "anyExpired",
-         ${any("l.mode = 'dry-run'")} AS "anyDryRun", ${any("l.stage IN ('check', 'breaker')")} AS "anyUnvetted",
+         ${any("l.mode = 'dry-run'")} AS "anyDryRun", ${any("l.stage IN ('check', 'breaker')")} AS "anyUnchecked",
          ${any("l.ticket IS NOT NULL")} AS "anyPending", ${any("at <= now()")} AS "anyReady",
          (extract(epoch FROM min(at) FILTER (WHERE at > now()) - now()) * 1000)::float8 AS "nextMs",
          EXISTS (SELECT FROM catalog.account_controls c WHERE (c.tenant_id, c.account, c.action) = ($2, $3, 'stop')) AS stopped

@@ -1,4 +1,4 @@
-import { takeTurns } from "./turns";
+import { takeTurns } from "./fair-queue";
 
 beforeEach(() => jest.useFakeTimers());
 afterEach(() => jest.useRealTimers());

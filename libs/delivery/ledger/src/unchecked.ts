@@ -1,15 +1,9 @@
 import type { Sql } from "@shelfsync/catalog";
 import type { ObservedPrice, StepPrice } from "@shelfsync/domain";
-import {
-  DUE_COLUMNS,
-  laneValues,
-  LIVE_IN_LANE,
-  OBSERVED_IS_NEWER,
-  RECENT_PRICES,
-  type DueRow,
-  type LaneKey,
-  type PriceDetail,
-} from "@shelfsync/ledger";
+
+import type { PriceDetail } from "./desired/ledger-values";
+import { RECENT_PRICES } from "./past-prices";
+import { DUE_COLUMNS, laneValues, LIVE_IN_LANE, OBSERVED_IS_NEWER, type DueRow, type LaneKey } from "./row";
 
 export interface UncheckedPrice extends DueRow {
   readonly detail: PriceDetail;
@@ -30,7 +24,7 @@ export interface UncheckedPrice extends DueRow {
 const AS_PUBLISHED = `l.confirmed_at IS NULL AND l.observed_value IS NULL AND EXISTS (
   SELECT FROM catalog.publications r WHERE (r.tenant_id, r.account, r.sku, r.offer_id, r.price_minor) = ($2, $3, l.sku, l.offer_id, l.value))`;
 
-export function selectUnchecked(
+export function selectUncheckedPrices(
   sql: Sql,
   lane: LaneKey,
   hourMs: number,

@@ -15,7 +15,7 @@ const PENDING_IN_LANE = "(l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND l.t
 const ASKED_AT_ONCE = 25_000;
 
 /** The rows of the ticket that has waited longest to be asked about. */
-export function selectAskable(sql: Sql, lane: LaneKey): Promise<PendingRow[]> {
+export function selectDueTicket(sql: Sql, lane: LaneKey): Promise<PendingRow[]> {
   const askable = `FROM delivery.ledger l WHERE ${PENDING_IN_LANE} AND l.writable_at <= now()`;
   return sql.rows<PendingRow>(
     `SELECT ${dueColumns("sent_")}, l.lease_id AS "leaseId", l.ticket ${askable}
@@ -26,7 +26,7 @@ export function selectAskable(sql: Sql, lane: LaneKey): Promise<PendingRow[]> {
 }
 
 /** Null if no write is pending. */
-export async function msUntilAskable(sql: Sql, lane: LaneKey): Promise<number | null> {
+export async function msUntilTicketIsDue(sql: Sql, lane: LaneKey): Promise<number | null> {
   return only(
     await sql.rows<{ ms: number | null }>(
       `SELECT (extract(epoch FROM min(l.writable_at) - now()) * 1000)::float8 AS ms FROM delivery.ledger l WHERE ${PENDING_IN_LANE}`,
@@ -35,7 +35,7 @@ export async function msUntilAskable(sql: Sql, lane: LaneKey): Promise<number | 
   ).ms;
 }
 
-export async function askAgainLater(
+export async function postponeTicket(
   sql: Sql,
   lane: LaneKey,
   rows: readonly PendingRow[],

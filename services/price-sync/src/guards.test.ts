@@ -1,6 +1,6 @@
 import fc from "fast-check";
 
-import { vetPrice } from "./vet";
+import { guardPrice } from "./guards";
 
 const SEEDED = { seed: 20261225, numRuns: 300 };
 const TEN_AN_HOUR = { writes: 10, hourMs: 60 };
@@ -31,20 +31,22 @@ test.each([
     { status: "confirmed", code: "already-shown" },
   ],
 ])("%s", (_, changed, stage, outcome) => {
-  const decision = vetPrice(changed, TEN_AN_HOUR);
+  const decision = guardPrice(changed, TEN_AN_HOUR);
   expect([decision.stage, decision.outcome]).toEqual([stage, outcome && expect.objectContaining(outcome)]);
 });
 
 test("the tenth write of an hour is for a correction, and there is no eleventh", () => {
   const vet = (writes, approved) =>
-    vetPrice(row(1001_00, { writeAgesMs: ages(writes), approved }), TEN_AN_HOUR);
+    guardPrice(row(1001_00, { writeAgesMs: ages(writes), approved }), TEN_AN_HOUR);
   expect([vet(8, false), vet(9, true)].map(({ stage }) => stage)).toEqual(["send", "send"]);
   expect(vet(9, false)).toMatchObject({ stage: "check", dueInMs: 15, outcome: { code: "hourly-limit" } });
   expect(vet(10, true)).toMatchObject({ stage: "check", dueInMs: 10, outcome: { code: "hourly-limit" } });
 });
 
 test("where the marketplace sets no limit, nothing waits", () => {
-  expect(vetPrice(row(1001_00, { writeAgesMs: ages(11) }), { writes: null, hourMs: 60 }).stage).toBe("send");
+  expect(guardPrice(row(1001_00, { writeAgesMs: ages(11) }), { writes: null, hourMs: 60 }).stage).toBe(
+    "send",
+  );
 });
 
 test("a deferred price falls due at the first moment when it may go", async () => {
@@ -55,7 +57,7 @@ test("a deferred price falls due at the first moment when it may go", async () =
     fc.property(writes, fc.boolean(), (writeAgesMs, approved) => {
       let waitMs = 0;
       while (writeAgesMs.filter((ageMs) => ageMs + waitMs < 60).length >= (approved ? 10 : 9)) waitMs++;
-      expect(vetPrice(row(1001_00, { writeAgesMs, approved }), TEN_AN_HOUR)).toMatchObject({
+      expect(guardPrice(row(1001_00, { writeAgesMs, approved }), TEN_AN_HOUR)).toMatchObject({
         stage: waitMs === 0 ? "send" : "check",
         dueInMs: waitMs,
       });

@@ -1,8 +1,8 @@
 import type { Sql } from "@shelfsync/catalog";
 import { observeGauges, worst, type Sample } from "@shelfsync/runtime";
 
-import { BREAKER_CODE } from "./breaker-conditions";
-import type { LedgerKind } from "./row";
+import { BREAKER_CODE } from "../breaker-conditions";
+import type { LedgerKind } from "../row";
 
 /** Why a row is dirty. Only `waiting` is the platform's to mend, so that one seller's trouble pages nobody. */
 const STATES = ["waiting", "resend", "rejected", "held", "blocked"] as const;
@@ -23,14 +23,15 @@ export interface Backlog {
 
 const GAUGES = {
   shelfsync_dirty_targets: "Live targets that are owed a write.",
-  shelfsync_failing_targets: "Those whose last write was rejected or lost, or is overdue.",
-  shelfsync_held_targets: "Those that a guard, the breaker or a quarantine holds.",
+  shelfsync_failing_targets: "Live targets whose last write was rejected or lost, or is overdue.",
+  shelfsync_held_targets: "Live targets that a guard, the breaker or a quarantine holds.",
   shelfsync_held_zeros: "Zeros that the breaker holds, whose goods are still on sale.",
-  shelfsync_oldest_dirty_seconds: "How long the oldest in each state has been owed.",
-  shelfsync_oldest_sell_out_seconds: "How long the oldest waiting zero has been owed.",
-  shelfsync_rejected_targets: "Targets whose last write was rejected, for the ten commonest codes.",
-  shelfsync_worst_oldest_dirty_seconds: "In each state, the ten accounts with the oldest dirty target.",
-  shelfsync_worst_failing_targets: "The ten accounts with the most failing targets.",
+  shelfsync_oldest_dirty_seconds: "How long the oldest dirty target in each state has been owed a write.",
+  shelfsync_oldest_sell_out_seconds: "How long the oldest zero in the state `waiting` has been owed a write.",
+  shelfsync_rejected_targets:
+    "Targets whose last write was rejected, for each kind's ten commonest vendor codes.",
+  shelfsync_worst_oldest_dirty_seconds: "The ten accounts that are furthest behind, for each kind and state.",
+  shelfsync_worst_failing_targets: "The ten accounts with the most failing targets, for each kind.",
 };
 
 /** The gauges to alert on (G10). They cover all accounts, so every replica reports the same figures. */

@@ -5,7 +5,7 @@ import type { AccountIdentity, Keyring, Sql } from "@shelfsync/catalog";
 import type { Grant, Tokens } from "@shelfsync/ports";
 import { sleep } from "@shelfsync/runtime";
 
-import { BLANKED } from "./transport";
+import { BLANKED } from "../transport";
 
 /** The rest of a token's life is left for the requests that already hold it. */
 const USED_SHARE_OF_LIFE = 0.7;

@@ -1,6 +1,6 @@
 import type { Sql } from "@shelfsync/catalog";
 
-import { isRowOf, laneValues, lockingRows, type LaneKey } from "./row";
+import { isRowOf, laneValues, lockingRows, type LaneKey } from "../row";
 
 export interface Observation {
   readonly target: string;

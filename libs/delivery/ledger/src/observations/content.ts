@@ -1,15 +1,11 @@
 import { databaseNow } from "@shelfsync/catalog";
-import {
-  differingFields,
-  hashFields,
-  saveObservations,
-  type ContentDetail,
-  type DueRow,
-} from "@shelfsync/ledger";
 import type { ContentReader, ContentWrite } from "@shelfsync/ports";
-import type { AccountContext } from "@shelfsync/workers";
 
-export interface ContentSighting<Row> {
+import { differingFields, hashFields, type ContentDetail } from "../desired/content-fields";
+import type { DueRow, LedgerContext } from "../row";
+import { saveObservations } from "./save";
+
+export interface ContentObservation<Row> {
   readonly row: Row;
   /** Null if the marketplace has no such listing. */
   readonly differing: readonly string[] | null;
@@ -25,10 +21,10 @@ export function toContentWrite({ target, detail }: DueRow): ContentWrite {
 
 /** Reads these rows' listings, and stores what they show for `delivery.content_differences`. */
 export async function readContent<Row extends DueRow>(
-  { database, account }: AccountContext,
+  { database, account }: LedgerContext,
   reader: ContentReader,
   rows: readonly Row[],
-): Promise<ContentSighting<Row>[]> {
+): Promise<ContentObservation<Row>[]> {
   const readAt = await databaseNow(database);
   const live = await reader.read(rows.map(toContentWrite));
   const sightings = rows.map((row) => {

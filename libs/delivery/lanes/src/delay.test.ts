@@ -1,12 +1,12 @@
 import fc from "fast-check";
 
-import { restAfter } from "./rest";
+import { restAfter } from "./delay";
 
 const surveys = fc.record({
   rows: fc.nat(1_000_000),
   stopped: fc.boolean(),
   anyReady: fc.boolean(),
-  anyUnvetted: fc.boolean(),
+  anyUnchecked: fc.boolean(),
   nextMs: fc.option(fc.integer({ min: 1, max: 100_000 })),
 });
 
@@ -23,7 +23,7 @@ test("a lane never sleeps past its next row, and is deaf to routine news for lon
           Math.min(survey.nextMs ?? Infinity, survey.anyReady ? 4000 : 30_000),
         );
         expect(quietMs).toBeLessThanOrEqual(Math.min(restMs, survey.anyReady ? Infinity : survey.rows));
-        if (survey.anyReady && survey.anyUnvetted) expect(restMs).toBeLessThanOrEqual(500);
+        if (survey.anyReady && survey.anyUnchecked) expect(restMs).toBeLessThanOrEqual(500);
       },
     ),
     { seed: 20261226 },

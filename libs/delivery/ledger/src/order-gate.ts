@@ -2,9 +2,11 @@
 
 import { positiveInteger, readSettings } from "@shelfsync/runtime";
 
-/** How long one poll lets writes through. */
 export function readOrderFreshnessMs(): number {
-  return readSettings({ SHELFSYNC_ORDER_FRESHNESS_MS: positiveInteger(5000) }).SHELFSYNC_ORDER_FRESHNESS_MS;
+  return readSettings({
+    /** How long one poll of orders lets writes through. */
+    SHELFSYNC_ORDER_FRESHNESS_MS: positiveInteger(5000),
+  }).SHELFSYNC_ORDER_FRESHNESS_MS;
 }
 
 /** A waiting lane asks for a poll before the last one goes stale, so that a backlog need not stop for the next. */
