@@ -1,6 +1,6 @@
 import { decodeEvent } from "../../services/cdc-bridge/src/relay-events";
-import { api } from "../e2e/support/api";
-import { database, emptyShop } from "../e2e/support/shop";
+import { api } from "../support/api";
+import { database, emptyShop } from "../support/shop";
 import { stackAddresses } from "../stack";
 
 async function mugShop() {

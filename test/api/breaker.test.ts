@@ -3,9 +3,9 @@ import { runBreaker } from "@shelfsync/breaker";
 import { readSnapshot } from "@shelfsync/catalog";
 import { foldDesired, skuRecords, stockValue } from "@shelfsync/ledger";
 
-import { api } from "../e2e/support/api";
-import { shelfsync } from "../e2e/support/priced-shop";
-import { database, emptyShop, manySkus } from "../e2e/support/shop";
+import { api } from "../support/api";
+import { shelfsync } from "../support/priced-shop";
+import { database, emptyShop, manySkus } from "../support/shop";
 import { waitFor } from "../stack";
 
 const ignore = () => undefined;

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { takePartitions } from "../../libs/delivery/workers/src/ownership";
 import { createDispatcher } from "../../services/cdc-bridge/src/apart";
 import { createPublisher } from "../../services/cdc-bridge/src/emitter";
-import { database, emptyShop } from "../e2e/support/shop";
+import { database, emptyShop } from "../support/shop";
 import { waitFor } from "../stack";
 
 const cleanUps = [];

@@ -1,7 +1,7 @@
 // G5 against a real shelf: things happen to it in one order, and Shelfsync hears of them in another.
 import fc from "fast-check";
 
-import { moment, quietShelf } from "../e2e/support/quiet-shelf";
+import { moment, quietShelf } from "../support/quiet-shelf";
 
 const OPENING = 30;
 

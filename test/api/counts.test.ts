@@ -5,9 +5,9 @@ import { claimWithStock, selectDue } from "@shelfsync/ledger";
 import { takePartitions } from "../../libs/delivery/workers/src/ownership";
 import { unshippedAt } from "../../services/order-ingest/src/unshipped-at";
 import { runCli, waitFor } from "../stack";
-import { request } from "../e2e/support/api";
-import { moment, quietShelf } from "../e2e/support/quiet-shelf";
-import { database } from "../e2e/support/shop";
+import { request } from "../support/api";
+import { moment, quietShelf } from "../support/quiet-shelf";
+import { database } from "../support/shop";
 
 const minutesAgo = (minutes) => new Date(Date.now() - minutes * 60_000);
 const saying = (words) => expect.stringContaining(words);

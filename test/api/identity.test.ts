@@ -9,8 +9,8 @@ import {
 } from "@shelfsync/catalog";
 import { planOrders } from "@shelfsync/domain";
 
-import { api, request } from "../e2e/support/api";
-import { database, emptyShop, manySkus } from "../e2e/support/shop";
+import { api, request } from "../support/api";
+import { database, emptyShop, manySkus } from "../support/shop";
 import { runCli, waitFor } from "../stack";
 
 const call = (shop, method, path, body?) => api(method, `/tenants/${shop.id}${path}`, body);

@@ -1,8 +1,8 @@
 // The dry run shows the whole of a stock or content write.
 import { foldDesired, hashFields, saveObservations } from "@shelfsync/ledger";
 
-import { api } from "../e2e/support/api";
-import { database, emptyShop } from "../e2e/support/shop";
+import { api } from "../support/api";
+import { database, emptyShop } from "../support/shop";
 import { waitFor } from "../stack";
 
 async function linked(marketplace, offers) {

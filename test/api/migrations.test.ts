@@ -9,7 +9,7 @@ import { ownExtras } from "@shelfsync/domain";
 import { openPriceMemory, selectUncheckedPrices } from "@shelfsync/ledger";
 
 import { migrateDatabase, MIGRATION_FOLDERS } from "../../apps/cli/src/migrate";
-import { database as server } from "../e2e/support/shop";
+import { database as server } from "../support/shop";
 
 /** How many of each schema's migrations format 1 has. */
 const FORMAT_1 = { catalog: 8, delivery: 1, api: 6 };

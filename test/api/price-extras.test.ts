@@ -13,9 +13,9 @@ import { planWrites } from "@shelfsync/ports";
 import { MARKETPLACES } from "@shelfsync/registry";
 import { wildberries } from "@shelfsync/wildberries";
 
-import { api } from "../e2e/support/api";
-import { setPrices, shelfsync } from "../e2e/support/priced-shop";
-import { database, emptyShop } from "../e2e/support/shop";
+import { api } from "../support/api";
+import { setPrices, shelfsync } from "../support/priced-shop";
+import { database, emptyShop } from "../support/shop";
 import { waitFor } from "../stack";
 import { priceLane } from "./price-lane";
 

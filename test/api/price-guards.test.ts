@@ -1,8 +1,8 @@
 // G9: no sequence of ordinary steps takes a price past its guards.
 import { minorDigits } from "@shelfsync/domain";
 
-import { api } from "../e2e/support/api";
-import { database } from "../e2e/support/shop";
+import { api } from "../support/api";
+import { database } from "../support/shop";
 import { priceLane } from "./price-lane";
 
 const stateOf = async (lane) => [lane.shown.OVEN, ...(await lane.holds())];

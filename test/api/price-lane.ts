@@ -17,8 +17,8 @@ import { MARKETPLACES } from "@shelfsync/registry";
 
 import { takePartitions } from "../../libs/delivery/workers/src/ownership";
 import { guardPrice } from "../../services/price-sync/src/guards";
-import { api } from "../e2e/support/api";
-import { database, emptyShop } from "../e2e/support/shop";
+import { api } from "../support/api";
+import { database, emptyShop } from "../support/shop";
 
 const HOUR_MS = 3_600_000;
 const TIMING = { itemIntervalMs: 0, lateApplyMs: 60_000, overdueAfterMs: HOUR_MS, speed: 1 };

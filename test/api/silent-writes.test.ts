@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 import { routes } from "../../services/api/src/routes";
-import { api, request } from "../e2e/support/api";
-import { shelfsync } from "../e2e/support/priced-shop";
-import { database, emptyShop } from "../e2e/support/shop";
+import { api, request } from "../support/api";
+import { shelfsync } from "../support/priced-shop";
+import { database, emptyShop } from "../support/shop";
 import { runCli, waitFor } from "../stack";
 
 const folder = mkdtempSync(join(tmpdir(), "shelfsync-silent-"));

@@ -2,9 +2,9 @@ import { lockOrderBook, saveClarity, saveOrderPlan } from "@shelfsync/catalog";
 import { planOrders } from "@shelfsync/domain";
 import { unknownState } from "@shelfsync/ports";
 
-import { api } from "../e2e/support/api";
-import { shelfsync } from "../e2e/support/priced-shop";
-import { database, emptyShop } from "../e2e/support/shop";
+import { api } from "../support/api";
+import { shelfsync } from "../support/priced-shop";
+import { database, emptyShop } from "../support/shop";
 
 test("a person ends an order that the marketplace left in a state that we do not know", async () => {
   const shop = await emptyShop();

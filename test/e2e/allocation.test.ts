@@ -1,6 +1,6 @@
 import { waitFor } from "../stack";
-import { api } from "./support/api";
-import { emptyShop, FAST, liveShop } from "./support/shop";
+import { api } from "../support/api";
+import { emptyShop, FAST, liveShop } from "../support/shop";
 
 const THREE = ["ozon", "wildberries", "yandex-market"];
 

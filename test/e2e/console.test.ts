@@ -1,10 +1,10 @@
 import { randomBytes } from "node:crypto";
 
 import { stackStatus, waitFor } from "../stack";
-import { api } from "./support/api";
-import { launchBrowser, openConsole } from "./support/browser";
-import { Channel, sandbox } from "./support/sandbox";
-import { database, emptyShop } from "./support/shop";
+import { api } from "../support/api";
+import { launchBrowser, openConsole } from "../support/browser";
+import { Channel, sandbox } from "../support/sandbox";
+import { database, emptyShop } from "../support/shop";
 
 const SPEED = 300;
 const tenant = `shop-${randomBytes(4).toString("hex")}`;

@@ -1,9 +1,9 @@
 import { waitFor } from "../stack";
-import { watchTopics } from "./support/kafka";
-import { charges, pricedShop, refusal, setPrices, shelfsync } from "./support/priced-shop";
-import { logText } from "./support/processes";
-import { sandbox } from "./support/sandbox";
-import { IN_EUROS } from "./support/shop";
+import { watchTopics } from "../support/kafka";
+import { charges, pricedShop, refusal, setPrices, shelfsync } from "../support/priced-shop";
+import { logText } from "../support/processes";
+import { sandbox } from "../support/sandbox";
+import { IN_EUROS } from "../support/shop";
 
 const TITLE = 'Pan "RVS" 4L <b> & deksel';
 const setProduct = (shop, assignment, ...values) =>

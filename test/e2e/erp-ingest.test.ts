@@ -5,10 +5,10 @@ import { openDatabase } from "@shelfsync/catalog";
 import { callConnect } from "@shelfsync/events";
 
 import { runCli, stackEnvironment, stackStatus, waitFor } from "../stack";
-import { api, request } from "./support/api";
-import { dumpTopic, produce, watchTopics, withAdmin } from "./support/kafka";
-import { logText, metric } from "./support/processes";
-import { database, emptyShop } from "./support/shop";
+import { api, request } from "../support/api";
+import { dumpTopic, produce, watchTopics, withAdmin } from "../support/kafka";
+import { logText, metric } from "../support/processes";
+import { database, emptyShop } from "../support/shop";
 
 const cleanUps = [];
 

@@ -6,10 +6,10 @@ import { saveObservations } from "@shelfsync/ledger";
 import { BUYER_MARKER } from "@shelfsync/sandbox";
 
 import { waitFor } from "../stack";
-import { produce, watchTopics } from "./support/kafka";
-import { logText, metric } from "./support/processes";
-import { sandbox } from "./support/sandbox";
-import { database, emptyShop, liveChannel, liveShop, manySkus, MARKETPLACES } from "./support/shop";
+import { produce, watchTopics } from "../support/kafka";
+import { logText, metric } from "../support/processes";
+import { sandbox } from "../support/sandbox";
+import { database, emptyShop, liveChannel, liveShop, manySkus, MARKETPLACES } from "../support/shop";
 
 const DESIRED = "shelfsync.stock.desired.v1";
 

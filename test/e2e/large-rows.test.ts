@@ -1,6 +1,6 @@
 import { waitFor } from "../stack";
-import { watchTopics } from "./support/kafka";
-import { database, liveChannel } from "./support/shop";
+import { watchTopics } from "../support/kafka";
+import { database, liveChannel } from "../support/shop";
 
 test("G8: a row of over 1 MiB from before the bounds stops no connector, no bridge and no stock", async () => {
   const { shop, channel } = await liveChannel("bol", { HUGE: 5, MUG: 5 });

@@ -1,9 +1,9 @@
 // What live marketplaces do and tidy ones would not, through the whole stack.
 import { waitFor } from "../stack";
-import { api } from "./support/api";
-import { charges, holds, pricedShop, pricesOn, shelfsync } from "./support/priced-shop";
-import { sandbox } from "./support/sandbox";
-import { liveChannel } from "./support/shop";
+import { api } from "../support/api";
+import { charges, holds, pricedShop, pricesOn, shelfsync } from "../support/priced-shop";
+import { sandbox } from "../support/sandbox";
+import { liveChannel } from "../support/shop";
 
 const inboxHas = (shop, items) =>
   shop.has("SELECT cause, code FROM api.inbox WHERE tenant_id = $1 ORDER BY cause, ref", items);

@@ -1,10 +1,10 @@
 // What must hold on all six, and what each needs of the shared lanes that Ozon and Wildberries do not.
 import { specsAvailable, specViolations } from "../contract/specs";
 import { waitFor } from "../stack";
-import { charges, pricedShop, pricesOn, setPrices, shelfsync } from "./support/priced-shop";
-import { logText } from "./support/processes";
-import { sandbox } from "./support/sandbox";
-import { ALL_SIX, database, liveChannel, liveShop, manySkus } from "./support/shop";
+import { charges, pricedShop, pricesOn, setPrices, shelfsync } from "../support/priced-shop";
+import { logText } from "../support/processes";
+import { sandbox } from "../support/sandbox";
+import { ALL_SIX, database, liveChannel, liveShop, manySkus } from "../support/shop";
 
 const everywhere = { marketplaces: ALL_SIX, speed: 200 };
 const stop = (shop) => shop.sql("INSERT INTO catalog.controls (action, tenant_id) VALUES ('stop', $1)");

@@ -1,6 +1,7 @@
-import { waitFor } from "../stack";
-import { metric } from "./support/processes";
-import { emptyShop, FAST, liveChannel, liveShop, MARKETPLACES } from "./support/shop";
+import { runCli, waitFor } from "../stack";
+import { api } from "../support/api";
+import { metric } from "../support/processes";
+import { emptyShop, FAST, liveChannel, liveShop, MARKETPLACES } from "../support/shop";
 
 const daysAgo = (days) => new Date(Date.now() - days * 86_400_000).toISOString();
 const lines = (quantity, sku = "MUG") => ({ lines: [{ sku, quantity }] });
@@ -331,3 +332,23 @@ test.concurrent("goods that were moved after they were reserved leave from where
   ]);
   await shop.shows({ MUG: 2 });
 });
+
+test.concurrent(
+  "the feed brings a marketplace's order to the ERP, which acknowledges it by the CLI",
+  async () => {
+    const { shop, channel } = await liveChannel("ozon", { MUG: 10 });
+    await channel.buy("MUG", 2);
+    await shop.holds("MUG", { onHand: 10, reserved: 2 });
+    const cli = (...args) => runCli(["order", ...args, "--tenant", shop.id]);
+    const [event] = JSON.parse((await cli("events", "--json")).stdout).items;
+    expect(event).toMatchObject({
+      type: "placed",
+      order: { shippedQuantity: 0, lines: [{ sku: "MUG", openQuantity: 2 }] },
+    });
+    expect(await cli("acknowledge", event.orderId, "none", "--account", event.account)).toMatchObject({
+      exitCode: 2,
+      stdout: expect.stringContaining(`${event.orderId}: done.\nnone: rejected. There is no order`),
+    });
+    expect((await api("GET", `/tenants/${shop.id}/orders?unacknowledged=order`)).items).toEqual([]);
+  },
+);

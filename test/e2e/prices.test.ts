@@ -3,8 +3,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 import { waitFor } from "../stack";
-import { charges, holds, pricedShop, pricesOn, refusal, setPrices, shelfsync } from "./support/priced-shop";
-import { manySkus } from "./support/shop";
+import { charges, holds, pricedShop, pricesOn, refusal, setPrices, shelfsync } from "../support/priced-shop";
+import { manySkus } from "../support/shop";
 
 const priceCalls = async (channel) =>
   (await channel.calls({ path: channel.paths.price })).filter((call) => call.method === "POST");

@@ -1,6 +1,6 @@
-import { charges, pricedShop } from "./support/priced-shop";
-import { sandbox } from "./support/sandbox";
-import { database, liveChannel, MARKETPLACES } from "./support/shop";
+import { charges, pricedShop } from "../support/priced-shop";
+import { sandbox } from "../support/sandbox";
+import { database, liveChannel, MARKETPLACES } from "../support/shop";
 
 const watchClosely = (shop, settleTime = "0") =>
   shop.setAccounts(`reconcile_every = '1 s', settle_time = '${settleTime}'`);

@@ -1,7 +1,7 @@
 import { waitFor } from "../stack";
-import { api } from "./support/api";
-import { watchTopics } from "./support/kafka";
-import { pricedShop } from "./support/priced-shop";
+import { api } from "../support/api";
+import { watchTopics } from "../support/kafka";
+import { pricedShop } from "../support/priced-shop";
 
 const [INVENTORY, CHANGES] = ["shelfsync.inventory.v1", "shelfsync.changes.v1"];
 

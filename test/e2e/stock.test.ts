@@ -2,9 +2,9 @@ import { spawnSync } from "node:child_process";
 
 import { specsAvailable, specViolations } from "../contract/specs";
 import { stackStatus, waitFor } from "../stack";
-import { watchTopics } from "./support/kafka";
-import { logLines } from "./support/processes";
-import { emptyShop, FAST, liveChannel, liveShop } from "./support/shop";
+import { watchTopics } from "../support/kafka";
+import { logLines } from "../support/processes";
+import { emptyShop, FAST, liveChannel, liveShop } from "../support/shop";
 
 test.concurrent("an UPDATE shows on both marketplaces, and a sale on either lowers the other", async () => {
   const shop = await liveShop({ MUG: 10 });

@@ -8,8 +8,8 @@ import { ConfigResourceTypes, ConfigSource } from "kafkajs";
 
 import { stackEnvironment, waitFor } from "../../stack";
 import { condaPath } from "../../stack/tools";
-import { watchTopics, withAdmin } from "../support/kafka";
-import { emptyShop, liveChannel } from "../support/shop";
+import { watchTopics, withAdmin } from "../../support/kafka";
+import { emptyShop, liveChannel } from "../../support/shop";
 
 // conda-forge's package has no extras; the last five are those of examples/python/requirements.txt.
 const PACKAGES = [

@@ -1,6 +1,6 @@
 import { runCli, waitFor } from "../../stack";
-import { logLines, whileFrozen } from "../support/processes";
-import { database, emptyShop, FAST, liveChannel, liveShop } from "../support/shop";
+import { logLines, whileFrozen } from "../../support/processes";
+import { database, emptyShop, FAST, liveChannel, liveShop } from "../../support/shop";
 
 async function shelfsync(...args) {
   const result = await runCli(args);

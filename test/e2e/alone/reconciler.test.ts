@@ -1,8 +1,8 @@
 import { stackStatus, waitFor } from "../../stack";
-import { withAdmin } from "../support/kafka";
-import { charges, pricedShop, setPrices } from "../support/priced-shop";
-import { whileFrozen } from "../support/processes";
-import { database, liveShop, manySkus } from "../support/shop";
+import { withAdmin } from "../../support/kafka";
+import { charges, pricedShop, setPrices } from "../../support/priced-shop";
+import { whileFrozen } from "../../support/processes";
+import { database, liveShop, manySkus } from "../../support/shop";
 
 test("a dropped Kafka record heals, for stock and for prices", async () => {
   const shop = await pricedShop({ MUG: 1000 }, { marketplaces: ["ozon"] });

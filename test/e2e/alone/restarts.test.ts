@@ -3,9 +3,9 @@ import { randomUUID } from "node:crypto";
 import { assertFence, takePartitions } from "@shelfsync/workers";
 
 import { waitFor } from "../../stack";
-import { charges, pricedShop, shelfsync } from "../support/priced-shop";
-import { restart } from "../support/processes";
-import { database, liveChannel, liveShop, manySkus } from "../support/shop";
+import { charges, pricedShop, shelfsync } from "../../support/priced-shop";
+import { restart } from "../../support/processes";
+import { database, liveChannel, liveShop, manySkus } from "../../support/shop";
 
 test("G1: every service can be killed mid-work without losing a change, an order or a vendor's pause", async () => {
   const shop = await liveShop({ MUG: 10 });

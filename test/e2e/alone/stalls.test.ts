@@ -1,7 +1,7 @@
 import { waitFor } from "../../stack";
-import { watchTopics } from "../support/kafka";
-import { whileFrozen } from "../support/processes";
-import { database, liveChannel, liveShop } from "../support/shop";
+import { watchTopics } from "../../support/kafka";
+import { whileFrozen } from "../../support/processes";
+import { database, liveChannel, liveShop } from "../../support/shop";
 
 test("G8: a hanging account delays no other, not even the same seller's", async () => {
   const shop = await liveShop({ MUG: 10 });

@@ -1,7 +1,7 @@
 import { runCli, waitFor } from "../../stack";
-import { retailWeek } from "../support/retail-week";
-import { sandbox } from "../support/sandbox";
-import { emptyShop, MARKETPLACES } from "../support/shop";
+import { retailWeek } from "../../support/retail-week";
+import { sandbox } from "../../support/sandbox";
+import { emptyShop, MARKETPLACES } from "../../support/shop";
 
 /** Set it to 1 to replay under the marketplaces' real limits. */
 const speed = Number(process.env.SHELFSYNC_REPLAY_SPEED ?? 10);

@@ -1,4 +1,4 @@
-import { runCli, waitFor } from "../../stack";
+import { runCli, waitFor } from "../stack";
 import { emptyShop, FAST, MARKETPLACES } from "./shop";
 
 /** A shop whose prices, given by SKU in roubles, are live and confirmed. Each product has ten in stock. */

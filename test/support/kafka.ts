@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { SchemaRegistry } from "@kafkajs/confluent-schema-registry";
 import { Kafka, logLevel, Partitioners } from "kafkajs";
 
-import { stackStatus } from "../../stack";
+import { stackStatus } from "../stack";
 
 const kafka = () =>
   new Kafka({ brokers: stackStatus().kafkaBrokers, logLevel: logLevel.NOTHING, connectionTimeout: 10_000 });

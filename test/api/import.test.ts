@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { openDatabase, readTenantCurrency } from "@shelfsync/catalog";
 
 import { runCli, stackEnvironment, waitFor } from "../stack";
-import { api, request } from "./support/api";
+import { api, request } from "../support/api";
 
 const HEADER = "sku,title,price,on_hand\n";
 const folder = mkdtempSync(join(tmpdir(), "shelfsync-import-"));

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 
-import { logPath, stackStatus, waitFor } from "../../stack";
+import { logPath, stackStatus, waitFor } from "../stack";
 
 export const processOf = (name) => stackStatus().processes.find((process) => process.name === name);
 

@@ -1,4 +1,4 @@
-import { stackAddresses } from "../../stack";
+import { stackAddresses } from "../stack";
 
 /** Calls a route under /v1, with the operator's key unless another is given. A Buffer goes as a file. */
 export async function request(method, path, body?, { key = stackAddresses().apiKey, headers = {} } = {}) {

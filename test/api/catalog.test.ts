@@ -1,6 +1,6 @@
 import { readSnapshot } from "@shelfsync/catalog";
 
-import { database, emptyShop } from "./support/shop";
+import { database, emptyShop } from "../support/shop";
 
 let shop;
 beforeAll(async () => {

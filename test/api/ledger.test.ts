@@ -16,7 +16,7 @@ import { takeIfFree } from "../../libs/delivery/budgets/src/queries";
 import { intervalMs, take } from "../../libs/delivery/budgets/src/rule";
 import { takePartitions } from "../../libs/delivery/workers/src/ownership";
 import { doubtingStatements } from "../chaos/run/restore-sql";
-import { database, emptyShop } from "./support/shop";
+import { database, emptyShop } from "../support/shop";
 
 const HOUR_MS = 3_600_000;
 

@@ -8,9 +8,9 @@ import { Webhook } from "standardwebhooks";
 
 import { queueOrderMessages } from "../../services/api/src/webhooks/order-messages";
 import { runCli, waitFor } from "../stack";
-import { api, request } from "./support/api";
-import { logText, metric } from "./support/processes";
-import { database, emptyShop, liveChannel } from "./support/shop";
+import { api, request } from "../support/api";
+import { logText, metric } from "../support/processes";
+import { database, emptyShop } from "../support/shop";
 
 const receivers = [];
 const hooked = [];
@@ -271,23 +271,6 @@ describe("the feed", () => {
     expect(await from(afterTwo)).toMatchObject({ code: "cursor-lost" });
     const other = await quietShop();
     expect((await other.request("GET", `order-events?cursor=${start}`)).body.code).toBe("invalid-cursor");
-  });
-
-  test.concurrent("brings a marketplace's order to the ERP, which acknowledges it by the CLI", async () => {
-    const { shop, channel } = await liveChannel("ozon", { MUG: 10 });
-    await channel.buy("MUG", 2);
-    await shop.holds("MUG", { onHand: 10, reserved: 2 });
-    const cli = (...args) => runCli(["order", ...args, "--tenant", shop.id]);
-    const [event] = JSON.parse((await cli("events", "--json")).stdout).items;
-    expect(event).toMatchObject({
-      type: "placed",
-      order: { shippedQuantity: 0, lines: [{ sku: "MUG", openQuantity: 2 }] },
-    });
-    expect(await cli("acknowledge", event.orderId, "none", "--account", event.account)).toMatchObject({
-      exitCode: 2,
-      stdout: expect.stringContaining(`${event.orderId}: done.\nnone: rejected. There is no order`),
-    });
-    expect((await api("GET", `/tenants/${shop.id}/orders?unacknowledged=order`)).items).toEqual([]);
   });
 });
 

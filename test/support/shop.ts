@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 
 import { openDatabase } from "@shelfsync/catalog";
 
-import { stackEnvironment, waitFor } from "../../stack";
+import { stackEnvironment, waitFor } from "../stack";
 import { api } from "./api";
 import { Channel, sandbox } from "./sandbox";
 

@@ -1,4 +1,4 @@
-import { stackAddresses, waitFor } from "../../stack";
+import { stackAddresses, waitFor } from "../stack";
 
 export async function sandbox(method, path, body?) {
   const reply = await fetch(`${stackAddresses().sandboxUrl}/_sandbox/${path}`, {

@@ -5,7 +5,7 @@ import { promisify } from "node:util";
 
 import { chromium } from "playwright-core";
 
-import { stackStatus } from "../../stack";
+import { stackStatus } from "../stack";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const OFF_THE_NETWORK = [
