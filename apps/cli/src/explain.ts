@@ -64,7 +64,7 @@ async function readPeriod<Name extends "GET /tenants/:tenant/history" | "GET /te
   name: Name,
   { tenant, sku, from, until }: Period,
 ): Promise<Reply<Name>["items"]> {
-  const input = { params: { tenant }, query: { sku, from, until, limit: LATEST } };
+  const input = { params: { tenant }, query: { sku, from, until, limit: LATEST } } as never;
   return from === undefined ? (await api(name, input)).items : listAll(name, input);
 }
 

@@ -1,5 +1,12 @@
-import type { Api } from "@shelfsync/api";
-import { ApiError, createClient, type Client } from "@shelfsync/client";
+import {
+  ApiError,
+  createClient,
+  type Client,
+  type Input,
+  type Item,
+  type Reply,
+  type RouteName,
+} from "@shelfsync/client";
 import { useMutation, useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { createContext, use, useRef, useState } from "react";
 
@@ -10,15 +17,13 @@ export const PAGE_SIZE = 50;
 export const LIVE_MS = 3000;
 const REFRESH_MS = 20_000;
 
-export type Reply<Name extends keyof Api> = Api[Name]["reply"];
-export type Body<Name extends keyof Api> = Api[Name]["input"] extends { body?: infer Given } ? Given : never;
-export type Item<Name extends keyof Api> = Reply<Name> extends { items: (infer Each)[] } ? Each : never;
+export type { Body, Item, Reply } from "@shelfsync/client";
 export type Seller = Reply<"GET /tenants/:tenant">;
 export type Account = Item<"GET /tenants/:tenant/accounts">;
 
-export const clientFor = (key: string): Client<Api> => createClient<Api>({ url: "", key });
+export const clientFor = (key: string): Client => createClient({ url: "", key });
 
-export const call: Client<Api> = async (name, input) => {
+export const call: Client = async (name, input) => {
   const { key } = session.get();
   try {
     return await clientFor(key ?? "")(name, input);
@@ -29,9 +34,9 @@ export const call: Client<Api> = async (name, input) => {
   }
 };
 
-export function useApi<Name extends keyof Api>(
+export function useApi<Name extends RouteName>(
   name: Name,
-  input: Api[Name]["input"],
+  input: Input<Name>,
   refreshMs: number | false | ((latest: Reply<Name> | undefined) => number | false) = REFRESH_MS,
 ): UseQueryResult<Reply<Name>> {
   return useQuery({
@@ -53,9 +58,9 @@ export interface Paged<Row> {
 }
 
 /** One page of a list at a time. Another input starts again at the first. */
-export function usePaged<Name extends keyof Api>(
+export function usePaged<Name extends RouteName>(
   name: Name,
-  input: Api[Name]["input"],
+  input: Input<Name>,
   refreshMs?: number,
 ): Paged<Item<Name>> {
   const list = JSON.stringify([name, input]);
@@ -85,9 +90,9 @@ export const useAccounts = (tenant: string): UseQueryResult<{ items: Account[] }
  * One at a time: `start` does nothing while a change is under way. Whatever is on the page is read again
  * afterwards, as even a failed change may have done part of its work.
  */
-export function useChange<Input = void>(
-  change: (input: Input) => Promise<unknown>,
-): { start: (input: Input) => void; isPending: boolean; error: Error | null } {
+export function useChange<Given = void>(
+  change: (input: Given) => Promise<unknown>,
+): { start: (input: Given) => void; isPending: boolean; error: Error | null } {
   // `isPending` shows only with the next render, which the second half of a double click can beat.
   const isUnderWay = useRef(false);
   const { mutate, isPending, error } = useMutation({
@@ -97,7 +102,7 @@ export function useChange<Input = void>(
       void cache.invalidateQueries();
     },
   });
-  function start(input: Input): void {
+  function start(input: Given): void {
     if (isUnderWay.current) return;
     isUnderWay.current = true;
     mutate(input);

@@ -1,16 +1,14 @@
-/** What the API's routes take and give, by "METHOD /path". */
-export type Operations = Record<string, { input: object; reply: unknown }>;
+// A client of the HTTP API for the CLI and the console: `call("GET /tenants/:tenant", { params: { tenant } })`.
+// Its types are generated from the API's OpenAPI document by ../generate.js.
 
-export interface ClientOptions {
+import type { Input, Problem, Reply, RouteName } from "./types";
+
+export type * from "./types";
+
+interface ClientOptions {
   /** Without /v1. Empty for the page's own origin. */
   readonly url: string;
   readonly key: string;
-}
-
-export interface Problem {
-  readonly code: string;
-  readonly detail: string;
-  readonly errors?: readonly { readonly at: string; readonly detail: string }[];
 }
 
 export class ApiError extends Error {
@@ -19,26 +17,24 @@ export class ApiError extends Error {
   constructor(
     /** 0 if no reply came. */
     readonly status: number,
-    readonly problem: Problem,
+    readonly problem: Omit<Problem, "status" | "title">,
   ) {
     super(problem.detail);
   }
 }
 
-export type Client<Api extends Operations> = <Name extends keyof Api & string>(
-  name: Name,
-  input: Api[Name]["input"],
-) => Promise<Api[Name]["reply"]>;
+export type Client = <Name extends RouteName>(name: Name, input: Input<Name>) => Promise<Reply<Name>>;
 
-interface Input {
+interface AnyInput {
   readonly params?: Readonly<Record<string, string>>;
   readonly query?: Readonly<Record<string, string | number | boolean | undefined>>;
   /** A Blob goes as it is, and anything else as JSON. */
   readonly body?: unknown;
 }
 
-export function createClient<Api extends Operations>({ url, key }: ClientOptions): Client<Api> {
-  return async (name, { params = {}, query = {}, body }: Input) => {
+export function createClient({ url, key }: ClientOptions): Client {
+  return async (name, input) => {
+    const { params = {}, query = {}, body } = input as AnyInput;
     const [method, template = ""] = name.split(" ");
     const path = template.replaceAll(/:(\w+)/g, (_, param: string) =>
       encodeURIComponent(params[param] ?? ""),
@@ -65,7 +61,7 @@ export function createClient<Api extends Operations>({ url, key }: ClientOptions
       });
     });
     const isJson = reply.headers.get("content-type")?.includes("json");
-    if (reply.ok) return isJson ? await reply.json() : await reply.blob();
+    if (reply.ok) return (isJson ? await reply.json() : await reply.blob()) as never;
     throw new ApiError(
       reply.status,
       isJson

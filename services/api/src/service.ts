@@ -1,10 +1,10 @@
+import { pruneIdempotentRequests } from "@shelfsync/access";
 import { openDatabase, openKeyring } from "@shelfsync/catalog";
 import { readApiSettings, type Context } from "@shelfsync/context";
 import type { Service } from "@shelfsync/runtime";
 import { readVendorSettings } from "@shelfsync/transport";
 
 import { watchErpConnectors } from "./erp/connectors";
-import { pruneIdempotentRequests } from "./http/idempotency";
 import { buildServer } from "./http/server";
 import { advanceOffboardings } from "./offboarding/offboarding";
 import { watchImports } from "./import/write";

@@ -1,4 +1,4 @@
-import type { Api } from "@shelfsync/api";
+import type { Query } from "@shelfsync/client";
 import { InputError } from "@shelfsync/runtime";
 import { Option, type Command } from "commander";
 
@@ -7,7 +7,7 @@ import { printJson, printLines, printList } from "../output";
 import { addDismissCommand } from "./dismiss";
 import { reportVerdicts } from "./verdict";
 
-type Filters = NonNullable<Api["GET /tenants/:tenant/orders"]["input"]["query"]>;
+type Filters = Query<"GET /tenants/:tenant/orders">;
 type Order = Reply<"GET /tenants/:tenant/orders/:account/:orderId">;
 type OfAccount = TenantOptions & { readonly account: string };
 

@@ -1,5 +1,7 @@
 import type { Caller, Context } from "@shelfsync/context";
-import type { z } from "zod";
+import { camelCase } from "es-toolkit";
+import type { RouteOptions } from "fastify";
+import { z } from "zod";
 
 type ParamNames<Path> = Path extends `${string}:${infer Rest}`
   ? Rest extends `${infer Name}/${infer Tail}`
@@ -36,11 +38,11 @@ export interface Definition<Name, Query extends z.ZodType, Body extends z.ZodTyp
   readonly body?: Body;
   /** The body is a file of at most this size, and the handler gets a Buffer. */
   readonly uploadBytes?: number;
-  /** Unknown fields are dropped from what the handler gives, so nothing leaves that this does not name. */
+  /** Fields that this does not name are dropped from what the handler gives. It must not transform. */
   readonly reply: Reply;
   /** The content type of a Download. */
   readonly produces?: string;
-  handle(call: Call<Name, z.output<Query>, z.output<Body>>): Promise<Frozen<z.input<Reply>>>;
+  handle(call: Call<Name, z.output<Query>, z.output<Body>>): Promise<Frozen<z.output<Reply>>>;
 }
 
 type Frozen<T> = unknown extends T
@@ -87,4 +89,31 @@ export function route<
   definition: Definition<Name, Query, Body, Reply>,
 ): Route<Name, Wire<z.input<Query>>, Wire<z.input<Body>>, Wire<z.output<Reply>>> {
   return { name, definition };
+}
+
+/** For a route that takes no query or no body. An ignored `dryRun=true` would do what its sender ruled out. */
+export const NO_FIELDS = z.strictObject({});
+
+const BYTES = z.custom().meta({ type: "string", format: "binary" });
+
+/** The route in Fastify's terms, for the server and for the OpenAPI document. */
+export function routeOptions({ name, definition }: Route): Omit<RouteOptions, "handler"> {
+  const { summary, access, query = NO_FIELDS, body, uploadBytes, reply, produces } = definition;
+  const [method = "", path = ""] = name.split(" ");
+  return {
+    method,
+    url: `/v1${path}`,
+    bodyLimit: uploadBytes,
+    schema: {
+      summary,
+      operationId: camelCase(name.toLowerCase()),
+      querystring: query,
+      ...(body && { body }),
+      ...(uploadBytes && { body: BYTES, consumes: ["application/octet-stream"] }),
+      response: { 200: reply },
+      ...(produces && { response: { 200: BYTES }, produces: [produces] }),
+      ...(access === "operator" && { description: "Needs an operator's key." }),
+      ...(access === "public" && { security: [] }),
+    },
+  };
 }

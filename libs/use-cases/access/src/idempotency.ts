@@ -9,18 +9,20 @@ import { Refusal, repeat } from "@shelfsync/runtime";
 const KEPT_FOR = "interval '24 hours'";
 const THIS_REQUEST = "(key_id, idempotency_key) = ($1, $2)";
 
-export interface IdempotentRequest {
+interface IdempotentRequest {
   readonly keyId: string;
   readonly idempotencyKey: string;
+  /** The method and the URL. */
   readonly address: string;
   readonly body: unknown;
 }
 
-export async function once(
-  { database, keyring }: Context,
+/** `run` gives the reply as text. It is stored encrypted, as a reply can hold a new key's secret. */
+export async function runIdempotently(
+  { database, keyring }: Pick<Context, "database" | "keyring">,
   { keyId, idempotencyKey, address, body }: IdempotentRequest,
-  run: () => Promise<unknown>,
-): Promise<unknown> {
+  run: () => Promise<string>,
+): Promise<string> {
   if (!/^[!-~]{1,200}$/.test(idempotencyKey))
     throw new Refusal(
       "invalid",
@@ -55,7 +57,7 @@ export async function once(
         "in-progress",
         "The first request with this Idempotency-Key is still under way, or failed with an unknown outcome.",
       );
-    return JSON.parse(keyring.open(owner, first.sealed).reply ?? "");
+    return keyring.open(owner, first.sealed).reply ?? "";
   }
 
   const reply = await run().catch(async (error: unknown) => {
@@ -65,7 +67,7 @@ export async function once(
   });
   await database.rows(`UPDATE api.idempotent_requests SET sealed_reply = $3 WHERE ${THIS_REQUEST}`, [
     ...key,
-    keyring.seal(owner, { reply: JSON.stringify(reply) }),
+    keyring.seal(owner, { reply }),
   ]);
   return reply;
 }
