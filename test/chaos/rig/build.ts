@@ -6,7 +6,7 @@ import { checkout } from "./stack.ts";
 /** Copies the built services, so that a bug can be planted in them and a rebuild cannot disturb a run. */
 export function copyBuild(root: string): void {
   rmSync(root, { recursive: true, force: true });
-  const parts = "{libs/*,libs/marketplaces/*,services/*}/{package.json,dist,schemas,migrations,node_modules}";
+  const parts = "{libs/*,libs/*/*,services/*}/{package.json,dist,schemas,migrations,node_modules}";
   // The workspace's links are relative, and so lead to the copies.
   for (const path of [...globSync(parts, { cwd: checkout }), "node_modules/@shelfsync"])
     cpSync(join(checkout, path), join(root, path), { recursive: true, verbatimSymlinks: true });
