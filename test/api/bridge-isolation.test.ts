@@ -2,8 +2,8 @@
 import { randomUUID } from "node:crypto";
 
 import { takePartitions } from "../../libs/delivery/workers/src/ownership";
-import { createDispatcher } from "../../services/cdc-bridge/src/apart";
-import { createPublisher } from "../../services/cdc-bridge/src/emitter";
+import { createDispatcher } from "../../services/cdc-bridge/src/dispatcher";
+import { createPublisher } from "../../services/cdc-bridge/src/publisher";
 import { database, emptyShop } from "../support/shop";
 import { waitFor } from "../stack";
 
@@ -29,10 +29,10 @@ async function startBridge(beforeSending?) {
   return {
     listings,
     stockOf: (shop) => stock.filter(({ tenantId }) => tenantId === shop.id),
-    idle: (shop) => waitFor(() => expect(dispatcher.isApart(shop.id)).toBe(false)),
+    idle: (shop) => waitFor(() => expect(dispatcher.isIsolated(shop.id)).toBe(false)),
     /** One batch of the stream. The next is not read until this resolves. */
     see: (...changes) =>
-      dispatcher.emit(
+      dispatcher.dispatch(
         changes.map(([{ id }, sku]) => ({
           tenantId: id,
           sku,

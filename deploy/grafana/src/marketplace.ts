@@ -134,7 +134,7 @@ export const marketplace = board("marketplace", "Writes, requests, orders and dr
   .withPanel(
     graph({
       title: "Order lag",
-      description: "How far back orders may be unread. Marktplaats has no orders.",
+      description: "How far back orders may be unread. Empty for a marketplace that takes no orders.",
       unit: "s",
       query: `max(shelfsync_order_lag_seconds{${CHOSEN}})`,
     }),

@@ -96,7 +96,7 @@ export const overview = board("overview", "Is every marketplace true, and which 
     graph(
       {
         title: "Order lag",
-        description: "Amazon lists orders late and is polled seldom, so it stays a few minutes behind.",
+        description: "A marketplace that lists orders late stays a few minutes behind.",
         unit: "s",
         query: "max by (marketplace) (shelfsync_order_lag_seconds)",
       },

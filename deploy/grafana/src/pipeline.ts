@@ -63,7 +63,7 @@ export const pipeline = board(
   .withPanel(
     graph({
       title: "Oldest wakeup",
-      description: "Bulk changes and rule changes wait here for their tenant's turn.",
+      description: "Bulk changes and rule changes wait here while the bridge serves each tenant fairly.",
       unit: "s",
       query: "max(shelfsync_oldest_wakeup_seconds)",
     }),

@@ -31,8 +31,8 @@ export interface AccountKey {
   readonly account: string;
 }
 
-// Shorter than the time for which a transaction may idle. Otherwise those of a frozen process would inherit
-// each other's locks, and each idle in its turn.
+// Shorter than the time for which a transaction may idle. Otherwise the transactions of a frozen process would
+// inherit each other's locks, and idle on them one after another.
 const BEGIN = "BEGIN; SET LOCAL lock_timeout = '10s'";
 
 const SERVICE_SETTINGS = [
@@ -111,6 +111,11 @@ export function listen(
     }
     return 0;
   });
+}
+
+/** Until the transaction ends. */
+export async function setStatementTimeout(transaction: Sql, timeoutMs: number): Promise<void> {
+  await transaction.rows("SELECT set_config('statement_timeout', $1, true)", [timeoutMs]);
 }
 
 export async function databaseNow(sql: Sql): Promise<Date> {

@@ -52,7 +52,7 @@ export async function addWarehouses(sql: Sql, tenantId: string, ids: readonly st
   );
 }
 
-/** Names the import in the history, and makes a tenant's imports take turns. Both end with the transaction. */
+/** Names the import in the history, and locks out the tenant's other imports. Both end with the transaction. */
 export async function beginImportChunk(sql: Sql, tenantId: string, actor: string): Promise<void> {
   await sql.rows(
     "SELECT set_config('shelfsync.actor', $2, true), set_config('shelfsync.change_id', $2, true), pg_advisory_xact_lock(hashtextextended('import:' || $1, 0))",

@@ -1,7 +1,7 @@
 import type { Share } from "@shelfsync/domain";
 
 import type { Sql } from "./database";
-import type { SkuKey } from "./snapshot";
+import { skuArrays, type SkuKey } from "./sku-key";
 
 export interface StoredShare extends SkuKey, Share {
   readonly account: string;
@@ -11,10 +11,6 @@ export interface StoredShare extends SkuKey, Share {
 }
 
 const ASKED = "SELECT * FROM unnest($1::text[], $2::text[]) AS asked(tenant_id, sku)";
-const valuesOf = (skus: readonly SkuKey[]): string[][] => [
-  skus.map((key) => key.tenantId),
-  skus.map((key) => key.sku),
-];
 
 export function readShares(sql: Sql, skus: readonly SkuKey[]): Promise<StoredShare[]> {
   return sql.rows<StoredShare>(
@@ -22,7 +18,7 @@ export function readShares(sql: Sql, skus: readonly SkuKey[]): Promise<StoredSha
        s.written_at_ms AS "writtenAtMs", s.last_sale_id AS "lastSaleId"
      FROM catalog.stock_shares s JOIN catalog.tenants t ON (t.id, t.stock_policy) = (s.tenant_id, 'split')
      WHERE (s.tenant_id, s.sku) IN (${ASKED})`,
-    valuesOf(skus),
+    skuArrays(skus),
   );
 }
 
@@ -32,7 +28,7 @@ export async function replaceShares(
   skus: readonly SkuKey[],
   shares: readonly StoredShare[],
 ): Promise<void> {
-  await sql.rows(`DELETE FROM catalog.stock_shares WHERE (tenant_id, sku) IN (${ASKED})`, valuesOf(skus));
+  await sql.rows(`DELETE FROM catalog.stock_shares WHERE (tenant_id, sku) IN (${ASKED})`, skuArrays(skus));
   await sql.rows(
     `INSERT INTO catalog.stock_shares
      SELECT * FROM json_to_recordset($1) AS n("tenantId" text, sku text, account text, target text, quantity integer,
@@ -52,14 +48,14 @@ export function readRivalSkus(sql: Sql, skus: readonly SkuKey[]): Promise<SkuKey
          UNION ALL
          SELECT bundle_sku FROM catalog.bundle_parts WHERE (tenant_id, part_sku) = (r.tenant_id, r.sku)) linked)
      SELECT tenant_id AS "tenantId", sku FROM rival`,
-    valuesOf(skus),
+    skuArrays(skus),
   );
 }
 
-/** Has the bridge look at each SKU again by then. */
+/** Has the bridge review each SKU's shares by then. */
 export async function wakeForShares(
   sql: Sql,
-  looks: readonly (SkuKey & { dueAtMs: number })[],
+  reviews: readonly (SkuKey & { dueAtMs: number })[],
 ): Promise<void> {
   await sql.rows(
     `INSERT INTO catalog.wakeups (tenant_id, sku, due_at, reason)
@@ -68,6 +64,6 @@ export async function wakeForShares(
      WHERE NOT EXISTS (
        SELECT FROM catalog.wakeups w
        WHERE (w.tenant_id, w.sku) = (n."tenantId", n.sku) AND w.reason = 'shares' AND w.due_at > clock_timestamp() AND w.due_at <= due.at)`,
-    [JSON.stringify(looks)],
+    [JSON.stringify(reviews)],
   );
 }

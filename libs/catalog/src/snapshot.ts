@@ -1,13 +1,12 @@
+// Reads all that the stock rules need about some SKUs, as of one moment.
+// Next on a stock change's way: libs/delivery/ledger/src/desired/sku-records.ts.
+
 import type { Detachment, Mode, Part, StockLevel } from "@shelfsync/domain";
 
 import { readListingContent, type ListingContent } from "./content/listings";
 import { each, only, type AccountKey, type Sql } from "./database";
 import { readPriceState, type PriceState } from "./prices/targets";
-
-export interface SkuKey {
-  readonly tenantId: string;
-  readonly sku: string;
-}
+import { skuArrays, type SkuKey } from "./sku-key";
 
 export interface ProductState extends SkuKey {
   /** False once the product is deleted. */
@@ -149,26 +148,7 @@ export async function readStockState(
     await sql.rows<CatalogSnapshot>(
       `SELECT (SELECT coalesce(json_agg(t), '[]') FROM (${TENANTS}) t) AS tenants,
               (SELECT coalesce(json_agg(p), '[]') FROM (${PRODUCTS}) p) AS products`,
-      [tenantIds, skus.map((key) => key.tenantId), skus.map((key) => key.sku)],
+      [tenantIds, ...skuArrays(skus)],
     ),
   );
-}
-
-/**
- * Whether all these committed transactions are visible to the next snapshot. A transaction holds the lock on
- * its own id until then, which also lets through ids that a database restored from backup has never issued.
- */
-export async function areVisible(sql: Sql, transactionIds: readonly number[]): Promise<boolean> {
-  // The change stream's ids have 32 bits, so each is widened to the 64-bit id nearest the present one.
-  const unfinished = await sql.rows(
-    `WITH present AS (SELECT s AS snapshot, pg_snapshot_xmax(s)::text::bigint AS next FROM pg_current_snapshot() s),
-     unseen AS MATERIALIZED (
-       SELECT id FROM present, ${each("$1::bigint[]")} id
-       WHERE NOT pg_visible_in_snapshot(
-         greatest(0, next + ((id - next + 2147483648) & 4294967295) - 2147483648)::text::xid8, snapshot))
-     SELECT FROM unseen
-     WHERE EXISTS (SELECT FROM pg_locks WHERE locktype = 'transactionid' AND transactionid::text::bigint = unseen.id & 4294967295)`,
-    [transactionIds],
-  );
-  return unfinished.length === 0;
 }

@@ -1,5 +1,5 @@
-import type { Sql } from "./database";
-import type { SkuKey } from "./snapshot";
+import { only, type Sql } from "./database";
+import { skuArrays, type SkuKey } from "./sku-key";
 
 export interface Wakeup {
   readonly id: number;
@@ -15,7 +15,7 @@ export async function addWakeups(sql: Sql, skus: readonly SkuKey[], reason: stri
   await sql.rows(
     `INSERT INTO catalog.wakeups (tenant_id, sku, reason)
      SELECT t.id, sku, $3 FROM unnest($1::text[], $2::text[]) AS k(tenant_id, sku) JOIN catalog.tenants t ON t.id = k.tenant_id`,
-    [skus.map((key) => key.tenantId), skus.map((key) => key.sku), reason],
+    [...skuArrays(skus), reason],
   );
 }
 
@@ -59,4 +59,27 @@ export async function finishWakeups(sql: Sql, ids: readonly number[]): Promise<v
      ) each GROUP BY tenant_id, sku`,
     [ids],
   );
+}
+
+/** Its wait in seconds. One index probe per tenant, however many wakeups there are. */
+export async function readOldestWakeup(sql: Sql): Promise<{ value: number }> {
+  return only(
+    await sql.rows<{ value: number }>(
+      `SELECT greatest(0, extract(epoch FROM now() - min(first.due_at)))::float8 AS value
+       FROM catalog.tenants t, LATERAL (SELECT min(w.due_at) AS due_at FROM catalog.wakeups w WHERE w.tenant_id = t.id) first`,
+    ),
+  );
+}
+
+/** Those of the SKUs that the bridge is about to publish. */
+export async function readQueuedSkus(
+  sql: Sql,
+  tenantId: string,
+  skus: readonly string[],
+): Promise<Set<string>> {
+  const rows = await sql.rows<{ sku: string }>(
+    "SELECT sku FROM catalog.wakeups WHERE tenant_id = $1 AND due_at <= now() AND sku = ANY($2)",
+    [tenantId, skus],
+  );
+  return new Set(rows.map(({ sku }) => sku));
 }

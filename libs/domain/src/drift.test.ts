@@ -6,14 +6,14 @@ const SEEDED = { seed: 20261225, numRuns: 500 };
 const HOUR_MS = 3_600_000;
 
 test.each([
-  ["the same number", { shown: 10, suspectedAtMs: null }, "agrees"],
-  ["a first look", { shown: 4, suspectedAtMs: null, ordersKnownUntilMs: Infinity }, "suspect"],
-  ["too few, while an order may be listed late", { shown: 4, ordersKnownUntilMs: 1499 }, "suspect"],
+  ["the same number", { shown: 10, firstSeenAtMs: null }, "agrees"],
+  ["a first read", { shown: 4, firstSeenAtMs: null, ordersKnownUntilMs: Infinity }, "unconfirmed"],
+  ["too few, while an order may be listed late", { shown: 4, ordersKnownUntilMs: 1499 }, "unconfirmed"],
   ["too few, once none can", { shown: 4, ordersKnownUntilMs: 1500 }, "drift"],
   [
     "too few, until a sweep has looked for it",
     { shown: 4, sweepMs: 200, ordersKnownUntilMs: 1699 },
-    "suspect",
+    "unconfirmed",
   ],
   ["too few, after the sweep", { shown: 4, sweepMs: 200, ordersKnownUntilMs: 1700 }, "drift"],
   [
@@ -21,12 +21,12 @@ test.each([
     { shown: 4, settleMs: 0, sweepMs: 200, ordersKnownUntilMs: 1000 },
     "drift",
   ],
-  ["too many, before the next poll", { shown: 11, ordersKnownUntilMs: 999 }, "suspect"],
+  ["too many, before the next poll", { shown: 11, ordersKnownUntilMs: 999 }, "unconfirmed"],
   ["too many, after it", { shown: 11, ordersKnownUntilMs: 1000 }, "drift"],
-  ["stock over our zero, with orders unknown", { wanted: 0, shown: 1, suspectedAtMs: null }, "drift"],
-])("%s", (_, sighting, judgement) => {
-  const usual = { wanted: 10, suspectedAtMs: 1000, ordersKnownUntilMs: -Infinity, settleMs: 500, sweepMs: 0 };
-  expect(judgeStock({ ...usual, ...sighting })).toBe(judgement);
+  ["stock over our zero, with orders unknown", { wanted: 0, shown: 1, firstSeenAtMs: null }, "drift"],
+])("%s", (_, observation, judgement) => {
+  const usual = { wanted: 10, firstSeenAtMs: 1000, ordersKnownUntilMs: -Infinity, settleMs: 500, sweepMs: 0 };
+  expect(judgeStock({ ...usual, ...observation })).toBe(judgement);
 });
 
 test("a sale that has not been ingested is never drift", async () => {
@@ -36,9 +36,14 @@ test("a sale that has not been ingested is never drift", async () => {
     fc.property(units, fc.nat(9), ms, ms, ms, ms, (sold, left, soldAtMs, seenAfterMs, settleMs, earlyMs) => {
       // The marketplace lists the order as late as it may, and the last poll was before that.
       const listedAtMs = soldAtMs + settleMs;
-      const sighting = { wanted: left + sold, shown: left, suspectedAtMs: soldAtMs + seenAfterMs, settleMs };
-      expect(judgeStock({ ...sighting, sweepMs: 0, ordersKnownUntilMs: listedAtMs - 1 - earlyMs })).toBe(
-        "suspect",
+      const observation = {
+        wanted: left + sold,
+        shown: left,
+        firstSeenAtMs: soldAtMs + seenAfterMs,
+        settleMs,
+      };
+      expect(judgeStock({ ...observation, sweepMs: 0, ordersKnownUntilMs: listedAtMs - 1 - earlyMs })).toBe(
+        "unconfirmed",
       );
     }),
     SEEDED,
@@ -56,7 +61,7 @@ function repairedIn(hours, isZero) {
 }
 const everyHour = Array.from({ length: 70 }, (_, hour) => hour);
 
-test("another writer gets three repairs, then rests of 4, 8 and 16 passes, and is never given up on", () => {
+test("another writer gets three repairs, then backoffs of 4, 8 and 16 passes, and is never given up on", () => {
   expect(repairedIn(everyHour, false)).toEqual([0, 1, 2, 6, 14, 30, 46, 62]);
 });
 

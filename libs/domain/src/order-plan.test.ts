@@ -70,7 +70,7 @@ class Books {
 }
 
 /** The states that one order really passes through, and some of them as they reach us: late, twice, or never. */
-const sightings = fc
+const observations = fc
   .tuple(
     fc.integer({ min: 1, max: 8 }),
     fc.array(fc.constantFrom("ship", "cancel"), { maxLength: 8 }),
@@ -96,7 +96,7 @@ const sightings = fc
 
 test("G5: in whatever order and however often snapshots come, each unit is counted once", async () => {
   await fc.assert(
-    fc.property(sightings, fc.boolean(), ({ seen, open, shipped, mugs }, inOnePage) => {
+    fc.property(observations, fc.boolean(), ({ seen, open, shipped, mugs }, inOnePage) => {
       const books = new Books();
       for (const page of inOnePage ? [seen] : seen.map((each) => [each])) books.see(page);
       expect(books.mugs).toEqual({ onHand: 103 - shipped * mugs, reserved: open * mugs });
@@ -109,7 +109,7 @@ test("G5: in whatever order and however often snapshots come, each unit is count
 test("G5: where an ERP keeps the count, shipping leaves it alone and keeps the reservation", async () => {
   await fc.assert(
     fc.property(
-      sightings,
+      observations,
       fc.constantFrom("erp-gross", "erp-net"),
       ({ seen, open, shipped, mugs }, keeper) => {
         const books = new Books(keeper);

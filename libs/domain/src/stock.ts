@@ -1,3 +1,6 @@
+// The stock rule: from what is on the shelves to the quantity that one target should show.
+// The bridge publishes that to Kafka. Next on a stock change's way: services/stock-sync/src/service.ts.
+
 import type { Detachment, Mode } from "./modes";
 
 export interface StockLevel {

@@ -76,7 +76,7 @@ export interface Loop {
   readonly alarm?: Alarm;
 }
 
-/** Runs `step` until the signal aborts, resting as many milliseconds as it returns. A failure backs off. */
+/** Runs `step` until the signal aborts, waiting as many milliseconds as it returns. A failure backs off. */
 export async function repeat(
   { name, log, signal, alarm = new Alarm() }: Loop,
   step: () => Promise<number>,
@@ -85,13 +85,14 @@ export async function repeat(
   let failures = 0;
   while (!stopped()) {
     try {
-      const restMs = await step();
+      const delayMs = await step();
       failures = 0;
-      if (restMs > 0) await alarm.sleep(restMs, signal);
+      if (delayMs > 0) await alarm.sleep(delayMs, signal);
     } catch (error) {
       if (stopped()) return;
       log.error({ err: error }, `${name} failed and will be retried`);
-      await sleep(backoffMs(++failures, 200, 10_000), signal);
+      failures += 1;
+      await sleep(backoffMs(failures, 200, 10_000), signal);
     }
   }
 }

@@ -1,4 +1,5 @@
-import { decodeChange, shareOut } from "./changes";
+import { prioritize } from "./changes";
+import { decodeChange } from "./debezium";
 
 const change = (tenantId, sku, cause = "stock_levels") => ({
   skus: [{ tenantId, sku }],
@@ -8,7 +9,7 @@ const change = (tenantId, sku, cause = "stock_levels") => ({
 
 test("G8: a tenant's bulk waits its turn, behind its own orders and everyone else's changes", () => {
   const bulk = Array.from({ length: 1000 }, (_, index) => change("big", `SKU-${index}`));
-  const { now, later } = shareOut([
+  const { now, later } = prioritize([
     ...bulk,
     ...bulk,
     change("small", "MUG"),
@@ -31,21 +32,21 @@ test("G7: of a tenant's bulk, what may have gone off sale goes at once, the like
     return decodeChange(Buffer.from(JSON.stringify(record)));
   };
   const bulk = (to) => Array.from({ length: 1000 }, (_, index) => figure(`SKU-${index}`, 50, to));
-  const { now } = shareOut([...bulk(40), figure("GONE", 9, 0), figure("FEW", 9, 5), figure("BACK", 0, 2)]);
+  const { now } = prioritize([...bulk(40), figure("GONE", 9, 0), figure("FEW", 9, 5), figure("BACK", 0, 2)]);
   expect(now.map(({ sku }) => sku)).toEqual(["GONE", "FEW"]);
-  expect(shareOut(bulk(0)).now).toHaveLength(300);
+  expect(prioritize(bulk(0)).now).toHaveLength(300);
 
   const row = { tenant_id: "big", sku: "PAUSED" };
   const paused = { op: "u", before: row, after: row, source: { table: "listings", ts_ms: 0 } };
   const unsure = [figure("HALVED", 20, 8), decodeChange(Buffer.from(JSON.stringify(paused)))];
-  expect(shareOut([...bulk(40), ...unsure]).now.map(({ sku }) => sku)).toEqual(["HALVED", "PAUSED"]);
-  const crowded = shareOut([...bulk(20), figure("GONE", 9, 0)]).now;
+  expect(prioritize([...bulk(40), ...unsure]).now.map(({ sku }) => sku)).toEqual(["HALVED", "PAUSED"]);
+  const crowded = prioritize([...bulk(20), figure("GONE", 9, 0)]).now;
   expect([crowded.length, crowded.at(-1).sku]).toEqual([300, "GONE"]);
 });
 
 test("a price change is not lost behind a sale of the same SKU", () => {
   expect(
-    shareOut([
+    prioritize([
       change("shop", "MUG", "products"),
       change("shop", "MUG", "reservations"),
       change("shop", "JUG"),

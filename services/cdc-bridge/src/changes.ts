@@ -1,164 +1,92 @@
-import { isDeepStrictEqual } from "node:util";
+// A change in the catalog arrives here from Debezium. It only says which SKUs to publish again.
+// Next on a stock change's way: publisher.ts.
 
-import { addWakeups, areVisible, type Database, type SkuKey, type Sql } from "@shelfsync/catalog";
-import { orUndecodable } from "@shelfsync/events";
+import { addWakeups, awaitVisibility, skuKey, type Database, type Sql } from "@shelfsync/catalog";
 import { ORDER_CAUSES, type Fence } from "@shelfsync/ledger";
-import { backoffMs, sleep } from "@shelfsync/runtime";
-import { z } from "zod";
 
-import type { BridgeLook, Emit } from "./emitter";
+import { NEW_SNAPSHOT, type Risk, type RowChange } from "./debezium";
+import type { ChangedSku } from "./publisher";
 
-/** How likely a change is to take something off sale. Reservations and buffers are not known here. */
-type Risk = "likely" | "possible" | "none";
-
-/** A row change, cut down to the SKUs that it says to look at. */
-export interface Change {
-  readonly skus: readonly SkuKey[];
-  /** Its table, unless it comes from a snapshot. */
-  readonly cause: string;
-  readonly committedAtMs: number;
-  readonly risk: Risk;
-  /** Undefined for a row of a snapshot, which is visible by its nature. */
-  readonly transactionId: number | undefined;
-}
-
-/** Debezium reads every row again when it has lost its place in the stream. */
-const NEW_SNAPSHOT = "stream-snapshot";
-
-const NEAR_ZERO = 5;
-
-const text = z.string().regex(/^[^\0]{0,1000}$/u);
-const row = z
-  .object({
-    tenant_id: text,
-    sku: text.optional(),
-    bundle_sku: text.optional(),
-    warehouse: text.optional(),
-    on_hand: z.int().nullish(),
-    renamed_in: z.int().nullish(),
-  })
-  .nullable();
-const envelope = z.object({
-  op: z.string(),
-  before: row,
-  after: row,
-  source: z.object({ table: text, ts_ms: z.int(), txId: z.int().nullish() }),
-});
-
-export function decodeChange(bytes: Buffer): Change {
-  const { op, before, after, source } = orUndecodable(() => envelope.parse(JSON.parse(bytes.toString())));
-  // An ERP repeats most of its figures with every export. A reservation that this ends is a change of its own.
-  const onlyRecounted = op === "u" && source.table === "stock_levels" && isDeepStrictEqual(before, after);
-  // A rename moves orders' rows too, and must not pass for an order: that would let a held zero through.
-  const isRename = typeof after?.renamed_in === "number" && after.renamed_in === source.txId;
-  return {
-    skus: (onlyRecounted ? [] : [before, after]).flatMap((side) => {
-      const sku = side?.sku ?? side?.bundle_sku;
-      return side && sku !== undefined ? [{ tenantId: side.tenant_id, sku }] : [];
-    }),
-    cause: op === "r" ? NEW_SNAPSHOT : isRename ? "products" : source.table,
-    committedAtMs: source.ts_ms,
-    risk:
-      op !== "r" && source.table === "listings"
-        ? "possible"
-        : riskOf(before?.on_hand ?? 0, after?.on_hand ?? 0),
-    transactionId: op === "r" ? undefined : (source.txId ?? undefined),
-  };
-}
-
-function riskOf(before: number, after: number): Risk {
-  if (after >= before) return "none";
-  if (after <= NEAR_ZERO) return "likely";
-  return after <= before / 2 ? "possible" : "none";
-}
-
-/** More than this of one tenant in a batch is bulk, which waits its turn so that the stream moves on (G8). */
+/** More than this of one tenant in a batch is bulk. It is left to wakeups, so that the stream moves on (G8). */
 const SKUS_PER_TENANT = 300;
 const CAUSES_BEYOND_STOCK = new Set(["products", "listings", NEW_SNAPSHOT]);
 
+/** A wakeup for this reason needs no read of prices or content. */
+export const STOCK_ONLY_REASON = "stock_levels";
+
 /** What one fetch gave of one partition. Just after a rebalance the fence is not in place yet. */
 export interface PartitionChanges {
-  readonly changes: readonly Change[];
+  readonly changes: readonly RowChange[];
   readonly fence: Fence | undefined;
 }
 
-/** All partitions together, as a small batch costs almost as much as a large one. */
+/** Resolves once each SKU is published, or stored as a wakeup. All are on the fences' partitions. */
+export type Dispatch = (skus: readonly ChangedSku[], fences: readonly Fence[]) => Promise<void>;
+
+/** Takes all partitions together, as a small batch costs almost as much as a large one. */
 export async function handleChanges(
-  { database, emit, signal }: { database: Database; emit: Emit; signal: AbortSignal },
+  { database, dispatch, signal }: { database: Database; dispatch: Dispatch; signal: AbortSignal },
   batches: readonly PartitionChanges[],
 ): Promise<void> {
   const all = batches.flatMap(({ changes }) => changes);
   if (all.every(({ skus }) => skus.length === 0)) return;
-  await awaitVisibility(database, all, signal);
-  const shares = batches.map(({ changes, fence }) => ({ ...shareOut(changes), fence }));
-  const fences = shares.flatMap(({ fence }) => fence ?? []);
+  await awaitVisibility(
+    database,
+    all.flatMap(({ transactionId }) => transactionId ?? []),
+    signal,
+  );
+
+  const parts = batches.map(({ changes, fence }) => ({ ...prioritize(changes), fence }));
+  const fences = parts.flatMap(({ fence }) => fence ?? []);
   if (fences.length > 0)
-    await emit(
-      shares.flatMap(({ now, fence }) => (fence ? now : [])),
+    await dispatch(
+      parts.flatMap(({ now, fence }) => (fence ? now : [])),
       fences,
     );
-  const putOff = shares.flatMap(({ now, later, fence }) => (fence ? later : [...now, ...later]));
-  for (const [cause, looks] of Map.groupBy(putOff, reasonToWake)) await addWakeups(database, looks, cause);
+  await deferToWakeups(
+    database,
+    parts.flatMap(({ now, later, fence }) => (fence ? later : [...now, ...later])),
+  );
 }
 
-/** A wakeup for this reason needs no look at prices or content. */
-export const STOCK_ONLY_REASON = "stock_levels";
-
-export const reasonToWake = ({ cause, beyondStock }: BridgeLook): string =>
-  beyondStock && cause === STOCK_ONLY_REASON ? "products" : cause;
-
-/** One look per SKU. Those that orders caused are never put off, nor are the first risky ones (G7). */
-export function shareOut(changes: readonly Change[]): { now: BridgeLook[]; later: BridgeLook[] } {
-  const looks = new Map<string, BridgeLook>();
-  for (const { skus, cause, committedAtMs } of changes) {
-    for (const { tenantId, sku } of skus) {
-      const earlier = looks.get(`${tenantId}/${sku}`);
-      looks.set(`${tenantId}/${sku}`, {
-        tenantId,
-        sku,
-        cause: earlier && !ORDER_CAUSES.has(cause) ? earlier.cause : cause,
-        changedAtMs: earlier?.changedAtMs ?? committedAtMs,
-        beyondStock: !!earlier?.beyondStock || CAUSES_BEYOND_STOCK.has(cause),
-      });
-    }
-  }
-  const looksAt = (risk: Risk): Set<BridgeLook | undefined> =>
-    new Set(
-      changes
-        .filter((change) => change.risk === risk)
-        .flatMap(({ skus }) => skus.map(({ tenantId, sku }) => looks.get(`${tenantId}/${sku}`))),
-    );
-  const [likely, possible] = [looksAt("likely"), looksAt("possible")];
-  const putOff = (bulk: BridgeLook[]): BridgeLook[] => {
-    const others = bulk.filter((look) => !likely.has(look));
-    const risky = [
-      ...bulk.filter((look) => likely.has(look)),
-      ...others.filter((look) => possible.has(look)),
-    ];
-    return [...risky.slice(SKUS_PER_TENANT), ...others.filter((look) => !possible.has(look))];
-  };
-  const byTenant = Map.groupBy(
-    looks.values().filter((look) => !ORDER_CAUSES.has(look.cause)),
-    (look) => look.tenantId,
+/** Defers a tenant's bulk. What orders changed always goes now, and so do the first SKUs at risk of selling out (G7). */
+export function prioritize(changes: readonly RowChange[]): { now: ChangedSku[]; later: ChangedSku[] } {
+  const skus = onePerSku(
+    changes.flatMap(({ skus: keys, cause, committedAtMs: changedAtMs }) =>
+      keys.map((key) => ({ ...key, cause, changedAtMs, beyondStock: CAUSES_BEYOND_STOCK.has(cause) })),
+    ),
   );
-  const later = new Set(
-    byTenant
-      .values()
-      .filter((ofTenant) => ofTenant.length > SKUS_PER_TENANT)
-      .flatMap(putOff),
-  );
-  return { now: [...looks.values().filter((look) => !later.has(look))], later: [...later] };
+  const keysAt = (risk: Risk): Set<string> =>
+    new Set(changes.filter((change) => change.risk === risk).flatMap((change) => change.skus.map(skuKey)));
+  const [likely, possible] = [keysAt("likely"), keysAt("possible")];
+  const riskOf = (key: string): Risk =>
+    likely.has(key) ? "likely" : possible.has(key) ? "possible" : "none";
+
+  const notFromOrders = skus.filter(({ cause }) => !ORDER_CAUSES.has(cause));
+  const later = [...Map.groupBy(notFromOrders, ({ tenantId }) => tenantId).values()]
+    .filter((ofTenant) => ofTenant.length > SKUS_PER_TENANT)
+    .flatMap((bulk) => {
+      const byRisk = Object.groupBy(bulk, (sku) => riskOf(skuKey(sku)));
+      const risky = [...(byRisk.likely ?? []), ...(byRisk.possible ?? [])];
+      return [...risky.slice(SKUS_PER_TENANT), ...(byRisk.none ?? [])];
+    });
+  const deferred = new Set(later);
+  return { now: skus.filter((sku) => !deferred.has(sku)), later };
 }
 
-// The stream can deliver a commit before other sessions see it; reading then would publish the old state for good.
-export async function awaitVisibility(
-  sql: Sql,
-  changes: readonly Pick<Change, "transactionId">[],
-  signal: AbortSignal,
-): Promise<void> {
-  const ids = [...new Set(changes.flatMap((change) => change.transactionId ?? []))];
-  for (let tries = 1; !(await areVisible(sql, ids)); tries++) {
-    signal.throwIfAborted();
-    await sleep(backoffMs(tries, 1, 200), signal);
-  }
+/** The first change of a SKU gives the time, and an order's change gives the cause. */
+export function onePerSku(skus: readonly ChangedSku[]): ChangedSku[] {
+  return [...Map.groupBy(skus, skuKey).values()].map((ofSku) =>
+    ofSku.reduce((earlier, later) => ({
+      ...earlier,
+      cause: ORDER_CAUSES.has(later.cause) ? later.cause : earlier.cause,
+      beyondStock: earlier.beyondStock || later.beyondStock,
+    })),
+  );
+}
+
+export async function deferToWakeups(sql: Sql, skus: readonly ChangedSku[]): Promise<void> {
+  const reasonOf = ({ cause, beyondStock }: ChangedSku): string =>
+    beyondStock && cause === STOCK_ONLY_REASON ? "products" : cause;
+  for (const [reason, alike] of Map.groupBy(skus, reasonOf)) await addWakeups(sql, alike, reason);
 }

@@ -12,7 +12,7 @@ const PRUNE_INTERVAL_MS = 600_000;
 const CONNECTOR_CHECK_MS = 5000;
 
 /** Keeps the change stream running and the event tables bounded. Every replica may do both. */
-export function keepHouse(sql: Sql, { log, signal }: Service): Promise<unknown> {
+export function runHousekeeping(sql: Sql, { log, signal }: Service): Promise<unknown> {
   const {
     SHELFSYNC_CONNECT_URL: connectUrl,
     SHELFSYNC_EVENT_RETENTION_DAYS: retentionDays,

@@ -3,10 +3,11 @@ import { CDC_CATALOG_TOPIC, openBus } from "@shelfsync/events";
 import { Alarm, coalesce, type Service } from "@shelfsync/runtime";
 import { consumeAsOwner, type Ownership } from "@shelfsync/workers";
 
-import { createDispatcher } from "./apart";
-import { decodeChange, handleChanges, type Change, type PartitionChanges } from "./changes";
-import { createPublisher } from "./emitter";
-import { keepHouse } from "./housekeeping";
+import { createDispatcher } from "./dispatcher";
+import { handleChanges, type PartitionChanges } from "./changes";
+import { decodeChange, type RowChange } from "./debezium";
+import { createPublisher } from "./publisher";
+import { runHousekeeping } from "./housekeeping";
 import { relayEvents } from "./relay-events";
 import { serveWakeups } from "./wakeups";
 
@@ -23,10 +24,10 @@ export async function start(service: Service): Promise<void> {
   );
   const alarm = new Alarm();
   const handle = coalesce<PartitionChanges>((batches) =>
-    handleChanges({ database, emit: dispatcher.emit, signal: service.signal }, batches),
+    handleChanges({ database, dispatch: dispatcher.dispatch, signal: service.signal }, batches),
   );
 
-  const ownership = await consumeAsOwner<Change>(
+  const ownership = await consumeAsOwner<RowChange>(
     { sql: database, bus, service },
     (given) => {
       owned = given;
@@ -42,7 +43,7 @@ export async function start(service: Service): Promise<void> {
   await relayEvents(database, bus, service);
   const loops = [
     serveWakeups({ database, bus, dispatcher, ownership, alarm }, service),
-    keepHouse(database, service),
+    runHousekeeping(database, service),
   ];
   service.onStop(() => Promise.all(loops));
 }

@@ -1,14 +1,12 @@
 // The connector cuts long columns short, as one record over Kafka's limit would stop it for every seller (G8).
 
-import type { Sql } from "@shelfsync/catalog";
+import { awaitVisibility, readEventColumns, type Sql } from "@shelfsync/catalog";
 import {
   LONG_EVENT_COLUMNS,
   MAX_RECORD_BYTES,
   STREAMED_CHARACTERS,
   UndecodableError,
 } from "@shelfsync/events";
-
-import { awaitVisibility } from "./changes";
 
 export interface StreamedRow {
   readonly table: string;
@@ -17,7 +15,7 @@ export interface StreamedRow {
 }
 
 /** Leaves room for the row's other columns. */
-const MOST_BYTES = MAX_RECORD_BYTES - 20_000;
+const MAX_COLUMN_BYTES = MAX_RECORD_BYTES - 20_000;
 
 /** The row with any such columns read again from its table. */
 export async function wholeRow(
@@ -29,13 +27,8 @@ export async function wholeRow(
   const isCut = (value: unknown): boolean => typeof value === "string" && value.length >= STREAMED_CHARACTERS;
   if (!columns.some((column) => isCut(row[column]))) return row;
   if (!Number.isSafeInteger(row.id)) throw new UndecodableError("The row has no id");
-  await awaitVisibility(sql, [{ transactionId }], signal);
-  const [stored] = await sql.rows<{ bytes: number; columns: object | null }>(
-    `SELECT bytes, CASE WHEN bytes <= $2
-       THEN json_build_object(${columns.map((column) => `'${column}', ${column}::text`).join(", ")}) END AS columns
-     FROM catalog.${table}, octet_length(concat(${columns.join(", ")})) bytes WHERE id = $1`,
-    [row.id, MOST_BYTES],
-  );
+  await awaitVisibility(sql, transactionId === undefined ? [] : [transactionId], signal);
+  const stored = await readEventColumns(sql, table, Number(row.id), columns, MAX_COLUMN_BYTES);
   if (stored?.columns) return { ...row, ...stored.columns };
   const fault = stored ? `has ${stored.bytes} bytes, which is too large for Kafka` : "is no longer there";
   throw new UndecodableError(`Row ${String(row.id)} of catalog.${table} ${fault}`);

@@ -7,8 +7,8 @@ import {
   saveClarity,
   saveOrderCursor,
   saveOrderPlan,
+  saveQuietPoll,
   takeDueUnclearItems,
-  type FeedPosition,
   type FeedState,
   type Sql,
 } from "@shelfsync/catalog";
@@ -31,10 +31,10 @@ const UNSAVED_MS = 500;
 const UNPARK_BATCH = 1000;
 const REREAD_BATCH = 20;
 /** However fast a sandbox runs, an idle account is not polled more often. */
-const SHORTEST_REST_MS = 500;
+const MIN_INTERVAL_MS = 500;
 
-interface Round extends FeedState {
-  /** What is stored as open had not shipped by then. Unknown until this process has read a whole round. */
+interface PollState extends FeedState {
+  /** What is stored as open had not shipped by then. Unknown until this process has read the feed to its end. */
   readonly openAt: Date | undefined;
 }
 
@@ -53,7 +53,7 @@ export interface PollPace {
   readonly leastIntervalMs: number;
 }
 
-/** Reads an account's orders in rounds: every `intervalMs`, and sooner when a lane rings the alarm. */
+/** Reads an account's orders to the end of its feed every `intervalMs`, and sooner when a lane rings the alarm. */
 export function pollOrders(
   context: AccountContext,
   feed: OrderFeed,
@@ -66,7 +66,7 @@ export function pollOrders(
   let openAt: Date | undefined;
   orderEvents.add(0, { marketplace: account.marketplace, type: "placed" });
 
-  async function readRound(): Promise<void> {
+  async function readToEnd(): Promise<void> {
     let begunAt: Date | undefined;
     while (!signal.aborted) {
       const state = { ...(await readFeedState(database, account)), openAt };
@@ -109,18 +109,18 @@ export function pollOrders(
 
   return repeat({ name: "polling orders", log, signal }, async () => {
     const startedAt = performance.now();
-    const restUntil = (ms: number): number => startedAt + ms - performance.now();
-    const restMs = await faults.watch(() =>
-      inSpan("poll orders", { tenant: account.tenantId, account: account.account }, readRound),
+    const msUntil = (ms: number): number => startedAt + ms - performance.now();
+    const backoffMs = await faults.watch(() =>
+      inSpan("poll orders", { tenant: account.tenantId, account: account.account }, readToEnd),
     );
     // A linked line applies itself even while the marketplace cannot be reached.
-    if (restMs > 0) await unparkLines(context);
+    if (backoffMs > 0) await unparkLines(context);
     await sleep(
-      Math.max(restMs, restUntil(Math.max(feed.minIntervalMs / account.speed, leastIntervalMs))),
+      Math.max(backoffMs, msUntil(Math.max(feed.minIntervalMs / account.speed, leastIntervalMs))),
       signal,
     );
     laneIsWaiting = await alarm.sleep(
-      restUntil(spreadMs(Math.max(intervalMs / account.speed, SHORTEST_REST_MS))),
+      msUntil(spreadMs(Math.max(intervalMs / account.speed, MIN_INTERVAL_MS))),
       signal,
     );
     return 0;
@@ -130,7 +130,7 @@ export function pollOrders(
 /** Orders, reservations, sequences and the cursor commit together, or not at all. */
 async function commitPage(
   context: AccountContext,
-  state: Round,
+  state: PollState,
   page: OrderPage,
   laneIsWaiting: boolean,
 ): Promise<void> {
@@ -142,7 +142,8 @@ async function commitPage(
     connectedAt,
     wakesLanes: laneIsWaiting && coveredUntil !== undefined,
   };
-  if (hasNoOrders(page) && (await saveQuietPoll(context, position))) return;
+  if (hasNoOrders(page) && (await saveQuietPoll(context.database, context.account, position, context.fence)))
+    return;
   // Before any coverage is claimed: a listing that was just linked must not go on sale ahead of its orders (G4).
   if (coveredUntil) await unparkLines(context);
   await commitOrders(context, state, page, (sql) => saveOrderCursor(sql, context.account, position));
@@ -155,7 +156,7 @@ function hasNoOrders({ orders, unclear = [], settledIds = [] }: Orders): boolean
 /** What cannot be read is stored with the rest, so that coverage never passes an order that left no trace (G4). */
 async function commitOrders(
   context: AccountContext,
-  { connectedAt, now, openAt }: Round,
+  { connectedAt, now, openAt }: PollState,
   page: Orders,
   alongside?: (transaction: Sql) => Promise<unknown>,
 ): Promise<void> {
@@ -164,18 +165,6 @@ async function commitOrders(
     const clarity = { unclear: withoutIdleNotices(unclear, stored), understoodIds };
     await saveClarity(sql, context.account, "order", clarity);
     await alongside?.(sql);
-  });
-}
-
-/** Most polls find nothing, and need one statement. It stores nothing if the fence is lost or a line can be unparked. */
-function saveQuietPoll(
-  { database, account, fence }: AccountContext,
-  position: FeedPosition,
-): Promise<boolean> {
-  return saveOrderCursor(database, account, position, {
-    condition: `EXISTS (SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($7, $8, $9) FOR SHARE)
-      AND NOT EXISTS (SELECT FROM catalog.parked_lines WHERE (tenant_id, account, reason) = ($1, $2, 'linked'))`,
-    values: [fence.group, fence.partition, fence.epoch],
   });
 }
 

@@ -11,7 +11,7 @@ import { AccountFaults, assertFence, type AccountContext } from "@shelfsync/work
 
 import { storableReturns } from "./storable";
 
-/** Apart from orders, because its limits can be far lower and stock never waits for it. */
+/** Separate from orders, because its limits can be far lower and stock never waits for it. */
 export function pollReturns(
   { database, account, fence, log, signal }: AccountContext,
   feed: ReturnFeed,

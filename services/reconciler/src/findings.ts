@@ -39,6 +39,15 @@ export async function recordFindings(
   }
 }
 
+/** For findings that need no action. */
+export async function reportFindings(
+  context: AccountContext,
+  kind: LedgerKind,
+  findings: readonly Finding[],
+): Promise<void> {
+  if (findings.length > 0) await recordFindings(context, kind, () => Promise.resolve(findings));
+}
+
 /** Prometheus sees no increase in a series that starts above zero. */
 export function startDriftCounts(marketplace: string): void {
   for (const action of ["check-stock", "check-price"])

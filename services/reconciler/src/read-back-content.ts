@@ -1,10 +1,9 @@
-import { readContent } from "@shelfsync/ledger";
+import { readContent, type SettledRow } from "@shelfsync/ledger";
 import type { ContentReader } from "@shelfsync/ports";
 import type { AccountContext } from "@shelfsync/workers";
 import { chunk } from "es-toolkit";
 
-import { recordFindings, type Finding } from "./findings";
-import type { SettledRow } from "./rows-to-read";
+import { reportFindings, type Finding } from "./findings";
 
 /** Reports and never repairs: a brand owner or another seller may outrank our words, and resending would not cure that. */
 export async function readBackContent(
@@ -32,6 +31,6 @@ export async function readBackContent(
         ];
       },
     );
-    if (findings.length > 0) await recordFindings(context, "content", () => Promise.resolve(findings));
+    await reportFindings(context, "content", findings);
   }
 }

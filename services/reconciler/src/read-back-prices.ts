@@ -1,12 +1,18 @@
+import type { Pace } from "@shelfsync/catalog";
 import { formatPrice, showsOurPart } from "@shelfsync/domain";
-import { decideRows, readPrices, savePriceReading, type Decision, type PriceDetail } from "@shelfsync/ledger";
+import {
+  decideRows,
+  readPrices,
+  savePriceReading,
+  type Decision,
+  type PriceDetail,
+  type SettledRow,
+} from "@shelfsync/ledger";
 import type { PriceReader, PriceRules } from "@shelfsync/ports";
 import type { AccountContext } from "@shelfsync/workers";
 
-import { recordFindings, type Finding } from "./findings";
-import type { Pace } from "./passes";
-import { markQuarantined, repairDrift } from "./repair";
-import type { SettledRow } from "./rows-to-read";
+import { reportFindings, type Finding } from "./findings";
+import { repairDrift, reportQuarantined } from "./repair";
 
 export async function readBackPrices(
   context: AccountContext,
@@ -16,12 +22,12 @@ export async function readBackPrices(
   pace: Pace,
 ): Promise<void> {
   const reading = await readPrices(context, reader, rules, rows);
-  const sightings = rows.map((row) => ({
+  const observations = rows.map((row) => ({
     row,
     wanted: row.detail as PriceDetail,
     shown: reading.shown.get(row.target),
   }));
-  const seen = sightings.flatMap(({ shown, ...rest }) =>
+  const seen = observations.flatMap(({ shown, ...rest }) =>
     shown ? [{ ...rest, shown, agrees: reading.agreeing.has(rest.row.target) }] : [],
   );
   // Our price would end the seller's promotion. The difference is drift again once that is over.
@@ -49,7 +55,7 @@ export async function readBackPrices(
       },
     ];
   });
-  if (newlyPromoted.length > 0) await recordFindings(context, "price", () => Promise.resolve(newlyPromoted));
+  await reportFindings(context, "price", newlyPromoted);
 
   const released = seen.filter(({ row, agrees }) => agrees && row.quarantined);
   const outcome = {
@@ -63,23 +69,19 @@ export async function readBackPrices(
     released.map(({ row }): Decision => ({ row, stage: "send", outcome })),
   );
 
-  const vanished = sightings.filter(
+  const vanished = observations.filter(
     ({ row, shown }) => !shown && (row.observedValue !== null || !row.readSinceWrite),
   );
-  if (vanished.length > 0) {
-    const finding = {
-      status: "missing",
-      cause: "not-listed",
-      message: "The marketplace has no such price",
-    } as const;
-    await recordFindings(context, "price", () =>
-      Promise.resolve(vanished.map(({ row }) => ({ ...row, ...finding }))),
-    );
-  }
+  const message = "The marketplace has no such price";
+  await reportFindings(
+    context,
+    "price",
+    vanished.map(({ row }) => ({ ...row, status: "missing", cause: "not-listed", message })),
+  );
 
   const isQuarantined = ({ row }: { row: SettledRow }): boolean =>
     !row.agreedSinceWrite && inQuarantine.has(row.target);
-  await markQuarantined(
+  await reportQuarantined(
     context,
     differing.filter(isQuarantined).map(({ row }) => row),
   );

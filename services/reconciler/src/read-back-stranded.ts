@@ -1,11 +1,9 @@
 // A target that our writes no longer reach counts against split stock for what it may still show. Only a reading ends that.
 
-import { addWakeups, type AccountKey, type Sql } from "@shelfsync/catalog";
-import type { StockReader, StockTarget } from "@shelfsync/ports";
+import { markStrandedEmpty, selectStranded } from "@shelfsync/ledger";
+import { addWakeups } from "@shelfsync/catalog";
+import type { StockReader } from "@shelfsync/ports";
 import type { AccountContext } from "@shelfsync/workers";
-
-const STRANDED = `(l.kind, l.tenant_id, l.account) = ('stock', $1, $2) AND l.shown_at_most > 0 AND l.lease_id IS NULL
-  AND (l.mode <> 'live' OR (l.dirty_since IS NOT NULL AND l.status = 'rejected')) AND (l.resend_after > now()) IS NOT TRUE`;
 
 export async function readBackStranded(
   { database, account }: AccountContext,
@@ -14,31 +12,10 @@ export async function readBackStranded(
   const targets = await selectStranded(database, account);
   if (targets.length === 0) return;
   const live = await reader.read(targets);
-  const emptied = await markEmpty(
+  const emptied = await markStrandedEmpty(
     database,
     account,
     targets.filter(({ target }) => !live.has(target) || live.get(target)?.quantity === 0),
   );
   await addWakeups(database, emptied, "shares");
-}
-
-function selectStranded(sql: Sql, { tenantId, account }: AccountKey): Promise<StockTarget[]> {
-  return sql.rows<StockTarget>(
-    `SELECT l.target, l.offer_id AS "offerId", l.detail ->> 'location' AS location FROM catalog.stock_shares s
-     JOIN delivery.ledger l USING (tenant_id, account, target) WHERE ${STRANDED}`,
-    [tenantId, account],
-  );
-}
-
-function markEmpty(
-  sql: Sql,
-  { tenantId, account }: AccountKey,
-  targets: readonly StockTarget[],
-): Promise<{ tenantId: string; sku: string }[]> {
-  return sql.rows(
-    `WITH locked AS MATERIALIZED (SELECT l.target FROM delivery.ledger l WHERE ${STRANDED} AND l.target = ANY($3) ORDER BY l.target FOR UPDATE)
-     UPDATE delivery.ledger l SET shown_at_most = 0 FROM locked
-     WHERE (l.kind, l.tenant_id, l.account, l.target) = ('stock', $1, $2, locked.target) RETURNING l.tenant_id AS "tenantId", l.sku`,
-    [tenantId, account, targets.map(({ target }) => target)],
-  );
 }

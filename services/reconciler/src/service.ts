@@ -1,3 +1,4 @@
+import { observeBudgets } from "@shelfsync/budgets";
 import { topics } from "@shelfsync/events";
 import { MARKETPLACES } from "@shelfsync/registry";
 import type { Service } from "@shelfsync/runtime";
@@ -5,7 +6,7 @@ import { serveAccounts } from "@shelfsync/workers";
 
 import { compareCatalog } from "./compare-catalog";
 import { startDriftCounts } from "./findings";
-import { observeFleet } from "./fleet-gauges";
+import { observeFleet } from "@shelfsync/ledger";
 import { everyPass, keepChecking, keepReading } from "./passes";
 import { readBackContent } from "./read-back-content";
 import { readBackPrices } from "./read-back-prices";
@@ -27,7 +28,7 @@ export async function start(service: Service): Promise<void> {
         orderFeed: marketplace.orderFeed?.(link),
       };
       const [directory, contentReader] = [marketplace.directory(link), marketplace.contentReader?.(link)];
-      // Apart, because their limits differ: a few price calls an hour must not hold up stock.
+      // Separately, because their limits differ: a few price calls an hour must not hold up stock.
       await Promise.all([
         keepReading(context, "stock", (rows, pace) => readBackStock(context, stock, rows, pace)),
         keepReading(context, "price", (rows, pace) =>
@@ -42,4 +43,5 @@ export async function start(service: Service): Promise<void> {
     },
   });
   observeFleet(database);
+  observeBudgets(database);
 }

@@ -1,7 +1,7 @@
 import type { Content, Mode } from "@shelfsync/domain";
 
 import type { AccountKey, Sql } from "../database";
-import type { SkuKey } from "../snapshot";
+import { skuArrays, type SkuKey } from "../sku-key";
 
 export interface ListingContent extends AccountKey {
   readonly marketplace: string;
@@ -53,6 +53,6 @@ export async function readListingContent(
      JOIN catalog.accounts a ON (a.tenant_id, a.id) = (o.tenant_id, o.account) AND a.marketplace = ANY($3)
      LEFT JOIN catalog.listings l ON (l.tenant_id, l.account, l.offer_id) = (o.tenant_id, o.account, o.offer_id)
      LEFT JOIN catalog.products p ON (p.tenant_id, p.sku) = (l.tenant_id, l.sku)`,
-    [skus.map((key) => key.tenantId), skus.map((key) => key.sku), marketplaces],
+    [...skuArrays(skus), marketplaces],
   );
 }

@@ -39,24 +39,37 @@ export interface FeedPosition {
   readonly wakesLanes: boolean;
 }
 
-/** Says whether it did. The values of `only` are $7 and on. */
-export async function saveOrderCursor(
+export async function saveOrderCursor(sql: Sql, account: AccountKey, position: FeedPosition): Promise<void> {
+  await savePosition(sql, account, position, "true", []);
+}
+
+/** Most polls find nothing, and need only this statement. It stores nothing if the fence is lost or a line can be unparked. */
+export function saveQuietPoll(
+  sql: Sql,
+  account: AccountKey,
+  position: FeedPosition,
+  fence: { readonly group: string; readonly partition: number; readonly epoch: number },
+): Promise<boolean> {
+  const condition = `EXISTS (SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($7, $8, $9) FOR SHARE)
+    AND NOT EXISTS (SELECT FROM catalog.parked_lines WHERE (tenant_id, account, reason) = ($1, $2, 'linked'))`;
+  return savePosition(sql, account, position, condition, [fence.group, fence.partition, fence.epoch]);
+}
+
+async function savePosition(
   sql: Sql,
   { tenantId, account }: AccountKey,
   { cursor, connectedAt, coveredUntil, wakesLanes }: FeedPosition,
-  only: { readonly condition: string; readonly values: readonly unknown[] } = {
-    condition: "true",
-    values: [],
-  },
+  condition: string,
+  conditionValues: readonly unknown[],
 ): Promise<boolean> {
   const saved = await sql.rows(
     `INSERT INTO catalog.order_feeds AS f (tenant_id, account, order_cursor, connected_at, covered_until, polled_at)
-     SELECT $1, $2, $3, $4, $5, CASE WHEN $5::timestamptz IS NOT NULL THEN clock_timestamp() END WHERE ${only.condition}
+     SELECT $1, $2, $3, $4, $5, CASE WHEN $5::timestamptz IS NOT NULL THEN clock_timestamp() END WHERE ${condition}
      ON CONFLICT (tenant_id, account) DO UPDATE SET
        order_cursor = excluded.order_cursor, connected_at = excluded.connected_at,
        covered_until = greatest(f.covered_until, excluded.covered_until), polled_at = greatest(f.polled_at, excluded.polled_at)
      RETURNING CASE WHEN $6 THEN pg_notify('${ORDERS_POLLED_CHANNEL}', tenant_id || '/' || account) END`,
-    [tenantId, account, JSON.stringify(cursor), connectedAt, coveredUntil, wakesLanes, ...only.values],
+    [tenantId, account, JSON.stringify(cursor), connectedAt, coveredUntil, wakesLanes, ...conditionValues],
   );
   return saved.length > 0;
 }
@@ -75,4 +88,34 @@ export async function saveReturnCursor(
 
 export async function wakeLanes(sql: Sql, { tenantId, account }: AccountKey): Promise<void> {
   await sql.rows("SELECT pg_notify($1, $2)", [LANE_WAKE_CHANNEL, `${tenantId}/${account}`]);
+}
+
+export async function requestOrderPoll(sql: Sql, { tenantId, account }: AccountKey): Promise<void> {
+  await sql.rows("SELECT pg_notify($1, $2)", [POLL_WANTED_CHANNEL, `${tenantId}/${account}`]);
+}
+
+export interface FeedLag {
+  readonly tenant: string;
+  readonly account: string;
+  readonly marketplace: string;
+  readonly seconds: number;
+  /** The account needs a person, which has an alert of its own. */
+  readonly broken: boolean;
+}
+
+// An account that has never been read to the end counts from its first page, or else from its first failure.
+export function readFeedLags(sql: Sql, marketplaces: readonly string[]): Promise<FeedLag[]> {
+  return sql.rows<FeedLag>(
+    `SELECT a.tenant_id AS tenant, a.id AS account, a.marketplace, coalesce(fault.broken, false) AS broken,
+       extract(epoch FROM now() - coalesce(f.covered_until, f.connected_at, fault.since, now()))::float8 AS seconds
+     FROM catalog.accounts a
+     JOIN catalog.account_credentials c ON (c.tenant_id, c.account) = (a.tenant_id, a.id)
+     LEFT JOIN catalog.order_feeds f ON (f.tenant_id, f.account) = (a.tenant_id, a.id)
+     LEFT JOIN (
+       SELECT tenant_id, account, min(since) AS since, bool_or(kind = 'account') AS broken FROM delivery.account_faults
+       WHERE activity IN ('orders', 'order-ingest') GROUP BY tenant_id, account
+     ) fault ON (fault.tenant_id, fault.account) = (a.tenant_id, a.id)
+     WHERE a.marketplace = ANY($1)`,
+    [marketplaces],
+  );
 }

@@ -49,7 +49,7 @@ async function lockTenantOrders(
   { tenantId, account }: AccountKey,
   orderIds: readonly string[],
 ): Promise<void> {
-  // Two accounts of one tenant take turns, or both could be given the last unit.
+  // Two accounts of one tenant must wait for each other, or both could be given the last unit.
   await takeOrderTurn(sql, tenantId);
   // Shorter than deadlock_timeout: in a clash with a seller's own SQL, we give way and try again.
   await sql.rows("SET LOCAL lock_timeout = '500ms'");

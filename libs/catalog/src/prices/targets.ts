@@ -1,7 +1,7 @@
 import type { AccountPricing, Decimal, Detachment, ListingPricing, Mode } from "@shelfsync/domain";
 
 import { only, type AccountKey, type Sql } from "../database";
-import type { SkuKey } from "../snapshot";
+import { skuArrays, type SkuKey } from "../sku-key";
 
 export interface PricedAccount extends AccountKey, Omit<AccountPricing, "minorRate"> {
   readonly marketplace: string;
@@ -75,7 +75,7 @@ export async function readPriceState(sql: Sql, skus: readonly SkuKey[], at?: Dat
     await sql.rows<PriceState>(
       `SELECT (SELECT coalesce(json_agg(a), '[]') FROM (${ACCOUNTS}) a) AS accounts,
               (SELECT coalesce(json_agg(t), '[]') FROM (${TARGETS}) t) AS targets`,
-      [skus.map((key) => key.tenantId), skus.map((key) => key.sku), at],
+      [...skuArrays(skus), at],
     ),
   );
 }

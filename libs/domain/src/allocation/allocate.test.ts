@@ -144,7 +144,7 @@ test("whatever buyers and marketplaces do, no unit is ever on sale twice", async
       fc.array(step, { minLength: 30, maxLength: 150, size: "max" }),
       (kinds, units, steps) => {
         const channels = kinds.map((kind) => ({ ...kind, ...idle, shown: 0, open: 0, total: 0, writes: [] }));
-        function look(nowMs) {
+        function review(nowMs) {
           const claimants = channels.map((each) => ({
             ...each,
             mirrored: Math.floor(units / each.unitsPerItem),
@@ -167,7 +167,7 @@ test("whatever buyers and marketplaces do, no unit is ever on sale twice", async
           );
           expect(sellable.reduce((a, b) => a + b)).toBeLessThanOrEqual(units);
         }
-        look(1);
+        review(1);
         for (const [index, { action, on, items }] of steps.entries()) {
           const each = channels[on % channels.length];
           if (action === "buy") {
@@ -194,7 +194,7 @@ test("whatever buyers and marketplaces do, no unit is ever on sale twice", async
           } else if (action === "break") each.reachable = items > 1;
           else if (action === "restock") units = Math.max(units, Math.min(10, units + items));
           else if (action === "rumour") each.accountOrders = (items - 1) * 200;
-          look(index + 2);
+          review(index + 2);
         }
       },
     ),
@@ -205,19 +205,19 @@ test("whatever buyers and marketplaces do, no unit is ever on sale twice", async
 
 test("G8: the work of dealing a part's last units grows only as fast as its bundles do", () => {
   const looksAmong = (count) => {
-    let looks = 0;
+    let reviews = 0;
     const claimants = Array.from({ length: count }, () => ({
       ...idle,
       mirrored: 2,
       get reachable() {
-        looks++;
+        reviews++;
         return true;
       },
     }));
     const pool = { units: 2, unitsPerItem: new Map(claimants.map((_, index) => [index, 1])) };
     const shares = allocate(claimants, [pool], settings, 10);
     expect(quantities(shares).filter(Boolean)).toEqual([1, 1]);
-    return looks;
+    return reviews;
   };
   expect(looksAmong(2000)).toBeLessThanOrEqual(10 * looksAmong(200));
 });

@@ -23,7 +23,7 @@ export interface Claimant {
   readonly mirrored: number;
   /** Null while it mirrors. */
   readonly share: Share | null;
-  /** Items ordered on it, and items cancelled, since the last look. */
+  /** Items ordered on it, and items cancelled, since the last review. */
   readonly sold: number;
   readonly cancelled: number;
   /** The most that our writes can have left on it, pending and unknown ones included. Null while one is within its delay. */
@@ -45,7 +45,7 @@ export function exposure({ quantity, lingering }: Share): number {
   return quantity + (lingering ?? Infinity);
 }
 
-/** Takes in what has happened since the last look. */
+/** Takes in what has happened since the last review. */
 export function advanceShare({ share, sold, cancelled, mayShow, settled, empty }: Claimant): Share {
   if (!share) return { quantity: 0, lingering: mayShow, doubtful: 0, writtenAtMs: 0, settled: false };
   const ofEarlier = Math.min(sold, share.lingering ?? Infinity);

@@ -1,10 +1,10 @@
-// From the state of a tenant's targets to their next shares, and when to look again. Pure.
+// From the state of a tenant's targets to their next shares, and when to review them. Pure.
 
 import type { SkuKey, StoredShare } from "@shelfsync/catalog";
 import { allocate, poolsOf, type Draw, type Share } from "@shelfsync/domain";
 import type { DesiredStockRecord } from "@shelfsync/events";
 
-import type { TargetFacts } from "./facts";
+import type { TargetFacts } from "@shelfsync/ledger";
 
 export interface Contender extends Draw {
   /** As if it mirrored. */
@@ -45,7 +45,7 @@ export function planShares(group: readonly Contender[], safety: number, nowMs: n
     const next = allotted[index];
     return next ? [{ ...rival, next }] : [];
   });
-  const dueAtMs = Math.min(...sharing.map((rival) => nextLookAtMs(rival, rival.next, nowMs)));
+  const dueAtMs = Math.min(...sharing.map((rival) => nextReviewAtMs(rival, rival.next, nowMs)));
   const [first] = sharing;
   return {
     shares: sharing.map(({ record: { tenantId, sku, account, target }, next, lastSaleId }) => ({
@@ -63,8 +63,8 @@ export function planShares(group: readonly Contender[], safety: number, nowMs: n
   };
 }
 
-function nextLookAtMs({ record, share, facts }: Contender, next: Share, nowMs: number): number {
-  // With nothing to sell there is nothing to hand over, and new stock brings its own look.
+function nextReviewAtMs({ record, share, facts }: Contender, next: Share, nowMs: number): number {
+  // With nothing to sell there is nothing to hand over, and new stock is a change of its own.
   if (record.available === 0) return Infinity;
   if (next.settled || record.mode !== "live") return nowMs + REVIEW_MS;
   const maturesAtMs = next.writtenAtMs === share?.writtenAtMs ? facts.maturesAtMs : null;

@@ -4,18 +4,24 @@ import {
   readShares,
   readStockState,
   replaceShares,
+  skuKey,
   wakeForShares,
   type CatalogSnapshot,
   type Sql,
 } from "@shelfsync/catalog";
 import { linkedGroups } from "@shelfsync/domain";
 import { accountKey, type DesiredStockRecord } from "@shelfsync/events";
-import { partsOf, skuRecords, targetKey, withShares, type SkuChange } from "@shelfsync/ledger";
+import {
+  partsOf,
+  readTargetFacts,
+  skuRecords,
+  targetKey,
+  withShares,
+  type SkuChange,
+} from "@shelfsync/ledger";
+import { MARKETPLACES_WITH_ORDERS } from "@shelfsync/registry";
 
-import { readTargetFacts } from "./facts";
 import { planShares, type Contender } from "./plan";
-
-const skuKey = ({ tenantId, sku }: { tenantId: string; sku: string }): string => `${tenantId}/${sku}`;
 
 /**
  * Moves on the shares of these SKUs and their rivals, and gives the stock records that may have changed. It runs in the snapshot's
@@ -23,18 +29,17 @@ const skuKey = ({ tenantId, sku }: { tenantId: string; sku: string }): string =>
  */
 export async function splitStock(
   transaction: Sql,
-  looks: readonly SkuChange[],
-  takesOrders: (marketplace: string) => boolean,
+  changes: readonly SkuChange[],
 ): Promise<readonly DesiredStockRecord[]> {
-  const rivals = await readRivalSkus(transaction, looks);
+  const rivals = await readRivalSkus(transaction, changes);
   const nowMs = (await databaseNow(transaction)).getTime();
   const snapshot = await readStockState(
     transaction,
-    [...new Set(looks.map((look) => look.tenantId))],
+    [...new Set(changes.map((change) => change.tenantId))],
     rivals,
   );
   // Those that would be published when mirroring keep their own cause.
-  const causes = new Map(skuRecords(snapshot, looks).stock.map((record) => [targetKey(record), record]));
+  const causes = new Map(skuRecords(snapshot, changes).stock.map((record) => [targetKey(record), record]));
   const { stock } = skuRecords(
     snapshot,
     rivals.map((key) => ({ ...key, cause: "shares", changedAtMs: nowMs })),
@@ -44,7 +49,7 @@ export async function splitStock(
   const contenders = await readContenders(
     transaction,
     snapshot,
-    records.filter(({ marketplace }) => takesOrders(marketplace)),
+    records.filter(({ marketplace }) => marketplace in MARKETPLACES_WITH_ORDERS),
   );
   const safeties = new Map(snapshot.tenants.map(({ tenantId, splitSafety }) => [tenantId, splitSafety]));
   const plans = linkedGroups(contenders, ({ record, parts }) =>

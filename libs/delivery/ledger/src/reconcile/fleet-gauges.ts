@@ -1,11 +1,9 @@
-import { observeBudgets } from "@shelfsync/budgets";
 import type { Sql } from "@shelfsync/catalog";
 import { observeGauges, type Sample } from "@shelfsync/runtime";
 
-/** What no one service's work accounts for. Every replica reports the same figures. */
+/** Gauges for accounts and targets that need a person. Every replica reports the same figures. */
 export function observeFleet(sql: Sql): void {
   const samples = (query: string): Promise<Sample[]> => sql.rows<Sample>(query);
-  observeBudgets(sql);
   observeGauges(
     {
       shelfsync_unknown_offers: "Offers on a marketplace that have no listing.",

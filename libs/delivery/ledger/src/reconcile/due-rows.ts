@@ -1,14 +1,13 @@
-import type { Sql } from "@shelfsync/catalog";
-import { DUE_COLUMNS, laneValues, type DueRow, type LaneKey } from "@shelfsync/ledger";
+import type { Pace, Sql } from "@shelfsync/catalog";
 
+import { DUE_COLUMNS, laneValues, type DueRow, type LaneKey } from "../row";
 import { BATCH, RISKIEST, type DueTarget } from "./batches";
-import type { Pace } from "./passes";
 
 /** A live row that is owed nothing and whose last write has had time to show; or a quarantined price. */
 export interface SettledRow extends DueRow {
   readonly quarantined: boolean;
   readonly observedValue: number | null;
-  /** Why the marketplace kept it off sale at the last look. */
+  /** Why the marketplace kept it off sale at the last read. */
   readonly offSaleCode: string | null;
   /** Whether it has been read, and whether a read has agreed, since the last write. */
   readonly readSinceWrite: boolean;
@@ -43,7 +42,7 @@ const IS_SETTLED = `l.mode = 'live' AND NOT l.retired
   AND (l.dirty_since IS NULL OR (l.stage = 'held' AND l.status = 'quarantined'))
   AND greatest(l.confirmed_at, l.sent_at) < now() - $5::float8 * interval '1 ms'`;
 
-/** Riskiest first: unknown outcomes and suspects, then recent writes, then low stock. */
+/** Riskiest first: unknown outcomes and unconfirmed differences, then recent writes, then low stock. */
 export async function searchDueTargets(
   sql: Sql,
   lane: LaneKey,

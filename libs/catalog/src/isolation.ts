@@ -1,21 +1,16 @@
-// Work that the bridge must keep away from other sellers' (G8).
+// Finds the work that would slow the bridge's shared batches (G8).
 
 import { each, type Sql } from "./database";
-import type { SkuKey } from "./snapshot";
-
-const valuesOf = (skus: readonly SkuKey[]): string[][] => [
-  skus.map((key) => key.tenantId),
-  skus.map((key) => key.sku),
-];
+import { skuArrays, type SkuKey } from "./sku-key";
 
 /**
- * The tenants that have a failing SKU, or whose SKUs here bring more than `mostLinked` others along: the bundles
+ * The tenants that have a failing SKU, or whose SKUs here bring more than `maxLinked` others along: the bundles
  * that they are in and, where stock is split, all that compete for a part. It stops counting there.
  */
-export async function troublesomeTenants(
+export async function tenantsToIsolate(
   sql: Sql,
   skus: readonly SkuKey[],
-  mostLinked: number,
+  maxLinked: number,
 ): Promise<string[]> {
   const rows = await sql.rows<{ id: string }>(
     `SELECT t.id FROM (
@@ -30,7 +25,7 @@ export async function troublesomeTenants(
            UNION ALL
            SELECT part_sku FROM catalog.bundle_parts WHERE (tenant_id, bundle_sku) = (t.id, r.sku) AND t.stock_policy = 'split') linked)
        SELECT FROM reached OFFSET cardinality(asked.skus) + $3)`,
-    [...valuesOf(skus), mostLinked],
+    [...skuArrays(skus), maxLinked],
   );
   return rows.map(({ id }) => id);
 }
@@ -51,6 +46,6 @@ export async function noteFailingSku(sql: Sql, { tenantId, sku }: SkuKey, error:
 export async function clearFailingSkus(sql: Sql, skus: readonly SkuKey[]): Promise<void> {
   await sql.rows(
     "DELETE FROM catalog.failing_skus WHERE (tenant_id, sku) IN (SELECT * FROM unnest($1::text[], $2::text[]))",
-    valuesOf(skus),
+    skuArrays(skus),
   );
 }

@@ -1,6 +1,11 @@
+// Reads the present state of changed SKUs, applies the rules, and publishes what each target should show.
+// Next on a stock change's way: libs/catalog/src/snapshot.ts.
+
 import {
   addWakeups,
   readSnapshot,
+  setStatementTimeout,
+  skuKey,
   wakeTenants,
   type CatalogSnapshot,
   type Database,
@@ -26,16 +31,13 @@ import { splitStock } from "./shares/split";
 
 const WITH_CONTENT = Object.keys(MARKETPLACES_WITH_CONTENT);
 
-export interface BridgeLook extends SkuChange {
+export interface ChangedSku extends SkuChange {
   /** False after a change that can only have moved stock. */
   readonly beyondStock: boolean;
 }
 
-/** Sees to it that the present state of these SKUs is published. All are on the fences' partitions. */
-export type Emit = (looks: readonly BridgeLook[], fences: readonly Fence[]) => Promise<void>;
-
 interface Work {
-  readonly looks: readonly BridgeLook[];
+  readonly skus: readonly ChangedSku[];
   /** Tenants whose accounts are published too. */
   readonly accountsOf: readonly string[];
   readonly fences: readonly Fence[];
@@ -46,7 +48,7 @@ interface Work {
 /** Publishes all of it from one snapshot, or throws. */
 export type Publish = (work: Work) => Promise<void>;
 
-const lookedAt = meter().createCounter("shelfsync_bridged_skus", {
+const publishedSkus = meter().createCounter("shelfsync_bridged_skus", {
   description: "SKUs whose state the bridge published.",
 });
 
@@ -56,70 +58,70 @@ export async function createPublisher(database: Database, bus: Pick<Bus, "publis
   const publishPrices = await bus.publisher(topics.desiredPrices);
   const publishListings = await bus.publisher(topics.desiredListings);
   const publishAccounts = await bus.publisher(topics.accounts);
-  lookedAt.add(0);
-  const turns = new Map<string, Promise<unknown>>();
+  publishedSkus.add(0);
+  const latestByTenant = new Map<string, Promise<unknown>>();
 
-  async function emit(
+  async function publish(
     tenantIds: readonly string[],
-    { looks, accountsOf, fences, timeoutMs }: Work,
+    { skus, accountsOf, fences, timeoutMs }: Work,
   ): Promise<void> {
     const { snapshot, inventory, stock } = await database.transaction(async (sql) => {
-      await sql.rows("SELECT set_config('statement_timeout', $1, true)", [timeoutMs]);
-      return readState(sql, tenantIds, looks);
+      await setStatementTimeout(sql, timeoutMs);
+      return readState(sql, tenantIds, skus);
     });
     await inChangeTraces(async (trace) => {
       await publishStock(trace(stock));
       await publishPrices(
         trace(
-          stamped(snapshot, looks, priceTargets(snapshot.prices, MARKETPLACES), (target) => target.askedSku),
+          stamped(snapshot, skus, priceTargets(snapshot.prices, MARKETPLACES), (target) => target.askedSku),
         ),
       );
       await publishListings(
-        trace(stamped(snapshot, looks, snapshot.listings.map(listingState), (listing) => listing.sku)),
+        trace(stamped(snapshot, skus, snapshot.listings.map(listingState), (listing) => listing.sku)),
       );
     });
     await publishInventory(inventory);
     await publishAccounts(
       snapshot.tenants.filter((tenant) => accountsOf.includes(tenant.tenantId)).flatMap(accountRecords),
     );
-    lookedAt.add(inventory.length);
+    publishedSkus.add(inventory.length);
     // Our records may have landed after the new owner's, and compaction keeps the last, not the newest.
     if (!(await fencesAreCurrent(database, fences))) {
-      await addWakeups(database, looks, "handover");
+      await addWakeups(database, skus, "handover");
       await wakeTenants(database, "handover", accountsOf);
     }
   }
 
   // One at a time per tenant, for the same reason: its records must be produced in version order.
   return (work) => {
-    const tenantIds = [...new Set([...work.looks.map((look) => look.tenantId), ...work.accountsOf])];
+    const tenantIds = [...new Set([...work.skus.map((change) => change.tenantId), ...work.accountsOf])];
     const run = (): Promise<void> =>
-      inSpan("bridge", { skus: work.looks.length }, () => emit(tenantIds, work));
-    const turn = Promise.allSettled(tenantIds.flatMap((id) => turns.get(id) ?? [])).then(run);
-    for (const id of tenantIds) turns.set(id, turn);
-    return turn;
+      inSpan("bridge", { skus: work.skus.length }, () => publish(tenantIds, work));
+    const published = Promise.allSettled(tenantIds.flatMap((id) => latestByTenant.get(id) ?? [])).then(run);
+    for (const id of tenantIds) latestByTenant.set(id, published);
+    return published;
   };
 }
 
 async function readState(
   sql: Sql,
   tenantIds: readonly string[],
-  looks: readonly BridgeLook[],
+  skus: readonly ChangedSku[],
 ): Promise<SkuRecords & { snapshot: FullSnapshot }> {
   const snapshot = await readSnapshot(
     sql,
     tenantIds,
-    looks,
-    looks.filter((look) => look.beyondStock),
+    skus,
+    skus.filter((change) => change.beyondStock),
     WITH_CONTENT,
   );
-  const { inventory, stock } = skuRecords(snapshot, looks);
+  const { inventory, stock } = skuRecords(snapshot, skus);
   const splitting = new Set(
     snapshot.tenants.filter((tenant) => tenant.splitSafety !== null).map((tenant) => tenant.tenantId),
   );
-  const toSplit = looks.filter((look) => splitting.has(look.tenantId));
+  const toSplit = skus.filter((change) => splitting.has(change.tenantId));
   if (toSplit.length === 0) return { snapshot, inventory, stock };
-  const split = await splitStock(sql, toSplit, (name) => MARKETPLACES[name]?.orderFeed !== undefined);
+  const split = await splitStock(sql, toSplit);
   return {
     snapshot,
     inventory,
@@ -127,22 +129,22 @@ async function readState(
   };
 }
 
-/** Gives each target its snapshot's version, and the cause of the look at the SKU that it was read for. */
+/** Gives each target its snapshot's version, and the cause of its SKU's change. */
 function stamped<Target extends { tenantId: string }>(
   snapshot: CatalogSnapshot,
-  looks: readonly SkuChange[],
+  skus: readonly SkuChange[],
   targets: readonly Target[],
   skuOf: (target: Target) => string,
 ): (Target & Pick<DesiredRecord, "version" | "cause" | "changedAt">)[] {
   const versions = new Map(snapshot.tenants.map(({ tenantId, version }) => [tenantId, version]));
-  const looksBySku = new Map(looks.map((look) => [`${look.tenantId}/${look.sku}`, look]));
+  const changesBySku = new Map(skus.map((change) => [skuKey(change), change]));
   return targets.flatMap((target) => {
-    const [version, look] = [
+    const [version, change] = [
       versions.get(target.tenantId),
-      looksBySku.get(`${target.tenantId}/${skuOf(target)}`),
+      changesBySku.get(`${target.tenantId}/${skuOf(target)}`),
     ];
-    return version !== undefined && look
-      ? [{ ...target, version, cause: look.cause, changedAt: look.changedAtMs }]
+    return version !== undefined && change
+      ? [{ ...target, version, cause: change.cause, changedAt: change.changedAtMs }]
       : [];
   });
 }

@@ -1,0 +1,74 @@
+// What the bridge asks Postgres about the change stream itself.
+
+import { backoffMs, sleep } from "@shelfsync/runtime";
+
+import { each, type Sql } from "./database";
+
+/** The stream can deliver a commit before other sessions see it. Reading then would publish the old state for good. */
+export async function awaitVisibility(
+  sql: Sql,
+  transactionIds: readonly number[],
+  signal: AbortSignal,
+): Promise<void> {
+  const ids = [...new Set(transactionIds)];
+  for (let tries = 1; !(await areVisible(sql, ids)); tries++) {
+    signal.throwIfAborted();
+    await sleep(backoffMs(tries, 1, 200), signal);
+  }
+}
+
+/**
+ * Whether all these committed transactions are visible to the next snapshot. A transaction holds the lock on
+ * its own id until then, which also lets through ids that a database restored from backup has never issued.
+ */
+export async function areVisible(sql: Sql, transactionIds: readonly number[]): Promise<boolean> {
+  // The change stream's ids have 32 bits, so each is widened to the 64-bit id nearest the present one.
+  const unfinished = await sql.rows(
+    `WITH present AS (SELECT s AS snapshot, pg_snapshot_xmax(s)::text::bigint AS next FROM pg_current_snapshot() s),
+     unseen AS MATERIALIZED (
+       SELECT id FROM present, ${each("$1::bigint[]")} id
+       WHERE NOT pg_visible_in_snapshot(
+         greatest(0, next + ((id - next + 2147483648) & 4294967295) - 2147483648)::text::xid8, snapshot))
+     SELECT FROM unseen
+     WHERE EXISTS (SELECT FROM pg_locks WHERE locktype = 'transactionid' AND transactionid::text::bigint = unseen.id & 4294967295)`,
+    [transactionIds],
+  );
+  return unfinished.length === 0;
+}
+
+export interface SlotState {
+  readonly slot: string;
+  readonly active: number;
+  readonly lagBytes: number;
+  readonly retainedBytes: number;
+  readonly heartbeatSeconds: number;
+}
+
+export function readSlots(sql: Sql, names: readonly string[]): Promise<SlotState[]> {
+  return sql.rows<SlotState>(
+    `SELECT name AS slot, coalesce(s.active, false)::int AS active,
+       coalesce(pg_current_wal_lsn() - s.confirmed_flush_lsn, 0)::float8 AS "lagBytes",
+       coalesce(pg_current_wal_lsn() - s.restart_lsn, 0)::float8 AS "retainedBytes",
+       coalesce(extract(epoch FROM now() - h.at), 0)::float8 AS "heartbeatSeconds"
+     FROM unnest($1::text[]) name
+     LEFT JOIN pg_replication_slots s ON s.slot_name = name LEFT JOIN catalog.heartbeats h ON h.slot = name`,
+    [names],
+  );
+}
+
+/** These columns of an event's row as text, or null if they have more than `maxBytes`. The names are ours. */
+export async function readEventColumns(
+  sql: Sql,
+  table: string,
+  id: number,
+  columns: readonly string[],
+  maxBytes: number,
+): Promise<{ bytes: number; columns: object | null } | undefined> {
+  const [stored] = await sql.rows<{ bytes: number; columns: object | null }>(
+    `SELECT bytes, CASE WHEN bytes <= $2
+       THEN json_build_object(${columns.map((column) => `'${column}', ${column}::text`).join(", ")}) END AS columns
+     FROM catalog.${table}, octet_length(concat(${columns.join(", ")})) bytes WHERE id = $1`,
+    [id, maxBytes],
+  );
+  return stored;
+}
