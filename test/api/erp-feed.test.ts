@@ -6,7 +6,7 @@ import { lockOrderBook, saveOrderPlan, saveReturns } from "@shelfsync/catalog";
 import { planOrders } from "@shelfsync/domain";
 import { Webhook } from "standardwebhooks";
 
-import { queueOrderMessages } from "../../services/api/src/webhooks/order-messages";
+import { queueOrderMessages } from "../../libs/use-cases/webhooks/src/queue";
 import { runCli, waitFor } from "../stack";
 import { api, request } from "../support/api";
 import { logText, metric } from "../support/processes";

@@ -1,25 +1,27 @@
+// The kill switch and its two milder forms. The view catalog.account_controls says which apply to an account.
+
+import { z } from "zod";
+
 import type { Sql } from "./database";
+import { slug } from "./fields";
+import { columnsOf } from "./sql/tables";
 
 export const CONTROL_ACTIONS = ["stop", "zeros-only", "off-sale"] as const;
 
 /** A field left out matches everything. */
-export interface ControlScope {
-  readonly marketplace?: string;
-  readonly tenant?: string;
-  readonly account?: string;
-}
+export const controlScope = z.strictObject({ marketplace: slug, tenant: slug, account: slug }).partial();
+export type ControlScope = z.infer<typeof controlScope>;
 
-export interface Control {
-  readonly action: (typeof CONTROL_ACTIONS)[number];
-  readonly marketplace: string | null;
-  readonly tenant: string | null;
-  readonly account: string | null;
-  readonly reason: string | null;
-  readonly setBy: string;
-  readonly setAt: Date;
-}
-
-const COLUMNS = `action, marketplace, tenant_id AS tenant, account, reason, set_by AS "setBy", set_at AS "setAt"`;
+export const control = z.object({
+  action: z.enum(CONTROL_ACTIONS),
+  marketplace: z.string().nullable(),
+  tenant: z.string().nullable(),
+  account: z.string().nullable(),
+  reason: z.string().nullable(),
+  setBy: z.string(),
+  setAt: z.date(),
+});
+export type Control = z.infer<typeof control>;
 
 export async function setControl(
   sql: Sql,
@@ -40,14 +42,14 @@ export function liftControls(
   action?: string,
   setByPrefix = "",
 ): Promise<Control[]> {
-  return sql.rows<Control>(
+  return sql.rows(
     `DELETE FROM catalog.controls
      WHERE (marketplace, tenant_id, account) IS NOT DISTINCT FROM ($1::text, $2::text, $3::text)
-       AND action = coalesce($4, action) AND starts_with(set_by, $5) RETURNING ${COLUMNS}`,
+       AND action = coalesce($4, action) AND starts_with(set_by, $5) RETURNING ${columnsOf(control)}`,
     [scope.marketplace, scope.tenant, scope.account, action, setByPrefix],
   );
 }
 
 export function readControls(sql: Sql): Promise<Control[]> {
-  return sql.rows<Control>(`SELECT ${COLUMNS} FROM catalog.controls ORDER BY id`);
+  return sql.rows(`SELECT ${columnsOf(control)} FROM catalog.controls ORDER BY id`);
 }

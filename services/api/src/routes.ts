@@ -12,25 +12,13 @@ import { restoreRoute } from "./offboarding/restore";
 import { rotationRoute } from "./offboarding/rotation";
 import { doctorRoutes } from "./doctor/routes";
 import { erpRoutes } from "./erp/routes";
-import { explainRoute } from "./explain/explain";
-import { recordRoutes } from "./explain/records";
-import { timelineRoute } from "./explain/timeline";
 import { onboardingRoutes } from "./onboarding/routes";
 import { importRoutes } from "./import/routes";
-import { controlRoutes } from "./operate/controls";
-import { fleetRoute } from "./operate/fleet";
-import { inboxRoutes } from "./operate/inbox";
-import { acknowledgeRoute } from "./orders/acknowledge";
-import { dismissRoute } from "./orders/dismiss";
-import { feedRoute } from "./orders/feed";
-import { orderRoutes } from "./orders/orders";
-import { returnRoutes } from "./orders/returns";
-import { holdRoutes } from "./prices/holds";
-import { promotionRoutes } from "./prices/promotions";
-import { rateRoutes } from "./prices/rates";
-import { releaseRoutes } from "./prices/release";
-import { revertRoutes } from "./prices/revert";
-import { webhookRoutes } from "./webhooks/routes";
+import { explainRoutes } from "./routes/explain";
+import { operationRoutes } from "./routes/operations";
+import { orderRoutes } from "./routes/orders";
+import { pricingRoutes } from "./routes/pricing";
+import { webhookRoutes } from "./routes/webhooks";
 
 export const routes = [
   ...keyRoutes,
@@ -41,9 +29,7 @@ export const routes = [
   ...renameRoutes,
   ...stockRoutes,
   ...tenantRoutes,
-  explainRoute,
-  ...recordRoutes,
-  timelineRoute,
+  ...explainRoutes,
   ...onboardingRoutes,
   ...doctorRoutes,
   ...importRoutes,
@@ -52,20 +38,10 @@ export const routes = [
   restoreRoute,
   ...offboardingRoutes,
   rotationRoute,
-  ...controlRoutes,
-  fleetRoute,
-  ...inboxRoutes,
+  ...operationRoutes,
   ...orderRoutes,
-  acknowledgeRoute,
-  dismissRoute,
-  feedRoute,
-  ...returnRoutes,
   ...webhookRoutes,
-  ...holdRoutes,
-  ...releaseRoutes,
-  ...promotionRoutes,
-  ...rateRoutes,
-  ...revertRoutes,
+  ...pricingRoutes,
 ];
 
 /** What each route takes and gives. Clients import this type and nothing else. */

@@ -3,6 +3,7 @@ import { openDatabase, openKeyring } from "@shelfsync/catalog";
 import { readApiSettings, type Context } from "@shelfsync/context";
 import type { Service } from "@shelfsync/runtime";
 import { readVendorSettings } from "@shelfsync/transport";
+import { runWebhooks } from "@shelfsync/webhooks";
 
 import { watchErpConnectors } from "./erp/connectors";
 import { buildServer } from "./http/server";
@@ -10,7 +11,6 @@ import { advanceOffboardings } from "./offboarding/offboarding";
 import { watchImports } from "./import/write";
 import { runOnboardingJobs } from "./onboarding/background";
 import { routes } from "./routes";
-import { runWebhooks } from "./webhooks/job";
 
 /** Every replica runs each of these until the context's signal aborts. */
 const JOBS: readonly ((context: Context) => Promise<unknown>)[] = [

@@ -1,3 +1,7 @@
+// Undoes one change's prices from catalog.history, which has each row as it was and as it became.
+
+import { z } from "zod";
+
 import { only, type Sql } from "../database";
 
 /** A table that takes part in pricing. */
@@ -42,9 +46,9 @@ const PRICE_TABLES: Readonly<Record<string, PriceTable>> = {
   },
 };
 
-const pick = (row: string, columns: readonly string[]): string =>
+const jsonRow = (row: string, columns: readonly string[]): string =>
   `ROW(${columns.map((column) => `${row} -> '${column}'`).join(", ")})`;
-const of = (alias: string, columns: readonly string[]): string =>
+const rowOf = (alias: string, columns: readonly string[]): string =>
   `ROW(${columns.map((column) => `${alias}.${column}`).join(", ")})`;
 
 /** History rows `h` of tenant $1 that changed a price or a price rule. */
@@ -54,17 +58,18 @@ const PRICE_HISTORY = `catalog.history h WHERE h.tenant_id = $1 AND h.table_name
   .map(([table, { columns, isRule }]) =>
     isRule
       ? `h.table_name = '${table}'`
-      : `(h.table_name = '${table}' AND ${pick("h.old_row", columns)} <> ${pick("h.new_row", columns)})`,
+      : `(h.table_name = '${table}' AND ${jsonRow("h.old_row", columns)} <> ${jsonRow("h.new_row", columns)})`,
   )
   .join(" OR ")})`;
 
-export interface PriceChange {
-  readonly change: string;
-  readonly at: Date;
-  readonly actor: string;
-  readonly tables: string;
-  readonly rows: number;
-}
+export const priceChange = z.object({
+  change: z.string(),
+  at: z.date(),
+  actor: z.string(),
+  tables: z.string(),
+  rows: z.int(),
+});
+type PriceChange = z.infer<typeof priceChange>;
 
 /** Newest first. */
 export function readPriceChanges(sql: Sql, tenantId: string, change?: string): Promise<PriceChange[]> {
@@ -96,18 +101,18 @@ export function readAffectedListings(
 
 /** Puts back what the change moved, newest first, but nothing that has been edited since. Returns in how many rows. */
 export async function revertPriceChange(transaction: Sql, tenantId: string, change: string): Promise<number> {
-  // A row that the change wrote several times is undone one write per round.
-  const rounds = await transaction.rows<{ table: string; kind: keyof typeof UNDO; ids: number[] }>(
+  // A row that the change wrote several times is undone one write per batch, the latest first.
+  const batches = await transaction.rows<{ table: string; kind: keyof typeof UNDO; ids: number[] }>(
     `SELECT table_name AS table, kind, json_agg(id) AS ids FROM (
        SELECT id, table_name, CASE WHEN old_row IS NULL THEN 'insert' WHEN new_row IS NULL THEN 'delete' ELSE 'update' END AS kind,
          CASE WHEN sku IS NULL THEN row_number() OVER (PARTITION BY sku ORDER BY id DESC)
-              ELSE row_number() OVER (PARTITION BY sku, table_name ORDER BY id DESC) END AS round
+              ELSE row_number() OVER (PARTITION BY sku, table_name ORDER BY id DESC) END AS batch
        FROM ${PRICE_HISTORY} AND change_id = $2) numbered
-     GROUP BY round, table_name, kind ORDER BY round`,
+     GROUP BY batch, table_name, kind ORDER BY batch`,
     [tenantId, change],
   );
   let undone = 0;
-  for (const { table, kind, ids } of rounds) {
+  for (const { table, kind, ids } of batches) {
     const shape = PRICE_TABLES[table];
     if (!shape) continue;
     const sides = `catalog.history h, jsonb_populate_record(NULL::catalog.${table}, h.old_row) was,
@@ -124,10 +129,11 @@ export async function revertPriceChange(transaction: Sql, tenantId: string, chan
 }
 
 const isItsRow = ({ key }: PriceTable): string =>
-  `h.id = ANY($1) AND ${of("t", ["tenant_id", ...key])} = ${of("became", ["tenant_id", ...key])}`;
+  `h.id = ANY($1) AND ${rowOf("t", ["tenant_id", ...key])} = ${rowOf("became", ["tenant_id", ...key])}`;
 const untouchedSince = (columns: readonly string[]): string =>
-  `${of("t", columns)} IS NOT DISTINCT FROM ${of("became", columns)}`;
+  `${rowOf("t", columns)} IS NOT DISTINCT FROM ${rowOf("became", columns)}`;
 
+/** The statement that undoes each kind of write. `sides` gives the history row `h` as `was` and `became`. */
 const UNDO = {
   insert: (table: string, sides: string, shape: PriceTable): string =>
     `DELETE FROM ${table} t USING ${sides} WHERE ${isItsRow(shape)} AND ${untouchedSince(shape.columns)}`,
@@ -138,7 +144,7 @@ const UNDO = {
     const together = shape.isRule ? columns : (shape.together ?? []);
     const goesBack = (column: string): string => {
       const group = together.includes(column) ? together : [column];
-      return `(${of("was", group)} IS DISTINCT FROM ${of("became", group)} AND ${untouchedSince(group)})`;
+      return `(${rowOf("was", group)} IS DISTINCT FROM ${rowOf("became", group)} AND ${untouchedSince(group)})`;
     };
     const assignments = columns.map(
       (column) => `${column} = CASE WHEN ${goesBack(column)} THEN was.${column} ELSE t.${column} END`,
@@ -148,23 +154,23 @@ const UNDO = {
   },
 };
 
-export interface SoldLine {
-  readonly account: string;
-  readonly order: string;
-  readonly placedAt: Date;
-  readonly sku: string;
-  readonly quantity: number;
-  readonly unitPriceMinor: number | null;
-  readonly currency: string | null;
-}
+export const soldLine = z.object({
+  account: z.string(),
+  order: z.string(),
+  placedAt: z.date(),
+  sku: z.string(),
+  quantity: z.int(),
+  unitPriceMinor: z.int().nullable(),
+  currency: z.string().nullable(),
+});
 
 export function readLinesSoldSince(
   sql: Sql,
   tenantId: string,
   listings: readonly { account: string; sku: string }[],
   since: Date,
-): Promise<SoldLine[]> {
-  return sql.rows<SoldLine>(
+): Promise<z.infer<typeof soldLine>[]> {
+  return sql.rows(
     `SELECT o.account, o.order_id AS order, o.placed_at AS "placedAt", l.sku, l.open_quantity + l.shipped_quantity AS quantity,
             l.unit_price_minor AS "unitPriceMinor", l.currency
      FROM catalog.orders o JOIN catalog.order_lines l USING (tenant_id, account, order_id)

@@ -13,6 +13,7 @@ export * from "./lane-status";
 export * from "./observations/content";
 export * from "./observations/prices";
 export * from "./observations/save";
+export * from "./operator";
 export * from "./order-gate";
 export * from "./past-prices";
 export * from "./price-memory";

@@ -1,0 +1,49 @@
+// What a target waits for, in the order in which its lane would meet each thing. Pure.
+
+import type { TargetStatus } from "@shelfsync/ledger";
+import { z } from "zod";
+
+export const waiting = z.object({ code: z.string(), message: z.string(), until: z.date().optional() });
+type Waiting = z.infer<typeof waiting>;
+
+const wait = (code: string, message: string): Waiting => ({ code, message });
+
+/** Null if nothing is owed. `upToDate` says whether the ledger has the value and mode that the catalog now implies. */
+export function waitingFor(row: TargetStatus & { readonly upToDate: boolean }): Waiting | null {
+  const { controls } = row;
+  const isZero = row.kind === "stock" && row.value === 0;
+  if (!row.upToDate) return wait("pipeline", "The latest change is on its way from the catalog");
+  if (row.mode === "unmanaged") return wait("unmanaged", "Shelfsync does not manage this value");
+  if (row.mode === "dry-run") return wait("dry-run", "Nothing is sent until it is live");
+  if (!row.dirty) return null;
+  if (!row.connected) return wait("credentials", "The account has no credentials");
+  if (row.pending)
+    return wait("marketplace", "The marketplace has accepted a write, and has yet to show its outcome");
+  if (row.leased) return wait("sending", "A write is under way");
+  if (row.stage === "held")
+    return wait(row.status === "quarantined" ? "quarantine" : "person", row.message ?? "It is held");
+  if (controls.includes("stop")) return wait("control", "The kill switch is on");
+  if (controls.length > 0 && !isZero)
+    return wait("control", `Only zeros are sent while ${controls.join(" and ")} is in force`);
+  if (row.writeFault !== null) return wait("account-fault", row.writeFault);
+  if (row.delayedUntil) return { ...causeOfDelay(row), until: row.delayedUntil };
+  if (row.stage !== "send") return wait("guards", "It is being checked");
+  const orderGate = row.kind === "stock" && !isZero ? waitingForOrders(row) : null;
+  return orderGate ?? wait("turn", "Its turn within the marketplace's request limits");
+}
+
+function causeOfDelay({ status, message, resending }: TargetStatus): Waiting {
+  if (status === "rejected" || status === "unknown" || status === "deferred")
+    return wait("retry", `Another try, as the last was ${status}: ${message ?? "no reason was given"}`);
+  return resending
+    ? wait("resend", "It is sent again once an earlier, lost write can no longer land")
+    : wait("item-limit", message ?? "The marketplace limits how often one offer may be written");
+}
+
+function waitingForOrders({ mayBeSoldUnseen, ordersKnown, orderFault }: TargetStatus): Waiting | null {
+  if (mayBeSoldUnseen)
+    return wait("orders", "An order that cannot be read may have sold some. It is in the inbox");
+  if (ordersKnown) return null;
+  const rule = "The account's latest orders must be known first, or sold units could go back on sale";
+  return wait("orders", orderFault === null ? rule : `${rule}. They cannot be read: ${orderFault}`);
+}

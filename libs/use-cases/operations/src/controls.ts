@@ -1,0 +1,36 @@
+import { liftControls, readControls, setControl } from "@shelfsync/catalog";
+import type { Control, ControlScope, Sql } from "@shelfsync/catalog";
+import type { Caller } from "@shelfsync/context";
+import { readLeftOnSale, type LeftOnSale } from "@shelfsync/ledger";
+
+/** A tenant sees its own controls, and wider ones without their reason, which may speak of other sellers. */
+export async function controlsInForce(sql: Sql, { tenantId }: Caller): Promise<Control[]> {
+  const all = await readControls(sql);
+  if (tenantId === null) return all;
+  return all
+    .filter(({ tenant }) => tenant === null || tenant === tenantId)
+    .map((control) => (control.tenant === null ? { ...control, reason: null } : control));
+}
+
+export async function applyControl(
+  sql: Sql,
+  caller: Caller,
+  { action, reason, ...scope }: ControlScope & { action: Control["action"]; reason?: string },
+): Promise<{ inForce: Control[]; leftOnSale: LeftOnSale[] }> {
+  await setControl(sql, action, scope, reason);
+  return {
+    inForce: await controlsInForce(sql, caller),
+    leftOnSale: action === "off-sale" ? await readLeftOnSale(sql, scope) : [],
+  };
+}
+
+/** A tenant's key lifts only what that tenant's keys set, so it cannot undo an operator's stop. */
+export async function liftControlsAs(
+  sql: Sql,
+  caller: Caller,
+  { action, ...scope }: ControlScope & { action?: Control["action"] },
+): Promise<{ lifted: Control[]; inForce: Control[] }> {
+  const setByPrefix = caller.tenantId === null ? "" : `key:${caller.tenantId}/`;
+  const lifted = await liftControls(sql, scope, action, setByPrefix);
+  return { lifted, inForce: await controlsInForce(sql, caller) };
+}
