@@ -44,5 +44,4 @@ export * from "./sql/storable-text";
 export * from "./sql/tables";
 export * from "./isolation";
 export * from "./sql/verdicts";
-export * from "./troublesome";
 export * from "./wakeups";
