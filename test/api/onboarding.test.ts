@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 
 import { openKeyring } from "@shelfsync/catalog";
+import { resealAll } from "@shelfsync/offboarding";
 
 import { claimJobs } from "../../libs/use-cases/onboarding/src/jobs/queue";
-import { resealAll } from "../../services/api/src/offboarding/rotation";
 import { stackEnvironment } from "../stack";
 import { api, request } from "../support/api";
 import { inbox, routesOf } from "../support/onboarding";

@@ -1,6 +1,7 @@
 // What `migrate` does in Kafka Connect.
 
-import { databaseUrlSetting, only, type Database, type Sql } from "@shelfsync/catalog";
+import { databaseUrlSetting, type Database } from "@shelfsync/catalog";
+import { listConnectorStreams } from "@shelfsync/erp";
 import {
   compactConfigTopic,
   ConnectError,
@@ -42,7 +43,7 @@ export async function planConnectors(
   const secrets = readSecretsFolder(env);
   const exposed = await findExposedConnectors(connectUrl, [
     ...REPLICATION_SLOTS,
-    ...(await erpConnectors(database)),
+    ...(await listConnectorStreams(database)).map(erpConnectorName),
   ]);
   const ofSellers = exposed.filter(({ name }) => !REPLICATION_SLOTS.includes(name));
   if (ofSellers.length > 0 && !secrets)
@@ -82,13 +83,4 @@ export async function planConnectors(
       if (topic) await compactConfigTopic({ connectUrl, topic, moved }, createLog("migrate"), env);
     },
   };
-}
-
-/** Those that Shelfsync runs. A new database has no such table yet. */
-async function erpConnectors(sql: Sql): Promise<string[]> {
-  const { exists } = only(
-    await sql.rows<{ exists: boolean }>("SELECT to_regclass('api.erp_connectors') IS NOT NULL AS exists"),
-  );
-  const rows = exists ? await sql.rows<{ stream: string }>("SELECT stream FROM api.erp_connectors") : [];
-  return rows.map(({ stream }) => erpConnectorName(stream));
 }

@@ -86,14 +86,7 @@ async function checkExport(path: string): Promise<{ seller: z.infer<typeof tenan
 }
 
 async function ensureTenant(seller: z.infer<typeof tenantRow>): Promise<void> {
-  const {
-    id,
-    name,
-    currency,
-    time_zone: timeZone,
-    stock_policy: stockPolicy,
-    split_safety: splitSafety,
-  } = seller;
+  const { id, name, currency } = seller;
   const params = { tenant: id };
   const stored = await api("GET /tenants/:tenant", { params }).catch((error: unknown) => {
     if (error instanceof ApiError && error.problem.code === "not-found") return undefined;
@@ -104,8 +97,9 @@ async function ensureTenant(seller: z.infer<typeof tenantRow>): Promise<void> {
       `The export's prices are in ${currency}, but ${id} keeps them in ${stored.currency}.`,
     );
   if (stored) return;
-  await api("POST /tenants", { body: { id, name, currency, timeZone } });
-  await api("PATCH /tenants/:tenant", { params, body: { stockPolicy, splitSafety } });
+  await api("POST /tenants", { body: { id, name, currency, timeZone: seller.time_zone } });
+  const allocation = { stockPolicy: seller.stock_policy, splitSafety: seller.split_safety };
+  await api("PATCH /tenants/:tenant", { params, body: allocation });
 }
 
 async function* partsOf(path: string): AsyncGenerator<{ table: string; rows: Record<string, unknown>[] }> {

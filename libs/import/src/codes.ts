@@ -1,5 +1,5 @@
 // SKUs, barcodes and warehouses. They are text, and a spreadsheet that took them for numbers may have spoilt them.
-import { unguardCode } from "./guarded-text";
+import { unescapeCode } from "./formula-escape";
 import type { Reading } from "./problems";
 import { AS_TEXT, type NumberCell } from "./table";
 
@@ -18,7 +18,7 @@ function checkCode(code: string): Reading<string> {
 
 export function readCode(cell: string | NumberCell): Reading<string> {
   if (typeof cell === "string")
-    return /^\d(?:[.,]\d+)?E\+\d+$/i.test(cell) ? ROUNDED : checkCode(unguardCode(cell).trim());
+    return /^\d(?:[.,]\d+)?E\+\d+$/i.test(cell) ? ROUNDED : checkCode(unescapeCode(cell).trim());
   if (!/^\d+$/.test(cell.text))
     return { refusal: `is stored as a number, which makes 1.10 and 1.1 the same. ${AS_TEXT}` };
   return checkCode((cell.padded ?? cell.text).trim());

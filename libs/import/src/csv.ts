@@ -123,7 +123,7 @@ function shapeFault(cells: readonly string[], { names, delimiter }: CsvHeader): 
   const width = names.findLastIndex(Boolean) + 1;
   if (cells.length < width)
     return `the row has ${count(cells.length, "cell")} and the header ${width}. Complete it, with blank cells if need be, or remove it.`;
-  // Among commas even a blank extra cell is suspect: it may have been pushed out by a decimal comma.
+  // Among commas even a blank extra cell is refused: it may have been pushed out by a decimal comma.
   if (cells.slice(width).some(Boolean) || (delimiter === "," && cells.length > names.length))
     return `the row has ${cells.length} cells and the header names ${width}. Put quotes round any value with ${quote(delimiter)} in it, or remove the extra cells.`;
   return undefined;

@@ -1,3 +1,6 @@
+// Reads sellers' CSV and XLSX files into rows, and writes rows as such files. It knows nothing of the catalog's contents.
+// Start at read.ts. @shelfsync/importing checks the rows against the catalog and stores them.
+
 export { isCode } from "./codes";
 export { COLUMNS, type Column, type ColumnChoices } from "./column-names";
 export { isEncoding } from "./csv";

@@ -14,9 +14,9 @@ test("rows of one SKU complete each other, and another case is another product",
       {
         sku: "a",
         fields: { title: "Oven", priceMinor: 0 },
-        places: [{ line: 2, warehouse: "main", onHand: 1 }],
+        levels: [{ line: 2, warehouse: "main", onHand: 1 }],
       },
-      { sku: "A", fields: { priceMinor: 5 }, places: [{ line: 3, warehouse: "main" }] },
+      { sku: "A", fields: { priceMinor: 5 }, levels: [{ line: 3, warehouse: "main" }] },
     ],
     problems: [],
   });
@@ -40,6 +40,6 @@ test("all warehouses of a SKU commit together, however far apart their rows are"
   );
   const chunks = intoChunks(mergeRows(rows, RUB).entries, 3);
   expect(
-    chunks.map((entries) => entries.map(({ sku, places }) => sku.repeat(places.length)).join("")),
+    chunks.map((entries) => entries.map(({ sku, levels }) => sku.repeat(levels.length)).join("")),
   ).toEqual(["aabb", "cc"]);
 });

@@ -12,7 +12,7 @@ export interface Entry {
   readonly sku: string;
   readonly fields: ProductFields;
   /** One for each warehouse that the SKU has a row for. Where its stock is blank, so is `onHand`. */
-  readonly places: readonly { readonly line: number; readonly warehouse: string; readonly onHand?: number }[];
+  readonly levels: readonly { readonly line: number; readonly warehouse: string; readonly onHand?: number }[];
 }
 
 /** Rows of one SKU may repeat or complete each other. Where they disagree, neither is believed. */
@@ -53,14 +53,14 @@ export function mergeRows(
         const row = agreed(ofSku, field);
         if (row) fields[field] = row[field];
       }
-      const places = Array.from(
+      const levels = Array.from(
         Map.groupBy(ofSku, (row) => row.warehouse),
         ([warehouse, ofWarehouse]) => {
           const { line = 0, onHand } = agreed(ofWarehouse, "onHand") ?? ofWarehouse[0] ?? {};
           return { line, warehouse, onHand };
         },
       );
-      return { sku, fields, places };
+      return { sku, fields, levels };
     },
   );
   return { entries, problems };
@@ -76,7 +76,7 @@ export function intoChunks(entries: readonly Entry[], chunkRows = CHUNK_ROWS): E
       rowsInLast = 0;
     }
     chunks.at(-1)?.push(entry);
-    rowsInLast += entry.places.length;
+    rowsInLast += entry.levels.length;
   }
   return chunks;
 }

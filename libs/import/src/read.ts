@@ -1,5 +1,6 @@
 // A file gives all of its rows, or an InputError that names the cause. Nothing is guessed or rounded.
 import { InputError } from "@shelfsync/runtime";
+import { sumBy } from "es-toolkit";
 
 import { mayLackZeros } from "./codes";
 import type { Column, ColumnChoices } from "./column-names";
@@ -32,7 +33,7 @@ export interface FileSettings {
 
 type Choices = Omit<FileSettings, "currency">;
 
-/** What is given for one file goes over its saved profile, column by column. */
+/** What is given for one file overrides its saved profile, column by column. */
 export function overProfile(
   given: Choices,
   saved: { readonly [Name in keyof Choices]: Choices[Name] | null } = {},
@@ -95,10 +96,7 @@ export async function readCatalogFile(bytes: Buffer, given: FileSettings): Promi
     columns: columns.filter(({ header }) => header !== ""),
     rows,
     entries,
-    figures: entries.reduce(
-      (sum, { places }) => sum + places.filter(({ onHand }) => onHand !== undefined).length,
-      0,
-    ),
+    figures: sumBy(entries, ({ levels }) => levels.filter(({ onHand }) => onHand !== undefined).length),
     warehouses,
     notices: [...table.notices, ...ignoredColumns(table), ...shortBarcodes(rows)],
     endsWithLineBreak: table.endsWithLineBreak,

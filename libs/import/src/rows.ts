@@ -2,7 +2,7 @@
 import { readBarcode, readCode, readSku } from "./codes";
 import type { Column } from "./column-names";
 import type { Currency } from "./currency";
-import { unguardText } from "./guarded-text";
+import { unescapeText } from "./formula-escape";
 import type { Header } from "./header";
 import { readPriceMinor, readQuantity, type DecimalMark } from "./numbers";
 import { quote, type LineProblem, type Reading } from "./problems";
@@ -15,19 +15,6 @@ const MAX_DESCRIPTION_CHARACTERS = 100_000;
 const FORMULA_ERROR =
   /^#(?:N\/A|N\/B|Н\/Д|NAME\?|NAAM\?|ИМЯ\?|(?:REF|VALUE|DIV\/0|VERW|WAARDE|ССЫЛКА|ЗНАЧ)!)$/;
 
-export interface ProductFields {
-  readonly title?: string;
-  readonly priceMinor?: number;
-  readonly costMinor?: number;
-  readonly barcode?: string;
-  readonly brand?: string;
-  readonly description?: string;
-  readonly weightGrams?: number;
-  readonly lengthMm?: number;
-  readonly widthMm?: number;
-  readonly heightMm?: number;
-}
-
 export const COLUMN_OF_FIELD = {
   title: "title",
   priceMinor: "price",
@@ -39,7 +26,12 @@ export const COLUMN_OF_FIELD = {
   lengthMm: "length_mm",
   widthMm: "width_mm",
   heightMm: "height_mm",
-} as const satisfies Record<keyof ProductFields, Column>;
+} as const satisfies Record<string, Column>;
+
+type TextField = "title" | "barcode" | "brand" | "description";
+export type ProductFields = {
+  readonly [Field in keyof typeof COLUMN_OF_FIELD]?: Field extends TextField ? string : number;
+};
 
 export const PRODUCT_FIELDS = Object.keys(COLUMN_OF_FIELD) as (keyof ProductFields)[];
 
@@ -136,7 +128,7 @@ function readRow(
 }
 
 function readText(cell: Filled, maxCharacters = MAX_TEXT_CHARACTERS): Reading<string> {
-  const text = typeof cell === "string" ? unguardText(cell) : (cell.padded ?? cell.text);
+  const text = typeof cell === "string" ? unescapeText(cell) : (cell.padded ?? cell.text);
   if (text.includes("\0")) return { refusal: "has a NUL character. Remove it." };
   if (text.length > maxCharacters) return { refusal: `has more than ${maxCharacters} characters.` };
   return { value: text };

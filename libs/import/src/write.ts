@@ -5,7 +5,7 @@ import { formatAmount, minorDigits, type Money } from "@shelfsync/domain";
 import { ZipFile } from "yazl";
 
 import { COLUMNS, type Column } from "./column-names";
-import { guardCode, guardText, unguardCode, unguardText } from "./guarded-text";
+import { escapeCode, escapeText, unescapeCode, unescapeText } from "./formula-escape";
 import type { CatalogRow } from "./rows";
 
 /** A code is text that must not become a number. */
@@ -50,8 +50,8 @@ function csvCell(cell: OutputCell): string {
   const quoted = (text: string): string =>
     /[",;|\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   if (cell === null || typeof cell === "number") return String(cell ?? "");
-  if (typeof cell === "string") return quoted(guardText(cell.trim()));
-  if ("code" in cell) return quoted(guardCode(cell.code ?? ""));
+  if (typeof cell === "string") return quoted(escapeText(cell.trim()));
+  if ("code" in cell) return quoted(escapeCode(cell.code ?? ""));
   // With three decimals, 1.299 would be ambiguous.
   return formatAmount(cell.amountMinor, cell.currency) + (minorDigits(cell.currency) === 3 ? "0" : "");
 }
@@ -104,23 +104,23 @@ export function writeXlsx(header: readonly string[], pages: Pages): Readable {
   return output.on("close", () => sheet.destroy());
 }
 
-function xmlCell(cell: OutputCell, place: string): string {
+function xmlCell(cell: OutputCell, address: string): string {
   if (cell === null) return "";
-  if (typeof cell === "number") return `<c r="${place}"><v>${cell}</v></c>`;
+  if (typeof cell === "number") return `<c r="${address}"><v>${cell}</v></c>`;
   if (typeof cell === "object" && "amountMinor" in cell)
-    return `<c r="${place}"><v>${formatAmount(cell.amountMinor, cell.currency)}</v></c>`;
-  // A text cell is no formula. It needs a guard only where an import would take part of it for one.
-  const [text, guard, unguard] =
+    return `<c r="${address}"><v>${formatAmount(cell.amountMinor, cell.currency)}</v></c>`;
+  // A text cell is no formula. It is escaped only where an import would take part of it for an escape.
+  const [text, escape, unescape] =
     typeof cell === "string"
-      ? [cell.trim(), guardText, unguardText]
-      : [cell.code ?? "", guardCode, unguardCode];
+      ? [cell.trim(), escapeText, unescapeText]
+      : [cell.code ?? "", escapeCode, unescapeCode];
   if (text === "") return "";
-  const escaped = (unguard(text) === text ? text : guard(text)).replaceAll(
+  const escaped = (unescape(text) === text ? text : escape(text)).replaceAll(
     /[&<>]|_(?=x[\da-f]{4}_)|(?![\t\n])[\p{Cc}\ufffe\uffff]/giu,
     (char) =>
       "&<>".includes(char)
         ? `&#${char.charCodeAt(0)};`
         : `_x${char.charCodeAt(0).toString(16).padStart(4, "0")}_`,
   );
-  return `<c r="${place}" t="inlineStr"${typeof cell === "string" ? "" : ' s="1"'}><is><t>${escaped}</t></is></c>`;
+  return `<c r="${address}" t="inlineStr"${typeof cell === "string" ? "" : ' s="1"'}><is><t>${escaped}</t></is></c>`;
 }

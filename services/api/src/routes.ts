@@ -1,19 +1,16 @@
-import { keyRoutes } from "./access/keys";
+import { keyRoutes } from "./routes/keys";
 import { accountRoutes } from "./catalog/accounts";
-import { contentRoutes } from "./catalog/content";
+import { contentRoutes } from "./routes/content";
 import { listingRoutes } from "./catalog/listings";
-import { productRoutes } from "./catalog/products";
-import { renameRoutes } from "./catalog/rename";
-import { stockRoutes } from "./catalog/stock";
+import { productRoutes } from "./routes/products";
+import { stockRoutes } from "./routes/stock";
 import { tenantRoutes } from "./routes/tenants";
-import { exportRoute } from "./offboarding/export";
-import { offboardingRoutes } from "./offboarding/offboarding";
-import { restoreRoute } from "./offboarding/restore";
-import { rotationRoute } from "./offboarding/rotation";
+import { offboardingRoutes } from "./routes/offboarding";
 import { doctorRoutes } from "./doctor/routes";
-import { erpRoutes } from "./erp/routes";
+import { erpRoutes } from "./routes/erp";
 import { onboardingRoutes } from "./onboarding/routes";
-import { importRoutes } from "./import/routes";
+import { exportRoutes } from "./routes/exports";
+import { importRoutes } from "./routes/imports";
 import { explainRoutes } from "./routes/explain";
 import { operationRoutes } from "./routes/operations";
 import { orderRoutes } from "./routes/orders";
@@ -26,18 +23,15 @@ export const routes = [
   ...contentRoutes,
   ...listingRoutes,
   ...productRoutes,
-  ...renameRoutes,
   ...stockRoutes,
   ...tenantRoutes,
   ...explainRoutes,
   ...onboardingRoutes,
   ...doctorRoutes,
   ...importRoutes,
+  ...exportRoutes,
   ...erpRoutes,
-  exportRoute,
-  restoreRoute,
   ...offboardingRoutes,
-  rotationRoute,
   ...operationRoutes,
   ...orderRoutes,
   ...webhookRoutes,

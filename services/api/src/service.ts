@@ -1,14 +1,14 @@
 import { pruneIdempotentRequests } from "@shelfsync/access";
 import { openDatabase, openKeyring } from "@shelfsync/catalog";
 import { readApiSettings, type Context } from "@shelfsync/context";
+import { watchErpConnectors } from "@shelfsync/erp";
+import { watchImports } from "@shelfsync/importing";
+import { advanceOffboardings } from "@shelfsync/offboarding";
 import type { Service } from "@shelfsync/runtime";
 import { readVendorSettings } from "@shelfsync/transport";
 import { runWebhooks } from "@shelfsync/webhooks";
 
-import { watchErpConnectors } from "./erp/connectors";
 import { buildServer } from "./http/server";
-import { advanceOffboardings } from "./offboarding/offboarding";
-import { watchImports } from "./import/write";
 import { runOnboardingJobs } from "./onboarding/background";
 import { routes } from "./routes";
 

@@ -1,6 +1,7 @@
 export * from "./audit";
 export * from "./breaker-conditions";
 export * from "./claim";
+export * from "./content/differences";
 export * from "./coupling";
 export * from "./decide";
 export * from "./desired/content-fields";

@@ -13,11 +13,11 @@ import { count, quote, quoteList } from "../problems";
 import { checkRowCount, textOf, type Cell, type Table, type TableRow } from "../table";
 import type { Attributes } from "./archive";
 import { readCell } from "./cells";
-import { openWorkbook, type Sheet, type Workbook } from "./workbook";
+import { isSet, openWorkbook, type Sheet, type Workbook } from "./workbook";
 
 const MAX_COLUMNS = 1000;
 
-interface Place {
+interface Address {
   readonly line: number;
   /** From 0. */
   readonly column: number;
@@ -26,7 +26,7 @@ interface Place {
 interface Grid {
   readonly rows: TableRow[];
   readonly hiddenLines: number[];
-  readonly merges: { readonly from: Place; readonly to: Place }[];
+  readonly merges: { readonly from: Address; readonly to: Address }[];
 }
 
 export async function readXlsx(
@@ -69,11 +69,11 @@ async function chooseSheet(
     if (rows.length > 0) filled.push(sheet);
     if (headerCandidates(rows, settings).some(isUsable)) usable.push(sheet);
   }
-  const [sheet, ...rivals] = usable.length > 0 ? usable : filled;
+  const [sheet, ...others] = usable.length > 0 ? usable : filled;
   if (!sheet) throw new InputError("The file is empty: no visible sheet has anything in its first rows.");
-  if (rivals.length === 0) return sheet;
+  if (others.length === 0) return sheet;
   throw new InputError(
-    `${usable.length > 0 ? "Each" : "None"} of the sheets ${namesOf([sheet, ...rivals])} has a known header. Say which to read with \`sheet\`.`,
+    `${usable.length > 0 ? "Each" : "None"} of the sheets ${namesOf([sheet, ...others])} has a known header. Say which to read with \`sheet\`.`,
   );
 }
 
@@ -119,7 +119,7 @@ function markMergedCells({ rows, merges }: Grid, headerLine: number): void {
   }
 }
 
-function placeOf(reference: string): Place {
+function addressOf(reference: string): Address {
   let column = 0;
   let at = 0;
   for (; reference.charCodeAt(at) >= 65; at++) column = column * 26 + reference.charCodeAt(at) - 64;
@@ -148,27 +148,19 @@ async function readGrid(workbook: Workbook, sheet: Sheet, lastLine: number): Pro
   }
 
   await workbook.archive.visit(sheet.path, {
-    // Rows and cells may leave out their place, and then follow the one before.
+    // Rows and cells may leave out their address, and then follow the one before.
     open(tag, attributes) {
-      const { r: place, ref = "", hidden } = attributes;
-      if (tag === "c")
-        cell = {
-          column: place ? placeOf(place).column : cell.column + 1,
-          attributes,
-          runs: [],
-          hasFormula: false,
-        };
-      else if (tag === "f") cell.hasFormula = true;
+      const { r: address, ref = "", hidden } = attributes;
+      if (tag === "c") {
+        const column = address ? addressOf(address).column : cell.column + 1;
+        cell = { column, attributes, runs: [], hasFormula: false };
+      } else if (tag === "f") cell.hasFormula = true;
       else if (tag === "row") {
-        row = {
-          line: Number(place ?? row.line + 1),
-          cells: [],
-          isHidden: hidden === "1" || hidden === "true",
-        };
+        row = { line: Number(address ?? row.line + 1), cells: [], isHidden: isSet(hidden) };
         cell.column = -1;
       } else if (tag === "mergeCell") {
         const [from = "", to = from] = ref.split(":");
-        grid.merges.push({ from: placeOf(from), to: placeOf(to) });
+        grid.merges.push({ from: addressOf(from), to: addressOf(to) });
       }
     },
     close(tag, text) {

@@ -22,7 +22,7 @@ export interface Workbook {
   readonly isUncalculated: boolean;
 }
 
-const isSet = (flag: string | undefined): boolean => flag === "1" || flag === "true";
+export const isSet = (flag: string | undefined): boolean => flag === "1" || flag === "true";
 
 export async function openWorkbook(bytes: Buffer): Promise<Workbook> {
   const archive = await openArchive(bytes);

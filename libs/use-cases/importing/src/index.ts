@@ -1,1 +1,9 @@
-export {};
+// Imports sellers' product and stock files into the catalog, and exports them again. Start at import-file.ts.
+// The file formats themselves are in @shelfsync/import.
+
+export { watchImports } from "./background";
+export * from "./exports";
+export { importFile, previewFile } from "./import-file";
+export { importList, readImport } from "./import-queries";
+export { deleteProfile, profileList, readProfile, saveProfile } from "./profile-queries";
+export { fileQuery, importQuery, importRecord, preview, profile, profileSettings } from "./schemas";

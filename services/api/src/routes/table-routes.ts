@@ -1,19 +1,11 @@
-import {
-  bulkReply,
-  deleteRows,
-  pageOf,
-  pageQuery,
-  readPage,
-  saveRows,
-  writeBulk,
-  type Fields,
-} from "@shelfsync/catalog";
+import { bulkReply, deleteRows, saveRows, writeBulk, type Fields, type pageQuery } from "@shelfsync/catalog";
 import type { z } from "zod";
 
 import { bulkOf } from "../http/bulk-body";
 import { route, type Route, type Wire } from "../http/route";
+import { paged } from "./paged";
 
-export type Write = (...args: Parameters<typeof saveRows>) => Promise<unknown>;
+type Write = (...args: Parameters<typeof saveRows>) => Promise<unknown>;
 
 interface Resource<Row, Item, Key> {
   readonly table: string;
@@ -65,14 +57,7 @@ export function tableRoutes<
     }).definition;
   const { definition: list } = route("GET /tenants/:tenant", {
     summary: `List ${noun}`,
-    query: pageQuery.extend(key.partial().shape) as unknown as typeof pageQuery,
-    reply: pageOf<z.ZodObject>(row),
-    handle: ({ database, params, query: { limit, cursor, ...match } }) =>
-      readPage<z.ZodObject>(
-        database,
-        { from: name, schema: row, match: { ...params, ...match }, order: table.key },
-        { limit, cursor },
-      ),
+    ...paged<z.ZodObject, z.ZodRawShape>({ from: name, schema: row, order: table.key }, key.partial().shape),
   });
   return [
     { name: `GET /tenants/:tenant/${path}`, definition: list },

@@ -1,0 +1,78 @@
+// Exports are read a page at a time, as fast as the caller takes them, so none holds a transaction open.
+
+import type { Readable } from "node:stream";
+
+import {
+  columnOf,
+  instant,
+  listingExport,
+  orderLineExport,
+  productExport,
+  readPage,
+  readTenant,
+  type Listing,
+  type Sql,
+} from "@shelfsync/catalog";
+import { COLUMNS, productCells, writeCsv, writeXlsx, type OutputCell, type Pages } from "@shelfsync/import";
+import { z } from "zod";
+
+const PAGE_ROWS = 1000;
+const CODE_FIELDS = ["sku", "offerId", "orderId", "lineId"];
+
+export const period = z.strictObject({ since: instant, until: instant }).partial();
+
+/** A row for each product and warehouse, in the columns that an import reads. */
+export async function exportProducts(sql: Sql, tenant: string, format: "csv" | "xlsx"): Promise<Readable> {
+  const { currency } = await readTenant(sql, tenant);
+  const pages = pagesOf(sql, { ...productExport, match: { tenant } }, (item) =>
+    (item.stock.length > 0 ? item.stock : [{}]).map((figure) =>
+      productCells({ ...item, ...figure }, currency),
+    ),
+  );
+  return (format === "csv" ? writeCsv : writeXlsx)(COLUMNS, pages);
+}
+
+export function exportListings(sql: Sql, tenant: string): Readable {
+  return csvOf(sql, { ...listingExport, match: { tenant } });
+}
+
+export function exportOrderLines(
+  sql: Sql,
+  tenant: string,
+  { since, until }: z.infer<typeof period>,
+): Readable {
+  const where = [
+    ["placed_at >= ?", since],
+    ["placed_at < ?", until],
+  ] as const;
+  return csvOf(sql, { ...orderLineExport, match: { tenant }, where });
+}
+
+/** A column for each field. One that ends in Minor becomes an amount in the row's `currency`. */
+function csvOf(sql: Sql, list: Listing<z.ZodObject>): Readable {
+  const fields = Object.keys(list.schema.shape);
+  const header = fields.map((field) => columnOf(field.replace(/Minor$/, "")));
+  const pages = pagesOf(sql, list, (row) => [fields.map((field) => cellOf(field, row[field], row.currency))]);
+  return writeCsv(header, pages);
+}
+
+function cellOf(field: string, value: unknown, currency: unknown): OutputCell {
+  if (value instanceof Date) return value.toISOString();
+  if (typeof value === "string") return CODE_FIELDS.includes(field) ? { code: value } : value;
+  if (typeof value !== "number") return null;
+  if (!field.endsWith("Minor")) return value;
+  return typeof currency === "string" ? { amountMinor: value, currency } : null;
+}
+
+async function* pagesOf<Schema extends z.ZodObject>(
+  sql: Sql,
+  list: Listing<Schema>,
+  rowsOf: (item: z.output<Schema>) => OutputCell[][],
+): Pages {
+  let cursor: string | undefined;
+  do {
+    const { items, next } = await readPage(sql, list, { limit: PAGE_ROWS, cursor });
+    yield items.flatMap(rowsOf);
+    cursor = next ?? undefined;
+  } while (cursor !== undefined);
+}

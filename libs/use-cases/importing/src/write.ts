@@ -1,0 +1,107 @@
+// Commits an import in short transactions with delays between them, so that it holds up no other seller's changes (G8).
+
+import {
+  addWarehouses,
+  beginImportChunk,
+  outwaitingLocks,
+  saveCounts,
+  saveProducts,
+  takeOrderTurn,
+  underPresentSkus,
+  type Count,
+  type Sql,
+} from "@shelfsync/catalog";
+import { asRefusal, type Context } from "@shelfsync/context";
+import { CHUNK_ROWS, type Entry } from "@shelfsync/import";
+import { sleep } from "@shelfsync/runtime";
+import { chunk, clamp } from "es-toolkit";
+
+import { productOf, type Checked } from "./check";
+import { rememberCounts, rememberDropped } from "./figure-queries";
+import { isQueued, recordDone, recordFailure, recordProgress } from "./import-queries";
+import { chunksOf } from "./reader";
+import { countsOf } from "./repeats";
+
+const SHORTEST_DELAY_MS = 100;
+const LONGEST_DELAY_MS = 5000;
+/** A batch costs several times as much on its way to the ledger as it does here. */
+const DELAY_PER_WORK = 3;
+const QUEUED_POLL_MS = 500;
+const DROPPED_PER_BATCH = 5000;
+
+export type ImportContext = Pick<Context, "database" | "log" | "signal">;
+
+/** The imports that this process is writing. */
+export const underWay = new Set<Promise<void>>();
+
+/** Never rejects: the import's record says how it ended. */
+export function startWriting(context: ImportContext, id: string, checked: Checked): Promise<void> {
+  const { database, log, signal } = context;
+  const written = write(context, id, checked)
+    .catch((error: unknown) => {
+      if (signal.aborted) return recordFailure(database, id, "the API was shutting down");
+      log.error({ err: error, import: id }, "an import failed");
+      const refusal = asRefusal(error)?.message.replace(/\.$/, "");
+      const cause = refusal
+        ? `the catalog refused a row (${refusal})`
+        : "of a fault that the API's log names";
+      return recordFailure(database, id, cause);
+    })
+    .catch((error: unknown) => log.error({ err: error, import: id }, "an import's failure was not recorded"))
+    .finally(() => underWay.delete(written));
+  underWay.add(written);
+  return written;
+}
+
+async function write({ database, signal }: ImportContext, id: string, checked: Checked): Promise<void> {
+  // Otherwise a long file's last batches would overwrite the prices of a correction sent after it.
+  while (!signal.aborted && (await isQueued(database, id))) await sleep(QUEUED_POLL_MS, signal);
+  let delayMs = 0;
+  for (const batch of batchesOf(checked)) {
+    await sleep(delayMs, signal);
+    signal.throwIfAborted();
+    const startedMs = performance.now();
+    await outwaitingLocks(() => database.transaction((sql) => writeBatch(sql, id, checked, batch)));
+    // A busy database makes batches slower, and so gets longer delays.
+    delayMs = clamp(DELAY_PER_WORK * (performance.now() - startedMs), SHORTEST_DELAY_MS, LONGEST_DELAY_MS);
+  }
+  await recordDone(database, id, checked);
+}
+
+async function writeBatch(
+  sql: Sql,
+  id: string,
+  { source, newWarehouses }: Checked,
+  batch: Batch,
+): Promise<void> {
+  const { tenantId } = source;
+  await beginImportChunk(sql, tenantId, id);
+  // A product may have been renamed since the file was checked.
+  const entries = await underPresentSkus(sql, tenantId, batch.entries ?? []);
+  const zeros = await underPresentSkus(sql, tenantId, batch.zeros ?? []);
+  await addWarehouses(sql, tenantId, newWarehouses);
+  await saveProducts(sql, tenantId, entries.map(productOf));
+  // Read again, as an import that was ahead in the queue may have changed what is a repeat.
+  const counts = [...(await countsOf(sql, source, entries)), ...zeros];
+  // Orders take the same lock, so that the two cannot deadlock on stock rows.
+  await takeOrderTurn(sql, tenantId);
+  await saveCounts(sql, tenantId, counts);
+  await rememberCounts(sql, source, counts);
+  if (batch.dropped) await rememberDropped(sql, source, batch.dropped);
+  await recordProgress(sql, id, entries.length);
+}
+
+interface Batch {
+  readonly entries?: readonly Entry[];
+  readonly zeros?: readonly Count[];
+  readonly dropped?: readonly Count[];
+}
+
+/** What has sold out goes first (G7). Each SKU's figures, zeros included, are in one batch. */
+function* batchesOf({ file, missing, dropped, source: { countedAt } }: Checked): Generator<Batch> {
+  const zerosOf = (sku: string): Count[] =>
+    missing.bySku.get(sku)?.map(({ warehouse }) => ({ sku, warehouse, onHand: 0, countedAt })) ?? [];
+  for (const skus of chunk(missing.absentSkus, CHUNK_ROWS)) yield { zeros: skus.flatMap(zerosOf) };
+  for (const entries of chunksOf(file)) yield { entries, zeros: entries.flatMap(({ sku }) => zerosOf(sku)) };
+  for (const part of chunk(dropped, DROPPED_PER_BATCH)) yield { dropped: part };
+}

@@ -1,0 +1,35 @@
+import { exportListings, exportOrderLines, exportProducts, period } from "@shelfsync/importing";
+import { z } from "zod";
+
+import { Download, route } from "../http/route";
+
+const csv = { reply: z.instanceof(Download), produces: "text/csv; charset=utf-8" };
+
+export const exportRoutes = [
+  route("GET /tenants/:tenant/exports/products.csv", {
+    summary: "Export products with their stock, as a file that can be imported again",
+    ...csv,
+    handle: async ({ database, params }) =>
+      new Download(await exportProducts(database, params.tenant, "csv"), "products.csv"),
+  }),
+  route("GET /tenants/:tenant/exports/products.xlsx", {
+    summary: "The same as a workbook",
+    reply: z.instanceof(Download),
+    produces: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    handle: async ({ database, params }) =>
+      new Download(await exportProducts(database, params.tenant, "xlsx"), "products.xlsx"),
+  }),
+  route("GET /tenants/:tenant/exports/listings.csv", {
+    summary: "Export listings, with their modes and their own prices and bounds",
+    ...csv,
+    handle: ({ database, params }) =>
+      Promise.resolve(new Download(exportListings(database, params.tenant), "listings.csv")),
+  }),
+  route("GET /tenants/:tenant/exports/order-lines.csv", {
+    summary: "Export order lines",
+    query: period,
+    ...csv,
+    handle: ({ database, params, query }) =>
+      Promise.resolve(new Download(exportOrderLines(database, params.tenant, query), "order-lines.csv")),
+  }),
+];

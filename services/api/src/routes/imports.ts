@@ -1,0 +1,56 @@
+import { slug } from "@shelfsync/catalog";
+import { MAX_FILE_BYTES } from "@shelfsync/import";
+import * as imports from "@shelfsync/importing";
+import { z } from "zod";
+
+import { route } from "../http/route";
+import { paged } from "./paged";
+
+const upload = { body: z.instanceof(Buffer), uploadBytes: MAX_FILE_BYTES };
+
+export const importRoutes = [
+  route("POST /tenants/:tenant/imports/preview", {
+    summary: "Check a CSV or XLSX file and say what it would change. Nothing is written",
+    query: imports.fileQuery,
+    ...upload,
+    reply: imports.preview,
+    handle: ({ database, params, query, body }) => imports.previewFile(database, params.tenant, query, body),
+  }),
+  route("POST /tenants/:tenant/imports", {
+    summary: "Import a CSV or XLSX file. The reply comes once all of it is checked, and the writing goes on",
+    query: imports.importQuery,
+    ...upload,
+    reply: imports.importRecord,
+    handle: (call) => imports.importFile(call, call.params.tenant, call.query, call.body),
+  }),
+  route("GET /tenants/:tenant/imports", {
+    summary: "List imports, newest first",
+    ...paged(imports.importList, { profile: slug.optional() }),
+  }),
+  route("GET /tenants/:tenant/imports/:import", {
+    summary: "Show an import and its progress",
+    reply: imports.importRecord,
+    handle: ({ database, params }) => imports.readImport(database, params.tenant, params.import),
+  }),
+  route("GET /tenants/:tenant/import-profiles", {
+    summary: "List the saved ways to read a seller's files",
+    ...paged(imports.profileList),
+  }),
+  route("GET /tenants/:tenant/import-profiles/:profile", {
+    summary: "Show an import profile",
+    reply: imports.profile,
+    handle: ({ database, params }) => imports.readProfile(database, params.tenant, params.profile),
+  }),
+  route("PUT /tenants/:tenant/import-profiles/:profile", {
+    summary: "Save an import profile. A setting left out takes its default",
+    body: imports.profileSettings,
+    reply: imports.profile,
+    handle: ({ database, params, body }) =>
+      imports.saveProfile(database, params.tenant, params.profile, body),
+  }),
+  route("DELETE /tenants/:tenant/import-profiles/:profile", {
+    summary: "Delete an import profile",
+    reply: z.object({ id: z.string() }),
+    handle: ({ database, params }) => imports.deleteProfile(database, params.tenant, params.profile),
+  }),
+];
