@@ -3,21 +3,14 @@ import {
   createClient,
   type Client,
   type Input,
-  type Reply,
+  type Item,
   type RouteName,
 } from "@shelfsync/client";
 import { httpUrl, InputError, readSettings } from "@shelfsync/runtime";
-import type { Command } from "commander";
 import { z } from "zod";
 
-import { stackEnvironment } from "./stack/commands";
-
-export type { Reply };
-
-export interface TenantOptions {
-  readonly tenant: string;
-  readonly json?: boolean;
-}
+import { stackEnvironment } from "./environment";
+import { LATEST } from "./options";
 
 /** The API that SHELFSYNC_API_URL names, and else the running local stack's. */
 export const api: Client = async (name, input) => {
@@ -26,26 +19,38 @@ export const api: Client = async (name, input) => {
     throw new InputError(
       "No local stack is running. Start one with `shelfsync up`, or set SHELFSYNC_API_URL and SHELFSYNC_API_KEY.",
     );
-  const settings = readSettings({ SHELFSYNC_API_URL: httpUrl, SHELFSYNC_API_KEY: z.string() }, env);
+  const settings = readSettings(
+    {
+      /** The API that the CLI calls. Without it, the CLI calls the running local stack's. */
+      SHELFSYNC_API_URL: httpUrl,
+      /** The key with which the CLI calls SHELFSYNC_API_URL. */
+      SHELFSYNC_API_KEY: z.string(),
+    },
+    env,
+  );
   return createClient({ url: settings.SHELFSYNC_API_URL, key: settings.SHELFSYNC_API_KEY })(name, input);
 };
 
-type Paged = {
-  [Name in RouteName]: Reply<Name> extends { items: unknown[]; next: string | null } ? Name : never;
-}[RouteName];
+type Page<Name extends RouteName> = { items: Item<Name>[]; next: string | null };
+
+const queryOf = (input: object): { from?: string } => (input as { query?: object }).query ?? {};
+
+const readPage = <Name extends RouteName>(
+  name: Name,
+  input: Input<Name>,
+  page: object,
+): Promise<Page<Name>> =>
+  api(name, { ...input, query: { ...queryOf(input), ...page } }) as Promise<Page<Name>>;
 
 /** Every item of a paged list. */
-export function listAll<Name extends Paged>(name: Name, input: Input<Name>): Promise<Reply<Name>["items"]> {
-  const { query } = input as { query?: object };
-  return allPages<unknown>((cursor) =>
-    api(name, { ...input, query: { ...query, limit: 1000, cursor } }),
-  ) as Promise<Reply<Name>["items"]>;
-}
+export const listAll = <Name extends RouteName>(name: Name, input: Input<Name>): Promise<Item<Name>[]> =>
+  allPages((cursor) => readPage(name, input, { limit: 1000, cursor }));
 
-export function withJson(command: Command): Command {
-  return command.option("--json", "print JSON");
-}
-
-export function forTenant(command: Command): Command {
-  return withJson(command.requiredOption("--tenant <id>", "the seller"));
+/** Every item since the query's `from`, or only the latest if it has none. */
+export async function listPeriod<Name extends RouteName>(
+  name: Name,
+  input: Input<Name>,
+): Promise<Item<Name>[]> {
+  if (queryOf(input).from !== undefined) return listAll(name, input);
+  return (await readPage(name, input, { limit: LATEST })).items;
 }

@@ -1,10 +1,13 @@
 import { buffer } from "node:stream/consumers";
 
+import type { Command } from "@commander-js/extra-typings";
+import type { RouteName } from "@shelfsync/client";
 import { InputError } from "@shelfsync/runtime";
-import type { Command } from "commander";
+import { chunk } from "es-toolkit";
 
-import { api, forTenant, listAll, type Reply, type TenantOptions } from "./api";
-import { printJson, printList } from "./output";
+import { api, listAll } from "./api";
+import { forAccount, forTenant, type AccountOptions } from "./options";
+import { print, printList } from "./output";
 
 const ITEMS_PER_REQUEST = 1000;
 
@@ -17,141 +20,96 @@ const RESOURCES = {
   listings: ["account", "offerId", "sku", "paused", "stockMode", "priceMode"],
   "exchange-rates": ["fromCurrency", "toCurrency", "rate", "validFrom", "validUntil"],
   "content-overrides": ["sku", "account", "offerId", "title", "category"],
+  "former-skus": ["formerSku", "sku", "renamedAt"],
 } as const;
 type Resource = keyof typeof RESOURCES;
 
-const FIELDS_HELP =
-  "\nFields are those of /v1/openapi.json. Give them as FIELD=TEXT, or FIELD:=JSON for numbers, true and null.";
+const FIELDS_HELP = "fields of /v1/openapi.json, as FIELD=TEXT, or as FIELD:=JSON for numbers, true and null";
+
+type BulkRoute = Extract<
+  RouteName,
+  `PATCH /tenants/:tenant/${Resource}` | `POST /tenants/:tenant/${Resource}/${"delete" | "rename"}`
+>;
 
 export function addCatalogCommands(program: Command): void {
   for (const resource of Object.keys(RESOURCES) as Resource[]) {
-    const command = program.command(resource).description(`list or change ${resource.replace("-", " ")}`);
-    forTenant(command.command("list", { isDefault: true }).description("list them")).action(
-      async ({ tenant, json }: TenantOptions) => {
-        const rows: Record<string, unknown>[] = await listAll(`GET /tenants/:tenant/${resource}`, {
-          params: { tenant },
-        });
+    const noun = resource === "former-skus" ? "former SKUs of renamed products" : resource.replace("-", " ");
+    const command = program.command(resource).description(`list or change the ${noun}`);
+    forTenant(command.command("list", { isDefault: true }))
+      .description(`list the ${noun}`)
+      .action(async ({ json, ...params }) => {
+        const rows: Record<string, unknown>[] = await listAll(`GET /tenants/:tenant/${resource}`, { params });
         printList(rows, RESOURCES[resource], "There are none.", json);
-      },
-    );
-    addWrite(
-      command.command("set").description("add or change one, or a JSON array of them from standard input"),
-      `PATCH /tenants/:tenant/${resource}`,
-    );
+      });
+    const path = `/tenants/:tenant/${resource}` as const;
+    if (path !== "/tenants/:tenant/former-skus")
+      addWrite(command.command("set"), `add or change ${noun}`, `PATCH ${path}`);
+    if (path !== "/tenants/:tenant/stock" && path !== "/tenants/:tenant/bundles")
+      addWrite(command.command("delete"), `delete ${noun}, each named by its key`, `POST ${path}/delete`);
+    if (path === "/tenants/:tenant/products")
+      addWrite(command.command("rename"), "change SKUs, as in sku=MUG newSku=MUG-01", `POST ${path}/rename`);
     if (resource === "stock") addAcceptZeros(command);
-    if (resource !== "stock" && resource !== "bundles")
-      addWrite(
-        command
-          .command("delete")
-          .description("delete one by its key, or a JSON array of them from standard input"),
-        `POST /tenants/:tenant/${resource}/delete`,
-      );
-    if (resource === "products")
-      addWrite(
-        command
-          .command("rename")
-          .description(
-            "give one another SKU, as in sku=MUG newSku=MUG-01, or a JSON array of them from standard input",
-          ),
-        "POST /tenants/:tenant/products/rename",
-      );
   }
 
-  const formerSkus = program.command("former-skus").description("list or free renamed products' former SKUs");
-  forTenant(formerSkus.command("list", { isDefault: true }).description("list them")).action(
-    async ({ tenant, json }: TenantOptions) => {
-      const rows = await listAll("GET /tenants/:tenant/former-skus", { params: { tenant } });
-      printList(rows, ["formerSku", "sku", "renamedAt"], "There are none.", json);
-    },
-  );
-  addWrite(
-    formerSkus.command("delete").description("free one for other goods, as in formerSku=MUG"),
-    "POST /tenants/:tenant/former-skus/delete",
-  );
-
   const rules = program.command("rules").description("show or change an account's stock and price rules");
-  const forAccount = (name: string): Command =>
-    forTenant(rules.command(name)).requiredOption("--account <id>", "the account");
-  type Options = TenantOptions & { account: string };
-  const show = async ({ tenant, account, json }: Options): Promise<void> => {
-    const params = { tenant, account };
-    const all = {
-      ...(await api("GET /tenants/:tenant/accounts/:account", { params })),
-      markupBands: (await api("GET /tenants/:tenant/accounts/:account/markup-bands", { params })).items,
-    };
-    if (json) printJson(all);
-    else
-      printList(
-        Object.entries(all).map(([field, value]) => ({ field, value })),
-        ["field", "value"],
-        "",
-      );
-  };
-  forAccount("show").description("show them").action(show);
-  forAccount("set")
-    .description('change some, as in stockBuffer:=2 or \'markupBands:=[{"fromMinor": 0, "percent": 15}]\'')
-    .argument("<field...>")
-    .addHelpText("after", FIELDS_HELP)
-    .action(async (fields: string[], options: Options) => {
-      const params = { tenant: options.tenant, account: options.account };
+  forAccount(rules.command("show")).description("show an account's rules").action(showRules);
+  forAccount(rules.command("set"))
+    .description(`change rules, as in stockBuffer:=2 or 'markupBands:=[{"fromMinor": 0, "percent": 15}]'`)
+    .argument("<field...>", FIELDS_HELP)
+    .action(async (fields, { json, ...params }) => {
       const { markupBands, ...body } = readFields(fields);
       await api("PATCH /tenants/:tenant/accounts/:account", { params, body });
+      const bands = { items: markupBands as never[] };
       if (markupBands)
-        await api("PUT /tenants/:tenant/accounts/:account/markup-bands", {
-          params,
-          body: { items: markupBands as never[] },
-        });
-      await show(options);
+        await api("PUT /tenants/:tenant/accounts/:account/markup-bands", { params, body: bands });
+      await showRules({ json, ...params });
     });
+}
+
+async function showRules({ json, ...params }: AccountOptions): Promise<void> {
+  const all = {
+    ...(await api("GET /tenants/:tenant/accounts/:account", { params })),
+    markupBands: (await api("GET /tenants/:tenant/accounts/:account/markup-bands", { params })).items,
+  };
+  const rows = Object.entries(all).map(([field, value]) => ({ field, value }));
+  print(json, all, () => printList(rows, ["field", "value"]));
 }
 
 function addAcceptZeros(stock: Command): void {
-  forTenant(
-    stock
-      .command("accept-zeros [sku...]")
-      .description("accept that listed products with no figure are sold out"),
-  )
-    .option("--account <id>", "those listed on this account")
-    .action(async (skus: string[], { tenant, json, account }: TenantOptions & { account?: string }) => {
+  forTenant(stock.command("accept-zeros [sku...]"))
+    .description("accept that listed products with no stock figure are sold out")
+    .option("--account <id>", "the products that are listed on this account")
+    .action(async (skus, { tenant, json, account }) => {
       if (skus.length === 0 && account === undefined) throw new InputError("Name SKUs, or give --account.");
-      const reply = await api("POST /tenants/:tenant/stock/accept-zeros", {
-        params: { tenant },
-        body: { account, skus: skus.length > 0 ? skus : undefined },
-      });
-      if (json) printJson(reply);
-      else if (reply.products === 0)
-        console.log("None of those is listed without a figure. Nothing changed.");
-      else console.log(`${reply.products} product(s) now count as sold out. Their live offers go to zero.`);
+      const body = { account, skus: skus.length > 0 ? skus : undefined };
+      const reply = await api("POST /tenants/:tenant/stock/accept-zeros", { params: { tenant }, body });
+      const outcome =
+        reply.products === 0
+          ? "None of those is listed without a figure. Nothing changed."
+          : `${reply.products} product(s) now count as sold out. Their live offers go to zero.`;
+      print(json, reply, outcome);
     });
 }
 
-type BulkRoute =
-  | `PATCH /tenants/:tenant/${Resource}`
-  | `POST /tenants/:tenant/${Exclude<Resource, "stock" | "bundles"> | "former-skus"}/delete`
-  | "POST /tenants/:tenant/products/rename";
-
-function addWrite(command: Command, name: BulkRoute): void {
+function addWrite(command: Command, description: string, name: BulkRoute): void {
   forTenant(command)
-    .argument("[field...]")
-    .addHelpText("after", FIELDS_HELP)
-    .action(async (fields: string[], { tenant, json }: TenantOptions) => {
+    .description(`${description}; give one item's fields, or a JSON array on standard input`)
+    .argument("[field...]", FIELDS_HELP)
+    .action(async (fields, { json, ...params }) => {
       if (fields.length === 0 && process.stdin.isTTY)
         throw new InputError("Give fields, or pipe in a JSON array.");
-      const items =
+      const given =
         fields.length > 0
-          ? [readFields(fields)]
-          : [parseJson("Standard input", new TextDecoder().decode(await buffer(process.stdin)))].flat();
-      const verdicts: Reply<BulkRoute>["verdicts"] = [];
-      // The API judges the items.
-      for (let start = 0; start < items.length; start += ITEMS_PER_REQUEST) {
-        const body = { items: items.slice(start, start + ITEMS_PER_REQUEST) as never[] };
-        verdicts.push(...(await api(name, { params: { tenant }, body })).verdicts);
-      }
+          ? readFields(fields)
+          : parseJson("Standard input", new TextDecoder().decode(await buffer(process.stdin)));
+      const verdicts = [];
+      // The API validates the items.
+      for (const items of chunk([given].flat() as never[], ITEMS_PER_REQUEST))
+        verdicts.push(...(await api(name, { params, body: { items } })).verdicts);
       const refusals = verdicts.flatMap(({ status, detail = "" }, index) =>
         status === "done" ? [] : `Item ${index + 1}: ${detail}`,
       );
-      if (json) printJson(verdicts);
-      else console.log(`${verdicts.length - refusals.length} of ${verdicts.length} done.`);
+      print(json, verdicts, `${verdicts.length - refusals.length} of ${verdicts.length} done.`);
       for (const [index, { status, detail }] of verdicts.entries())
         if (status === "done" && detail) console.error(`Item ${index + 1}: ${detail}`);
       if (refusals.length > 0) throw new InputError(refusals.join("\n"));

@@ -1,5 +1,6 @@
 // These go straight to the database unless an API is named, so that the kill switch works while the API is down.
 
+import type { Command } from "@commander-js/extra-typings";
 import {
   CONTROL_ACTIONS,
   liftControls,
@@ -10,15 +11,15 @@ import {
 } from "@shelfsync/catalog";
 import { readLeftOnSale, type LeftOnSale } from "@shelfsync/ledger";
 import { InputError } from "@shelfsync/runtime";
-import { Option, type Command } from "commander";
 
-import { api, withJson } from "./api";
+import { api } from "./api";
 import { withDatabase } from "./environment";
-import { printJson } from "./output";
+import { choice, withJson, type JsonOptions } from "./options";
+import { print } from "./output";
 
 type Action = Control["action"];
 type Shown = Omit<Control, "setAt">;
-type Options = ControlScope & { json?: boolean };
+type Options = Pick<ControlScope, "marketplace" | "tenant" | "account"> & JsonOptions;
 
 const ACTIONS: Record<Action, string> = {
   stop: "the kill switch: start no more writes, and leave stock on sale as it is",
@@ -34,19 +35,18 @@ const readInForce = async (): Promise<Shown[]> =>
 export function addControlCommands(program: Command): void {
   for (const action of CONTROL_ACTIONS) {
     withScope(program.command(action).description(ACTIONS[action]))
-      .option("--reason <text>", "why, for whoever finds it")
-      .action((options: Options) => set(action, options));
+      .option("--reason <text>", "why, which is shown wherever the control is listed")
+      .action((options) => set(action, options));
   }
   withScope(program.command("resume").description("lift the controls that have exactly this scope"))
-    .addOption(new Option("--action <action>", "only this one").choices(CONTROL_ACTIONS))
+    .addOption(choice("--action <action>", "lift only this control", CONTROL_ACTIONS))
     .action(resume);
-  withJson(program.command("controls").description("list the controls that are in force")).action(
-    async ({ json }: Options) => {
+  withJson(program.command("controls"))
+    .description("list the controls that are in force")
+    .action(async ({ json }) => {
       const inForce = await readInForce();
-      if (json) printJson({ inForce });
-      else printControls("In force", inForce);
-    },
-  );
+      print(json, { inForce }, () => printControls("In force", inForce));
+    });
 }
 
 async function set(
@@ -61,11 +61,10 @@ async function set(
         return action === "off-sale" ? readLeftOnSale(database, scope) : [];
       });
   const inForce = await readInForce();
-  if (json) printJson({ inForce, leftOnSale });
-  else {
+  print(json, { inForce, leftOnSale }, () => {
     printControls("In force", inForce);
     printLeftOnSale(leftOnSale);
-  }
+  });
   if (action !== "stop" && inForce.some((control) => control.action === "stop"))
     console.error(
       "No zero goes out where a stop is in force. `shelfsync resume --action stop` lifts that alone.",
@@ -78,14 +77,13 @@ async function resume({ json, action, ...options }: Options & { action?: Action 
     ? (await api("POST /controls/lift", { body: { ...scope, action } })).lifted
     : await withDatabase((database) => liftControls(database, scope, action));
   const inForce = await readInForce();
-  if (json) printJson({ lifted, inForce });
-  else {
+  print(json, { lifted, inForce }, () => {
     printControls("Lifted", lifted);
     printControls("Still in force", inForce);
-  }
+  });
 }
 
-function withScope(command: Command): Command {
+function withScope(command: Command): Command<[], Options> {
   return withJson(command)
     .option("--marketplace <name>", "only this marketplace")
     .option("--tenant <id>", "only this seller")

@@ -1,8 +1,10 @@
-import type { Command } from "commander";
+import type { Command } from "@commander-js/extra-typings";
+import type { Reply } from "@shelfsync/client";
 
-import { api, type Reply } from "./api";
-import { describeJob, follow, forAccount, type AccountOptions } from "./onboarding";
-import { printJson, printLines, printTable } from "./output";
+import { api } from "./api";
+import { describeJob, follow } from "./jobs";
+import { forAccount } from "./options";
+import { print, printLines, printList } from "./output";
 
 type Report = NonNullable<Reply<"GET /tenants/:tenant/accounts/:account/doctor">["report"]>;
 type Finding = Report["calls"][number];
@@ -10,33 +12,28 @@ type Finding = Report["calls"][number];
 export function addDoctorCommand(program: Command): void {
   forAccount(program.command("doctor"))
     .description(
-      "try every read that Shelfsync relies on, and change nothing; the exit code is 1 if one goes wrong",
+      "try every read that Shelfsync relies on, and change nothing; exits with 1 if one goes wrong",
     )
-    .action(doctor);
-}
-
-async function doctor({ tenant, account, json }: AccountOptions): Promise<void> {
-  const params = { tenant, account };
-  await api("POST /tenants/:tenant/accounts/:account/doctor", { params });
-  const { error, report } = await follow(
-    () => api("GET /tenants/:tenant/accounts/:account/doctor", { params }),
-    (status) => (status.state === "running" ? describeJob({ ...status, step: "calls tried" }) : undefined),
-  );
-  if (error !== null || !report) throw new Error(error ?? "The account was disconnected meanwhile.");
-  if (report.calls.some(({ verdict }) => verdict !== "works" && verdict !== "not-tried"))
-    process.exitCode = 1;
-  if (json) printJson(report);
-  else printReport(report);
+    .action(async ({ json, ...params }) => {
+      await api("POST /tenants/:tenant/accounts/:account/doctor", { params });
+      const { error, report } = await follow(
+        () => api("GET /tenants/:tenant/accounts/:account/doctor", { params }),
+        (status) => status.state === "running" && describeJob({ ...status, step: "calls tried" }),
+      );
+      if (error !== null || !report) throw new Error(error ?? "The account was disconnected meanwhile.");
+      if (report.calls.some(({ verdict }) => verdict !== "works" && verdict !== "not-tried"))
+        process.exitCode = 1;
+      print(json, report, printReport);
+    });
 }
 
 function printReport({ marketplace, sandbox, testEnvironment, checkedAt, daysLeft, calls }: Report): void {
-  const place = `${marketplace}${testEnvironment ? ", test environment" : ""}${sandbox ? ", simulated" : ""}`;
-  printLines([`${place}, at ${checkedAt}. ${describeExpiry(daysLeft)}`, ""]);
-  printTable(
-    calls,
-    { VERDICT: (row) => row.verdict.replace("-", " "), READS: (row) => row.purpose, CALL: (row) => row.call },
-    "",
-  );
+  const where = `${marketplace}${testEnvironment ? ", test environment" : ""}${sandbox ? ", simulated" : ""}`;
+  printLines([`${where}, at ${checkedAt}. ${describeExpiry(daysLeft)}`, ""]);
+  printList(calls, [
+    { verdict: (row) => row.verdict.replace("-", " "), reads: (row) => row.purpose },
+    "call",
+  ]);
   for (const finding of calls.filter(({ verdict }) => verdict !== "works"))
     printLines(["", `${finding.purpose} (${finding.call})`, ...explain(finding).map((line) => `  ${line}`)]);
 }

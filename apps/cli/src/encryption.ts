@@ -1,6 +1,7 @@
-import type { Command } from "commander";
+import type { Command } from "@commander-js/extra-typings";
 
-import { api, withJson } from "./api";
+import { api } from "./api";
+import { withJson } from "./options";
 import { printJson, printList } from "./output";
 
 export function addEncryptionCommands(program: Command): void {

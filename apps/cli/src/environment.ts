@@ -1,12 +1,33 @@
-import { userInfo } from "node:os";
+// Where a command finds the database and the API: in the caller's settings, or else in the running local stack.
+
+import { homedir, userInfo } from "node:os";
+import { join, resolve } from "node:path";
 
 import { openDatabase, type Database } from "@shelfsync/catalog";
-import { InputError } from "@shelfsync/runtime";
+import { readEnvironment } from "@shelfsync/local-stack";
+import { InputError, readSettings } from "@shelfsync/runtime";
+import { z } from "zod";
 
-import { stackEnvironment } from "./stack/commands";
+import { checkout, isInstalled } from "./stack/programs";
+
+export function stackHome(): string {
+  const { SHELFSYNC_HOME } = readSettings({
+    /** The local stack's data. By default `.shelfsync` in a checkout, or else `shelfsync` in `$XDG_DATA_HOME` or `~/.local/share`. */
+    SHELFSYNC_HOME: z.string().optional(),
+  });
+  if (SHELFSYNC_HOME) return resolve(SHELFSYNC_HOME);
+  // An upgrade replaces an installed package's folder.
+  return isInstalled
+    ? resolve(process.env.XDG_DATA_HOME || join(homedir(), ".local/share"), "shelfsync")
+    : join(checkout, ".shelfsync");
+}
+
+/** The SHELFSYNC_* settings of the running local stack, if there is one. */
+export const stackEnvironment = (): Promise<Record<string, string> | undefined> =>
+  Promise.resolve(stackHome()).then(readEnvironment);
 
 /** The caller's settings if they name a database, and else the running local stack's. The two are never mixed. */
-export async function commandEnvironment(): Promise<NodeJS.ProcessEnv> {
+async function commandEnvironment(): Promise<NodeJS.ProcessEnv> {
   if (process.env.SHELFSYNC_DATABASE_URL) return process.env;
   const stack = await stackEnvironment();
   if (!stack)

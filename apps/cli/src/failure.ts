@@ -1,8 +1,7 @@
 import { ApiError } from "@shelfsync/client";
 import { VendorError } from "@shelfsync/ports";
 import { InputError } from "@shelfsync/runtime";
-
-import { kebabCase } from "./output";
+import { kebabCase } from "es-toolkit";
 
 /** One or two lines for a person, with no stack trace. */
 export function describeFailure(error: unknown): string {

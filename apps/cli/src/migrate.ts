@@ -8,10 +8,10 @@ import {
   type Database,
 } from "@shelfsync/catalog";
 import { provisionTopics, REPLICATION_SLOTS, restartFailedConnectors } from "@shelfsync/events";
+import { MARKETPLACE_NAMES } from "@shelfsync/registry";
 import { createLog, httpUrl, readSettings, sleep } from "@shelfsync/runtime";
 
 import { planConnectors } from "./connectors";
-import { MARKETPLACE_NAMES } from "@shelfsync/registry";
 import { checkout } from "./stack/programs";
 
 const STREAMING_DEADLINE_MS = 120_000;
@@ -33,7 +33,13 @@ export async function migrateDatabase(database: Database): Promise<string[]> {
 }
 
 export async function migrate(database: Database, env: NodeJS.ProcessEnv): Promise<void> {
-  const { SHELFSYNC_CONNECT_URL: connectUrl } = readSettings({ SHELFSYNC_CONNECT_URL: httpUrl }, env);
+  const { SHELFSYNC_CONNECT_URL: connectUrl } = readSettings(
+    {
+      /** Kafka Connect. A login goes in the address, percent-encoded. The API needs it only for sellers' connectors. */
+      SHELFSYNC_CONNECT_URL: httpUrl,
+    },
+    env,
+  );
   const connectors = await planConnectors(database, connectUrl, env);
   for (const name of await migrateDatabase(database)) console.log(`Applied ${name}.`);
   await provisionTopics(createLog("migrate"), env);

@@ -1,56 +1,54 @@
-/** Prints rows as aligned columns. Control characters in a seller's text stay off the terminal. */
-export function printTable<Row>(
-  rows: readonly Row[],
-  columns: Readonly<Record<string, (row: Row) => string | number>>,
-  whenEmpty: string,
-): void {
-  if (rows.length === 0) {
-    console.log(whenEmpty);
-    return;
-  }
-  const cells = [
-    Object.keys(columns),
-    ...rows.map((row) => Object.values(columns).map((cell) => String(cell(row)).replaceAll(/\p{Cc}/gu, " "))),
-  ];
-  const widths = Object.keys(columns).map((_, index) =>
-    cells.reduce((widest, line) => Math.max(widest, line[index]?.length ?? 0), 0),
-  );
-  for (const line of cells)
-    console.log(
-      line
-        .map((cell, index) => cell.padEnd(widths[index] ?? 0))
-        .join("  ")
-        .trimEnd(),
-    );
-}
+import { kebabCase } from "es-toolkit";
+
+/** A field of the row, or cells that are worked out from it, by their headings. */
+type Column<Row> = (keyof Row & string) | Readonly<Record<string, (row: Row) => unknown>>;
+
+/** A seller's text must not be able to control the terminal. */
+export const printable = (text: string): string => text.replaceAll(/\p{Cc}/gu, " ");
 
 export function printLines(lines: readonly string[]): void {
-  for (const line of lines) console.log(line.replaceAll(/\p{Cc}/gu, " "));
+  for (const line of lines) console.log(printable(line));
 }
 
 export function printJson(value: unknown): void {
   console.log(JSON.stringify(value, null, 2));
 }
 
-export const kebabCase = (name: string): string =>
-  name.replaceAll(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+/** Prints `value` under --json. Otherwise it prints the text for a person, or calls the function that does. */
+export function print<Value>(
+  json: boolean | undefined,
+  value: Value,
+  forPerson: string | readonly string[] | ((value: Value) => void),
+): void {
+  if (json) printJson(value);
+  else if (typeof forPerson === "function") forPerson(value);
+  else printLines([forPerson].flat());
+}
 
-/** Prints these fields of each row as a table, or the whole rows as JSON. */
+/** Prints the columns as a table, or the whole rows as JSON. */
 export function printList<Row>(
   rows: readonly Row[],
-  fields: readonly (keyof Row & string)[],
-  whenEmpty: string,
+  columns: readonly Column<Row>[],
+  whenEmpty = "",
   json?: boolean,
 ): void {
+  print(json, rows, rows.length === 0 ? whenEmpty : tableOf(rows, columns));
+}
+
+function tableOf<Row>(rows: readonly Row[], columns: readonly Column<Row>[]): string[] {
   const cellOf = (value: unknown): string =>
     typeof value === "string" ? value : value === null || value === undefined ? "" : JSON.stringify(value);
-  if (json) printJson(rows);
-  else
-    printTable(
-      rows,
-      Object.fromEntries(
-        fields.map((field) => [kebabCase(field).toUpperCase(), (row) => cellOf(row[field])]),
+  const padded = columns
+    .flatMap((column) =>
+      Object.entries(
+        typeof column === "string" ? { [kebabCase(column)]: (row: Row) => row[column] } : column,
       ),
-      whenEmpty,
-    );
+    )
+    .map(([heading, read]) => {
+      const cells = [heading.toUpperCase(), ...rows.map((row) => cellOf(read(row)))];
+      const width = cells.reduce((widest, cell) => Math.max(widest, cell.length), 0);
+      return cells.map((cell) => cell.padEnd(width));
+    });
+  const lineAt = (index: number): string => padded.map((cells) => cells[index]).join("  ");
+  return Array.from({ length: rows.length + 1 }, (_, index) => lineAt(index).trimEnd());
 }

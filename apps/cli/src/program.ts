@@ -1,6 +1,6 @@
-import { Command } from "commander";
+import { Command } from "@commander-js/extra-typings";
 
-import { addAccessCommands } from "./access";
+import { addKeyCommands, addTenantCommands } from "./access";
 import { addAccountCommands } from "./accounts";
 import { addCatalogCommands } from "./catalog";
 import { addContentCommands } from "./content";
@@ -14,8 +14,7 @@ import { addErpCommands } from "./erp";
 import { addGoLiveCommands } from "./go-live";
 import { addImportCommand } from "./import/command";
 import { addOffboardCommands } from "./offboard";
-import { addOrderCommands } from "./orders/orders";
-import { addReturnCommands } from "./orders/returns";
+import { addOrderCommands, addReturnCommands } from "./orders";
 import { addOverviewCommands } from "./overview";
 import { addHoldCommands } from "./prices/holds";
 import { addPromotionCommands } from "./prices/promotions";
@@ -34,7 +33,8 @@ export function buildProgram(): Command {
   addStackCommands(program);
   addOverviewCommands(program);
   addExplainCommands(program);
-  addAccessCommands(program);
+  addTenantCommands(program);
+  addKeyCommands(program);
   addCatalogCommands(program);
   addImportCommand(program);
   addErpCommands(program);
@@ -54,7 +54,7 @@ export function buildProgram(): Command {
   addWebhookCommands(program);
   program
     .command("migrate")
-    .description("bring the database, topics, schemas and connectors up to date (`up` does this itself)")
+    .description("bring the database, topics, schemas and connectors up to date (`up` does this by itself)")
     // Loaded late, as the Kafka client would double the start-up time of every other command.
     .action(async () => withDatabase((await import("./migrate.js")).migrate));
   addDemoCommand(program);

@@ -7,7 +7,8 @@ import { ApiError } from "@shelfsync/client";
 import { InputError } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { api, type TenantOptions } from "./api";
+import { api } from "./api";
+import type { TenantOptions } from "./options";
 import { printJson, printList } from "./output";
 
 const MOST_ROWS = 200;

@@ -1,118 +1,89 @@
+import { Option, type Command } from "@commander-js/extra-typings";
+import type { Body, Item } from "@shelfsync/client";
 import { InputError } from "@shelfsync/runtime";
-import { type Command, InvalidArgumentError, Option } from "commander";
 import { chunk } from "es-toolkit";
 
-import { api, listAll, type Reply } from "./api";
-import { type AccountOptions, awaitPull, forAccount } from "./onboarding";
-import { printJson, printList, printTable } from "./output";
+import { api, listAll } from "./api";
+import { awaitPull } from "./jobs";
+import { forAccount, matching, type AccountOptions } from "./options";
+import { print, printList } from "./output";
 
-type Offer = Reply<"GET /tenants/:tenant/accounts/:account/triage">["items"][number];
-type Decision =
-  | { offerId: string; action: "link"; sku: string; quantity?: number }
-  | { offerId: string; action: "create" | "ignore"; sku?: string };
+const TRIAGE = "/tenants/:tenant/accounts/:account/triage";
 
-interface Selection extends AccountOptions {
-  readonly offer?: string[];
-  readonly reason?: Offer["reason"];
-}
+type Decision = Body<`POST ${typeof TRIAGE}`>["items"][number];
+type Reason = Item<`GET ${typeof TRIAGE}`>["reason"];
+type Selection = AccountOptions & { offer?: string[]; reason?: string };
 
 export function addTriageCommands(program: Command): void {
   const triage = program.command("triage").description("decide on the offers that `link` could not link");
   forAccount(triage.command("list"))
-    .description("list them, with the reason and the products that each may be")
-    .option("--ignored", "list the ignored ones instead")
-    .action(list);
+    .description("list the offers in triage, each with its reason and the products that it may sell")
+    .option("--ignored", "list the ignored offers instead")
+    .action(async ({ ignored, json, ...params }) => {
+      printList(
+        await listAll(`GET ${TRIAGE}`, { params, query: { state: ignored ? "ignored" : "waiting" } }),
+        [
+          { offer: (offer) => offer.offerId },
+          "sellerSku",
+          { title: (offer) => offer.title.slice(0, 50).toWellFormed() },
+          "reason",
+          { candidates: (offer) => offer.candidates.map(({ sku }) => sku).join(", ") },
+        ],
+        "There is none.",
+        json,
+      );
+    });
   forAccount(triage.command("link"))
     .description("link an offer to a product")
-    .requiredOption("--offer <id>", "the offer")
-    .requiredOption("--sku <sku>", "the product")
-    .option("--quantity <units>", "the units of it that one sale takes, as 6 for a six-pack", readQuantity)
-    .action(
-      ({
-        offer,
-        sku,
-        quantity,
-        ...options
-      }: AccountOptions & { offer: string; sku: string; quantity?: number }) =>
-        decide(options, [{ action: "link", offerId: offer, sku, quantity }]),
+    .requiredOption("--offer <id>", "the offer's id")
+    .requiredOption("--sku <sku>", "the product that it sells")
+    .option("--quantity <units>", "the units that one sale takes, such as 6 for a six-pack", (text) =>
+      Number(matching(/^[1-9]\d*$/, "Give a whole number above 0.")(text)),
+    )
+    .action(({ offer, sku, quantity, ...options }) =>
+      decide(options, [{ action: "link", offerId: offer, sku, quantity }]),
     );
   forSelection(triage.command("create"))
     .description("make products of offers, with the marketplace's price and stock")
     .option("--sku <sku>", "for one offer, a SKU other than the marketplace's")
-    .action(async (options: Selection & { sku?: string }) => {
+    .action(async ({ sku, ...options }) => {
       const offerIds = await select(options);
-      if (options.sku !== undefined && offerIds.length > 1) throw new InputError("--sku is for one offer.");
+      if (sku !== undefined && offerIds.length > 1) throw new InputError("--sku is for one offer.");
       await decide(
         options,
-        offerIds.map((offerId) => ({ action: "create", offerId, sku: options.sku })),
+        offerIds.map((offerId) => ({ action: "create", offerId, sku })),
       );
     });
   forSelection(triage.command("ignore"))
     .description("leave offers alone, and stop reporting them")
-    .action(async (options: Selection) =>
-      decide(
-        options,
-        (await select(options)).map((offerId) => ({ action: "ignore", offerId })),
-      ),
-    );
+    .action(async (options) => {
+      const decisions = (await select(options)).map((offerId) => ({ action: "ignore" as const, offerId }));
+      await decide(options, decisions);
+    });
 }
 
-function readQuantity(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
-  return Number(text);
-}
-
-function forSelection(command: Command): Command {
-  return forAccount(command)
+const forSelection = (command: Command): Command<[], Selection> =>
+  forAccount(command)
     .option("--offer <id...>", "these offers")
     .addOption(
-      new Option("--reason <reason>", "all that wait for this reason, such as unmatched").conflicts("offer"),
+      new Option("--reason <reason>", "all offers that wait for this reason, such as unmatched").conflicts(
+        "offer",
+      ),
     );
-}
 
 async function select({ tenant, account, offer, reason }: Selection): Promise<string[]> {
   if (offer) return offer;
   if (!reason) throw new InputError("Give --offer or --reason.");
-  const offers = await listAll("GET /tenants/:tenant/accounts/:account/triage", {
-    params: { tenant, account },
-    query: { reason },
-  });
+  const query = { reason: reason as Reason };
+  const offers = await listAll(`GET ${TRIAGE}`, { params: { tenant, account }, query });
   return offers.map(({ offerId }) => offerId);
 }
 
-async function list({
-  tenant,
-  account,
-  ignored,
-  json,
-}: AccountOptions & { ignored?: boolean }): Promise<void> {
-  const offers = await listAll("GET /tenants/:tenant/accounts/:account/triage", {
-    params: { tenant, account },
-    query: { state: ignored ? "ignored" : "waiting" },
-  });
-  if (json) printJson(offers);
-  else
-    printTable(
-      offers,
-      {
-        OFFER: (offer) => offer.offerId,
-        "SELLER-SKU": (offer) => offer.sellerSku,
-        TITLE: (offer) => offer.title.slice(0, 50).toWellFormed(),
-        REASON: (offer) => offer.reason,
-        CANDIDATES: (offer) => offer.candidates.map(({ sku }) => sku).join(", "),
-      },
-      "There is none.",
-    );
-}
-
-async function decide(
-  { tenant, account, json }: AccountOptions,
-  decisions: readonly Decision[],
-): Promise<void> {
+async function decide({ tenant, account, json }: AccountOptions, decisions: Decision[]): Promise<void> {
   const params = { tenant, account };
   const verdicts = [];
   for (const items of chunk(decisions, 1000)) {
-    const reply = await api("POST /tenants/:tenant/accounts/:account/triage", { params, body: { items } });
+    const reply = await api(`POST ${TRIAGE}`, { params, body: { items } });
     verdicts.push(
       ...reply.verdicts.map((verdict, index) => ({ offerId: items[index]?.offerId, ...verdict })),
     );
@@ -121,10 +92,9 @@ async function decide(
   const isCreating = decisions[0]?.action === "create" && rejected.length < verdicts.length;
   const pull = isCreating ? await awaitPull(params) : undefined;
   if (rejected.length > 0) process.exitCode = 2;
-  if (json) printJson(verdicts);
-  else {
+  print(json, verdicts, () => {
     printList(rejected, ["offerId", "detail"], `Decided on ${verdicts.length}.`);
     if (pull)
       console.log(`${pull.linked} of ${pull.offers} offers are linked, and ${pull.waiting} are in triage.`);
-  }
+  });
 }

@@ -5,6 +5,7 @@ export * from "./content/publications";
 export * from "./controls";
 export * from "./credentials";
 export * from "./database";
+export * from "./demo/queries";
 export * from "./erp/levels";
 export { changeErpRows, sumErpLevels, type ErpRow, type ErpRowChanges } from "./erp/rows";
 export * from "./erp/sources";

@@ -1,17 +1,12 @@
 import { randomInt } from "node:crypto";
 
-import type { Sql } from "@shelfsync/catalog";
+import { restockIfLow, type Sql } from "@shelfsync/catalog";
+import { MARKETPLACES_WITH_ORDERS } from "@shelfsync/registry";
 import { repeat, type Service } from "@shelfsync/runtime";
+import { sample } from "es-toolkit";
 
 import type { Sandbox } from "./sandbox";
-import {
-  accountName,
-  DEMO_MARKETPLACES,
-  DEMO_SELLERS,
-  STILL_SKU,
-  type DemoMarketplace,
-  type DemoSeller,
-} from "./sellers";
+import { accountName, DEMO_SELLERS, STILL_SKU, type DemoSeller } from "./sellers";
 
 const STEP_MS = 1000;
 const STEPS_PER_SALE = 4;
@@ -22,30 +17,29 @@ const SHELF = DEMO_SELLERS.flatMap((seller) =>
   seller.products.filter(({ sku }) => sku !== STILL_SKU).map((product) => ({ seller, product })),
 );
 
-const takingOrders = (seller: DemoSeller): DemoMarketplace[] =>
-  seller.marketplaces.filter((marketplace) => DEMO_MARKETPLACES[marketplace].takesOrders);
+const takesOrders = (marketplace: string): boolean => marketplace in MARKETPLACES_WITH_ORDERS;
 
 /** Buys, cancels, ships and restocks, and prints each change in what the marketplaces show. */
 export async function playBuyers(sql: Sql, sandbox: Sandbox, { log, signal }: Service): Promise<void> {
   const accounts = DEMO_SELLERS.flatMap((seller) =>
-    takingOrders(seller).map((marketplace) => accountName(seller, marketplace)),
+    seller.marketplaces.filter(takesOrders).map((marketplace) => accountName(seller, marketplace)),
   );
   const openOrders = (await Promise.all(accounts.map((account) => sandbox.unshippedOrders(account)))).flat();
   const shown = new Map<string, string>();
   let step = 0;
 
   async function buySomething(): Promise<void> {
-    const choice = SHELF[randomInt(SHELF.length)];
-    if (!choice) return;
-    const { seller, product } = choice;
-    const marketplace = takingOrders(seller)[randomInt(takingOrders(seller).length)] ?? "";
+    const { seller, product } = sample(SHELF);
+    const marketplace = sample(seller.marketplaces.filter(takesOrders));
     const [account, quantity] = [accountName(seller, marketplace), randomInt(1, 4)];
     const id = await sandbox.buy(account, product.sku, quantity);
     if (id !== undefined) {
       openOrders.push({ id, account });
       say(seller, product.sku, `a buyer takes ${quantity} on ${marketplace}`);
-    } else if (product.onHand !== undefined && (await restock(sql, seller, product.sku, product.onHand))) {
-      say(seller, product.sku, `${product.onHand} more arrive at the warehouse`);
+    } else if (product.onHand !== undefined) {
+      const [sku, units, below] = [product.sku, product.onHand, seller.buffer + RESTOCK_BELOW];
+      if (await restockIfLow(sql, { tenant: seller.id, sku, units, below }))
+        say(seller, sku, `${units} more arrive at the warehouse`);
     }
     const oldest = openOrders.length > OPEN_ORDERS_KEPT ? openOrders.shift() : undefined;
     if (oldest) await sandbox.act(oldest, randomInt(8) === 0 ? "cancel" : "deliver");
@@ -63,8 +57,7 @@ export async function playBuyers(sql: Sql, sandbox: Sandbox, { log, signal }: Se
       // An advertisement has no quantity: it runs, or it does not.
       const most = Math.max(...quantities.map((quantity) => quantity ?? 0));
       const agreed = seller.marketplaces.every(
-        (marketplace, index) =>
-          quantities[index] === (DEMO_MARKETPLACES[marketplace].takesOrders ? most : Math.min(most, 1)),
+        (marketplace, index) => quantities[index] === (takesOrders(marketplace) ? most : Math.min(most, 1)),
       );
       if (shown.get(`${seller.id}/${sku}`) !== line) say(seller, sku, `${line}${agreed ? " (in step)" : ""}`);
       shown.set(`${seller.id}/${sku}`, line);
@@ -76,16 +69,6 @@ export async function playBuyers(sql: Sql, sandbox: Sandbox, { log, signal }: Se
     for (const seller of DEMO_SELLERS) await showChanges(seller);
     return STEP_MS;
   });
-}
-
-async function restock(sql: Sql, seller: DemoSeller, sku: string, units: number): Promise<boolean> {
-  const restocked = await sql.rows(
-    `UPDATE catalog.stock_levels s SET on_hand = s.on_hand + $3 FROM catalog.inventory i
-     WHERE (s.tenant_id, s.sku) = ($1, $2) AND (i.tenant_id, i.sku, i.warehouse) = ($1, $2, s.warehouse) AND i.available < $4
-     RETURNING 1`,
-    [seller.id, sku, units, seller.buffer + RESTOCK_BELOW],
-  );
-  return restocked.length > 0;
 }
 
 function say(seller: DemoSeller, sku: string, news: string): void {

@@ -1,6 +1,6 @@
+import type { Command } from "@commander-js/extra-typings";
 import { openDatabase } from "@shelfsync/catalog";
 import { httpUrl, readSettings, runService, sleep, type Service } from "@shelfsync/runtime";
-import type { Command } from "commander";
 
 import { playBuyers } from "./buyers";
 import { Sandbox } from "./sandbox";
@@ -19,7 +19,11 @@ export function addDemoCommand(program: Command): void {
 }
 
 async function start(service: Service): Promise<void> {
-  const sandbox = new Sandbox(readSettings({ SHELFSYNC_SANDBOX_URL: httpUrl }).SHELFSYNC_SANDBOX_URL);
+  const { SHELFSYNC_SANDBOX_URL } = readSettings({
+    /** Where the calls of sandbox accounts go. Without it they fail, and never reach the real host. */
+    SHELFSYNC_SANDBOX_URL: httpUrl,
+  });
+  const sandbox = new Sandbox(SHELFSYNC_SANDBOX_URL);
   const database = openDatabase("demo");
   service.onStop(() => database.close());
   await Promise.all(DEMO_SELLERS.map((seller) => seedSeller(database, sandbox, seller)));

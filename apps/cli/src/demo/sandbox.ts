@@ -1,30 +1,26 @@
 import { z } from "zod";
 
-const account = z.object({
-  credentials: z.record(z.string(), z.string()),
-});
+const account = z.object({ credentials: z.record(z.string(), z.string()) });
 const offers = z.array(z.object({ account: z.string(), sku: z.string(), quantity: z.number() }));
 const orders = z.array(
   z.object({ id: z.string(), account: z.string(), parts: z.array(z.object({ state: z.string() })) }),
 );
 
-export type SandboxAccount = z.infer<typeof account>;
-export type ShownOffer = z.infer<typeof offers>[number];
-
 /** The sandbox's control API, as far as the demo uses it. */
 export class Sandbox {
   constructor(private readonly url: string) {}
 
-  async ensureAccount(marketplace: string, name: string, speed: number): Promise<SandboxAccount> {
+  /** Gives its credentials. */
+  async ensureAccount(marketplace: string, name: string, speed: number): Promise<Record<string, string>> {
     await this.#call("accounts", { marketplace, name, speed });
-    return account.parse(await this.#call(`accounts/${name}`));
+    return account.parse(await this.#call(`accounts/${name}`)).credentials;
   }
 
   async addOffers(name: string, added: readonly { sku: string; priceMinor: number }[]): Promise<void> {
     await this.#call("offers", { account: name, offers: added });
   }
 
-  async offers(filter: { sku: string } | { account: string }): Promise<ShownOffer[]> {
+  async offers(filter: { sku: string } | { account: string }): Promise<z.infer<typeof offers>> {
     return offers.parse(await this.#call(`offers?${new URLSearchParams(filter).toString()}`));
   }
 

@@ -1,36 +1,29 @@
-/** `speed` hurries the marketplaces whose own delays would leave a visitor waiting for minutes. */
-export const DEMO_MARKETPLACES = {
-  ozon: { currency: "RUB", speed: 1, takesOrders: true },
-  wildberries: { currency: "RUB", speed: 1, takesOrders: true },
-  "yandex-market": { currency: "RUB", speed: 5, takesOrders: true },
-  bol: { currency: "EUR", speed: 5, takesOrders: true },
-  amazon: { currency: "EUR", speed: 60, takesOrders: true },
-  marktplaats: { currency: "EUR", speed: 1, takesOrders: false },
-} as const;
+import type { DemoCatalog } from "@shelfsync/catalog";
+import { MARKETPLACE_NAMES } from "@shelfsync/registry";
 
-export type DemoMarketplace = keyof typeof DEMO_MARKETPLACES;
+/** A `speed` above 1 shortens a marketplace's own delays, which would leave a visitor waiting for minutes. */
+const DEFAULT_SIMULATION = { currency: "EUR", speed: 1 };
+type Simulation = typeof DEFAULT_SIMULATION;
+
+/** Only the marketplaces that differ from the default. */
+const SIMULATIONS: Readonly<Record<string, Partial<Simulation>>> = {
+  ozon: { currency: "RUB" },
+  wildberries: { currency: "RUB" },
+  "yandex-market": { currency: "RUB", speed: 5 },
+  bol: { speed: 5 },
+  amazon: { speed: 60 },
+};
+
+export const simulationOf = (marketplace: string): Simulation => ({
+  ...DEFAULT_SIMULATION,
+  ...SIMULATIONS[marketplace],
+});
 
 export const ROUBLES_PER_EURO = 100;
 
-export interface DemoProduct {
-  readonly sku: string;
-  readonly title: string;
-  /** In whole units of the seller's currency. */
-  readonly price: number;
-  readonly onHand?: number;
-  /** Units by SKU, for a bundle. */
-  readonly parts?: Readonly<Record<string, number>>;
-}
-
-export interface DemoSeller {
-  readonly id: string;
-  readonly name: string;
-  readonly currency: string;
-  readonly marketplaces: readonly DemoMarketplace[];
+export interface DemoSeller extends DemoCatalog {
+  readonly marketplaces: readonly string[];
   readonly buffer: number;
-  /** Shows even its last unit on every marketplace, so that any figure can be followed there. */
-  readonly mirrors?: true;
-  readonly products: readonly DemoProduct[];
 }
 
 /** The buyers leave this one alone, so that what you do to it is all that happens to it. */
@@ -42,7 +35,7 @@ export const DEMO_SELLERS: readonly DemoSeller[] = [
     mirrors: true,
     name: "Demo kitchen shop",
     currency: "RUB",
-    marketplaces: ["ozon", "wildberries", "yandex-market", "bol", "amazon", "marktplaats"],
+    marketplaces: MARKETPLACE_NAMES,
     buffer: 0,
     products: [
       { sku: STILL_SKU, title: "Copper still", price: 12_990, onHand: 25 },

@@ -3,67 +3,77 @@ import { stat } from "node:fs/promises";
 import { basename } from "node:path";
 import { buffer } from "node:stream/consumers";
 
+import type { Command } from "@commander-js/extra-typings";
+import type { Item } from "@shelfsync/client";
 import { isCurrencyCode, MAX_FILE_BYTES } from "@shelfsync/import";
 import { InputError } from "@shelfsync/runtime";
-import type { Command } from "commander";
 
-import { api, forTenant, withJson, type TenantOptions } from "../api";
-import { printJson, printList } from "../output";
+import { api } from "../api";
+import { forTenant, matching, readTime, refuse, wholeNumber, withJson } from "../options";
+import { print, printList } from "../output";
 import { printReport } from "./describe";
 import { addExportCommand } from "./export";
-import { readTime, refuse, wholeNumber, withFlagNames, withReadingFlags } from "./options";
+import { withFlagNames, withReadingFlags } from "./options";
 import { addProfileCommands } from "./profiles";
 import { previewImport, runImport, type ImportOptions } from "./run";
 
+type Flags = Omit<ImportOptions, "fileName"> & { preview?: true; json?: true };
+
 const PROGRESS_ABOVE_PRODUCTS = 1000;
 
+/** As in catalog.is_slug. */
+const readTenantId = matching(
+  /^[a-z0-9][a-z0-9_-]{0,62}$/,
+  "Use up to 63 lower-case letters, digits, - and _, starting with a letter or digit.",
+);
+
+function readCurrency(text: string): string {
+  const code = text.toUpperCase();
+  return isCurrencyCode(code) ? code : refuse("It is not an ISO 4217 code, such as RUB or EUR.");
+}
+
 export function addImportCommand(program: Command): void {
-  const command = program
-    .command("import")
+  const command = withJson(program.command("import"))
     .description("import products, prices and stock from a CSV or XLSX file")
     .argument(
       "<file>",
-      "with a column of SKUs, and any of title, price, cost, stock, warehouse, barcode and more",
+      "a file with a column of SKUs, and any of title, price, cost, stock, barcode and more",
     )
-    .requiredOption("--tenant <id>", "the seller; a new one needs --currency", (id) =>
-      // As in catalog.is_slug.
-      /^[a-z0-9][a-z0-9_-]{0,62}$/.test(id)
-        ? id
-        : refuse("Use up to 63 lower-case letters, digits, - and _, starting with a letter or digit."),
-    )
+    .requiredOption("--tenant <id>", "the seller's id; a new seller also needs --currency", readTenantId);
+  withReadingFlags(command)
     .option("--preview", "check the file and show its rows, but write nothing")
-    .option("--profile <id>", "a saved way to read it; other flags go over it")
+    .option("--profile <id>", "a saved way to read the file, which other options override")
     .option(
       "--currency <code>",
-      "of the prices (default: the tenant's); with it, an import creates a tenant that is not there",
-      (code) =>
-        isCurrencyCode(code.toUpperCase())
-          ? code.toUpperCase()
-          : refuse("It is not an ISO 4217 code, such as RUB or EUR."),
+      "the currency of the prices (default: the seller's); with it, an import creates a missing seller",
+      readCurrency,
     )
     .option(
       "--counted-at <time|file>",
       'when the stock was counted, as ISO with a zone, or "file" for when the file was last written; required where an ERP keeps the count',
       (text) => (text === "file" ? text : readTime(text)),
+    )
+    .action((path, flags) =>
+      importFile(path, flags).catch((error: unknown) => {
+        if (error instanceof Error) error.message = withFlagNames(error.message);
+        throw error;
+      }),
     );
-  withJson(withReadingFlags(command)).action((path: string, flags: Flags) =>
-    importFile(path, flags).catch((error: unknown) => {
-      if (error instanceof Error) error.message = withFlagNames(error.message);
-      throw error;
-    }),
-  );
   forTenant(program.command("imports"))
     .description("list the latest imports, and why any was refused")
-    .option("--profile <id>", "only this profile's")
-    .option("--limit <number>", "how many", wholeNumber(1, 1000), 20)
-    .action(listImports);
+    .option("--profile <id>", "only those that used this profile")
+    .option("--limit <number>", "the most imports to list", wholeNumber(1, 1000), 20)
+    .action(async ({ tenant, json, ...query }) => {
+      const { items } = await api("GET /tenants/:tenant/imports", { params: { tenant }, query });
+      printList(
+        items.map((item) => ({ ...item, result: withFlagNames(describeResult(item)) })),
+        ["startedAt", "id", "profile", "fileName", "status", "result"],
+        "Nothing has been imported.",
+        json,
+      );
+    });
   addProfileCommands(program);
   addExportCommand(program);
-}
-
-interface Flags extends Omit<ImportOptions, "fileName"> {
-  readonly preview?: boolean;
-  readonly json?: boolean;
 }
 
 async function importFile(path: string, flags: Flags): Promise<void> {
@@ -80,8 +90,7 @@ async function importFile(path: string, flags: Flags): Promise<void> {
       }));
   const notices = report.notices.map(withFlagNames);
   for (const notice of notices) console.error(notice);
-  if (flags.json) printJson({ ...report, notices });
-  else printReport(report);
+  print(flags.json, { ...report, notices }, printReport);
 }
 
 async function readFile(path: string): Promise<{ bytes: Buffer<ArrayBuffer>; writtenAt: Date }> {
@@ -97,31 +106,12 @@ async function readFile(path: string): Promise<{ bytes: Buffer<ArrayBuffer>; wri
   return { bytes, writtenAt };
 }
 
-async function listImports({
-  tenant,
-  json,
-  profile,
-  limit,
-}: TenantOptions & { profile?: string; limit: number }): Promise<void> {
-  const { items } = await api("GET /tenants/:tenant/imports", {
-    params: { tenant },
-    query: { profile, limit },
-  });
-  const rows = items.map((item) => {
-    const [error] = item.errors;
-    const result =
-      item.status === "running"
-        ? `${item.savedProducts} of ${item.products} saved`
-        : error
-          ? `${error.at}: ${error.detail}`
-          : (item.message ??
-            `${item.newProducts} new, ${item.changedProducts} changed, ${item.unchangedProducts} unchanged, ${item.zeroedFigures} zeroed`);
-    return { ...item, result: withFlagNames(result) };
-  });
-  printList(
-    rows,
-    ["startedAt", "id", "profile", "fileName", "status", "result"],
-    "Nothing has been imported.",
-    json,
+function describeResult(item: Item<"GET /tenants/:tenant/imports">): string {
+  const [error] = item.errors;
+  if (item.status === "running") return `${item.savedProducts} of ${item.products} saved`;
+  if (error) return `${error.at}: ${error.detail}`;
+  return (
+    item.message ??
+    `${item.newProducts} new, ${item.changedProducts} changed, ${item.unchangedProducts} unchanged, ${item.zeroedFigures} zeroed`
   );
 }

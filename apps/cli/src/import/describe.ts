@@ -1,29 +1,20 @@
 import { formatAmount } from "@shelfsync/domain";
 import { count, quote, quoteList, type CatalogRow } from "@shelfsync/import";
 
-import { printTable } from "../output";
+import { printList } from "../output";
 import type { ImportReport } from "./run";
 
 const ROWS_SHOWN = 20;
 
 export function printReport(report: ImportReport): void {
-  const {
-    importId,
-    tenant,
-    currency,
-    newTenant,
-    newWarehouses = [],
-    columns = [],
-    rows,
-    zeroedFigures,
-  } = report;
+  const { importId, tenant, currency, newWarehouses = [], columns = [], zeroedFigures } = report;
   const read = columns.flatMap(({ header, field }) =>
     field && field !== header ? [`${quote(header)} as ${field}`] : [],
   );
   if (read.length > 0) console.log(`Read ${read.join(", ")}.`);
-  if (rows) printRows(rows, currency);
+  if (report.rows) printRows(report.rows, currency);
   const created = importId ? "Created" : "Would create";
-  if (newTenant) console.log(`${created} tenant ${tenant}, with prices in ${currency}.`);
+  if (report.newTenant) console.log(`${created} tenant ${tenant}, with prices in ${currency}.`);
   if (newWarehouses.length > 0) console.log(`${created} warehouse ${quoteList(newWarehouses)}.`);
   if (zeroedFigures)
     console.log(
@@ -43,19 +34,17 @@ export function printReport(report: ImportReport): void {
 function printRows(rows: readonly CatalogRow[], currency: string): void {
   const amount = (minor: number | undefined): string =>
     minor === undefined ? "-" : formatAmount(minor, currency);
-  printTable(
-    rows.slice(0, ROWS_SHOWN),
+  printList(rows.slice(0, ROWS_SHOWN), [
+    "line",
+    "sku",
     {
-      LINE: (row) => row.line,
-      SKU: (row) => row.sku,
-      [`PRICE (${currency})`]: (row) => amount(row.priceMinor),
-      COST: (row) => amount(row.costMinor),
-      "ON HAND": (row) => row.onHand ?? "-",
-      WAREHOUSE: (row) => row.warehouse,
-      BARCODE: (row) => row.barcode ?? "-",
-      TITLE: (row) => (row.title === undefined ? "-" : quote(row.title)),
+      [`price (${currency})`]: (row) => amount(row.priceMinor),
+      cost: (row) => amount(row.costMinor),
+      "on hand": (row) => row.onHand ?? "-",
+      warehouse: (row) => row.warehouse,
+      barcode: (row) => row.barcode ?? "-",
+      title: (row) => (row.title === undefined ? "-" : quote(row.title)),
     },
-    "",
-  );
+  ]);
   if (rows.length > ROWS_SHOWN) console.log(`and ${rows.length - ROWS_SHOWN} more; --json prints all`);
 }

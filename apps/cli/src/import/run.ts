@@ -1,5 +1,5 @@
 // The steps of an import. The API checks and writes; the file is read here too where there is no tenant to ask about.
-import { ApiError } from "@shelfsync/client";
+import { ApiError, type Query, type Reply } from "@shelfsync/client";
 import {
   checkNotInFuture,
   findMisspeltWarehouses,
@@ -11,8 +11,8 @@ import {
 } from "@shelfsync/import";
 import { InputError, sleep } from "@shelfsync/runtime";
 
-import { api, type Reply } from "../api";
-import { stackEnvironment } from "../stack/commands";
+import { api } from "../api";
+import { stackEnvironment } from "../environment";
 import { readingOf, type ReadingFlags } from "./options";
 
 /** For a preview with no catalog to ask, which says so. */
@@ -138,17 +138,9 @@ async function findTenant({
   return { currency, newTenant: true };
 }
 
-function queryOf(
-  options: ImportOptions,
-): Omit<ReturnType<typeof readingOf>, "columns"> &
-  Partial<Record<"columns" | "profile" | "countedAt", string>> {
-  const { columns, ...reading } = readingOf(options);
-  return {
-    ...reading,
-    columns: columns && JSON.stringify(columns),
-    profile: options.profile,
-    countedAt: options.countedAt,
-  };
+function queryOf(options: ImportOptions): Query<"POST /tenants/:tenant/imports/preview"> {
+  const { profile, countedAt, column } = options;
+  return { ...readingOf(options), columns: column && JSON.stringify(column), profile, countedAt };
 }
 
 async function readHere(

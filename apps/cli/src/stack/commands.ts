@@ -1,75 +1,61 @@
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { Argument, Option, type Command } from "@commander-js/extra-typings";
+import { readStatus, stopStack } from "@shelfsync/local-stack";
 
-import { readEnvironment, readStatus, StackError, stopStack } from "@shelfsync/local-stack";
-import { type Command, Option } from "commander";
-
+import { stackHome } from "../environment";
+import { withJson } from "../options";
+import { printJson } from "../output";
 import { describeStatus } from "./describe";
-import { checkout, isInstalled } from "./programs";
-import { addServeCommand } from "./serve";
-import { up, type UpOptions } from "./up";
-
-function stackHome(): string {
-  const { SHELFSYNC_HOME, XDG_DATA_HOME } = process.env;
-  if (SHELFSYNC_HOME) return resolve(SHELFSYNC_HOME);
-  // An upgrade replaces an installed package's folder.
-  return isInstalled
-    ? resolve(XDG_DATA_HOME || join(homedir(), ".local/share"), "shelfsync")
-    : join(checkout, ".shelfsync");
-}
-
-/** The SHELFSYNC_* settings of the running local stack, if there is one. */
-export function stackEnvironment(): Promise<Record<string, string> | undefined> {
-  return Promise.resolve(stackHome()).then(readEnvironment);
-}
-
-async function down(home: string): Promise<void> {
-  const wasRunning = await stopStack(home);
-  console.log(wasRunning ? `Stopped. The data stays in ${home}.` : `No stack is running in ${home}.`);
-}
-
-function status(home: string, { json }: { json?: boolean }): void {
-  const running = readStatus(home);
-  if (!json) {
-    console.log(running ? describeStatus(running) : `No stack is running in ${home}.`);
-    return;
-  }
-  const stopped = {
-    ...{ state: "stopped", home, databaseUrl: null, kafkaBrokers: [], registryUrl: null, connectUrl: null },
-    ...{ sandboxUrl: null, apiUrl: null, apiKey: null, supervisorPid: null, processes: [], restarting: [] },
-  };
-  console.log(JSON.stringify(running ?? stopped, null, 2));
-}
-
-function inHome<Options>(action: (home: string, options: Options) => Promise<void> | void) {
-  return async (options: Options): Promise<void> => {
-    try {
-      await action(stackHome(), options);
-    } catch (error) {
-      if (!(error instanceof StackError)) throw error;
-      console.error(error.message);
-      process.exitCode = 1;
-    }
-  };
-}
+import { main, services } from "./programs";
+import { up } from "./up";
 
 export function addStackCommands(program: Command): void {
   program
     .command("up")
     .description("run the local stack, with its data under SHELFSYNC_HOME")
-    .option("--demo", "add demo sellers, and buyers who keep buying")
-    .option("--detach", "return once it is ready, and leave it running")
+    .option("--demo", "add demo sellers, and simulated buyers who keep buying")
+    .option("--detach", "return once the stack is ready, and leave it running")
     .addOption(
-      new Option("--infra-only", "only Postgres, Kafka, Kafka Connect and the schema registry").conflicts(
+      new Option("--infra-only", "run only Postgres, Kafka, Kafka Connect and the schema registry").conflicts(
         "demo",
       ),
     )
-    .action(inHome<UpOptions>(up));
-  program.command("down").description("stop the local stack and keep its data").action(inHome(down));
+    .action((options) => up(stackHome(), options));
   program
-    .command("status")
+    .command("down")
+    .description("stop the local stack and keep its data")
+    .action(async () => {
+      const home = stackHome();
+      const wasRunning = await stopStack(home);
+      console.log(wasRunning ? `Stopped. The data stays in ${home}.` : `No stack is running in ${home}.`);
+    });
+  withJson(program.command("status"))
     .description("show the local stack's addresses and processes")
-    .option("--json", "print JSON")
-    .action(inHome(status));
-  addServeCommand(program);
+    .action(({ json }) => {
+      const home = stackHome();
+      const running = readStatus(home);
+      if (json) printJson(running ?? stoppedStatus(home));
+      else console.log(running ? describeStatus(running) : `No stack is running in ${home}.`);
+    });
+  program
+    .command("serve")
+    .description("run one service against existing infrastructure, which SHELFSYNC_* settings name")
+    .addArgument(new Argument("<name>", "the service").choices([...services, "sandbox"]))
+    .action(serve);
+}
+
+const stoppedStatus = (home: string): object => ({
+  ...{ state: "stopped", home, databaseUrl: null, kafkaBrokers: [], registryUrl: null, connectUrl: null },
+  ...{ sandboxUrl: null, apiUrl: null, apiKey: null, supervisorPid: null, processes: [], restarting: [] },
+});
+
+function serve(name: string): void {
+  const script = main(name === "sandbox" ? "apps/sandbox" : `services/${name}`);
+  // The service takes over this process, and so gets its signals. It needs a fresh Node, since tracing
+  // has to start before the libraries that the CLI has loaded. By default the young heap alone can grow past 100 MB.
+  process.execve?.(
+    process.execPath,
+    [process.execPath, "--enable-source-maps", "--max-semi-space-size=16", script],
+    process.env,
+  );
+  throw new Error("This platform cannot run a service. On Windows, use WSL.");
 }

@@ -3,7 +3,7 @@ import { readStatus, StackError, type StartedStack, startStack } from "@shelfsyn
 import { describeAddresses, describeDemo } from "./describe";
 import { isInstalled, stackStages } from "./programs";
 
-export interface UpOptions {
+interface UpOptions {
   readonly demo?: boolean;
   readonly detach?: boolean;
   readonly infraOnly?: boolean;

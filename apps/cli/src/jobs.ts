@@ -1,35 +1,28 @@
-// What the onboarding commands and the demo share.
+// Waiting for the jobs that the API runs in the background.
 
+import type { Reply } from "@shelfsync/client";
 import { sleep } from "@shelfsync/runtime";
-import type { Command } from "commander";
 
-import { api, forTenant, type Reply, type TenantOptions } from "./api";
+import { api } from "./api";
+import { printable } from "./output";
 
-export interface AccountParams {
-  readonly tenant: string;
-  readonly account: string;
-}
-export type AccountOptions = AccountParams & TenantOptions;
+export type AccountParams = Readonly<Record<"tenant" | "account", string>>;
 
 type Pull = Reply<"GET /tenants/:tenant/accounts/:account/pull">;
 
-export function forAccount(command: Command): Command {
-  return forTenant(command).requiredOption("--account <id>", "our name for the account");
-}
-
-/** Asks until the work has ended, and shows a person how it goes. The work does not need us to stay. */
+/** Polls until `describe` gives false, and shows its progress to a person. The job goes on if the CLI is stopped. */
 export async function follow<Status>(
   read: () => Promise<Status>,
-  describe: (status: Status) => string | undefined,
+  describe: (status: Status) => string | false,
 ): Promise<Status> {
   let shown: string | undefined;
-  for (let restMs = 100; ; restMs = Math.min(2000, restMs * 1.5)) {
+  for (let delayMs = 100; ; delayMs = Math.min(2000, delayMs * 1.5)) {
     const status = await read();
     const line = describe(status);
-    if (line === undefined) return status;
-    if (line !== shown && process.stderr.isTTY) console.error(line.replaceAll(/\p{Cc}/gu, " "));
+    if (line === false) return status;
+    if (line !== shown && process.stderr.isTTY) console.error(printable(line));
     shown = line;
-    await sleep(restMs);
+    await sleep(delayMs);
   }
 }
 
@@ -39,7 +32,7 @@ export const describeJob = ({ step, progress, error }: Pick<Pull, "step" | "prog
 export async function awaitPull(params: AccountParams): Promise<Pull> {
   const pull = await follow(
     () => api("GET /tenants/:tenant/accounts/:account/pull", { params }),
-    (status) => (status.state === "running" ? describeJob(status) : undefined),
+    (status) => status.state === "running" && describeJob(status),
   );
   if (pull.state === "failed") throw new Error(pull.error ?? "");
   return pull;
