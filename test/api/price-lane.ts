@@ -150,7 +150,7 @@ class PriceLane {
 
   async sync() {
     await this.publish();
-    await this.vet();
+    await this.check();
     if (this.answer) await this.settle(await this.claim(), this.answer);
   }
 
@@ -169,7 +169,7 @@ class PriceLane {
   /** What the breaker does with a price that would go by it. */
   breaker = { stage: "send" };
 
-  async vet() {
+  async check() {
     const decisions = (await selectUncheckedPrices(database, this.key, HOUR_MS, 100)).map((row) => {
       const live = { priceMinor: this.shown[row.sku] * 100, crossedOutMinor: null, currency: this.currency };
       const read = row.needsRead ? { ...row, observed: { ...row.observed, ...live, mixed: false } } : row;

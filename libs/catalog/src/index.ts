@@ -24,6 +24,7 @@ export { saveOrderPlan } from "./orders/save-order-plan";
 export * from "./orders/seller";
 export * from "./orders/unclear-items";
 export * from "./prices/exchange-rates";
+export * from "./permits/content";
 export * from "./prices/promotions";
 export * from "./prices/revert";
 export * from "./prices/targets";

@@ -3,25 +3,32 @@
 
 import {
   finishPublication,
+  mayWriteContent,
   postponePublication,
   readDuePublication,
   readUnlistedPricing,
   storableText,
   type DuePublication,
 } from "@shelfsync/catalog";
+import { permittedSend } from "@shelfsync/lanes";
 import { addAuditEntries, priceOn, reportEntries, type AuditEntry } from "@shelfsync/ledger";
-import { VendorError, type HasContent, type HasPrices, type Problem, type Publisher } from "@shelfsync/ports";
+import {
+  VendorError,
+  verdictOfFault,
+  type HasContent,
+  type HasPrices,
+  type Problem,
+  type Publisher,
+} from "@shelfsync/ports";
 import { backoffMs, repeat } from "@shelfsync/runtime";
 import type { VendorLink } from "@shelfsync/transport";
 import { assertFence, type AccountContext } from "@shelfsync/workers";
 
-import { mayWrite, permittedSend } from "./permitted-send";
-
-const IDLE_REST_MS = 2000;
-/** For what a change in the catalog can cure at any moment, and costs no call to look at. */
-const LOOK_AGAIN_MS = 30_000;
+const IDLE_MS = 2000;
+/** For what a change in the catalog can cure at any moment, and costs no call to check. */
+const RECHECK_MS = 30_000;
 /** So that thousands of waiting requests do not keep the database busy. */
-const BETWEEN_LOOKS_MS = 100;
+const BETWEEN_PUBLICATIONS_MS = 100;
 const ACCEPTED: Problem = {
   code: "pending",
   message: "The marketplace has accepted it, and does not show it yet",
@@ -34,6 +41,7 @@ export function keepPublishing(
   marketplace: HasContent & HasPrices,
 ): Promise<void> {
   const { database, account, fence, log, signal } = context;
+  const send = permittedSend(link, () => mayWriteContent(database, account));
 
   const postpone = (sku: string, { code, message }: Problem, inMs: number, failed = false): Promise<void> =>
     postponePublication(
@@ -58,13 +66,13 @@ export function keepPublishing(
     const rendered = marketplace.renderContent(content);
     const problem =
       price.hold ?? ("problem" in rendered ? rendered.problem : await obstacle(context, request));
-    if (problem) return postpone(sku, problem, LOOK_AGAIN_MS);
+    if (problem) return postpone(sku, problem, RECHECK_MS);
 
     const value = price.priceMinor;
     try {
-      const offer = await publisher.publish({ sku, content, price }, permittedSend(context, link));
+      const offer = await publisher.publish({ sku, content, price }, send);
       if (offer === "pending") {
-        await postpone(sku, ACCEPTED, LOOK_AGAIN_MS);
+        await postpone(sku, ACCEPTED, RECHECK_MS);
         return;
       }
       const linked = await database.transaction(async (sql) => {
@@ -80,15 +88,8 @@ export function keepPublishing(
       await audit(sku, { target: offer.offerId, value, status: "confirmed" });
     } catch (error) {
       if (!(error instanceof VendorError)) throw error;
-      const status =
-        error.kind === "refused" ? "rejected" : error.kind === "unknown" ? "unknown" : "deferred";
-      await audit(sku, {
-        target: "",
-        value,
-        status,
-        vendorCode: storableText(error.code),
-        message: storableText(error.message),
-      });
+      const [vendorCode, message] = [storableText(error.code), storableText(error.message)];
+      await audit(sku, { target: "", value, status: verdictOfFault(error).status, vendorCode, message });
       await postpone(sku, error, backoffMs(request.failures + 1, 30_000, 3_600_000), true);
     }
   }
@@ -96,7 +97,7 @@ export function keepPublishing(
   return repeat({ name: "publishing", log, signal }, async () => {
     const request = await readDuePublication(database, account);
     if (request) await publish(request);
-    return request ? BETWEEN_LOOKS_MS : IDLE_REST_MS;
+    return request ? BETWEEN_PUBLICATIONS_MS : IDLE_MS;
   });
 }
 
@@ -109,7 +110,7 @@ async function obstacle(
       code: "not-live",
       message: "It is ready, and waits for the account's content and prices to be live",
     };
-  if (!(await mayWrite(database, account)))
+  if (!(await mayWriteContent(database, account)))
     return { code: "switched-off", message: "A control covers the account, or it is detached" };
   return undefined;
 }

@@ -1,3 +1,6 @@
+// listing-sync folds the desired-listing topic into the ledger, and runs a content lane for each account that it owns.
+// It also creates new offers, and serves the offer feeds that marketplaces fetch.
+
 import { LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL } from "@shelfsync/catalog";
 import { topics } from "@shelfsync/events";
 import { runLane } from "@shelfsync/lanes";

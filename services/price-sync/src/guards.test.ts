@@ -36,11 +36,11 @@ test.each([
 });
 
 test("the tenth write of an hour is for a correction, and there is no eleventh", () => {
-  const vet = (writes, approved) =>
+  const guard = (writes, approved) =>
     guardPrice(row(1001_00, { writeAgesMs: ages(writes), approved }), TEN_AN_HOUR);
-  expect([vet(8, false), vet(9, true)].map(({ stage }) => stage)).toEqual(["send", "send"]);
-  expect(vet(9, false)).toMatchObject({ stage: "check", dueInMs: 15, outcome: { code: "hourly-limit" } });
-  expect(vet(10, true)).toMatchObject({ stage: "check", dueInMs: 10, outcome: { code: "hourly-limit" } });
+  expect([guard(8, false), guard(9, true)].map(({ stage }) => stage)).toEqual(["send", "send"]);
+  expect(guard(9, false)).toMatchObject({ stage: "check", dueInMs: 15, outcome: { code: "hourly-limit" } });
+  expect(guard(10, true)).toMatchObject({ stage: "check", dueInMs: 10, outcome: { code: "hourly-limit" } });
 });
 
 test("where the marketplace sets no limit, nothing waits", () => {

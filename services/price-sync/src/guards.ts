@@ -1,7 +1,7 @@
 import { checkPrice } from "@shelfsync/domain";
-import type { Decision, UncheckedPrice } from "@shelfsync/ledger";
+import { alreadyShown, type Decision, type UncheckedPrice } from "@shelfsync/ledger";
 
-export interface HourlyLimit {
+interface HourlyLimit {
   readonly writes: number | null;
   readonly hourMs: number;
 }
@@ -10,13 +10,7 @@ export interface HourlyLimit {
 export function guardPrice(row: UncheckedPrice, limit: HourlyLimit): Decision {
   const check = checkPrice({ ...row, wanted: row.detail, maxStepPercent: row.detail.maxStepPercent });
   if (check.kind === "hold") return { row, stage: "held", outcome: { status: "held", ...check.hold } };
-  if (check.kind === "already-shown") {
-    return {
-      row,
-      stage: "send",
-      outcome: { status: "confirmed", code: "already-shown", message: "The marketplace has this price" },
-    };
-  }
+  if (check.kind === "already-shown") return alreadyShown(row, "The marketplace has this price");
   if (check.kind === "promoted") {
     const message = `Sending it would end the marketplace's promotion "${check.promotionName}". It goes once that is over`;
     return {

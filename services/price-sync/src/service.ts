@@ -1,12 +1,33 @@
+// price-sync folds the desired-price topic into the ledger, and runs a price lane for each account that it owns.
+// A changed price passes the guards, and then the breaker, before it is sent.
+
+import { runBreaker } from "@shelfsync/breaker";
 import { LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL } from "@shelfsync/catalog";
 import { topics } from "@shelfsync/events";
 import { runLane } from "@shelfsync/lanes";
-import { couplingOf, foldDesired, observeBacklog, priceValue, readOrderFreshnessMs } from "@shelfsync/ledger";
+import {
+  couplingOf,
+  decideRows,
+  foldDesired,
+  observeBacklog,
+  priceValue,
+  readOrderFreshnessMs,
+  readPrices,
+  savePriceReading,
+  selectDue,
+  selectUncheckedPrices,
+  type DueRow,
+  type PriceDetail,
+} from "@shelfsync/ledger";
+import type { Marketplace, PriceWrite } from "@shelfsync/ports";
 import { MARKETPLACES } from "@shelfsync/registry";
 import type { Service } from "@shelfsync/runtime";
-import { serveAccounts } from "@shelfsync/workers";
+import { serveAccounts, type AccountContext } from "@shelfsync/workers";
+import { partition } from "es-toolkit";
 
-import { pricePolicy } from "./price-policy";
+import { guardPrice } from "./guards";
+
+const HOUR_MS = 3_600_000;
 
 export async function start(service: Service): Promise<void> {
   const orderFreshnessMs = readOrderFreshnessMs();
@@ -16,16 +37,47 @@ export async function start(service: Service): Promise<void> {
     marketplaces: MARKETPLACES,
     wakeChannels: [LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL],
     consume: (sql, records) => foldDesired(sql, "price", records, priceValue),
-    work(context, marketplace) {
-      const link = context.link("price");
-      const writer = marketplace.priceWriter(link);
-      const coupling = couplingOf(writer, marketplace, orderFreshnessMs);
-      return runLane(
-        context,
-        link,
-        pricePolicy(context, writer, marketplace.priceReader(link), marketplace.priceRules, coupling),
-      );
-    },
+    work: (context, marketplace) => deliverPrices(context, marketplace, orderFreshnessMs),
   });
   observeBacklog(database, "price");
+}
+
+async function deliverPrices(
+  context: AccountContext,
+  marketplace: Marketplace,
+  orderFreshnessMs: number,
+): Promise<void> {
+  const { database, account } = context;
+  const lane = { ...account, kind: "price" } as const;
+  const link = context.link("price");
+  const [writer, reader] = [marketplace.priceWriter(link), marketplace.priceReader(link)];
+  const coupling = couplingOf(writer, marketplace, orderFreshnessMs);
+  const hourly = { writes: writer.writesPerHour, hourMs: HOUR_MS / account.speed };
+
+  await runLane(context, link, {
+    kind: "price",
+    writer,
+    async check() {
+      const rows = await selectUncheckedPrices(database, lane, hourly.hourMs, reader.maxItems);
+      const [unread, known] = partition(rows, (row) => row.needsRead);
+      const decisions = known.map((row) => guardPrice(row, hourly));
+      await decideRows(context, "price", decisions);
+      // A first price is measured against the live one, and a promotion may have ended. The next check takes these.
+      if (unread.length > 0)
+        await savePriceReading(
+          context,
+          unread,
+          await readPrices(context, reader, marketplace.priceRules, unread),
+        );
+      await runBreaker(context, "price");
+      return rows.length > 0;
+    },
+    due: () => selectDue(database, lane, writer.maxItems, coupling),
+    toWrite,
+  });
+}
+
+function toWrite({ target, detail, previousValue }: DueRow): PriceWrite {
+  const { priceMinor, crossedOutMinor, unroundedMinor, currency } = detail as PriceDetail;
+  return { target, priceMinor, crossedOutMinor, unroundedMinor, currency, previousMinor: previousValue };
 }

@@ -1,28 +1,33 @@
+// stock-sync folds the desired-stock topic into the ledger, and runs a stock lane for each account that it owns.
+// Next: libs/delivery/ledger/src/fold.ts.
+
+import { runBreaker } from "@shelfsync/breaker";
 import { LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL } from "@shelfsync/catalog";
 import { topics } from "@shelfsync/events";
-import { runLane } from "@shelfsync/lanes";
+import { runLane, type LanePolicy } from "@shelfsync/lanes";
 import {
+  confirmAtCeiling,
   foldDesired,
   observeBacklog,
   ORDER_CAUSES,
-  readOrderFreshnessMs,
+  readGateSettings,
+  selectDue,
+  selectDueAfterPoll,
+  selectDueAfterRead,
   stockValue,
+  toStockTarget,
+  type GateSettings,
 } from "@shelfsync/ledger";
+import type { Marketplace, OrderFeed, StockReader, StockWrite, StockWriter } from "@shelfsync/ports";
 import { MARKETPLACES } from "@shelfsync/registry";
-import { positiveInteger, readSettings, type Service } from "@shelfsync/runtime";
-import { serveAccounts } from "@shelfsync/workers";
+import type { Service } from "@shelfsync/runtime";
+import { serveAccounts, type AccountContext } from "@shelfsync/workers";
 
-import { openGate } from "./open-gate";
-import { polledGate } from "./polled-gate";
-import { readBackGate } from "./read-back-gate";
-import { stockPolicy } from "./stock-policy";
+import { overdueFalls } from "./overdue-falls";
+import { readBeforeWrite } from "./read-before-write";
 
 export async function start(service: Service): Promise<void> {
-  const { SHELFSYNC_FALL_DEADLINE_MS } = readSettings({
-    /** How long a fall in stock waits for orders. */
-    SHELFSYNC_FALL_DEADLINE_MS: positiveInteger(30_000),
-  });
-  const settings = { freshMs: readOrderFreshnessMs(), fallDeadlineMs: SHELFSYNC_FALL_DEADLINE_MS };
+  const settings = readGateSettings();
   const database = await serveAccounts(service, {
     name: "stock-sync",
     topic: topics.desiredStock,
@@ -30,20 +35,82 @@ export async function start(service: Service): Promise<void> {
     wakeChannels: [LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL],
     consume: (sql, records) => foldDesired(sql, "stock", records, stockValue),
     isUrgent: (record) => record.quantity === 0 || ORDER_CAUSES.has(record.cause),
-    async work(context, marketplace) {
-      const link = context.link("stock");
-      const [writer, reader, orders] = [
-        marketplace.stockWriter(link),
-        marketplace.stockReader(link),
-        marketplace.orderFeed?.(link),
-      ];
-      const gate = !orders
-        ? openGate(context, writer)
-        : orders.lagMs
-          ? readBackGate(context, reader, settings, writer)
-          : polledGate(context, reader, settings, writer.maxItems);
-      await Promise.all([runLane(context, link, stockPolicy(context, writer, gate)), gate.watch?.()]);
-    },
+    work: (context, marketplace) => deliverStock(context, marketplace, settings),
   });
   observeBacklog(database, "stock");
+}
+
+async function deliverStock(
+  context: AccountContext,
+  marketplace: Marketplace,
+  settings: GateSettings,
+): Promise<void> {
+  const link = context.link("stock");
+  const [writer, reader] = [marketplace.stockWriter(link), marketplace.stockReader(link)];
+  const gate = chooseOrderGate(context, { writer, reader, orders: marketplace.orderFeed?.(link) }, settings);
+  const lane = runLane(context, link, {
+    ...gate,
+    kind: "stock",
+    writer,
+    async check() {
+      await runBreaker(context, "stock");
+      return false;
+    },
+    async due() {
+      // Again, for a sell-out that came during the wait for budget.
+      await runBreaker(context, "stock");
+      return gate.due();
+    },
+    toWrite: (row) => ({
+      ...toStockTarget(row),
+      quantity: Math.min(row.value, writer.maxQuantity),
+      urgent: row.urgent,
+      previousQuantity: row.previousValue ?? undefined,
+    }),
+  });
+  await Promise.all([lane, gate.runBeside?.()]);
+}
+
+interface OrderGate extends Pick<LanePolicy<StockWrite>, "due" | "prepare" | "isWokenWhenDue"> {
+  readonly runBeside?: () => Promise<void>;
+}
+
+/** G4: what a figure has to wait for depends on how quickly the marketplace tells of its orders. */
+function chooseOrderGate(
+  context: AccountContext,
+  { writer, reader, orders }: { writer: StockWriter; reader: StockReader; orders?: OrderFeed },
+  settings: GateSettings,
+): OrderGate {
+  const { database, account } = context;
+  const { maxItems, maxQuantity } = writer;
+  const lane = { ...account, kind: "stock" } as const;
+
+  // Open: with no orders the marketplace never moves its own number, so nothing waits.
+  if (!orders) {
+    const due: OrderGate["due"] = () => selectDue(database, lane, maxItems);
+    return { due, prepare: () => confirmAtCeiling(context, maxQuantity).then(due) };
+  }
+
+  // Read-back: its orders are listed minutes late, so a figure waits for a reading of the live quantity.
+  if (orders.lagMs) {
+    const readings = readBeforeWrite(context, reader, maxQuantity, settings.freshMs);
+    const due: OrderGate["due"] = () =>
+      selectDueAfterRead(database, lane, { ...settings, freshMs: readings.lastMs }, maxItems);
+    return {
+      due,
+      prepare() {
+        readings.request();
+        return due();
+      },
+      runBeside: readings.run,
+    };
+  }
+
+  // Polled: its orders are up to date, so a figure waits for the next poll, which wakes the lane.
+  const falls = overdueFalls(context, reader);
+  return {
+    due: () => selectDueAfterPoll(database, lane, settings, maxItems).then(falls.dropUnchecked),
+    prepare: () => selectDueAfterPoll(database, lane, settings, maxItems).then(falls.check),
+    isWokenWhenDue: true,
+  };
 }

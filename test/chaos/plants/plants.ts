@@ -28,9 +28,9 @@ export const PLANTS: readonly Plant[] = [
     name: "silence-confirms",
     breaks: "G3",
     files: ["libs/delivery/ledger/dist/settle.js"],
-    sound: "settlement.verdicts.get(row.target)",
+    sound: "verdicts.get(row.target)",
     faulty:
-      '((given) => given?.status === "unknown" ? { status: "confirmed" } : given)(settlement.verdicts.get(row.target))',
+      '((given) => given?.status === "unknown" ? { status: "confirmed" } : given)(verdicts.get(row.target))',
   },
   {
     name: "gate-ignores-order-sequence",
@@ -56,7 +56,7 @@ export const PLANTS: readonly Plant[] = [
   {
     name: "oldest-first",
     breaks: "G7",
-    files: ["libs/delivery/ledger/dist/coupling.js"],
+    files: ["libs/delivery/ledger/dist/due.js"],
     sound: "${_row.MOST_URGENT_FIRST} LIMIT $4",
     faulty: "ORDER BY l.dirty_since LIMIT $4",
   },

@@ -1,34 +1,31 @@
-// The change stream cuts even one transaction into pieces. The catalog's history has it whole.
+// Finds the catalog change behind each row at the breaker, and the other targets that it touches.
+// The change stream cuts even one transaction into pieces, and the catalog's history has it whole.
 
 import { only, type Sql } from "@shelfsync/catalog";
 import { RUN_GAP_MS, type Direction, type Move, type WaitingMove } from "@shelfsync/domain";
 import {
-  AT_BREAKER,
   BREAKER_CODE,
-  DIRECTION,
   DUE_COLUMNS,
-  IS_RESTOCK,
   isRise,
   laneValues,
   LEDGER_KEY,
-  msSince,
   ORDER_CAUSES,
-  TRIPPED,
-  WINDOW,
   type DueRow,
   type LaneKey,
 } from "@shelfsync/ledger";
 
+import { AT_BREAKER, DIRECTION, IS_RESTOCK, msSince, TRIPPED, WINDOW } from "./conditions";
+
 const BATCH = 5000;
 /** This many of the oldest and of the newest, so that a long import hides no lone restock. */
 const RESTOCK_BATCH = 1000;
-/** How much of a change is looked at. One that fills it is large. */
+/** How many rows of a change are read. One that has as many counts as large. */
 const SAMPLE_ROWS = 200;
 
 const onHand = (side: string): string => `coalesce((h.${side}_row ->> 'on_hand')::bigint, 0)`;
 const differs = (column: string): string => `h.old_row -> '${column}' <> h.new_row -> '${column}'`;
 
-/** For each kind, the history rows `h` that can move a SKU's targets, those that plainly do, and the targets of `p.sku`. */
+/** For each kind: the history rows `h` that can move a SKU's targets, the drastic ones among them, and the targets of `p.sku`. */
 const SOURCES = {
   stock: {
     moves: "h.table_name IN ('stock_levels', 'listings', 'bundle_parts')",
@@ -57,7 +54,7 @@ export interface RowAtBreaker extends DueRow, Omit<WaitingMove, "direction"> {
   readonly byRule: boolean;
 }
 
-/** A version is no less than the clock's microseconds when the bridge read the catalog. */
+/** Whether the bridge read the row's SKU before this time. A version is at least the clock's microseconds at that read. */
 const isOlderThan = (time: string): string => `l.version < extract(epoch FROM ${time}) * 1e6`;
 
 const newestHistory = (condition: string): string => `(
@@ -73,7 +70,7 @@ const PART_OF_HELD_CHANGE = `h.change_id IN ${heldMoves("change_id", `(m.judged_
 const STILL_HELD_RISE = `l.value > 0 AND l.target IN ${heldMoves("target", "m.direction IN ('rise', 'restock')")}
   AND (h.table_name <> 'stock_levels' OR (l.vendor_code = '${BREAKER_CODE}' AND 2 * ${onHand("new")} > ${onHand("old")}))`;
 
-/** A new, modest count corrects it too. And a rule that adds stock has nothing to do with a hold that has ended. */
+/** A restock that is unrelated to a held rise: a new, modest count during the hold, or a rule that adds stock after it. */
 const IS_OWN_RESTOCK = `${IS_RESTOCK} AND CASE WHEN l.vendor_code = '${BREAKER_CODE}'
   THEN ${differs("counted_at")} AND NOT ${isRise("greatest(l.available_before, 1)", "l.available")}
   ELSE h.table_name NOT IN ('stock_levels', 'listings') END`;
@@ -110,24 +107,24 @@ export function selectAtBreaker(sql: Sql, lane: BreakerLane): Promise<RowAtBreak
 }
 
 /** A target that the same changes, or drastic ones around them, have touched. */
-export interface Neighbour extends Move {
+interface Neighbour extends Move {
   readonly target: string;
   readonly offerId: string;
   /** `unseen-zero`: it sold out while the split had its units elsewhere, so there is nothing to write. */
   readonly state: "coming" | "at-breaker" | "unseen-zero";
 }
 
-export interface Surroundings {
+interface Neighbourhood {
   readonly neighbours: readonly Neighbour[];
   readonly largeChanges: readonly string[];
   readonly runningImports: readonly string[];
 }
 
-export async function readSurroundings(
+export async function readNeighbourhood(
   sql: Sql,
   lane: BreakerLane,
   waiting: readonly RowAtBreaker[],
-): Promise<Surroundings> {
+): Promise<Neighbourhood> {
   const { moves, drastic, targets } = SOURCES[lane.kind];
   const state = (time: string): string => `CASE WHEN l.mode <> 'live' OR l.retired THEN NULL
     WHEN ${isOlderThan(time)} OR (l.dirty_since IS NOT NULL AND l.stage = 'check' AND l.due_at <= now()) THEN 'coming'
@@ -135,7 +132,7 @@ export async function readSurroundings(
     WHEN l.reason = 'sold-out' AND l.shown_at_most = 0 AND l.available_before > 0 AND NOT EXISTS (
       SELECT FROM delivery.breaker_moves m WHERE (m.kind, m.tenant_id, m.account, m.target) = (${LEDGER_KEY}) AND m.judged_at > ${time})
       THEN 'unseen-zero' END`;
-  const rows = await sql.rows<Surroundings>(
+  const rows = await sql.rows<Neighbourhood>(
     `WITH given AS (
        SELECT change, max("writtenAt") AS at, bool_or("byRule") AS by_rule
        FROM json_to_recordset($4) AS n(change text, "writtenAt" timestamptz, "byRule" boolean) GROUP BY change),

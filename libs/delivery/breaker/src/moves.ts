@@ -2,17 +2,9 @@
 
 import { only, type Sql } from "@shelfsync/catalog";
 import { IN_PIPELINE_PERCENT, RUN_PERCENT, type BreakerFacts, type Tally } from "@shelfsync/domain";
-import {
-  AT_BREAKER,
-  DIRECTION,
-  laneValues,
-  LEDGER_KEY,
-  msSince,
-  TRIPPED,
-  WINDOW,
-  type LaneKey,
-} from "@shelfsync/ledger";
+import { laneValues, LEDGER_KEY, type LaneKey } from "@shelfsync/ledger";
 
+import { AT_BREAKER, DIRECTION, msSince, TRIPPED, WINDOW } from "./conditions";
 import type { RowAtBreaker } from "./history";
 
 /** Enough to tell a run from a lone change. */
@@ -21,7 +13,7 @@ const RECENT_MOVES = 100;
 const inLane = (table: string): string =>
   `(${table}.kind, ${table}.tenant_id, ${table}.account) = ($1, $2, $3)`;
 
-/** What has only just left zero could not have risen tenfold either. */
+/** Listings that could have risen tenfold. One that is at zero, or has only just left it, could not. */
 const STOCKED = `coalesce(l.available, l.value) > 0 AND (l.available_before = 0 AND l.changed_at > now() - ${WINDOW}) IS NOT TRUE`;
 
 export type Counts = Pick<
@@ -40,7 +32,7 @@ export async function readCounts(
 ): Promise<Counts> {
   const tally = (condition: string): string => `(
     SELECT json_object_agg(direction, count) FROM (SELECT direction, count(*) FROM moved WHERE ${condition} GROUP BY 1) counted)`;
-  // With this many no limit is reached, however many more there are.
+  // Counting stops at a number of listings so large that the moves are under every limit.
   const listings = (condition: string): string => `(
     SELECT count(DISTINCT offer_id) FROM (
       SELECT l.offer_id FROM delivery.ledger l WHERE ${inLane("l")} AND l.mode = 'live' AND NOT l.retired AND ${condition}

@@ -1,12 +1,7 @@
 import type { Sql } from "@shelfsync/catalog";
-import {
-  AUDIT_AND_WAKE,
-  BREAKER_CODE,
-  HELD_BY_BREAKER,
-  isRowOf,
-  LEDGER_KEY,
-  type Released,
-} from "@shelfsync/ledger";
+import { AUDIT_AND_WAKE, BREAKER_CODE, isRowOf, LEDGER_KEY, type Released } from "@shelfsync/ledger";
+
+import { HELD_BY_BREAKER } from "./conditions";
 
 /** A tenant, or one of its accounts or kinds. */
 export interface BreakerScope {

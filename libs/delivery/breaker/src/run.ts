@@ -1,5 +1,3 @@
-// The breaker holds a change that zeroes, multiplies or reprices much of an account, until a person releases it.
-
 import type { Sql } from "@shelfsync/catalog";
 import {
   CUT_PERCENT,
@@ -13,7 +11,7 @@ import {
 } from "@shelfsync/domain";
 import { BREAKER_CODE, decideRows, type Decision, type LedgerContext } from "@shelfsync/ledger";
 
-import { readSurroundings, selectAtBreaker, type BreakerLane, type RowAtBreaker } from "./history";
+import { readNeighbourhood, selectAtBreaker, type BreakerLane, type RowAtBreaker } from "./history";
 import { readCounts, saveMoves } from "./moves";
 
 type CountedRow = RowAtBreaker & { readonly direction: Direction };
@@ -30,44 +28,48 @@ const WORDS: Record<Direction, string> = {
 
 /** Passes or holds the rows that wait at the breaker. It leaves those whose change is still arriving. */
 export async function runBreaker(context: LedgerContext, kind: BreakerLane["kind"]): Promise<void> {
-  const { database, account, log } = context;
+  const { database, account } = context;
   const lane = { ...account, kind };
   const rows = await selectAtBreaker(database, lane);
+  const waiting = rows.filter((row): row is CountedRow => !!row.direction && row.direction !== "restock");
+  const restocks = rows.filter(({ direction }) => direction === "restock");
   const decisions = rows.filter((row) => !row.direction).map((row): Decision => ({ row, stage: "send" }));
 
-  async function settle(moves: readonly JudgedRow[], message: string): Promise<void> {
-    const outcome = { status: "held", code: BREAKER_CODE, message } as const;
-    const judged = moves
-      .filter(({ judgement }) => judgement !== "wait")
-      .map((row) => ({ ...row, held: row.judgement === "hold" }));
-    if (judged.some(({ held }) => held)) log.error({ kind }, `the breaker holds a mass change: ${message}`);
-    // First, so that a crash cannot leave a move uncounted.
-    await saveMoves(
-      database,
-      lane,
-      judged.filter(({ held, direction }) => held || direction !== "restock"),
-    );
-    for (const row of judged)
-      decisions.push(row.held ? { row, stage: "held", outcome, dueInMs: 0 } : { row, stage: "send" });
-  }
-
-  const waiting = rows.filter(
-    (row): row is CountedRow => row.direction !== null && row.direction !== "restock",
-  );
-  let counted: (CountedRow & JudgedRow)[] = [];
+  let judged: (CountedRow & JudgedRow)[] = [];
   let message = PART_OF_MASS_CHANGE;
   if (waiting.length > 0) {
     const facts = { ...(await readFacts(database, lane, waiting)), waiting };
-    counted = withJudgements(waiting, judgeMoves(facts));
+    judged = withJudgements(waiting, judgeMoves(facts));
     message = describe(facts);
-    await settle(counted, message);
+    decisions.push(...(await recordJudgements(context, lane, judged, message)));
   }
-  const restocks = rows.filter(({ direction }) => direction === "restock");
+  // Restocks are not counted, and are held only with the change that they belong to.
   if (restocks.length > 0) {
-    const facts = await readFacts(database, lane, restocks, counted);
-    await settle(withJudgements(restocks, judgeRestocks(restocks, facts)), message);
+    const judgements = judgeRestocks(restocks, await readFacts(database, lane, restocks, judged));
+    decisions.push(...(await recordJudgements(context, lane, withJudgements(restocks, judgements), message)));
   }
+  // Last, so that a crash cannot leave a move uncounted.
   await decideRows(context, kind, decisions);
+}
+
+/** Remembers the moves, and gives what is to become of their rows. */
+async function recordJudgements(
+  { database, log }: LedgerContext,
+  lane: BreakerLane,
+  rows: readonly JudgedRow[],
+  message: string,
+): Promise<Decision[]> {
+  const judged = rows
+    .filter(({ judgement }) => judgement !== "wait")
+    .map((row) => ({ ...row, held: row.judgement === "hold" }));
+  if (judged.some(({ held }) => held))
+    log.error({ kind: lane.kind }, `the breaker holds a mass change: ${message}`);
+  const moves = judged.filter(({ held, direction }) => held || direction !== "restock");
+  await saveMoves(database, lane, moves);
+  const outcome = { status: "held", code: BREAKER_CODE, message } as const;
+  return judged.map((row) =>
+    row.held ? { row, stage: "held", outcome, dueInMs: 0 } : { row, stage: "send" },
+  );
 }
 
 const withJudgements = <Row>(
@@ -83,13 +85,15 @@ async function readFacts(
   waiting: readonly RowAtBreaker[],
   judged: readonly (CountedRow & JudgedRow)[] = [],
 ): Promise<Omit<BreakerFacts, "waiting">> {
-  const { neighbours, largeChanges, runningImports } = await readSurroundings(sql, lane, waiting);
+  const { neighbours, largeChanges, runningImports } = await readNeighbourhood(sql, lane, waiting);
   const targets = new Set([...waiting, ...judged].map(({ target }) => target));
   const others = neighbours.filter(({ target }) => !targets.has(target));
   const coming = others.filter(({ state }) => state === "coming");
-  const unseenZeros = others.filter(({ state }) => state === "unseen-zero").map(({ offerId }) => offerId);
+  const unseenZeros = others.filter(({ state }) => state === "unseen-zero");
+  const atBreaker = others.filter(({ state }) => state === "at-breaker");
+  const unseenOffers = unseenZeros.map(({ offerId }) => offerId);
   const awaitsRises = coming.length > 0 && waiting.some(({ direction }) => direction === "restock");
-  const counts = await readCounts(sql, lane, unseenZeros, waiting.length + others.length, awaitsRises);
+  const counts = await readCounts(sql, lane, unseenOffers, waiting.length + others.length, awaitsRises);
   const stillComing = largeChanges.filter((id) => coming.some(({ change }) => change === id));
   return {
     ...counts,
@@ -97,10 +101,8 @@ async function readFacts(
     known: [
       ...counts.known,
       ...judged,
-      ...others.filter(({ state }) => state === "unseen-zero"),
-      ...others
-        .filter(({ state }) => state === "at-breaker")
-        .map((move) => ({ ...move, judgement: "wait" as const })),
+      ...unseenZeros,
+      ...atBreaker.map((move) => ({ ...move, judgement: "wait" as const })),
     ],
     largeChanges: new Set(largeChanges),
     unfinishedChanges: new Set([...runningImports, ...stillComing]),

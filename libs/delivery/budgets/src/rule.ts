@@ -1,3 +1,5 @@
+// The rule of a budget, as pure functions: when a request may go, and which of the waiting purposes goes first.
+
 import type { Limit } from "@shelfsync/ports";
 
 /** Who is asking for budget, most important first, with the share that each gets however busy the others are. */
@@ -13,7 +15,7 @@ const SHARED_WINDOW_PACE = 0.9;
 const MOST_REQUESTS_IN_WINDOW = 100;
 /** A slot is handed out no sooner than this before its time, so that a more important caller can still get it. */
 export const HORIZON_MS = 50;
-/** A waiter that is this late for its turn has lost its place. */
+/** A waiter that is this late in asking again is dropped from the queue. */
 const GRACE_MS = 500;
 
 /** Times are epoch milliseconds on the database's clock. */
@@ -34,9 +36,8 @@ export interface BudgetDecision {
 
 export function take(state: BudgetState, limit: Limit, purpose: Purpose, nowMs: number): BudgetDecision {
   const slotMs = Math.max(nowMs, state.paidAtMs - burstMs(limit));
-  const present = Object.entries(state.waiting).filter(([, waiter]) => waiter.untilMs > nowMs);
-  const others: BudgetState["waiting"] = Object.fromEntries(present.filter(([name]) => name !== purpose));
-  const sinceMs = present.find(([name]) => name === purpose)?.[1].sinceMs ?? nowMs;
+  const { [purpose]: own, ...others } = withoutLapsedWaiters(state, nowMs).waiting;
+  const sinceMs = own?.sinceMs ?? nowMs;
   const first = nextInLine({ ...others, [purpose]: { sinceMs } }, slotMs, intervalMs(limit));
 
   if (first === purpose && slotMs - nowMs <= HORIZON_MS) {
@@ -45,7 +46,7 @@ export function take(state: BudgetState, limit: Limit, purpose: Purpose, nowMs: 
       Math.max(state.paidAtMs, slotMs) + intervalMs(limit) / (isShared ? SHARED_WINDOW_PACE : 1);
     return { state: { paidAtMs, waiting: others }, granted: true, waitMs: slotMs - nowMs };
   }
-  // Behind another, look again soon: it may have died.
+  // Ask again soon, as the waiter that is ahead may have died.
   const waitMs = Math.max(slotMs - nowMs - HORIZON_MS, Math.min(intervalMs(limit), HORIZON_MS));
   const waiting = { ...others, [purpose]: { sinceMs, untilMs: nowMs + waitMs + GRACE_MS } };
   return { state: { ...state, waiting }, granted: false, waitMs };
@@ -53,7 +54,7 @@ export function take(state: BudgetState, limit: Limit, purpose: Purpose, nowMs: 
 
 /**
  * For a limit that many sellers share: first come, first served. A seller has only a few requests waiting at
- * once, so however long its backlog, it gets one turn in each round (G8).
+ * once, so however long its backlog, the others wait behind no more than those (G8).
  */
 export function queue(state: BudgetState, limit: Limit, nowMs: number): BudgetDecision {
   const slotMs = Math.max(nowMs, state.paidAtMs - burstMs(limit));
@@ -67,6 +68,11 @@ export function pause(state: BudgetState, limit: Limit, forMs: number, nowMs: nu
 
 export function charge(state: BudgetState, limit: Limit, requests: number, nowMs: number): BudgetState {
   return { ...state, paidAtMs: Math.max(state.paidAtMs, nowMs) + requests * intervalMs(limit) };
+}
+
+export function withoutLapsedWaiters(state: BudgetState, nowMs: number): BudgetState {
+  const present = Object.entries(state.waiting).filter(([, waiter]) => waiter.untilMs > nowMs);
+  return { ...state, waiting: Object.fromEntries(present) };
 }
 
 /** The most important waiter, unless one would fall below its share by missing this slot. */

@@ -2,20 +2,15 @@
 
 import type { Limit } from "@shelfsync/ports";
 
-import { burstMs, intervalMs, type BudgetState } from "./rule";
+import { burstMs, intervalMs, withoutLapsedWaiters, type BudgetState } from "./rule";
 
-/** Real work does not notice a hold-up this short. Both are in vendor time. */
+/** Real work does not notice a delay this short. Both are in vendor time. */
 const BRIEF_MS = 5000;
 /** A limit without a burst has nothing to keep in reserve, so its one slot is taken only if it is back within this. */
-const LONGEST_HOLD_UP_MS = 70_000;
+const LONGEST_DELAY_MS = 70_000;
 /** Where a window holds one request, the one before may have been counted late. */
 const WINDOW_MARGIN_MS = 500;
-const LOOK_AGAIN_MS = 100;
-
-export function withoutLapsedWaiters(state: BudgetState, nowMs: number): BudgetState {
-  const present = Object.entries(state.waiting).filter(([, waiter]) => waiter.untilMs > nowMs);
-  return { ...state, waiting: Object.fromEntries(present) };
-}
+const RECHECK_MS = 100;
 
 /**
  * How long it is at the least until `limit` has a request to spare: 0 for now, and Infinity for never.
@@ -23,10 +18,10 @@ export function withoutLapsedWaiters(state: BudgetState, nowMs: number): BudgetS
  */
 export function spareInMs(state: BudgetState, limit: Limit, speed: number, nowMs: number): number {
   const [stepMs, roomMs] = [intervalMs(limit), burstMs(limit)];
-  if (roomMs === 0 && stepMs * speed > LONGEST_HOLD_UP_MS) return Infinity;
+  if (roomMs === 0 && stepMs * speed > LONGEST_DELAY_MS) return Infinity;
   // Half of a slow limit's bucket stays for the real work.
   const mayOweMs = stepMs * speed > BRIEF_MS ? Math.max(0, (roomMs - stepMs) / 2) : roomMs;
   const marginMs = limit.requests === 1 && roomMs === 0 ? WINDOW_MARGIN_MS : 0;
   const isWanted = Object.keys(withoutLapsedWaiters(state, nowMs).waiting).length > 0;
-  return Math.max(isWanted ? LOOK_AGAIN_MS : 0, state.paidAtMs + marginMs - mayOweMs - nowMs);
+  return Math.max(isWanted ? RECHECK_MS : 0, state.paidAtMs + marginMs - mayOweMs - nowMs);
 }

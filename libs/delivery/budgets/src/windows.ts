@@ -1,5 +1,5 @@
 // The budget spaces requests evenly, but a vendor counts arrivals in a window. After a delay, here or on the way,
-// one too many would fall in the same window. So a request also waits for the one a whole limit before it to leave that window.
+// one too many would fall in the same window. So a request also waits for the one that went a whole limit earlier to leave the window.
 
 import type { Limit } from "@shelfsync/ports";
 import { sleep } from "@shelfsync/runtime";
@@ -17,10 +17,7 @@ interface Trip {
 }
 
 /** Runs `exchange` once the request fits in each limit's window. `exchange` says when the request really leaves. */
-export type InWindows = <T>(
-  limits: readonly Limit[],
-  exchange: (leaving: () => void) => Promise<T>,
-) => Promise<T>;
+type InWindows = <T>(limits: readonly Limit[], exchange: (leaving: () => void) => Promise<T>) => Promise<T>;
 
 export function openWindows(speed: number, signal: AbortSignal): InWindows {
   const trips = new Map<string, Trip[]>();

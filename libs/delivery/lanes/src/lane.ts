@@ -1,139 +1,174 @@
-// A lane delivers one account's dirty rows of one kind: take budget, claim the most urgent, send, settle.
+// A lane delivers one account's dirty rows of one kind: select, take budget, claim, send, settle.
 // No transaction is open while it waits for a marketplace.
+// Next: ledger/src/order-gate.ts, which selects the stock rows that are due.
 
+import { wakeLanes } from "@shelfsync/catalog";
 import {
-  findExpiredLeases,
+  claimRows,
+  claimWithStock,
+  reportDeliveryTimes,
   reportEntries,
-  settleDryRuns,
-  readLaneStatus,
+  settleLease,
+  startItemCounts,
+  type DueRow,
   type LaneStatus,
 } from "@shelfsync/ledger";
-import { VendorError, type AnyVerdict, type Write } from "@shelfsync/ports";
-import { Alarm, repeat, sleep } from "@shelfsync/runtime";
+import {
+  asWriteFault,
+  verdictOfFault,
+  type AnyVerdict,
+  type VendorError,
+  type Write,
+} from "@shelfsync/ports";
+import { Alarm, inBatchSpan } from "@shelfsync/runtime";
 import type { VendorLink } from "@shelfsync/transport";
-import { AccountFaults, type AccountContext } from "@shelfsync/workers";
+import type { AccountContext } from "@shelfsync/workers";
 
-import { claimBatch, writeBatch, type Batch, type Look } from "./batch";
-import { openLane, type LanePolicy } from "./policy";
-import { restAfter } from "./delay";
-import { followTickets, makeWay } from "./tickets";
+import { leasedSend, requestLeaseMs } from "./permit";
+import { scheduleLane, type StepResult } from "./scheduler";
+import { followTickets, overtakePendingWrites } from "./tickets";
+import type { Batch, Lane, LanePolicy } from "./types";
 
-const CHORE_INTERVAL_MS = 1000;
-const DRY_RUN_BATCH = 1000;
-/** A survey reads the whole backlog. Over this many rows, a busy lane uses one for a while. */
-const LARGE_BACKLOG_ROWS = 1000;
-const SURVEY_LASTS_MS_PER_ROW = 0.05;
+/** Unless the lane was woken meanwhile, a selection this young is not repeated. */
+const SELECTION_LASTS_MS = 50;
+/** G4: after this long a batch's values are too old to send, however often its permit was renewed. */
+const FRESH_MS = 15_000;
 
-const LOST: AnyVerdict = { status: "unknown", code: "lease-expired", message: "No verdict came in time" };
+/** Silence is never success (G3). */
+const NOT_MENTIONED: AnyVerdict = {
+  status: "unknown",
+  code: "no-verdict",
+  message: "The reply does not mention this item",
+};
+const NOT_CARRIED: AnyVerdict = {
+  status: "deferred",
+  code: "coupled-write",
+  message: "The write that carried it was not confirmed",
+  retryInMs: 0,
+};
 
+/** Runs until the account's worker stops. */
 export async function runLane<W extends Write>(
   context: AccountContext,
   link: VendorLink,
   policy: LanePolicy<W>,
 ): Promise<void> {
-  const { database, account, log, signal, alarm, urgentAlarm } = context;
-  const lane = openLane(context, link, policy);
-  const faults = new AccountFaults(database, log, account, policy.kind);
-  const ticketAlarm = new Alarm();
-  const writes = new Set<Promise<void>>();
-  let restUntilMs = 0;
-  let choresDoneAt = -Infinity;
-  /** This step found due rows and leased none, so it is not the gate that holds them. */
-  let claimMissed = false;
-  let kept: { survey: LaneStatus; untilMs: number } | undefined;
+  const { database, account, log } = context;
+  const timing = { ...policy.writer, speed: account.speed };
+  const lane: Lane<W> = {
+    context,
+    link,
+    policy,
+    key: { ...account, kind: policy.kind },
+    ticketAlarm: new Alarm(),
+    async settle(settlement, kind = policy.kind) {
+      const entries = await settleLease(database, { ...account, kind }, timing, settlement);
+      reportEntries(log, account.marketplace, entries);
+    },
+  };
+  startItemCounts(lane.key);
+  await Promise.all([followTickets(lane), scheduleLane(lane, (status) => step(lane, status))]);
+}
 
-  async function rest(fault: VendorError): Promise<void> {
-    restUntilMs = performance.now() + (await faults.failed(fault));
+/** Starts one write, if any row is due. */
+async function step<W extends Write>(lane: Lane<W>, status: LaneStatus): Promise<StepResult> {
+  const { context, link, policy, key } = lane;
+  const mayWrite = !status.anyPending || (await overtakePendingWrites(lane));
+  const checked = status.anyUnchecked && (await policy.check());
+  if (status.stopped || !mayWrite || !(status.anyReady || status.anyPending)) return { checked };
+
+  let selectedAt = performance.now();
+  let due = await (policy.prepare ?? policy.due)();
+  if (due.length === 0) return { checked };
+
+  await link.budget.take(policy.writer.limits);
+  // Select again after a wait, so that a sell-out that came meanwhile goes in this request (G7).
+  if (performance.now() - selectedAt >= SELECTION_LASTS_MS || context.alarm.isRung) {
+    selectedAt = performance.now();
+    due = await policy.due();
+  }
+  const batch = due.length > 0 && (await claimBatch(lane, due, selectedAt));
+  if (!batch) return { checked, claimMissed: true };
+
+  const write = inBatchSpan(
+    `write ${key.kind}`,
+    { tenant: key.tenantId, account: key.account, marketplace: key.marketplace, items: batch.rows.length },
+    batch.rows.flatMap((row) => row.traceparent ?? []),
+    () => sendAndSettle(lane, batch),
+  );
+  return { checked, write };
+}
+
+/** Lets the marketplace's writer pick what fits in one write, and leases those rows. */
+async function claimBatch<W extends Write>(
+  { context, link, policy, key }: Lane<W>,
+  due: readonly DueRow[],
+  selectedAt: number,
+): Promise<Batch<W> | undefined> {
+  const { writer } = policy;
+  const picked = writer.pick(
+    due.map((row) => ({ ...policy.toWrite(row), ...(row.stock && { stock: row.stock.value }) })),
+  );
+  const pickedTargets = new Set(picked.map((write) => write.target));
+  const rows = due.filter((row) => pickedTargets.has(row.target));
+
+  const freshMs = FRESH_MS + (writer.preparationMs?.(picked) ?? 0) / context.account.speed;
+  const leaseMs = Math.max(freshMs, requestLeaseMs(link));
+  const claim = writer.coupled ? claimWithStock : claimRows;
+  const claimedAt = performance.now();
+  const lease = await claim(context.directDatabase, key, context.fence, rows, leaseMs);
+  if (lease.targets.size === 0) return undefined;
+
+  const isLeased = ({ target }: Write | DueRow): boolean => lease.targets.has(target);
+  const staleAt = selectedAt + freshMs;
+  return {
+    leaseId: lease.id,
+    rows: rows.filter(isLeased),
+    writes: picked.filter(isLeased),
+    claimedAt,
+    staleAt,
+  };
+}
+
+/** Stores a verdict for every row, whatever happens. Gives the fault, if the write failed as a whole. */
+async function sendAndSettle<W extends Write>(
+  lane: Lane<W>,
+  batch: Batch<W>,
+): Promise<VendorError | undefined> {
+  const sentAt = performance.now();
+  let verdicts: ReadonlyMap<string, AnyVerdict>;
+  let fault: VendorError | undefined;
+  try {
+    const given = await lane.policy.writer.write(batch.writes, leasedSend(lane, batch));
+    verdicts = new Map(batch.writes.map(({ target }) => [target, given.get(target) ?? NOT_MENTIONED]));
+  } catch (error) {
+    fault = asWriteFault(error);
+    const verdict = verdictOfFault(fault);
+    verdicts = new Map(batch.writes.map(({ target }) => [target, verdict]));
   }
 
-  /** Says whether there was any. */
-  async function doChores({ anyExpired, anyDryRun }: LaneStatus): Promise<boolean> {
-    choresDoneAt = performance.now();
-    const expired = anyExpired ? await findExpiredLeases(database, lane.key) : [];
-    for (const { leaseId, targets } of expired)
-      await lane.settle({ leaseId, verdicts: new Map(targets.map((target) => [target, LOST])) });
-    if (!anyDryRun) return expired.length > 0;
-    if (policy.rehearse) return (await policy.rehearse()) || expired.length > 0;
-    const dryRuns = await settleDryRuns(database, lane.key, DRY_RUN_BATCH);
-    reportEntries(log, account.marketplace, dryRuns);
-    return expired.length + dryRuns.length > 0;
+  const settlement = { leaseId: batch.leaseId, latencyMs: Math.round(performance.now() - sentAt) };
+  await lane.settle({ ...settlement, verdicts });
+  const carried = verdictsForCarriedStock(batch.rows, verdicts);
+  if (carried.size > 0) {
+    await lane.settle({ ...settlement, verdicts: carried }, "stock");
+    await wakeLanes(lane.context.database, lane.context.account);
   }
+  reportDeliveryTimes(lane.key, batch.rows, verdicts);
+  if (verdicts.values().some(({ status }) => status === "pending")) lane.ticketAlarm.ring();
+  return fault;
+}
 
-  async function deliver(batch: Batch<W>): Promise<void> {
-    const { fault, anyPending } = await writeBatch(lane, batch);
-    if (anyPending) ticketAlarm.ring();
-    await (fault ? rest(fault) : faults.succeeded());
+/** For the stock rows of a coupled write. Unless it was confirmed, the stock lane sends the figure again. */
+function verdictsForCarriedStock(
+  rows: readonly DueRow[],
+  verdicts: ReadonlyMap<string, AnyVerdict>,
+): Map<string, AnyVerdict> {
+  const carried = new Map<string, AnyVerdict>();
+  for (const { stock, target } of rows) {
+    const verdict = verdicts.get(target);
+    const isShared = verdict?.status === "confirmed" || verdict?.status === "unknown";
+    if (stock) carried.set(stock.target, isShared ? verdict : NOT_CARRIED);
   }
-
-  /** Says whether there was anything to send. */
-  async function startWrite(look: Look): Promise<boolean> {
-    const batch = await claimBatch(lane, look);
-    claimMissed = !batch;
-    if (!batch) return false;
-    const write: Promise<void> = deliver(batch)
-      .catch((error: unknown) => log.error({ err: error }, "could not settle a write; its lease will expire"))
-      .finally(() => writes.delete(write));
-    writes.add(write);
-    if (writes.size >= (policy.writer.concurrency ?? 1)) await Promise.race(writes);
-    // A row that changed meanwhile is ready once this write ends, when the lane may be asleep.
-    if (writes.has(write)) void write.then(() => urgentAlarm.ring());
-    return true;
-  }
-
-  /** Says whether there is more to do at once. */
-  async function advance({ anyPending, anyUnchecked, anyReady, stopped }: LaneStatus): Promise<boolean> {
-    const clear = !anyPending || (await makeWay(lane));
-    const vetted = anyUnchecked && (await policy.vet());
-    if (stopped || !clear || !(anyReady || anyPending)) return vetted;
-    const atMs = performance.now();
-    const due = await (policy.prepare ?? policy.due)();
-    return (due.length > 0 && (await startWrite({ due, atMs }))) || vetted;
-  }
-
-  async function takeSurvey(): Promise<LaneStatus> {
-    const survey = await readLaneStatus(database, lane.key);
-    // What may have come since is looked for by index.
-    kept =
-      survey.rows > LARGE_BACKLOG_ROWS
-        ? {
-            survey: { ...survey, anyPending: true, anyUnchecked: true, anyReady: true, stopped: false },
-            untilMs: performance.now() + survey.rows * SURVEY_LASTS_MS_PER_ROW,
-          }
-        : undefined;
-    return survey;
-  }
-
-  async function step(): Promise<number> {
-    // What has rung so far, this step will see.
-    alarm.reset();
-    urgentAlarm.reset();
-    claimMissed = false;
-    const startedMs = performance.now();
-    const earlier = kept && kept.untilMs > startedMs ? kept.survey : undefined;
-    const survey = earlier ?? (await takeSurvey());
-    context.interest.inPolls = survey.anyReady;
-    const busy = await advance(survey);
-    if (busy && performance.now() - choresDoneAt < CHORE_INTERVAL_MS) return 0;
-    if ((await doChores(survey)) || busy) return 0;
-    kept = undefined;
-    if (earlier) return 0;
-    const { restMs, quietMs } = restAfter(survey, !!policy.isWokenWhenDue && !claimMissed, Math.random());
-    const untilMs = performance.now() + restMs;
-    if (quietMs > 0 && (await urgentAlarm.sleep(quietMs, signal))) return 0;
-    return Math.ceil(untilMs - performance.now());
-  }
-
-  await Promise.all([
-    followTickets(lane, ticketAlarm),
-    repeat({ name: `the ${policy.kind} lane`, log, signal, alarm }, async () => {
-      if (restUntilMs > performance.now()) await sleep(restUntilMs - performance.now(), signal);
-      signal.throwIfAborted();
-      return step().catch(async (error: unknown) => {
-        if (!(error instanceof VendorError)) throw error;
-        await rest(error);
-        return 0;
-      });
-    }),
-  ]);
-  await Promise.all(writes);
+  return carried;
 }

@@ -1,20 +1,20 @@
-// Follows pending writes up, beside the lane, so that a slow read-back never holds up a sell-out.
+// Follows pending writes up in a loop beside the lane, so that a slow answer never delays a sell-out.
 
-import type { AnyVerdict, Tickets, Write } from "@shelfsync/ports";
-import { repeat, spreadMs, type Alarm } from "@shelfsync/runtime";
-
-import { AccountFaults } from "@shelfsync/workers";
 import {
-  postponeTicket,
   msUntilTicketIsDue,
+  postponeTicket,
+  reportDeliveryTimes,
   selectDueTicket,
   selectOvertaken,
   type PendingRow,
 } from "@shelfsync/ledger";
-import { recordDeliveries } from "./batch";
-import type { OpenLane } from "./policy";
+import type { AnyVerdict, Tickets, Write } from "@shelfsync/ports";
+import { repeat, spreadMs } from "@shelfsync/runtime";
+import { AccountFaults } from "@shelfsync/workers";
 
-const IDLE_REST_MS = 30_000;
+import type { Lane } from "./types";
+
+const IDLE_MS = 30_000;
 
 /** The earlier write can still land, so the zero is sent again once it no longer can (G2). */
 const OVERTAKEN: AnyVerdict = {
@@ -29,74 +29,67 @@ const WITHDRAWN: AnyVerdict = {
   retryInMs: 1,
 };
 
-/** Ends the leases of pending writes that may not hold up their row's newer value. Says whether the lane may write. */
-export async function makeWay<W extends Write>(lane: OpenLane<W>): Promise<boolean> {
+/** Ends the leases of pending writes that may not delay their row's newer value. Says whether the lane may write. */
+export async function overtakePendingWrites<W extends Write>(lane: Lane<W>): Promise<boolean> {
   const { database, alarm } = lane.context;
   const blocks = lane.policy.writer.tickets?.blocks;
   if (blocks === "nothing" || (blocks && lane.key.kind === "stock")) {
     const rows = await selectOvertaken(database, lane.key, blocks === "nothing" ? "any" : "zero");
     await settleRows(lane, rows, () => (blocks === "nothing" ? WITHDRAWN : OVERTAKEN));
-    // The lane's survey saw them leased, and would have it sleep until those leases ran out.
+    // The lane's status has them as leased, and it would sleep until those leases ran out.
     if (rows.length > 0) alarm.ring();
   }
   return blocks !== "lane" || (await msUntilTicketIsDue(database, lane.key)) === null;
 }
 
-export async function followTickets<W extends Write>(lane: OpenLane<W>, alarm: Alarm): Promise<void> {
+export async function followTickets<W extends Write>(lane: Lane<W>): Promise<void> {
   const { database, account, log, signal } = lane.context;
   const { tickets } = lane.policy.writer;
   if (!tickets) return;
-  const faults = new AccountFaults(database, log, account, `${lane.key.kind} tickets`);
-  await repeat({ name: `following ${lane.key.kind} tickets`, log, signal, alarm }, async () => {
+  const activity = `${lane.key.kind} tickets`;
+  const faults = new AccountFaults(database, log, account, activity);
+  await repeat({ name: `following ${activity}`, log, signal, alarm: lane.ticketAlarm }, async () => {
     const rows = await selectDueTicket(database, lane.key);
-    if (rows[0]) {
-      const { ticket } = rows[0];
-      return faults.watch(() => ask(lane, tickets, ticket, rows));
-    }
-    return Math.min(
-      spreadMs(IDLE_REST_MS),
-      Math.ceil((await msUntilTicketIsDue(database, lane.key)) ?? Infinity),
-    );
+    const ticket = rows[0]?.ticket;
+    if (ticket !== undefined) return faults.watch(() => pollTicket(lane, tickets, ticket, rows));
+    return Math.min(spreadMs(IDLE_MS), Math.ceil((await msUntilTicketIsDue(database, lane.key)) ?? Infinity));
   });
 }
 
-async function ask<W extends Write>(
-  lane: OpenLane<W>,
+async function pollTicket<W extends Write>(
+  lane: Lane<W>,
   tickets: Tickets<W>,
   ticket: string,
   rows: readonly PendingRow[],
 ): Promise<void> {
   const { database, account, alarm } = lane.context;
   try {
-    const verdicts = await tickets.settle(
-      ticket,
-      rows.map((row) => lane.policy.toWrite(row)),
-    );
+    const verdicts = await tickets.settle(ticket, rows.map(lane.policy.toWrite));
     // A pending verdict with another ticket is the next stage of the same write.
-    await settleRows(lane, rows, ({ target }) => {
+    await settleRows(lane, rows, (target) => {
       const verdict = verdicts.get(target);
       return verdict?.status === "pending" && verdict.ticket === ticket ? undefined : verdict;
     });
-    recordDeliveries(lane, rows, verdicts);
+    reportDeliveryTimes(lane.key, rows, verdicts);
     if (verdicts.size > 0) alarm.ring();
   } finally {
-    // After a failure too, so that one bad ticket does not keep the others from being asked about.
+    // After a failure too, so that one bad ticket does not keep the others from being polled.
     await postponeTicket(database, lane.key, rows, tickets.intervalMs / account.speed);
   }
 }
 
-async function settleRows<W extends Write, Row extends Pick<PendingRow, "target" | "leaseId">>(
-  lane: OpenLane<W>,
-  rows: readonly Row[],
-  verdictOf: (row: Row) => AnyVerdict | undefined,
+/** One ticket can cover several leases. */
+async function settleRows<W extends Write>(
+  lane: Lane<W>,
+  rows: readonly Pick<PendingRow, "target" | "leaseId">[],
+  verdictOf: (target: string) => AnyVerdict | undefined,
 ): Promise<void> {
   for (const [leaseId, leased] of Map.groupBy(rows, (row) => row.leaseId)) {
-    const verdicts = new Map(
-      leased.flatMap((row) => {
-        const verdict = verdictOf(row);
-        return verdict ? [[row.target, verdict] as const] : [];
-      }),
-    );
+    const verdicts = new Map<string, AnyVerdict>();
+    for (const { target } of leased) {
+      const verdict = verdictOf(target);
+      if (verdict) verdicts.set(target, verdict);
+    }
     if (verdicts.size > 0) await lane.settle({ leaseId, verdicts });
   }
 }

@@ -1,4 +1,5 @@
 import { storableText, type AccountIdentity, type Sql } from "@shelfsync/catalog";
+import { pick } from "es-toolkit";
 
 import type { DueRow, LaneKey } from "./row";
 
@@ -42,30 +43,22 @@ export async function addAuditEntries(
   ]);
 }
 
+export interface AuditOutcome {
+  readonly status: string;
+  readonly code?: string | null;
+  readonly message?: string | null;
+}
+
+const ROW_FIELDS = ["target", "sku", "version", "value", "cause", "traceparent"] as const;
+
 export function auditEntry(
   { kind }: LaneKey,
-  {
-    target,
-    sku,
-    version,
-    value,
-    cause,
-    traceparent,
-  }: Pick<DueRow, "target" | "sku" | "version" | "value" | "cause" | "traceparent">,
-  { status, code, message }: { status: string; code?: string; message?: string },
+  row: Pick<DueRow, (typeof ROW_FIELDS)[number]>,
+  { status, code, message }: AuditOutcome,
   latencyMs?: number,
 ): AuditEntry {
-  const words = { vendorCode: code && storableText(code), message: message && storableText(message) };
-  return {
-    target,
-    sku,
-    action: `set-${kind}`,
-    version,
-    value,
-    cause,
-    status,
-    ...words,
-    latencyMs,
-    traceparent,
-  };
+  const [vendorCode, text] = [code, message].map((given) =>
+    given == null ? undefined : storableText(given),
+  );
+  return { ...pick(row, ROW_FIELDS), action: `set-${kind}`, status, vendorCode, message: text, latencyMs };
 }

@@ -1,3 +1,7 @@
+// The claim leases rows for one write. In the same statement it checks that they are unchanged, that modes and
+// controls allow them (G11), and that this replica still owns the account.
+// Next: the marketplace's writer builds the request, and hands it to transport/src/connection.ts.
+
 import { randomUUID } from "node:crypto";
 
 import { each, type Sql } from "@shelfsync/catalog";
@@ -9,32 +13,12 @@ import {
   laneValues,
   LEDGER_KEY,
   lockingRows,
+  READY_AT,
   type DueRow,
   type Fence,
   type LaneKey,
+  type LedgerKind,
 } from "./row";
-
-const OWN_ACCOUNT = "FROM catalog.accounts a WHERE (a.tenant_id, a.id) = ($2, $3)";
-
-/** The mode that the catalog has now for the offer of ledger row `l`. */
-export function modeOf(kind: LaneKey["kind"]): string {
-  return `coalesce(
-    (SELECT o.${kind}_mode FROM catalog.known_offers o WHERE (o.tenant_id, o.account, o.offer_id) = ($2, $3, l.offer_id)),
-    (SELECT a.${kind}_mode ${OWN_ACCOUNT}))`;
-}
-
-/**
- * G11, for a ledger row `l`. It asks the catalog itself, because the kill switch cannot wait for Kafka.
- * A lane's own query for due rows must include it too, or forbidden rows would crowd out the others.
- */
-export function permitted(kind: LaneKey["kind"], value = "l.value"): string {
-  const isZero = kind === "stock" ? `${value} = 0` : "false";
-  const control = "SELECT FROM catalog.account_controls c WHERE (c.tenant_id, c.account) = ($2, $3)";
-  return `NOT EXISTS (${control} AND c.action = 'stop')
-    AND (${isZero} OR NOT EXISTS (${control}) AND (SELECT a.detached IS NULL ${OWN_ACCOUNT}))
-    AND (SELECT a.detached IS DISTINCT FROM 'leave' ${OWN_ACCOUNT})
-    AND ${modeOf(kind)} = 'live'`;
-}
 
 export interface Lease {
   readonly id: string;
@@ -78,16 +62,15 @@ export async function claimRows(
   return { id, targets: new Set(claimed.map((row) => row.target)) };
 }
 
-/** Extends a lease, and says whether all that it holds may still be sent. */
+/** Extends a lease, and says whether all of its rows may still be sent. */
 export async function renewLease(
   sql: Sql,
   lane: LaneKey,
   fence: Fence,
-  lease: Lease,
-  rows: readonly DueRow[],
+  { leaseId, rows }: { leaseId: string; rows: readonly DueRow[] },
   leaseMs: number,
 ): Promise<boolean> {
-  const held = rows.flatMap(({ target, stock }) => [
+  const leased = rows.flatMap(({ target, stock }) => [
     { kind: lane.kind, target },
     ...(stock ? [{ kind: "stock", target: stock.target }] : []),
   ]);
@@ -98,7 +81,39 @@ export async function renewLease(
          AND EXISTS (SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($7, $8, $9)))
      UPDATE delivery.ledger l SET leased_until = now() + $6 * interval '1 ms'
      FROM locked WHERE ${isRowOf("locked")} RETURNING 1`,
-    [...laneValues(lane), JSON.stringify(held), lease.id, leaseMs, fence.group, fence.partition, fence.epoch],
+    [
+      ...laneValues(lane),
+      JSON.stringify(leased),
+      leaseId,
+      leaseMs,
+      fence.group,
+      fence.partition,
+      fence.epoch,
+    ],
   );
-  return renewed.length === held.length;
+  return renewed.length === leased.length;
+}
+
+const OWN_ACCOUNT = "FROM catalog.accounts a WHERE (a.tenant_id, a.id) = ($2, $3)";
+
+/** The mode that the catalog has now for the offer of ledger row `l`. */
+export function modeOf(kind: LedgerKind): string {
+  return `coalesce(
+    (SELECT o.${kind}_mode FROM catalog.known_offers o WHERE (o.tenant_id, o.account, o.offer_id) = ($2, $3, l.offer_id)),
+    (SELECT a.${kind}_mode ${OWN_ACCOUNT}))`;
+}
+
+/** G11, for a ledger row `l`. It asks the catalog itself, because the kill switch cannot wait for Kafka. */
+export function permitted(kind: LedgerKind, value = "l.value"): string {
+  const isZero = kind === "stock" ? `${value} = 0` : "false";
+  const control = "SELECT FROM catalog.account_controls c WHERE (c.tenant_id, c.account) = ($2, $3)";
+  return `NOT EXISTS (${control} AND c.action = 'stop')
+    AND (${isZero} OR NOT EXISTS (${control}) AND (SELECT a.detached IS NULL ${OWN_ACCOUNT}))
+    AND (SELECT a.detached IS DISTINCT FROM 'leave' ${OWN_ACCOUNT})
+    AND ${modeOf(kind)} = 'live'`;
+}
+
+/** The rows that a claim would take. A query for due rows starts from these, or forbidden ones would crowd out the others. */
+export function claimable(kind: LedgerKind): string {
+  return `${sendable(kind)} AND ${READY_AT} <= now() AND ${permitted(kind)}`;
 }

@@ -1,20 +1,26 @@
-import type { AccountIdentity, Database, Sql } from "@shelfsync/catalog";
-import type { Log } from "@shelfsync/runtime";
+// What becomes of dirty rows without a write: a guard, the breaker or a gate passes, holds or confirms them.
 
+import type { Sql } from "@shelfsync/catalog";
+
+import { addAuditEntries, auditEntry, type AuditOutcome } from "./audit";
 import { reportEntries } from "./reports/outcomes";
-import { addAuditEntries, auditEntry } from "./audit";
 import {
   APPROVAL_LEFT,
+  DIRTY_IN_LANE,
+  DUE_COLUMNS,
   isRowOf,
   laneValues,
+  LEDGER_KEY,
   lockingRows,
   type DueRow,
   type LaneKey,
+  type LedgerContext,
   type LedgerKind,
   type Stage,
 } from "./row";
 
-/** What becomes of a dirty row without a write. */
+const DRY_RUNS_AT_ONCE = 1000;
+
 export interface Decision {
   readonly row: DueRow;
   readonly stage: Stage;
@@ -27,9 +33,14 @@ export interface Decision {
   readonly dueInMs?: number;
 }
 
+/** Confirms a row whose value the marketplace shows already. */
+export function alreadyShown(row: DueRow, message: string): Decision {
+  return { row, stage: "send", outcome: { status: "confirmed", code: "already-shown", message } };
+}
+
 /** Applies each decision, unless its row has changed since it was read. */
 export async function decideRows(
-  { database, account, log }: { database: Database; account: AccountIdentity; log: Log },
+  { database, account, log }: LedgerContext,
   kind: LedgerKind,
   decisions: readonly Decision[],
 ): Promise<void> {
@@ -78,4 +89,28 @@ async function saveDecisions(sql: Sql, lane: LaneKey, decisions: readonly Decisi
     [...laneValues(lane), JSON.stringify(rows)],
   );
   return new Set(saved.map((row) => row.target));
+}
+
+/** Records what some dry-run rows would have sent, and cleans them without confirming anything (G11). Says whether there were any. */
+export async function settleDryRuns(
+  { database, account, log }: LedgerContext,
+  kind: LedgerKind,
+): Promise<boolean> {
+  const lane = { ...account, kind };
+  const entries = await database.transaction(async (sql) => {
+    const rows = await sql.rows<DueRow & AuditOutcome>(
+      `WITH locked AS MATERIALIZED (
+         SELECT ${LEDGER_KEY} FROM delivery.ledger l WHERE ${DIRTY_IN_LANE} AND l.mode = 'dry-run' LIMIT $4 FOR UPDATE SKIP LOCKED)
+       UPDATE delivery.ledger l SET dirty_since = NULL, status = 'dry-run', failures = 0,
+         vendor_code = l.detail #>> '{hold,code}', message = l.detail #>> '{hold,message}'
+       FROM locked WHERE ${isRowOf("locked")}
+       RETURNING ${DUE_COLUMNS}, l.status, l.vendor_code AS code, l.message`,
+      [...laneValues(lane), DRY_RUNS_AT_ONCE],
+    );
+    const made = rows.map((row) => auditEntry(lane, row, row));
+    await addAuditEntries(sql, account, made);
+    return made;
+  });
+  reportEntries(log, account.marketplace, entries);
+  return entries.length > 0;
 }

@@ -1,7 +1,7 @@
 // When a promotion has ended and the wanted price is held or rejected, the last regular price is sent instead.
 // The row keeps its status and reason all the while. The ledger's trigger keeps `fallback`, and clears it once it shows.
 
-import { LIVE_IN_LANE, SENDABLE_IN_LANE, type DueRow, type LedgerKind } from "./row";
+import { LIVE_IN_LANE, type LedgerKind } from "./row";
 
 /** Whether this detail may end the promotion of ledger row `l`. One that is not above the promotion's price is stale. */
 export const endsPromotion = (regular: string): string => `(${regular} IS NOT NULL
@@ -17,15 +17,12 @@ export const SENT_FALLBACK = "(l.sent_detail ? 'afterPromotion')";
 
 /** The lane's rows that have something to send. */
 export function sendable(kind: LedgerKind): string {
-  return kind === "price" ? `${LIVE_IN_LANE} AND (l.stage = 'send' OR ${FALLS_BACK})` : SENDABLE_IN_LANE;
+  return kind === "price"
+    ? `${LIVE_IN_LANE} AND (l.stage = 'send' OR ${FALLS_BACK})`
+    : `${LIVE_IN_LANE} AND l.stage = 'send'`;
 }
 
 /** What a sendable row is to send in place of its wanted value, or null. */
 export function dueFallback(kind: LedgerKind): string {
   return kind === "price" ? `CASE WHEN ${FALLS_BACK} THEN l.fallback END` : "NULL::jsonb";
-}
-
-/** The row as it is to be written. */
-export function withFallback(row: DueRow): DueRow {
-  return row.fallback ? { ...row, value: row.fallback.priceMinor, detail: row.fallback } : row;
 }

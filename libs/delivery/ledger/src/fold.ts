@@ -1,7 +1,11 @@
+// The fold stores desired records in the ledger, one row per target, and marks a row dirty if it is owed a write.
+// It calls no marketplace, so ten changes to a target that is waiting cost one write.
+// Next: lanes/src/lane.ts, which the account's worker then wakes.
+
 import type { Sql } from "@shelfsync/catalog";
+import { RISE_FACTOR } from "@shelfsync/domain";
 import { accountKey, type DesiredRecord, type Traced } from "@shelfsync/events";
 
-import { NEXT_AVAILABLE_BEFORE, NEXT_STAGE } from "./breaker-conditions";
 import type { LedgerKind, Stage } from "./row";
 
 export interface LedgerValue<Detail> {
@@ -11,25 +15,6 @@ export interface LedgerValue<Detail> {
   /** Where the row starts if this record changes it. */
   readonly stage: Stage;
 }
-
-/**
- * A share that its own marketplace's sales have lowered. A late write of it could put sold units back on sale, so it is
- * read back instead, and written only if the marketplace shows something else.
- */
-const RUNS_DOWN = `(excluded.detail ? 'shareId' AND (l.detail, l.mode, l.retired) = (excluded.detail, excluded.mode, excluded.retired)
-  AND excluded.value BETWEEN 1 AND l.value)`;
-
-/**
- * An offer with no figure is left alone, unless it may show one of ours. Then it stays live, at zero, until it has its own.
- * Its record is unmanaged whatever the account's mode, so the catalog is asked for that.
- */
-const NEXT_MODE = `CASE WHEN excluded.reason = 'no-figure' AND l.mode = 'live'
-    AND (l.reason = 'no-figure' OR l.shown_at_most > 0 OR (l.lease_id IS NOT NULL AND l.sent_value > 0))
-    AND 'live' = (
-      SELECT coalesce(o.stock_mode, a.stock_mode) FROM catalog.known_offers o
-      JOIN catalog.accounts a ON (a.tenant_id, a.id) = (o.tenant_id, o.account)
-      WHERE (o.tenant_id, o.account, o.offer_id) = (l.tenant_id, l.account, l.offer_id))
-  THEN 'live' ELSE excluded.mode END`;
 
 /** Stores desired records, of any age and in any order: the higher version wins (G2). */
 export async function foldDesired<Value extends Traced<DesiredRecord>>(
@@ -89,3 +74,43 @@ export async function foldDesired<Value extends Traced<DesiredRecord>>(
     [kind, JSON.stringify([...newest.values()].map((record) => ({ ...record, ...valueOf(record) })))],
   );
 }
+
+// Below, `l` is the stored row and `excluded` the new record.
+
+/**
+ * A share that its own marketplace's sales have lowered. A late write of it could put sold units back on sale, so it is
+ * read back instead, and written only if the marketplace shows something else.
+ */
+const RUNS_DOWN = `(excluded.detail ? 'shareId' AND (l.detail, l.mode, l.retired) = (excluded.detail, excluded.mode, excluded.retired)
+  AND excluded.value BETWEEN 1 AND l.value)`;
+
+/**
+ * An offer with no figure is left alone, unless it may show one of ours. Then it stays live, at zero, until it has its own.
+ * Its record is unmanaged whatever the account's mode, so the catalog is asked for that.
+ */
+const NEXT_MODE = `CASE WHEN excluded.reason = 'no-figure' AND l.mode = 'live'
+    AND (l.reason = 'no-figure' OR l.shown_at_most > 0 OR (l.lease_id IS NOT NULL AND l.sent_value > 0))
+    AND 'live' = (
+      SELECT coalesce(o.stock_mode, a.stock_mode) FROM catalog.known_offers o
+      JOIN catalog.accounts a ON (a.tenant_id, a.id) = (o.tenant_id, o.account)
+      WHERE (o.tenant_id, o.account, o.offer_id) = (l.tenant_id, l.account, l.offer_id))
+  THEN 'live' ELSE excluded.mode END`;
+
+export const isRise = (before: string, after: string): string =>
+  `(${before} > 0 AND ${after} >= ${RISE_FACTOR} * ${before})`;
+
+/** The breaker has not yet let the last change through, or a split has kept it off this target. */
+const NOT_YET_SHOWN = `(l.dirty_since IS NOT NULL AND l.stage <> 'send') OR (l.value = 0
+  AND (${isRise("l.available_before", "l.available")} OR excluded.available BETWEEN l.available_before + 1 AND l.available))`;
+/** What a rise is measured from. It is the catalog's figure, as a split shows only part of that. */
+const BASELINE = `CASE WHEN l.mode <> 'live' OR l.retired THEN NULL
+  WHEN ${NOT_YET_SHOWN} THEN l.available_before ELSE coalesce(l.available, l.value) END`;
+
+/** A repeat of a sell-out's record must not hide what there was. */
+const NEXT_AVAILABLE_BEFORE = `CASE WHEN l.kind <> 'stock' THEN NULL
+  WHEN (l.available, excluded.available, l.reason) = (0, 0, excluded.reason) AND l.available_before IS NOT NULL THEN l.available_before
+  ELSE ${BASELINE} END`;
+
+/** Every rise goes by the breaker, whatever its cause, or an order would carry a held rise out. */
+const NEXT_STAGE = `CASE WHEN excluded.value > 0 AND excluded.available > (${BASELINE})
+  THEN 'breaker' ELSE excluded.stage END`;

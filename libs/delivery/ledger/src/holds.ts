@@ -1,6 +1,9 @@
-// What waits for a person, and the ways in which a person lets it go.
+// Rows that are held until a person acts, and the approval of held prices.
 
 import { LANE_WAKE_CHANNEL, type Sql } from "@shelfsync/catalog";
+
+/** The code of a row that the breaker holds. */
+export const BREAKER_CODE = "mass-change";
 
 export interface HeldRow {
   readonly tenant: string;

@@ -1,9 +1,9 @@
 import { only, type Sql } from "@shelfsync/catalog";
 
 import { FALLS_BACK } from "./fallback";
-import { DIRTY_IN_LANE, laneValues, READY_AT, type LaneKey } from "./row";
+import { DIRTY_IN_LANE, IN_LANE, laneValues, READY_AT, type LaneKey } from "./row";
 
-/** What a lane has to do. One look for all of it, as most of a lane's steps find little or nothing. */
+/** What a lane has to do. One query tells all of it, as most of a lane's steps find little or nothing. */
 export interface LaneStatus {
   readonly rows: number;
   /** By the kill switch. Only a hint: every write asks again. */
@@ -19,12 +19,12 @@ export interface LaneStatus {
   readonly nextMs: number | null;
 }
 
-/** The lane's rows that are dirty or have a ticket. Each kind has an index of its own. */
-export const OPEN_ROWS = `(
+/** The lane's rows that are dirty or have a ticket. Each of the two has an index of its own. */
+const OPEN_ROWS = `(
   SELECT * FROM delivery.ledger l WHERE ${DIRTY_IN_LANE}
   UNION ALL
   SELECT * FROM delivery.ledger l
-  WHERE (l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND l.ticket IS NOT NULL AND l.dirty_since IS NULL)`;
+  WHERE ${IN_LANE} AND l.ticket IS NOT NULL AND l.dirty_since IS NULL)`;
 
 const any = (condition: string): string => `bool_or(${condition}) IS TRUE`;
 
@@ -41,5 +41,17 @@ export async function readLaneStatus(sql: Sql, lane: LaneKey): Promise<LaneStatu
          LATERAL (SELECT CASE WHEN l.stage <> 'held' OR ${FALLS_BACK} THEN coalesce(l.leased_until, ${READY_AT}) END) ready(at)`,
       laneValues(lane),
     ),
+  );
+}
+
+/** Leases whose holder died or froze with the write perhaps under way, and tickets past their deadline. */
+export function findExpiredLeases(
+  sql: Sql,
+  lane: LaneKey,
+): Promise<{ leaseId: string; targets: string[] }[]> {
+  return sql.rows(
+    `SELECT l.lease_id AS "leaseId", array_agg(l.target) AS targets FROM ${OPEN_ROWS} l
+     WHERE l.leased_until < now() GROUP BY l.lease_id`,
+    laneValues(lane),
   );
 }

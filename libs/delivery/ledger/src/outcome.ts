@@ -38,7 +38,7 @@ export interface Timing {
   readonly lateApplyMs: number;
   readonly overdueAfterMs: number;
   readonly tickets?: { readonly intervalMs: number; readonly deadlineMs: number };
-  /** Divides every duration but `overdueAfterMs`, which is how long a person is left in peace. */
+  /** Divides every duration but `overdueAfterMs`, which says when the row comes to the inbox. */
   readonly speed: number;
 }
 

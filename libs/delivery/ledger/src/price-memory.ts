@@ -1,3 +1,5 @@
+// The seller's own figures, such as a discount, that our prices have displaced and that are to be put back.
+
 import type { AccountKey, Sql } from "@shelfsync/catalog";
 import type { Displacement } from "@shelfsync/domain";
 import type { PriceMemory } from "@shelfsync/ports";

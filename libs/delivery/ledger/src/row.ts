@@ -1,13 +1,18 @@
+// A ledger row, and the SQL that statements about it share. In all of it the row is `l`, and $1 to $3 name its lane.
+
 import type { AccountIdentity, AccountKey, Database } from "@shelfsync/catalog";
 import type { Log } from "@shelfsync/runtime";
 
 export type LedgerKind = "stock" | "price" | "content";
 
+/** How far a dirty row has come: at the guards, at the breaker, free to be sent, or held until a person acts. */
 export type Stage = "check" | "breaker" | "send" | "held";
 
 export interface LaneKey extends AccountKey {
   readonly kind: LedgerKind;
 }
+
+export type LaneIdentity = LaneKey & AccountIdentity;
 
 /** The part of an account's worker that changes to its ledger rows need. */
 export interface LedgerContext {
@@ -57,14 +62,15 @@ export function dueColumns(prefix: "" | "sent_"): string {
 
 export const DUE_COLUMNS = dueColumns("");
 
-/** The dirty rows of the lane in $1 to $3. */
-export const DIRTY_IN_LANE = "(l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND l.dirty_since IS NOT NULL";
+export const IN_LANE = "(l.kind, l.tenant_id, l.account) = ($1, $2, $3)";
+
+export const DIRTY_IN_LANE = `${IN_LANE} AND l.dirty_since IS NOT NULL`;
 
 export const MOST_URGENT_FIRST = "ORDER BY l.priority, l.dirty_since";
 
 /**
- * Those rows as `l`, for a query that takes the most urgent few. The planner expects that its conditions will
- * leave hardly any, and would test and sort a whole backlog. A LIMIT that it cannot see makes it walk the index.
+ * The lane's dirty rows, for a query that takes the most urgent few. The planner expects that its conditions will
+ * leave hardly any, and would test and sort a whole backlog. A LIMIT that it cannot see makes it follow the index.
  */
 export const BACKLOG = `(
   SELECT * FROM delivery.ledger l WHERE ${DIRTY_IN_LANE} ${MOST_URGENT_FIRST} LIMIT (SELECT NULL::bigint)) l`;
@@ -73,8 +79,6 @@ export const BACKLOG = `(
 export const READY_AT = "greatest(l.due_at, l.writable_at)";
 
 export const LIVE_IN_LANE = `${DIRTY_IN_LANE} AND l.mode = 'live' AND l.lease_id IS NULL`;
-
-export const SENDABLE_IN_LANE = `${LIVE_IN_LANE} AND l.stage = 'send'`;
 
 /** An approval ends when a later, different value goes out or is found in place. */
 export const APPROVAL_LEFT =
@@ -87,7 +91,7 @@ export function laneValues({ kind, tenantId, account }: LaneKey): [string, strin
 /**
  * The rows of `given` as `n`, each with the ledger row `l` of its target in the lane $1 to $3, locked.
  * All statements lock in target order, or they would deadlock. The LIMIT keeps the planner to one lookup per
- * row: it judges an account by the average, and would walk the whole of a large one.
+ * row: it judges an account by the average, and would scan the whole of a large one.
  */
 export function lockingRows(given: string, kind = "$1", order = "target"): string {
   return `(SELECT * FROM ${given} ORDER BY ${order}) n, LATERAL (

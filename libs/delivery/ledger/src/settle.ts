@@ -1,23 +1,14 @@
-import { each, type AccountIdentity, type Database, type Sql } from "@shelfsync/catalog";
-import type { AnyVerdict } from "@shelfsync/ports";
+// Settling ends a lease: it stores each verdict together with its audit row. A confirmation of the newest value
+// leaves the row clean, which is the end of a change's way. `applyVerdict` has the rule for each verdict.
 
-import { addAuditEntries, AUDIT_FIELDS, auditEntry, insertAudit, type AuditEntry } from "./audit";
+import { each, type Sql } from "@shelfsync/catalog";
+import type { AnyVerdict } from "@shelfsync/ports";
+import { partition } from "es-toolkit";
+
+import { AUDIT_FIELDS, auditEntry, insertAudit, type AuditEntry } from "./audit";
 import { endsPromotion, SENT_FALLBACK } from "./fallback";
 import { applyVerdict, type Progress, type SentRow, type Timing } from "./outcome";
-import {
-  DIRTY_IN_LANE,
-  DUE_COLUMNS,
-  findingRows,
-  isRowOf,
-  laneValues,
-  LEDGER_KEY,
-  lockingRows,
-  type DueRow,
-  type LaneKey,
-} from "./row";
-import { OPEN_ROWS } from "./lane-status";
-
-export type Lane = LaneKey & AccountIdentity;
+import { findingRows, isRowOf, laneValues, lockingRows, type LaneIdentity, type LaneKey } from "./row";
 
 export interface Settlement {
   readonly leaseId: string;
@@ -40,77 +31,30 @@ interface Outcome {
   readonly revision: string;
 }
 
-/**
- * Ends a lease, storing each verdict together with its audit row. Rows that it no longer holds are left alone.
- * Compare and swap, so that no lock is held between statements.
- */
+/** Rows that the lease no longer has are left alone. Gives the audit entries that were stored. */
 export async function settleLease(
   sql: Sql,
-  lane: Lane,
+  lane: LaneIdentity,
   timing: Timing,
-  settlement: Settlement,
+  { leaseId, verdicts, latencyMs }: Settlement,
 ): Promise<AuditEntry[]> {
-  let entries: AuditEntry[] = [];
-  for (let targets = [...settlement.verdicts.keys()]; targets.length > 0;) {
-    const rows = await readLeasedRows(sql, lane, settlement.leaseId, targets);
-    const outcomes = rows.flatMap((row) => {
-      const verdict = settlement.verdicts.get(row.target);
+  let settled: AuditEntry[] = [];
+  // Compare and swap, so that no lock is kept between statements. A row that changed meanwhile is read again.
+  for (let targets = [...verdicts.keys()]; targets.length > 0;) {
+    const rows = await readLeasedRows(sql, lane, leaseId, targets);
+    const outcomes = rows.flatMap((row): Outcome[] => {
+      const verdict = verdicts.get(row.target);
       if (!verdict) return [];
-      const entry = auditEntry(
-        lane,
-        { ...row, version: row.sentVersion, value: row.sentValue },
-        verdict,
-        settlement.latencyMs,
-      );
-      return [
-        {
-          entry,
-          revision: row.revision,
-          progress: applyVerdict(row, verdict, timing, row.nowMs, Math.random()),
-        },
-      ];
+      const sent = { ...row, version: row.sentVersion, value: row.sentValue };
+      const progress = applyVerdict(row, verdict, timing, row.nowMs, Math.random());
+      return [{ entry: auditEntry(lane, sent, verdict, latencyMs), progress, revision: row.revision }];
     });
     const saved = await saveOutcomes(sql, lane, outcomes);
-    entries = entries.concat(outcomes.map(({ entry }) => entry).filter(({ target }) => saved.has(target)));
-    targets = outcomes.map(({ entry }) => entry.target).filter((target) => !saved.has(target));
+    const [stored, changed] = partition(outcomes, ({ entry }) => saved.has(entry.target));
+    settled = settled.concat(stored.map(({ entry }) => entry));
+    targets = changed.map(({ entry }) => entry.target);
   }
-  return entries;
-}
-
-/** Leases whose holder died or froze with the write perhaps under way, and tickets past their deadline. */
-export function findExpiredLeases(
-  sql: Sql,
-  lane: LaneKey,
-): Promise<{ leaseId: string; targets: string[] }[]> {
-  return sql.rows(
-    `SELECT l.lease_id AS "leaseId", array_agg(l.target) AS targets FROM ${OPEN_ROWS} l
-     WHERE l.leased_until < now() GROUP BY l.lease_id`,
-    laneValues(lane),
-  );
-}
-
-/** Records what dry-run rows would have sent, and cleans them without confirming anything (G11). */
-export function settleDryRuns(database: Database, lane: Lane, limit: number): Promise<AuditEntry[]> {
-  return database.transaction(async (sql) => {
-    const rows = await sql.rows<DueRow & { code: string | null; message: string | null }>(
-      `WITH locked AS MATERIALIZED (
-         SELECT ${LEDGER_KEY} FROM delivery.ledger l WHERE ${DIRTY_IN_LANE} AND l.mode = 'dry-run' LIMIT $4 FOR UPDATE SKIP LOCKED)
-       UPDATE delivery.ledger l SET dirty_since = NULL, status = 'dry-run', failures = 0,
-         vendor_code = l.detail #>> '{hold,code}', message = l.detail #>> '{hold,message}'
-       FROM locked WHERE ${isRowOf("locked")}
-       RETURNING ${DUE_COLUMNS}, l.vendor_code AS code, l.message`,
-      [...laneValues(lane), limit],
-    );
-    const entries = rows.map((row) =>
-      auditEntry(lane, row, {
-        status: "dry-run",
-        code: row.code ?? undefined,
-        message: row.message ?? undefined,
-      }),
-    );
-    await addAuditEntries(sql, lane, entries);
-    return entries;
-  });
+  return settled;
 }
 
 const ms = (column: string): string => `(extract(epoch FROM ${column}) * 1000)::float8`;
@@ -147,7 +91,11 @@ function readLeasedRows(
 }
 
 /** Gives the targets whose rows had not changed since they were read. */
-async function saveOutcomes(sql: Sql, lane: Lane, outcomes: readonly Outcome[]): Promise<Set<string>> {
+async function saveOutcomes(
+  sql: Sql,
+  lane: LaneIdentity,
+  outcomes: readonly Outcome[],
+): Promise<Set<string>> {
   const given = `json_to_recordset($4) AS n(${AUDIT_FIELDS}, revision text, failures int, "dirtySince" float8, "dueAt" float8,
     "writableAt" float8, "confirmedVersion" bigint, "confirmedValue" bigint, "confirmedAt" float8, "shownAtMost" bigint,
     "resendAfter" float8, "overdueAt" float8, "leasedUntil" float8, ticket text, stage text)`;

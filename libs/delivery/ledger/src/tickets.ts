@@ -2,7 +2,16 @@
 
 import { only, type Sql } from "@shelfsync/catalog";
 
-import { dueColumns, isRowOf, laneValues, LEDGER_KEY, lockingRows, type DueRow, type LaneKey } from "./row";
+import {
+  dueColumns,
+  IN_LANE,
+  isRowOf,
+  laneValues,
+  LEDGER_KEY,
+  lockingRows,
+  type DueRow,
+  type LaneKey,
+} from "./row";
 
 /** With the value and detail that were sent, rather than those now wanted. */
 export interface PendingRow extends DueRow {
@@ -10,16 +19,16 @@ export interface PendingRow extends DueRow {
   readonly ticket: string;
 }
 
-const PENDING_IN_LANE = "(l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND l.ticket IS NOT NULL";
+const PENDING_IN_LANE = `${IN_LANE} AND l.ticket IS NOT NULL`;
 /** More than any one request carries, so that a task's rows are asked about together. */
 const ASKED_AT_ONCE = 25_000;
 
 /** The rows of the ticket that has waited longest to be asked about. */
 export function selectDueTicket(sql: Sql, lane: LaneKey): Promise<PendingRow[]> {
-  const askable = `FROM delivery.ledger l WHERE ${PENDING_IN_LANE} AND l.writable_at <= now()`;
+  const due = `FROM delivery.ledger l WHERE ${PENDING_IN_LANE} AND l.writable_at <= now()`;
   return sql.rows<PendingRow>(
-    `SELECT ${dueColumns("sent_")}, l.lease_id AS "leaseId", l.ticket ${askable}
-       AND l.ticket = (SELECT l.ticket ${askable} ORDER BY l.writable_at LIMIT 1)
+    `SELECT ${dueColumns("sent_")}, l.lease_id AS "leaseId", l.ticket ${due}
+       AND l.ticket = (SELECT l.ticket ${due} ORDER BY l.writable_at LIMIT 1)
      ORDER BY l.priority, l.writable_at LIMIT ${ASKED_AT_ONCE}`,
     laneValues(lane),
   );

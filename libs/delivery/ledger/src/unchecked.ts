@@ -1,9 +1,20 @@
+// Changed prices and content that wait at the guards, with what the guards need to know of them.
+
 import type { Sql } from "@shelfsync/catalog";
 import type { ObservedPrice, StepPrice } from "@shelfsync/domain";
 
+import type { ContentDetail } from "./desired/content-fields";
 import type { PriceDetail } from "./desired/ledger-values";
 import { RECENT_PRICES } from "./past-prices";
-import { DUE_COLUMNS, laneValues, LIVE_IN_LANE, OBSERVED_IS_NEWER, type DueRow, type LaneKey } from "./row";
+import {
+  DIRTY_IN_LANE,
+  DUE_COLUMNS,
+  laneValues,
+  LIVE_IN_LANE,
+  OBSERVED_IS_NEWER,
+  type DueRow,
+  type LaneKey,
+} from "./row";
 
 export interface UncheckedPrice extends DueRow {
   readonly detail: PriceDetail;
@@ -46,5 +57,22 @@ export function selectUncheckedPrices(
              ORDER BY a.at DESC) AS "writeAgesMs"
      FROM delivery.ledger l WHERE ${LIVE_IN_LANE} AND l.stage = 'check' AND l.due_at <= now() ORDER BY l.due_at LIMIT $5`,
     [...laneValues(lane), hourMs, limit],
+  );
+}
+
+export interface UncheckedContent extends DueRow {
+  readonly detail: ContentDetail;
+}
+
+export function selectUncheckedContent(
+  sql: Sql,
+  lane: LaneKey,
+  mode: "live" | "dry-run",
+  limit: number,
+): Promise<UncheckedContent[]> {
+  return sql.rows<UncheckedContent>(
+    `SELECT ${DUE_COLUMNS} FROM delivery.ledger l
+     WHERE ${DIRTY_IN_LANE} AND l.mode = $4 AND l.stage = 'check' AND l.lease_id IS NULL ORDER BY l.due_at LIMIT $5`,
+    [...laneValues(lane), mode, limit],
   );
 }

@@ -1,7 +1,28 @@
+// One HTTP exchange, with no retry. Its errors say whether the request may have left (G3).
+
 import { VendorError, type VendorReply, type VendorRequest } from "@shelfsync/ports";
+import { httpUrl, positiveInteger, readSettings } from "@shelfsync/runtime";
 import { Agent, type Dispatcher } from "undici";
 
-export interface TransportOptions {
+export interface VendorSettings {
+  readonly sandboxUrl: string | undefined;
+  readonly timeoutMs: number;
+}
+
+export function readVendorSettings(env: NodeJS.ProcessEnv = process.env): VendorSettings {
+  const settings = readSettings(
+    {
+      /** Where the calls of sandbox accounts go. Without it they fail, and never reach the real host. */
+      SHELFSYNC_SANDBOX_URL: httpUrl.optional(),
+      /** The limit on one call to a marketplace, from connecting to the last byte. */
+      SHELFSYNC_VENDOR_TIMEOUT_MS: positiveInteger(10_000),
+    },
+    env,
+  );
+  return { sandboxUrl: settings.SHELFSYNC_SANDBOX_URL, timeoutMs: settings.SHELFSYNC_VENDOR_TIMEOUT_MS };
+}
+
+interface TransportOptions {
   /** If set, every request goes here, with the vendor's host as the first path segment. */
   readonly sandboxUrl: string | undefined;
   /** Blanked out of every reply and error (G12). */
@@ -13,6 +34,9 @@ export interface TransportOptions {
 /** `mayStart` is asked just before the first byte is written; if it says no, nothing is sent. */
 export type Transport = (request: VendorRequest, mayStart?: () => boolean) => Promise<VendorReply>;
 
+/** The code of a request given up because its worker is ending, which is no fault of the account. */
+export const STOPPING = "stopping";
+
 export const BLANKED = "[secret]";
 
 const MAX_REPLY_BYTES = 64 * 1024 * 1024;
@@ -20,7 +44,6 @@ const MAX_REPLY_BYTES = 64 * 1024 * 1024;
 // No cap on connections per host: one account's hanging calls must not queue another's (G8).
 const agent = new Agent({ maxResponseSize: MAX_REPLY_BYTES });
 
-/** The one way out to a marketplace. */
 export function createTransport({ sandboxUrl, secrets, timeoutMs }: TransportOptions): Transport {
   return async (request, mayStart = () => true) => {
     const redact = redactor(secrets());

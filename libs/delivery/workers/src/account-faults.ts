@@ -3,7 +3,7 @@ import { VendorError } from "@shelfsync/ports";
 import { backoffMs, type Log } from "@shelfsync/runtime";
 import { STOPPING } from "@shelfsync/transport";
 
-/** Shows why one activity of an account is failing, and says how long it should rest. */
+/** Shows why one activity of an account is failing, and says how long it should back off. */
 export class AccountFaults {
   #failures = 0;
   /** True at first: a former owner may have left a row. */
@@ -16,8 +16,8 @@ export class AccountFaults {
     private readonly activity: string,
   ) {}
 
-  /** Runs vendor calls and returns the milliseconds to rest, which is 0 if they worked. */
-  async watch(calls: () => Promise<void>): Promise<number> {
+  /** Runs vendor calls and returns the milliseconds to back off, which is 0 if they worked. */
+  async watch(calls: () => Promise<unknown>): Promise<number> {
     try {
       await calls();
     } catch (error) {
@@ -28,7 +28,7 @@ export class AccountFaults {
     return 0;
   }
 
-  /** Returns the milliseconds to rest. */
+  /** Returns the milliseconds to back off. */
   async failed(error: VendorError): Promise<number> {
     if (error.code === STOPPING) return 0;
     const { tenantId, account, speed } = this.account;
@@ -42,12 +42,12 @@ export class AccountFaults {
       [tenantId, account, this.activity, error.kind, code, message],
     );
     this.#failures++;
-    // Vendors cut off callers that keep repeating a failing request. New credentials end the rest early.
-    const restMs =
+    // Vendors cut off callers that keep repeating a failing request. New credentials end the backoff early.
+    const delayMs =
       error.kind === "account"
         ? backoffMs(this.#failures, 30_000, 600_000)
         : backoffMs(this.#failures, 500, 30_000);
-    return restMs / speed;
+    return delayMs / speed;
   }
 
   async succeeded(): Promise<void> {

@@ -14,31 +14,31 @@ import { accountKey, openBus, type Topic } from "@shelfsync/events";
 import { openPriceMemory, type Fence } from "@shelfsync/ledger";
 import type { HasCredentials } from "@shelfsync/ports";
 import { Alarm, coalesce, repeat, sleep, type Log, type Service } from "@shelfsync/runtime";
-import { openVendorLink, readVendorSettings, type VendorLink } from "@shelfsync/transport";
+import { openVendorLink, readVendorSettings, type LinkOptions, type VendorLink } from "@shelfsync/transport";
 
 import { AccountFaults, asAccountFault } from "./account-faults";
 import { consumeAsOwner } from "./ownership";
-import { takeTurns, type Place } from "./fair-queue";
+import { openFairQueue, type QueueMember } from "./fair-queue";
 
 /** What the work on one account gets. It must return soon after `signal` aborts. */
 export interface AccountContext {
   readonly database: Database;
-  /** Takes no turn. For a look at the kill switch, which a long wait would leave too old to use (G11). */
+  /** Bypasses the fair queue. For a check of the kill switch, which a long wait would leave too old to use (G11). */
   readonly directDatabase: Database;
   readonly account: ConnectedAccount;
   readonly fence: Fence;
   readonly log: Log;
   readonly signal: AbortSignal;
-  /** Rings when the account has a new record or a notification. */
+  /** Wakes the worker when the account has a new record or a notification. */
   readonly alarm: Alarm;
-  /** Rings with it, unless the news is a record that can wait a moment. */
+  /** The same, but not for a record that can wait a moment. */
   readonly urgentAlarm: Alarm;
-  /** Set by work that may be waiting for orders. No other hears of every poll. */
+  /** Set by work that may be waiting for orders. Only then does each poll wake it. */
   readonly interest: { inPolls: boolean };
   link(purpose: Purpose): VendorLink;
 }
 
-export interface AccountService<Value, Marketplace> {
+interface AccountService<Value, Marketplace> {
   readonly name: string;
   /** Whoever owns an account's partition of this topic works on the account. */
   readonly topic: Topic<Value>;
@@ -54,10 +54,8 @@ export interface AccountService<Value, Marketplace> {
 interface Worker {
   /** Changes when the worker has to start afresh. */
   readonly identity: string;
-  readonly alarm: Alarm;
-  readonly urgentAlarm: Alarm;
-  readonly interest: AccountContext["interest"];
-  readonly place: Place;
+  readonly context: AccountContext;
+  readonly queue: QueueMember;
   readonly stop: AbortController;
   readonly done: Promise<void>;
 }
@@ -75,7 +73,7 @@ export async function serveAccounts<
   service.onStop(() => database.close());
   const bus = await openBus(definition.name, service);
   const workers = new Map<string, Worker>();
-  const newPlace = takeTurns(database);
+  const joinQueue = openFairQueue(database);
   const refresh = new Alarm();
   const consume = coalesce<readonly Value[]>(async (batches) => {
     const records = batches.flat();
@@ -83,9 +81,9 @@ export async function serveAccounts<
     for (const record of records) {
       const worker = workers.get(accountKey(record));
       if (worker && definition.isUrgent?.(record)) {
-        worker.place.hurry();
-        worker.urgentAlarm.ring();
-      } else (worker?.alarm ?? refresh).ring();
+        worker.queue.prioritize();
+        worker.context.urgentAlarm.ring();
+      } else (worker?.context.alarm ?? refresh).ring();
     }
   });
 
@@ -108,15 +106,14 @@ export async function serveAccounts<
     former?: Worker,
   ): Worker {
     const [urgentAlarm, stop] = [new Alarm(), new AbortController()];
-    const alarm = urgentAlarm.fork();
     setMaxListeners(0, stop.signal);
-    const place = newPlace();
+    const queue = joinQueue();
     const context: AccountContext = {
-      database: place.database,
+      database: queue.database,
       directDatabase: database,
       account,
       fence,
-      alarm,
+      alarm: urgentAlarm.fork(),
       urgentAlarm,
       interest: { inPolls: false },
       signal: stop.signal,
@@ -127,24 +124,15 @@ export async function serveAccounts<
       }),
       link: (purpose) => {
         const credentials = keyring.open(account, account.sealedCredentials);
-        return openVendorLink({
-          sql: place.database,
-          settings,
-          account,
-          credentials,
-          keyring,
-          marketplace,
-          purpose,
-          priceMemory: openPriceMemory(place.database, account),
-          signal: stop.signal,
-        });
+        const options = { sql: queue.database, settings, keyring, account, credentials, marketplace };
+        return openAccountLink({ ...options, purpose, signal: stop.signal });
       },
     };
     const run = async (): Promise<void> => {
       await former?.done;
       await keepWorking(context, definition.name, () => definition.work(context, marketplace));
     };
-    return { identity, alarm, urgentAlarm, interest: context.interest, place, stop, done: run() };
+    return { identity, context, queue, stop, done: run() };
   }
 
   const refreshing = repeat({ name: "refreshing accounts", log, signal, alarm: refresh }, async () => {
@@ -170,7 +158,8 @@ export async function serveAccounts<
   });
   const onNotification = (key: string, channel: string): void => {
     const worker = workers.get(key);
-    if (worker && (channel !== ORDERS_POLLED_CHANNEL || worker.interest.inPolls)) worker.urgentAlarm.ring();
+    if (worker && (channel !== ORDERS_POLLED_CHANNEL || worker.context.interest.inPolls))
+      worker.context.urgentAlarm.ring();
   };
   const listening =
     definition.wakeChannels && listen(database, definition.wakeChannels, onNotification, service);
@@ -182,6 +171,11 @@ export async function serveAccounts<
     await Promise.all([...workers.values()].map((worker) => worker.done));
   });
   return database;
+}
+
+/** A connection to the account's marketplace, with the price memory that the ledger keeps for it. */
+export function openAccountLink(options: Omit<LinkOptions, "priceMemory">): VendorLink {
+  return openVendorLink({ ...options, priceMemory: openPriceMemory(options.sql, options.account) });
 }
 
 // Work that cannot even start, as with credentials that do not open, shows as the account's fault.

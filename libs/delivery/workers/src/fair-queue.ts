@@ -1,71 +1,69 @@
-// When a replica has more to do than it can, the accounts take turns at the database, and a sell-out goes ahead (G7).
+// When a replica has more to do than it can, its accounts queue for the database, and a sell-out goes first (G7).
 
 import type { Database } from "@shelfsync/catalog";
+import { once } from "es-toolkit";
 
 /** Enough to keep one process busy. More would only lengthen every queue that a sell-out has to pass. */
-const TURNS_AT_ONCE = 4;
-/** A statement that is slow, or waits for a lock, holds up no other account for longer (G8). */
-const LONGEST_TURN_MS = 20;
-const HURRY_MS = 2000;
+const CONCURRENCY = 4;
+/** After this long a statement gives up its slot, so that a slow one delays no other account (G8). */
+const LONGEST_SLOT_MS = 20;
+const PRIORITY_LASTS_MS = 2000;
 
-/** One account's place in the line. */
-export interface Place {
+/** One account's way to the database. */
+export interface QueueMember {
   readonly database: Database;
-  /** Lets the account past the line for a moment. */
-  hurry(): void;
+  /** Lets the account bypass the queue for a moment. */
+  prioritize(): void;
 }
 
-/** Gives a function that makes places. */
-export function takeTurns(database: Database): () => Place {
-  const line = new Set<{ readonly place: Place; start(): void }>();
+/** Gives a function that adds a member. */
+export function openFairQueue(database: Database): () => QueueMember {
+  /** By the function that starts each waiting statement, oldest first. */
+  const waiting = new Map<() => void, QueueMember>();
   let running = 0;
 
-  function serve(): void {
-    for (const waiter of line) {
-      if (running >= TURNS_AT_ONCE) return;
-      line.delete(waiter);
-      waiter.start();
+  function start(waiter: () => void): void {
+    waiting.delete(waiter);
+    running++;
+    waiter();
+  }
+
+  function fillSlots(): void {
+    for (const waiter of waiting.keys()) {
+      if (running >= CONCURRENCY) return;
+      start(waiter);
     }
   }
 
-  async function inTurn<T>(place: Place, work: () => Promise<T>): Promise<T> {
+  async function enqueue<T>(member: QueueMember, work: () => Promise<T>): Promise<T> {
     await new Promise<void>((resolve) => {
-      line.add({
-        place,
-        start() {
-          running++;
-          resolve();
-        },
-      });
-      serve();
+      waiting.set(resolve, member);
+      fillSlots();
     });
-    let isOver = false;
-    const end = (): void => {
-      if (isOver) return;
-      isOver = true;
+    const release = once(() => {
       clearTimeout(timer);
       running--;
-      serve();
-    };
-    const timer = setTimeout(end, LONGEST_TURN_MS);
-    return work().finally(end);
+      fillSlots();
+    });
+    const timer = setTimeout(release, LONGEST_SLOT_MS);
+    return work().finally(release);
   }
 
   return () => {
-    let hurriesUntilMs = 0;
+    let priorityUntilMs = 0;
     const run = <T>(work: () => Promise<T>): Promise<T> =>
-      performance.now() < hurriesUntilMs ? work() : inTurn(place, work);
-    const place: Place = {
+      performance.now() < priorityUntilMs ? work() : enqueue(member, work);
+    const member: QueueMember = {
       database: {
         ...database,
         rows: (text, values) => run(() => database.rows(text, values)),
         transaction: (work) => run(() => database.transaction(work)),
       },
-      hurry() {
-        hurriesUntilMs = performance.now() + HURRY_MS;
-        for (const waiter of line) if (waiter.place === place && line.delete(waiter)) waiter.start();
+      prioritize() {
+        priorityUntilMs = performance.now() + PRIORITY_LASTS_MS;
+        for (const [waiter, owner] of waiting) if (owner === member) start(waiter);
       },
     };
-    return place;
+    return member;
   };
 }

@@ -2,16 +2,16 @@ import { randomUUID } from "node:crypto";
 
 import type { Sql } from "@shelfsync/catalog";
 import type { Bus, Subscription } from "@shelfsync/events";
+import type { Fence } from "@shelfsync/ledger";
 import { Alarm, repeat, type Service } from "@shelfsync/runtime";
 
-import type { Fence } from "@shelfsync/ledger";
 import { setAside } from "./set-aside";
 
 export interface Ownership {
   fenceOf(partition: number): Fence | undefined;
 }
 
-export class FencedError extends Error {
+class FencedError extends Error {
   override readonly name = "FencedError";
   override readonly message = "Another replica has taken over this partition";
 }

@@ -1,17 +1,18 @@
+import { mayWriteContent, readFeedMode } from "@shelfsync/catalog";
+import { permittedSend } from "@shelfsync/lanes";
+import { isSoldOut, readSoldOut } from "@shelfsync/ledger";
 import { VendorError, type OfferFeed, type Send } from "@shelfsync/ports";
 import { repeat, type HttpSettings } from "@shelfsync/runtime";
 import type { VendorLink } from "@shelfsync/transport";
 import { AccountFaults, type AccountContext } from "@shelfsync/workers";
 
-import { mayWrite, permittedSend } from "../permitted-send";
 import { feedPath } from "./address";
 import { renderFeed, renderLiveFeed, withheld } from "./file";
-import { isSoldOut, readFeedMode, readSoldOut } from "./offers";
 
-const LOOK_EVERY_MS = 3_600_000;
+const CHECK_INTERVAL_MS = 3_600_000;
 /** Each try reads all of the account's offers. */
-const WITHHELD_REST_MS = 5 * 60_000;
-const NOT_LIVE_REST_MS = 2000;
+const WITHHELD_RETRY_MS = 5 * 60_000;
+const NOT_LIVE_INTERVAL_MS = 2000;
 
 /**
  * In dry-run, finds what the feed could not carry. Once live, points the marketplace at it; until it can be
@@ -27,13 +28,13 @@ export function keepFeedAnnounced(
   const faults = new AccountFaults(database, log, account, "announcing the feed");
   const path = feedPath(account, link.credentials);
   link.keepSecret(path);
-  let rehearseAtMs = 0;
+  let dryRunAtMs = 0;
 
   // The seller's own feed may be what keeps the content up to date.
   const takeOver: Send = async (request) => {
-    if (!(await mayWrite(database, account)))
+    if (!(await mayWriteContent(database, account)))
       throw withheld("The feed is announced once content is live too, and no control covers the account");
-    return permittedSend(context, link)(request);
+    return permittedSend(link, () => mayWriteContent(database, account))(request);
   };
 
   async function announce(): Promise<void> {
@@ -49,33 +50,31 @@ export function keepFeedAnnounced(
 
   async function deliverSellOuts(): Promise<void> {
     const offerIds = await feed.takeOffSale(await readSoldOut(database, account), (offer) =>
-      permittedSend(context, link, () => isSoldOut(database, account, offer)),
+      permittedSend(link, () => isSoldOut(database, account, offer)),
     );
     if (offerIds.length > 0)
       log.info({ offer_ids: offerIds }, "took offers off sale, as the feed is withheld");
   }
 
   /** Gives the milliseconds until it is due again. */
-  async function look(calls: () => Promise<unknown>): Promise<number> {
-    const restMs = await faults.watch(async () => {
-      await calls();
-    });
-    return Math.max(restMs, (restMs > 0 ? WITHHELD_REST_MS : LOOK_EVERY_MS) / account.speed);
+  async function check(calls: () => Promise<unknown>): Promise<number> {
+    const backoffMs = await faults.watch(calls);
+    return Math.max(backoffMs, (backoffMs > 0 ? WITHHELD_RETRY_MS : CHECK_INTERVAL_MS) / account.speed);
   }
 
-  return repeat({ name: "tending the feed", log, signal }, async () => {
+  return repeat({ name: "checking the feed", log, signal }, async () => {
     const mode = await readFeedMode(database, account);
     if (mode === "live") {
-      rehearseAtMs = 0;
-      return look(() =>
+      dryRunAtMs = 0;
+      return check(() =>
         announce().catch(async (error: unknown) => {
           await deliverSellOuts();
           throw error;
         }),
       );
     }
-    if (mode === "dry-run" && performance.now() >= rehearseAtMs)
-      rehearseAtMs = performance.now() + (await look(() => renderFeed(database, account, feed, mode)));
-    return NOT_LIVE_REST_MS;
+    if (mode === "dry-run" && performance.now() >= dryRunAtMs)
+      dryRunAtMs = performance.now() + (await check(() => renderFeed(database, account, feed, mode)));
+    return NOT_LIVE_INTERVAL_MS;
   });
 }

@@ -1,7 +1,6 @@
-import { storableText, type AccountKey, type Sql } from "@shelfsync/catalog";
-import { VendorError, type FeedFile, type FeedGap, type OfferFeed } from "@shelfsync/ports";
-
-import { readFeedMode, readFeedOffers, type FeedMode } from "./offers";
+import { readFeedMode, type AccountKey, type FeedMode, type Sql } from "@shelfsync/catalog";
+import { readFeedOffers, saveFeedGaps } from "@shelfsync/ledger";
+import { VendorError, type FeedFile, type OfferFeed } from "@shelfsync/ports";
 
 export const withheld = (why: string): VendorError => new VendorError("not-sent", "feed-withheld", why);
 
@@ -13,12 +12,9 @@ export async function renderFeed(
   mode: FeedMode,
 ): Promise<FeedFile> {
   const file = await feed.render(await readFeedOffers(sql, account));
-  // What holds for every offer is for a person to weigh before going live, and has no cure after.
-  await saveGaps(
-    sql,
-    account,
-    file.gaps.filter(({ offerId }) => offerId !== "" || mode !== "live"),
-  );
+  // A gap with no offer concerns them all. It is for a person to weigh before going live, and has no cure after.
+  const gaps = file.gaps.filter(({ offerId }) => offerId !== "" || mode !== "live");
+  await saveFeedGaps(sql, account, gaps);
   return file;
 }
 
@@ -38,27 +34,4 @@ export async function renderLiveFeed(sql: Sql, account: AccountKey, feed: OfferF
   // Reading a large account takes longer than the kill switch may (G11).
   await requireLive();
   return text;
-}
-
-async function saveGaps(
-  sql: Sql,
-  { tenantId, account }: AccountKey,
-  gaps: readonly FeedGap[],
-): Promise<void> {
-  const rows = gaps.map(({ offerId, code, message, withholds }) => ({
-    offer_id: storableText(offerId),
-    code: storableText(code),
-    message: storableText(message),
-    withholds,
-  }));
-  await sql.rows(
-    `WITH found AS (SELECT * FROM json_to_recordset($3) AS n(offer_id text, code text, message text, withholds boolean)),
-     cured AS (
-       DELETE FROM delivery.feed_gaps WHERE (tenant_id, account) = ($1, $2) AND offer_id NOT IN (SELECT offer_id FROM found))
-     INSERT INTO delivery.feed_gaps (tenant_id, account, offer_id, code, message, withholds)
-     SELECT $1, $2, * FROM found ORDER BY offer_id
-     ON CONFLICT (tenant_id, account, offer_id) DO UPDATE
-       SET code = excluded.code, message = excluded.message, withholds = excluded.withholds, last_seen_at = now()`,
-    [tenantId, account, JSON.stringify(rows)],
-  );
 }

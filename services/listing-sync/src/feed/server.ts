@@ -4,9 +4,8 @@ import { createServer, type ServerResponse } from "node:http";
 import { openKeyring, readConnectedAccounts, type Database } from "@shelfsync/catalog";
 import type { HasCredentials, HasFeed } from "@shelfsync/ports";
 import { meter, type HttpSettings, type Service } from "@shelfsync/runtime";
-import { openVendorLink, readVendorSettings } from "@shelfsync/transport";
-import { openPriceMemory } from "@shelfsync/ledger";
-import { AccountFaults } from "@shelfsync/workers";
+import { readVendorSettings } from "@shelfsync/transport";
+import { AccountFaults, openAccountLink } from "@shelfsync/workers";
 
 import { claimedAccount, isFeedPath } from "./address";
 import { renderLiveFeed, withheld } from "./file";
@@ -33,27 +32,12 @@ export async function serveFeeds(
     if (!account || !marketplace) return 404;
     const credentials = keyring.open(account, account.sealedCredentials);
     if (!isFeedPath(path, account, credentials)) return 404;
-    const feed = marketplace.offerFeed?.(
-      openVendorLink({
-        sql: database,
-        settings,
-        account,
-        credentials,
-        keyring,
-        marketplace,
-        purpose: "content",
-        priceMemory: openPriceMemory(database, account),
-        signal,
-      }),
-    );
+    const options = { sql: database, settings, keyring, signal, account, credentials, marketplace };
+    const feed = marketplace.offerFeed?.(openAccountLink({ ...options, purpose: "content" }));
     if (!feed) return 404;
 
-    const faults = new AccountFaults(
-      database,
-      log.child({ tenant: account.tenantId, account: account.account }),
-      account,
-      "feed",
-    );
+    const accountLog = log.child({ tenant: account.tenantId, account: account.account });
+    const faults = new AccountFaults(database, accountLog, account, "feed");
     try {
       const text = await renderLiveFeed(database, account, feed);
       await faults.succeeded();

@@ -1,4 +1,4 @@
-// From a listing's content to its record, and on to what the ledger holds of it. Pure.
+// From a listing's content to its record, and on to what the ledger stores of it. Pure.
 
 import { createHash } from "node:crypto";
 

@@ -1,4 +1,5 @@
-// From one snapshot of the catalog to the records that it implies. Pure.
+// From one snapshot of the catalog to the records that the bridge publishes. Pure.
+// Next: `desiredStock` in libs/domain, the rule for the quantity of one target.
 
 import type {
   AccountState,
@@ -18,8 +19,9 @@ import {
   type StockRules,
 } from "@shelfsync/domain";
 import type { AccountRecord, DesiredStockRecord, InventoryRecord } from "@shelfsync/events";
+import { pick, uniq } from "es-toolkit";
 
-/** A reason to look at a SKU. */
+/** Why a SKU is published again. */
 export interface SkuChange extends SkuKey {
   readonly cause: string;
   readonly changedAtMs: number;
@@ -30,82 +32,110 @@ export interface SkuRecords {
   readonly stock: readonly DesiredStockRecord[];
 }
 
-export function skuRecords(snapshot: CatalogSnapshot, looks: readonly SkuChange[]): SkuRecords {
-  const tenants = new Map(snapshot.tenants.map((tenant) => [tenant.tenantId, tenant]));
-  const looksBySku = new Map(looks.map((look) => [`${look.tenantId}/${look.sku}`, look]));
-  const subjects = snapshot.products.flatMap((product) => {
-    const tenant = tenants.get(product.tenantId);
-    // A bundle may be here for the sake of a part.
-    const look = [product, ...(product.parts ?? [])]
-      .map(({ sku }) => looksBySku.get(`${product.tenantId}/${sku}`))
-      .find(Boolean);
-    return tenant && look ? [{ tenant, product, look }] : [];
-  });
-  return { inventory: subjects.map(inventoryRecord), stock: subjects.flatMap(stockRecords) };
+interface ChangedProduct {
+  readonly tenant: TenantState;
+  readonly product: ProductState;
+  readonly change: SkuChange;
 }
 
-export function accountRecords({ version, accounts }: TenantState): AccountRecord[] {
-  return accounts.map(
-    ({ tenantId, account, marketplace, sandbox, stockMode, priceMode, contentMode, detached }) => ({
-      tenantId,
-      account,
-      version,
-      marketplace,
-      sandbox,
-      stockMode,
-      priceMode,
-      contentMode,
-      retired: detached !== null,
-    }),
+export function skuRecords(snapshot: CatalogSnapshot, changes: readonly SkuChange[]): SkuRecords {
+  const tenants = new Map(snapshot.tenants.map((tenant) => [tenant.tenantId, tenant]));
+  const changesBySku = new Map(changes.map((change) => [`${change.tenantId}/${change.sku}`, change]));
+  const changed = snapshot.products.flatMap((product) => {
+    const tenant = tenants.get(product.tenantId);
+    // A bundle may be here because one of its parts has changed.
+    const change = [product, ...(product.parts ?? [])]
+      .map(({ sku }) => changesBySku.get(`${product.tenantId}/${sku}`))
+      .find(Boolean);
+    return tenant && change ? [{ tenant, product, change }] : [];
+  });
+  return { inventory: changed.map(inventoryRecord), stock: changed.flatMap(stockRecords) };
+}
+
+/** One for each target: each of the product's offers, at each of its account's locations. */
+function stockRecords({ tenant, product, change }: ChangedProduct): DesiredStockRecord[] {
+  const parts = partsOf(product);
+  return tenant.accounts.flatMap((account) =>
+    product.offers
+      .filter((offer) => offer.account === account.account)
+      .flatMap((offer) =>
+        account.locations.map(({ location, warehouses }) => ({
+          tenantId: product.tenantId,
+          account: account.account,
+          target: stockTargetKey(location, offer.offerId),
+          version: tenant.version,
+          marketplace: account.marketplace,
+          sku: product.sku,
+          offerId: offer.offerId,
+          location,
+          ...desiredStock({
+            parts,
+            warehouses,
+            listing: offer.listing,
+            offSale: account.offSale,
+            detached: account.detached,
+            mode: offer.stockMode ?? account.stockMode,
+            rules: stockRulesOf(account, offer),
+          }),
+          orderSequence: offer.orderSequence,
+          shareId: null,
+          cause: change.cause,
+          changedAt: change.changedAtMs,
+        })),
+      ),
   );
 }
 
-interface Subject {
-  readonly tenant: TenantState;
-  readonly product: ProductState;
-  readonly look: SkuChange;
+/** An offer's own rules override its account's. */
+export function stockRulesOf(account: AccountState, offer: OfferState): StockRules {
+  return {
+    buffer: offer.stockBuffer ?? account.stockBuffer,
+    percent: offer.stockPercent ?? account.stockPercent,
+    cap: offer.stockCap ?? account.stockCap,
+  };
 }
 
-function inventoryRecord({ tenant, product, look }: Subject): InventoryRecord {
-  const { parts } = product;
-  const listed = ({ levels }: Pick<StockedPart, "levels">): StockLevel[] =>
-    levels.filter(({ missing, reserved }) => !missing || reserved > 0);
+function inventoryRecord({ tenant, product, change }: ChangedProduct): InventoryRecord {
   return {
     tenantId: product.tenantId,
     sku: product.sku,
     version: tenant.version,
     retired: !product.exists,
-    bundle: parts !== null,
-    warehouses: parts
-      ? [...new Set(parts.flatMap((part) => listed(part).map((level) => level.warehouse)))].map(
-          (warehouse) => ({
-            warehouse,
-            onHand: 0,
-            reserved: 0,
-            available: availableItems(parts, [warehouse]),
-          }),
-        )
-      : listed(product).map(({ warehouse, onHand, reserved }) => ({
-          warehouse,
-          onHand,
-          reserved,
-          available: onHand - reserved,
-        })),
+    bundle: product.parts !== null,
+    warehouses: stockByWarehouse(product),
     listPriceMinor: product.listPriceMinor,
     currency: tenant.currency,
-    changedAt: look.changedAtMs,
+    changedAt: change.changedAtMs,
   };
+}
+
+function stockByWarehouse({ parts, levels }: ProductState): InventoryRecord["warehouses"] {
+  const isListed = ({ missing, reserved }: StockLevel): boolean => !missing || reserved > 0;
+  if (!parts)
+    return levels.filter(isListed).map(({ warehouse, onHand, reserved }) => ({
+      warehouse,
+      onHand,
+      reserved,
+      available: onHand - reserved,
+    }));
+  // A bundle has no units of its own.
+  const warehouses = uniq(
+    parts.flatMap((part) => part.levels.filter(isListed).map((level) => level.warehouse)),
+  );
+  return warehouses.map((warehouse) => ({
+    warehouse,
+    onHand: 0,
+    reserved: 0,
+    available: availableItems(parts, [warehouse]),
+  }));
 }
 
 export function partsOf({ sku, parts, levels }: ProductState): readonly StockedPart[] {
   return parts ?? [{ sku, unitsPerItem: 1, levels }];
 }
 
-export const targetKey = ({
-  tenantId,
-  account,
-  target,
-}: Pick<StoredShare, "tenantId" | "account" | "target">): string => `${tenantId}/${account}/${target}`;
+export const targetKey = (key: Pick<StoredShare, "tenantId" | "account" | "target">): string =>
+  `${key.tenantId}/${key.account}/${key.target}`;
 
 /** Puts each live target's share, if it has one, in the place of the whole stock. */
 export function withShares(
@@ -124,48 +154,18 @@ export function withShares(
   });
 }
 
-function stockRecords({ tenant, product, look }: Subject): DesiredStockRecord[] {
-  const parts = partsOf(product);
-  return tenant.accounts.flatMap((account) =>
-    product.offers
-      .filter((offer) => offer.account === account.account)
-      .flatMap((offer) =>
-        account.locations.map(({ location, warehouses }) => ({
-          tenantId: product.tenantId,
-          account: account.account,
-          target: stockTargetKey(location, offer.offerId),
-          version: tenant.version,
-          marketplace: account.marketplace,
-          sku: product.sku,
-          offerId: offer.offerId,
-          location,
-          ...desiredStock({ parts, warehouses, ...stockSettings(account, offer) }),
-          orderSequence: offer.orderSequence,
-          shareId: null,
-          cause: look.cause,
-          changedAt: look.changedAtMs,
-        })),
-      ),
-  );
-}
-
-function stockSettings(
-  account: AccountState,
-  offer: OfferState,
-): Omit<Parameters<typeof desiredStock>[0], "parts" | "warehouses"> {
-  return {
-    listing: offer.listing,
-    offSale: account.offSale,
-    detached: account.detached,
-    mode: offer.stockMode ?? account.stockMode,
-    rules: stockRulesOf(account, offer),
-  };
-}
-
-export function stockRulesOf(account: AccountState, offer: OfferState): StockRules {
-  return {
-    buffer: offer.stockBuffer ?? account.stockBuffer,
-    percent: offer.stockPercent ?? account.stockPercent,
-    cap: offer.stockCap ?? account.stockCap,
-  };
+export function accountRecords({ version, accounts }: TenantState): AccountRecord[] {
+  return accounts.map((account) => ({
+    ...pick(account, [
+      "tenantId",
+      "account",
+      "marketplace",
+      "sandbox",
+      "stockMode",
+      "priceMode",
+      "contentMode",
+    ]),
+    version,
+    retired: account.detached !== null,
+  }));
 }

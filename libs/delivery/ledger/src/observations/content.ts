@@ -27,23 +27,20 @@ export async function readContent<Row extends DueRow>(
 ): Promise<ContentObservation<Row>[]> {
   const readAt = await databaseNow(database);
   const live = await reader.read(rows.map(toContentWrite));
-  const sightings = rows.map((row) => {
+  const observed = rows.map((row) => {
     const [{ fields }, shown] = [toContentWrite(row), live.get(row.target)];
-    const replacesPhotos = "photos" in fields && shown?.photos === undefined;
-    return shown
-      ? {
-          row,
-          replacesPhotos,
-          differing: differingFields(fields, shown),
-          shownValue: hashFields({ ...fields, ...shown }),
-        }
-      : { row, replacesPhotos, differing: null, shownValue: null };
+    return {
+      row,
+      replacesPhotos: "photos" in fields && shown?.photos === undefined,
+      differing: shown ? differingFields(fields, shown) : null,
+      shownValue: shown ? hashFields({ ...fields, ...shown }) : null,
+    };
   });
-  const observations = sightings.map(({ row: { target }, shownValue }) => ({
+  const observations = observed.map(({ row: { target }, shownValue }) => ({
     target,
     value: shownValue,
     detail: live.get(target) ?? null,
   }));
   await saveObservations(database, { ...account, kind: "content" }, observations, readAt);
-  return sightings;
+  return observed;
 }

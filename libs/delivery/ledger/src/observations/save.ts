@@ -11,7 +11,7 @@ export interface Observation {
   readonly standsFor?: number;
 }
 
-/** Stores what a read-back that began at `readAt` found. Sent, accepted and observed are three facts (G3). */
+/** Stores what a read-back that began at `readAt` found. It confirms nothing: what was sent, accepted and observed are stored separately (G3). */
 export async function saveObservations(
   sql: Sql,
   lane: LaneKey,

@@ -67,7 +67,7 @@ test("a zero that waits for a person does not count as a late sell-out", () => {
   ]);
 });
 
-test("zeros that the breaker holds are counted apart from its rises and from other holds", () => {
+test("zeros that the breaker holds are counted separately from its rises and from other holds", () => {
   const held = { ...WAITING, state: "held", code: "mass-change" } as const;
   const { shelfsync_held_zeros } = backlogSamples("stock", MARKETPLACES, [
     { ...held, sellOut: true, dirty: 16 },

@@ -1,7 +1,8 @@
 import type { Sql } from "@shelfsync/catalog";
 import { observeGauges, worst, type Sample } from "@shelfsync/runtime";
+import { pick, sumBy } from "es-toolkit";
 
-import { BREAKER_CODE } from "../breaker-conditions";
+import { BREAKER_CODE } from "../holds";
 import type { LedgerKind } from "../row";
 
 /** Why a row is dirty. Only `waiting` is the platform's to mend, so that one seller's trouble pages nobody. */
@@ -38,18 +39,15 @@ const GAUGES = {
 export function observeBacklog(sql: Sql, kind: LedgerKind): void {
   observeGauges(GAUGES, async () => {
     const marketplaces = await sql.rows<{ id: string }>("SELECT id FROM catalog.marketplaces");
-    return backlogSamples(
-      kind,
-      marketplaces.map(({ id }) => id),
-      await readBacklog(sql, kind),
-    );
+    const names = marketplaces.map(({ id }) => id);
+    return backlogSamples(kind, names, await readBacklog(sql, kind));
   });
 }
 
 type Measure = (backlogs: readonly Backlog[]) => number;
 
-const dirty: Measure = (backlogs) => backlogs.reduce((sum, backlog) => sum + backlog.dirty, 0);
-const failing: Measure = (backlogs) => backlogs.reduce((sum, backlog) => sum + backlog.failing, 0);
+const dirty: Measure = (backlogs) => sumBy(backlogs, (backlog) => backlog.dirty);
+const failing: Measure = (backlogs) => sumBy(backlogs, (backlog) => backlog.failing);
 const oldest: Measure = (backlogs) =>
   backlogs.reduce((most, backlog) => Math.max(most, backlog.oldestSeconds), 0);
 
@@ -75,11 +73,8 @@ export function backlogSamples(
         labels: { kind, ...(alike[0] && labelsOf(alike[0])) },
       })),
     );
-  const seller = ({ tenant, account, marketplace }: Backlog): Record<string, string> => ({
-    tenant,
-    account,
-    marketplace,
-  });
+  const seller = (backlog: Backlog): Pick<Backlog, "tenant" | "account" | "marketplace"> =>
+    pick(backlog, ["tenant", "account", "marketplace"]);
   const sellOuts = inState("waiting").filter(({ sellOut }) => sellOut);
   const heldZeros = inState("held").filter(({ sellOut, code }) => sellOut && code === BREAKER_CODE);
 

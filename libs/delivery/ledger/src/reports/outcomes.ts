@@ -1,16 +1,34 @@
-import { meter, startStep, type Log } from "@shelfsync/runtime";
+// The log line, the span and the metrics of each outcome.
+
+import type { AnyVerdict } from "@shelfsync/ports";
+import { meter, SECONDS_BUCKETS, startStep, type Log } from "@shelfsync/runtime";
 
 import type { AuditEntry } from "../audit";
-import type { LedgerKind } from "../row";
+import type { DueRow, LaneIdentity } from "../row";
+
+const deliverySeconds = meter().createHistogram("shelfsync_delivery_seconds", {
+  description:
+    "The time from a catalog change to its confirmed write. For a change that waited as a wakeup, from when that was due.",
+  advice: { explicitBucketBoundaries: SECONDS_BUCKETS },
+});
 
 const items = meter().createCounter("shelfsync_delivered_items", {
   description: "Items that were written, held, dry-run or published, by the status in their log line.",
 });
 
 /** Prometheus sees no increase in a series that starts above zero. */
-export function startItemCounts(marketplace: string, kind: LedgerKind): void {
+export function startItemCounts({ marketplace, kind }: LaneIdentity): void {
   for (const status of ["confirmed", "deferred", "rejected", "unknown"])
     items.add(0, { marketplace, action: `set-${kind}`, status });
+}
+
+export function reportDeliveryTimes(
+  { kind, marketplace }: LaneIdentity,
+  rows: readonly DueRow[],
+  verdicts: ReadonlyMap<string, AnyVerdict>,
+): void {
+  for (const row of rows.filter(({ target }) => verdicts.get(target)?.status === "confirmed"))
+    deliverySeconds.record((Date.now() - row.changedAt.getTime()) / 1000, { kind, marketplace });
 }
 
 /** One log line per item, and the last step of its trace. `log` already carries the tenant, marketplace and account. */

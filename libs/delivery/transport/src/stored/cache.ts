@@ -1,7 +1,7 @@
 import type { AccountIdentity, Sql } from "@shelfsync/catalog";
 import type { VendorCache } from "@shelfsync/ports";
 
-/** The fingerprint keeps apart two sellers whose credentials were tried under one account name. */
+/** The fingerprint separates two sellers whose credentials were tried under one account name. */
 export function openCache(
   sql: Sql,
   { tenantId, account, speed }: AccountIdentity,

@@ -4,19 +4,22 @@
 import type { AccountIdentity, Keyring, Sql } from "@shelfsync/catalog";
 import type { Grant, Tokens } from "@shelfsync/ports";
 import { sleep } from "@shelfsync/runtime";
+import { pickBy } from "es-toolkit";
 
 import { BLANKED } from "../transport";
 
 /** The rest of a token's life is left for the requests that already hold it. */
 const USED_SHARE_OF_LIFE = 0.7;
-const LOOK_AGAIN_MS = 50;
+const RECHECK_MS = 50;
+
+type Renew = Parameters<Tokens["get"]>[0];
 
 interface Stored {
   readonly accessToken?: string;
   readonly refreshToken?: string;
 }
 
-export interface TokenOptions {
+interface TokenOptions {
   readonly sql: Sql;
   readonly keyring: Keyring;
   readonly account: AccountIdentity;
@@ -26,23 +29,17 @@ export interface TokenOptions {
   readonly signal: AbortSignal;
 }
 
-export interface SharedTokens extends Tokens {
+interface SharedTokens extends Tokens {
   /** Those that this process has seen lately, to blank out of replies (G12). */
   secrets(): readonly string[];
 }
 
 const OWN_ROW = "(tenant_id, account, fingerprint) = ($1, $2, $3)";
 
-export function openTokens({
-  sql,
-  keyring,
-  account,
-  fingerprint,
-  renewalMs,
-  signal,
-}: TokenOptions): SharedTokens {
+export function openTokens(options: TokenOptions): SharedTokens {
+  const { sql, keyring, account, fingerprint, renewalMs, signal } = options;
   const key = [account.tenantId, account.account, fingerprint];
-  let held: { accessToken: string; sealed: Buffer; untilMs: number } | undefined;
+  let cached: { accessToken: string; sealed: Buffer; untilMs: number } | undefined;
   let fetching: Promise<string> | undefined;
   let seen: string[] = [];
 
@@ -52,15 +49,16 @@ export function openTokens({
     return stored;
   }
 
-  async function fetchToken(renew: Parameters<Tokens["get"]>[0]): Promise<string> {
+  async function fetchToken(renew: Renew): Promise<string> {
     for (;;) {
       const [valid] = await sql.rows<{ sealed: Buffer; leftMs: number }>(
         `SELECT sealed, (extract(epoch FROM renew_at - now()) * 1000)::float8 AS "leftMs"
          FROM delivery.tokens WHERE ${OWN_ROW} AND renew_at > now()`,
         key,
       );
-      if (valid) return hold(valid.sealed, valid.leftMs);
-      const [turn] = await sql.rows<{ sealed: Buffer | null }>(
+      if (valid) return cache(valid.sealed, valid.leftMs);
+      // One caller takes the lock and renews the token. The others wait for it.
+      const [locked] = await sql.rows<{ sealed: Buffer | null }>(
         `INSERT INTO delivery.tokens AS t (tenant_id, account, fingerprint, renewing_until)
          VALUES ($1, $2, $3, now() + $4 * interval '1 ms')
          ON CONFLICT (tenant_id, account, fingerprint) DO UPDATE SET renewing_until = excluded.renewing_until
@@ -68,13 +66,13 @@ export function openTokens({
          RETURNING sealed`,
         [...key, renewalMs],
       );
-      if (turn) return renewAndStore(open(turn.sealed), renew);
-      await sleep(LOOK_AGAIN_MS, signal);
+      if (locked) return renewAndStore(open(locked.sealed), renew);
+      await sleep(RECHECK_MS, signal);
       signal.throwIfAborted();
     }
   }
 
-  async function renewAndStore(former: Stored, renew: Parameters<Tokens["get"]>[0]): Promise<string> {
+  async function renewAndStore(former: Stored, renew: Renew): Promise<string> {
     let grant: Grant;
     try {
       grant = await renew(former.refreshToken);
@@ -83,38 +81,36 @@ export function openTokens({
       throw error;
     }
     // A token that the vendor gives again is a known secret, and so was blanked out of its reply.
-    const fresh = Object.entries({
-      accessToken: grant.accessToken,
-      refreshToken: grant.refreshToken,
-    }).flatMap(([name, token]) => (token && token !== BLANKED ? [[name, token] as const] : []));
-    const sealed = keyring.seal(account, { ...former, ...Object.fromEntries(fresh) });
+    const { accessToken, refreshToken } = grant;
+    const fresh = pickBy({ accessToken, refreshToken }, (token) => !!token && token !== BLANKED);
+    const sealed = keyring.seal(account, { ...former, ...fresh });
     const leftMs = (grant.lifetimeMs * USED_SHARE_OF_LIFE) / account.speed;
     await sql.rows(
       `UPDATE delivery.tokens SET sealed = $4, renew_at = now() + $5 * interval '1 ms', renewing_until = '-infinity' WHERE ${OWN_ROW}`,
       [...key, sealed, leftMs],
     );
-    return hold(sealed, leftMs);
+    return cache(sealed, leftMs);
   }
 
-  function hold(sealed: Buffer, leftMs: number): string {
-    held = { accessToken: open(sealed).accessToken ?? "", sealed, untilMs: performance.now() + leftMs };
-    return held.accessToken;
+  function cache(sealed: Buffer, leftMs: number): string {
+    cached = { accessToken: open(sealed).accessToken ?? "", sealed, untilMs: performance.now() + leftMs };
+    return cached.accessToken;
   }
 
   return {
     secrets: () => seen,
     async get(renew) {
-      if (held && performance.now() < held.untilMs) return held.accessToken;
+      if (cached && performance.now() < cached.untilMs) return cached.accessToken;
       return (fetching ??= fetchToken(renew).finally(() => (fetching = undefined)));
     },
     async drop(accessToken) {
-      if (held?.accessToken !== accessToken) return;
-      const { sealed } = held;
+      if (cached?.accessToken !== accessToken) return;
+      const { sealed } = cached;
       await sql.rows(`UPDATE delivery.tokens SET renew_at = '-infinity' WHERE ${OWN_ROW} AND sealed = $4`, [
         ...key,
         sealed,
       ]);
-      if (held.sealed === sealed) held.untilMs = -Infinity;
+      if (cached.sealed === sealed) cached.untilMs = -Infinity;
     },
   };
 }

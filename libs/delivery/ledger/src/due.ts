@@ -1,13 +1,15 @@
+// Selects a lane's due rows, and couples them to stock where that is needed.
+//
 // Where one write sets a whole offer, a price or content row goes with its offer's stock row, under one lease.
 // It waits until that row is clean and fresh, so it never carries a figure that the stock lane would not send.
-// Behind a stock row that is stuck it goes alone, as where the stock is not ours.
+// If the stock row is stuck, or the stock is not ours to manage, it goes without a figure.
 
 import { POLL_WANTED_CHANNEL, type Database, type Sql } from "@shelfsync/catalog";
 import type { HasOrders } from "@shelfsync/ports";
 
-import { claimRows, modeOf, permitted, type Lease } from "./claim";
+import { claimable, claimRows, modeOf, type Lease } from "./claim";
 import { ASK_AT_SHARE_OF_FRESHNESS, FRESH_COVERAGE, reflectsOrders } from "./order-gate";
-import { dueFallback, sendable, withFallback } from "./fallback";
+import { dueFallback } from "./fallback";
 import {
   BACKLOG,
   DUE_COLUMNS,
@@ -16,7 +18,6 @@ import {
   LEDGER_KEY,
   lockingRows,
   MOST_URGENT_FIRST,
-  READY_AT,
   type DueRow,
   type Fence,
   type LaneKey,
@@ -35,9 +36,11 @@ export function couplingOf(
   return coupled && { orderFreshnessMs: marketplace.orderFeed ? orderFreshnessMs : null };
 }
 
+/** Whether Shelfsync manages the stock of this row. */
 const isOurStock = (row: string): string =>
   `NOT ${row}.retired AND (${row}.reason <> 'no-figure' OR ${row}.mode = 'live') AND ${modeOf("stock")} = 'live'`;
 
+/** Joins the stock row of the offer as `s`. */
 const STOCK_ROW = `LEFT JOIN LATERAL (
   SELECT s.* FROM catalog.known_locations k, LATERAL (
     SELECT * FROM delivery.ledger WHERE (kind, tenant_id, account, target) = ('stock', $2, $3, k.location || '/' || l.offer_id) LIMIT 1) s
@@ -48,36 +51,41 @@ const NO_OTHER_WRITE = `NOT EXISTS (
   WHERE other.kind IN ('price', 'content') AND (other.tenant_id, other.account, other.target) = ($2, $3, l.target)
     AND ((other.lease_id IS NOT NULL AND other.ticket IS NULL) OR (other.kind <> l.kind AND other.resend_after > now())))`;
 
-/** Only a person can cure these. */
+/** A stock row that is held or rejected, which only a person can cure. */
 const stuck = (row: string): string => `(${row}.dirty_since IS NOT NULL AND ${row}.lease_id IS NULL
   AND (${row}.stage = 'held' OR (${row}.status = 'rejected' AND ${row}.due_at > now()))) IS TRUE`;
 /** Longer than a write can take to leave and be answered. */
 const STUCK_ROW_WAITS = "interval '30 seconds'";
 
-const ready = (lane: LaneKey): string =>
-  `${sendable(lane.kind)} AND ${READY_AT} <= now() AND ${permitted(lane.kind)}`;
-
-/** The rows that may go now, for a lane with no gate of its own. */
+/** The rows that may go now, most urgent first, for a lane whose rows pass no order gate of their own. */
 export async function selectDue(
   sql: Sql,
   lane: LaneKey,
   limit: number,
   coupling?: Coupling,
 ): Promise<DueRow[]> {
-  return (await selectReady(sql, lane, limit, coupling)).map(withFallback);
+  const rows = coupling
+    ? await selectCoupled(sql, lane, limit, coupling)
+    : await sql.rows<DueRow>(
+        `SELECT ${DUE_COLUMNS}, ${dueFallback(lane.kind)} AS fallback FROM ${BACKLOG} WHERE ${claimable(lane.kind)} ${MOST_URGENT_FIRST} LIMIT $4`,
+        [...laneValues(lane), limit],
+      );
+  return rows.map((row) =>
+    row.fallback ? { ...row, value: row.fallback.priceMinor, detail: row.fallback } : row,
+  );
 }
 
-async function selectReady(sql: Sql, lane: LaneKey, limit: number, coupling?: Coupling): Promise<DueRow[]> {
-  if (!coupling)
-    return sql.rows(
-      `SELECT ${DUE_COLUMNS}, ${dueFallback(lane.kind)} AS fallback FROM ${BACKLOG} WHERE ${ready(lane)} ${MOST_URGENT_FIRST} LIMIT $4`,
-      [...laneValues(lane), limit],
-    );
-  const { orderFreshnessMs } = coupling;
+/** Each row with its offer's stock row. It also asks for an early poll, if a row waits for one. */
+async function selectCoupled(
+  sql: Sql,
+  lane: LaneKey,
+  limit: number,
+  { orderFreshnessMs }: Coupling,
+): Promise<DueRow[]> {
   if (orderFreshnessMs !== null) {
     await sql.rows(
       `SELECT pg_notify($5, $2::text || '/' || $3::text)
-       WHERE ${FRESH_COVERAGE} = '-infinity' AND EXISTS (SELECT FROM ${BACKLOG} WHERE ${ready(lane)})`,
+       WHERE ${FRESH_COVERAGE} = '-infinity' AND EXISTS (SELECT FROM ${BACKLOG} WHERE ${claimable(lane.kind)})`,
       [...laneValues(lane), orderFreshnessMs * ASK_AT_SHARE_OF_FRESHNESS, POLL_WANTED_CHANNEL],
     );
   }
@@ -85,7 +93,7 @@ async function selectReady(sql: Sql, lane: LaneKey, limit: number, coupling?: Co
     `SELECT ${DUE_COLUMNS}, ${dueFallback(lane.kind)} AS fallback,
        CASE WHEN s.target IS NOT NULL AND NOT ${stuck("s")} THEN json_build_object('target', s.target, 'value', s.value, 'version', s.version) END AS stock
      FROM ${BACKLOG} ${STOCK_ROW}
-     WHERE ${ready(lane)} AND ${NO_OTHER_WRITE} AND (s.target IS NULL OR ${stuck("s")} OR (s.mode = 'live' AND s.dirty_since IS NULL
+     WHERE ${claimable(lane.kind)} AND ${NO_OTHER_WRITE} AND (s.target IS NULL OR ${stuck("s")} OR (s.mode = 'live' AND s.dirty_since IS NULL
        AND (s.value = 0 OR $4::float8 IS NULL OR (${FRESH_COVERAGE} > '-infinity' AND ${reflectsOrders("s")}))))
      ${MOST_URGENT_FIRST} LIMIT $5`,
     [...laneValues(lane), orderFreshnessMs, limit],
@@ -107,13 +115,13 @@ export function claimWithStock(
   const GIVEN = lockingRows("json_to_recordset($4) AS n(target text, version bigint)");
   const { tenantId, account } = lane;
   return database.transaction(async (sql) => {
-    // The price and content lanes take turns, as an offer whose stock is not ours has no row to meet on.
+    // A lock between the price and content lanes, as an offer whose stock is not ours has no row that both would lock.
     await sql.rows("SELECT pg_advisory_xact_lock(hashtext($1), hashtext($2))", [tenantId, account]);
     const clean = await sql.rows<{ target: string }>(
       `SELECT l.target FROM ${GIVEN} WHERE l.changed_version <= n.version AND l.dirty_since IS NULL AND l.lease_id IS NULL`,
       stockOf(rows),
     );
-    const busy = await restStuckRows(
+    const busy = await delayStuckRows(
       sql,
       lane,
       rows.filter(({ stock }) => !stock),
@@ -134,7 +142,7 @@ export function claimWithStock(
 }
 
 /** Keeps these offers' stuck stock rows from being sent beside our write. Gives the offers whose row has moved on. */
-async function restStuckRows(sql: Sql, lane: LaneKey, rows: readonly DueRow[]): Promise<Set<string>> {
+async function delayStuckRows(sql: Sql, lane: LaneKey, rows: readonly DueRow[]): Promise<Set<string>> {
   if (rows.length === 0) return new Set();
   const STOCK_TARGETS = `(SELECT k.location || '/' || offer AS target FROM catalog.known_locations k, unnest($4::text[]) offer
     WHERE (k.tenant_id, k.account) = ($2, $3)) targets`;
@@ -142,7 +150,7 @@ async function restStuckRows(sql: Sql, lane: LaneKey, rows: readonly DueRow[]): 
     `WITH locked AS MATERIALIZED (
        SELECT ${LEDGER_KEY}, l.offer_id, ${stuck("l")} AS stuck FROM ${lockingRows(STOCK_TARGETS)}
        WHERE ${isOurStock("l")}),
-     rested AS (
+     delayed AS (
        UPDATE delivery.ledger l SET writable_at = now() + ${STUCK_ROW_WAITS} FROM locked WHERE stuck AND ${isRowOf("locked")})
      SELECT offer_id AS "offerId" FROM locked WHERE NOT stuck`,
     [...laneValues({ ...lane, kind: "stock" }), rows.map((row) => row.offerId)],

@@ -1,28 +1,12 @@
-// What Shelfsync may say in an account's feed. Whatever it may not, the feed carries as the marketplace has it.
+// What Shelfsync may say in an account's offer feed. Whatever it may not, the feed carries as the marketplace has it.
 
-import type { AccountKey, Sql } from "@shelfsync/catalog";
-import {
-  laneValues,
-  permitted,
-  type ContentDetail,
-  type LedgerKind,
-  type PriceDetail,
-} from "@shelfsync/ledger";
-import type { FeedOffer, SoldOut } from "@shelfsync/ports";
+import { storableText, type AccountKey, type Sql } from "@shelfsync/catalog";
+import type { FeedGap, FeedOffer, SoldOut } from "@shelfsync/ports";
 
-/** The most active of the account's modes, or `off` under a stop. */
-export type FeedMode = "off" | "dry-run" | "live";
-
-export async function readFeedMode(sql: Sql, { tenantId, account }: AccountKey): Promise<FeedMode> {
-  const [row] = await sql.rows<{ mode: FeedMode }>(
-    `SELECT CASE WHEN 'live' = ANY(modes) THEN 'live' WHEN 'dry-run' = ANY(modes) THEN 'dry-run' ELSE 'off' END AS mode
-     FROM catalog.accounts a, LATERAL (SELECT ARRAY[a.stock_mode, a.price_mode, a.content_mode]::text[] AS modes) m
-     WHERE (a.tenant_id, a.id) = ($1, $2) AND a.detached IS DISTINCT FROM 'leave'
-       AND NOT EXISTS (SELECT FROM catalog.account_controls c WHERE (c.tenant_id, c.account, c.action) = ($1, $2, 'stop'))`,
-    [tenantId, account],
-  );
-  return row?.mode ?? "off";
-}
+import { permitted } from "./claim";
+import type { ContentDetail } from "./desired/content-fields";
+import type { PriceDetail } from "./desired/ledger-values";
+import { laneValues, type LedgerKind } from "./row";
 
 interface Passed<Detail> extends SoldOut {
   readonly value: number;
@@ -76,4 +60,28 @@ export async function readSoldOut(sql: Sql, account: AccountKey): Promise<SoldOu
 
 export async function isSoldOut(sql: Sql, account: AccountKey, { target }: SoldOut): Promise<boolean> {
   return (await readPassed(sql, account, "stock", target))[0]?.value === 0;
+}
+
+/** Replaces the account's list of what its feed cannot carry. */
+export async function saveFeedGaps(
+  sql: Sql,
+  { tenantId, account }: AccountKey,
+  gaps: readonly FeedGap[],
+): Promise<void> {
+  const rows = gaps.map(({ offerId, code, message, withholds }) => ({
+    offer_id: storableText(offerId),
+    code: storableText(code),
+    message: storableText(message),
+    withholds,
+  }));
+  await sql.rows(
+    `WITH found AS (SELECT * FROM json_to_recordset($3) AS n(offer_id text, code text, message text, withholds boolean)),
+     cured AS (
+       DELETE FROM delivery.feed_gaps WHERE (tenant_id, account) = ($1, $2) AND offer_id NOT IN (SELECT offer_id FROM found))
+     INSERT INTO delivery.feed_gaps (tenant_id, account, offer_id, code, message, withholds)
+     SELECT $1, $2, * FROM found ORDER BY offer_id
+     ON CONFLICT (tenant_id, account, offer_id) DO UPDATE
+       SET code = excluded.code, message = excluded.message, withholds = excluded.withholds, last_seen_at = now()`,
+    [tenantId, account, JSON.stringify(rows)],
+  );
 }
