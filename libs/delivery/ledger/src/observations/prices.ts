@@ -18,7 +18,7 @@ import { openPriceMemory, rememberReading } from "../price-memory";
 import type { DueRow, LedgerContext } from "../row";
 import { saveObservations } from "./save";
 
-export interface PriceReading {
+interface PriceReading {
   readonly readAt: Date;
   /** A target that the marketplace says nothing of is left out. */
   readonly shown: ReadonlyMap<string, ObservedPrice>;

@@ -2,7 +2,7 @@ import type { Sql } from "@shelfsync/catalog";
 
 import { isRowOf, laneValues, lockingRows, type LaneKey } from "../row";
 
-export interface Observation {
+interface Observation {
   readonly target: string;
   /** Null if the marketplace said nothing of the target. */
   readonly value: number | null;
