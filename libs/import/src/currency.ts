@@ -12,11 +12,8 @@ const WORDS: Partial<Record<string, string[]>> = { RUB: ["руб.", "руб", "�
 export const isCurrencyCode = (code: string): boolean => Intl.supportedValuesOf("currency").includes(code);
 
 export function currencyOf(code: string): Currency {
-  const symbol = new Intl.NumberFormat("en", {
-    style: "currency",
-    currency: code,
-    currencyDisplay: "narrowSymbol",
-  })
+  const options = { style: "currency", currency: code, currencyDisplay: "narrowSymbol" } as const;
+  const symbol = new Intl.NumberFormat("en", options)
     .formatToParts(1)
     .find(({ type }) => type === "currency");
   return {

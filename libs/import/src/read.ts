@@ -88,12 +88,9 @@ export async function readCatalogFile(bytes: Buffer, given: FileSettings): Promi
     throw new InputError(
       `The file names more than ${MAX_WAREHOUSES} warehouses. Check which column is read as the warehouse.`,
     );
-  const columns = table.header.names.map((header, index) => ({
-    header,
-    field: table.header.columns[index] ?? null,
-  }));
+  const { names, columns } = table.header;
   return {
-    columns: columns.filter(({ header }) => header !== ""),
+    columns: names.flatMap((header, index) => (header ? [{ header, field: columns[index] ?? null }] : [])),
     rows,
     entries,
     figures: sumBy(entries, ({ levels }) => levels.filter(({ onHand }) => onHand !== undefined).length),

@@ -6,7 +6,7 @@ import { ZipFile } from "yazl";
 
 import { COLUMNS, type Column } from "./column-names";
 import { escapeCode, escapeText, unescapeCode, unescapeText } from "./formula-escape";
-import type { CatalogRow } from "./rows";
+import { COLUMN_OF_FIELD, PRODUCT_FIELDS, type CatalogRow } from "./rows";
 
 /** A code is text that must not become a number. */
 export type OutputCell = string | number | Money | { readonly code: string | null } | null;
@@ -18,21 +18,15 @@ type StoredRow = { readonly [Field in keyof CatalogRow]?: CatalogRow[Field] | nu
 export function productCells(row: StoredRow, currency: string): OutputCell[] {
   const money = (amountMinor?: number | null): OutputCell =>
     typeof amountMinor === "number" ? { amountMinor, currency } : null;
-  const cells: Record<Column, OutputCell | undefined> = {
+  const cells: Partial<Record<Column, OutputCell>> = {
+    ...Object.fromEntries(PRODUCT_FIELDS.map((field) => [COLUMN_OF_FIELD[field], row[field]])),
     sku: { code: row.sku ?? null },
-    title: row.title,
     price: money(row.priceMinor),
     cost: money(row.costMinor),
     currency,
     on_hand: row.onHand,
     warehouse: { code: row.warehouse ?? null },
     barcode: { code: row.barcode ?? null },
-    brand: row.brand,
-    description: row.description,
-    weight_grams: row.weightGrams,
-    length_mm: row.lengthMm,
-    width_mm: row.widthMm,
-    height_mm: row.heightMm,
   };
   return COLUMNS.map((column) => cells[column] ?? null);
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 
-import type { Sql } from "../database";
 import { code, minor } from "../fields";
-import { pageQuery, readPage } from "../sql/paging";
+import { pagedList } from "../sql/paged-list";
+import { pageQuery } from "../sql/paging";
 
 export const photoUrls = z.array(z.string().max(2000)).max(100);
 export const productAttributes = z.record(z.string(), z.union([z.string(), z.array(z.string())]));
@@ -38,7 +38,7 @@ export const productTable = {
   item: key.extend(fields.partial().shape),
 };
 
-export const productSummary = z.object({
+const summary = z.object({
   sku: z.string(),
   title: z.string(),
   listPriceMinor: minor.nullable(),
@@ -54,16 +54,13 @@ const SUMMARIES = `(
   FROM catalog.products p, LATERAL (
     SELECT coalesce(sum(on_hand), 0) AS on_hand, coalesce(sum(reserved), 0)::bigint AS reserved FROM catalog.levels_of(p.tenant_id, p.sku)) stock)`;
 
-export const productSearch = pageQuery.extend({
-  search: code.optional().describe("Part of a SKU or title, or a whole barcode"),
-});
-
-export function searchProducts(
-  sql: Sql,
-  tenant: string,
-  query: z.output<typeof productSearch>,
-): Promise<{ items: z.infer<typeof productSummary>[]; next: string | null }> {
-  const where = [["strpos(lower(sku || ' ' || title), lower(?)) > 0 OR barcode = ?", query.search]] as const;
-  const list = { from: SUMMARIES, schema: productSummary, match: { tenant }, where, order: ["sku"] };
-  return readPage(sql, list, query);
-}
+export const productSearch = pagedList(
+  pageQuery.extend({ search: code.optional().describe("Part of a SKU or title, or a whole barcode") }),
+  summary,
+  ({ search }) => ({
+    from: SUMMARIES,
+    match: {},
+    where: [["strpos(lower(sku || ' ' || title), lower(?)) > 0 OR barcode = ?", search]],
+    order: ["sku"],
+  }),
+);

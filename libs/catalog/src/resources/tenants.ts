@@ -2,7 +2,7 @@ import { z } from "zod";
 
 import { only, type Sql } from "../database";
 import { currency, slug } from "../fields";
-import { pageQuery, readPage } from "../sql/paging";
+import { readPage, type pageQuery } from "../sql/paging";
 import { columnsOf, updateRows } from "../sql/tables";
 
 const name = z.string().trim().min(1).max(200);

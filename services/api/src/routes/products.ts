@@ -1,13 +1,10 @@
 import {
   bulkReply,
   formerSkuTable,
-  pageOf,
   productRename,
   productSearch,
-  productSummary,
   productTable,
   renameProducts,
-  searchProducts,
 } from "@shelfsync/catalog";
 
 import { bulkOf } from "../http/bulk-body";
@@ -20,9 +17,9 @@ export const productRoutes = [
   ...tableRoutes("products", productTable),
   route("GET /tenants/:tenant/product-summaries", {
     summary: "Find products, with their stock over all warehouses",
-    query: productSearch,
-    reply: pageOf(productSummary),
-    handle: ({ database, params, query }) => searchProducts(database, params.tenant, query),
+    query: productSearch.query,
+    reply: productSearch.reply,
+    handle: ({ database, params, query }) => productSearch.read(database, params.tenant, query),
   }),
   route("POST /tenants/:tenant/products/rename", {
     summary: "Give products other SKUs. They keep their stock, orders, listings, bundles, rules and history",
@@ -32,4 +29,4 @@ export const productRoutes = [
   }),
   listFormerSkus,
   deleteFormerSkus,
-] as const;
+];
