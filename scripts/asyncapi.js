@@ -39,7 +39,7 @@ function describeTopics() {
       title: "Shelfsync's topics",
       version,
       description:
-        "Made by `npm run asyncapi` from libs/events/schemas. docs/topics.md says how to read them.",
+        "Made by `npm run asyncapi` from libs/events/schemas. docs/integrate/topics.md says how to read them.",
       license: { name: license },
     },
     defaultContentType: "application/vnd.apache.avro",

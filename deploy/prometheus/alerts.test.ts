@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 import { parse } from "yaml";
@@ -9,18 +10,28 @@ import { promtoolPath } from "../../test/stack/promtool";
 const read = (path: string): string => readFileSync(join(__dirname, path), "utf8");
 const rules = parse(read("alerts.yml")).groups.flatMap((group) => group.rules);
 
-test.concurrent.each(["check config prometheus.yml", "test rules alerts.test.yml"])(
-  "promtool %s",
-  async (command) => {
-    const promtool = await promtoolPath();
-    const { status, stdout, stderr } = spawnSync(promtool, command.split(" "), {
-      cwd: __dirname,
-      encoding: "utf8",
-    });
-    if (status !== 0) throw new Error(stdout + stderr);
-  },
-  600_000,
-);
+async function promtool(command: string, cwd: string): Promise<void> {
+  const { status, stdout, stderr } = spawnSync(await promtoolPath(), command.split(" "), {
+    cwd,
+    encoding: "utf8",
+  });
+  if (status !== 0) throw new Error(stdout + stderr);
+}
+
+test("promtool accepts the configuration", () => promtool("check config prometheus.yml", __dirname), 600_000);
+
+test("each alert fires in its cases, and only then", async () => {
+  // promtool compares all annotations. It gets only the summaries, so that the cases need not repeat the advice.
+  const summariesOnly = (key, value) => (key === "annotations" ? { summary: value.summary } : value);
+  const folder = mkdtempSync(join(tmpdir(), "shelfsync-alerts-"));
+  try {
+    writeFileSync(join(folder, "alerts.yml"), JSON.stringify(parse(read("alerts.yml")), summariesOnly));
+    writeFileSync(join(folder, "alerts.test.yml"), read("alerts.test.yml"));
+    await promtool("test rules alerts.test.yml", folder);
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}, 600_000);
 
 test("every alert is tested both quiet and firing", () => {
   const cases = parse(read("alerts.test.yml")).tests.flatMap((group) => group.alert_rule_test);
@@ -30,9 +41,7 @@ test("every alert is tested both quiet and firing", () => {
   }
 });
 
-test("the runbook has an entry for every alert, and no others", () => {
-  const entries = [...read("../../docs/runbook.md").matchAll(/^### (\w+)$/gm)].map(([, name]) => name);
-  expect(entries).toEqual(rules.map((rule) => rule.alert));
-  for (const { alert, annotations } of rules)
-    expect(annotations.runbook).toBe(`docs/runbook.md#${alert.toLowerCase()}`);
+test("every alert says what to do, and where to read more", () => {
+  const incomplete = rules.filter(({ annotations }) => !annotations.description || !annotations.runbook);
+  expect(incomplete.map(({ alert }) => alert)).toEqual([]);
 });

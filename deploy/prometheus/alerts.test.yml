@@ -22,19 +22,15 @@ tests:
           - exp_labels: { severity: critical, component: api }
             exp_annotations:
               summary: "No replica of api is ready"
-              runbook: docs/runbook.md#shelfsyncservicedown
           - exp_labels: { severity: critical, component: stock-sync }
             exp_annotations:
               summary: "No replica of stock-sync is ready"
-              runbook: docs/runbook.md#shelfsyncservicedown
           - exp_labels: { severity: critical, component: erp-ingest }
             exp_annotations:
               summary: "No replica of erp-ingest is ready"
-              runbook: docs/runbook.md#shelfsyncservicedown
           - exp_labels: { severity: critical, component: reconciler }
             exp_annotations:
               summary: "No replica of reconciler is ready"
-              runbook: docs/runbook.md#shelfsyncservicedown
 
   - interval: 1m
     input_series:
@@ -50,7 +46,6 @@ tests:
           - exp_labels: { severity: critical, component: stock-sync }
             exp_annotations:
               summary: "stock-sync runs but cannot read its gauges, so other alerts are blind"
-              runbook: docs/runbook.md#shelfsyncmetricsmissing
 
   - interval: 1m
     input_series:
@@ -64,7 +59,6 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: "Over 5% of API requests fail"
-              runbook: docs/runbook.md#shelfsyncapierrors
 
   - interval: 1m
     input_series:
@@ -84,7 +78,6 @@ tests:
           - exp_labels: { severity: critical, connector: shelfsync_catalog }
             exp_annotations:
               summary: "The connector shelfsync_catalog is not running"
-              runbook: docs/runbook.md#shelfsyncconnectordown
 
   - interval: 1m
     input_series:
@@ -98,7 +91,6 @@ tests:
           - exp_labels: { severity: critical, slot: shelfsync_catalog }
             exp_annotations:
               summary: "Nothing reads the replication slot shelfsync_catalog"
-              runbook: docs/runbook.md#shelfsyncslotinactive
 
   - interval: 1m
     input_series:
@@ -118,7 +110,6 @@ tests:
           - exp_labels: { severity: critical, slot: shelfsync_catalog }
             exp_annotations:
               summary: "The connector of shelfsync_catalog writes no heartbeats"
-              runbook: docs/runbook.md#shelfsyncconnectorsilent
 
   - interval: 1m
     input_series:
@@ -138,7 +129,6 @@ tests:
           - exp_labels: { severity: warning, slot: shelfsync_events }
             exp_annotations:
               summary: "Postgres keeps over 2 GB of WAL for shelfsync_events"
-              runbook: docs/runbook.md#shelfsyncslotbehind
 
   - interval: 1m
     input_series:
@@ -158,7 +148,6 @@ tests:
           - exp_labels: { severity: warning, group: shelfsync.stock-sync }
             exp_annotations:
               summary: "shelfsync.stock-sync is over 10,000 records behind"
-              runbook: docs/runbook.md#shelfsyncconsumerbehind
 
   - interval: 1m
     input_series:
@@ -176,11 +165,9 @@ tests:
           - exp_labels: { severity: critical, group: failing }
             exp_annotations:
               summary: "failing has records that it does not get through"
-              runbook: docs/runbook.md#shelfsyncconsumerstuck
           - exp_labels: { severity: critical, group: idle }
             exp_annotations:
               summary: "idle has records that it does not get through"
-              runbook: docs/runbook.md#shelfsyncconsumerstuck
 
   - interval: 1m
     input_series:
@@ -194,7 +181,6 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: "Bulk changes have waited over 15 minutes for the bridge"
-              runbook: docs/runbook.md#shelfsyncwakeupslate
 
   - interval: 1m
     input_series:
@@ -208,7 +194,6 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: "Kafka records could not be decoded"
-              runbook: docs/runbook.md#shelfsyncrecordssetaside
 
   - interval: 1m
     input_series:
@@ -228,7 +213,6 @@ tests:
           - exp_labels: { severity: critical, marketplace: ozon }
             exp_annotations:
               summary: "Sold-out goods have stayed on sale on ozon for over 5 minutes"
-              runbook: docs/runbook.md#shelfsyncselloutlate
 
   - interval: 1m
     input_series:
@@ -252,7 +236,6 @@ tests:
           - exp_labels: { severity: critical, marketplace: ozon }
             exp_annotations:
               summary: "Stock on ozon is over 30 minutes behind"
-              runbook: docs/runbook.md#shelfsyncstockstale
 
   - interval: 1m
     input_series:
@@ -272,7 +255,6 @@ tests:
           - exp_labels: { severity: warning, marketplace: ozon, kind: price }
             exp_annotations:
               summary: "A price write to ozon has waited over 2 hours"
-              runbook: docs/runbook.md#shelfsyncwritesstale
 
   - interval: 1m
     input_series:
@@ -286,11 +268,9 @@ tests:
           - exp_labels: { severity: critical, marketplace: ozon }
             exp_annotations:
               summary: "Orders from ozon are not coming in"
-              runbook: docs/runbook.md#shelfsyncorderslate
           - exp_labels: { severity: critical, marketplace: amazon }
             exp_annotations:
               summary: "Orders from amazon are not coming in"
-              runbook: docs/runbook.md#shelfsyncorderslate
 
   - interval: 1m
     input_series:
@@ -307,7 +287,6 @@ tests:
           - exp_labels: { severity: warning, marketplace: ozon }
             exp_annotations:
               summary: "Over 20% of calls to ozon fail or time out"
-              runbook: docs/runbook.md#shelfsyncmarketplacefailing
 
   - interval: 1m
     input_series:
@@ -324,7 +303,6 @@ tests:
           - exp_labels: { severity: warning, marketplace: ozon }
             exp_annotations:
               summary: "ozon throttles over 5% of calls"
-              runbook: docs/runbook.md#shelfsyncthrottled
 
   - interval: 1m
     input_series:
@@ -345,7 +323,6 @@ tests:
           - exp_labels: { severity: info, marketplace: amazon, limit: application-patch }
             exp_annotations:
               summary: "All sellers together fill the limit application-patch of amazon"
-              runbook: docs/runbook.md#shelfsyncbudgetexhausted
 
   - interval: 1m
     input_series:
@@ -365,7 +342,6 @@ tests:
           - exp_labels: { severity: warning, marketplace: ozon, action: set-stock }
             exp_annotations:
               summary: "ozon rejects over a fifth of set-stock writes"
-              runbook: docs/runbook.md#shelfsyncrejectionshigh
 
   - interval: 1m
     input_series:
@@ -381,7 +357,6 @@ tests:
           - exp_labels: { severity: warning, marketplace: ozon }
             exp_annotations:
               summary: "Over 100 targets drifted on ozon in an hour"
-              runbook: docs/runbook.md#shelfsyncdrifthigh
 
   - interval: 1m
     input_series:
@@ -397,7 +372,6 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: "Changes were lost between the catalog and the ledger"
-              runbook: docs/runbook.md#shelfsynceventslost
 
   - interval: 1m
     input_series:
@@ -411,7 +385,6 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: "More was sold than there is in stock"
-              runbook: docs/runbook.md#shelfsyncoversold
 
   - interval: 1m
     input_series:
@@ -425,7 +398,6 @@ tests:
           - exp_labels: { severity: critical, marketplace: ozon }
             exp_annotations:
               summary: "An account on ozon needs a person"
-              runbook: docs/runbook.md#shelfsyncaccountbroken
 
   - interval: 1m
     input_series:
@@ -440,7 +412,6 @@ tests:
           - exp_labels: { severity: warning, action: stop }
             exp_annotations:
               summary: "Accounts have been under stop for an hour, with their stock on sale"
-              runbook: docs/runbook.md#shelfsyncwritesstopped
 
   - interval: 1m
     input_series:
@@ -460,7 +431,6 @@ tests:
           - exp_labels: { severity: warning, marketplace: ozon, kind: stock }
             exp_annotations:
               summary: "Some stock writes to ozon keep failing"
-              runbook: docs/runbook.md#shelfsynctargetsfailing
 
   - interval: 1m
     input_series:
@@ -474,7 +444,6 @@ tests:
           - exp_labels: { severity: critical, marketplace: ozon }
             exp_annotations:
               summary: "The breaker holds zeros, so goods that may be gone are on sale on ozon"
-              runbook: docs/runbook.md#shelfsynczerosheld
 
   - interval: 1m
     input_series:
@@ -488,7 +457,6 @@ tests:
           - exp_labels: { severity: warning, kind: price }
             exp_annotations:
               summary: "Some price writes are held for a person"
-              runbook: docs/runbook.md#shelfsynctargetsheld
 
   - interval: 1m
     input_series:
@@ -502,7 +470,6 @@ tests:
           - exp_labels: { severity: info }
             exp_annotations:
               summary: "Something else keeps writing to live targets"
-              runbook: docs/runbook.md#shelfsyncanotherwriter
 
   - interval: 1m
     input_series:
@@ -516,7 +483,6 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: "Order lines reserve no stock"
-              runbook: docs/runbook.md#shelfsyncordersparked
 
   - interval: 1m
     input_series:
@@ -530,7 +496,6 @@ tests:
           - exp_labels: { severity: info }
             exp_annotations:
               summary: "Overdue reservations keep stock off sale"
-              runbook: docs/runbook.md#shelfsyncreservationsoverdue
 
   - interval: 1m
     input_series:
@@ -544,7 +509,6 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: "A seller's regular file has not come"
-              runbook: docs/runbook.md#shelfsyncimportoverdue
 
   - interval: 1m
     input_series:
@@ -558,7 +522,6 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: "A seller's webhook keeps failing"
-              runbook: docs/runbook.md#shelfsyncwebhookfailing
 
   - interval: 1m
     input_series:
@@ -572,7 +535,6 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations:
               summary: "Stock no longer follows a seller's database"
-              runbook: docs/runbook.md#shelfsyncerpsourcefailing
 
   - interval: 1m
     input_series:
@@ -586,4 +548,3 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: "Rows of a seller's database cannot be used"
-              runbook: docs/runbook.md#shelfsyncerprowsrefused

@@ -1,3 +1,6 @@
+# Each alert's `description` says what to do, and its `runbook` names the page of the manual with the background.
+# The rules depend on no `job` label. Routing them is up to your Alertmanager.
+#
 # Every replica reports a gauge for the whole platform, so rules take the `max` over replicas. While none reports it, they go
 # by its last value for an hour: a service that dies must not resolve its own alerts.
 groups:
@@ -18,7 +21,13 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "No replica of {{ $labels.component }} is ready"
-          runbook: docs/runbook.md#shelfsyncservicedown
+          description: >-
+            Read the service's last log lines: it names a bad setting and exits with 2. One that runs but is not ready
+            is outside its Kafka group, so check the brokers. Without cdc-bridge, stock-sync or order-ingest, stock on
+            the marketplaces goes stale. Work is kept, and resumes with the service. Its other alerts use its last
+            figures for an hour. A service that you removed on purpose alerts for a day if it is erp-ingest, and
+            otherwise until you take it out of the rule.
+          runbook: docs/production/monitoring.md#health
 
       - alert: ShelfsyncMetricsMissing
         expr: |
@@ -38,7 +47,11 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "{{ $labels.component }} runs but cannot read its gauges, so other alerts are blind"
-          runbook: docs/runbook.md#shelfsyncmetricsmissing
+          description: >-
+            The service answers scrapes, but Postgres, Kafka or Connect does not answer it within 5 seconds. Its log
+            says which. Nothing is written to any marketplace while Postgres is down. If Postgres is up, look in
+            `pg_stat_activity` for locks or too many connections.
+          runbook: docs/production/monitoring.md#metrics
 
       - alert: ShelfsyncApiErrors
         expr: |
@@ -48,7 +61,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Over 5% of API requests fail"
-          runbook: docs/runbook.md#shelfsyncapierrors
+          description: >-
+            Look for `a request failed` in the API's log, which has the route and the error. After an upgrade, make
+            sure that `shelfsync migrate` has run. Syncing goes on without the API, but sellers' figures sent through
+            it do not arrive.
+          runbook: docs/production/deploy.md#upgrades
 
   - name: shelfsync-pipeline
     rules:
@@ -62,7 +79,14 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "The connector {{ $labels.connector }} is not running"
-          runbook: docs/runbook.md#shelfsyncconnectordown
+          description: >-
+            Without `shelfsync_catalog` no change reaches a marketplace; without `shelfsync_events` only the event
+            topics are late. Changes wait in the slot. Run `curl
+            $SHELFSYNC_CONNECT_URL/connectors/shelfsync_catalog/status`. If nothing answers, start Kafka Connect. If
+            it has failed, the bridge is already restarting it, and logs the cause as `restarted a failed connector`.
+            If it is missing or its database password is old, run `shelfsync migrate`. If it is paused, resume it in
+            Connect. Meanwhile, publishing everything again brings the marketplaces up to date without it.
+          runbook: docs/production/recovery.md#publishing-everything-again
 
       - alert: ShelfsyncSlotInactive
         expr: |
@@ -74,7 +98,10 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "Nothing reads the replication slot {{ $labels.slot }}"
-          runbook: docs/runbook.md#shelfsyncslotinactive
+          description: >-
+            Usually the connector is down, so see ShelfsyncConnectorDown. If Connect says that it runs, it is failing
+            to reach Postgres or is still taking a snapshot; Connect's log says which. A lost slot mends itself.
+          runbook: docs/production/recovery.md#a-lost-slot
 
       - alert: ShelfsyncConnectorSilent
         expr: |
@@ -86,7 +113,10 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "The connector of {{ $labels.slot }} writes no heartbeats"
-          runbook: docs/runbook.md#shelfsyncconnectorsilent
+          description: >-
+            The connector hangs, or cannot write to Kafka or to `catalog.heartbeats`. Read Connect's log. Unless it is
+            taking a snapshot, run `curl -X POST "$SHELFSYNC_CONNECT_URL/connectors/NAME/restart?includeTasks=true"`.
+          runbook: docs/production/recovery.md#a-lost-slot
 
       - alert: ShelfsyncSlotBehind
         expr: |
@@ -98,7 +128,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Postgres keeps over 2 GB of WAL for {{ $labels.slot }}"
-          runbook: docs/runbook.md#shelfsyncslotbehind
+          description: >-
+            Check the database's free disk first. If `shelfsync_slot_lag_bytes` is high too, the connector is down or
+            is working through a giant transaction. If not, an open transaction pins the WAL: find the oldest
+            `xact_start` in `pg_stat_activity`. If the disk is about to fill, stop Connect and drop the slot, which
+            Shelfsync then makes anew.
+          runbook: docs/production/recovery.md#a-lost-slot
 
       - alert: ShelfsyncConsumerBehind
         expr: |
@@ -110,7 +145,10 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.group }} is over 10,000 records behind"
-          runbook: docs/runbook.md#shelfsyncconsumerbehind
+          description: >-
+            After a large import or a snapshot it drains by itself. If the lag on the pipeline dashboard keeps rising,
+            check Postgres's load, and then add replicas, up to the number of partitions.
+          runbook: docs/production/deploy.md#sizing
 
       - alert: ShelfsyncConsumerStuck
         expr: |
@@ -121,7 +159,11 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "{{ $labels.group }} has records that it does not get through"
-          runbook: docs/runbook.md#shelfsyncconsumerstuck
+          description: >-
+            Look for `a batch failed and will be retried` in the service's log, which has the partition and the error.
+            The usual causes are Postgres, the schema registry and a missing `shelfsync migrate`. If there is no such
+            line, restart the service. Do not skip offsets: every seller on that partition waits, but nothing is lost.
+          runbook: docs/production/recovery.md#a-lost-kafka
 
       - alert: ShelfsyncWakeupsLate
         expr: |
@@ -133,7 +175,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Bulk changes have waited over 15 minutes for the bridge"
-          runbook: docs/runbook.md#shelfsyncwakeupslate
+          description: >-
+            Promotions, rule changes, repairs and `off-sale` are late. Find whose they are: `SELECT tenant_id, reason,
+            count(*), min(due_at) FROM catalog.wakeups WHERE due_at < now() GROUP BY 1, 2 ORDER BY 4`. If the count
+            falls, a large change is being served in parts and holds up no other seller. If not, look for
+            `serving wakeups failed` or `serving an isolated seller failed` in the bridge's log.
+          runbook: docs/production/monitoring.md#logs
 
       - alert: ShelfsyncRecordsSetAside
         expr: |
@@ -145,7 +192,13 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Kafka records could not be decoded"
-          runbook: docs/runbook.md#shelfsyncrecordssetaside
+          description: >-
+            Run `SELECT topic, partition, record_offset, error FROM delivery.set_aside`. Either something else writes
+            to Shelfsync's topics, or the registry has lost its schemas. Mend that, publish everything again, and
+            delete the rows, which ends the alert. An error that says `too large for Kafka` names a row of the history
+            or an order event, which is whole in its table and missing only from its topic. Shorten the product's
+            overlong values, and delete the row.
+          runbook: docs/production/recovery.md#publishing-everything-again
 
       - alert: ShelfsyncEventsLost
         expr: |
@@ -154,7 +207,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Changes were lost between the catalog and the ledger"
-          runbook: docs/runbook.md#shelfsynceventslost
+          description: >-
+            The reconciler has already published those changes again. That is expected after a lost slot, a restore or
+            a record set aside. Otherwise check that nobody reset a group's offsets and that Kafka lost no data. Then
+            publish everything again, which is quicker than the reconciler's pass.
+          runbook: docs/production/recovery.md#publishing-everything-again
 
   - name: shelfsync-marketplaces
     rules:
@@ -168,7 +225,12 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "Sold-out goods have stayed on sale on {{ $labels.marketplace }} for over 5 minutes"
-          runbook: docs/runbook.md#shelfsyncselloutlate
+          description: >-
+            Zeros go first and wait for no orders, so the marketplace is failing or throttling, or a great many were
+            due at once. "Who is behind" on the marketplace dashboard names the accounts, and `shelfsync explain SKU
+            --tenant T` says what a listing waits for. Once the marketplace is back, `shelfsync retry --tenant T` cuts
+            the backoff short. If only its API is down, have the sellers zero those offers in its portal.
+          runbook: docs/operate/troubleshooting.md#explain-and-history
 
       - alert: ShelfsyncStockStale
         expr: |
@@ -180,7 +242,12 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "Stock on {{ $labels.marketplace }} is over 30 minutes behind"
-          runbook: docs/runbook.md#shelfsyncstockstale
+          description: >-
+            Any figure but zero waits for that account's orders, so deal with ShelfsyncOrdersLate first if it fires.
+            Otherwise look at the account's budget on the overview dashboard: at 100%, a large change or a go-live is
+            draining at the vendor's limit, riskiest first, and more replicas do not help. `shelfsync explain SKU
+            --tenant T` gives any other reason.
+          runbook: docs/operate/orders.md#orders-before-stock
 
       - alert: ShelfsyncWritesStale
         expr: |
@@ -192,7 +259,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "A {{ $labels.kind }} write to {{ $labels.marketplace }} has waited over 2 hours"
-          runbook: docs/runbook.md#shelfsyncwritesstale
+          description: >-
+            `shelfsync explain SKU --tenant T` says what it waits for. Usually a large change is draining at the
+            vendor's limit, which the overview dashboard shows as a budget at 100%. On bol and Marktplaats these also
+            wait for the offer's stock. If the late price ends a promotion, tell the seller.
+          runbook: docs/operate/troubleshooting.md#explain-and-history
 
       - alert: ShelfsyncOrdersLate
         expr: |
@@ -208,7 +279,12 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "Orders from {{ $labels.marketplace }} are not coming in"
-          runbook: docs/runbook.md#shelfsyncorderslate
+          description: >-
+            Units sold there are still on sale elsewhere, and that account's stock is not raised. `shelfsync fleet`
+            shows the accounts, and `shelfsync inbox --cause account-fault` the marketplace's answer. Polling resumes
+            where it stopped. If the outage lasts and stock is scarce, run `shelfsync off-sale --marketplace M`, and
+            `shelfsync resume --marketplace M` afterwards.
+          runbook: docs/operate/orders.md#outages
 
       - alert: ShelfsyncMarketplaceFailing
         expr: |
@@ -218,7 +294,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Over 20% of calls to {{ $labels.marketplace }} fail or time out"
-          runbook: docs/runbook.md#shelfsyncmarketplacefailing
+          description: >-
+            If it is every marketplace, check your own network and DNS. If it is one, check its status page. Writes
+            are repeated with backoff, and one with an unknown outcome is sent again later, so there is nothing to
+            replay.
+          runbook: docs/operate/troubleshooting.md#the-inbox
 
       - alert: ShelfsyncThrottled
         expr: |
@@ -228,7 +308,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.marketplace }} throttles over 5% of calls"
-          runbook: docs/runbook.md#shelfsyncthrottled
+          description: >-
+            Shelfsync keeps under the limits that it knows. So either another integration uses the same seller's key,
+            or the vendor has lowered a limit. `shelfsync audit --tenant T` shows the deferred writes of a seller that
+            is behind. If it hits every seller, compare the vendor's limits with the marketplace's page.
+          runbook: docs/marketplaces
 
       - alert: ShelfsyncBudgetExhausted
         expr: |
@@ -240,7 +324,10 @@ groups:
         labels: { severity: info }
         annotations:
           summary: "All sellers together fill the limit {{ $labels.limit }} of {{ $labels.marketplace }}"
-          runbook: docs/runbook.md#shelfsyncbudgetexhausted
+          description: >-
+            This limit covers the whole application, so its sellers share it and each is slower. Find the large change
+            in "Who is behind" on the marketplace dashboard. If it lasts, ask the vendor for a higher limit.
+          runbook: docs/marketplaces
 
       - alert: ShelfsyncRejectionsHigh
         expr: |
@@ -251,7 +338,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "{{ $labels.marketplace }} rejects over a fifth of {{ $labels.action }} writes"
-          runbook: docs/runbook.md#shelfsyncrejectionshigh
+          description: >-
+            "What is rejected" on the marketplace dashboard has the codes, and `shelfsync inbox --cause stock-failing`
+            (or `price-failing`, `content-failing`) the sellers and messages. One code across many sellers points to a
+            change in the vendor's API. Once the cause is mended, run `shelfsync retry --tenant T`.
+          runbook: docs/operate/troubleshooting.md#the-inbox
 
       - alert: ShelfsyncDriftHigh
         expr: |
@@ -260,7 +351,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Over 100 targets drifted on {{ $labels.marketplace }} in an hour"
-          runbook: docs/runbook.md#shelfsyncdrifthigh
+          description: >-
+            Stock and prices are being repaired. "Findings" on the marketplace dashboard has the cause:
+            `edited-outside` is a person or another tool, and `write-not-shown` a marketplace that accepts writes and
+            applies them late or never. For the latter, raise the accounts' `settle_time`. The reconciler's log names
+            the sellers.
+          runbook: docs/operate/troubleshooting.md#drift
 
   - name: shelfsync-sellers
     rules:
@@ -274,7 +370,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "More was sold than there is in stock"
-          runbook: docs/runbook.md#shelfsyncoversold
+          description: >-
+            `shelfsync inbox --cause oversold` lists the orders. The seller has to find the goods or cancel on the
+            marketplace; Shelfsync cancels nothing, and the alert lasts until the order ships or is cancelled.
+            `shelfsync explain SKU --tenant T` and `shelfsync history --tenant T` show whether the count was wrong or
+            two channels sold the last unit. Against the latter, split scarce stock.
+          runbook: docs/operate/stock.md#splitting-scarce-stock
 
       - alert: ShelfsyncAccountBroken
         expr: |
@@ -286,7 +387,12 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "An account on {{ $labels.marketplace }} needs a person"
-          runbook: docs/runbook.md#shelfsyncaccountbroken
+          description: >-
+            A key was revoked, has expired or lacks a right. `shelfsync inbox --cause account-fault` has the
+            marketplace's words. The account's stock stays on sale as it was, and its orders may be unread, so tell
+            the seller now. Replace the key with `shelfsync connect`, or send a new link with `shelfsync consent`.
+            Work resumes at once.
+          runbook: docs/operate/onboarding.md#connecting
 
       - alert: ShelfsyncWritesStopped
         expr: |
@@ -298,7 +404,10 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Accounts have been under {{ $labels.action }} for an hour, with their stock on sale"
-          runbook: docs/runbook.md#shelfsyncwritesstopped
+          description: >-
+            `shelfsync controls` shows who set the control and why. Stock stays on sale under it, and grows staler.
+            Lift it with `shelfsync resume` and the same scope, or replace it with `shelfsync off-sale`.
+          runbook: docs/operate/controls.md#the-kill-switch
 
       - alert: ShelfsyncTargetsFailing
         expr: |
@@ -310,7 +419,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Some {{ $labels.kind }} writes to {{ $labels.marketplace }} keep failing"
-          runbook: docs/runbook.md#shelfsynctargetsfailing
+          description: >-
+            `shelfsync inbox --cause stock-failing` (or `price-failing`, `content-failing`) has the vendor's code and
+            message. Usually the seller has to mend the offer in the portal; then run `shelfsync retry --tenant T`. If
+            the offer is gone for good, remove its listing with `shelfsync listings delete`.
+          runbook: docs/operate/troubleshooting.md#the-inbox
 
       - alert: ShelfsyncZerosHeld
         expr: |
@@ -322,7 +435,13 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "The breaker holds zeros, so goods that may be gone are on sale on {{ $labels.marketplace }}"
-          runbook: docs/runbook.md#shelfsynczerosheld
+          description: >-
+            The breaker holds a change that would take much of an account off sale. Until someone decides, buyers can
+            order goods that may be gone, so ask the seller now. `shelfsync holds` lists the zeros, and `shelfsync
+            history --tenant T` shows who made the change. If the goods are gone, run the `shelfsync release` command
+            that `holds` prints. If they are not, load the right figures, which clears the holds. If nobody can tell,
+            `shelfsync off-sale --tenant T` is safe.
+          runbook: docs/operate/controls.md#the-breaker
 
       - alert: ShelfsyncTargetsHeld
         expr: |
@@ -334,7 +453,12 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Some {{ $labels.kind }} writes are held for a person"
-          runbook: docs/runbook.md#shelfsynctargetsheld
+          description: >-
+            `shelfsync holds` says what is held and why. If the values are right, run `shelfsync approve --tenant T
+            --sku SKU` for a price, or the `shelfsync release` command that it prints for a mass change. If they are
+            wrong, mend the catalog, or find the change with `shelfsync price-changes --tenant T` and undo it with
+            `shelfsync revert`.
+          runbook: docs/operate/prices.md#guards
 
       - alert: ShelfsyncAnotherWriter
         expr: |
@@ -346,7 +470,10 @@ groups:
         labels: { severity: info }
         annotations:
           summary: "Something else keeps writing to live targets"
-          runbook: docs/runbook.md#shelfsyncanotherwriter
+          description: >-
+            `shelfsync inbox --cause another-writer` lists the targets. Have the seller switch the other tool off, or
+            make those listings `unmanaged`.
+          runbook: docs/operate/troubleshooting.md#drift
 
       - alert: ShelfsyncOrdersParked
         expr: |
@@ -358,7 +485,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Order lines reserve no stock"
-          runbook: docs/runbook.md#shelfsyncordersparked
+          description: >-
+            Those units are sold but not reserved. `shelfsync inbox --cause parked-order` names the offer and
+            location. For `no-listing` run `shelfsync link`, and then `shelfsync triage list`; for `no-mapping`, map a
+            warehouse. The next poll applies the line.
+          runbook: docs/operate/onboarding.md#mapping-and-linking
 
       - alert: ShelfsyncReservationsOverdue
         expr: |
@@ -370,7 +501,11 @@ groups:
         labels: { severity: info }
         annotations:
           summary: "Overdue reservations keep stock off sale"
-          runbook: docs/runbook.md#shelfsyncreservationsoverdue
+          description: >-
+            `shelfsync inbox --cause overdue-reservation` lists them. Either the order was never shipped, or the ERP
+            that keeps the count has not booked it or sent a figure since. Once it has booked it, run `shelfsync order
+            acknowledge`.
+          runbook: docs/integrate/erp.md#who-keeps-the-count
 
       - alert: ShelfsyncImportOverdue
         expr: |
@@ -382,7 +517,11 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "A seller's regular file has not come"
-          runbook: docs/runbook.md#shelfsyncimportoverdue
+          description: >-
+            The seller's stock is as old as the last file. `shelfsync inbox --cause import-overdue` names the profile,
+            and `shelfsync imports --tenant T` shows whether files were refused or never came. If none can be had
+            soon, consider `shelfsync off-sale --tenant T`.
+          runbook: docs/integrate/files.md#recurring-files
 
       - alert: ShelfsyncWebhookFailing
         expr: |
@@ -394,7 +533,10 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "A seller's webhook keeps failing"
-          runbook: docs/runbook.md#shelfsyncwebhookfailing
+          description: >-
+            The seller may be missing orders. `shelfsync inbox --cause webhook-failing` has the receiver's answer.
+            Once that is mended, run `shelfsync webhook test ID --tenant T`, and then `webhook retry`.
+          runbook: docs/integrate/webhooks.md#delivery
 
       - alert: ShelfsyncErpSourceFailing
         expr: |
@@ -406,7 +548,11 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "Stock no longer follows a seller's database"
-          runbook: docs/runbook.md#shelfsyncerpsourcefailing
+          description: >-
+            The seller's stock no longer follows their database. `shelfsync inbox --cause erp-failing` and `shelfsync
+            erp list --tenant T` say why. Check that source's connector in Kafka Connect, and that the database can be
+            reached. If it cannot be mended soon, consider `shelfsync off-sale --tenant T`.
+          runbook: docs/integrate/erp.md#following-a-database
 
       - alert: ShelfsyncErpRowsRefused
         expr: |
@@ -418,4 +564,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Rows of a seller's database cannot be used"
-          runbook: docs/runbook.md#shelfsyncerprowsrefused
+          description: >-
+            `shelfsync inbox --cause erp-refused` lists the rows and the reasons. Have the seller correct them in
+            their database, or add the missing products with `shelfsync products set`.
+          runbook: docs/integrate/erp.md#following-a-database

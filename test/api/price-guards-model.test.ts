@@ -1,4 +1,4 @@
-// G9: random sequences of operations on real Postgres, against a model that knows only the rules in docs/prices.md.
+// G9: random sequences of operations on real Postgres, against a model that knows only the rules in docs/operate/prices.md.
 import fc from "fast-check";
 
 import { priceLane } from "./price-lane";

@@ -101,8 +101,8 @@ async function expectAlertsAndDocsToFit(stack, query) {
   expect(used.filter((name) => !exported.includes(name))).toEqual([]);
 
   const documented = metricNames(
-    read("docs/monitoring.md")
-      .match(/^\| `shelfsync_\w+/gm)
+    read("docs/reference/metrics.md")
+      .match(/^- `shelfsync_\w+/gm)
       .join(" "),
   );
   expect(exported.filter((name) => documented.filter((other) => other === name).length !== 1)).toEqual([]);

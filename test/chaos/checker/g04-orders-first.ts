@@ -15,7 +15,7 @@ import {
 } from "./history.ts";
 import { VENDORS } from "./vendors.ts";
 
-// The defaults in docs/settings.md.
+// The defaults in docs/reference/settings.md.
 const FRESHNESS_MS = 5000;
 const FALL_DEADLINE_MS = 30_000;
 /** A write leaves within this long of being chosen, or not at all. */

@@ -1,4 +1,4 @@
-// Puts an older backup under a Kafka that lives on, by the numbered steps in docs/operations.md.
+// Puts an older backup under a Kafka that lives on, by the numbered steps in docs/production/recovery.md.
 import { execFile } from "node:child_process";
 import { chownSync, globSync, renameSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
