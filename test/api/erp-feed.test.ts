@@ -399,20 +399,20 @@ describe("webhooks", () => {
           last,
           code,
         );
-      const look = async () => {
+      const checkHolds = async () => {
         await shop.sql("UPDATE api.webhooks SET holds_due_at = now() WHERE tenant_id = $1");
-        await shop.has("SELECT holds_due_at > now() AS looked FROM api.webhooks WHERE tenant_id = $1", [
-          { looked: true },
+        await shop.has("SELECT holds_due_at > now() AS checked FROM api.webhooks WHERE tenant_id = $1", [
+          { checked: true },
         ]);
       };
       await hold(1, 300, "mass-change");
-      await look();
+      await checkHolds();
       await hold(301, 600, "mass-change");
-      await look();
-      await look();
+      await checkHolds();
+      await checkHolds();
       await hold(601, 601, "below-floor");
-      await look();
-      await look();
+      await checkHolds();
+      await checkHolds();
       await chat.takes(["holds.added", "holds.added"]);
       expect(chat.taken.map(({ data }) => data)).toMatchObject([
         {
@@ -468,12 +468,12 @@ describe("webhooks", () => {
     ["skip", "2027-03-28", "2027-03-28T01:00:00.000Z"],
     ["repeat", "2027-10-31", "2027-10-31T00:00:00.000Z"],
   ])("have a digest's day begin once when the clocks %s its hour", async (_, day, expected) => {
-    const turns = await database.rows(
+    const dayChanges = await database.rows(
       `SELECT at FROM generate_series($1::timestamptz - interval '6 hours', $1::timestamptz + interval '18 hours', '1 minute') at
        WHERE api.digest_day(at, 'Europe/Amsterdam', 2) <> api.digest_day(at - interval '1 minute', 'Europe/Amsterdam', 2)`,
       [`${day}T00:00:00Z`],
     );
-    expect(turns).toEqual([{ at: new Date(expected) }]);
+    expect(dayChanges).toEqual([{ at: new Date(expected) }]);
   });
 
   test.concurrent("can be tested, and bad ones are refused", async () => {

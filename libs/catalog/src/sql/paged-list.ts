@@ -12,7 +12,7 @@ interface PagedList<Query extends z.ZodType, Item extends z.ZodObject> {
   read(sql: Sql, tenant: string | null, query: z.output<Query>): ReturnType<typeof readPage<Item>>;
 }
 
-/** `select` turns the request's filters into the rows to list. Only the tenant's are ever read. */
+/** `select` turns the request's filters into the rows to list. `read` narrows them to its tenant. */
 export function pagedList<Query extends z.ZodType<Page>, Item extends z.ZodObject>(
   query: Query,
   schema: Item,
