@@ -1,4 +1,4 @@
-import { importRules } from "./scripts/lint/import-rules.mts";
+import { importRules, marketplaces } from "./scripts/lint/import-rules.mts";
 import rules from "./scripts/lint/rules.json" with { type: "json" };
 
 export default {
@@ -8,6 +8,19 @@ export default {
   overrides: [
     ...rules.overrides,
     ...importRules,
+    { files: ["{services,apps}/*/src/**"], rules: { "shelfsync/no-sql": "error" } },
+    {
+      files: ["{libs,services,apps,deploy}/**/src/**"],
+      excludeFiles: [
+        "**/*.test.ts",
+        "libs/marketplaces/**",
+        "libs/registry/src/list.ts",
+        "apps/sandbox/src/list.ts",
+        `apps/sandbox/src/{${marketplaces.join()}}/**`,
+        "apps/cli/src/demo/sellers.ts",
+      ],
+      rules: { "shelfsync/no-marketplace-names": "error" },
+    },
     { files: ["**/*.test.ts", "test/**"], rules: { "shelfsync/await-properties": "error" } },
   ],
 };

@@ -5,6 +5,7 @@ import { readdirSync } from "node:fs";
 const packagesIn = (folder: string): string[] =>
   readdirSync(new URL(`../../${folder}`, import.meta.url)).filter((name) => name !== "migrations");
 
+export const marketplaces = packagesIn("libs/marketplaces");
 const base = ["domain", "ports", "runtime", "catalog"];
 const belowUseCases = [...base, "events", "registry", ...packagesIn("libs/delivery")];
 const useCases = packagesIn("libs/use-cases");
@@ -18,7 +19,7 @@ const mayImport: Record<string, string[]> = {
   "libs/catalog": ["domain", "runtime"],
   "libs/import": ["domain", "runtime"],
   "libs/marketplaces/*": ["domain", "ports"],
-  "libs/registry": ["ports", "runtime", ...packagesIn("libs/marketplaces")],
+  "libs/registry": ["ports", "runtime", ...marketplaces],
   "libs/delivery/budgets": base,
   "libs/delivery/transport": [...base, "budgets"],
   "libs/delivery/ledger": [...base, "events"],
