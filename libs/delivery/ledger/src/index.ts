@@ -1,10 +1,3 @@
-export * from "./audit";
-export * from "./claim";
-export * from "./content/differences";
-export * from "./coupling";
-export * from "./due";
-export * from "./decide";
-export * from "./desired/content-fields";
 // The ledger has one row per target: what it should show, and how far its marketplace has been told.
 // This package has the statements about those rows as named functions. Start reading at row.ts and fold.ts.
 
@@ -65,3 +58,4 @@ export * from "./reconcile/passes";
 export * from "./reconcile/stranded";
 export * from "./reconcile/unknown-offers";
 export * from "./share-facts";
+export * from "./content/differences";
