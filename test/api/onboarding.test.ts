@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { openKeyring } from "@shelfsync/catalog";
 import { resealAll } from "@shelfsync/offboarding";
 
-import { claimJobs } from "../../libs/use-cases/onboarding/src/jobs/queue";
+import { claimJobs } from "../../libs/use-cases/onboarding/src/jobs/queries";
 import { stackEnvironment } from "../stack";
 import { api, request } from "../support/api";
 import { inbox, routesOf } from "../support/onboarding";

@@ -1,14 +1,12 @@
 import { keyRoutes } from "./routes/keys";
-import { accountRoutes } from "./catalog/accounts";
+import { accountRoutes } from "./routes/accounts";
 import { contentRoutes } from "./routes/content";
-import { listingRoutes } from "./catalog/listings";
 import { productRoutes } from "./routes/products";
 import { stockRoutes } from "./routes/stock";
 import { tenantRoutes } from "./routes/tenants";
 import { offboardingRoutes } from "./routes/offboarding";
-import { doctorRoutes } from "./doctor/routes";
 import { erpRoutes } from "./routes/erp";
-import { onboardingRoutes } from "./onboarding/routes";
+import { onboardingRoutes } from "./routes/onboarding";
 import { exportRoutes } from "./routes/exports";
 import { importRoutes } from "./routes/imports";
 import { explainRoutes } from "./routes/explain";
@@ -21,13 +19,11 @@ export const routes = [
   ...keyRoutes,
   ...accountRoutes,
   ...contentRoutes,
-  ...listingRoutes,
   ...productRoutes,
   ...stockRoutes,
   ...tenantRoutes,
   ...explainRoutes,
   ...onboardingRoutes,
-  ...doctorRoutes,
   ...importRoutes,
   ...exportRoutes,
   ...erpRoutes,

@@ -4,12 +4,12 @@ import { readApiSettings, type Context } from "@shelfsync/context";
 import { watchErpConnectors } from "@shelfsync/erp";
 import { watchImports } from "@shelfsync/importing";
 import { advanceOffboardings } from "@shelfsync/offboarding";
+import { runOnboardingJobs } from "@shelfsync/onboarding";
 import type { Service } from "@shelfsync/runtime";
 import { readVendorSettings } from "@shelfsync/transport";
 import { runWebhooks } from "@shelfsync/webhooks";
 
 import { buildServer } from "./http/server";
-import { runOnboardingJobs } from "./onboarding/background";
 import { routes } from "./routes";
 
 /** Every replica runs each of these until the context's signal aborts. */

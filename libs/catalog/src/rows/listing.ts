@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-import { minor, mode, percent } from "../fields";
+import { code, minor, mode, percent, slug } from "../fields";
 import { stockRule } from "./stock-rule";
 
 type Nullable<Shape extends z.ZodRawShape> = { [Field in keyof Shape]: z.ZodNullable<Shape[Field]> };
@@ -14,7 +14,7 @@ function nullable<Shape extends Record<string, z.ZodType>>(shape: Shape): Nullab
 }
 
 /** What a seller may set on a listing. A null mode or rule follows the account's. */
-export const listingFields = z.object({
+const listingFields = z.object({
   sku: z.string(),
   priceTarget: z.string().nullable(),
   paused: z.boolean(),
@@ -30,3 +30,7 @@ export const listing = listingFields.extend({
   offerId: z.string(),
   sharesStock: z.boolean(),
 });
+
+const key = z.strictObject({ account: slug, offerId: code });
+const item = key.extend(listingFields.partial().shape);
+export const listingTable = { table: "catalog.listings", noun: "listings", key, row: listing, item };

@@ -49,6 +49,10 @@ export { DIRTY_IN_LANE, DUE_COLUMNS, isRowOf, laneValues, LEDGER_KEY } from "./r
 export * from "./feed";
 export { approvePrices, readHolds, type Released } from "./holds";
 export * from "./operator";
+export * from "./onboarding/ignored-offers";
+export * from "./order-gate";
+export * from "./past-prices";
+export * from "./price-memory";
 export * from "./reconcile/batches";
 export * from "./reconcile/compare";
 export * from "./reconcile/due-rows";

@@ -5,7 +5,7 @@ import { marketplaceNamed } from "@shelfsync/registry";
 import { readSettings } from "@shelfsync/runtime";
 import { z } from "zod";
 
-/** The one that the sandbox knows. A real secret is never sent there. */
+/** The application that the sandbox knows. A real secret is never sent there. */
 const SANDBOX_APPLICATION = "sandbox-application";
 
 /** Such as SHELFSYNC_AMAZON_CLIENT_ID. */
