@@ -14,7 +14,7 @@ export interface NumberCell {
 }
 
 /** A date, an error or the like. It is refused only in a column that is read. */
-export interface FaultyCell {
+interface FaultyCell {
   readonly text: string;
   readonly refusal: string;
 }

@@ -9,7 +9,7 @@ const MAX_PARTS = 10_000;
 export type Attributes = Readonly<Partial<Record<string, string>>>;
 
 /** Names come without their namespace prefix. */
-export interface Visitor {
+interface Visitor {
   open?(name: string, attributes: Attributes): void;
   /** `text` is what came after the last opening tag. */
   close?(name: string, text: string): void;
