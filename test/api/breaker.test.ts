@@ -28,14 +28,14 @@ async function seller(stock, { shape = (record) => record } = {}) {
   };
 
   async function fold(kind, skus, cause, valueOf) {
-    const looks = await shop.sql(
+    const changes = await shop.sql(
       `SELECT $1::text AS "tenantId", n.sku, $3::text AS cause, (extract(epoch FROM max(h.at)) * 1000)::bigint AS "changedAtMs"
        FROM unnest($2::text[]) n(sku) JOIN catalog.history h ON h.tenant_id = $1 AND coalesce(h.sku, n.sku) = n.sku GROUP BY n.sku`,
       skus,
       cause,
     );
-    const snapshot = await database.transaction((sql) => readSnapshot(sql, [shop.id], looks));
-    const records = skuRecords(snapshot, looks).stock.map(shape);
+    const snapshot = await database.transaction((sql) => readSnapshot(sql, [shop.id], changes));
+    const records = skuRecords(snapshot, changes).stock.map(shape);
     await foldDesired(database, kind, ...valueOf(records));
     await step(kind);
   }

@@ -289,7 +289,7 @@ test.concurrent(
     await waitFor(async () => expect(await status(lost)).toBe("failed"));
     expect(await seller.inbox()).toEqual(["import-failed"]);
 
-    // A tenant's chunks take turns, so this one is given up while it waits for its own.
+    // A tenant's chunks share a lock, so this one is given up while it waits for it.
     await database.transaction(async (sql) => {
       await sql.rows("SELECT pg_advisory_xact_lock(hashtextextended('import:' || $1, 0))", [seller.id]);
       await sql.rows("SET LOCAL idle_in_transaction_session_timeout = 0");

@@ -327,7 +327,7 @@ describe("at a promotion's end", () => {
       expect([lane.shown.OVEN, await lane.due()]).toEqual([1200, []]);
     });
 
-    test("and that one too, they take turns, with a pause", async () => {
+    test("and that one too, they alternate, with a pause", async () => {
       const lane = await raised();
       await lane.endPromotions();
       for (let round = 0; round < 2; round++) {

@@ -11,7 +11,7 @@ import { cpuPerChange, servicePeaks, withCpu } from "./support/usage.ts";
 const SELLERS = 50;
 /** Low enough to leave the machine idle time. On a full one, CPU per change is the same at any size. */
 const CHANGES_PER_SECOND = 100;
-/** The run is longer than the reconciler's rests, and so holds its share of that work. */
+/** The run is longer than the reconciler's intervals, and so holds its share of that work. */
 const [WARM_UP_MS, RUN_MS] = [25_000, 80_000];
 const MOST_BUSY_CORES = 0.85 * availableParallelism();
 const [MOST_CPU_RATIO, MOST_MEGABYTES] = [1.5, 300];

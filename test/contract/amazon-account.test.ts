@@ -3,7 +3,8 @@ import type { Connection, VendorRequest } from "@shelfsync/ports";
 
 import { readApplication } from "../../libs/use-cases/onboarding/src/connect/applications";
 import { altering, amazonShop, NL } from "./support/amazon";
-import { DAY_MS, MINUTE_MS, skus } from "./support/shop";
+import { skus } from "./support/shop";
+import { DAY_MS, MINUTE_MS } from "./support/time";
 
 const BACK = "https://shelfsync.example/v1/consent/callback";
 

@@ -5,9 +5,10 @@ import type { Content } from "@shelfsync/ports";
 
 import { toAttributes } from "../../libs/marketplaces/amazon/src/attributes";
 import { compileSchema } from "../../libs/marketplaces/amazon/src/schema-check";
-import { testWithSpecs, type Wire } from "./sandbox-harness";
+import { type Wire } from "./sandbox-harness";
+import { testWithSpecs } from "./specs";
 import { altering, alteringJson, amazonShop, DE, NL, specFile, UK } from "./support/amazon";
-import { MINUTE_MS } from "./support/shop";
+import { MINUTE_MS } from "./support/time";
 
 const BARE: Content = {
   title: "Pan RVS 4L",

@@ -2,7 +2,8 @@ import { amazon } from "@shelfsync/amazon";
 import type { AnyVerdict, Connection } from "@shelfsync/ports";
 
 import { generatedReplyTests, type Outcome, type ReplyCase } from "./generated";
-import { DAY_MS, MINUTE_MS, type Shop, skus } from "./support/shop";
+import { type Shop, skus } from "./support/shop";
+import { DAY_MS, MINUTE_MS } from "./support/time";
 
 type Arrange = ReplyCase["arrange"];
 

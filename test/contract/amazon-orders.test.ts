@@ -5,16 +5,18 @@ import { amazon } from "@shelfsync/amazon";
 import { BUYER_MARKER } from "@shelfsync/sandbox";
 
 import { STATES } from "../../libs/marketplaces/amazon/src/states";
-import { testWithSpecs, type Wire } from "./sandbox-harness";
+import { type Wire } from "./sandbox-harness";
+import { testWithSpecs } from "./specs";
 import { altering, alteringJson, amazonShop } from "./support/amazon";
 import { OrderBook } from "./support/order-book";
-import { DAY_MS, MINUTE_MS, type SandboxOrder } from "./support/shop";
+import { type SandboxOrder } from "./support/shop";
+import { DAY_MS, MINUTE_MS } from "./support/time";
 
 async function connect(behaviour = {}) {
   const shop = await amazonShop(behaviour);
   const book = new OrderBook({ ...amazon, returnFeed: () => amazon.returnFeed(shop.hurried) }, shop);
   const rounds = async (count = 1) => {
-    for (let done = 0; done < count; done++) await book.round(3 * MINUTE_MS);
+    for (let done = 0; done < count; done++) await book.poll(3 * MINUTE_MS);
   };
   return { shop, book, rounds };
 }
@@ -27,7 +29,7 @@ test("coverage runs two minutes behind, and includes an order that has changed s
   await shop.buy("FBA");
   shop.pass(3 * MINUTE_MS);
   await shop.act(order, "pack");
-  await book.round(0);
+  await book.poll(0);
   expect(book.coveredUntil?.toISOString()).toBe(shop.ago(2 * MINUTE_MS));
   expect([...book.orders.values()]).toMatchObject([
     {
@@ -67,7 +69,7 @@ test("a first connection finds old open orders, across pages and an expired toke
   await book.page();
   expect(book.coveredUntil).toBeUndefined();
   book.restart();
-  await book.round(2 * DAY_MS);
+  await book.poll(2 * DAY_MS);
   expect([book.units().open, book.coveredUntil]).toEqual([120, expect.any(Date)]);
 });
 
@@ -91,7 +93,7 @@ test("rounds keep within the limit for hours, and see a delivery or presume one"
   await rounds(32);
   expect(await shop.count("GET", "/orders")).toBe(41);
   expect([...book.orders.values()].map(({ status }) => status)).toEqual(["delivered", "active"]);
-  await book.round(61 * DAY_MS);
+  await book.poll(61 * DAY_MS);
   expect(book.orders.get(unseen.id)?.status).toBe("delivered");
 });
 
@@ -100,7 +102,7 @@ test("an unreadable reply skips nothing", async () => {
   await rounds();
   await shop.buy("MUG");
   await shop.fault("garbage", { path: "/orders", count: 1 });
-  await expect(book.round(30 * MINUTE_MS)).rejects.toMatchObject({ kind: "unknown" });
+  await expect(book.poll(30 * MINUTE_MS)).rejects.toMatchObject({ kind: "unknown" });
   await rounds();
   expect(book.units().open).toBe(1);
 });

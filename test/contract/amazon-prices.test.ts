@@ -1,7 +1,8 @@
 import { amazon } from "@shelfsync/amazon";
 
 import { amazonShop, DE, NL, SE } from "./support/amazon";
-import { MINUTE_MS, skus } from "./support/shop";
+import { skus } from "./support/shop";
+import { MINUTE_MS } from "./support/time";
 
 const price = (target: string, priceMinor: number, currency = "EUR") => ({
   ...amazon.priceRules.round({ priceMinor, crossedOutMinor: priceMinor * 2, currency }),

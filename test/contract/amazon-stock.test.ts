@@ -1,10 +1,11 @@
 import { amazon } from "@shelfsync/amazon";
 import Ajv from "ajv";
 
-import { testWithSpecs } from "./sandbox-harness";
 import type { RecordedCall } from "./specs";
+import { testWithSpecs } from "./specs";
 import { alteringJson, amazonShop, DE, NL, specFile } from "./support/amazon";
-import { HOUR_MS, MINUTE_MS, skus } from "./support/shop";
+import { skus } from "./support/shop";
+import { HOUR_MS, MINUTE_MS } from "./support/time";
 
 describe("connecting", () => {
   test("names the seller, and refuses wrong ids and a withdrawn consent", async () => {
@@ -328,7 +329,7 @@ describe("feeds", () => {
     expect([await shop.shown("S3"), await shop.shown("S1499"), await shop.count("PATCH")]).toEqual([0, 6, 1]);
   });
 
-  test("urgent rows go first by PATCH, and so does bulk while the feed limit rests", async () => {
+  test("urgent rows go first by PATCH, and so does bulk while the feed limit is used up", async () => {
     const shop = await amazonShop();
     const writer = amazon.stockWriter(shop.connection);
     const writes = skus(2500).map((sku) => shop.write(sku, 6));

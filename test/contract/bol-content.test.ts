@@ -2,7 +2,7 @@ import { bol } from "@shelfsync/bol";
 import type { Content, Offer } from "@shelfsync/ports";
 
 import { type BolShop, bolShop, content, fieldsOf, OVEN_EAN } from "./support/bol";
-import { DAY_MS, MINUTE_MS } from "./support/shop";
+import { DAY_MS, MINUTE_MS } from "./support/time";
 
 const PHOTOS = ["https://photos.example/front.jpg", "https://photos.example/side.jpg"];
 const FULL: Partial<Content> = {

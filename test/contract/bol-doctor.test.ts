@@ -4,7 +4,8 @@ import { type Connection, NotTried, type VendorRequest } from "@shelfsync/ports"
 import { replyOf } from "./generated/tape";
 import { bolShop, content, fieldsOf, OVEN_EAN } from "./support/bol";
 import { OrderBook } from "./support/order-book";
-import { DAY_MS, MINUTE_MS, shopOn } from "./support/shop";
+import { shopOn } from "./support/shop";
+import { DAY_MS, MINUTE_MS } from "./support/time";
 
 /** By call: its differences, or "not tried". */
 async function examine(connection: Connection, now: Date): Promise<Record<string, unknown>> {
@@ -114,8 +115,8 @@ describe("bol's demo environment", () => {
     const pages = await Array.fromAsync(bol.directory(connection).offers());
     expect(pages).toMatchObject([[{ offerId }]]);
     const book = new OrderBook(bol, shop);
-    await book.round();
-    await book.round(2 * DAY_MS);
+    await book.poll();
+    await book.poll(2 * DAY_MS);
     expect([book.coveredUntil, book.units()]).toEqual([shop.now(), { open: 1, shipped: 2 }]);
     expect(await book.returns()).toEqual([]);
   });

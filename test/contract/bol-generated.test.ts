@@ -3,7 +3,8 @@ import type { AnyVerdict, Connection, OrderPage, ReturnPage } from "@shelfsync/p
 
 import { generatedReplyTests, type Outcome, type ReplyCase } from "./generated";
 import { content, fieldsOf, stocked } from "./support/bol";
-import { MINUTE_MS, type Shop } from "./support/shop";
+import { type Shop } from "./support/shop";
+import { MINUTE_MS } from "./support/time";
 
 const confirmedIn = (verdicts: ReadonlyMap<string, AnyVerdict>): Outcome => ({
   confirmed: [...verdicts].filter(([, { status }]) => status === "confirmed").map(([target]) => target),

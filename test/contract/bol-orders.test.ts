@@ -3,7 +3,7 @@ import { BUYER_MARKER } from "@shelfsync/sandbox";
 
 import { bolShop, OVEN_EAN } from "./support/bol";
 import { OrderBook } from "./support/order-book";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "./support/shop";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "./support/time";
 
 async function connect(behaviour = {}) {
   const shop = await bolShop(behaviour);
@@ -14,7 +14,7 @@ const units = (sku: string, quantity: number) => ({ sku, quantity });
 
 test("a sale is found before the round claims to cover it, and nothing of the buyer is kept", async () => {
   const { shop, book } = await connect({ emptyLists: "present" });
-  await book.round();
+  await book.poll();
   const order = await shop.buy("OVEN", 2);
   const soldAt = shop.now();
   shop.pass(1);
@@ -33,16 +33,16 @@ test("a sale is found before the round claims to cover it, and nothing of the bu
 
 test("details are read once for each change, even across a restart", async () => {
   const { shop, book } = await connect();
-  await book.round();
+  await book.poll();
   const order = await shop.buy("OVEN");
-  await book.round();
+  await book.poll();
   book.restart();
-  await book.round();
+  await book.poll();
   await shop.act(order, "ship");
-  await book.round();
-  await book.round();
-  await book.round(20 * MINUTE_MS);
-  await book.round(MINUTE_MS);
+  await book.poll();
+  await book.poll();
+  await book.poll(20 * MINUTE_MS);
+  await book.poll(MINUTE_MS);
   expect(await shop.calls("/orders/")).toHaveLength(2);
   expect(book.units()).toEqual({ open: 0, shipped: 1 });
 });
@@ -51,10 +51,10 @@ test("a request to cancel frees nothing, and the cancellation does", async () =>
   const { shop, book } = await connect();
   const order = await shop.buy("OVEN");
   await shop.action("request-cancellation", { order: order.id });
-  await book.round();
+  await book.poll();
   expect(book.units().open).toBe(1);
   await shop.act(order, "cancel");
-  await book.round();
+  await book.poll();
   expect([book.orders.get(order.id)?.status, book.units().open]).toEqual(["cancelled", 0]);
 });
 
@@ -65,23 +65,23 @@ test.each([true, false])("a change to one line keeps the other (whole orders lis
   const lines = [units("OVEN", 3), units("PAN", 2), units("FBB", 1)];
   const basket = { account: "shop", lines, placedAt: shop.ago(DAY_MS) };
   const order = await shop.control<{ id: string; parts: [] }>("POST", "orders", basket);
-  await book.round();
+  await book.poll();
   await shop.act(order, "cancel", { lines: [units("OVEN", 1)] });
-  await book.round();
+  await book.poll();
   expect([book.orders.size, book.units()]).toEqual([1, { open: 4, shipped: 0 }]);
   const { parts } = await shop.act(order, "split", { lines: [units("PAN", 1)] });
   await shop.act(order, "ship", { part: parts.at(-1)?.id });
-  await book.round();
+  await book.poll();
   expect(book.units()).toEqual({ open: 3, shipped: 1 });
 });
 
 test("a line without an offer is matched by its EAN, unless two offers have it", async () => {
   const { shop, book } = await connect({ orderLinesNameOffer: false });
   const first = await shop.buy("OVEN");
-  await book.round();
+  await book.poll();
   await shop.list({ sku: "USED-OVEN", barcode: OVEN_EAN });
   const second = await shop.buy("OVEN");
-  await book.round();
+  await book.poll();
   expect([first, second].map(({ id }) => book.orders.get(id)?.lines[0]?.offerId)).toEqual([
     shop.offerId("OVEN"),
     `ean:${OVEN_EAN}`,
@@ -106,7 +106,7 @@ test.each(["Europe/Amsterdam", "UTC"])(
     // At 23:30 UTC the two calendars disagree.
     shop.pass(2 * DAY_MS - (Number(shop.now()) % DAY_MS) - 30 * MINUTE_MS);
     const before = await shop.buy("OVEN");
-    await book.round();
+    await book.poll();
     await shop.act(before, "cancel");
     await shop.act(await shop.buy("OVEN", 2), "ship");
     shop.pass(4 * DAY_MS - 10 * MINUTE_MS);
@@ -122,37 +122,37 @@ test.each(["Europe/Amsterdam", "UTC"])(
 test("beyond bol's three months of history, stored and open orders are still put right", async () => {
   const { shop, book } = await connect();
   const before = await shop.buy("OVEN");
-  await book.round();
+  await book.poll();
   await shop.act(before, "cancel");
   await shop.buy("OVEN", 2);
-  await book.round(120 * DAY_MS);
-  await book.round(MINUTE_MS);
+  await book.poll(120 * DAY_MS);
+  await book.poll(MINUTE_MS);
   expect([book.orders.get(before.id)?.status, book.units().open]).toEqual(["cancelled", 2]);
 });
 
-test("a crash in mid-walk loses nothing, hours later", async () => {
+test("a crash in mid-scan loses nothing, hours later", async () => {
   const { shop, book } = await connect({ shortPages: true });
-  await book.round();
+  await book.poll();
   const coveredBefore = book.coveredUntil;
   await shop.buyMany("OVEN", 30);
   shop.pass(10_000);
   await book.page();
   expect([book.units().open, book.coveredUntil]).toEqual([25, coveredBefore]);
   book.restart();
-  await book.round(3 * HOUR_MS);
+  await book.poll(3 * HOUR_MS);
   expect(book.units().open).toBe(30);
 });
 
 test("an order listed half a minute late comes with the next round, and one hours late with the sweep", async () => {
   const { shop, book } = await connect({ orderDelayMs: 30_000 });
-  await book.round();
+  await book.poll();
   await shop.buy("OVEN");
   await shop.buy("OVEN", 2, { placedAt: shop.ago(3 * HOUR_MS) });
-  await book.round(20_000);
+  await book.poll(20_000);
   expect(book.units().open).toBe(0);
-  await book.round();
+  await book.poll();
   expect(book.units().open).toBe(1);
-  await book.round(16 * MINUTE_MS);
+  await book.poll(16 * MINUTE_MS);
   expect(book.units().open).toBe(3);
 });
 
@@ -162,13 +162,13 @@ test.each([
   ["status", { path: "/orders/", status: 503 }],
 ])("%s %j covers nothing and skips nothing", async (kind, fault) => {
   const { shop, book } = await connect();
-  await book.round();
+  await book.poll();
   const coveredBefore = book.coveredUntil;
   await shop.buy("OVEN");
   await shop.fault(kind, { ...fault, count: 1 });
-  await expect(book.round()).rejects.toMatchObject({ kind: "unknown" });
+  await expect(book.poll()).rejects.toMatchObject({ kind: "unknown" });
   expect(book.coveredUntil).toEqual(coveredBefore);
-  await book.round(10 * MINUTE_MS);
+  await book.poll(10 * MINUTE_MS);
   expect(book.units().open).toBe(1);
 });
 
@@ -176,15 +176,15 @@ test("a shipped order is closed after 30 days, as bol never tells of delivery", 
   const { shop, book } = await connect();
   const order = await shop.buy("OVEN", 1, { placedAt: shop.ago(29.5 * DAY_MS) });
   await shop.act(order, "ship");
-  await book.round();
+  await book.poll();
   expect(book.orders.get(order.id)?.status).toBe("active");
-  await book.round(DAY_MS + MINUTE_MS);
+  await book.poll(DAY_MS + MINUTE_MS);
   expect([book.orders.get(order.id)?.status, book.units().shipped]).toEqual(["delivered", 1]);
 });
 
-test("a list whose budget another tool has spent rests, without a 429", async () => {
+test("a list whose budget another tool has spent waits, without a 429", async () => {
   const { shop, book } = await connect();
-  await book.round();
+  await book.poll();
   shop.pass(MINUTE_MS);
   const otherTool = bol.orderFeed({
     ...shop.connection,
@@ -192,8 +192,8 @@ test("a list whose budget another tool has spent rests, without a 429", async ()
   });
   for (let call = 0; call < 24; call++)
     await otherTool.read({ cursor: null, now: shop.now(), activeOrders: async () => [] });
-  await book.round();
-  await book.round();
+  await book.poll();
+  await book.poll();
   expect(shop.pauses).toEqual([{ limit: "order-list", forMs: 50_000 }]);
 });
 
@@ -204,7 +204,7 @@ describe("returns", () => {
     const order = await shop.control<{ id: string; parts: [] }>("POST", "orders", basket);
     await shop.act(order, "ship");
     await shop.act(order, "return", { lines: [units("PAN", 2)] });
-    await book.round();
+    await book.poll();
     const line = book.orders.get(order.id)?.lines.find(({ offerId }) => offerId === shop.offerId("PAN"));
     const returns = await book.returns();
     expect(returns).toEqual([

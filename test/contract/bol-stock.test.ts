@@ -2,7 +2,8 @@ import { bol } from "@shelfsync/bol";
 import type { Connection, Offer } from "@shelfsync/ports";
 
 import { bolShop, OVEN_EAN } from "./support/bol";
-import { drain, MINUTE_MS, shopOn, skus } from "./support/shop";
+import { drain, shopOn, skus } from "./support/shop";
+import { MINUTE_MS } from "./support/time";
 
 async function offersOf(connection: Connection): Promise<Offer[]> {
   const offers: Offer[] = [];
@@ -52,7 +53,7 @@ describe("connecting", () => {
     await expect(offersOf(shop.connection)).rejects.toMatchObject({ code: "unreadable-reply" });
   });
 
-  test("a cursor that repeats is an error and not an endless walk", async () => {
+  test("a cursor that repeats is an error and not an endless scan", async () => {
     const shop = await bolShop();
     const body = { offers: [], page: { nextCursor: "again" } };
     await shop.fault("status", { path: "/offers", status: 200, body });

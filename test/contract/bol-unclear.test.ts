@@ -5,11 +5,12 @@ import { bol } from "@shelfsync/bol";
 import type { ReturnPage, UnclearItem } from "@shelfsync/ports";
 
 import { STATES } from "../../libs/marketplaces/bol/src/states";
-import { testWithSpecs } from "./sandbox-harness";
+import { testWithSpecs } from "./specs";
 import type { Json } from "./specs/vendor";
 import { bolShop, OVEN_EAN } from "./support/bol";
 import { OrderBook } from "./support/order-book";
-import { DAY_MS, MINUTE_MS, type SandboxOrder } from "./support/shop";
+import { type SandboxOrder } from "./support/shop";
+import { DAY_MS, MINUTE_MS } from "./support/time";
 
 const LIST = /orders$/;
 const DETAILS = /orders\/./;
@@ -19,7 +20,7 @@ const panIn = (order: Json): Json => order.orderItems.find((item: Json) => item.
 async function connect(behaviour = {}) {
   const shop = await bolShop(behaviour);
   const book = new OrderBook(bol, shop);
-  await book.round();
+  await book.poll();
   const lines = [
     { sku: "OVEN", quantity: 2 },
     { sku: "PAN", quantity: 3 },
@@ -28,7 +29,7 @@ async function connect(behaviour = {}) {
     shop,
     book,
     buyBasket: () => shop.control<SandboxOrder>("POST", "orders", { account: "shop", lines }),
-    round: async (afterMs?: number) => (await book.round(afterMs)).flatMap((page) => page.unclear ?? []),
+    round: async (afterMs?: number) => (await book.poll(afterMs)).flatMap((page) => page.unclear ?? []),
     /** In a new process, from what was stored. */
     reread: (items: UnclearItem[]) =>
       bol.orderFeed(shop.connection).reread(JSON.parse(JSON.stringify(items)), {
@@ -139,7 +140,7 @@ describe("an order", () => {
     expect([await round(), book.orders.size]).toMatchObject([[{ offerIds: [shop.offerId("OVEN")] }], 0]);
   });
 
-  test("without an id holds its offers back, and does not end the walk", async () => {
+  test("without an id holds its offers back, and does not end the scan", async () => {
     const { shop, book, round } = await connect({ shortPages: true });
     await shop.buy("PAN");
     await shop.buyMany("OVEN", 25);

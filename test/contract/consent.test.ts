@@ -1,7 +1,8 @@
 import { amazon } from "@shelfsync/amazon";
 import { marktplaats } from "@shelfsync/marktplaats";
 
-import { MINUTE_MS, shopOn } from "./support/shop";
+import { shopOn } from "./support/shop";
+import { MINUTE_MS } from "./support/time";
 
 const BACK = "https://shelfsync.example/v1/consent/callback";
 

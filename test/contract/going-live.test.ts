@@ -30,7 +30,8 @@ import {
   wildberriesOffers,
   yandexMarketOffers,
 } from "./support/seller-offers";
-import { MINUTE_MS, type Shop, shopOn } from "./support/shop";
+import { type Shop, shopOn } from "./support/shop";
+import { MINUTE_MS } from "./support/time";
 
 type Client = HasStock & HasPrices & Partial<HasContent & HasFeed>;
 

@@ -16,20 +16,20 @@ describe("probes", () => {
     ["api", 7],
     ["feed", 9],
   ])("all work by %s, with one read each", async (via, count) => {
-    const desk = await adDesk({ via });
+    const lane = await adDesk({ via });
     if (via === "feed") {
-      await marktplaats.offerFeed(desk.connection)!.announce((await feedServer()).url, desk.connection.call);
-      await desk.control("POST", "accounts/shop/actions/import");
+      await marktplaats.offerFeed(lane.connection)!.announce((await feedServer()).url, lane.connection.call);
+      await lane.control("POST", "accounts/shop/actions/import");
     }
-    const before = (await desk.calls("/api/")).length;
-    expect(Object.values(await examine(desk.connection))).toEqual(Array(count).fill([]));
-    expect((await desk.calls("/api/")).slice(before)).toMatchObject(Array(count).fill({ method: "GET" }));
+    const before = (await lane.calls("/api/")).length;
+    expect(Object.values(await examine(lane.connection))).toEqual(Array(count).fill([]));
+    expect((await lane.calls("/api/")).slice(before)).toMatchObject(Array(count).fill({ method: "GET" }));
   });
 
   test("they name a status that we do not know, and do not blame a seller who needs no feed", async () => {
-    const desk = await adDesk({ feedAccess: false });
-    desk.distort('"ACTIVE"', '"LIVE"');
-    expect(await examine(desk.connection)).toMatchObject({
+    const lane = await adDesk({ feedAccess: false });
+    lane.distort('"ACTIVE"', '"LIVE"');
+    expect(await examine(lane.connection)).toMatchObject({
       "GET /feed/config": "NotTried",
       "GET /campaigns": [expect.stringContaining("LIVE")],
       "GET /ad": [expect.stringContaining("LIVE")],
@@ -37,9 +37,9 @@ describe("probes", () => {
   });
 
   test("they find a feed that was enabled behind an account's calls", async () => {
-    const desk = await adDesk();
-    await desk.fault("status", { path: "/feed/config", status: 200, body: { enabled: true } });
-    expect((await examine(desk.connection))["GET /feed/config"]).toEqual([expect.stringContaining("undo")]);
+    const lane = await adDesk();
+    await lane.fault("status", { path: "/feed/config", status: 200, body: { enabled: true } });
+    expect((await examine(lane.connection))["GET /feed/config"]).toEqual([expect.stringContaining("undo")]);
   });
 
   test("none is tried without budget", async () => {
@@ -55,7 +55,7 @@ describe.each([
   ["test", "admarkt.demo.qa-mp.so", "production"],
 ])("the %s environment", (environment, host, other) => {
   test(`has its consent, tokens and calls on ${host}`, async () => {
-    const desk = await adDesk({ environment });
+    const lane = await adDesk({ environment });
     const { consent } = marktplaats;
     const back = "https://shelfsync.example/v1/consent/callback";
     const fields = {
@@ -66,25 +66,25 @@ describe.each([
     const page = consent.page(fields, "state", back);
     expect(page.host).toBe(host);
     const query = new URLSearchParams({ ...page.query, account: "shop" });
-    const answer = await fetch(`${desk.url}/${page.host}${page.path}?${query}`, { redirect: "manual" });
+    const answer = await fetch(`${lane.url}/${page.host}${page.path}?${query}`, { redirect: "manual" });
     const callback = Object.fromEntries(new URL(answer.headers.get("location")!).searchParams);
-    const credentials = await consent.redeem({ ...desk.connection, credentials: fields }, callback, back);
+    const credentials = await consent.redeem({ ...lane.connection, credentials: fields }, callback, back);
 
-    expect(await marktplaats.directory({ ...desk.connection, credentials }).identify(desk.now())).toEqual({
-      sellerId: desk.account.sellerId,
+    expect(await marktplaats.directory({ ...lane.connection, credentials }).identify(lane.now())).toEqual({
+      sellerId: lane.account.sellerId,
     });
-    expect(await desk.setStock("OVEN", 0)).toEqual({ status: "confirmed" });
-    expect(new Set((await desk.calls()).map((call) => call.host))).toEqual(new Set([host]));
+    expect(await lane.setStock("OVEN", 0)).toEqual({ status: "confirmed" });
+    expect(new Set((await lane.calls()).map((call) => call.host))).toEqual(new Set([host]));
   });
 
   test("does not share its sellers with the other", async () => {
-    const desk = await adDesk({ environment });
+    const lane = await adDesk({ environment });
     const directoryIn = (name: string) =>
       marktplaats.directory({
-        ...desk.connection,
-        credentials: { ...desk.account.credentials, environment: name },
+        ...lane.connection,
+        credentials: { ...lane.account.credentials, environment: name },
       });
-    await expect(directoryIn(other).identify(desk.now())).rejects.toMatchObject({ code: "invalid_client" });
+    await expect(directoryIn(other).identify(lane.now())).rejects.toMatchObject({ code: "invalid_client" });
     expect(() => directoryIn("demo")).toThrow(/environment/);
   });
 });

@@ -2,7 +2,8 @@ import { marktplaats } from "@shelfsync/marktplaats";
 import { VendorError, type VendorRequest } from "@shelfsync/ports";
 
 import { adDesk, eur, priced, stock } from "./support/marktplaats";
-import { DAY_MS, MINUTE_MS, skus } from "./support/shop";
+import { skus } from "./support/shop";
+import { DAY_MS, MINUTE_MS } from "./support/time";
 
 const CONFIRMED = { status: "confirmed" };
 
@@ -10,22 +11,22 @@ describe("connecting", () => {
   test.each(["rotating", "single-use", "stable"])(
     "%s refresh tokens keep an account going",
     async (refreshTokens) => {
-      const desk = await adDesk({ refreshTokens });
+      const lane = await adDesk({ refreshTokens });
       for (let round = 0; round < 4; round++) {
-        expect(await desk.identify()).toEqual({ sellerId: desk.account.sellerId });
-        desk.pass(6 * MINUTE_MS);
+        expect(await lane.identify()).toEqual({ sellerId: lane.account.sellerId });
+        lane.pass(6 * MINUTE_MS);
       }
-      expect((await desk.calls("oauth")).map((call) => call.status)).toEqual([200, 200, 200, 200]);
+      expect((await lane.calls("oauth")).map((call) => call.status)).toEqual([200, 200, 200, 200]);
     },
   );
 
   test("bad, weak, idle and revoked credentials need a person", async () => {
-    const desk = await adDesk();
-    const credentials = { ...desk.account.credentials, via: "sftp" };
-    expect(() => marktplaats.directory({ ...desk.connection, credentials })).toThrow(/via is/);
-    await desk.identify();
-    desk.pass(61 * DAY_MS);
-    await expect(desk.identify()).rejects.toMatchObject({ kind: "account", code: "invalid_grant" });
+    const lane = await adDesk();
+    const credentials = { ...lane.account.credentials, via: "sftp" };
+    expect(() => marktplaats.directory({ ...lane.connection, credentials })).toThrow(/via is/);
+    await lane.identify();
+    lane.pass(61 * DAY_MS);
+    await expect(lane.identify()).rejects.toMatchObject({ kind: "account", code: "invalid_grant" });
 
     await expect((await adDesk({ readOnly: true })).identify()).rejects.toMatchObject({
       code: "missing-scope",
@@ -37,24 +38,24 @@ describe("connecting", () => {
   });
 
   test("a token that is refused early is renewed once, and the write goes through", async () => {
-    const desk = await adDesk();
-    await desk.fault("status", { method: "PUT", status: 401, body: [{ code: 1007 }], count: 1 });
-    expect(await desk.setStock("OVEN", 0)).toEqual(CONFIRMED);
-    expect(await desk.calls("oauth")).toHaveLength(2);
+    const lane = await adDesk();
+    await lane.fault("status", { method: "PUT", status: 401, body: [{ code: 1007 }], count: 1 });
+    expect(await lane.setStock("OVEN", 0)).toEqual(CONFIRMED);
+    expect(await lane.calls("oauth")).toHaveLength(2);
   });
 
   test.each(["all", "running"])(
     "paused and hand-made ads are listed when a plain list has %s",
     async (unfilteredList) => {
-      const desk = await adDesk({ unfilteredList, shortPages: true });
-      const [handMade] = await desk.list(
+      const lane = await adDesk({ unfilteredList, shortPages: true });
+      const [handMade] = await lane.list(
         { sku: "HAND", vendorId: null },
         { sku: "ad:7" },
         { sku: "GONE", archived: true },
         { sku: "NEW", quantity: 1, hold: "DOMAIN_PENDING" },
         ...skus(60).map((sku) => ({ sku })),
       );
-      const offers = await desk.offers();
+      const offers = await lane.offers();
       expect(offers.map((offer) => offer.offerId).sort()).toEqual(
         ["OVEN", "PAN", "NEW", handMade!.ids.offerId, "vendor:ad:7", ...skus(60)].sort(),
       );
@@ -70,12 +71,12 @@ describe("connecting", () => {
 
 describe("stock", () => {
   test("any ad is paused and resumed, whatever its vendor id, within a limit of 10 a second", async () => {
-    const desk = await adDesk({ requestsPerSecond: 10 });
-    await desk.list({ sku: "HAND", vendorId: null }, { sku: "a/é ?#%" }, { sku: ".." });
-    const ids = (await desk.offers()).map((offer) => offer.offerId);
+    const lane = await adDesk({ requestsPerSecond: 10 });
+    await lane.list({ sku: "HAND", vendorId: null }, { sku: "a/é ?#%" }, { sku: ".." });
+    const ids = (await lane.offers()).map((offer) => offer.offerId);
     for (const quantity of [1, 0]) {
-      for (const offerId of ids) expect(await desk.setStock(offerId, quantity)).toEqual(CONFIRMED);
-      const shown = await desk.control<{ quantity: number; status: string }[]>("GET", "offers");
+      for (const offerId of ids) expect(await lane.setStock(offerId, quantity)).toEqual(CONFIRMED);
+      const shown = await lane.control<{ quantity: number; status: string }[]>("GET", "offers");
       expect(shown).toMatchObject(Array(5).fill({ quantity, status: quantity ? "ACTIVE" : "PAUSED" }));
     }
   });
@@ -84,44 +85,44 @@ describe("stock", () => {
     ["BUDGET_REACHED", { code: "BUDGET_REACHED", message: "The ad's total budget is spent" }],
     ["DAILY_BUDGET_REACHED", undefined],
   ])("%s is not drift, and a sold-out ad is paused before its budget returns", async (hold, offSale) => {
-    const desk = await adDesk();
-    await desk.edit("OVEN", { quantity: 0, hold });
-    expect(await desk.setStock("OVEN", 1)).toEqual(CONFIRMED);
-    expect(await desk.liveStock("OVEN")).toEqual({ quantity: 0, setTo: 1, offSale });
-    await desk.setStock("OVEN", 0);
-    await desk.edit("OVEN", { hold: null });
-    expect(await desk.liveStock("OVEN")).toEqual({ quantity: 0 });
+    const lane = await adDesk();
+    await lane.edit("OVEN", { quantity: 0, hold });
+    expect(await lane.setStock("OVEN", 1)).toEqual(CONFIRMED);
+    expect(await lane.liveStock("OVEN")).toEqual({ quantity: 0, setTo: 1, offSale });
+    await lane.setStock("OVEN", 0);
+    await lane.edit("OVEN", { hold: null });
+    expect(await lane.liveStock("OVEN")).toEqual({ quantity: 0 });
   });
 
   test("an ad that is gone takes a zero and nothing else", async () => {
-    const desk = await adDesk();
-    await desk.edit("OVEN", { archived: true });
-    await desk.edit("PAN", { hold: "SUSPENDED_BY_CS" });
-    expect(await desk.setStock("OVEN", 0)).toEqual({ status: "confirmed", code: "DELETED" });
-    expect(await desk.setStock("OVEN", 1)).toMatchObject({ status: "rejected", code: "2017" });
-    expect(await desk.setStock("NONE", 0)).toMatchObject({ status: "rejected", code: "1004" });
-    expect(await desk.setStock("ad:x", 0)).toMatchObject({ status: "rejected", code: "invalid-offer-id" });
-    expect(await desk.setPrice("PAN", eur(100), 1)).toMatchObject({
+    const lane = await adDesk();
+    await lane.edit("OVEN", { archived: true });
+    await lane.edit("PAN", { hold: "SUSPENDED_BY_CS" });
+    expect(await lane.setStock("OVEN", 0)).toEqual({ status: "confirmed", code: "DELETED" });
+    expect(await lane.setStock("OVEN", 1)).toMatchObject({ status: "rejected", code: "2017" });
+    expect(await lane.setStock("NONE", 0)).toMatchObject({ status: "rejected", code: "1004" });
+    expect(await lane.setStock("ad:x", 0)).toMatchObject({ status: "rejected", code: "invalid-offer-id" });
+    expect(await lane.setPrice("PAN", eur(100), 1)).toMatchObject({
       status: "rejected",
       code: "SUSPENDED_BY_CS",
     });
-    expect(await desk.setStock("PAN", 0)).toEqual({ status: "confirmed", code: "SUSPENDED_BY_CS" });
-    expect(await desk.liveStock("OVEN")).toBeUndefined();
-    expect(await desk.liveStock("PAN")).toMatchObject({ quantity: 0, offSale: { code: "SUSPENDED_BY_CS" } });
+    expect(await lane.setStock("PAN", 0)).toEqual({ status: "confirmed", code: "SUSPENDED_BY_CS" });
+    expect(await lane.liveStock("OVEN")).toBeUndefined();
+    expect(await lane.liveStock("PAN")).toMatchObject({ quantity: 0, offSale: { code: "SUSPENDED_BY_CS" } });
   });
 
   test("a refused pause of a running ad is not confirmed", async () => {
-    const desk = await adDesk();
-    await desk.edit("OVEN", { refuseStock: "2017" });
-    expect(await desk.setStock("OVEN", 0)).toMatchObject({ status: "rejected", code: "2017" });
+    const lane = await adDesk();
+    await lane.edit("OVEN", { refuseStock: "2017" });
+    expect(await lane.setStock("OVEN", 0)).toMatchObject({ status: "rejected", code: "2017" });
   });
 
   test.each(["all", "running"])(
     "250 ads are read in a few calls when a plain list has %s",
     async (unfilteredList) => {
-      const desk = await adDesk({ unfilteredList });
-      await desk.list(...skus(250).map((sku, index) => ({ sku, quantity: index % 2 })));
-      const reader = marktplaats.stockReader(desk.connection);
+      const lane = await adDesk({ unfilteredList });
+      await lane.list(...skus(250).map((sku, index) => ({ sku, quantity: index % 2 })));
+      const reader = marktplaats.stockReader(lane.connection);
       const targets = [...skus(250), "NONE"].map((sku) => stock(sku, 0));
       for (let pass = 0; pass < 2; pass++) {
         const live = await reader.read(targets);
@@ -130,7 +131,7 @@ describe("stock", () => {
           undefined,
         ]);
       }
-      expect((await desk.calls("/ad")).length).toBeLessThanOrEqual(11);
+      expect((await lane.calls("/ad")).length).toBeLessThanOrEqual(11);
     },
   );
 });
@@ -139,44 +140,44 @@ describe("prices", () => {
   test.each(["costCents", "cost"])(
     "a promotion starts and ends, and the rest of the ad stays (%s)",
     async (shippingCostField) => {
-      const desk = await adDesk({ shippingCostField });
-      const before = await desk.ad("OVEN");
+      const lane = await adDesk({ shippingCostField });
+      const before = await lane.ad("OVEN");
       for (const price of [eur(1169_10, 1299_00), eur(1299_00)]) {
-        expect(await desk.setPrice("OVEN", price)).toEqual(CONFIRMED);
-        expect(await desk.livePrice("OVEN")).toEqual({ ...price, mixed: false });
+        expect(await lane.setPrice("OVEN", price)).toEqual(CONFIRMED);
+        expect(await lane.livePrice("OVEN")).toEqual({ ...price, mixed: false });
       }
-      expect(await desk.ad("OVEN")).toEqual({
+      expect(await lane.ad("OVEN")).toEqual({
         ...before,
-        ad: { ...before.ad, campaignId: Number(desk.account.sellerId) },
+        ad: { ...before.ad, campaignId: Number(lane.account.sellerId) },
       });
     },
   );
 
   test("the status goes along: as given, or else as found", async () => {
-    const desk = await adDesk();
+    const lane = await adDesk();
     const statusAfter = async (quantity?: number) => {
-      expect(await desk.setPrice("OVEN", eur(999_00), quantity)).toEqual(CONFIRMED);
-      return (await desk.ad("OVEN")).status;
+      expect(await lane.setPrice("OVEN", eur(999_00), quantity)).toEqual(CONFIRMED);
+      return (await lane.ad("OVEN")).status;
     };
     expect([await statusAfter(0), await statusAfter(), await statusAfter(7)]).toEqual([
       "PAUSED",
       "PAUSED",
       "ACTIVE",
     ]);
-    await desk.edit("OVEN", { hold: "BUDGET_REACHED" });
+    await lane.edit("OVEN", { hold: "BUDGET_REACHED" });
     expect(await statusAfter()).toBe("BUDGET_REACHED");
   });
 
   test("a seller without discounts gets the price, and is told of the rest", async () => {
-    const desk = await adDesk({ discounts: false });
-    expect(await desk.setPrice("OVEN", eur(100, 200))).toEqual({
+    const lane = await adDesk({ discounts: false });
+    expect(await lane.setPrice("OVEN", eur(100, 200))).toEqual({
       ...CONFIRMED,
       code: "original-price-ignored",
     });
   });
 
   test("a price that cannot be right costs no request", async () => {
-    const desk = await adDesk();
+    const lane = await adDesk();
     for (const price of [
       eur(0),
       eur(1.5),
@@ -185,8 +186,8 @@ describe("prices", () => {
       eur(5, 5),
       { ...eur(5), currency: "RUB" },
     ])
-      expect(await desk.setPrice("OVEN", price)).toMatchObject({ status: "rejected" });
-    expect(await desk.calls()).toEqual([]);
+      expect(await lane.setPrice("OVEN", price)).toMatchObject({ status: "rejected" });
+    expect(await lane.calls()).toEqual([]);
     expect(marktplaats.priceRules.round(eur(5, 5))).toEqual(eur(5));
   });
 });
@@ -200,20 +201,20 @@ describe("faults", () => {
     ["status", { status: 403 }, "account"],
     ["throttle", { method: "PUT" }, "throttled"],
   ])("%s %j fails a write as %s", async (fault, extra, kind) => {
-    const desk = await adDesk();
-    await desk.fault(fault, extra);
-    await expect(desk.setStock("OVEN", 0)).rejects.toMatchObject({ kind });
-    await expect(desk.setPrice("OVEN", eur(100))).rejects.toMatchObject({ kind });
-    expect(desk.pauses).toHaveLength(kind === "throttled" ? 2 : 0);
+    const lane = await adDesk();
+    await lane.fault(fault, extra);
+    await expect(lane.setStock("OVEN", 0)).rejects.toMatchObject({ kind });
+    await expect(lane.setPrice("OVEN", eur(100))).rejects.toMatchObject({ kind });
+    expect(lane.pauses).toHaveLength(kind === "throttled" ? 2 : 0);
   });
 
   test("a reply that shows the old ad confirms nothing", async () => {
-    const desk = await adDesk();
-    await desk.fault("omit-item", { method: "PUT", count: 3 });
+    const lane = await adDesk();
+    await lane.fault("omit-item", { method: "PUT", count: 3 });
     const verdicts = [
-      await desk.setStock("OVEN", 0),
-      await desk.setPrice("OVEN", eur(100)),
-      await desk.setContent("OVEN", { title: "Oven" }),
+      await lane.setStock("OVEN", 0),
+      await lane.setPrice("OVEN", eur(100)),
+      await lane.setContent("OVEN", { title: "Oven" }),
     ];
     expect(verdicts).toMatchObject(Array(3).fill({ status: "unknown", code: "not-applied" }));
   });
@@ -221,58 +222,58 @@ describe("faults", () => {
   test.each([[""], [{}], [{ status: "PAUSED" }], [[{ code: 1000 }]]])(
     "a status call that is answered with 200 and %j is judged by the ad",
     async (body) => {
-      const desk = await adDesk();
-      await desk.fault("status", { method: "PUT", status: 200, body });
-      expect(await desk.setStock("OVEN", 0)).toMatchObject({ status: "unknown", code: "not-applied" });
-      expect(await desk.setStock("OVEN", 1)).toEqual(CONFIRMED);
+      const lane = await adDesk();
+      await lane.fault("status", { method: "PUT", status: 200, body });
+      expect(await lane.setStock("OVEN", 0)).toMatchObject({ status: "unknown", code: "not-applied" });
+      expect(await lane.setStock("OVEN", 1)).toEqual(CONFIRMED);
     },
   );
 
   test("a status call with an empty reply is confirmed by a read, and unknown if that fails", async () => {
-    const desk = await adDesk({ statusReply: "empty" });
-    expect(await desk.setStock("OVEN", 0)).toEqual(CONFIRMED);
-    await desk.fault("throttle", { method: "GET", path: `/ad/${(await desk.ad("OVEN")).ids.adId}` });
-    await expect(desk.setStock("OVEN", 1)).rejects.toMatchObject({ kind: "unknown" });
+    const lane = await adDesk({ statusReply: "empty" });
+    expect(await lane.setStock("OVEN", 0)).toEqual(CONFIRMED);
+    await lane.fault("throttle", { method: "GET", path: `/ad/${(await lane.ad("OVEN")).ids.adId}` });
+    await expect(lane.setStock("OVEN", 1)).rejects.toMatchObject({ kind: "unknown" });
   });
 
   test("a call that is not implemented is not retried as an outage", async () => {
-    const desk = await adDesk();
-    await desk.fault("status", { method: "PUT", status: 500, body: [{ code: 1001 }] });
-    expect(await desk.setStock("OVEN", 1)).toMatchObject({ status: "rejected", code: "1001" });
+    const lane = await adDesk();
+    await lane.fault("status", { method: "PUT", status: 500, body: [{ code: 1001 }] });
+    expect(await lane.setStock("OVEN", 1)).toMatchObject({ status: "rejected", code: "1001" });
   });
 });
 
 describe("odd ads", () => {
   test("an ad that cannot be put back whole is still listed, read and paused", async () => {
-    const desk = await adDesk();
-    desk.distort('"value":"Nieuw"', '"value":{}');
-    expect(await desk.offers()).toHaveLength(2);
-    expect(await desk.livePrice("OVEN")).toMatchObject({ priceMinor: 1299_00 });
-    expect(await desk.setStock("OVEN", 0)).toEqual(CONFIRMED);
-    expect(await desk.setPrice("OVEN", eur(100))).toMatchObject({
+    const lane = await adDesk();
+    lane.distort('"value":"Nieuw"', '"value":{}');
+    expect(await lane.offers()).toHaveLength(2);
+    expect(await lane.livePrice("OVEN")).toMatchObject({ priceMinor: 1299_00 });
+    expect(await lane.setStock("OVEN", 0)).toEqual(CONFIRMED);
+    expect(await lane.setPrice("OVEN", eur(100))).toMatchObject({
       status: "rejected",
       code: "unreadable-ad",
     });
-    expect(await desk.changes()).toHaveLength(1);
+    expect(await lane.changes()).toHaveLength(1);
   });
 
   test.each([0, 10])("an ad with no status has no count, and %i more ads are read", async (count) => {
-    const desk = await adDesk();
-    await desk.edit("OVEN", { quantity: 0 });
-    await desk.list(...skus(count).map((sku) => ({ sku, quantity: 1 })));
-    desk.distort('"status":"PAUSED",', "");
+    const lane = await adDesk();
+    await lane.edit("OVEN", { quantity: 0 });
+    await lane.list(...skus(count).map((sku) => ({ sku, quantity: 1 })));
+    lane.distort('"status":"PAUSED",', "");
     const targets = ["OVEN", "PAN", ...skus(count)].map((sku) => stock(sku, 0));
-    const live = await marktplaats.stockReader(desk.connection).read(targets);
+    const live = await marktplaats.stockReader(lane.connection).read(targets);
     expect([...live.values()]).toEqual([{ quantity: null }, ...Array(count + 1).fill({ quantity: 1 })]);
-    expect(desk.leftOut).toContainEqual(expect.stringContaining("status"));
-    expect(await desk.setStock("OVEN", 0)).toMatchObject({ status: "unknown", code: "no-status" });
+    expect(lane.leftOut).toContainEqual(expect.stringContaining("status"));
+    expect(await lane.setStock("OVEN", 0)).toMatchObject({ status: "unknown", code: "no-status" });
   });
 
   test("a shipping option with no type, as in the vendor's example, survives a write", async () => {
-    const desk = await adDesk();
-    desk.distort('"type":"SHIP",', "");
-    expect(await desk.setPrice("OVEN", eur(100))).toEqual(CONFIRMED);
-    expect((await desk.ad("OVEN")).ad.shippingOptions).toEqual([
+    const lane = await adDesk();
+    lane.distort('"type":"SHIP",', "");
+    expect(await lane.setPrice("OVEN", eur(100))).toEqual(CONFIRMED);
+    expect((await lane.ad("OVEN")).ad.shippingOptions).toEqual([
       { type: "SHIP", costCents: 495, time: "2d-5d" },
     ]);
   });
@@ -280,21 +281,21 @@ describe("odd ads", () => {
 
 describe("int64", () => {
   test("ads whose ids differ beyond a float's precision are told apart, and go back with their digits", async () => {
-    const desk = await adDesk({ largeIds: true, campaignStatus: "PAUSED" });
-    const listed = await desk.list({ sku: "X", vendorId: null }, { sku: "Y", vendorId: null });
+    const lane = await adDesk({ largeIds: true, campaignStatus: "PAUSED" });
+    const listed = await lane.list({ sku: "X", vendorId: null }, { sku: "Y", vendorId: null });
     const [x, y] = listed.map(({ ids }) => ids.offerId!) as [string, string];
     expect([x, y]).toEqual(Array(2).fill(expect.stringMatching(/^ad:\d{19}$/)));
-    expect((await desk.offers()).map(({ offerId }) => offerId)).toEqual(["OVEN", "PAN", x, y]);
-    expect(await desk.setPrice(y, eur(100), 1)).toEqual(CONFIRMED);
-    const live = await marktplaats.stockReader(desk.connection).read([stock(x, 0), stock(y, 0)]);
+    expect((await lane.offers()).map(({ offerId }) => offerId)).toEqual(["OVEN", "PAN", x, y]);
+    expect(await lane.setPrice(y, eur(100), 1)).toEqual(CONFIRMED);
+    const live = await marktplaats.stockReader(lane.connection).read([stock(x, 0), stock(y, 0)]);
     expect([...live.values()]).toMatchObject([{ quantity: 0 }, { offSale: { code: "campaign:PAUSED" } }]);
-    expect((await desk.calls("/ad")).at(-1)?.query).toMatchObject({ adIds: `${x.slice(3)},${y.slice(3)}` });
+    expect((await lane.calls("/ad")).at(-1)?.query).toMatchObject({ adIds: `${x.slice(3)},${y.slice(3)}` });
   });
 
   test("a region, a numeric attribute and micros go back digit for digit", async () => {
-    const desk = await adDesk();
+    const lane = await adDesk();
     const [large, micros] = ["9223372036854775807", '"9007199254740993"'];
-    desk.distort(
+    lane.distort(
       /"bidMicros":"50000"(.*)"type":"STRING","value":"Nieuw"\}\]/g,
       `"bidMicros":${micros}$1"type":"NUMBER","value":${large}}],"regionId":${large},"microTip":null`,
     );
@@ -304,7 +305,7 @@ describe("int64", () => {
       return Promise.reject(new VendorError("not-sent", "stopped", "The kill switch is on"));
     };
     await expect(
-      marktplaats.priceWriter(desk.connection).write([priced("OVEN", eur(100))], send),
+      marktplaats.priceWriter(lane.connection).write([priced("OVEN", eur(100))], send),
     ).rejects.toThrow(/kill switch/);
     for (const part of [`"regionId":${large}`, `"value":${large}`, `"bidMicros":${micros}`])
       expect(sent).toContain(part);

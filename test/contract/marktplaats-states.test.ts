@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { STATES } from "../../libs/marketplaces/marktplaats/src/status";
-import { testWithSpecs } from "./sandbox-harness";
+import { testWithSpecs } from "./specs";
 import { adDesk, eur } from "./support/marktplaats";
 
 testWithSpecs("the table has every status in the vendor's document", () => {
@@ -21,15 +21,15 @@ testWithSpecs("the table has every status in the vendor's document", () => {
 test.each(["PAUSED", "BUDGET_REACHED"])(
   "an ACTIVE ad in a %s campaign is off sale, and is still paused when it sells out",
   async (campaignStatus) => {
-    const desk = await adDesk({ campaignStatus });
-    expect(await desk.ad("OVEN")).toMatchObject({ status: "ACTIVE", quantity: 0 });
-    expect(await desk.liveStock("OVEN")).toMatchObject({
+    const lane = await adDesk({ campaignStatus });
+    expect(await lane.ad("OVEN")).toMatchObject({ status: "ACTIVE", quantity: 0 });
+    expect(await lane.liveStock("OVEN")).toMatchObject({
       quantity: 1,
       offSale: { code: `campaign:${campaignStatus}` },
     });
-    expect(await desk.setStock("OVEN", 0)).toEqual({ status: "confirmed" });
-    await desk.behave({ campaignStatus: "ACTIVE" });
-    expect([await desk.liveStock("OVEN"), await desk.liveStock("PAN")]).toEqual([
+    expect(await lane.setStock("OVEN", 0)).toEqual({ status: "confirmed" });
+    await lane.behave({ campaignStatus: "ACTIVE" });
+    expect([await lane.liveStock("OVEN"), await lane.liveStock("PAN")]).toEqual([
       { quantity: 0 },
       { quantity: 1 },
     ]);
@@ -37,42 +37,42 @@ test.each(["PAUSED", "BUDGET_REACHED"])(
 );
 
 test("a campaign's spent daily budget needs no person, and its ad is still paused when it sells out", async () => {
-  const desk = await adDesk({ campaignStatus: "DAILY_BUDGET_REACHED" });
-  expect(await desk.liveStock("OVEN")).toEqual({ quantity: 1 });
-  expect(await desk.setStock("OVEN", 0)).toEqual({ status: "confirmed" });
-  await desk.behave({ campaignStatus: "ACTIVE" });
-  expect(await desk.liveStock("OVEN")).toEqual({ quantity: 0 });
+  const lane = await adDesk({ campaignStatus: "DAILY_BUDGET_REACHED" });
+  expect(await lane.liveStock("OVEN")).toEqual({ quantity: 1 });
+  expect(await lane.setStock("OVEN", 0)).toEqual({ status: "confirmed" });
+  await lane.behave({ campaignStatus: "ACTIVE" });
+  expect(await lane.liveStock("OVEN")).toEqual({ quantity: 0 });
 });
 
 test("an ad that names no campaign is in the default one, and one that names another is not", async () => {
-  const desk = await adDesk({ campaignStatus: "PAUSED" });
-  await desk.setContent("PAN", { campaignId: "77" });
-  expect(await desk.liveStock("PAN")).toEqual({ quantity: 1 });
-  desk.distort(/"campaignId":\d+,/g, "");
-  expect(await desk.liveStock("OVEN")).toMatchObject({ offSale: { code: "campaign:PAUSED" } });
+  const lane = await adDesk({ campaignStatus: "PAUSED" });
+  await lane.setContent("PAN", { campaignId: "77" });
+  expect(await lane.liveStock("PAN")).toEqual({ quantity: 1 });
+  lane.distort(/"campaignId":\d+,/g, "");
+  expect(await lane.liveStock("OVEN")).toMatchObject({ offSale: { code: "campaign:PAUSED" } });
 });
 
 test("a campaign on a later page counts, and a status that we do not know is shown", async () => {
-  const desk = await adDesk();
-  await desk.fault("status", { path: "/campaigns", status: 200, body: { nextPageToken: "Mg==" }, count: 1 });
-  desk.distort('"status":"ACTIVE","budgets"', '"status":"ENDED","budgets"');
-  expect(await desk.liveStock("OVEN")).toMatchObject({ quantity: 1, offSale: { code: "campaign:ENDED" } });
+  const lane = await adDesk();
+  await lane.fault("status", { path: "/campaigns", status: 200, body: { nextPageToken: "Mg==" }, count: 1 });
+  lane.distort('"status":"ACTIVE","budgets"', '"status":"ENDED","budgets"');
+  expect(await lane.liveStock("OVEN")).toMatchObject({ quantity: 1, offSale: { code: "campaign:ENDED" } });
 });
 
 test("ads are read where campaigns are forbidden, but an outage does not pass for a running campaign", async () => {
-  const desk = await adDesk();
-  await desk.fault("status", { path: "/campaigns", status: 403, count: 1 });
-  expect(await desk.liveStock("OVEN")).toEqual({ quantity: 1 });
-  await desk.fault("status", { path: "/campaigns", status: 500 });
-  await expect(desk.liveStock("OVEN")).rejects.toMatchObject({ kind: "unknown" });
+  const lane = await adDesk();
+  await lane.fault("status", { path: "/campaigns", status: 403, count: 1 });
+  expect(await lane.liveStock("OVEN")).toEqual({ quantity: 1 });
+  await lane.fault("status", { path: "/campaigns", status: 500 });
+  await expect(lane.liveStock("OVEN")).rejects.toMatchObject({ kind: "unknown" });
 });
 
 test("an ad in a status that we do not know is shown, confirms nothing and is not rewritten", async () => {
-  const desk = await adDesk();
-  desk.distort(/"status":"(ACTIVE|PAUSED)"/g, '"status":"IN_REVIEW"');
-  expect(await desk.liveStock("OVEN")).toMatchObject({ setTo: 1, offSale: { code: "IN_REVIEW" } });
-  expect(await desk.setPrice("OVEN", eur(100), 1)).toMatchObject({ status: "rejected", code: "IN_REVIEW" });
-  expect(await desk.changes()).toEqual([]);
-  expect(await desk.setStock("OVEN", 0)).toMatchObject({ status: "unknown", code: "IN_REVIEW" });
-  expect(await desk.shown("OVEN")).toBe(0);
+  const lane = await adDesk();
+  lane.distort(/"status":"(ACTIVE|PAUSED)"/g, '"status":"IN_REVIEW"');
+  expect(await lane.liveStock("OVEN")).toMatchObject({ setTo: 1, offSale: { code: "IN_REVIEW" } });
+  expect(await lane.setPrice("OVEN", eur(100), 1)).toMatchObject({ status: "rejected", code: "IN_REVIEW" });
+  expect(await lane.changes()).toEqual([]);
+  expect(await lane.setStock("OVEN", 0)).toMatchObject({ status: "unknown", code: "IN_REVIEW" });
+  expect(await lane.shown("OVEN")).toBe(0);
 });

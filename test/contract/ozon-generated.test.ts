@@ -2,8 +2,9 @@ import { ozon } from "@shelfsync/ozon";
 import { type AnyVerdict, type Connection, unknownState } from "@shelfsync/ports";
 
 import { generatedReplyTests, type Outcome, type ReplyCase } from "./generated";
-import { rub } from "./support/price-desk";
-import { MINUTE_MS, type Shop } from "./support/shop";
+import { rub } from "./support/price-lane";
+import { type Shop } from "./support/shop";
+import { MINUTE_MS } from "./support/time";
 
 const SKUS = ["MUG", "CUP", "PAN"];
 const NO_WAY_ON = "A reply that promises another page and gives no way to it is not the end of the list.";

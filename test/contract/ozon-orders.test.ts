@@ -2,7 +2,7 @@ import { ozon } from "@shelfsync/ozon";
 import type { OrderPage } from "@shelfsync/ports";
 
 import { connector, orderCases } from "./support/order-cases";
-import { DAY_MS, MINUTE_MS } from "./support/shop";
+import { DAY_MS, MINUTE_MS } from "./support/time";
 
 const connect = connector("ozon", ozon);
 const mugs = (quantity: number) => ({ lines: [{ sku: "MUG", quantity }] });
@@ -10,11 +10,11 @@ const unclearIn = (pages: OrderPage[]) => pages.flatMap((page) => page.unclear ?
 
 orderCases(connect, ["buyer", "seller"]);
 
-test("a quiet round costs two requests", async () => {
+test("a quiet poll costs two requests", async () => {
   const { shop, book } = await connect();
-  await book.round();
+  await book.poll();
   const before = (await shop.calls()).length;
-  await book.round();
+  await book.poll();
   expect((await shop.calls()).length - before).toBe(2);
 });
 
@@ -26,15 +26,15 @@ describe.each([true, false])(
       async (split) => {
         const { shop, book } = await connect({ split, partialCancelMovesStatusDate });
         const order = await shop.buy("MUG", 5, { placedAt: shop.ago(DAY_MS) });
-        await book.round();
+        await book.poll();
         const { parts } = await shop.act(order, "split", mugs(2));
-        await book.round();
+        await book.poll();
         expect(new Set(book.heldAfterPage)).toEqual(new Set([5]));
         expect(book.orders.get(order.id)?.status).toBe(split === "keep-parent" ? "active" : "split");
         expect(book.orders.get(parts.at(-1)!.id)?.parentOrderId).toBe(order.id);
 
         await shop.act(order, "ship");
-        await book.round();
+        await book.poll();
         expect(book.units()).toEqual({ open: 0, shipped: 5 });
       },
     );
@@ -44,9 +44,9 @@ describe.each([true, false])(
       async (partialCancel) => {
         const { shop, book } = await connect({ partialCancel, partialCancelMovesStatusDate });
         const order = await shop.buy("MUG", 5, { placedAt: shop.ago(DAY_MS) });
-        await book.round();
+        await book.poll();
         await shop.act(order, "cancel", mugs(2));
-        await book.round(MINUTE_MS);
+        await book.poll(MINUTE_MS);
         expect(book.units()).toEqual({ open: 3, shipped: 0 });
         expect(Math.min(...book.heldAfterPage)).toBe(3);
       },
@@ -58,47 +58,47 @@ test.each(["keep-parent", "cancel-parent"])("a split (%s) holds with its ends pa
   const { shop, book } = await connect({ split });
   const order = await shop.buy("MUG", 5, { placedAt: shop.ago(2 * DAY_MS) });
   const others = await shop.buyMany("MUG", 1500, { placedAt: shop.ago(DAY_MS) });
-  await book.round();
+  await book.poll();
   book.heldAfterPage.length = 0;
   await shop.actOnAll(others, "pack");
   await shop.act(order, "split", mugs(2));
-  await book.round();
+  await book.poll();
   expect(new Set(book.heldAfterPage)).toEqual(new Set([1505]));
 });
 
 test("an order placed and split twice between rounds is counted once", async () => {
   const { shop, book } = await connect({ split: "cancel-parent" });
-  await book.round();
+  await book.poll();
   const order = await shop.buy("MUG", 9);
   await shop.act(order, "split", mugs(4));
   await shop.act(order, "split", mugs(1));
-  await book.round();
+  await book.poll();
   expect(book.units()).toEqual({ open: 9, shipped: 0 });
 });
 
 test("a posting too old for the list is still followed, and that failing stops no new order", async () => {
   const { shop, book } = await connect();
   const order = await shop.buy("MUG", 1, { placedAt: shop.ago(500 * DAY_MS) });
-  await book.round();
+  await book.poll();
   await shop.act(order, "cancel");
   await shop.fault("status", { path: "/v3/posting/fbs/get", status: 500 });
-  await expect(book.round(MINUTE_MS)).rejects.toMatchObject({ kind: "unknown" });
+  await expect(book.poll(MINUTE_MS)).rejects.toMatchObject({ kind: "unknown" });
   await shop.buy("MUG", 2);
-  await expect(book.round()).rejects.toMatchObject({ kind: "unknown" });
+  await expect(book.poll()).rejects.toMatchObject({ kind: "unknown" });
   expect(book.units().open).toBe(3);
 
   await shop.clearFaults();
-  await book.round();
+  await book.poll();
   expect(book.units().open).toBe(2);
 });
 
 test("a page cursor that Ozon no longer takes starts its search again", async () => {
   const { shop, book } = await connect();
-  await book.round();
+  await book.poll();
   await shop.buyMany("MUG", 1500);
   await book.page();
   await shop.fault("status", { status: 400, count: 1, body: { code: 3, message: "invalid cursor" } });
-  await book.round();
+  await book.poll();
   expect(book.units().open).toBe(1500);
 });
 
@@ -107,9 +107,9 @@ test.each(["cancelled_from_split", "cancelled_from_split_pending"])(
   async (splitStatus) => {
     const { shop, book } = await connect({ split: "cancel-parent", splitStatus, largeIds: true });
     const order = await shop.buy("MUG", 5);
-    await book.round();
+    await book.poll();
     await shop.act(order, "split", mugs(2));
-    expect(unclearIn(await book.round())).toEqual([]);
+    expect(unclearIn(await book.poll())).toEqual([]);
     expect(new Set(book.heldAfterPage)).toEqual(new Set([5]));
     expect(book.orders.get(order.id)?.status).toBe("split");
   },
@@ -121,7 +121,7 @@ test("an unknown status keeps its units and goes to a person, until a later try 
   const setStatus = (status: string) =>
     shop.control("POST", "accounts/shop/actions/set-posting-status", { posting: order.id, status });
   await setStatus("teleported");
-  const unclear = unclearIn(await book.round());
+  const unclear = unclearIn(await book.poll());
   expect(unclear).toMatchObject([{ id: order.id, code: "unknown-state", offerIds: [] }]);
   expect(book.units()).toEqual({ open: 2, shipped: 0 });
 
@@ -136,7 +136,7 @@ test("an unknown status keeps its units and goes to a person, until a later try 
 
 test("odd postings spoil no other, name what they may have sold, and are read again", async () => {
   const { shop, book } = await connect();
-  await book.round();
+  await book.poll();
   const longAgo = { placedAt: shop.ago(DAY_MS) };
   const [uncounted, unnumbered] = [await shop.buy("MUG", 2, longAgo), await shop.buy("MUG", 3, longAgo)];
   const sound = {
@@ -150,7 +150,7 @@ test("odd postings spoil no other, name what they may have sold, and are read ag
     { ...sound, posting_number: "1-1-1" },
   ];
   await shop.fault("status", { status: 200, count: 1, body: { postings } });
-  const pages = await book.round();
+  const pages = await book.poll();
   expect([...book.orders.keys()]).toEqual(["1-1-1"]);
   expect(pages[0]?.coveredUntil).toBeDefined();
   const unclear = unclearIn(pages);
@@ -168,7 +168,7 @@ test("odd postings spoil no other, name what they may have sold, and are read ag
 
 test("checking a shipped posting frees no unreadable line of its open sibling", async () => {
   const { shop, book } = await connect();
-  await book.round();
+  await book.poll();
   const posting = (posting_number: string, status: string, ...products: object[]) => ({
     posting_number,
     status,
@@ -179,17 +179,17 @@ test("checking a shipped posting frees no unreadable line of its open sibling", 
     postings: [posting("1-1-1", "delivering"), posting("1-1-2", "awaiting_packaging", pan)],
   });
   await shop.fault("status", { status: 200, count: 1, body: answer({ offer_id: "PAN", quantity: 2 }) });
-  await book.round();
+  await book.poll();
   expect(book.units()).toEqual({ open: 3, shipped: 1 });
 
   await shop.fault("status", { path: "/list", status: 200, body: answer({ offer_id: "PAN" }) });
-  await book.round(DAY_MS);
+  await book.poll(DAY_MS);
   expect(book.units()).toEqual({ open: 3, shipped: 1 });
 });
 
 test("a page inside `result` is read, an empty reply is no orders, and an error under a 200 covers nothing", async () => {
   const { shop, book } = await connect();
-  await book.round();
+  await book.poll();
   const answer = (body: unknown) => shop.fault("status", { status: 200, count: 1, body });
   const posting = {
     posting_number: "1-1-1",
@@ -199,8 +199,8 @@ test("a page inside `result` is read, an empty reply is no orders, and an error 
   };
   await answer({ result: { postings: [posting], has_next: false } });
   await answer({});
-  await book.round();
+  await book.poll();
   expect(book.units().open).toBe(1);
   await answer({ code: 13, message: "Internal error" });
-  await expect(book.round()).rejects.toMatchObject({ kind: "unknown", code: "13" });
+  await expect(book.poll()).rejects.toMatchObject({ kind: "unknown", code: "13" });
 });

@@ -1,6 +1,7 @@
 import { ozon } from "@shelfsync/ozon";
 
-import { DAY_MS, HOUR_MS, MINUTE_MS, shopOn } from "./support/shop";
+import { shopOn } from "./support/shop";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "./support/time";
 
 /** A shop to which buyers are sending mugs back. */
 async function returnDesk(behaviour = {}, count = 1) {

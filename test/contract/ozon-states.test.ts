@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { STATES } from "../../libs/marketplaces/ozon/src/states";
-import { testWithSpecs } from "./sandbox-harness";
+import { testWithSpecs } from "./specs";
 import type { Json } from "./specs/vendor";
 
 /** Ozon declares these fields as plain strings, and lists their values in prose. */

@@ -1,6 +1,7 @@
 import { ozon } from "@shelfsync/ozon";
 
-import { DAY_MS, drain, shopOn, skus } from "./support/shop";
+import { drain, shopOn, skus } from "./support/shop";
+import { DAY_MS } from "./support/time";
 
 async function mugShop(behaviour = {}) {
   const shop = await shopOn("ozon", behaviour, ["main", "north"]);

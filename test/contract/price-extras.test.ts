@@ -6,8 +6,8 @@ import { wildberries } from "@shelfsync/wildberries";
 import { yandexMarket } from "@shelfsync/yandex-market";
 import fc from "fast-check";
 
-import { priceDesk } from "./support/price-desk";
-import { HOUR_MS } from "./support/shop";
+import { priceLane } from "./support/price-lane";
+import { HOUR_MS } from "./support/time";
 
 const CLIENTS = { wildberries, ozon, "yandex-market": yandexMarket, bol };
 type Name = keyof typeof CLIENTS;
@@ -15,28 +15,28 @@ type Name = keyof typeof CLIENTS;
 /** Amounts that are not named `Minor` are in roubles or euros. */
 async function open(name: Name, behaviour = {}) {
   const client = CLIENTS[name];
-  const desk = await priceDesk(name, client, behaviour);
+  const lane = await priceLane(name, client, behaviour);
   const writeOf = (sku: string, price: number, crossedOut?: number) =>
-    desk.write(sku, {
+    lane.write(sku, {
       priceMinor: price * 100,
       crossedOutMinor: crossedOut ? crossedOut * 100 : null,
       currency: name === "bol" ? "EUR" : "RUB",
     });
-  const offer = async (sku: string) => (await desk.shop.control<object[]>("GET", `offers?sku=${sku}`))[0];
+  const offer = async (sku: string) => (await lane.shop.control<object[]>("GET", `offers?sku=${sku}`))[0];
   return {
-    ...desk,
+    ...lane,
     writeOf,
     offer,
     /** Gives the offer as it is afterwards. */
     async set(sku: string, price: number, crossedOut?: number) {
-      desk.shop.pass(HOUR_MS);
-      expect(await desk.statuses(writeOf(sku, price, crossedOut))).toEqual(["confirmed"]);
+      lane.shop.pass(HOUR_MS);
+      expect(await lane.statuses(writeOf(sku, price, crossedOut))).toEqual(["confirmed"]);
       return offer(sku);
     },
     async agrees(sku: string, price: number, crossedOut?: number) {
       const write = writeOf(sku, price, crossedOut);
-      const shows = await openReadBack(desk.shop.connection.priceMemory, client.priceRules.keep, [write]);
-      return shows(write, (await desk.live(sku))!);
+      const shows = await openReadBack(lane.shop.connection.priceMemory, client.priceRules.keep, [write]);
+      return shows(write, (await lane.live(sku))!);
     },
   };
 }
@@ -45,21 +45,21 @@ describe.each(["personal", "base"])("a Wildberries card at 6,000 less half, with
   const card = (base: number, discountPercent: number) => ({ priceMinor: base * 100, discountPercent });
 
   test("keeps its discount through a repeat, a change and a promotion", async () => {
-    const desk = await open("wildberries", { tokenType, omittedDiscount: "cleared" });
-    await desk.edit("OVEN", card(6000, 50));
-    expect(await desk.set("OVEN", 3000)).toMatchObject(card(6000, 50));
-    expect(await desk.set("OVEN", 3100)).toMatchObject(card(6200, 50));
-    expect(await desk.set("OVEN", 2480, 3100)).toMatchObject(card(3100, 20));
-    expect(await desk.set("OVEN", 3100)).toMatchObject(card(6200, 50));
+    const lane = await open("wildberries", { tokenType, omittedDiscount: "cleared" });
+    await lane.edit("OVEN", card(6000, 50));
+    expect(await lane.set("OVEN", 3000)).toMatchObject(card(6000, 50));
+    expect(await lane.set("OVEN", 3100)).toMatchObject(card(6200, 50));
+    expect(await lane.set("OVEN", 2480, 3100)).toMatchObject(card(3100, 20));
+    expect(await lane.set("OVEN", 3100)).toMatchObject(card(6200, 50));
   });
 
   test("keeps a discount that the seller sets later, and a price that it gives is no drift", async () => {
-    const desk = await open("wildberries", { tokenType });
-    await desk.edit("OVEN", card(6000, 50));
-    await desk.set("OVEN", 3100);
-    await desk.edit("OVEN", card(4627, 33));
-    expect(await desk.agrees("OVEN", 3100)).toBe(true);
-    expect(await desk.set("OVEN", 3000)).toMatchObject({ ...card(4478, 33), buyerPriceMinor: 3000_26 });
+    const lane = await open("wildberries", { tokenType });
+    await lane.edit("OVEN", card(6000, 50));
+    await lane.set("OVEN", 3100);
+    await lane.edit("OVEN", card(4627, 33));
+    expect(await lane.agrees("OVEN", 3100)).toBe(true);
+    expect(await lane.set("OVEN", 3000)).toMatchObject({ ...card(4478, 33), buyerPriceMinor: 3000_26 });
   });
 });
 
@@ -70,50 +70,50 @@ describe.each([
   const beside = (crossedOut: number) => ({ [crossedOutTrait]: crossedOut * 100, [minimumTrait]: 900_00 });
 
   test("the seller's crossed-out price and minimum outlast a change, a promotion and a price too near", async () => {
-    const desk = await open(name);
-    await desk.edit("OVEN", beside(1500));
-    expect(await desk.set("OVEN", 1250)).toMatchObject(beside(1500));
-    expect(await desk.set("OVEN", 1000, 1250)).toMatchObject(beside(1250));
-    expect(await desk.set("OVEN", 1490)).toMatchObject(beside(0));
-    expect(await desk.set("OVEN", 1600)).toMatchObject(beside(0));
-    expect(await desk.set("OVEN", 1299)).toMatchObject(beside(1500));
+    const lane = await open(name);
+    await lane.edit("OVEN", beside(1500));
+    expect(await lane.set("OVEN", 1250)).toMatchObject(beside(1500));
+    expect(await lane.set("OVEN", 1000, 1250)).toMatchObject(beside(1250));
+    expect(await lane.set("OVEN", 1490)).toMatchObject(beside(0));
+    expect(await lane.set("OVEN", 1600)).toMatchObject(beside(0));
+    expect(await lane.set("OVEN", 1299)).toMatchObject(beside(1500));
   });
 
   test("a promotion whose reply is lost does not pass for the seller's own", async () => {
-    const desk = await open(name);
-    await desk.edit("OVEN", beside(1500));
-    const lossy = CLIENTS[name].priceWriter(desk.shop.connection);
-    const sent = lossy.write([desk.writeOf("OVEN", 1000, 1299)], async (request) => {
-      await desk.shop.connection.call(request);
+    const lane = await open(name);
+    await lane.edit("OVEN", beside(1500));
+    const lossy = CLIENTS[name].priceWriter(lane.shop.connection);
+    const sent = lossy.write([lane.writeOf("OVEN", 1000, 1299)], async (request) => {
+      await lane.shop.connection.call(request);
       throw new Error("lost");
     });
     await expect(sent).rejects.toThrow("lost");
-    desk.shop.pass(HOUR_MS);
-    expect(await desk.offer("OVEN")).toMatchObject(beside(1299));
-    expect(await desk.set("OVEN", 1299)).toMatchObject(beside(1500));
+    lane.shop.pass(HOUR_MS);
+    expect(await lane.offer("OVEN")).toMatchObject(beside(1299));
+    expect(await lane.set("OVEN", 1299)).toMatchObject(beside(1500));
   });
 
   test("our standing crossed-out price is not gone until the seller's shows", async () => {
-    const desk = await open(name);
-    await desk.edit("OVEN", beside(1500));
-    await desk.set("OVEN", 1299, 2000);
-    expect(await desk.agrees("OVEN", 1299)).toBe(false);
-    expect(await desk.set("OVEN", 1299)).toMatchObject(beside(1500));
-    expect(await desk.agrees("OVEN", 1299)).toBe(true);
+    const lane = await open(name);
+    await lane.edit("OVEN", beside(1500));
+    await lane.set("OVEN", 1299, 2000);
+    expect(await lane.agrees("OVEN", 1299)).toBe(false);
+    expect(await lane.set("OVEN", 1299)).toMatchObject(beside(1500));
+    expect(await lane.agrees("OVEN", 1299)).toBe(true);
   });
 });
 
 test("bol's volume prices come back after a promotion, beside one that the seller changed meanwhile", async () => {
-  const desk = await open("bol");
+  const lane = await open("bol");
   const [two, five] = [
     { quantity: 2, priceMinor: 1249_00 },
     { quantity: 5, priceMinor: 1100_00 },
   ];
-  await desk.edit("OVEN", { tiers: [two, five] });
-  expect(await desk.set("OVEN", 1150)).toMatchObject({ tiers: [five] });
+  await lane.edit("OVEN", { tiers: [two, five] });
+  expect(await lane.set("OVEN", 1150)).toMatchObject({ tiers: [five] });
   const changed = { quantity: 6, priceMinor: 1000_00 };
-  await desk.edit("OVEN", { tiers: [changed] });
-  expect(await desk.set("OVEN", 1299)).toMatchObject({ tiers: [two, changed] });
+  await lane.edit("OVEN", { tiers: [changed] });
+  expect(await lane.set("OVEN", 1299)).toMatchObject({ tiers: [two, changed] });
 });
 
 /** The seller's figure is a number from 1,100 to 1,700, or 0 for none. Our prices are far from the edges of the rules. */
@@ -145,7 +145,7 @@ const SELLERS_FIGURE: Record<
 test.each(Object.keys(CLIENTS) as Name[])(
   "on %s the seller's last figure shows whenever it can, through any changes, promotions and edits",
   async (name) => {
-    const desk = await open(name);
+    const lane = await open(name);
     const { traits, isAllowed } = SELLERS_FIGURE[name];
     const price = fc.constantFrom(1080, 1200, 1280, 1400);
     const step = fc.oneof(
@@ -157,7 +157,7 @@ test.each(Object.keys(CLIENTS) as Name[])(
     await fc.assert(
       fc.asyncProperty(fc.array(step, { minLength: 8, maxLength: 12 }), async (steps) => {
         const sku = `S${runs++}`;
-        await desk.list({ sku, priceMinor: 1200_00 });
+        await lane.list({ sku, priceMinor: 1200_00 });
         let [own, paid, crossedOut] = [0, 1200, undefined as number | undefined];
         const shown = () => (isAllowed(own, paid) ? own : 0);
         for (const each of steps) {
@@ -166,21 +166,21 @@ test.each(Object.keys(CLIENTS) as Name[])(
             if (crossedOut || each.figure === shown() || (each.figure && !isAllowed(each.figure, paid)))
               continue;
             own = each.figure;
-            await desk.edit(sku, traits(own, paid));
+            await lane.edit(sku, traits(own, paid));
           } else {
             paid = each.price;
             crossedOut =
               "percentOff" in each && name !== "bol" ? (paid * 100) / (100 - each.percentOff) : undefined;
-            await desk.set(sku, paid, crossedOut);
+            await lane.set(sku, paid, crossedOut);
           }
           if (crossedOut)
-            expect(await desk.live(sku)).toMatchObject({
+            expect(await lane.live(sku)).toMatchObject({
               priceMinor: paid * 100,
               crossedOutMinor: crossedOut * 100,
             });
           else
-            expect(await desk.offer(sku)).toMatchObject({ priceMinor: paid * 100, ...traits(shown(), paid) });
-          expect(await desk.agrees(sku, paid, crossedOut)).toBe(true);
+            expect(await lane.offer(sku)).toMatchObject({ priceMinor: paid * 100, ...traits(shown(), paid) });
+          expect(await lane.agrees(sku, paid, crossedOut)).toBe(true);
         }
       }),
       { seed: 1299, numRuns: 8 },

@@ -4,7 +4,8 @@ import { join } from "node:path";
 
 import { startSandbox } from "@shelfsync/sandbox";
 
-import { type Answer, Harness, SECOND_MS, send, type Wire } from "./sandbox-harness";
+import { type Answer, Harness, send, type Wire } from "./sandbox-harness";
+import { SECOND_MS } from "./support/time";
 
 const sandbox = new Harness("bol");
 let token = "";

@@ -1,7 +1,8 @@
 import { type Sandbox, startSandbox } from "@shelfsync/sandbox";
 
-import { operationsNotCalled, type RecordedCall, replyViolations, specsAvailable } from "./specs";
+import { operationsNotCalled, type RecordedCall, replyViolations, testWithSpecs } from "./specs";
 import type { Vendor } from "./specs/vendor";
+import { START_MS } from "./support/time";
 
 // eslint-disable-next-line @typescript-eslint/no-explicit-any -- tests read raw wire bodies
 export type Wire = any;
@@ -10,10 +11,6 @@ export interface Answer {
   headers: Headers;
   body: Wire;
 }
-
-export const SECOND_MS = 1000;
-export const DAY_MS = 86_400_000;
-export const testWithSpecs = specsAvailable ? test : test.skip;
 
 export async function send(url: string, method: string, body?: unknown, headers = {}): Promise<Answer> {
   const response = await fetch(url, {
@@ -39,7 +36,7 @@ export class Harness {
 
   constructor(private readonly marketplace: string) {
     beforeEach(async () => {
-      this.nowMs = Date.parse("2026-06-01T12:00:00Z");
+      this.nowMs = START_MS;
       this.sandbox = await startSandbox({ now: () => this.nowMs });
     });
     afterEach(async () => {

@@ -1,7 +1,8 @@
 import { BUYER_MARKER } from "@shelfsync/sandbox";
 
-import { type Answer, DAY_MS, Harness, SECOND_MS, send, type Wire } from "./sandbox-harness";
+import { type Answer, Harness, send, type Wire } from "./sandbox-harness";
 import { vendor } from "./specs/vendors/ozon";
+import { DAY_MS, SECOND_MS } from "./support/time";
 
 const box = new Harness("ozon");
 const one = [{ sku: "A", quantity: 1 }];

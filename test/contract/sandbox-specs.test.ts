@@ -1,5 +1,4 @@
-import { testWithSpecs } from "./sandbox-harness";
-import { type RecordedCall, specViolations } from "./specs";
+import { type RecordedCall, specViolations, testWithSpecs } from "./specs";
 
 const write = {
   host: "marketplace-api.wildberries.ru",

@@ -1,7 +1,8 @@
 import { BUYER_MARKER } from "@shelfsync/sandbox";
 
-import { type Answer, DAY_MS, Harness, SECOND_MS, send, type Wire } from "./sandbox-harness";
+import { type Answer, Harness, send, type Wire } from "./sandbox-harness";
 import { vendor } from "./specs/vendors/wildberries";
+import { DAY_MS, SECOND_MS } from "./support/time";
 
 const box = new Harness("wildberries");
 

@@ -1,4 +1,5 @@
-import { DAY_MS, Harness, SECOND_MS, send, type Wire } from "./sandbox-harness";
+import { Harness, send, type Wire } from "./sandbox-harness";
+import { DAY_MS, SECOND_MS } from "./support/time";
 
 const sandbox = new Harness("yandex-market");
 

@@ -7,7 +7,8 @@ import { yandexMarket } from "@shelfsync/yandex-market";
 import { amazonShop } from "./support/amazon";
 import { bolShop } from "./support/bol";
 import { OrderBook } from "./support/order-book";
-import { HOUR_MS, shopOn } from "./support/shop";
+import { shopOn } from "./support/shop";
+import { HOUR_MS } from "./support/time";
 
 async function withMug(marketplace) {
   const shop = await shopOn(marketplace);
@@ -24,12 +25,12 @@ test.each([
   const shop = await open();
   const book = new OrderBook(client, shop);
   const order = await shop.buy(sku, 1, { placedAt: shop.ago(HOUR_MS) });
-  await book.round();
+  await book.poll();
   shop.pass(HOUR_MS);
   await shop.act(order, "ship");
   const shippedMs = Number(shop.now());
   shop.pass(5 * HOUR_MS);
-  await book.round();
+  await book.poll();
   const lateByMs = Number(book.orders.get(order.id)?.shippedBy) - shippedMs;
   expect(lateByMs).toBeGreaterThanOrEqual(0);
   expect(lateByMs).toBeLessThan(1000);

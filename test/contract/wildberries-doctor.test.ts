@@ -1,7 +1,7 @@
 import type { Connection, VendorRequest } from "@shelfsync/ports";
 import { wildberries } from "@shelfsync/wildberries";
 
-import { priceDesk, rub } from "./support/price-desk";
+import { priceLane, rub } from "./support/price-lane";
 import { type Shop, shopOn } from "./support/shop";
 import { act } from "./support/wildberries";
 
@@ -18,9 +18,9 @@ async function probe(shop: Shop, connection = shop.connection): Promise<Record<s
 }
 
 test("every probe works on a busy shop, with one request that changes nothing", async () => {
-  const desk = await priceDesk("wildberries", wildberries);
-  const { shop } = desk;
-  await desk.deliver(desk.write("OVEN", rub(1199_00)));
+  const lane = await priceLane("wildberries", wildberries);
+  const { shop } = lane;
+  await lane.deliver(lane.write("OVEN", rub(1199_00)));
   await shop.act(await shop.buy("OVEN"), "pack");
   await act(shop, "start-promotion", { skus: ["PAN"], discountPercent: 10 });
   const before = (await shop.calls()).length;

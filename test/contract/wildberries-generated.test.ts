@@ -5,8 +5,9 @@ import { chunk } from "es-toolkit";
 
 import { generatedReplyTests, type ReplyCase } from "./generated";
 import { OrderBook } from "./support/order-book";
-import { rub } from "./support/price-desk";
-import { MINUTE_MS, type Shop } from "./support/shop";
+import { rub } from "./support/price-lane";
+import { type Shop } from "./support/shop";
+import { MINUTE_MS } from "./support/time";
 import { act } from "./support/wildberries";
 
 type Arrange = ReplyCase["arrange"];
@@ -43,7 +44,7 @@ const orders =
     await listCards(shop);
     await before(shop);
     const book = new OrderBook(wildberries, shop);
-    const start = (await book.round()).at(-1)?.cursor;
+    const start = (await book.poll()).at(-1)?.cursor;
     await after(shop);
     shop.pass(10_000);
     const activeOrders = async (stage: string) => (stage === "open" ? [...book.orders.values()] : []);

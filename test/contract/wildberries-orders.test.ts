@@ -3,10 +3,10 @@ import type { FeedPage, Orders, UnclearItem } from "@shelfsync/ports";
 import { wildberries } from "@shelfsync/wildberries";
 
 import { SUPPLIER_STATUSES, TASK_STATES } from "../../libs/marketplaces/wildberries/src/task-states";
-import { testWithSpecs } from "./sandbox-harness";
-import { replySchema } from "./specs";
+import { replySchema, testWithSpecs } from "./specs";
 import { connector, orderCases } from "./support/order-cases";
-import { DAY_MS, HOUR_MS, MINUTE_MS, type SandboxOrder, type Shop } from "./support/shop";
+import { type SandboxOrder, type Shop } from "./support/shop";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "./support/time";
 import { act, editReplies } from "./support/wildberries";
 
 const connect = connector("wildberries", wildberries);
@@ -26,7 +26,7 @@ async function packedTask(behaviour = {}) {
   const { shop, book } = await connect(behaviour);
   const order = await shop.buy("MUG", 1, { placedAt: shop.ago(30 * MINUTE_MS) });
   await shop.act(order, "pack");
-  await book.round();
+  await book.poll();
   return { shop, book, order };
 }
 
@@ -44,12 +44,12 @@ describe("whether a unit has left", () => {
     const { shop, book, order } = await packedTask();
     for (const supplierStatus of ["complete", "confirm"]) {
       await setStatus(shop, order, supplierStatus, "waiting");
-      await book.round();
+      await book.poll();
       expect(book.units()).toEqual({ open: 1, shipped: 0 });
     }
     expect(wildberries.orderFeed(shop.connection).openMayHaveLeft).toBe(true);
     await shop.act(order, "cancel");
-    await book.round();
+    await book.poll();
     expect(book.orders.get(order.id)?.vendorStatus).toBe("confirm/canceled_by_client");
     expect(book.units()).toEqual({ open: 0, shipped: 0 });
   });
@@ -60,7 +60,7 @@ describe("whether a unit has left", () => {
       const { shop, book, order } = await packedTask({ scanPriceMinor });
       await shop.act(order, "ship");
       await setStatus(shop, order, "confirm", "canceled_by_client");
-      await book.round();
+      await book.poll();
       expect(book.units()).toEqual({ open: 0, shipped: 1 });
     },
   );
@@ -68,42 +68,42 @@ describe("whether a unit has left", () => {
   test("a freed unit is not written off when its supply goes later", async () => {
     const { shop, book, order } = await packedTask();
     await shop.act(order, "cancel");
-    await book.round();
+    await book.poll();
     editReplies(shop, /supplies/, (supply) => (supply.scanDt = shop.ago(0)));
-    await book.round(16 * MINUTE_MS);
+    await book.poll(16 * MINUTE_MS);
     expect(book.units()).toEqual({ open: 0, shipped: 0 });
   });
 
   test("a freed unit is not written off when its supply is closed, or scanned without it", async () => {
     const { shop, book, order } = await packedTask();
     await shop.act(order, "cancel");
-    await book.round();
+    await book.poll();
     await setStatus(shop, order, "complete", "canceled_by_client");
-    await book.round(16 * MINUTE_MS);
+    await book.poll(16 * MINUTE_MS);
     expect(book.units()).toEqual({ open: 0, shipped: 0 });
     editReplies(shop, /supplies/, (supply) => (supply.scanDt = shop.ago(0)));
-    await book.round(16 * MINUTE_MS);
+    await book.poll(16 * MINUTE_MS);
     expect(book.units()).toEqual({ open: 0, shipped: 0 });
   });
 
   test("a cancellation in a closed supply is freed, until the parcel itself is scanned", async () => {
     const { shop, book, order } = await packedTask();
     await setStatus(shop, order, "complete", "canceled_by_client");
-    await book.round();
+    await book.poll();
     expect(book.units()).toEqual({ open: 0, shipped: 0 });
     await shop.act(order, "ship");
     await shop.act(order, "cancel");
-    await book.round(16 * MINUTE_MS);
+    await book.poll(16 * MINUTE_MS);
     expect(book.units()).toEqual({ open: 0, shipped: 1 });
   });
 
   test("a late arrival that was scanned for free and then cancelled has left", async () => {
     const { shop, book } = await connect({ scanPriceMinor: null });
-    await book.round();
+    await book.poll();
     const order = await shop.buy("MUG", 1, { placedAt: shop.ago(30 * MINUTE_MS) });
     await shop.act(order, "ship");
     await shop.act(order, "cancel");
-    await book.round(16 * MINUTE_MS);
+    await book.poll(16 * MINUTE_MS);
     expect(book.units()).toEqual({ open: 0, shipped: 1 });
   });
 
@@ -111,9 +111,9 @@ describe("whether a unit has left", () => {
     const { shop, book, order } = await packedTask();
     await shop.act(order, "cancel", { by: "seller" });
     await shop.fault("status", { path: "/supplies/", status: 500, count: 1 });
-    expect(unclearIn(await book.round())).toMatchObject([{ id: order.id, code: "scan-unknown" }]);
+    expect(unclearIn(await book.poll())).toMatchObject([{ id: order.id, code: "scan-unknown" }]);
     expect(book.units().open).toBe(1);
-    expect(unclearIn(await book.round())).toEqual([]);
+    expect(unclearIn(await book.poll())).toEqual([]);
     expect(book.units()).toEqual({ open: 0, shipped: 0 });
   });
 
@@ -122,7 +122,7 @@ describe("whether a unit has left", () => {
     const orders: SandboxOrder[] = [];
     for (const days of [60, 40, 2])
       orders.push(...(await shop.buyMany("MUG", 50, { placedAt: shop.ago(days * DAY_MS) })));
-    await book.round();
+    await book.poll();
     const before = (await shop.calls()).length;
     await shop.act(orders[70]!, "ship");
     const cancellations = orders.map(({ id }) => ({
@@ -132,7 +132,7 @@ describe("whether a unit has left", () => {
       by: "seller",
     }));
     await shop.control("POST", "orders/actions", cancellations);
-    await book.round();
+    await book.poll();
     expect(book.units()).toEqual({ open: 0, shipped: 1 });
     expect((await shop.calls()).length - before).toBeLessThan(8);
   });
@@ -147,7 +147,7 @@ describe("unclear tasks", () => {
   test("a state that we do not know keeps the unit reserved, and reaches a person until it passes", async () => {
     const { shop, book, order } = await packedTask();
     const spy = editReplies(shop, /status/, ({ orders }) => (orders[0].wbStatus = "teleported"));
-    const unclear = unclearIn(await book.round());
+    const unclear = unclearIn(await book.poll());
     expect(unclear).toMatchObject([{ id: order.id, code: "unknown-state" }]);
     expect(book.units().open).toBe(1);
     expect((await reread(shop, unclear, [...book.orders.values()])).unclear).toEqual(unclear);
@@ -162,11 +162,11 @@ describe("unclear tasks", () => {
     "a task without its %s spoils only itself, and is read again",
     async (field) => {
       const { shop, book } = await connect();
-      await book.round();
+      await book.poll();
       const [odd, sound] = await shop.buyMany("MUG", 2);
       await shop.act(odd!, "pack");
       const spy = editReplies(shop, /orders$/, ({ orders }) => delete orders[0]?.[field]);
-      const unclear = unclearIn(await book.round());
+      const unclear = unclearIn(await book.poll());
       expect([...book.orders.keys()]).toEqual([sound!.id]);
       expect(unclear).toMatchObject([
         { id: odd!.id, offerIds: field === "chrtId" ? "any" : [shop.offerId("MUG")] },
@@ -180,7 +180,7 @@ describe("unclear tasks", () => {
     const { shop, book } = await connect();
     const order = await shop.act(await shop.buy("MUG"), "cancel");
     editReplies(shop, /orders$/, ({ orders }) => delete orders[0]?.chrtId);
-    const pages = await book.round();
+    const pages = await book.poll();
     expect(unclearIn(pages)).toEqual([]);
     expect(pages.flatMap((page) => page.settledIds ?? [])).toContain(order.id);
   });
@@ -208,29 +208,29 @@ test("a 19-digit cursor goes back digit for digit, and a stored one that is a nu
   ]);
 });
 
-test("a quiet round costs two requests", async () => {
+test("a quiet poll costs two requests", async () => {
   const { shop, book } = await connect();
-  await book.round();
+  await book.poll();
   const before = (await shop.calls()).length;
-  await book.round();
+  await book.poll();
   expect((await shop.calls()).length - before).toBe(2);
 });
 
 test.each([true, false])("a declined task is freed once (it stays new: %s)", async (newOrdersKeepsTasks) => {
   const { shop, book } = await connect({ newOrdersKeepsTasks });
-  await book.round();
+  await book.poll();
   await shop.act(await shop.buy("MUG"), "cancel", { by: "buyer" });
-  await book.round();
+  await book.poll();
   expect([...book.orders.values()]).toMatchObject([
     { status: "cancelled", vendorStatus: "new/declined_by_client" },
   ]);
-  await book.round(120_000);
-  expect((await book.round()).flatMap((page) => page.orders)).toEqual([]);
+  await book.poll(120_000);
+  expect((await book.poll()).flatMap((page) => page.orders)).toEqual([]);
 });
 
 test("a new task with an old date is found before the round claims coverage", async () => {
   const { shop, book } = await connect();
-  await book.round();
+  await book.poll();
   await shop.buy("MUG", 1, { placedAt: shop.ago(5 * DAY_MS) });
   shop.pass(2000);
   while (!(await book.page()).coveredUntil);
@@ -240,21 +240,21 @@ test("a new task with an old date is found before the round claims coverage", as
 test("while the order list is down, sales and cancellations still come but nothing is covered", async () => {
   const { shop, book } = await connect();
   const first = await shop.buy("MUG");
-  await book.round();
+  await book.poll();
   const coveredBefore = book.coveredUntil;
   const { call } = shop.connection;
   const outage = jest.spyOn(shop.connection, "call").mockImplementation(async (request) => {
     return request.path === "/api/v3/orders" ? { status: 500, headers: {}, text: "" } : call(request);
   });
-  await expect(book.round()).rejects.toMatchObject({ kind: "unknown" });
+  await expect(book.poll()).rejects.toMatchObject({ kind: "unknown" });
   await shop.act(first, "cancel");
   await shop.buy("MUG", 2);
-  await expect(book.round()).rejects.toMatchObject({ kind: "unknown" });
+  await expect(book.poll()).rejects.toMatchObject({ kind: "unknown" });
   expect(book.units().open).toBe(2);
   expect(book.coveredUntil).toEqual(coveredBefore);
 
   outage.mockRestore();
-  await book.round();
+  await book.poll();
   expect(Number(book.coveredUntil)).toBeGreaterThan(Number(coveredBefore));
 });
 
@@ -262,34 +262,34 @@ test("a task that the status reply leaves out stays reserved", async () => {
   const { shop, book } = await connect();
   await shop.buy("MUG");
   await shop.fault("status", { path: "/orders/status", status: 200, body: { orders: [] } });
-  await book.round();
+  await book.poll();
   expect(book.units()).toEqual({ open: 1, shipped: 0 });
 });
 
 test("a next that Wildberries no longer takes starts its window again", async () => {
   const { shop, book } = await connect();
-  await book.round();
+  await book.poll();
   await shop.actOnAll(await shop.buyMany("MUG", 1500), "pack");
   while (book.orders.size === 0) await book.page();
   await shop.fault("status", { status: 400, count: 1 });
-  await book.round();
+  await book.poll();
   expect(book.units().open).toBe(1500);
 });
 
 test("with more open tasks than a round checks, a few rounds get to them all, on a base token", async () => {
   const { shop, book } = await connect({ tokenType: "base", marketplaceBuckets: 1 });
   const orders = await shop.buyMany("MUG", 12_000, { placedAt: shop.ago(2 * DAY_MS) });
-  await book.round();
+  await book.poll();
   await shop.actOnAll([orders[0]!, orders.at(-1)!], "cancel");
-  await book.round();
-  await book.round();
+  await book.poll();
+  await book.poll();
   expect(book.units().open).toBe(11_998);
 });
 
 test("a token without the analytics category loses only returns", async () => {
   const { shop, book } = await connect({ scopes: ["content", "marketplace"] });
   await shop.buy("MUG");
-  await book.round();
+  await book.poll();
   expect(book.units().open).toBe(1);
   expect(await book.returns()).toEqual([]);
   expect(await shop.calls("item-returns")).toEqual([]);

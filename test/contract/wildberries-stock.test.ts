@@ -1,6 +1,7 @@
 import { wildberries } from "@shelfsync/wildberries";
 
-import { DAY_MS, drain, MINUTE_MS, shopOn, skus } from "./support/shop";
+import { drain, shopOn, skus } from "./support/shop";
+import { DAY_MS, MINUTE_MS } from "./support/time";
 import { editReplies } from "./support/wildberries";
 
 async function mugShop(behaviour = {}) {
@@ -191,7 +192,7 @@ test.each([
   [409, [{ code: "StoreIsProcessing", message: "Busy" }], "deferred"],
   [406, { code: "WarehouseStocksUpdateBlock", message: "Busy" }, "deferred"],
   [404, { code: "NotFound", message: "" }, "rejected"],
-])("a warehouse that answers %i is asked once, and again after a rest", async (status, body, verdict) => {
+])("a warehouse that answers %i is asked once, and again after a backoff", async (status, body, verdict) => {
   const { shop, writer, setMug } = await mugShop();
   await shop.list(...skus(2500).map((sku) => ({ sku })));
   await shop.fault("status", { status, body, path: `/stocks/${shop.account.locations[0]?.id}` });

@@ -2,7 +2,7 @@ import type { AnyVerdict, Connection } from "@shelfsync/ports";
 import { yandexMarket } from "@shelfsync/yandex-market";
 
 import { generatedReplyTests, type ReplyCase } from "./generated";
-import { rub } from "./support/price-desk";
+import { rub } from "./support/price-lane";
 import type { Shop } from "./support/shop";
 import { locationId } from "./support/yandex-market";
 

@@ -3,9 +3,10 @@ import { readFileSync } from "node:fs";
 import { yandexMarket } from "@shelfsync/yandex-market";
 
 import { STATES } from "../../libs/marketplaces/yandex-market/src/states";
-import { specsAvailable } from "./specs";
+import { testWithSpecs } from "./specs";
 import { OrderBook } from "./support/order-book";
-import { DAY_MS, type Shop, shopOn } from "./support/shop";
+import { type Shop, shopOn } from "./support/shop";
+import { DAY_MS } from "./support/time";
 
 async function connect(behaviour = {}) {
   const shop = await shopOn("yandex-market", behaviour);
@@ -18,7 +19,7 @@ async function connect(behaviour = {}) {
 const replyOnce = (shop: Shop, path: string, body: unknown) =>
   shop.fault("status", { path, status: 200, count: 1, body });
 
-(specsAvailable ? test : test.skip).each([
+testWithSpecs.each([
   ["status", "OrderStatusType"],
   ["substatus", "OrderSubstatusType"],
   ["unit", "OrderItemUnitStatusType"],
@@ -35,14 +36,14 @@ test.each([
   ["DELIVERY_SERVICE_FAILED", ["may-have-left"]],
   ["CUSTOMS_FAILED_MARKET", []],
 ])(
-  "goods shipped and cancelled as %s between two rounds stay sold, and give %j",
+  "goods shipped and cancelled as %s between two polls stay sold, and give %j",
   async (cancelReason, codes) => {
     const { shop, book, reread } = await connect({ cancelReason, itemStatuses: "absent" });
     const order = await shop.buy("MUG", 2);
-    await book.round();
+    await book.poll();
     await shop.act(order, "ship");
     await shop.act(order, "cancel");
-    const unclear = (await book.round()).flatMap((page) => page.unclear ?? []);
+    const unclear = (await book.poll()).flatMap((page) => page.unclear ?? []);
     expect(book.units()).toEqual({ open: 0, shipped: 2 });
     expect(unclear.map(({ code }) => code)).toEqual(codes);
     expect((await reread(unclear)).unclear).toHaveLength(codes.length);
@@ -54,13 +55,13 @@ test.each([
 test("such a reason before the day of shipment frees the units", async () => {
   const { shop, book } = await connect({ cancelReason: "USER_REFUSED_DELIVERY", itemStatuses: "absent" });
   await shop.act(await shop.buy("MUG", 2), "cancel");
-  expect((await book.round(0)).flatMap((page) => page.unclear ?? [])).toEqual([]);
+  expect((await book.poll(0)).flatMap((page) => page.unclear ?? [])).toEqual([]);
   expect([...book.orders.values()]).toMatchObject([{ status: "cancelled", lines: [{ shippedQuantity: 0 }] }]);
 });
 
 test("odd orders spoil only themselves, and are read again under their own dates", async () => {
   const { shop, book, reread } = await connect();
-  await book.round();
+  await book.poll();
   const real = await shop.buy("MUG", 2);
   const fby = await shop.control<{ id: string }>("POST", "accounts/shop/actions/foreign-order", {
     kind: "FBY",
@@ -101,7 +102,7 @@ test("odd orders spoil only themselves, and are read again under their own dates
 test("an error inside a 200 is no empty list", async () => {
   const { shop, book } = await connect();
   await replyOnce(shop, "/orders", { status: "ERROR", errors: [{ code: "INTERNAL_ERROR" }] });
-  await expect(book.round()).rejects.toMatchObject({ kind: "unknown", code: "INTERNAL_ERROR" });
+  await expect(book.poll()).rejects.toMatchObject({ kind: "unknown", code: "INTERNAL_ERROR" });
   expect(book.coveredUntil).toBeUndefined();
 });
 

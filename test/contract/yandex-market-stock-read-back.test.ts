@@ -1,19 +1,19 @@
 import type { StockWrite } from "@shelfsync/ports";
 import { yandexMarket } from "@shelfsync/yandex-market";
 
-import { MINUTE_MS } from "./support/shop";
-import { configure, stockDesk } from "./support/yandex-market";
+import { MINUTE_MS } from "./support/time";
+import { configure, stockLane } from "./support/yandex-market";
 
 const CONFIRMED = { status: "confirmed" };
 const READ = "/offers/stocks";
 
 /** MUG has shown 5 for a minute. */
 async function selling(behaviour = {}) {
-  const desk = await stockDesk(behaviour);
-  await desk.deliver(desk.write("MUG", 5));
-  desk.shop.pass(MINUTE_MS);
-  const change = (quantity: number): StockWrite => ({ ...desk.write("MUG", quantity), previousQuantity: 5 });
-  return { ...desk, change };
+  const lane = await stockLane(behaviour);
+  await lane.deliver(lane.write("MUG", 5));
+  lane.shop.pass(MINUTE_MS);
+  const change = (quantity: number): StockWrite => ({ ...lane.write("MUG", quantity), previousQuantity: 5 });
+  return { ...lane, change };
 }
 
 test.each([
@@ -87,7 +87,7 @@ test("another process settles the ticket", async () => {
 });
 
 test("where Yandex has no stock record, the catalogue tells an unknown SKU from an offer with none on sale", async () => {
-  const { shop, write, deliver } = await stockDesk({ unknownOffers: "ignored" });
+  const { shop, write, deliver } = await stockLane({ unknownOffers: "ignored" });
   await shop.fault("ignore", { path: "/update" });
   expect(
     await deliver(write("GONE", 1), write("GONE", 0, "north"), write("MUG", 1), write("PAN", 0)),
@@ -114,7 +114,7 @@ test.each([
 });
 
 test("a warehouse's id of 19 digits goes back as it came", async () => {
-  const { shop, write } = await stockDesk();
+  const { shop, write } = await stockLane();
   const location = "9223372036854775807";
   const bodies: string[] = [];
   const call: typeof shop.connection.call = async (request) => {

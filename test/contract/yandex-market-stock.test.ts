@@ -1,7 +1,8 @@
 import { yandexMarket } from "@shelfsync/yandex-market";
 
-import { MINUTE_MS, type Shop, shopOn, skus } from "./support/shop";
-import { configure, locationId, stockDesk } from "./support/yandex-market";
+import { type Shop, shopOn, skus } from "./support/shop";
+import { MINUTE_MS } from "./support/time";
+import { configure, locationId, stockLane } from "./support/yandex-market";
 
 const CONFIRMED = { status: "confirmed" };
 const error = (code: string, message: string) => ({ status: "ERROR", errors: [{ code, message }] });
@@ -40,8 +41,8 @@ describe("connecting", () => {
 });
 
 describe.each([false, true])("with warehouse groups: %s", (warehouseGroups) => {
-  test("each location is set apart, and reads back net of orders down to zero", async () => {
-    const { shop, write, deliver, read } = await stockDesk({
+  test("each location is set separately, and reads back net of orders down to zero", async () => {
+    const { shop, write, deliver, read } = await stockLane({
       warehouseGroups,
       zeroStockTypes: warehouseGroups,
     });
@@ -56,7 +57,7 @@ describe.each([false, true])("with warehouse groups: %s", (warehouseGroups) => {
   });
 
   test("SKUs that would make too large a body go in several requests", async () => {
-    const { shop, write, deliver, read } = await stockDesk({ warehouseGroups });
+    const { shop, write, deliver, read } = await stockLane({ warehouseGroups });
     const names = skus(1000).map((sku) => sku.padEnd(255, "я"));
     await shop.list(...names.map((sku) => ({ sku })));
     const writes = names.map((sku) => write(sku, 4));
@@ -66,7 +67,7 @@ describe.each([false, true])("with warehouse groups: %s", (warehouseGroups) => {
   });
 
   test("malformed writes and unknown locations are rejected unsent, beside a good one", async () => {
-    const { shop, write, deliver } = await stockDesk({ warehouseGroups });
+    const { shop, write, deliver } = await stockLane({ warehouseGroups });
     const bad = [write("MUG", -1), write(" PAN", 1), { ...write("PAN", 1, "north"), location: "42" }];
     expect(await deliver(...bad, write("PAN", 2))).toMatchObject([
       { status: "rejected", code: "invalid-quantity" },
@@ -85,7 +86,7 @@ test.each([
   ["index-from-1", false, 4],
   ["unnamed", true, 13],
 ])("a bad item (%s) is rejected alone, and spoils no later batch", async (culprit, warehouseGroups, most) => {
-  const { shop, write, deliver, read } = await stockDesk({ culprit, warehouseGroups });
+  const { shop, write, deliver, read } = await stockLane({ culprit, warehouseGroups });
   await shop.list(...skus(64).map((sku) => (sku === "S40" ? { sku, refuseStock: "FROZEN" } : { sku })));
   const writes = skus(64).map((sku) => write(sku, 3));
   expect(await deliver(...writes)).toMatchObject(
@@ -99,14 +100,14 @@ test.each([
 });
 
 test("a sell-out does not wait for the search for a bad item", async () => {
-  const { shop, write, writer } = await stockDesk({ culprit: "unnamed", unknownOffers: "refused" });
-  const suspects = [write("GONE", 1), write("PAN", 1)];
-  await writer.write(suspects, shop.connection.call);
-  expect(writer.pick([write("MUG", 0), ...suspects])).toEqual([write("MUG", 0)]);
+  const { shop, write, writer } = await stockLane({ culprit: "unnamed", unknownOffers: "refused" });
+  const candidates = [write("GONE", 1), write("PAN", 1)];
+  await writer.write(candidates, shop.connection.call);
+  expect(writer.pick([write("MUG", 0), ...candidates])).toEqual([write("MUG", 0)]);
 });
 
-test("a refusal of every request ends in a rest, not in a request for each item", async () => {
-  const { shop, write, deliver } = await stockDesk();
+test("a refusal of every request ends in a backoff, not in a request for each item", async () => {
+  const { shop, write, deliver } = await stockLane();
   await shop.fault("status", { path: "/stocks", status: 400, body: error("BAD_REQUEST", "No") });
   const verdicts = await deliver(...skus(500).map((sku) => write(sku, 1)));
   expect(verdicts.at(-1)).toMatchObject({ status: "deferred", retryInMs: MINUTE_MS });
@@ -114,7 +115,7 @@ test("a refusal of every request ends in a rest, not in a request for each item"
 });
 
 test("sixty writes in a row keep to the limit, and the warehouses are asked for once", async () => {
-  const { shop, write } = await stockDesk();
+  const { shop, write } = await stockLane();
   for (let quantity = 1; quantity <= 60; quantity += 1) {
     const { connection } = shop;
     await yandexMarket.stockWriter(connection).write([write("MUG", quantity)], connection.call);
@@ -124,14 +125,14 @@ test("sixty writes in a row keep to the limit, and the warehouses are asked for 
 });
 
 test("several warehouses share a request where there are no groups", async () => {
-  const { shop, write, deliver } = await stockDesk();
+  const { shop, write, deliver } = await stockLane();
   await deliver(write("PAN", 1));
   await deliver(write("MUG", 1), write("MUG", 2, "north"));
   expect(await writeCalls(shop)).toHaveLength(2);
 });
 
 test("eight reads at once keep to four in flight", async () => {
-  const { shop, write, read } = await stockDesk();
+  const { shop, write, read } = await stockLane();
   await read(write("MUG", 0));
   await shop.fault("hold");
   const reads = Promise.all(Array.from({ length: 8 }, () => read(write("MUG", 0))));
@@ -142,7 +143,7 @@ test("eight reads at once keep to four in flight", async () => {
 });
 
 test("when a group is formed, the other warehouses move to the other API and its member says so", async () => {
-  const { shop, write, deliver, read } = await stockDesk();
+  const { shop, write, deliver, read } = await stockLane();
   await deliver(write("MUG", 1, "north"));
   await configure(shop, { behaviour: { warehouseGroups: true } });
   expect(await deliver(write("MUG", 2, "north"), write("PAN", 2))).toMatchObject([
@@ -153,7 +154,7 @@ test("when a group is formed, the other warehouses move to the other API and its
 });
 
 test("a group is written through its other shop when one is switched off, and rejected when both are", async () => {
-  const { shop, write, deliver, read } = await stockDesk({ warehouseGroups: true });
+  const { shop, write, deliver, read } = await stockLane({ warehouseGroups: true });
   await deliver(write("MUG", 1));
   await configure(shop, { behaviour: { disabledShops: 1 } });
   expect(await deliver(write("MUG", 2))).toEqual([CONFIRMED]);
@@ -164,7 +165,7 @@ test("a group is written through its other shop when one is switched off, and re
 });
 
 test("a sell-out goes out while the warehouse list is down", async () => {
-  const { shop, write, deliver } = await stockDesk();
+  const { shop, write, deliver } = await stockLane();
   await deliver(write("MUG", 5));
   shop.pass(60 * MINUTE_MS);
   await shop.fault("status", { path: "/warehouses", status: 500 });
@@ -173,7 +174,7 @@ test("a sell-out goes out while the warehouse list is down", async () => {
 });
 
 test("a 420 pauses the method until its date, and one about parallel requests for a second", async () => {
-  const { shop, write, deliver } = await stockDesk();
+  const { shop, write, deliver } = await stockLane();
   await shop.fault("throttle", { path: "/stocks", count: 1, retryAfterSeconds: 40 });
   const body = error("LIMIT_EXCEEDED", "Hit rate limit of 4 parallel requests");
   await shop.fault("status", { path: "/stocks", count: 1, status: 420, body });
@@ -189,7 +190,7 @@ test.each([
   ["status", { status: 503 }, "unknown"],
   ["echo-credentials", { status: 403 }, "account"],
 ])("%s %j confirms nothing and is %s", async (fault, extra, kind) => {
-  const { shop, write, deliver } = await stockDesk();
+  const { shop, write, deliver } = await stockLane();
   await shop.fault(fault, { path: "/stocks", ...extra });
   const message = expect.not.stringContaining(shop.account.credentials.apiKey!);
   await expect(deliver(write("MUG", 1))).rejects.toMatchObject({ kind, message });

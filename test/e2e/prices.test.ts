@@ -419,6 +419,7 @@ test.concurrent("a promotion that would be held at either end is refused when it
   await shop.sql("UPDATE catalog.tenants SET time_zone = 'Europe/Amsterdam' WHERE id = $1");
   await shop.sql("UPDATE catalog.products SET cost_minor = 95000 WHERE tenant_id = $1 AND sku = 'JUG'");
   const year = new Date().getFullYear() + 1;
+  const lastSundayOfMarch = 31 - new Date(Date.UTC(year, 2, 31)).getUTCDay();
   const add = (sku, percent, ...more) => [
     "promotion",
     "add",
@@ -442,7 +443,9 @@ test.concurrent("a promotion that would be held at either end is refused when it
   expect(await refusal(shop, ...add("MUG", "10", "--max-delay-minutes", "0"))).toContain(
     "sending 1 price takes up to",
   );
-  expect(await refusal(shop, ...add("MUG", "10", "--start", "2027-03-28T02:30"))).toContain("twice or never");
+  expect(
+    await refusal(shop, ...add("MUG", "10", "--start", `${year}-03-${lastSundayOfMarch}T02:30`)),
+  ).toContain("twice or never");
   expect(await shop.sql("SELECT FROM catalog.promotions WHERE tenant_id = $1")).toEqual([]);
   expect(await shelfsync(shop, ...add("MUG", "10"))).toContain(`from ${year}-01-09T23:00:00.000Z`);
 });

@@ -95,7 +95,7 @@ test.concurrent("another writer is reported and left alone for a while, but neve
     for (const sku of ["MUG", "GONE"]) await channel.edit(sku, { quantity: 50 });
     await shop.shows({ MUG: 10, GONE: 0 });
   }
-  // Rests are counted in passes, so from here they outlast the test. The rows are made due by hand instead.
+  // Backoffs are counted in passes, so from here they outlast the test. The rows are made due by hand instead.
   await shop.setAccounts("reconcile_every = '1 minute'");
   for (const sku of ["MUG", "GONE"]) await channel.edit(sku, { quantity: 50 });
   await shop.sql("UPDATE delivery.ledger SET observed_at = NULL WHERE tenant_id = $1");

@@ -6,29 +6,16 @@ import { openDatabase } from "@shelfsync/catalog";
 import type { Infrastructure } from "@shelfsync/local-stack";
 
 import { migrateDatabase } from "../../apps/cli/src/migrate";
-import { logFile, newSettings, prepareHome } from "../../deploy/local/src/home";
-import {
-  databaseUrlFor,
-  postgresNeeds,
-  preparePostgres,
-} from "../../deploy/local/src/infrastructure/postgres";
+import { newSettings } from "../../deploy/local/src/home";
+import { databaseUrlFor, preparePostgres } from "../../deploy/local/src/infrastructure/postgres";
 import { Ports } from "../../deploy/local/src/ports";
-import { Log } from "../../deploy/local/src/processes/log";
-import { Supervisor } from "../../deploy/local/src/processes/supervisor";
-import { prepareTools } from "../../deploy/local/src/tools/tools";
+import { prepareLoneServers } from "./lone-servers";
 
 /** A migrated Postgres, with nothing behind the addresses of Kafka, Connect and the registry. */
 export async function startLonePostgres(cleanup: AsyncDisposableStack): Promise<Infrastructure> {
   const home = mkdtempSync(join(tmpdir(), "shelfsync-postgres-"));
   cleanup.defer(() => rmSync(home, { recursive: true, force: true }));
-  prepareHome(home);
-  const tools = await prepareTools({ env: process.env, output: process.stderr }, await postgresNeeds(home));
-  const supervisor = new Supervisor({
-    openLog: (name) => new Log(logFile(home, name)),
-    onChange: () => undefined,
-    onNotice: console.error,
-  });
-  cleanup.defer(() => supervisor.stop());
+  const { tools, supervisor } = await prepareLoneServers(home, cleanup);
   const ports = new Ports();
   const [port, password] = [await ports.take("postgres"), newSettings().databasePassword];
   await supervisor.start([

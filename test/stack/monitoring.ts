@@ -2,10 +2,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
+import { Ports } from "@shelfsync/local-stack";
 import { parse } from "yaml";
 
 import { toolPath } from "./tools";
@@ -18,14 +18,6 @@ const metricNames = (text) =>
   text.match(/\bshelfsync_[a-z_]+/g).map((name) => name.replace(/_(total|bucket|count|sum)$/, ""));
 
 const REFUSAL = "CargoWarehouseRestrictionMGT";
-
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
-}
 
 async function startPrometheus(stack, cleanup) {
   const folder = mkdtempSync(join(tmpdir(), "shelfsync-prometheus-"));
@@ -40,7 +32,7 @@ async function startPrometheus(stack, cleanup) {
   writeFileSync(join(folder, "prometheus.yml"), JSON.stringify(config));
 
   const program = await toolPath("prometheus", ["prometheus"]);
-  const address = `127.0.0.1:${await freePort()}`;
+  const address = `127.0.0.1:${await new Ports().take("prometheus")}`;
   const args = [
     "--config.file=prometheus.yml",
     "--storage.tsdb.path=data",

@@ -3,19 +3,13 @@ import { execFileSync } from "node:child_process";
 import { chownSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { dataFolder, logFile, newSettings, prepareHome, runFile } from "../../deploy/local/src/home";
+import { dataFolder, newSettings, runFile } from "../../deploy/local/src/home";
 import { javaCommand, writeProperties } from "../../deploy/local/src/infrastructure/jvm";
 import { brokerSettings } from "../../deploy/local/src/infrastructure/kafka";
-import {
-  databaseUrlFor,
-  postgresNeeds,
-  preparePostgres,
-} from "../../deploy/local/src/infrastructure/postgres";
+import { databaseUrlFor, preparePostgres } from "../../deploy/local/src/infrastructure/postgres";
 import { Ports } from "../../deploy/local/src/ports";
-import { Log } from "../../deploy/local/src/processes/log";
 import { acceptsConnections } from "../../deploy/local/src/processes/probes";
-import { Supervisor } from "../../deploy/local/src/processes/supervisor";
-import { prepareTools } from "../../deploy/local/src/tools/tools";
+import { prepareLoneServers } from "./lone-servers";
 
 export const kafkaLogin = { username: "shelfsync", password: "s3cret+/pass:word" };
 
@@ -28,18 +22,11 @@ function makeCertificate(home: string) {
 }
 
 export async function startSecuredServers(home: string, cleanup: AsyncDisposableStack) {
-  prepareHome(home);
+  const { tools, supervisor } = await prepareLoneServers(home, cleanup);
   mkdirSync(runFile(home, "tmp"));
-  const tools = await prepareTools({ env: process.env, output: process.stderr }, await postgresNeeds(home));
   const { certFile, keyFile } = makeCertificate(home);
   const ports = new Ports();
   const { databasePassword, kafkaClusterId } = newSettings();
-  const supervisor = new Supervisor({
-    openLog: (name) => new Log(logFile(home, name)),
-    onChange: () => undefined,
-    onNotice: console.error,
-  });
-  cleanup.defer(() => supervisor.stop());
 
   async function startKafka() {
     const address = async (name: string) => `127.0.0.1:${await ports.take(name)}`;

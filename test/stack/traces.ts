@@ -37,7 +37,7 @@ export async function receiveTraces(port = 0) {
   };
 }
 
-/** Starts from the log line of an outcome, as a person would, and walks its trace both ways. */
+/** Starts from the log line of an outcome, as a person would, and follows its trace both ways. */
 export async function expectOneTrace(stack, { spans }, { sku, marketplace, status }) {
   const { logFile } = stack.processes.find(({ name }) => name === "stock-sync");
   const spanOf = (spanId) => spans.find((span) => span.spanId === spanId);

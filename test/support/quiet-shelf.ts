@@ -59,13 +59,13 @@ export async function quietShelf(stock) {
       shop.sql("SELECT cause, code, sku, message FROM api.inbox WHERE tenant_id = $1 ORDER BY cause, sku"),
     /** Gives by SKU what the ledger then owes the marketplace: a quantity, or else why it owes none. */
     async publish() {
-      const looks = Object.keys(stock).map((sku) => ({
+      const changes = Object.keys(stock).map((sku) => ({
         tenantId: shop.id,
         sku,
         cause: "test",
         changedAtMs: Date.now(),
       }));
-      const records = skuRecords(await readStockState(database, [shop.id], looks), looks).stock;
+      const records = skuRecords(await readStockState(database, [shop.id], changes), changes).stock;
       version += 1;
       await foldDesired(
         database,

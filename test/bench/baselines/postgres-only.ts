@@ -31,9 +31,9 @@ function foldBatch(database, worker) {
       [worker],
     );
     if (taken.length === 0) return 0;
-    const looks = taken.map((key) => ({ ...key, cause: "stock_levels", changedAtMs: Date.now() }));
-    const snapshot = await readSnapshot(sql, [...new Set(looks.map(({ tenantId }) => tenantId))], looks);
-    await foldDesired(sql, "stock", skuRecords(snapshot, looks).stock, stockValue);
+    const changes = taken.map((key) => ({ ...key, cause: "stock_levels", changedAtMs: Date.now() }));
+    const snapshot = await readSnapshot(sql, [...new Set(changes.map(({ tenantId }) => tenantId))], changes);
+    await foldDesired(sql, "stock", skuRecords(snapshot, changes).stock, stockValue);
     return taken.length;
   });
 }

@@ -5,16 +5,16 @@ export const DELAY_MS = 15 * 60_000;
 
 /**
  * A channel lowers its own number with each sale. When a write lands, one that `nets` takes off what it has sold since the
- * write was sent, and one that `overwrites` does not. A policy's `look` gives a number or undefined for each channel,
- * and when it wants to look again. It starts with time enough for its first writes to settle.
+ * write was sent, and one that `overwrites` does not. A policy's `decide` gives a number or undefined for each channel,
+ * and when it wants to decide again. It starts with time enough for its first writes to settle.
  */
 export function trade({ onHand, orders }, startMs, policy, behaviour) {
   const channels = Array.from({ length: CHANNELS }, () => ({ shown: onHand, sold: 0, writes: [] }));
   let available = onHand;
   let wakeAtMs = startMs - 4 * DELAY_MS;
 
-  function look(nowMs, sale) {
-    const { writes, againAtMs = Infinity } = policy.look(nowMs, available, sale);
+  function decide(nowMs, sale) {
+    const { writes, againAtMs = Infinity } = policy.decide(nowMs, available, sale);
     for (const [index, value] of writes.entries())
       if (value !== undefined)
         channels[index].writes.push({ value, landsAtMs: nowMs + DELAY_MS, soldBefore: channels[index].sold });
@@ -22,7 +22,7 @@ export function trade({ onHand, orders }, startMs, policy, behaviour) {
   }
 
   for (const { atMs, channel: index, quantity } of orders) {
-    while (wakeAtMs <= atMs) look(wakeAtMs);
+    while (wakeAtMs <= atMs) decide(wakeAtMs);
     const channel = channels[index];
     while (channel.writes[0]?.landsAtMs <= atMs) {
       const { value, soldBefore } = channel.writes.shift();
@@ -33,7 +33,7 @@ export function trade({ onHand, orders }, startMs, policy, behaviour) {
     channel.shown -= units;
     channel.sold += units;
     available -= units;
-    look(atMs, { channel: index, units });
+    decide(atMs, { channel: index, units });
   }
   return { sold: onHand - Math.max(0, available), oversold: Math.max(0, -available) };
 }

@@ -7,13 +7,13 @@ import { DELAY_MS } from "./market.ts";
 const everywhere = (value) => Array(CHANNELS).fill(value);
 
 export const mirror = (buffer) => () => ({
-  look: (_nowMs, available) => ({
+  decide: (_nowMs, available) => ({
     writes: everywhere(applyStockRules(available, { buffer, percent: 100, cap: null })),
   }),
 });
 
 export const mirrorEvery = (periodMs) => () => ({
-  look: (nowMs, available, sale) =>
+  decide: (nowMs, available, sale) =>
     sale
       ? { writes: [], againAtMs: (Math.floor(nowMs / periodMs) + 1) * periodMs }
       : { writes: everywhere(Math.max(0, available)) },
@@ -23,7 +23,7 @@ export const mirrorEvery = (periodMs) => () => ({
 export const split = (safety, appealAt) => (onHand) => {
   const channels = everywhere().map(() => ({ share: null, sales: [], wroteAtMs: -Infinity, value: onHand }));
   return {
-    look(nowMs, available, sale) {
+    decide(nowMs, available, sale) {
       if (sale) channels[sale.channel].sales.push({ atMs: nowMs, units: sale.units });
       const mirrored = Math.max(0, available);
       const appeal = appealAt(nowMs);

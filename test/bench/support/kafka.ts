@@ -11,7 +11,7 @@ const GROUPS = {
   "shelfsync.stock-sync": "shelfsync.stock.desired.v1",
 };
 
-/** With fewer than these arriving between two looks, Connect has no backlog. */
+/** With fewer than these arriving between two checks, Connect has no backlog. */
 const STILL_RECORDS = 100;
 
 async function offsetsOf(admin, groupId, topic) {

@@ -1,13 +1,12 @@
-// A stack of a benchmark's own. Its services start and stop apart from the rest, so that a baseline has the machine to itself.
+// A stack of a benchmark's own. Its services start and stop on their own, so that a baseline has the machine to itself.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, openSync, readdirSync, rmSync } from "node:fs";
-import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
 import { openPreparedDatabase } from "@shelfsync/catalog";
-import { logFile, readEnvironment, readStatus, startStack, stopStack } from "@shelfsync/local-stack";
+import { logFile, Ports, readEnvironment, readStatus, startStack, stopStack } from "@shelfsync/local-stack";
 
 import { waitUntil } from "./wait.ts";
 
@@ -15,13 +14,7 @@ const inCheckout = (path) => join(import.meta.dirname, "../../..", path);
 const CLI = inCheckout("apps/cli/dist/main.js");
 const SERVICES = readdirSync(inCheckout("services"));
 
-async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return String(port);
-}
+const ports = new Ports();
 
 async function callJson(method, url, body, headers = {}) {
   const isFile = Buffer.isBuffer(body);
@@ -63,7 +56,7 @@ class Stack {
   }
 
   async #startService(name, settings) {
-    const [healthPort, httpPort] = await Promise.all([freePort(), freePort()]);
+    const [healthPort, httpPort] = [await ports.take(name), await ports.take(`${name}-http`)];
     const httpUrl = `http://127.0.0.1:${httpPort}`;
     if (name === "api") this.apiUrl = httpUrl;
     const log = openSync(logFile(this.home, name), "a");

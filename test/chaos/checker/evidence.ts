@@ -193,7 +193,7 @@ export interface State {
   readonly skusInUse: { readonly table: string; readonly sku: string; readonly stored: string }[];
 }
 
-/** Enough to tell whether the run has come to rest. */
+/** Enough to tell whether the run has settle. */
 export interface Outcome {
   readonly accounts: Account[];
   readonly products: Product[];

@@ -47,17 +47,17 @@ export function ordersFirst(evidence: Evidence, findings: Findings): Window[] {
           .get(targetOf(write))
           ?.findLast(({ row }) => row.committedMs <= write.arrivedMs + ROUNDING_MS);
         if (claim && isOverdueFall(claim)) return [];
-        const looks = claim ? (orders === "prompt" ? pollsBehind : readingsBehind)(era, claim, write) : [];
-        if (looks.length === 0) {
-          findings.expect(false, () => `${what} without a fresh look at its orders`);
+        const reads = claim ? (orders === "prompt" ? pollsBehind : readingsBehind)(era, claim, write) : [];
+        if (reads.length === 0) {
+          findings.expect(false, () => `${what} without a fresh read of its orders`);
           return [];
         }
 
         const sales = evidence.end.sales.filter(
           ({ account, sku }) => account === write.account && sku === write.sku,
         );
-        // Any of these looks may have been the one that let it through, so only the earliest binds.
-        const [earliestMs, latestMs] = [Math.min(...looks), Math.max(...looks)];
+        // Any of these reads may have been the one that let it through, so only the earliest binds.
+        const [earliestMs, latestMs] = [Math.min(...reads), Math.max(...reads)];
         const known = sales.filter(({ placedMs }) => placedMs < earliestMs - ROUNDING_MS);
         const isNoRaise =
           orders === "late" && Math.max(...shown(write, earliestMs, write.arrivedMs - 1)) >= write.to;

@@ -4,7 +4,7 @@ import { listings, shownValues } from "./history.ts";
 
 /** Well under the 10 s for which a neighbour's call hangs. */
 const DELIVERED_WITHIN_MS = 6000;
-/** Elsewhere a figure may wait for a price, for a reading or for its turn in a backlog. */
+/** Elsewhere a figure may wait for a price, for a reading or behind a backlog. */
 const BATCHING = ["ozon", "wildberries", "yandex-market"];
 
 export function sellersAreIsolated(evidence: Evidence, findings: Findings): void {

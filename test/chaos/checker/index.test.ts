@@ -73,9 +73,9 @@ const DOCTORINGS = [
   ],
 
   ["G4", "was sent 10 at .*, which ignores an order", (h) => set(changeAt(h, 2310), { to: 10 })],
-  ["G4", "without a fresh look at its orders", (h) => h.eras[0].polls.pop()],
+  ["G4", "without a fresh read of its orders", (h) => h.eras[0].polls.pop()],
   ["G4", "claims to cover order 1", (h) => set(h.eras[0].lines[0], { committedMs: 2200 })],
-  ["G4", "without a fresh look at its orders", (h) => set(h.accounts[0], { marketplace: "amazon" })],
+  ["G4", "without a fresh read of its orders", (h) => set(h.accounts[0], { marketplace: "amazon" })],
 
   ["G5", "has MUG, though its SKU is now MUG~1", (h) => set(h.end.skusInUse[0], { stored: "MUG" })],
   ["G5", "4 reserved, not 10 and 2", (h) => set(h.end.inventory[0], { reserved: 4 })],

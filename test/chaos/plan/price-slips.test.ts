@@ -8,8 +8,8 @@ const cast = castFor("test");
 test.each([1, 2, 3, 4, 5])(
   "in seed %s a price is sound beside every other, or wild beside all but one",
   (seed) => {
-    const deeds = planWork(seed, cast).map(({ deed }) => deed);
-    const prices = deeds
+    const actions = planWork(seed, cast).map(({ action }) => action);
+    const prices = actions
       .filter(({ kind }) => kind === "reprice" || kind === "misprice")
       .map(({ value }) => value);
     const sound = prices.filter(
@@ -19,11 +19,11 @@ test.each([1, 2, 3, 4, 5])(
     expect(isWildStep(Math.max(...sound.filter((minor) => minor !== HALFWAY_MINOR)), WILD_MINOR)).toBe(true);
     expect([USUAL_PRICE_MINOR, WILD_MINOR].some((minor) => isWildStep(HALFWAY_MINOR, minor))).toBe(false);
 
-    const slips = deeds.filter(({ kind }) => kind === "misprice");
+    const slips = actions.filter(({ kind }) => kind === "misprice");
     expect(slips.length).toBeGreaterThan(0);
     for (const { sku, value } of slips)
       expect(
-        deeds.filter((deed) => deed.sku === sku && deed.value === value).map(({ kind }) => kind),
+        actions.filter((action) => action.sku === sku && action.value === value).map(({ kind }) => kind),
       ).toEqual(["misprice", "revert"]);
   },
 );

@@ -1,12 +1,7 @@
 // Mistaken prices that are reverted, and attempts to take a price past the step guard. A pure function of the seed.
 import type { Seller } from "./cast.ts";
 import { Random } from "./random.ts";
-import type { Task } from "./work.ts";
-
-export type PriceSlip =
-  /** Its price is never used again, so a revert that a frozen replica carries out late finds nothing to undo. */
-  | { readonly kind: "misprice"; readonly sku: string; readonly value: number; readonly change: string }
-  | { readonly kind: "revert"; readonly sku: string; readonly value: number; readonly change: string };
+import type { PriceSlip, Task } from "./task.ts";
 
 /**
  * A small step from every sound price, and from the wild one. Only the window keeps that one out, so no revert
@@ -17,13 +12,13 @@ export const WILD_MINOR = 3300_00;
 /** Just above the sound prices of the other work. */
 const MISTAKEN_MINOR = 2151_00;
 
-const TURN_MS = 10_000;
+const PERIOD_MS = 10_000;
 const STEP_MS = 1500;
 
 export function planPriceSlips(seed: number, sellers: readonly Seller[], longestMs: number): Task[] {
   const random = new Random(`price slips ${seed}`);
   return sellers.flatMap((seller) =>
-    Array.from({ length: Math.floor(longestMs / TURN_MS) }, (_, turn): Task[] => {
+    Array.from({ length: Math.floor(longestMs / PERIOD_MS) }, (_, period): Task[] => {
       const { sku } = random.pick(
         seller.products.filter(({ role }) => role === "traded" || role === "counted"),
       );
@@ -31,18 +26,18 @@ export function planPriceSlips(seed: number, sellers: readonly Seller[], longest
         (["misprice", "revert"] as const).map((kind) => ({
           kind,
           sku,
-          value: fromMinor + turn * 100,
-          change: `slip-${turn}`,
+          value: fromMinor + period * 100,
+          change: `slip-${period}`,
         }));
       const stairs = [HALFWAY_MINOR, WILD_MINOR].map((value) => ({ kind: "reprice" as const, sku, value }));
       // The last reverts the correction of a held price.
-      const deeds = random.pick([
+      const actions = random.pick([
         slip(MISTAKEN_MINOR),
         slip(WILD_MINOR + 100),
         [...stairs, ...slip(MISTAKEN_MINOR)],
       ]);
-      const startMs = turn * TURN_MS + random.between(0, TURN_MS - deeds.length * STEP_MS);
-      return deeds.map((deed, index) => ({ atMs: startMs + index * STEP_MS, seller, deed }));
+      const startMs = period * PERIOD_MS + random.between(0, PERIOD_MS - actions.length * STEP_MS);
+      return actions.map((action, index) => ({ atMs: startMs + index * STEP_MS, seller, action }));
     }).flat(),
   );
 }

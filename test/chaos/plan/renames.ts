@@ -1,15 +1,7 @@
 // Products whose SKU keeps changing in the catalog while buyers order them and goods come in.
 import type { Seller } from "./cast.ts";
 import { Random } from "./random.ts";
-import type { Deed, Task } from "./work.ts";
-
-export interface Rename {
-  readonly kind: "rename";
-  /** The first one, which the marketplaces, the journal and the checker keep to. */
-  readonly sku: string;
-  readonly newSku: string;
-  readonly via: "api" | "sql";
-}
+import { type Action, periodicTasks, type Task } from "./task.ts";
 
 /** In SQL, the first SKU of the product that a row's `sku` names. */
 export const FIRST_SKU = "split_part(sku, '~', 1)";
@@ -18,19 +10,15 @@ export function planRenames(seed: number, sellers: readonly Seller[], longestMs:
   const random = new Random(`renames ${seed}`);
   return sellers.flatMap((seller) => {
     const shops = seller.accounts.filter(({ marketplace }) => marketplace !== "marktplaats");
-    const every = (meanMs: number, deed: (turn: number) => Deed): Task[] =>
-      Array.from({ length: Math.floor(longestMs / meanMs) }, (_, turn) => ({
-        atMs: turn * meanMs + random.between(0, meanMs - 1),
-        seller,
-        deed: deed(turn),
-      }));
+    const every = (meanMs: number, action: (period: number) => Action): Task[] =>
+      periodicTasks(random, longestMs, meanMs, seller, action);
     return seller.products
       .filter(({ role }) => role === "renamed")
       .flatMap(({ sku }) => [
-        ...every(4000, (turn) => ({
+        ...every(4000, (period) => ({
           kind: "rename",
           sku,
-          newSku: `${sku}~${turn + 1}`,
+          newSku: `${sku}~${period + 1}`,
           via: random.pick(["api", "sql"] as const),
         })),
         ...every(2500, () => ({ kind: "buy", account: random.pick(shops).name, sku, units: 1 })),

@@ -1,37 +1,10 @@
 // What sellers and buyers do. A pure function of the seed; the run stops taking from it once the faults are over.
 import type { Product, Role } from "../checker/evidence.ts";
 import { type Cast, type Seller, USUAL_PRICE_MINOR } from "./cast.ts";
-import { planPriceSlips, type PriceSlip } from "./price-slips.ts";
+import { planPriceSlips } from "./price-slips.ts";
 import { Random } from "./random.ts";
-import { planRenames, type Rename } from "./renames.ts";
-
-export type Deed =
-  | Rename
-  | {
-      readonly kind: "count";
-      readonly figures: Readonly<Record<string, number>>;
-      readonly via: "api" | "sql" | "erp";
-    }
-  | { readonly kind: "receive" | "reprice"; readonly sku: string; readonly value: number }
-  | PriceSlip
-  /** Counts a shelf that buyers draw on, and hands in the count before it, with its time. */
-  | { readonly kind: "stocktake"; readonly sku: string; readonly via: "api" | "sql" }
-  | { readonly kind: "retitle"; readonly sku: string; readonly title: string }
-  | {
-      readonly kind: "buy" | "edit-in-portal";
-      readonly account: string;
-      readonly sku: string;
-      readonly units: number;
-    }
-  /** `choice` picks among the seller's open orders. */
-  | { readonly kind: "ship" | "cancel"; readonly choice: number }
-  | { readonly kind: "trespass"; readonly tenant: string };
-
-export interface Task {
-  readonly atMs: number;
-  readonly seller: Seller;
-  readonly deed: Deed;
-}
+import { planRenames } from "./renames.ts";
+import { type Action, periodicTasks, type Task } from "./task.ts";
 
 const LONGEST_MS = 180_000;
 const WAVE_MS = 4000;
@@ -41,20 +14,16 @@ const withRole = ({ products }: Seller, ...roles: Role[]): Product[] =>
 
 export function planWork(seed: number, cast: Cast): Task[] {
   const random = new Random(`work ${seed}`);
-  const every = (meanMs: number, seller: Seller, deed: (turn: number) => Deed): Task[] =>
-    Array.from({ length: Math.floor(LONGEST_MS / meanMs) }, (_, turn) => ({
-      atMs: turn * meanMs + random.between(0, meanMs - 1),
-      seller,
-      deed: deed(turn),
-    }));
+  const every = (meanMs: number, seller: Seller, action: (period: number) => Action): Task[] =>
+    periodicTasks(random, LONGEST_MS, meanMs, seller, action);
 
   const trade = (seller: Seller): Task[] => {
     const skuOf = (...roles: Role[]): string => random.pick(withRole(seller, ...roles)).sku;
     const shops = seller.accounts.filter(({ marketplace }) => marketplace !== "marktplaats");
     return [
-      ...every(1000, seller, (turn) => ({
+      ...every(1000, seller, (period) => ({
         kind: "count",
-        figures: { [skuOf("counted", "dry-run", "refused")]: figure(random, turn) },
+        figures: { [skuOf("counted", "dry-run", "refused")]: figure(random, period) },
         via: random.pick(["api", "sql"] as const),
       })),
       ...every(1100, seller, () => ({
@@ -73,10 +42,10 @@ export function planWork(seed: number, cast: Cast): Task[] {
         sku: skuOf("traded", "counted", "dry-run"),
         value: listPrice(random),
       })),
-      ...every(5000, seller, (turn) => ({
+      ...every(5000, seller, (period) => ({
         kind: "retitle",
         sku: skuOf("traded", "counted"),
-        title: `Enamel mug, series ${turn + 1}`,
+        title: `Enamel mug, series ${period + 1}`,
       })),
     ];
   };
@@ -86,7 +55,7 @@ export function planWork(seed: number, cast: Cast): Task[] {
       seller.accounts.map(({ name }): Task => ({
         atMs: random.between(0, 8000),
         seller,
-        deed: { kind: "edit-in-portal", account: name, sku, units: 0 },
+        action: { kind: "edit-in-portal", account: name, sku, units: 0 },
       })),
     ),
   );
@@ -108,7 +77,8 @@ export function planWork(seed: number, cast: Cast): Task[] {
 }
 
 /** Figures above zero never repeat, so that each write says which one it carries. */
-const figure = (random: Random, turn: number): number => (random.percent(25) ? 0 : 100 + ((turn * 37) % 800));
+const figure = (random: Random, period: number): number =>
+  random.percent(25) ? 0 : 100 + ((period * 37) % 800);
 
 /** One in four is under the floor or a wild step. */
 function listPrice(random: Random): number {
@@ -118,15 +88,15 @@ function listPrice(random: Random): number {
 
 /** Half of the products come back into stock, and while those queue the other half sell out (G6, G7). */
 function waves(seller: Seller): Task[] {
-  const half = (which: number, units: number): Deed => ({
+  const half = (which: number, units: number): Action => ({
     kind: "count",
     via: "erp",
     figures: Object.fromEntries(
       seller.products.filter((_, index) => index % 2 === which % 2).map(({ sku }) => [sku, units]),
     ),
   });
-  return Array.from({ length: LONGEST_MS / WAVE_MS }, (_, turn) => [
-    { atMs: turn * WAVE_MS, seller, deed: half(turn, 100 + turn) },
-    { atMs: turn * WAVE_MS + 400, seller, deed: half(turn + 1, 0) },
+  return Array.from({ length: LONGEST_MS / WAVE_MS }, (_, period) => [
+    { atMs: period * WAVE_MS, seller, action: half(period, 100 + period) },
+    { atMs: period * WAVE_MS + 400, seller, action: half(period + 1, 0) },
   ]).flat();
 }

@@ -58,7 +58,7 @@ export class Broker {
     );
   }
 
-  /** Undefined unless the group is at rest with just one. */
+  /** Undefined unless the group is stable with just one. */
   async soleMember(group: string): Promise<string | undefined> {
     const [described] = (await this.admin("describing a group", (admin) => admin.describeGroups([group])))
       .groups;

@@ -39,12 +39,12 @@ export function until(what: string, check: () => Promise<boolean>): Promise<void
 }
 
 /** Runs work for one key in the order in which it was asked for. */
-export class Turns {
+export class KeyedQueue {
   readonly #last = new Map<string, Promise<unknown>>();
 
-  take<T>(key: string, work: () => Promise<T>): Promise<T> {
-    const turn = (this.#last.get(key) ?? Promise.resolve()).then(work);
-    this.#last.set(key, turn);
-    return turn;
+  run<T>(key: string, work: () => Promise<T>): Promise<T> {
+    const result = (this.#last.get(key) ?? Promise.resolve()).then(work);
+    this.#last.set(key, result);
+    return result;
   }
 }

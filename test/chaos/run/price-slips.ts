@@ -1,5 +1,6 @@
 // Makes a mistaken change of price, or reverts it. The journal says what a revert should restore, not the API's reply.
-import { HALFWAY_MINOR, type PriceSlip } from "../plan/price-slips.ts";
+import { HALFWAY_MINOR } from "../plan/price-slips.ts";
+import type { PriceSlip } from "../plan/task.ts";
 import type { Round } from "./round.ts";
 
 export async function performPriceSlip(

@@ -12,7 +12,7 @@ const TAKEOVER_MS = 40_000;
 /** Resolves once the victim is back. */
 export function injectProcessFault(round: Round, fault: ProcessFault): Promise<void> {
   const { victim } = fault;
-  return round.turns.take(victim, async () => {
+  return round.queue.run(victim, async () => {
     const harm = INFRASTRUCTURE.includes(victim) ? harmInfrastructure : harmService;
     const struck = await round.outage(victim, () => harm(round, fault));
     if (struck) round.injected.push(`${struck} ${victim}`);

@@ -1,8 +1,9 @@
 import type { State } from "../checker/evidence.ts";
-import { FIRST_SKU, type Rename } from "../plan/renames.ts";
+import { FIRST_SKU } from "../plan/renames.ts";
+import type { Rename } from "../plan/task.ts";
 import type { Round } from "./round.ts";
 
-/** Long enough to wait for an order poll's turn. */
+/** Long enough to wait for an order poll's lock. */
 const API_TIMEOUT_MS = 5000;
 const PRODUCT = `tenant_id = $1 AND ${FIRST_SKU} = $2`;
 

@@ -43,7 +43,7 @@ export async function backUp({ rig }: Round): Promise<void> {
 export async function restore(round: Round): Promise<void> {
   // The sellers' systems wait meanwhile. Their buyers do not.
   const paused = round.tenants.reduce<() => Promise<void>>(
-    (work, tenant) => () => round.turns.take(tenant, work),
+    (work, tenant) => () => round.queue.run(tenant, work),
     () => round.outage("postgres", () => followProcedure(round)),
   );
   await paused();

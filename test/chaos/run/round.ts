@@ -2,7 +2,7 @@ import type { Account, Era, Journal, Product, RecordAddress } from "../checker/e
 import { type Cast, type Seller, sellersOf } from "../plan/cast.ts";
 import type { Offsets } from "../rig/kafka.ts";
 import type { Rig } from "../rig/rig.ts";
-import { Turns } from "../rig/waiting.ts";
+import { KeyedQueue } from "../rig/waiting.ts";
 import type { Erp } from "./erp.ts";
 
 /** One seed's run, and what it has done so far. */
@@ -32,7 +32,7 @@ export class Round {
   /** Faults that really struck, each as its kind and victim. */
   readonly injected: string[] = [];
   /** A seller does one thing at a time, and a process suffers one fault at a time. */
-  readonly turns = new Turns();
+  readonly queue = new KeyedQueue();
   /** What a restore has wiped from the database. */
   readonly beforeRestore: { eras: Era[]; setAside: RecordAddress[] } = { eras: [], setAside: [] };
   /** How long each frozen replica kept its partitions. */

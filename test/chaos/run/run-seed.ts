@@ -24,7 +24,7 @@ export interface SeedOptions {
   /** Tells this round's sellers from all others on the stack. */
   readonly tag: string;
   readonly short: boolean;
-  /** How long it may take to come to rest once the faults are over. */
+  /** How long it may take to settle once the faults are over. */
   readonly settleMs: number;
   /** Whether to keep its logs and evidence. */
   readonly isFailure: (judgement: Judgement & { crashes: number }) => boolean;

@@ -1,4 +1,4 @@
-// Counts that are true when they are made, and reach Shelfsync after the shelf has moved on. Both steps need the seller's turn.
+// Counts that are true when they are made, and reach Shelfsync after the shelf has moved on. Both steps need the seller's queue.
 import { sleep } from "../rig/waiting.ts";
 import type { Round } from "./round.ts";
 

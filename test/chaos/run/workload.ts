@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import type { Entry } from "../checker/evidence.ts";
 import { sum } from "../checker/history.ts";
 import { FIRST_SKU } from "../plan/renames.ts";
-import type { Deed, Task } from "../plan/work.ts";
+import type { Action, Task } from "../plan/task.ts";
 import { sleep } from "../rig/waiting.ts";
 import { performPriceSlip } from "./price-slips.ts";
 import { rename } from "./renames.ts";
@@ -32,15 +32,15 @@ export async function runWorkload(
   const orders: Order[] = [];
   const stocktakes = new Map<string, Stocktake>();
   const started: Promise<void>[] = [];
-  for (const { atMs, seller, deed } of tasks) {
+  for (const { atMs, seller, action } of tasks) {
     await sleep(startMs + atMs - Date.now());
     if (faultsOver.aborted) break;
     const work = (): Promise<void> =>
-      faultsOver.aborted ? Promise.resolve() : perform(round, seller.tenant, deed, orders, stocktakes);
+      faultsOver.aborted ? Promise.resolve() : perform(round, seller.tenant, action, orders, stocktakes);
     // Buyers do not wait while the seller's systems are down.
-    const done = ["buy", "cancel", "edit-in-portal"].includes(deed.kind)
+    const done = ["buy", "cancel", "edit-in-portal"].includes(action.kind)
       ? work()
-      : round.turns.take(seller.tenant, work);
+      : round.queue.run(seller.tenant, work);
     // Its failure is thrown below.
     done.catch(() => undefined);
     started.push(done);
@@ -51,7 +51,7 @@ export async function runWorkload(
 async function perform(
   round: Round,
   tenant: string,
-  deed: Deed,
+  action: Action,
   orders: Order[],
   stocktakes: Map<string, Stocktake>,
 ): Promise<void> {
@@ -66,22 +66,22 @@ async function perform(
       value,
     ]);
 
-  switch (deed.kind) {
+  switch (action.kind) {
     case "count":
-      if (deed.via === "erp") await round.erp?.count(deed.figures);
-      else await (deed.via === "api" ? countByApi : countBySql)(round, tenant, deed.figures);
-      for (const [sku, units] of Object.entries(deed.figures)) note(journal.figures, sku, units);
+      if (action.via === "erp") await round.erp?.count(action.figures);
+      else await (action.via === "api" ? countByApi : countBySql)(round, tenant, action.figures);
+      for (const [sku, units] of Object.entries(action.figures)) note(journal.figures, sku, units);
       return;
     case "receive":
       // The receipt's id makes it safe to repeat when Postgres dies before it answers.
       await rig.database.rows(
         `WITH fresh AS (INSERT INTO chaos.receipts VALUES ($4) ON CONFLICT DO NOTHING RETURNING 1)
          UPDATE catalog.stock_levels SET on_hand = on_hand + $3 FROM fresh WHERE (tenant_id, ${FIRST_SKU}) = ($1, $2)`,
-        [tenant, deed.sku, deed.value, randomUUID()],
+        [tenant, action.sku, action.value, randomUUID()],
       );
-      return note(journal.receipts, deed.sku, deed.value);
+      return note(journal.receipts, action.sku, action.value);
     case "stocktake": {
-      const { sku, via } = deed;
+      const { sku, via } = action;
       const earlier = stocktakes.get(tenant);
       if (earlier) await handIn(round, earlier, via, API_TIMEOUT_MS);
       stocktakes.delete(tenant);
@@ -95,18 +95,18 @@ async function perform(
       return;
     }
     case "reprice":
-      await setProduct("list_price_minor", deed.sku, deed.value);
-      return note(journal.prices, deed.sku, deed.value);
+      await setProduct("list_price_minor", action.sku, action.value);
+      return note(journal.prices, action.sku, action.value);
     case "rename":
-      return rename(round, tenant, deed);
+      return rename(round, tenant, action);
     case "misprice":
     case "revert":
-      return performPriceSlip(round, tenant, deed, API_TIMEOUT_MS);
+      return performPriceSlip(round, tenant, action, API_TIMEOUT_MS);
     case "retitle":
-      await setProduct("title", deed.sku, deed.title);
-      return note(journal.titles, deed.sku, deed.title);
+      await setProduct("title", action.sku, action.title);
+      return note(journal.titles, action.sku, action.title);
     case "buy": {
-      const { account, sku, units } = deed;
+      const { account, sku, units } = action;
       // In a list, so that a sold-out offer is an item's error and not the call's.
       const [placed] = await rig.sandbox<{ id?: string }[]>("POST", "orders", [
         { account, sku, quantity: units },
@@ -119,20 +119,24 @@ async function perform(
       const own = orders.filter((order) => order.tenant === tenant && !order.ended);
       // A cancellation often follows its order so closely that one poll sees both.
       const chosen =
-        deed.kind === "cancel" && deed.choice % 2 === 0 ? own.at(-1) : own[deed.choice % own.length];
+        action.kind === "cancel" && action.choice % 2 === 0 ? own.at(-1) : own[action.choice % own.length];
       // An oversold order cannot leave until goods come in.
-      if (!chosen || (deed.kind === "ship" && chosen.units > onShelf(round, orders, chosen.sku))) return;
-      chosen.ended = deed.kind;
+      if (!chosen || (action.kind === "ship" && chosen.units > onShelf(round, orders, chosen.sku))) return;
+      chosen.ended = action.kind;
       return rig.sandbox("POST", "orders/actions", {
         account: chosen.account,
         order: chosen.id,
-        action: deed.kind,
+        action: action.kind,
       });
     }
     case "edit-in-portal":
-      return rig.sandbox("PATCH", "offers", { account: deed.account, sku: deed.sku, quantity: deed.units });
+      return rig.sandbox("PATCH", "offers", {
+        account: action.account,
+        sku: action.sku,
+        quantity: action.units,
+      });
     case "trespass": {
-      const path = `/tenants/${deed.tenant}/stock`;
+      const path = `/tenants/${action.tenant}/stock`;
       const { status } = await rig.askApi("GET", path, {
         key: round.bystanderKey,
         timeoutMs: API_TIMEOUT_MS,

@@ -22,6 +22,7 @@ const FAULTS_THAT_INVENT_A_REPLY = ["status", "garbage", "echo-credentials"];
 
 const sharedDir = process.env.SHELFSYNC_SHARED_DIR;
 export const specsAvailable = Boolean(sharedDir);
+export const testWithSpecs = specsAvailable ? test : test.skip;
 
 let operations: Operation[] | undefined;
 

@@ -2,24 +2,14 @@ import { bol } from "@shelfsync/bol";
 import type { Connection, Content, Fields, StockWrite } from "@shelfsync/ports";
 
 import type { Json } from "../specs/vendor";
+import { NO_CONTENT } from "./content";
 import { type Shop, shopOn } from "./shop";
 
 export const OVEN_EAN = "8710000000017";
 
 export const content = (parts: Partial<Content> = {}): Content => ({
+  ...NO_CONTENT,
   title: "Oven RVS 4L",
-  description: "",
-  language: null,
-  brand: null,
-  barcode: null,
-  lengthMm: null,
-  widthMm: null,
-  heightMm: null,
-  weightGrams: null,
-  photos: [],
-  attributes: {},
-  category: null,
-  terms: {},
   ...parts,
 });
 

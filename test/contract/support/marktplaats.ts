@@ -16,6 +16,7 @@ import type {
 } from "@shelfsync/ports";
 
 import type { Wire } from "../sandbox-harness";
+import { NO_CONTENT } from "./content";
 import { shopOn } from "./shop";
 
 export const eur = (priceMinor: number, crossedOutMinor: number | null = null): Price => ({
@@ -25,19 +26,9 @@ export const eur = (priceMinor: number, crossedOutMinor: number | null = null): 
 });
 
 export const content = (parts: Partial<Content> = {}): Content => ({
+  ...NO_CONTENT,
   title: "Pan RVS 4L",
   description: "Een pan.",
-  language: null,
-  brand: null,
-  barcode: null,
-  lengthMm: null,
-  widthMm: null,
-  heightMm: null,
-  weightGrams: null,
-  photos: [],
-  attributes: {},
-  category: null,
-  terms: {},
   ...parts,
 });
 
@@ -161,8 +152,8 @@ export async function feedServer() {
 }
 
 export async function feedDesk(behaviour = {}) {
-  const desk = await adDesk({ via: "feed", ...behaviour });
-  const { connection } = desk;
+  const lane = await adDesk({ via: "feed", ...behaviour });
+  const { connection } = lane;
   const { file, url } = await feedServer();
   const feed = marktplaats.offerFeed(connection)!;
   await feed.announce(url, connection.call);
@@ -170,14 +161,14 @@ export async function feedDesk(behaviour = {}) {
   const settle = async <W extends Write>(writer: Writer<W>, write: W) =>
     (await writer.tickets!.settle("feed", [write])).get(write.target);
   return {
-    ...desk,
+    ...lane,
     feed,
     url,
     /** With no offers, or if it is withheld, the feed answers 503. */
     async import(...offers: FeedOffer[]): Promise<Wire> {
       const text = offers.length > 0 ? (await feed.render(offers)).text : null;
       Object.assign(file, text === null ? { status: 503 } : { status: 200, text });
-      return desk.control("POST", "accounts/shop/actions/import");
+      return lane.control("POST", "accounts/shop/actions/import");
     },
     settleStock: (offerId: string, quantity: number) =>
       settle(marktplaats.stockWriter(connection), stock(offerId, quantity)),

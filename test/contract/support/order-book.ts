@@ -61,7 +61,7 @@ export class OrderBook {
     return page;
   }
 
-  async round(afterMs = 10_000): Promise<OrderPage[]> {
+  async poll(afterMs = 10_000): Promise<OrderPage[]> {
     this.shop.pass(afterMs);
     const pages = [await this.page()];
     while (pages.at(-1)?.more) pages.push(await this.page());

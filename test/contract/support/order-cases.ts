@@ -3,7 +3,8 @@ import type { HasOrders } from "@shelfsync/ports";
 import { BUYER_MARKER } from "@shelfsync/sandbox";
 
 import { OrderBook } from "./order-book";
-import { DAY_MS, HOUR_MS, MINUTE_MS, type Shop, shopOn } from "./shop";
+import { type Shop, shopOn } from "./shop";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "./time";
 
 export type Connect = (behaviour?: object) => Promise<{ shop: Shop; book: OrderBook }>;
 
@@ -20,7 +21,7 @@ export function connector(marketplace: "ozon" | "wildberries", client: HasOrders
 export function orderCases(connect: Connect, lateCancellers: readonly string[]): void {
   test("a sale is found before the round claims to cover it, and nothing of the buyer is kept", async () => {
     const { shop, book } = await connect();
-    await book.round();
+    await book.poll();
     const order = await shop.buy("MUG");
     const soldAt = shop.now();
     shop.pass(1);
@@ -50,14 +51,14 @@ export function orderCases(connect: Connect, lateCancellers: readonly string[]):
     [["pack", "cancel"], "cancelled", 0, 0],
     [["ship", "cancel"], "cancelled", 0, 1],
   ])(
-    "after %j between two rounds an order is %s, %i open and %i shipped",
+    "after %j between two polls an order is %s, %i open and %i shipped",
     async (actions, status, open, shipped) => {
       for (const by of shipped > 0 ? lateCancellers : ["buyer", "seller"]) {
         const { shop, book } = await connect();
         const order = await shop.buy("MUG", 1, { placedAt: shop.ago(30 * MINUTE_MS) });
-        await book.round();
+        await book.poll();
         for (const action of actions) await shop.act(order, action, action === "cancel" ? { by } : {});
-        await book.round();
+        await book.poll();
         expect({ by, status: book.orders.get(order.id)?.status, ...book.units() }).toEqual({
           by,
           status,
@@ -72,9 +73,9 @@ export function orderCases(connect: Connect, lateCancellers: readonly string[]):
     const { shop, book } = await connect();
     const order = await shop.buy("MUG");
     await shop.act(order, "ship");
-    await book.round();
+    await book.poll();
     await shop.act(order, "cancel", { by: "seller" });
-    await book.round(HOUR_MS);
+    await book.poll(HOUR_MS);
     expect(book.orders.get(order.id)?.status).toBe("cancelled");
     expect(book.units()).toEqual({ open: 0, shipped: 1 });
   });
@@ -83,10 +84,10 @@ export function orderCases(connect: Connect, lateCancellers: readonly string[]):
     const { shop, book } = await connect();
     const order = await shop.buy("MUG");
     await shop.act(order, "ship");
-    await book.round();
-    await book.round(3 * DAY_MS);
+    await book.poll();
+    await book.poll(3 * DAY_MS);
     await shop.act(order, "deliver");
-    await book.round(HOUR_MS);
+    await book.poll(HOUR_MS);
     expect(book.orders.get(order.id)?.status).toBe("delivered");
   });
 
@@ -101,7 +102,7 @@ export function orderCases(connect: Connect, lateCancellers: readonly string[]):
   test("an outage of months is caught up, across an empty month", async () => {
     const { shop, book } = await connect();
     const before = await shop.buy("MUG");
-    await book.round();
+    await book.poll();
     shop.pass(DAY_MS);
     await shop.act(before, "cancel");
     await shop.act(await shop.buy("MUG", 2), "deliver");
@@ -109,7 +110,7 @@ export function orderCases(connect: Connect, lateCancellers: readonly string[]):
     await shop.act(await shop.buy("MUG", 4), "cancel");
     await shop.buy("MUG", 8);
     book.restart();
-    await book.round(5 * DAY_MS);
+    await book.poll(5 * DAY_MS);
     expect(book.units()).toEqual({ open: 8, shipped: 2 });
     expect(book.orders.get(before.id)?.status).toBe("cancelled");
   });
@@ -118,7 +119,7 @@ export function orderCases(connect: Connect, lateCancellers: readonly string[]):
     "a crash in mid-reading loses nothing, days later (shortPages %s)",
     async (shortPages) => {
       const { shop, book } = await connect({ shortPages });
-      await book.round();
+      await book.poll();
       const coveredBefore = book.coveredUntil;
       const orders = await shop.buyMany("MUG", 2500);
       await shop.actOnAll(orders, "pack");
@@ -129,49 +130,49 @@ export function orderCases(connect: Connect, lateCancellers: readonly string[]):
       shop.pass(DAY_MS);
       await shop.buy("MUG");
       book.restart();
-      await book.round(3 * DAY_MS);
+      await book.poll(3 * DAY_MS);
       expect(book.units()).toEqual({ open: 2501, shipped: 0 });
     },
   );
 
-  test("a quiet round returns none of thousands of open orders, and their shipping comes in pages", async () => {
+  test("a quiet poll returns none of thousands of open orders, and their shipping comes in pages", async () => {
     const { shop, book } = await connect();
     const orders = await shop.buyMany("MUG", 2500, { placedAt: shop.ago(2 * DAY_MS) });
-    await book.round();
-    expect((await book.round()).flatMap((page) => page.orders)).toEqual([]);
+    await book.poll();
+    expect((await book.poll()).flatMap((page) => page.orders)).toEqual([]);
     await shop.actOnAll(orders, "ship");
-    await book.round();
+    await book.poll();
     expect(book.units()).toEqual({ open: 0, shipped: 2500 });
   });
 
   test("an order that is listed half a minute late is found by the next round", async () => {
     const { shop, book } = await connect({ orderDelayMs: 30_000 });
-    await book.round();
+    await book.poll();
     await shop.buy("MUG");
-    await book.round(25_000);
+    await book.poll(25_000);
     expect(book.units().open).toBe(0);
-    await book.round();
+    await book.poll();
     expect(book.units().open).toBe(1);
   });
 
   test("an order that is listed hours late, and already shipped, is swept up", async () => {
     const { shop, book } = await connect();
-    await book.round();
+    await book.poll();
     const longAgo = shop.ago(3 * HOUR_MS);
     await shop.act(await shop.buy("MUG", 1, { placedAt: longAgo }), "ship", { at: longAgo });
-    await book.round(16 * MINUTE_MS);
+    await book.poll(16 * MINUTE_MS);
     expect(book.units()).toEqual({ open: 0, shipped: 1 });
   });
 
   test("an unreadable reply covers nothing and skips nothing", async () => {
     const { shop, book } = await connect();
-    await book.round();
+    await book.poll();
     const coveredBefore = book.coveredUntil;
     await shop.buy("MUG");
     await shop.fault("garbage", { count: 1 });
-    await expect(book.round()).rejects.toMatchObject({ kind: "unknown" });
+    await expect(book.poll()).rejects.toMatchObject({ kind: "unknown" });
     expect(book.coveredUntil).toEqual(coveredBefore);
-    await book.round(10 * MINUTE_MS);
+    await book.poll(10 * MINUTE_MS);
     expect(book.units().open).toBe(1);
   });
 
@@ -179,7 +180,7 @@ export function orderCases(connect: Connect, lateCancellers: readonly string[]):
     const { shop, book } = await connect();
     const order = await shop.buy("MUG");
     await shop.act(order, "deliver");
-    await book.round();
+    await book.poll();
     expect(await book.returns()).toEqual([]);
     shop.pass(DAY_MS);
     await shop.act(order, "return");

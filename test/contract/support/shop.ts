@@ -6,10 +6,7 @@ import { startSandbox } from "@shelfsync/sandbox";
 import { createTransport } from "../../../libs/delivery/transport/src/transport";
 import { specsAvailable, specViolations } from "../specs";
 import { memoryOfPrices } from "./price-memory";
-
-export const MINUTE_MS = 60_000;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
+import { START_MS } from "./time";
 
 type Call = Parameters<typeof specViolations>[0] & { seq: number; path: string; fault?: unknown };
 
@@ -54,7 +51,7 @@ export async function shopOn(marketplace: string, behaviour = {}, locations = ["
 }
 
 async function openShop(marketplace: string, behaviour: object, locations: string[]) {
-  let nowMs = Date.now();
+  let nowMs = START_MS;
   const { url, close } = await startSandbox({ port: 0, now: () => nowMs });
 
   async function control<T>(method: string, path: string, body?: unknown): Promise<T> {
@@ -80,8 +77,8 @@ async function openShop(marketplace: string, behaviour: object, locations: strin
     ),
     ...(grant ? [grant.accessToken] : []),
   ];
-  /** By name: the end of the last request in each place. */
-  const places = new Map<string, Promise<unknown>[]>();
+  /** By name: the end of the last request in each slot. */
+  const slots = new Map<string, Promise<unknown>[]>();
   const transport = createTransport({ sandboxUrl: url, secrets, timeoutMs: 20_000 });
 
   /** By limit: when its bucket will be full again. */
@@ -104,9 +101,9 @@ async function openShop(marketplace: string, behaviour: object, locations: strin
       for (const limit of request.limits) spend(limit, 1);
       if (!request.inFlight) return transport(request);
       const { name, max } = request.inFlight;
-      const queue = places.get(name) ?? [];
+      const queue = slots.get(name) ?? [];
       const reply = Promise.allSettled([queue.at(-max)]).then(() => transport(request));
-      places.set(name, [...queue, reply].slice(-max));
+      slots.set(name, [...queue, reply].slice(-max));
       return reply;
     },
     tokens: {

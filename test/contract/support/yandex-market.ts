@@ -10,7 +10,7 @@ export const locationId = (shop: Shop, index: number, grouped: boolean): string 
   `${grouped && index === 0 ? "group-" : ""}${shop.account.locations[index]!.id}`;
 
 /** A business with the locations "main" and "north", which sells MUG and PAN. */
-export async function stockDesk(behaviour: Record<string, unknown> = {}) {
+export async function stockLane(behaviour: Record<string, unknown> = {}) {
   const names = ["main", "north"];
   const shop = await shopOn("yandex-market", behaviour, names);
   await shop.list({ sku: "MUG" }, { sku: "PAN" });

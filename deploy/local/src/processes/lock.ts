@@ -6,20 +6,20 @@ import { isAlive, ownIdentity } from "./identity";
 
 export type Unlock = () => void;
 
-// Everyone leaves a card and then looks for other cards, so of two rivals at least one sees the other.
-// A dead owner's card does not count, so no lock is ever stale.
+// Everyone writes a claim file and then checks for others, so of two rivals at least one sees the other.
+// A dead owner's claim does not count, so no lock is ever stale.
 function attempt(folder: string): Unlock | undefined {
   const { pid, started } = ownIdentity();
-  const card = `${pid}_${started}`;
+  const claim = `${pid}_${started}`;
   mkdirSync(folder, { recursive: true });
   try {
-    writeFileSync(join(folder, card), "", { flag: "wx" });
+    writeFileSync(join(folder, claim), "", { flag: "wx" });
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "EEXIST") return undefined;
     throw error;
   }
-  const unlock = (): void => rmSync(join(folder, card), { force: true });
-  for (const other of readdirSync(folder).filter((name) => name !== card)) {
+  const unlock = (): void => rmSync(join(folder, claim), { force: true });
+  for (const other of readdirSync(folder).filter((name) => name !== claim)) {
     const [otherPid, otherStarted = ""] = other.split("_");
     if (isAlive({ pid: Number(otherPid), started: otherStarted })) {
       unlock();

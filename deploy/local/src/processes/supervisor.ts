@@ -111,8 +111,8 @@ export class Supervisor {
     const timeoutMs = this.options.startTimeoutMs ?? START_TIMEOUT_MS;
     const deadline = Date.now() + timeoutMs;
     while (!(await daemon.isReady())) {
-      const lastStraw = deaths[MAX_DEATHS_BEFORE_READY - 1];
-      if (lastStraw) throw failure(daemon, `${lastStraw.how} before it was ready`, log);
+      const lastAllowedDeath = deaths[MAX_DEATHS_BEFORE_READY - 1];
+      if (lastAllowedDeath) throw failure(daemon, `${lastAllowedDeath.how} before it was ready`, log);
       if (Date.now() >= deadline) throw failure(daemon, `was not ready after ${timeoutMs / 1000} s`, log);
       await delay(100, undefined, { signal: this.stopping.signal });
     }

@@ -19,7 +19,7 @@ const logging = [
   "org.apache.logging.log4j:log4j-core:2.26.1",
 ];
 
-/** Each is resolved apart, so that their versions of Jackson cannot mix. */
+/** Each is resolved separately, so that their versions of Jackson cannot mix. */
 const classPaths = [
   {
     title: "Kafka",

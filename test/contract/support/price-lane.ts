@@ -9,9 +9,9 @@ export const rub = (priceMinor: number, crossedOutMinor: number | null = null): 
   currency: "RUB",
 });
 
-export type PriceDesk = Awaited<ReturnType<typeof priceDesk>>;
+export type PriceLane = Awaited<ReturnType<typeof priceLane>>;
 
-export async function priceDesk(marketplace: string, client: HasPrices, behaviour = {}) {
+export async function priceLane(marketplace: string, client: HasPrices, behaviour = {}) {
   const shop = await shopOn(marketplace, behaviour);
   const writer = client.priceWriter(shop.connection);
   const reader = client.priceReader(shop.connection);
@@ -23,7 +23,7 @@ export async function priceDesk(marketplace: string, client: HasPrices, behaviou
     for (const { sku, ids } of listed) targets.set(sku, String(ids.nmId ?? ids.offerId));
   }
 
-  /** One write, after the turn that a slow limit may need for reading. */
+  /** One write, after the attempt that a slow limit may need for reading. */
   async function send(...writes: PriceWrite[]) {
     const write = () => writer.write(writer.pick(writes), shop.connection.call);
     const verdicts = await write();
