@@ -1,7 +1,12 @@
+const swc = (module) => ({ "\\.ts$": ["@swc/jest", { jsc: { target: "es2024" }, module }] });
+
+/** `npm test` sets it when it runs everything. */
+const contractFiles = process.env.CONTRACT_TESTS_AS_ONE_FILE ? "all.ts" : "**/*.test.ts";
+
 const shared = {
   // Not the whole checkout: jest would take Postgres's .snap files in .shelfsync for obsolete snapshots.
   roots: ["libs", "services", "apps", "deploy", "test"].map((folder) => `<rootDir>/${folder}`),
-  transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2024" } }] },
+  transform: swc({ type: "commonjs" }),
   moduleNameMapper: {
     "^@shelfsync/local-stack$": "<rootDir>/deploy/local/src",
     "^@shelfsync/([^/]+)$": [
@@ -21,6 +26,8 @@ const onStack = {
   globalTeardown: "<rootDir>/test/stack/global-teardown.ts",
 };
 
+const onWholeStack = { ...onStack, runner: "<rootDir>/test/stack/runner.js" };
+
 module.exports = {
   testTimeout: 240_000,
   projects: [
@@ -29,10 +36,11 @@ module.exports = {
       displayName: "unit",
       testMatch: ["<rootDir>/{libs,services,apps,deploy,test/chaos}/**/*.test.ts"],
     },
-    { ...shared, displayName: "contract", testMatch: ["<rootDir>/test/contract/**/*.test.ts"] },
+    { ...shared, displayName: "contract", testMatch: [`<rootDir>/test/contract/${contractFiles}`] },
     { ...shared, displayName: "lifecycle", testMatch: ["<rootDir>/test/stack/**/*.test.ts"] },
     { ...onStack, displayName: "api", testMatch: ["<rootDir>/test/api/*.test.ts"] },
-    { ...onStack, displayName: "e2e", testMatch: ["<rootDir>/test/e2e/*.test.ts"] },
-    { ...onStack, displayName: "alone", testMatch: ["<rootDir>/test/e2e/alone/*.test.ts"] },
+    { ...onWholeStack, displayName: "e2e", testMatch: ["<rootDir>/test/e2e/*.test.ts"] },
+    { ...onWholeStack, displayName: "alone", testMatch: ["<rootDir>/test/e2e/alone/*.test.ts"] },
+    { ...onWholeStack, displayName: "chaos", testMatch: ["<rootDir>/test/e2e/chaos/*.test.ts"] },
   ],
 };

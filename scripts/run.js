@@ -2,6 +2,7 @@
 //
 //   node scripts/run.js shelfsync ARGS     the CLI, in the caller's folder
 //   node scripts/run.js test ARGS          the tests; ARGS go to jest
+//   node scripts/run.js test:unit ARGS     the same for the unit tests alone
 //   node scripts/run.js exec COMMAND ARGS  anything else, with Node 24 first on PATH
 const { join } = require("node:path");
 
@@ -15,6 +16,7 @@ const modes = {
   shelfsync: (args) =>
     run("node", [join(checkout, "apps/cli/dist/main.js"), ...args], { cwd: process.env.INIT_CWD }),
   test: runTests,
+  "test:unit": (args) => runTests([...args, "--selectProjects", "unit"]),
   exec: ([command, ...args]) => run(command, args),
 };
 
@@ -24,6 +26,8 @@ async function main([mode, ...args]) {
   }
   await useNode24();
   await prepareWorkspace();
+  // The CLI and the services start faster when Node keeps what it has compiled.
+  process.env.NODE_COMPILE_CACHE ??= join(checkout, "node_modules/.cache/node");
   process.exitCode = await modes[mode](args);
 }
 

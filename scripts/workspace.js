@@ -6,6 +6,8 @@ const { step } = require("./child");
 const { withLock } = require("./lock");
 
 const checkout = join(__dirname, "..");
+/** It depends on the task that compiles every other package. */
+const BUILD_TASK = "@shelfsync/console#build";
 const stampFile = join(checkout, ".turbo/built");
 
 const readPackages = (file) => JSON.parse(readFileSync(join(checkout, file), "utf8")).packages;
@@ -32,7 +34,7 @@ function filesUnder(path) {
     );
 }
 
-/** Turbo would find nothing to do as well, but it is slower, and rewrites files that a running stack uses. */
+/** A build with nothing to do still takes seconds, and comparing these takes a moment. */
 function fingerprints() {
   const sources = createHash("sha256");
   const outputs = createHash("sha256");
@@ -56,14 +58,19 @@ async function prepareWorkspace() {
   if (isInstalled() && isBuilt()) return;
   await withLock(join(checkout, ".turbo/setup.lock"), async () => {
     if (!isInstalled()) {
-      await step("Installing packages", "npm", ["ci", "--include=dev", "--loglevel=error"], {
-        cwd: checkout,
-      });
+      await step(
+        "Installing packages",
+        "npm",
+        ["ci", "--include=dev", "--prefer-offline", "--loglevel=error"],
+        {
+          cwd: checkout,
+        },
+      );
     }
     if (isBuilt()) return;
     // Taken first, so that an edit made during the build is built next time.
     const { sources } = fingerprints();
-    await step("Building", join(checkout, "node_modules/.bin/turbo"), ["run", "build", "--ui=stream"], {
+    await step("Building", join(checkout, "node_modules/.bin/turbo"), ["run", BUILD_TASK, "--ui=stream"], {
       cwd: checkout,
       env: {
         ...process.env,

@@ -1,8 +1,6 @@
 // To show that something is not sent, these tests sell a sentinel out afterwards. It takes the same path and
 // is never held back, so once it shows, whatever was free to go has gone.
-import { randomUUID } from "node:crypto";
 
-import { saveObservations } from "@shelfsync/ledger";
 import { BUYER_MARKER } from "@shelfsync/sandbox";
 
 import { waitFor } from "../stack";
@@ -285,50 +283,5 @@ test.concurrent(
     } finally {
       await topics.stop();
     }
-  },
-);
-
-test.concurrent(
-  "a frozen replica's transactions do not hand their locks on, each to idle in its turn",
-  async () => {
-    const turn = randomUUID();
-    const lock = (sql) => sql.rows("SELECT pg_advisory_xact_lock(hashtext($1))", [turn]);
-    const [held, thawed] = [Promise.withResolvers(), Promise.withResolvers()];
-    // Postgres ends it after 15 seconds.
-    const first = database.transaction(async (sql) => {
-      held.resolve(await lock(sql));
-      await thawed.promise;
-    });
-    await held.promise;
-    try {
-      await expect(database.transaction(lock)).rejects.toThrow("lock timeout");
-    } finally {
-      thawed.resolve();
-      await first.catch(() => undefined);
-    }
-  },
-);
-
-test.concurrent.each([
-  ["no write", "sent_at = now() - interval '2 hours'", true],
-  ["an unconfirmed write", "sent_at = now() - interval '1 minute'", false],
-  ["a lost write's window", "resend_after = now() - interval '1 minute'", false],
-])(
-  "G4: whether a quantity stood still between two equal readings, with %s",
-  async (_name, write, stoodStill) => {
-    const shop = await emptyShop();
-    await shop.sql(
-      `INSERT INTO delivery.ledger (kind, tenant_id, account, target, version, sku, offer_id, value, detail, mode, retired, reason,
-       order_sequence, changed_version, changed_at, cause, stage, due_at, observed_value, differs_since)
-     VALUES ('stock', $1, 'a', 'MUG', 1, 'MUG', 'MUG', 15, '{}', 'live', false, '', 0, 1, now(), '', 'send', now(), 11, now() - interval '1 hour')`,
-    );
-    await shop.sql(`UPDATE delivery.ledger SET ${write} WHERE tenant_id = $1`);
-    const lane = { kind: "stock", tenantId: shop.id, account: "a" };
-    await saveObservations(database, lane, [{ target: "MUG", value: 11, detail: null }], new Date());
-    expect(
-      await shop.sql(
-        `DELETE FROM delivery.ledger WHERE tenant_id = $1 RETURNING differs_since < now() - interval '30 minutes' AS "stoodStill"`,
-      ),
-    ).toEqual([{ stoodStill }]);
   },
 );

@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
+import { openDatabase } from "@shelfsync/catalog";
 import { readStatus, startStack, stopStack } from "@shelfsync/local-stack";
 
 import { checkout, stackStages } from "../../apps/cli/src/stack/programs";
@@ -9,12 +10,12 @@ import { startContainers, useContainers } from "./containers";
 import { startLonePostgres } from "./lone-postgres";
 
 declare global {
-  /** Jest loads the set-up and the teardown apart, and they share only globals. */
+  /** Jest loads the set-up and the teardown separately, and they share only globals. */
   var shelfsyncTestStack: AsyncDisposableStack | undefined;
 }
 
-function keepLogsAndDelete(home: string): void {
-  const kept = join(checkout, ".shelfsync/test-logs");
+function keepLogsAndDelete(home: string, name: string): void {
+  const kept = join(checkout, ".shelfsync/test-logs", name);
   rmSync(kept, { recursive: true, force: true });
   if (existsSync(join(home, "logs"))) cpSync(join(home, "logs"), kept, { recursive: true });
   rmSync(home, { recursive: true, force: true });
@@ -23,9 +24,20 @@ function keepLogsAndDelete(home: string): void {
 /** The `api` project's tests need no Kafka, and so start in seconds. */
 const WITHOUT_KAFKA = ["sandbox", "api"];
 
+/** Tests kill processes but never the machine, so waiting for the disk would buy nothing. */
+async function turnOffFsync(databaseUrl: string): Promise<void> {
+  const database = openDatabase("test", { SHELFSYNC_DATABASE_URL: databaseUrl });
+  try {
+    await database.rows("ALTER SYSTEM SET fsync = off");
+    await database.rows("SELECT pg_reload_conf()");
+  } finally {
+    await database.close();
+  }
+}
+
 async function startTestStack(cleanup: AsyncDisposableStack, withKafka: boolean): Promise<string> {
   const home = mkdtempSync(join(tmpdir(), "shelfsync-test-"));
-  cleanup.defer(() => keepLogsAndDelete(home));
+  cleanup.defer(() => keepLogsAndDelete(home, withKafka ? "e2e" : "api"));
   let external;
   if (!withKafka) external = await startLonePostgres(cleanup);
   else if (await useContainers()) external = await startContainers(cleanup);
@@ -36,7 +48,8 @@ async function startTestStack(cleanup: AsyncDisposableStack, withKafka: boolean)
   // Tests receive webhooks on loopback.
   process.env.SHELFSYNC_WEBHOOK_ALLOWED_NETWORKS = "127.0.0.1/32";
   // Not detached, so the stack stops by itself if jest is killed.
-  await startStack({ home, external, stages, onNotice: console.error });
+  const { status } = await startStack({ home, external, stages, onNotice: console.error });
+  await turnOffFsync(status.databaseUrl);
   return home;
 }
 

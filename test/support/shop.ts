@@ -13,21 +13,30 @@ export const ALL_SIX = [...MARKETPLACES, "yandex-market", ...IN_EUROS];
 
 export const database = openDatabase("test", stackEnvironment());
 
-const shops = [];
+const shops = new Set();
 
 // By SQL, as all tests share one key's rate limit.
 const UNDONE_JOBS =
   "SELECT account, error FROM api.account_jobs WHERE tenant_id = $1 AND (finished_at IS NULL OR error IS NOT NULL)";
 
 /** Without credentials nothing is polled, so finished tests cost later ones nothing. */
-function disconnect(finished) {
-  return database.rows("DELETE FROM catalog.account_credentials WHERE tenant_id = ANY($1)", [
-    finished.map((shop) => shop.id),
-  ]);
+async function disconnect(isFinished) {
+  const ids = [...shops].filter((shop) => isFinished(shop) && shops.delete(shop)).map(({ id }) => id);
+  if (ids.length > 0)
+    await database.rows("DELETE FROM catalog.account_credentials WHERE tenant_id = ANY($1)", [ids]);
 }
 
+let disconnecting = Promise.resolve();
+const disconnectFinished = () =>
+  (disconnecting = disconnecting.then(() => disconnect(({ test }) => test?.status === "done")));
+
+// By a timer, because jest runs no afterEach for a concurrent test.
+const timer = setInterval(disconnectFinished, 250).unref();
+
 afterAll(async () => {
-  await disconnect(shops);
+  clearInterval(timer);
+  await disconnecting;
+  await disconnect(() => true);
   await database.close();
 });
 
@@ -174,10 +183,9 @@ export class Shop {
 export const FAST = 50;
 
 export async function emptyShop() {
-  // Here, because jest runs no afterEach for a concurrent test.
-  await disconnect(shops.filter(({ test }) => test?.status === "done"));
+  await disconnectFinished();
   const shop = new Shop();
-  shops.push(shop);
+  shops.add(shop);
   await shop.sql(
     "INSERT INTO catalog.tenants (id, name, currency, stock_policy) VALUES ($1, $1, 'RUB', 'mirror')",
   );

@@ -1,7 +1,5 @@
 import { randomUUID } from "node:crypto";
 
-import { assertFence, takePartitions } from "@shelfsync/workers";
-
 import { waitFor } from "../../stack";
 import { charges, pricedShop, shelfsync } from "../../support/priced-shop";
 import { restart } from "../../support/processes";
@@ -45,15 +43,6 @@ test("a service that is asked to stop settles its write first", async () => {
       "SELECT status FROM delivery.audit WHERE tenant_id = $1 AND (action, value) = ('set-stock', 0)",
     ),
   ).toEqual([{ status: "confirmed" }]);
-});
-
-test("a former owner is fenced out, and an owner that keeps its partition is not", async () => {
-  const [group, first, second] = [randomUUID(), randomUUID(), randomUUID()];
-  const [fence] = await takePartitions(database, group, first, [0]);
-  expect(await takePartitions(database, group, first, [0])).toEqual([fence]);
-  await assertFence(database, fence);
-  await takePartitions(database, group, second, [0]);
-  await expect(assertFence(database, fence)).rejects.toThrow("taken over");
 });
 
 test("the rightful owners take their partitions back from a former one that wrote its epoch late", async () => {

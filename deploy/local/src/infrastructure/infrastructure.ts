@@ -32,13 +32,20 @@ export async function planInfrastructure(
   async function start(supervisor: Supervisor): Promise<void> {
     rmSync(runFile(home, "tmp"), { recursive: true, force: true });
     mkdirSync(runFile(home, "tmp"));
+    await Promise.all([
+      supervisor.start([schemaRegistry({ home, tools, port: registryPort })]),
+      startStoresAndConnect(supervisor),
+    ]);
+  }
+
+  async function startStoresAndConnect(supervisor: Supervisor): Promise<void> {
     const stores = await Promise.all([
       preparePostgres(supervisor, { home, bin: tools.postgresBin, port: postgresPort, password }),
       prepareKafka(supervisor, { home, tools, port: kafkaPort, controllerPort, clusterId }),
     ]);
     // Connect waits for the broker by itself, so it starts alongside. Its own tier makes it stop first.
     await Promise.all([
-      supervisor.start([...stores, schemaRegistry({ home, tools, port: registryPort })]),
+      supervisor.start(stores),
       supervisor.start([connectWorker({ home, tools, url: connectUrl, broker })]),
     ]);
   }

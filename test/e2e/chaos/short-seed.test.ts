@@ -3,7 +3,6 @@ import { join } from "node:path";
 
 import { stackAddresses } from "../../stack";
 
-// Its undecodable records go to Debezium's topics, which no other test decodes from the beginning.
 const SEED = "3";
 
 test("G1 to G12 hold through a short seed of faults, with a second replica of each service", async () => {
