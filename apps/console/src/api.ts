@@ -1,6 +1,7 @@
 import {
   ApiError,
   createClient,
+  type Body,
   type Client,
   type Input,
   type Item,
@@ -18,6 +19,7 @@ export const LIVE_MS = 3000;
 const REFRESH_MS = 20_000;
 
 export type { Body, Item, Reply } from "@shelfsync/client";
+export type Explanation = Reply<"GET /tenants/:tenant/explain">;
 export type Seller = Reply<"GET /tenants/:tenant">;
 export type Account = Item<"GET /tenants/:tenant/accounts">;
 
@@ -54,7 +56,8 @@ export interface Paging {
 
 export interface Paged<Row> {
   readonly query: UseQueryResult<{ items: Row[] }>;
-  readonly paging: Paging;
+  /** Absent if the API gives the whole list at once. */
+  readonly paging?: Paging;
 }
 
 /** One page of a list at a time. Another input starts again at the first. */
@@ -64,8 +67,8 @@ export function usePaged<Name extends RouteName>(
   refreshMs?: number,
 ): Paged<Item<Name>> {
   const list = JSON.stringify([name, input]);
-  const [trail, setTrail] = useState({ list, cursors: [] as string[] });
-  const cursors = trail.list === list ? trail.cursors : [];
+  const [visited, setVisited] = useState({ list, cursors: [] as string[] });
+  const cursors = visited.list === list ? visited.cursors : [];
   const filters = (input as { query?: object }).query;
   const query = useApi(
     name,
@@ -77,14 +80,17 @@ export function usePaged<Name extends RouteName>(
     query,
     paging: {
       number: cursors.length + 1,
-      previous: cursors.length > 0 ? () => setTrail({ list, cursors: cursors.slice(0, -1) }) : undefined,
-      next: next ? () => setTrail({ list, cursors: [...cursors, next] }) : undefined,
+      previous: cursors.length > 0 ? () => setVisited({ list, cursors: cursors.slice(0, -1) }) : undefined,
+      next: next ? () => setVisited({ list, cursors: [...cursors, next] }) : undefined,
     },
   };
 }
 
-export const useAccounts = (tenant: string): UseQueryResult<{ items: Account[] }> =>
-  useApi("GET /tenants/:tenant/accounts", { params: { tenant }, query: { limit: 1000 } });
+export const useAccounts = (tenant: string, refreshMs?: number): UseQueryResult<{ items: Account[] }> =>
+  useApi("GET /tenants/:tenant/accounts", { params: { tenant }, query: { limit: 1000 } }, refreshMs);
+
+export const useWarehouses = (tenant: string): UseQueryResult<Reply<"GET /tenants/:tenant/warehouses">> =>
+  useApi("GET /tenants/:tenant/warehouses", { params: { tenant }, query: { limit: 1000 } }, false);
 
 /**
  * One at a time: `start` does nothing while a change is under way. Whatever is on the page is read again
@@ -110,10 +116,20 @@ export function useChange<Given = void>(
   return { start, isPending, error };
 }
 
-/** A bulk write answers 200 even if it refused an item. */
-export function allDone({ verdicts }: Reply<"PATCH /tenants/:tenant/stock">): void {
+type Verdicts = Reply<"PATCH /tenants/:tenant/stock">["verdicts"];
+type BulkRoute = {
+  [Name in RouteName]: Reply<Name> extends { verdicts: Verdicts } ? Name : never;
+}[RouteName];
+
+/** A bulk write answers 200 even if it refused an item. This throws in that case. */
+export async function writeAll<Name extends BulkRoute>(
+  name: Name,
+  params: { tenant: string; account?: string },
+  items: Body<Name>["items"],
+): Promise<Verdicts> {
+  const { verdicts } = await call<BulkRoute>(name, { params, body: { items } } as never);
   const refused = verdicts.filter(({ status }) => status === "rejected");
-  if (refused.length === 0) return;
+  if (refused.length === 0) return verdicts;
   const causes = [...new Set(refused.map(({ detail }) => detail))].slice(0, 3).join(" ");
   throw new Error(
     verdicts.length === 1 ? causes : `${refused.length} of ${verdicts.length} were refused. ${causes}`,

@@ -2,26 +2,6 @@ import { formatAmount, minorDigits } from "@shelfsync/domain";
 
 export const NONE = "–";
 
-export const MARKETPLACE_NAMES: Readonly<Record<string, string>> = {
-  ozon: "Ozon",
-  wildberries: "Wildberries",
-  "yandex-market": "Yandex Market",
-  bol: "bol",
-  amazon: "Amazon",
-  marktplaats: "Marktplaats",
-};
-
-export const marketplaceName = (id: string): string => MARKETPLACE_NAMES[id] ?? id;
-
-export function connectedAs(account: {
-  sellerId: string;
-  sandbox: boolean;
-  testEnvironment: boolean;
-}): string {
-  const test = account.testEnvironment ? ", in the marketplace's test environment" : "";
-  return `Connected as seller ${account.sellerId}${test}${account.sandbox ? ", in the sandbox" : ""}.`;
-}
-
 export const count = (value: number | null | undefined): string => value?.toLocaleString("en") ?? NONE;
 
 export const plural = (value: number, noun: string): string =>

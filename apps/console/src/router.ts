@@ -3,12 +3,12 @@
 import { signIn } from "./session";
 import { createStore } from "./store";
 
-export interface Place {
+export interface Address {
   readonly path: readonly string[];
   readonly query: Readonly<Partial<Record<string, string>>>;
 }
 
-function readPlace(): Place {
+function readAddress(): Address {
   const key = /^#key=(.+)/.exec(location.hash)?.[1];
   if (key) {
     history.replaceState(null, "", "#/");
@@ -30,18 +30,18 @@ function decoded(text: string): string {
   }
 }
 
-const place = createStore(readPlace());
-addEventListener("hashchange", () => place.set(readPlace()));
+const address = createStore(readAddress());
+addEventListener("hashchange", () => address.set(readAddress()));
 
-export const usePlace = place.use;
+export const useAddress = address.use;
 
 /** The seller whose page or inbox items are open. */
 export function useTenantInView(): string | undefined {
-  const [section, tenant] = usePlace().path;
+  const [section, tenant] = useAddress().path;
   return section === "sellers" || section === "inbox" ? tenant : undefined;
 }
 
-export function hrefOf(path: readonly string[], query: Place["query"] = {}): string {
+export function hrefOf(path: readonly string[], query: Address["query"] = {}): string {
   const search = new URLSearchParams(
     Object.entries(query).flatMap(([name, value]) => (value ? [[name, value]] : [])),
   ).toString();
@@ -51,12 +51,12 @@ export function hrefOf(path: readonly string[], query: Place["query"] = {}): str
 export const sellerHref = (tenant: string, ...rest: string[]): string => hrefOf(["sellers", tenant, ...rest]);
 
 /** This page, with other filters. */
-export function hrefWith(change: Place["query"]): string {
-  const { path, query } = place.get();
+export function hrefWith(change: Address["query"]): string {
+  const { path, query } = address.get();
   return hrefOf(path, { ...query, ...change });
 }
 
-export function setQuery(change: Place["query"]): void {
+export function setQuery(change: Address["query"]): void {
   history.replaceState(null, "", hrefWith(change));
-  place.set(readPlace());
+  address.set(readAddress());
 }

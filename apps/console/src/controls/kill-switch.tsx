@@ -1,12 +1,14 @@
+import { sumBy } from "es-toolkit";
 import { OctagonX } from "lucide-react";
 import { useState, type ReactNode } from "react";
 
 import { call, LIVE_MS, useApi, useMe, type Reply } from "../api";
-import { MARKETPLACE_NAMES, marketplaceName, plural } from "../format";
+import { plural } from "../format";
+import { marketplaceName, marketplaceOptions } from "../marketplaces";
 import { useTenantInView } from "../router";
-import { Action, Form, Opener } from "../ui/actions";
+import { Action, DialogButton, Form } from "../ui/actions";
 import { Ago } from "../ui/basics";
-import { Choice, Input, Select, type Options } from "../ui/fields";
+import { Input, Radios, Select, type Options } from "../ui/fields";
 
 type Control = Reply<"GET /controls">["inForce"][number];
 type Scope = Partial<Record<"marketplace" | "tenant" | "account", string>>;
@@ -42,21 +44,13 @@ function inWords({ marketplace, tenant, account }: Scope): string {
 
 export function KillSwitch(): ReactNode {
   return (
-    <Opener
-      label={
-        <>
-          <OctagonX /> Kill switch
-        </>
-      }
-      title="Kill switch"
-      look="alarm"
-    >
-      {(close) => <ControlForm onDone={close} />}
-    </Opener>
+    <DialogButton label="Kill switch" icon={<OctagonX />} variant="alarm">
+      <ControlForm />
+    </DialogButton>
   );
 }
 
-function ControlForm({ onDone }: { onDone: () => void }): ReactNode {
+function ControlForm(): ReactNode {
   const me = useMe();
   const inView = useTenantInView();
   const [action, setAction] = useState<Control["action"]>("stop");
@@ -70,26 +64,16 @@ function ControlForm({ onDone }: { onDone: () => void }): ReactNode {
   return (
     <Form
       submit={`${ACTIONS[action].label} for ${inWords(scope)}`}
-      look="danger"
-      onDone={onDone}
+      variant="danger"
       run={async (entries) => {
         const { leftOnSale } = await call("POST /controls", {
           body: { ...scope, action, reason: entries.text("reason") || undefined },
         });
-        const left = leftOnSale.reduce((sum, { count }) => sum + count, 0);
+        const left = sumBy(leftOnSale, ({ count }) => count);
         return left > 0 ? `${left} offers or locations stay on sale. The inbox lists them.` : undefined;
       }}
     >
-      {Object.entries(ACTIONS).map(([value, { label, hint }]) => (
-        <Choice
-          key={value}
-          type="radio"
-          name="action"
-          {...{ label, hint }}
-          checked={value === action}
-          onChange={() => setAction(value as Control["action"])}
-        />
-      ))}
+      <Radios name="action" options={ACTIONS} initial={action} onChange={setAction} />
       <Select
         label="Seller"
         options={me.tenant ? names : [["", "Every seller"], ...names]}
@@ -106,7 +90,7 @@ function ControlForm({ onDone }: { onDone: () => void }): ReactNode {
       ) : (
         <Select
           label="Marketplace"
-          options={[["", "Every marketplace"], ...Object.entries(MARKETPLACE_NAMES)]}
+          options={[["", "Every marketplace"], ...marketplaceOptions()]}
           value={scope.marketplace ?? ""}
           onChange={({ target }) => setScope({ marketplace: target.value || undefined })}
         />
@@ -168,12 +152,7 @@ function InForce({ control }: { control: Control }): ReactNode {
           ask={{
             title: "Resume?",
             yes: "Resume",
-            body: (
-              <p>
-                {state} Once this is lifted, the newest value of everything that changed meanwhile is sent.
-                Correct the catalog first if it is wrong.
-              </p>
-            ),
+            body: `${state} Once this is lifted, the newest value of everything that changed meanwhile is sent. Correct the catalog first if it is wrong.`,
           }}
           run={async () => {
             const { lifted } = await call("POST /controls/lift", {

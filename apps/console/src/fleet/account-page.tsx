@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 
 import { useApi, type Seller } from "../api";
-import { connectedAs, marketplaceName } from "../format";
+import { accountName, connectedAs } from "../marketplaces";
 import { hrefOf } from "../router";
 import { Loaded, Page } from "../ui/basics";
 import { Doctor } from "./doctor";
@@ -12,7 +12,7 @@ export function AccountPage({ seller, id }: { seller: Seller; id: string }): Rea
     <Loaded query={useApi("GET /tenants/:tenant/accounts/:account", { params })}>
       {(account) => (
         <Page
-          title={`${marketplaceName(account.marketplace)} · ${id}`}
+          title={accountName(account)}
           about={connectedAs(account)}
           actions={
             <a

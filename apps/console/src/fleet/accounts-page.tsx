@@ -1,13 +1,14 @@
 import type { ReactNode } from "react";
 
 import { call, LIVE_MS, useApi, useMe, type Seller } from "../api";
-import { duration, marketplaceName, NONE, words } from "../format";
+import { duration, NONE, words } from "../format";
 import { InboxGroups } from "../inbox/inbox-page";
+import { marketplaceName } from "../marketplaces";
 import { hrefOf } from "../router";
 import { FormDialog } from "../ui/actions";
 import { Badge, Card, Loaded, Page, Status, TwoLines } from "../ui/basics";
 import { Select } from "../ui/fields";
-import { Table } from "../ui/table";
+import { numeric, Table, wide } from "../ui/table";
 import { diagnosis, tally, type AccountHealth } from "./health";
 
 const MODES = { stockMode: "Stock", priceMode: "Prices", contentMode: "Content" };
@@ -43,48 +44,37 @@ export function AccountsPage({ seller }: { seller: Seller }): ReactNode {
                   No marketplace is connected. <a href={onboarding({})}>Continue onboarding</a>
                 </>
               }
-              columns={[
-                {
-                  head: "Account",
-                  cell: (row) => (
-                    <TwoLines under={row.account}>
-                      <a href={hrefOf(["sellers", tenant, "accounts", row.account])}>
-                        {marketplaceName(row.marketplace)}
-                      </a>{" "}
-                      {row.testEnvironment && <Badge tone="warn">Test</Badge>}
-                    </TwoLines>
-                  ),
-                },
-                {
-                  head: "Health",
-                  kind: "wide",
-                  cell: (row) => (
-                    <TwoLines
-                      under={
-                        row.health === "not-live" ? (
-                          <a href={onboarding({ account: row.account })}>Continue onboarding</a>
-                        ) : (
-                          diagnosis(row)
-                        )
-                      }
-                    >
-                      <Status is={row.health} />
-                    </TwoLines>
-                  ),
-                },
-                ...MODE_FIELDS.map((field) => ({
-                  head: MODES[field],
-                  cell: (row: AccountHealth) => <Status is={row[field]} />,
-                })),
-                { head: "To send", kind: "number", cell: (row) => tally(row.owed - row.held) },
-                {
-                  head: "Orders read",
-                  kind: "number",
-                  cell: (row) =>
-                    row.ordersBehindSeconds === null ? NONE : `${duration(row.ordersBehindSeconds)} ago`,
-                },
-                { head: "Actions", kind: "actions", cell: (row) => <Manage tenant={tenant} account={row} /> },
-              ]}
+              columns={{
+                Account: (row) => (
+                  <TwoLines under={row.account}>
+                    <a href={hrefOf(["sellers", tenant, "accounts", row.account])}>
+                      {marketplaceName(row.marketplace)}
+                    </a>{" "}
+                    {row.testEnvironment && <Badge tone="warn">Test</Badge>}
+                  </TwoLines>
+                ),
+                Health: wide((row) => (
+                  <TwoLines
+                    under={
+                      row.health === "not-live" ? (
+                        <a href={onboarding({ account: row.account })}>Continue onboarding</a>
+                      ) : (
+                        diagnosis(row)
+                      )
+                    }
+                  >
+                    <Status is={row.health} />
+                  </TwoLines>
+                )),
+                Stock: (row) => <Status is={row.stockMode} />,
+                Prices: (row) => <Status is={row.priceMode} />,
+                Content: (row) => <Status is={row.contentMode} />,
+                "To send": numeric((row) => tally(row.owed - row.held)),
+                "Orders read": numeric((row) =>
+                  row.ordersBehindSeconds === null ? NONE : `${duration(row.ordersBehindSeconds)} ago`,
+                ),
+                Actions: (row) => <Manage tenant={tenant} account={row} />,
+              }}
             />
           )}
         </Loaded>

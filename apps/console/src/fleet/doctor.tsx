@@ -5,7 +5,7 @@ import { count, plural } from "../format";
 import { JobNotice, whileRunning, type StepProps } from "../onboarding/step";
 import { Action } from "../ui/actions";
 import { Ago, Badge, Card, Empty, Figures, Loaded, TwoLines, type Tone } from "../ui/basics";
-import { Table } from "../ui/table";
+import { Table, wide } from "../ui/table";
 
 type Report = NonNullable<Reply<"GET /tenants/:tenant/accounts/:account/doctor">["report"]>;
 type Finding = Report["calls"][number];
@@ -40,9 +40,7 @@ export function Doctor({ params }: Pick<StepProps, "params">): ReactNode {
           )}
           <Action
             disabled={doctor.data?.state === "running"}
-            run={() =>
-              call("POST /tenants/:tenant/accounts/:account/doctor", { params }).then(() => undefined)
-            }
+            run={() => call("POST /tenants/:tenant/accounts/:account/doctor", { params })}
           >
             Run the doctor
           </Action>
@@ -90,16 +88,11 @@ function Findings({ report: { checkedAt, daysLeft, calls } }: { report: Report }
       />
       <Table
         rows={calls.toSorted((a, b) => rankOf(a) - rankOf(b))}
-        keyOf={(row) => `${row.call} ${row.purpose}`}
-        empty=""
-        columns={[
-          {
-            head: "Verdict",
-            cell: ({ verdict }) => <Badge tone={VERDICTS[verdict][1]}>{VERDICTS[verdict][0]}</Badge>,
-          },
-          { head: "Call", cell: (row) => <TwoLines under={row.call}>{row.purpose}</TwoLines> },
-          { head: "Details", kind: "wide", cell: (row) => <Details finding={row} /> },
-        ]}
+        columns={{
+          Verdict: ({ verdict }) => <Badge tone={VERDICTS[verdict][1]}>{VERDICTS[verdict][0]}</Badge>,
+          Call: (row) => <TwoLines under={row.call}>{row.purpose}</TwoLines>,
+          Details: wide((row) => <Details finding={row} />),
+        }}
       />
     </>
   );

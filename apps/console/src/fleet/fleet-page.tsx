@@ -1,46 +1,42 @@
+import { sumBy } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { useApi, useMe } from "../api";
-import { count, MARKETPLACE_NAMES, marketplaceName, plural, words } from "../format";
-import { hrefOf, hrefWith, sellerHref, usePlace } from "../router";
+import { count, plural, words } from "../format";
+import { marketplaceName, marketplaceOptions } from "../marketplaces";
+import { hrefOf, hrefWith, sellerHref, useAddress } from "../router";
 import { Card, Loaded, Page, Status, TwoLines } from "../ui/basics";
 import { SearchFilter, SelectFilter } from "../ui/fields";
-import { Table, type Column } from "../ui/table";
+import { numeric, Table, wide, type Columns } from "../ui/table";
 import { diagnosis, healthOf, HEALTHS, tally, type SellerHealth } from "./health";
 
 const REFRESH_MS = 10_000;
 
 const total = ({ accounts }: SellerHealth, field: "owed" | "held" | "failing"): number =>
-  accounts.reduce((sum, account) => sum + account[field], 0);
+  sumBy(accounts, (account) => account[field]);
 
 const worstFirst = (a: SellerHealth, b: SellerHealth): number =>
   HEALTHS.indexOf(healthOf(a)) - HEALTHS.indexOf(healthOf(b)) ||
   total(b, "held") + total(b, "failing") - total(a, "held") - total(a, "failing") ||
   a.name.localeCompare(b.name);
 
-const COLUMNS: Column<SellerHealth>[] = [
-  {
-    head: "Seller",
-    cell: ({ tenant, name }) => (
-      <TwoLines under={tenant}>
-        <a href={sellerHref(tenant)}>{name}</a>
-      </TwoLines>
-    ),
-  },
-  { head: "Health", cell: (seller) => <Status is={healthOf(seller)} /> },
-  { head: "Accounts", kind: "wide", cell: (seller) => <Accounts seller={seller} /> },
-  { head: "To send", kind: "number", cell: (seller) => tally(total(seller, "owed") - total(seller, "held")) },
-  ...(["held", "failing"] as const).map((field): Column<SellerHealth> => ({
-    head: words(field),
-    kind: "number",
-    cell: (seller) =>
-      total(seller, field) > 0 ? (
-        <a href={hrefOf(["inbox"], { tenant: seller.tenant })}>{count(total(seller, field))}</a>
-      ) : (
-        tally(0)
-      ),
-  })),
-];
+function inboxLink(seller: SellerHealth, field: "held" | "failing"): ReactNode {
+  const items = total(seller, field);
+  return items > 0 ? <a href={hrefOf(["inbox"], { tenant: seller.tenant })}>{count(items)}</a> : tally(0);
+}
+
+const COLUMNS: Columns<SellerHealth> = {
+  Seller: ({ tenant, name }) => (
+    <TwoLines under={tenant}>
+      <a href={sellerHref(tenant)}>{name}</a>
+    </TwoLines>
+  ),
+  Health: (seller) => <Status is={healthOf(seller)} />,
+  Accounts: wide((seller) => <Accounts seller={seller} />),
+  "To send": numeric((seller) => tally(total(seller, "owed") - total(seller, "held"))),
+  Held: numeric((seller) => inboxLink(seller, "held")),
+  Failing: numeric((seller) => inboxLink(seller, "failing")),
+};
 
 function Accounts({ seller }: { seller: SellerHealth }): ReactNode {
   const worst = seller.accounts.find(({ health }) => health === healthOf(seller));
@@ -59,7 +55,7 @@ function Accounts({ seller }: { seller: SellerHealth }): ReactNode {
 
 export function FleetPage(): ReactNode {
   const fleet = useApi("GET /fleet", { query: {} }, REFRESH_MS);
-  const { search = "", health, marketplace } = usePlace().query;
+  const { search = "", health, marketplace } = useAddress().query;
   const sellers = fleet.data?.items;
   const matches = (seller: SellerHealth): boolean =>
     [seller.name, seller.tenant, ...seller.accounts.map(({ account }) => account)]
@@ -109,9 +105,9 @@ export function FleetPage(): ReactNode {
                   <SelectFilter
                     name="marketplace"
                     label="Marketplace"
-                    options={[["", "Every marketplace"], ...Object.entries(MARKETPLACE_NAMES)]}
+                    options={[["", "Every marketplace"], ...marketplaceOptions()]}
                   />
-                  <SearchFilter label="Search sellers and accounts" />
+                  <SearchFilter name="search" label="Search sellers and accounts" />
                 </>
               }
             >

@@ -14,7 +14,7 @@ const PROGRESS_MS = 500;
 
 type Stage =
   | { readonly is: "refused"; readonly errors: NonNullable<ApiError["problem"]["errors"]> }
-  | { readonly is: "checked"; readonly preview: Preview; readonly start: () => Promise<undefined> }
+  | { readonly is: "checked"; readonly preview: Preview; readonly start: () => Promise<void> }
   | { readonly is: "started"; readonly id: string };
 
 export function FileImport({ seller }: { seller: Seller }): ReactNode {
@@ -28,7 +28,7 @@ export function FileImport({ seller }: { seller: Seller }): ReactNode {
     outcome.current?.scrollIntoView({ block: "nearest" });
   }, [stage]);
 
-  async function check(entries: Entries): Promise<undefined> {
+  async function check(entries: Entries): Promise<void> {
     setStage(undefined);
     const { columns, ...reading } = readingOf(entries);
     const countedAt = entries.text("countedAt")
@@ -43,7 +43,7 @@ export function FileImport({ seller }: { seller: Seller }): ReactNode {
     const body = await entries.file("file");
     try {
       const preview = await call("POST /tenants/:tenant/imports/preview", { params, query, body });
-      const start = async (): Promise<undefined> => {
+      const start = async (): Promise<void> => {
         const { id } = await call("POST /tenants/:tenant/imports", {
           params,
           query: { ...query, fileName: body.name },
@@ -106,7 +106,7 @@ export function FileImport({ seller }: { seller: Seller }): ReactNode {
               title="Preview"
               about="A blank cell leaves its value as it is. Live listings follow the import at once."
               actions={
-                <Action look="primary" run={stage.start}>
+                <Action variant="primary" run={stage.start}>
                   Import {plural(stage.preview.products, "product")}
                 </Action>
               }

@@ -4,7 +4,7 @@ import { LIVE_MS, usePaged, type Item, type Seller } from "../api";
 import { count, dateTime } from "../format";
 import { Card, Page, Status, TwoLines } from "../ui/basics";
 import { inform } from "../ui/overlays";
-import { PagedTable } from "../ui/table";
+import { PagedTable, wide } from "../ui/table";
 import { FileImport } from "./file-import";
 import { RowErrors } from "./preview";
 
@@ -38,18 +38,15 @@ export function ImportsPage({ seller }: { seller: Seller }): ReactNode {
           list={list}
           keyOf={({ id }) => id}
           empty="No file has been imported."
-          columns={[
-            {
-              head: "File",
-              cell: (row) => (
-                <TwoLines under={row.profile && `Profile ${row.profile}`}>{row.fileName ?? row.id}</TwoLines>
-              ),
-            },
-            { head: "Status", cell: (row) => <Status is={row.status} /> },
-            { head: "Outcome", kind: "wide", cell: outcomeOf },
-            { head: "By", cell: (row) => row.startedBy },
-            { head: "Started", cell: (row) => dateTime(row.startedAt) },
-          ]}
+          columns={{
+            File: (row) => (
+              <TwoLines under={row.profile && `Profile ${row.profile}`}>{row.fileName ?? row.id}</TwoLines>
+            ),
+            Status: (row) => <Status is={row.status} />,
+            Outcome: wide(outcomeOf),
+            By: (row) => row.startedBy,
+            Started: (row) => dateTime(row.startedAt),
+          }}
         />
       </Card>
     </Page>

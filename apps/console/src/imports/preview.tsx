@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { Reply } from "../api";
 import { count, money, NONE, plural, words } from "../format";
 import { Figures, Notice } from "../ui/basics";
-import { Table } from "../ui/table";
+import { numeric, Table, wide } from "../ui/table";
 import { FIELD_NAMES, withFieldNames } from "./reading";
 
 export type Preview = Reply<"POST /tenants/:tenant/imports/preview">;
@@ -35,7 +35,7 @@ export function FilePreview({ preview }: { preview: Preview }): ReactNode {
               header && (
                 <span key={at} className="change">
                   <code>{header}</code>{" "}
-                  {field ? `→ ${FIELD_NAMES[field]}` : <span className="quiet">is not read</span>}
+                  {field ? `→ ${FIELD_NAMES[field] ?? field}` : <span className="quiet">is not read</span>}
                 </span>
               ),
           )}
@@ -44,18 +44,17 @@ export function FilePreview({ preview }: { preview: Preview }): ReactNode {
       </div>
       <Table
         rows={rows}
-        keyOf={(row) => rows.indexOf(row)}
         empty="The file has no products."
-        columns={[
-          { head: "Line", cell: (row) => <span className="quiet">{row.line}</span> },
-          { head: "SKU", cell: (row) => row.sku },
-          { head: "Title", kind: "wide", cell: (row) => row.title ?? NONE },
-          { head: "Barcode", cell: (row) => row.barcode ?? NONE },
-          { head: "Price", kind: "number", cell: (row) => money(row.priceMinor, currency) },
-          { head: "Cost", kind: "number", cell: (row) => money(row.costMinor, currency) },
-          { head: "On hand", kind: "number", cell: (row) => count(row.onHand) },
-          { head: "Warehouse", cell: (row) => row.warehouse },
-        ]}
+        columns={{
+          Line: (row) => <span className="quiet">{row.line}</span>,
+          SKU: (row) => row.sku,
+          Title: wide((row) => row.title ?? NONE),
+          Barcode: (row) => row.barcode ?? NONE,
+          Price: numeric((row) => money(row.priceMinor, currency)),
+          Cost: numeric((row) => money(row.costMinor, currency)),
+          "On hand": numeric((row) => count(row.onHand)),
+          Warehouse: (row) => row.warehouse,
+        }}
       />
     </>
   );
@@ -65,12 +64,10 @@ export function RowErrors({ errors }: { errors: readonly { at: string; detail: s
   return (
     <Table
       rows={errors}
-      keyOf={(row) => errors.indexOf(row)}
-      empty=""
-      columns={[
-        { head: "Where", cell: ({ at }) => words(at) || NONE },
-        { head: "Cause", kind: "wide", cell: ({ detail }) => withFieldNames(detail) },
-      ]}
+      columns={{
+        Where: ({ at }) => words(at) || NONE,
+        Cause: wide(({ detail }) => withFieldNames(detail)),
+      }}
     />
   );
 }

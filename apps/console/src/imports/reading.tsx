@@ -8,9 +8,8 @@ import type { Entries } from "../ui/entries";
 import { Input, Select } from "../ui/fields";
 
 export type Profile = Item<"GET /tenants/:tenant/import-profiles">;
-type Field = keyof Profile["columns"];
 
-export const FIELD_NAMES: Readonly<Record<Field, string>> = {
+export const FIELD_NAMES: Readonly<Record<string, string>> = {
   sku: "SKU",
   title: "Title",
   price: "Price",
@@ -26,12 +25,11 @@ export const FIELD_NAMES: Readonly<Record<Field, string>> = {
   width_mm: "Width in mm",
   height_mm: "Height in mm",
 };
-const FIELDS = Object.keys(FIELD_NAMES) as Field[];
 
 const LEFT_OUT = "-";
 const ENCODINGS = ["utf-8", "windows-1251", "windows-1252", "koi8-r", "ibm866", "utf-16le"];
 
-export interface Reading {
+interface Reading {
   readonly encoding?: string;
   readonly decimalMark?: "point" | "comma";
   readonly sheet?: string;
@@ -53,10 +51,10 @@ export function readingOf(entries: Entries): Reading {
     encoding: given("encoding"),
     decimalMark: given("decimalMark") as Reading["decimalMark"],
     sheet: given("sheet"),
-    firstLine: given("firstLine") ? entries.whole("firstLine") : undefined,
+    firstLine: entries.optionalWhole("firstLine"),
     warehouse: given("warehouse"),
     columns: Object.fromEntries(
-      FIELDS.flatMap((field) => {
+      Object.keys(FIELD_NAMES).flatMap((field) => {
         const header = given(`column-${field}`);
         return header ? [[field, header === LEFT_OUT ? "" : header]] : [];
       }),
@@ -104,10 +102,10 @@ export function ReadingFields({ saved }: { saved?: Profile }): ReactNode {
             Usual English, Russian and Dutch headers are known. Give any other here, or “{LEFT_OUT}” to leave
             a field out.
           </p>
-          {FIELDS.map((field) => (
+          {Object.entries(FIELD_NAMES).map(([field, name]) => (
             <Input
               key={field}
-              label={`${FIELD_NAMES[field]} column`}
+              label={`${name} column`}
               name={`column-${field}`}
               defaultValue={saved?.columns[field] === "" ? LEFT_OUT : saved?.columns[field]}
             />

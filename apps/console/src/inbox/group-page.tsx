@@ -1,21 +1,22 @@
 import { isApprovable } from "@shelfsync/domain";
 import type { ReactNode } from "react";
 
-import { usePaged } from "../api";
+import { usePaged, type Item } from "../api";
 import { count, money, NONE } from "../format";
 import { Inspect } from "../orders/returns";
 import { SkuLink } from "../products/products-page";
-import { hrefOf, sellerHref, usePlace } from "../router";
+import { hrefOf, sellerHref, useAddress } from "../router";
 import { Ago, Card, Page } from "../ui/basics";
-import { PagedTable, type Column } from "../ui/table";
+import { numeric, PagedTable, wide } from "../ui/table";
 import { causeOf } from "./causes";
-import { Approve, Dismiss, isRetryable, Release, Retry, type InboxItem } from "./remedies";
-import { AcceptZeros, KeepOffSale } from "./stock-remedies";
+import { AcceptZeros, Approve, Dismiss, isRetryable, KeepOffSale, Release, Retry } from "./remedies";
+
+type InboxItem = Item<"GET /tenants/:tenant/inbox">;
 
 const REFRESH_MS = 5000;
 
 export function GroupPage({ tenant, cause }: { tenant: string; cause: string }): ReactNode {
-  const { account = "", code = "" } = usePlace().query;
+  const { account = "", code = "" } = useAddress().query;
   const group = { tenant, account, cause, code };
   const list = usePaged(
     "GET /tenants/:tenant/inbox",
@@ -29,22 +30,15 @@ export function GroupPage({ tenant, cause }: { tenant: string; cause: string }):
   if (/^price-(held|mass-change)$/.test(cause) && items.some(({ value }) => isApprovable(value ?? 0, code)))
     bulk = (ticked) => <Approve group={group} items={ticked} />;
   if (cause.startsWith("unclear-")) bulk = (ticked) => <Dismiss group={group} items={ticked} />;
-  if (cause === "no-figure")
-    bulk = (ticked) => (
-      <AcceptZeros tenant={tenant} account={account} skus={ticked.flatMap(({ sku }) => sku ?? [])} />
-    );
+  if (cause === "no-figure") bulk = (ticked) => <AcceptZeros group={group} items={ticked} />;
   if (cause === "return-to-inspect")
     bulk = (ticked) => (
       <Inspect tenant={tenant} returns={ticked.map(({ ref }) => ({ account, returnId: ref }))} />
     );
 
   const isUnmapped = code === "no-mapping";
-  const wanted: Column<InboxItem> = {
-    head: "Wanted",
-    kind: "number",
-    cell: ({ ref, value, currency }) =>
-      ref.startsWith("price/") ? money(value === 0 ? null : value, currency) : count(value),
-  };
+  const wanted = ({ ref, value, currency }: InboxItem): string =>
+    ref.startsWith("price/") ? money(value === 0 ? null : value, currency) : count(value);
   return (
     <Page
       title={title}
@@ -64,10 +58,8 @@ export function GroupPage({ tenant, cause }: { tenant: string; cause: string }):
             </a>
           )}
           {items.length > 0 && cause.endsWith("-mass-change") && <Release group={group} />}
-          {items.length > 0 && cause === "no-figure" && <AcceptZeros tenant={tenant} account={account} />}
-          {items.length > 0 && cause === "unmapped-warehouse" && (
-            <KeepOffSale tenant={tenant} warehouse={code} />
-          )}
+          {items.length > 0 && cause === "no-figure" && <AcceptZeros group={group} />}
+          {items.length > 0 && cause === "unmapped-warehouse" && <KeepOffSale group={group} />}
           {items.length > 0 && isRetryable(cause) && <Retry groups={[group]} />}
         </>
       }
@@ -90,17 +82,13 @@ export function GroupPage({ tenant, cause }: { tenant: string; cause: string }):
               Nothing is left here. <a href="#/inbox">Back to the inbox</a>
             </>
           }
-          columns={[
-            { head: "SKU", cell: ({ sku }) => <SkuLink tenant={tenant} sku={sku} /> },
-            { head: "Why", kind: "wide", cell: ({ message }) => message },
-            ...(items.some(({ value }) => value !== null) ? [wanted] : []),
-            {
-              head: "At risk",
-              kind: "number",
-              cell: (row) => (row.atRiskMinor > 0 ? money(row.atRiskMinor, row.currency) : NONE),
-            },
-            { head: "Since", kind: "number", cell: ({ since }) => <Ago at={since} /> },
-          ]}
+          columns={{
+            SKU: ({ sku }) => <SkuLink tenant={tenant} sku={sku} />,
+            Why: wide(({ message }) => message),
+            ...(items.some(({ value }) => value !== null) && { Wanted: numeric(wanted) }),
+            "At risk": numeric((row) => (row.atRiskMinor > 0 ? money(row.atRiskMinor, row.currency) : NONE)),
+            Since: numeric(({ since }) => <Ago at={since} />),
+          }}
         />
       </Card>
     </Page>

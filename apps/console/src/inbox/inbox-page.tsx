@@ -1,21 +1,22 @@
+import { sumBy } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { useApi, type Item } from "../api";
 import { count, money, NONE, plural } from "../format";
-import { hrefOf, hrefWith, sellerHref, usePlace } from "../router";
+import { hrefOf, hrefWith, sellerHref, useAddress } from "../router";
 import { Ago, Card, Loaded, Page, TwoLines } from "../ui/basics";
-import { Table } from "../ui/table";
+import { numeric, Table, wide } from "../ui/table";
 import { causeOf } from "./causes";
 import { isRetryable, Retry, type Group } from "./remedies";
 
 const REFRESH_MS = 10_000;
 
 export function InboxPage(): ReactNode {
-  const { tenant, cause } = usePlace().query;
+  const { tenant, cause } = useAddress().query;
   const all = useApi("GET /inbox", { query: { tenant } }, REFRESH_MS);
   const chosen = useApi("GET /inbox", { query: { tenant, cause } }, cause ? REFRESH_MS : false);
   const causes = Object.entries(all.data?.causes ?? {});
-  const total = causes.reduce((sum, [, items]) => sum + items, 0);
+  const total = sumBy(causes, ([, items]) => items);
   const link = (value: string | undefined, title: string, items: number): ReactNode => (
     <a key={title} href={hrefWith({ cause: value })} aria-current={value === cause}>
       <span className="spacer">{title}</span> <span className="quiet">{all.data && count(items)}</span>
@@ -46,8 +47,7 @@ export function InboxPage(): ReactNode {
           <Loaded query={chosen}>
             {({ items }) => {
               const unlisted =
-                (cause ? (chosen.data?.causes[cause] ?? 0) : total) -
-                items.reduce((sum, group) => sum + group.count, 0);
+                (cause ? (chosen.data?.causes[cause] ?? 0) : total) - sumBy(items, (group) => group.count);
               return (
                 <>
                   <InboxGroups key={cause} groups={items} withSeller />
@@ -67,15 +67,22 @@ export function InboxPage(): ReactNode {
   );
 }
 
-export function InboxGroups({
-  groups,
-  withSeller,
-}: {
-  groups: readonly Item<"GET /inbox">[];
-  withSeller?: boolean;
-}): ReactNode {
+type Row = Item<"GET /inbox">;
+
+export function InboxGroups({ groups, withSeller }: { groups: Row[]; withSeller?: boolean }): ReactNode {
   const hrefTo = ({ tenant, cause, account, code }: Group): string =>
     hrefOf(["inbox", tenant, cause], { account, code });
+  const seller = ({ tenant, account }: Row): ReactNode => (
+    <TwoLines under={account}>
+      <a href={sellerHref(tenant)}>{tenant}</a>
+    </TwoLines>
+  );
+  const retry = (ticked: readonly Row[]): ReactNode =>
+    ticked.every(({ cause }) => isRetryable(cause)) ? (
+      <Retry groups={ticked} />
+    ) : (
+      <span className="quiet">Only undelivered writes are retried together. Open the others one by one.</span>
+    );
   return (
     <Table
       rows={groups}
@@ -83,47 +90,20 @@ export function InboxGroups({
         [tenant, account, cause, code, currency].join(" ")
       }
       empty="Nothing needs a person."
-      bulk={
-        groups.some(({ cause }) => isRetryable(cause))
-          ? (ticked) =>
-              ticked.every(({ cause }) => isRetryable(cause)) ? (
-                <Retry groups={ticked} />
-              ) : (
-                <span className="quiet">
-                  Only undelivered writes are retried together. Open the others one by one.
-                </span>
-              )
-          : undefined
-      }
-      columns={[
-        {
-          head: "Cause",
-          kind: "wide",
-          cell: (row) => (
-            <TwoLines under={row.example}>
-              <a href={hrefTo(row)}>{causeOf(row.cause).title}</a> {row.code && <code>{row.code}</code>}
-            </TwoLines>
-          ),
-        },
-        withSeller
-          ? {
-              head: "Seller",
-              cell: (row) => (
-                <TwoLines under={row.account}>
-                  <a href={sellerHref(row.tenant)}>{row.tenant}</a>
-                </TwoLines>
-              ),
-            }
-          : { head: "Account", cell: (row) => row.account || NONE },
-        { head: "Items", kind: "number", cell: (row) => count(row.count) },
-        {
-          head: "At risk",
-          kind: "number",
-          cell: (row) =>
-            row.atRiskMinor > 0 ? <strong>{money(row.atRiskMinor, row.currency)}</strong> : NONE,
-        },
-        { head: "Since", kind: "number", cell: (row) => <Ago at={row.since} /> },
-      ]}
+      bulk={groups.some(({ cause }) => isRetryable(cause)) ? retry : undefined}
+      columns={{
+        Cause: wide((row) => (
+          <TwoLines under={row.example}>
+            <a href={hrefTo(row)}>{causeOf(row.cause).title}</a> {row.code && <code>{row.code}</code>}
+          </TwoLines>
+        )),
+        ...(withSeller ? { Seller: seller } : { Account: (row: Row) => row.account || NONE }),
+        Items: numeric((row) => count(row.count)),
+        "At risk": numeric((row) =>
+          row.atRiskMinor > 0 ? <strong>{money(row.atRiskMinor, row.currency)}</strong> : NONE,
+        ),
+        Since: numeric((row) => <Ago at={row.since} />),
+      }}
     />
   );
 }

@@ -1,29 +1,30 @@
 import type { ReactNode } from "react";
 
-import { allDone, call, LIVE_MS, useApi, type Item } from "../api";
+import { call, LIVE_MS, useApi, writeAll, type Item } from "../api";
 import { money, plural } from "../format";
 import { Action } from "../ui/actions";
 import { TwoLines } from "../ui/basics";
-import { Table } from "../ui/table";
+import { numeric, Table, wide } from "../ui/table";
 
 export type Group = Pick<Item<"GET /inbox">, "tenant" | "account" | "cause" | "code">;
-export type InboxItem = Item<"GET /tenants/:tenant/inbox">;
+
+interface Ticked {
+  readonly group: Group;
+  readonly items: readonly Item<"GET /tenants/:tenant/inbox">[];
+}
 
 export const isRetryable = (cause: string): boolean => /^(stock|price|content)-failing$/.test(cause);
 
 export function Retry({ groups }: { groups: readonly Group[] }): ReactNode {
   return (
     <Action
-      look="primary"
+      variant="primary"
       run={async () => {
         let writes = 0;
-        for (const { tenant, account, code } of groups)
-          writes += (
-            await call("POST /tenants/:tenant/retry", {
-              params: { tenant },
-              body: { account, code: code || undefined },
-            })
-          ).targets;
+        for (const { tenant, account, code } of groups) {
+          const body = { account, code: code || undefined };
+          writes += (await call("POST /tenants/:tenant/retry", { params: { tenant }, body })).targets;
+        }
         return writes > 0 ? `Trying ${plural(writes, "write")} again.` : "They are being tried already.";
       }}
     >
@@ -41,17 +42,12 @@ export function Release({ group: { tenant, account, cause } }: { group: Group })
   const these = plural(held.targets, kind === "stock" ? "stock figure" : "price");
   return (
     <Action
-      look="primary"
+      variant="primary"
       ask={{
         title: `Release ${these}?`,
         yes: "Release all",
         danger: true,
-        body: (
-          <p>
-            All that the breaker now holds on {account} is sent, including what is on other pages. Anything
-            that it holds later stays held.
-          </p>
-        ),
+        body: `All that the breaker now holds on ${account} is sent, including what is on other pages. Anything that it holds later stays held.`,
       }}
       run={async () => {
         const { items, stillHeld } = await call("POST /tenants/:tenant/holds/release", {
@@ -68,37 +64,21 @@ export function Release({ group: { tenant, account, cause } }: { group: Group })
 }
 
 /** It approves the amounts that it showed. The API refuses one that has changed since. */
-export function Approve({
-  group: { tenant, account },
-  items,
-}: {
-  group: Group;
-  items: readonly InboxItem[];
-}): ReactNode {
+export function Approve({ group: { tenant, account }, items }: Ticked): ReactNode {
   const prices = plural(items.length, "price");
   return (
     <Action
-      look="primary"
+      variant="primary"
       ask={{
         title: `Send ${prices} to ${account}?`,
         yes: `Approve ${prices}`,
         body: (
           <Table
             rows={items}
-            keyOf={({ ref }) => ref}
-            empty=""
-            columns={[
-              {
-                head: "SKU",
-                kind: "wide",
-                cell: (row) => <TwoLines under={row.message}>{row.sku}</TwoLines>,
-              },
-              {
-                head: "Will sell for",
-                kind: "number",
-                cell: (row) => <strong>{money(row.value, row.currency)}</strong>,
-              },
-            ]}
+            columns={{
+              SKU: wide((row) => <TwoLines under={row.message}>{row.sku}</TwoLines>),
+              "Will sell for": numeric((row) => <strong>{money(row.value, row.currency)}</strong>),
+            }}
           />
         ),
       }}
@@ -108,12 +88,7 @@ export function Approve({
           target: ref.slice("price/".length),
           value: value ?? 0,
         }));
-        allDone(
-          await call("POST /tenants/:tenant/holds/approve", {
-            params: { tenant },
-            body: { items: approvals },
-          }),
-        );
+        await writeAll("POST /tenants/:tenant/holds/approve", { tenant }, approvals);
         return `${prices} approved.`;
       }}
     >
@@ -141,13 +116,7 @@ const DISMISSALS = [
   },
 ] as const;
 
-export function Dismiss({
-  group: { tenant, account, cause, code },
-  items,
-}: {
-  group: Group;
-  items: readonly InboxItem[];
-}): ReactNode {
+export function Dismiss({ group: { tenant, account, cause, code }, items }: Ticked): ReactNode {
   const kind = cause === "unclear-order" ? "order" : "return";
   const these = plural(items.length, kind);
   const offered = DISMISSALS.filter(({ units }) => !units || (kind === "order" && code !== "unreadable"));
@@ -157,15 +126,60 @@ export function Dismiss({
       ask={{
         title: `Dismiss ${these}?`,
         yes: label,
-        body: <p>Look in the marketplace's portal first. {effect}</p>,
+        body: `Look in the marketplace's portal first. ${effect}`,
       }}
       run={async () => {
-        const body = { items: items.map(({ ref }) => ({ account, kind, id: ref, units }) as const) };
-        allDone(await call("POST /tenants/:tenant/orders/dismiss", { params: { tenant }, body }));
+        const dismissals = items.map(({ ref }) => ({ account, kind, id: ref, units }) as const);
+        await writeAll("POST /tenants/:tenant/orders/dismiss", { tenant }, dismissals);
         return `${these} dismissed.`;
       }}
     >
       {label}
     </Action>
   ));
+}
+
+/** Without `items` it is for every listing of the account that has no figure. */
+export function AcceptZeros({
+  group: { tenant, account },
+  items,
+}: Partial<Ticked> & { group: Group }): ReactNode {
+  const skus = items?.flatMap(({ sku }) => sku ?? []);
+  const these = skus
+    ? plural(new Set(skus).size, "product")
+    : `every product on ${account} that has no figure`;
+  return (
+    <Action
+      ask={{
+        title: `Set ${these} to zero?`,
+        yes: "Accept the zeros",
+        danger: true,
+        body: "They count as sold out until a figure comes, on every live account that the same warehouses feed.",
+      }}
+      run={async () => {
+        const { products } = await call("POST /tenants/:tenant/stock/accept-zeros", {
+          params: { tenant },
+          body: { account, skus },
+        });
+        return `${plural(products, "product")} set to zero.`;
+      }}
+    >
+      {skus ? "Accept zero" : "Accept all zeros"}
+    </Action>
+  );
+}
+
+export function KeepOffSale({ group: { tenant, code: warehouse } }: { group: Group }): ReactNode {
+  return (
+    <Action
+      run={async () => {
+        await writeAll("PATCH /tenants/:tenant/warehouses", { tenant }, [
+          { id: warehouse, keptOffSale: true },
+        ]);
+        return `${warehouse} is kept off sale.`;
+      }}
+    >
+      Keep it off sale
+    </Action>
+  );
 }

@@ -1,34 +1,30 @@
 import { useState, type ReactNode } from "react";
 
-import { call, useAccounts, useApi, useMe, type Account, type Item } from "../api";
+import { call, useAccounts, useApi, useMe, type Account } from "../api";
 import { Doctor } from "../fleet/doctor";
-import { connectedAs, dateTime, marketplaceName } from "../format";
+import { dateTime } from "../format";
+import { accountName, connectedAs, marketplaceOptions, marketplaces } from "../marketplaces";
 import { setQuery } from "../router";
 import { cache } from "../session";
-import { Form, Opener } from "../ui/actions";
+import { DialogButton, Form } from "../ui/actions";
 import { Card, Loaded } from "../ui/basics";
 import type { Entries } from "../ui/entries";
-import { Choice, Input, Select } from "../ui/fields";
-import { inform } from "../ui/overlays";
-
-type Marketplace = Item<"GET /marketplaces">;
+import { Choice, Input, Select, SLUG_HINT } from "../ui/fields";
+import { showToCopy } from "../ui/overlays";
 
 export function Connect({ tenant, current }: { tenant: string; current: Account | undefined }): ReactNode {
-  const marketplaces = useApi("GET /marketplaces", {}, false);
   return (
-    <Loaded query={marketplaces}>
-      {({ items }) => (
+    <Loaded query={useApi("GET /marketplaces", {}, false)}>
+      {() => (
         <>
           {current && (
             <Card
-              title={`${marketplaceName(current.marketplace)} · ${current.id}`}
+              title={accountName(current)}
               about={connectedAs(current)}
               actions={
-                <Opener label="Renew the credentials" title={`Renew ${current.id}`}>
-                  {(close) => (
-                    <CredentialsForm tenant={tenant} marketplaces={items} renewing={current} onDone={close} />
-                  )}
-                </Opener>
+                <DialogButton label="Renew the credentials" title={`Renew ${current.id}`}>
+                  <CredentialsForm tenant={tenant} renewing={current} />
+                </DialogButton>
               }
             />
           )}
@@ -36,7 +32,7 @@ export function Connect({ tenant, current }: { tenant: string; current: Account 
             title={current ? "Connect another account" : "Connect an account"}
             about="The credentials are checked, and stored encrypted. The account starts in dry run."
           >
-            <CredentialsForm tenant={tenant} marketplaces={items} />
+            <CredentialsForm tenant={tenant} />
           </Card>
           {current && <Doctor params={{ tenant, account: current.id }} />}
         </>
@@ -45,23 +41,13 @@ export function Connect({ tenant, current }: { tenant: string; current: Account 
   );
 }
 
-function CredentialsForm({
-  tenant,
-  marketplaces,
-  renewing,
-  onDone,
-}: {
-  tenant: string;
-  marketplaces: readonly Marketplace[];
-  renewing?: Account;
-  onDone?: () => void;
-}): ReactNode {
+function CredentialsForm({ tenant, renewing }: { tenant: string; renewing?: Account }): ReactNode {
   const { isOperator } = useMe();
   const taken = useAccounts(tenant).data?.items.map(({ id }) => id);
-  const [marketplace, setMarketplace] = useState(renewing?.marketplace ?? marketplaces[0]?.id ?? "");
+  const [marketplace, setMarketplace] = useState(renewing?.marketplace ?? marketplaces()[0]?.id ?? "");
   const [sandbox, setSandbox] = useState(renewing?.sandbox ?? false);
   const [prefersLink, setPrefersLink] = useState(true);
-  const { fields = [], consent } = marketplaces.find(({ id }) => id === marketplace) ?? {};
+  const { fields = [], consent } = marketplaces().find(({ id }) => id === marketplace) ?? {};
   const hasLink = sandbox ? consent?.sandbox : consent?.real;
   const byLink = hasLink && prefersLink;
   const asked = fields.filter(({ name }) => !byLink || consent?.fields.includes(name));
@@ -73,27 +59,15 @@ function CredentialsForm({
         `There is an account ${account} already. Choose another name, or renew its credentials.`,
       );
     const params = { tenant, account };
-    const wanted = {
-      marketplace,
-      sandbox,
-      sandboxSpeed: entries.text("speed") ? entries.whole("speed") : undefined,
-    };
+    const wanted = { marketplace, sandbox, sandboxSpeed: entries.optionalWhole("speed") };
     const values = Object.fromEntries(asked.map(({ name }) => [name, entries.text(name)]));
     if (byLink) {
       const { url, expiresAt } = await call("POST /tenants/:tenant/accounts/:account/consent", {
         params,
         body: { ...wanted, fields: values },
       });
-      inform(
-        "Send this link to the seller",
-        <Input
-          label="Consent link"
-          readOnly
-          value={url}
-          onFocus={({ target }) => target.select()}
-          hint={`It works once, until ${dateTime(expiresAt)}. The account appears here when the seller has agreed.`}
-        />,
-      );
+      const hint = `It works once, until ${dateTime(expiresAt)}. The account appears here when the seller has agreed.`;
+      showToCopy("Send this link to the seller", "Consent link", url, hint);
       setQuery({ account });
       return undefined;
     }
@@ -107,13 +81,13 @@ function CredentialsForm({
   }
 
   return (
-    <Form submit={byLink ? "Make a consent link" : "Check and connect"} run={connect} onDone={onDone}>
+    <Form submit={byLink ? "Make a consent link" : "Check and connect"} run={connect}>
       {!renewing && (
         <>
           <Select
             label="Marketplace"
             value={marketplace}
-            options={marketplaces.map(({ id }) => [id, marketplaceName(id)])}
+            options={marketplaceOptions()}
             onChange={({ target }) => setMarketplace(target.value)}
           />
           <Input
@@ -122,9 +96,9 @@ function CredentialsForm({
             name="account"
             defaultValue={taken?.includes(marketplace) ? "" : marketplace}
             required
-            hint="Lower-case letters, digits, - and _"
+            hint={SLUG_HINT}
           />
-          {marketplaces.some((each) => each.consent?.sandbox !== false) && (
+          {marketplaces().some((each) => each.consent?.sandbox !== false) && (
             <Choice
               label="It is a simulated account, in the sandbox"
               checked={sandbox}

@@ -1,13 +1,14 @@
+import { sumBy } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { call, useApi, usePaged, type Item, type Reply } from "../api";
 import { count, money, NONE, plural, words } from "../format";
 import { SkuLink } from "../products/products-page";
-import { usePlace } from "../router";
+import { useAddress } from "../router";
 import { Action } from "../ui/actions";
 import { Ago, Badge, Card, Empty, Figures, Loaded, Notice, type Tone } from "../ui/basics";
 import { SelectFilter } from "../ui/fields";
-import { PagedTable } from "../ui/table";
+import { numeric, PagedTable, wide } from "../ui/table";
 import { JobNotice, whileRunning, type StepProps } from "./step";
 
 type Row = Item<"GET /tenants/:tenant/accounts/:account/dry-run/report">;
@@ -26,7 +27,7 @@ const FINDINGS: Readonly<Record<Finding, readonly [label: string, tone: Tone]>> 
 };
 
 export const countOf = ({ counts }: Summary, ...findings: Finding[]): number =>
-  counts.filter(({ finding }) => findings.includes(finding)).reduce((sum, each) => sum + each.count, 0);
+  sumBy(counts, (each) => (findings.includes(each.finding) ? each.count : 0));
 
 export function DryRun({ params }: StepProps): ReactNode {
   const summary = useApi(
@@ -43,10 +44,8 @@ export function DryRun({ params }: StepProps): ReactNode {
         actions={
           state && (
             <Action
-              look={state === "none" ? "primary" : undefined}
-              run={() =>
-                call("POST /tenants/:tenant/accounts/:account/dry-run", { params }).then(() => undefined)
-              }
+              variant={state === "none" ? "primary" : undefined}
+              run={() => call("POST /tenants/:tenant/accounts/:account/dry-run", { params })}
             >
               {state === "none" ? "Start the dry run" : "Start again"}
             </Action>
@@ -98,7 +97,7 @@ export function DryRun({ params }: StepProps): ReactNode {
 }
 
 function Report({ params }: Pick<StepProps, "params">): ReactNode {
-  const chosen = usePlace().query.finding;
+  const chosen = useAddress().query.finding;
   const finding = (Object.keys(FINDINGS) as Finding[]).find((each) => each === chosen);
   const list = usePaged(
     "GET /tenants/:tenant/accounts/:account/dry-run/report",
@@ -127,42 +126,27 @@ function Report({ params }: Pick<StepProps, "params">): ReactNode {
     >
       <PagedTable
         list={list}
-        keyOf={({ kind, target }) => `${kind} ${target}`}
         empty={finding ? "There is none of these." : "No offer is linked to a product."}
-        columns={[
-          {
-            head: "Finding",
-            cell: (row) => <Badge tone={FINDINGS[row.finding][1]}>{FINDINGS[row.finding][0]}</Badge>,
-          },
-          {
-            head: "SKU",
-            kind: "wide",
-            cell: (row) => (
-              <>
-                <SkuLink tenant={params.tenant} sku={row.sku} />{" "}
-                {row.finding === "held" && <small>{row.reason}</small>}
-              </>
-            ),
-          },
-          { head: "Offer", cell: (row) => row.offerId },
-          { head: "Value", cell: (row) => words(row.kind) },
-          { head: "Live now", kind: "number", cell: (row) => shown(row, row.live, row.liveCurrency) },
-          {
-            head: "Would be",
-            kind: "number",
-            cell: (row) => <strong>{shown(row, row.desired, row.currency)}</strong>,
-          },
-          { head: "Move", kind: "number", cell: move },
-          {
-            head: "Beside the price",
-            cell: ({ extras }) =>
-              extras.map(({ name, description }) => (
-                <div key={name}>
-                  <small>{description}</small>
-                </div>
-              )),
-          },
-        ]}
+        columns={{
+          Finding: (row) => <Badge tone={FINDINGS[row.finding][1]}>{FINDINGS[row.finding][0]}</Badge>,
+          SKU: wide((row) => (
+            <>
+              <SkuLink tenant={params.tenant} sku={row.sku} />{" "}
+              {row.finding === "held" && <small>{row.reason}</small>}
+            </>
+          )),
+          Offer: (row) => row.offerId,
+          Value: (row) => words(row.kind),
+          "Live now": numeric((row) => shown(row, row.live, row.liveCurrency)),
+          "Would be": numeric((row) => <strong>{shown(row, row.desired, row.currency)}</strong>),
+          Move: numeric(move),
+          "Beside the price": ({ extras }) =>
+            extras.map(({ name, description }) => (
+              <div key={name}>
+                <small>{description}</small>
+              </div>
+            )),
+        }}
       />
     </Card>
   );

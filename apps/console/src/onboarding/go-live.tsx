@@ -1,13 +1,14 @@
 import { useState, type ReactNode } from "react";
 
 import { call, LIVE_MS, useApi, type Reply } from "../api";
-import { marketplaceName, plural } from "../format";
+import { plural } from "../format";
+import { marketplaceName } from "../marketplaces";
 import { sellerHref } from "../router";
 import { Action } from "../ui/actions";
 import { Badge, Card, Loaded, Notice } from "../ui/basics";
 import { Choice } from "../ui/fields";
 import { confirm } from "../ui/overlays";
-import { Table } from "../ui/table";
+import { Table, wide } from "../ui/table";
 import { countOf } from "./dry-run";
 import type { StepProps } from "./step";
 
@@ -68,7 +69,7 @@ function Checks({ params, kinds }: Pick<StepProps, "params"> & { kinds: Kind[] }
     LIVE_MS,
   );
   const [vouches, setVouches] = useState(false);
-  async function goLive(): Promise<undefined> {
+  async function goLive(): Promise<void> {
     const report = await call("GET /tenants/:tenant/accounts/:account/dry-run", { params });
     const isWhole = report.step === "second-reading" && report.uncomputed + countOf(report, "unread") === 0;
     const changes = (kind: Kind): number =>
@@ -121,18 +122,13 @@ function Checks({ params, kinds }: Pick<StepProps, "params"> & { kinds: Kind[] }
           <>
             <Table
               rows={rows}
-              keyOf={({ name }) => name}
-              empty=""
-              columns={[
-                { head: "Check", cell: ({ name }) => CHECKS[name] },
-                {
-                  head: "Result",
-                  cell: ({ passed }) => (
-                    <Badge tone={passed ? "good" : "bad"}>{passed ? "Passed" : "Not yet"}</Badge>
-                  ),
-                },
-                { head: "Detail", kind: "wide", cell: ({ detail }) => detail },
-              ]}
+              columns={{
+                Check: ({ name }) => CHECKS[name],
+                Result: ({ passed }) => (
+                  <Badge tone={passed ? "good" : "bad"}>{passed ? "Passed" : "Not yet"}</Badge>
+                ),
+                Detail: wide(({ detail }) => detail),
+              }}
             />
             <div className="stack">
               {mayVouch && (
@@ -144,7 +140,7 @@ function Checks({ params, kinds }: Pick<StepProps, "params"> & { kinds: Kind[] }
                 />
               )}
               <div>
-                <Action look="primary" disabled={!ready && !(mayVouch && vouches)} run={goLive}>
+                <Action variant="primary" disabled={!ready && !(mayVouch && vouches)} run={goLive}>
                   Go live
                 </Action>
               </div>

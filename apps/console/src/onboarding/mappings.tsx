@@ -1,84 +1,65 @@
 import type { ReactNode } from "react";
 
-import { call, useApi } from "../api";
-import { marketplaceName } from "../format";
+import { call, useApi, useWarehouses } from "../api";
+import { marketplaceName } from "../marketplaces";
 import { Form } from "../ui/actions";
 import { Card, Loaded } from "../ui/basics";
+import type { Entries } from "../ui/entries";
 import { Select } from "../ui/fields";
 import { confirm } from "../ui/overlays";
 import type { StepProps } from "./step";
 
 export function Mappings({ params, account }: StepProps): ReactNode {
-  const warehouses = useApi(
-    "GET /tenants/:tenant/warehouses",
-    { params: { tenant: params.tenant }, query: { limit: 1000 } },
-    false,
-  );
+  const warehouses = useWarehouses(params.tenant);
   const locations = useApi("GET /tenants/:tenant/accounts/:account/locations", { params }, false);
   const mappings = useApi("GET /tenants/:tenant/accounts/:account/warehouse-mappings", { params }, false);
   const names = warehouses.data?.items.map(({ id }) => id) ?? [];
   const saved = mappings.data?.items ?? [];
   const savedFor = (name: string): (typeof saved)[number] | undefined =>
     saved.find(({ warehouse }) => warehouse === name);
+
+  async function save(entries: Entries): Promise<string> {
+    const items = names
+      .map((warehouse, at) => ({
+        warehouse,
+        location: entries.text(`location${at}`),
+        priority: savedFor(warehouse)?.priority,
+      }))
+      .filter(({ location }) => location);
+    if (account.stockMode === "live")
+      await confirm({
+        title: "Change a live account's mappings?",
+        yes: "Save changes",
+        danger: true,
+        body: "Its stock follows at once. A location that no warehouse feeds any more is set to zero.",
+      });
+    await call("PUT /tenants/:tenant/accounts/:account/warehouse-mappings", { params, body: { items } });
+    return "Saved.";
+  }
+
+  const form = ({ items }: NonNullable<typeof locations.data>): ReactNode => (
+    <Form key={JSON.stringify(saved)} submit="Save mappings" run={save}>
+      {names.map((warehouse, at) => (
+        <Select
+          key={warehouse}
+          label={`${warehouse} feeds`}
+          name={`location${at}`}
+          defaultValue={savedFor(warehouse)?.location}
+          options={[
+            ["", "Nothing on this account"],
+            ...items.map(({ id, name }) => [id, `${name} (${id})`] as const),
+          ]}
+        />
+      ))}
+    </Form>
+  );
   return (
     <Card
       title="Map warehouses"
       about={`Choose the location on ${marketplaceName(account.marketplace)} that each of the seller's warehouses feeds. Several may feed one.`}
     >
       <Loaded query={warehouses}>
-        {() => (
-          <Loaded query={mappings}>
-            {() => (
-              <Loaded query={locations}>
-                {({ items }) => (
-                  <Form
-                    key={JSON.stringify(saved)}
-                    submit="Save mappings"
-                    run={async (entries) => {
-                      const chosen = names
-                        .map((warehouse, at) => ({
-                          warehouse,
-                          location: entries.text(`location${at}`),
-                          priority: savedFor(warehouse)?.priority,
-                        }))
-                        .filter(({ location }) => location);
-                      if (account.stockMode === "live")
-                        await confirm({
-                          title: "Change a live account's mappings?",
-                          yes: "Save changes",
-                          danger: true,
-                          body: (
-                            <p>
-                              Its stock follows at once. A location that no warehouse feeds any more is set to
-                              zero.
-                            </p>
-                          ),
-                        });
-                      await call("PUT /tenants/:tenant/accounts/:account/warehouse-mappings", {
-                        params,
-                        body: { items: chosen },
-                      });
-                      return "Saved.";
-                    }}
-                  >
-                    {names.map((warehouse, at) => (
-                      <Select
-                        key={warehouse}
-                        label={`${warehouse} feeds`}
-                        name={`location${at}`}
-                        defaultValue={savedFor(warehouse)?.location}
-                        options={[
-                          ["", "Nothing on this account"],
-                          ...items.map(({ id, name }) => [id, `${name} (${id})`] as const),
-                        ]}
-                      />
-                    ))}
-                  </Form>
-                )}
-              </Loaded>
-            )}
-          </Loaded>
-        )}
+        {() => <Loaded query={mappings}>{() => <Loaded query={locations}>{form}</Loaded>}</Loaded>}
       </Loaded>
     </Card>
   );

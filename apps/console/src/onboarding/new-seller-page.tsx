@@ -5,7 +5,7 @@ import { sellerHref } from "../router";
 import { TimeZoneField } from "../settings/settings-page";
 import { Form } from "../ui/actions";
 import { Card, Page } from "../ui/basics";
-import { Input, Select } from "../ui/fields";
+import { Input, Select, SLUG_HINT } from "../ui/fields";
 
 export function NewSellerPage(): ReactNode {
   return (
@@ -26,16 +26,10 @@ export function NewSellerPage(): ReactNode {
               },
             });
             location.hash = sellerHref(id, "onboarding");
-            return undefined;
           }}
         >
           <Input label="Name" name="name" required />
-          <Input
-            label="ID"
-            name="id"
-            required
-            hint="Lower-case letters, digits, - and _. It cannot be changed."
-          />
+          <Input label="ID" name="id" required hint={`${SLUG_HINT}. It cannot be changed.`} />
           <Select
             label="Currency"
             name="currency"

@@ -4,10 +4,10 @@ import { useQuery } from "@tanstack/react-query";
 import { Check } from "lucide-react";
 import { useEffect, type ReactNode } from "react";
 
-import { call, LIVE_MS, useApi, type Account, type Seller } from "../api";
-import { marketplaceName } from "../format";
+import { call, LIVE_MS, useAccounts, type Account, type Seller } from "../api";
 import { FileImport } from "../imports/file-import";
-import { hrefWith, setQuery, usePlace } from "../router";
+import { accountName } from "../marketplaces";
+import { hrefWith, setQuery, useAddress } from "../router";
 import { Loaded, Notice, Page } from "../ui/basics";
 import { SelectFilter } from "../ui/fields";
 import { Connect } from "./connect";
@@ -25,14 +25,16 @@ const STEPS = [
   { id: "live", label: "Go live", about: "After the checks" },
 ] as const;
 type Step = (typeof STEPS)[number]["id"];
+type Progress = Partial<Record<Step, boolean>>;
 
-async function readProgress(
-  tenant: string,
-  account: Account | undefined,
-): Promise<Partial<Record<Step, boolean>>> {
-  const products =
-    (await call("GET /tenants/:tenant/products", { params: { tenant }, query: { limit: 1 } })).items.length >
-    0;
+interface Props {
+  readonly seller: Seller;
+  readonly account: Account | undefined;
+}
+
+async function readProgress(tenant: string, account: Account | undefined): Promise<Progress> {
+  const { items } = await call("GET /tenants/:tenant/products", { params: { tenant }, query: { limit: 1 } });
+  const products = items.length > 0;
   if (!account) return { products };
   const params = { tenant, account: account.id };
   const [mappings, pull, dryRun] = await Promise.all([
@@ -50,19 +52,15 @@ async function readProgress(
   };
 }
 
-function firstOpenStep(done: Partial<Record<Step, boolean>>): Step | undefined {
+function firstOpenStep(done: Progress): Step | undefined {
   if (done.live) return "live";
   // A seller who has connected without products is starting from offers.
   return STEPS.find(({ id }) => !done[id] && !(id === "products" && done.connect))?.id;
 }
 
 export function OnboardingPage({ seller }: { seller: Seller }): ReactNode {
-  const accounts = useApi(
-    "GET /tenants/:tenant/accounts",
-    { params: { tenant: seller.id }, query: { limit: 1000 } },
-    LIVE_MS,
-  );
-  const chosen = usePlace().query.account;
+  const accounts = useAccounts(seller.id, LIVE_MS);
+  const chosen = useAddress().query.account;
   const items = accounts.data?.items ?? [];
   // One that is named but not listed has only just been connected.
   const account = chosen
@@ -77,7 +75,7 @@ export function OnboardingPage({ seller }: { seller: Seller }): ReactNode {
           <SelectFilter
             name="account"
             label="Account"
-            options={items.map(({ id, marketplace }) => [id, `${marketplaceName(marketplace)} · ${id}`])}
+            options={items.map((each) => [each.id, accountName(each)])}
           />
         )
       }
@@ -87,8 +85,8 @@ export function OnboardingPage({ seller }: { seller: Seller }): ReactNode {
   );
 }
 
-function Flow({ seller, account }: { seller: Seller; account: Account | undefined }): ReactNode {
-  const { query } = usePlace();
+function Flow({ seller, account }: Props): ReactNode {
+  const { query } = useAddress();
   const progress = useQuery({
     queryKey: ["onboarding", seller.id, account],
     queryFn: () => readProgress(seller.id, account),
@@ -137,15 +135,7 @@ function Flow({ seller, account }: { seller: Seller; account: Account | undefine
   );
 }
 
-function StepContent({
-  step,
-  seller,
-  account,
-}: {
-  step: Step;
-  seller: Seller;
-  account: Account | undefined;
-}): ReactNode {
+function StepContent({ step, seller, account }: Props & { step: Step }): ReactNode {
   if (step === "products")
     return (
       <>

@@ -1,16 +1,17 @@
 import type { ReactNode } from "react";
 
-import { allDone, call, LIVE_MS, useApi, usePaged, type Body, type Item } from "../api";
+import { call, LIVE_MS, useApi, usePaged, writeAll, type Body, type Item } from "../api";
 import { count, plural, words } from "../format";
-import { usePlace } from "../router";
+import { useAddress } from "../router";
 import { Action, FormDialog } from "../ui/actions";
 import { Card, Empty, Figures, Loaded, TwoLines } from "../ui/basics";
 import { Choice, Input, Tabs } from "../ui/fields";
-import { PagedTable } from "../ui/table";
+import { PagedTable, wide } from "../ui/table";
 import { JobNotice, whileRunning, type StepProps } from "./step";
 
 type Offer = Item<"GET /tenants/:tenant/accounts/:account/triage">;
 type Decision = Body<"POST /tenants/:tenant/accounts/:account/triage">["items"][number];
+type Decide = (items: Decision[]) => Promise<string>;
 type Props = Pick<StepProps, "params">;
 
 const REASONS: Readonly<Record<Offer["reason"], string>> = {
@@ -35,10 +36,8 @@ const MAKING =
 export function Triage({ params }: Props): ReactNode {
   const pull = useApi("GET /tenants/:tenant/accounts/:account/pull", { params }, whileRunning);
   const state = pull.data?.state;
-  const start = (createProducts: boolean) => (): Promise<undefined> =>
-    call("POST /tenants/:tenant/accounts/:account/pull", { params, body: { createProducts } }).then(
-      () => undefined,
-    );
+  const start = (createProducts: boolean) => (): Promise<unknown> =>
+    call("POST /tenants/:tenant/accounts/:account/pull", { params, body: { createProducts } });
   return (
     <>
       <Card
@@ -51,7 +50,7 @@ export function Triage({ params }: Props): ReactNode {
               ask={{
                 title: "Start from the marketplace's offers?",
                 yes: "Make products",
-                body: <p>Every offer that resembles no product becomes one. {MAKING}</p>,
+                body: `Every offer that resembles no product becomes one. ${MAKING}`,
               }}
               run={start(true)}
             >
@@ -59,7 +58,7 @@ export function Triage({ params }: Props): ReactNode {
             </Action>
             <Action
               disabled={state === "running"}
-              look={state === "none" ? "primary" : undefined}
+              variant={state === "none" ? "primary" : undefined}
               run={start(false)}
             >
               {state === "none" ? "Pull offers" : "Pull again"}
@@ -90,20 +89,20 @@ export function Triage({ params }: Props): ReactNode {
           }
         </Loaded>
       </Card>
-      {state && state !== "none" && <Doubts params={params} isPulling={state === "running"} />}
+      {state && state !== "none" && <TriageList params={params} isPulling={state === "running"} />}
     </>
   );
 }
 
-function Doubts({ params, isPulling }: Props & { isPulling: boolean }): ReactNode {
-  const state = usePlace().query.offers === "ignored" ? "ignored" : "waiting";
+function TriageList({ params, isPulling }: Props & { isPulling: boolean }): ReactNode {
+  const state = useAddress().query.offers === "ignored" ? "ignored" : "waiting";
   const list = usePaged(
     "GET /tenants/:tenant/accounts/:account/triage",
     { params, query: { state } },
     LIVE_MS,
   );
-  const decide = async (items: Decision[]): Promise<string> => {
-    allDone(await call("POST /tenants/:tenant/accounts/:account/triage", { params, body: { items } }));
+  const decide: Decide = async (items) => {
+    await writeAll("POST /tenants/:tenant/accounts/:account/triage", params, items);
     return `${plural(items.length, "offer")} decided.`;
   };
   const forAll = (offers: readonly Offer[], action: "create" | "ignore") => (): Promise<string> =>
@@ -112,16 +111,7 @@ function Doubts({ params, isPulling }: Props & { isPulling: boolean }): ReactNod
     <Card
       title="Triage"
       about="An offer that is not linked stays as it is on the marketplace."
-      actions={
-        <Tabs
-          name="offers"
-          label="Offers"
-          options={[
-            ["", "To decide"],
-            ["ignored", "Ignored"],
-          ]}
-        />
-      }
+      actions={<Tabs name="offers" label="Offers" options={{ "": "To decide", ignored: "Ignored" }} />}
     >
       <PagedTable
         list={list}
@@ -139,12 +129,7 @@ function Doubts({ params, isPulling }: Props & { isPulling: boolean }): ReactNod
               ask={{
                 title: `Make ${plural(offers.length, "product")}?`,
                 yes: "Make products",
-                body: (
-                  <p>
-                    {MAKING} If the seller has one of them already under another SKU, link it instead, or its
-                    units are sold twice.
-                  </p>
-                ),
+                body: `${MAKING} If the seller has one of them already under another SKU, link it instead, or its units are sold twice.`,
               }}
               run={forAll(offers, "create")}
             >
@@ -153,35 +138,25 @@ function Doubts({ params, isPulling }: Props & { isPulling: boolean }): ReactNod
             {state === "waiting" && <Action run={forAll(offers, "ignore")}>Ignore</Action>}
           </>
         )}
-        columns={[
-          { head: "Offer", cell: (row) => <TwoLines under={row.barcodes[0]}>{row.sellerSku}</TwoLines> },
-          {
-            head: "Why it is here",
-            kind: "wide",
-            cell: (row) => (
-              <TwoLines
-                under={
-                  row.candidates.length > 0 && `Perhaps ${row.candidates.map(({ sku }) => sku).join(", ")}`
-                }
-              >
-                {REASONS[row.reason]}
-              </TwoLines>
-            ),
-          },
-          { head: "Actions", kind: "actions", cell: (row) => <Link offer={row} decide={decide} /> },
-        ]}
+        columns={{
+          Offer: (row) => <TwoLines under={row.barcodes[0]}>{row.sellerSku}</TwoLines>,
+          "Why it is here": wide((row) => (
+            <TwoLines
+              under={
+                row.candidates.length > 0 && `Perhaps ${row.candidates.map(({ sku }) => sku).join(", ")}`
+              }
+            >
+              {REASONS[row.reason]}
+            </TwoLines>
+          )),
+          Actions: (row) => <Link offer={row} decide={decide} />,
+        }}
       />
     </Card>
   );
 }
 
-function Link({
-  offer,
-  decide,
-}: {
-  offer: Offer;
-  decide: (items: Decision[]) => Promise<string>;
-}): ReactNode {
+function Link({ offer, decide }: { offer: Offer; decide: Decide }): ReactNode {
   const { offerId, sellerSku, title, packSize, candidates } = offer;
   return (
     <FormDialog
@@ -191,8 +166,7 @@ function Link({
       run={(entries) => {
         const sku = entries.text("other") || entries.text("candidate");
         if (!sku) throw new Error("Choose a product, or give its SKU.");
-        const quantity = entries.text("quantity") ? entries.whole("quantity") : undefined;
-        return decide([{ offerId, action: "link", sku, quantity }]);
+        return decide([{ offerId, action: "link", sku, quantity: entries.optionalWhole("quantity") }]);
       }}
     >
       <p className="wide quiet">

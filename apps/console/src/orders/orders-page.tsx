@@ -1,17 +1,18 @@
+import { sumBy } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { useAccounts, usePaged, type Item, type Seller } from "../api";
 import { count, dateTime, money, NONE } from "../format";
 import { SkuLink } from "../products/products-page";
-import { usePlace } from "../router";
+import { useAddress } from "../router";
 import { Badge, Card, Page, Status, TwoLines } from "../ui/basics";
 import { SearchFilter, SelectFilter, Tabs } from "../ui/fields";
-import { PagedTable } from "../ui/table";
+import { numeric, PagedTable, wide } from "../ui/table";
 import { Returns } from "./returns";
 
 type Order = Item<"GET /tenants/:tenant/orders">;
 
-const NARROWINGS = [
+const FILTERS = [
   ["", "All orders", {}],
   ["active", "Active", { status: "active" }],
   ["delivered", "Delivered", { status: "delivered" }],
@@ -22,22 +23,13 @@ const NARROWINGS = [
 ] as const;
 
 export function OrdersPage({ seller }: { seller: Seller }): ReactNode {
-  const isReturns = usePlace().query.tab === "returns";
+  const isReturns = useAddress().query.tab === "returns";
   const accounts = useAccounts(seller.id).data?.items ?? [];
   return (
     <Page
       title="Orders"
       about="They come in under every mode and control. Nothing about the buyer is kept."
-      actions={
-        <Tabs
-          name="tab"
-          label="Orders or returns"
-          options={[
-            ["", "Orders"],
-            ["returns", "Returns"],
-          ]}
-        />
-      }
+      actions={<Tabs name="tab" label="Orders or returns" options={{ "": "Orders", returns: "Returns" }} />}
     >
       <Card
         title="Newest first"
@@ -52,7 +44,7 @@ export function OrdersPage({ seller }: { seller: Seller }): ReactNode {
               <SelectFilter
                 name="only"
                 label="Show"
-                options={NARROWINGS.map(([value, label]) => [value, label])}
+                options={FILTERS.map(([value, label]) => [value, label])}
               />
             )}
             {!isReturns && <SearchFilter name="sku" label="Exact SKU" />}
@@ -68,17 +60,15 @@ export function OrdersPage({ seller }: { seller: Seller }): ReactNode {
 function totalOf({ lines }: Order): string {
   const currency = lines[0]?.currency;
   if (lines.some((line) => line.unitPriceMinor === null || line.currency !== currency)) return NONE;
-  return money(
-    lines.reduce((sum, line) => sum + (line.unitPriceMinor ?? 0) * line.orderedQuantity, 0),
-    currency,
-  );
+  const totalMinor = sumBy(lines, (line) => (line.unitPriceMinor ?? 0) * line.orderedQuantity);
+  return money(totalMinor, currency);
 }
 
 function Orders({ tenant }: { tenant: string }): ReactNode {
-  const { account, only, sku } = usePlace().query;
+  const { account, only, sku } = useAddress().query;
   const list = usePaged("GET /tenants/:tenant/orders", {
     params: { tenant },
-    query: { account, sku, ...NARROWINGS.find(([value]) => value === only)?.[2] },
+    query: { account, sku, ...FILTERS.find(([value]) => value === only)?.[2] },
   });
   const items = ({ lines }: Order): ReactNode =>
     lines.map((line) => (
@@ -96,31 +86,24 @@ function Orders({ tenant }: { tenant: string }): ReactNode {
         )}
       </div>
     ));
-  const units =
-    (field: "openQuantity" | "shippedQuantity") =>
-    ({ lines }: Order): string =>
-      count(lines.reduce((sum, line) => sum + line[field], 0));
+
   return (
     <PagedTable
       list={list}
-      keyOf={(row) => `${row.account} ${row.orderId}`}
       empty={(account ?? only ?? sku) ? "No order matches." : "No order has come in yet."}
-      columns={[
-        { head: "Order", cell: (row) => <TwoLines under={row.account}>{row.orderId}</TwoLines> },
-        { head: "Items", kind: "wide", cell: items },
-        {
-          head: "Status",
-          cell: (row) => (
-            <>
-              <Status is={row.status} /> <small>{row.vendorStatus}</small>
-            </>
-          ),
-        },
-        { head: "To ship", kind: "number", cell: units("openQuantity") },
-        { head: "Shipped", kind: "number", cell: units("shippedQuantity") },
-        { head: "Ordered for", kind: "number", cell: totalOf },
-        { head: "Placed", cell: (row) => dateTime(row.placedAt) },
-      ]}
+      columns={{
+        Order: (row) => <TwoLines under={row.account}>{row.orderId}</TwoLines>,
+        Items: wide(items),
+        Status: (row) => (
+          <>
+            <Status is={row.status} /> <small>{row.vendorStatus}</small>
+          </>
+        ),
+        "To ship": numeric(({ lines }) => count(sumBy(lines, (line) => line.openQuantity))),
+        Shipped: numeric(({ lines }) => count(sumBy(lines, (line) => line.shippedQuantity))),
+        "Ordered for": numeric(totalOf),
+        Placed: (row) => dateTime(row.placedAt),
+      }}
     />
   );
 }

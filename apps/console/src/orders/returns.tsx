@@ -1,39 +1,31 @@
 import type { ReactNode } from "react";
 
-import { allDone, call, usePaged, type Seller } from "../api";
+import { usePaged, writeAll, type Seller } from "../api";
 import { count, dateTime, plural } from "../format";
 import { SkuLink } from "../products/products-page";
-import { usePlace } from "../router";
+import { useAddress } from "../router";
 import { Action } from "../ui/actions";
 import { Badge, TwoLines } from "../ui/basics";
-import { PagedTable } from "../ui/table";
+import { PagedTable, wide } from "../ui/table";
 
-export function Inspect({
-  tenant,
-  returns,
-}: {
-  tenant: string;
-  returns: readonly { account: string; returnId: string }[];
-}): ReactNode {
+type Returned = readonly { account: string; returnId: string }[];
+
+export function Inspect({ tenant, returns }: { tenant: string; returns: Returned }): ReactNode {
   const these = plural(returns.length, "return");
   async function inspect(sellable: boolean): Promise<string> {
     const items = returns.map(({ account, returnId }) => ({ account, returnId, sellable }));
-    const reply = await call("POST /tenants/:tenant/returns/inspect", {
-      params: { tenant },
-      body: { items },
-    });
-    allDone(reply);
-    const remarks = reply.verdicts.flatMap(({ detail }) => detail ?? []);
+    const verdicts = await writeAll("POST /tenants/:tenant/returns/inspect", { tenant }, items);
+    const remarks = verdicts.flatMap(({ detail }) => detail ?? []);
     return `${these} marked ${sellable ? "sellable" : "not sellable"}. ${remarks[0] ? `For ${remarks.length}: ${remarks[0]}` : ""}`;
   }
   return (
     <>
       <Action
-        look="primary"
+        variant="primary"
         ask={{
           title: `Put ${these} back on sale?`,
           yes: "Restock",
-          body: <p>The units go back into stock, and from there to live listings. This cannot be undone.</p>,
+          body: "The units go back into stock, and from there to live listings. This cannot be undone.",
         }}
         run={() => inspect(true)}
       >
@@ -47,7 +39,7 @@ export function Inspect({
 export function Returns({ seller: { id: tenant } }: { seller: Seller }): ReactNode {
   const list = usePaged("GET /tenants/:tenant/returns", {
     params: { tenant },
-    query: { account: usePlace().query.account },
+    query: { account: useAddress().query.account },
   });
   return (
     <PagedTable
@@ -55,31 +47,24 @@ export function Returns({ seller: { id: tenant } }: { seller: Seller }): ReactNo
       keyOf={({ account, returnId }) => `${account} ${returnId}`}
       bulk={(returns) => <Inspect tenant={tenant} returns={returns} />}
       empty="Nothing has come back."
-      columns={[
-        { head: "Return", cell: (row) => <TwoLines under={row.account}>{row.returnId}</TwoLines> },
-        { head: "Order", cell: (row) => row.orderId },
-        {
-          head: "Items",
-          kind: "wide",
-          cell: (row) => (
-            <>
-              {count(row.quantity)} × <SkuLink tenant={tenant} sku={row.sku} />
-            </>
+      columns={{
+        Return: (row) => <TwoLines under={row.account}>{row.returnId}</TwoLines>,
+        Order: (row) => row.orderId,
+        Items: wide((row) => (
+          <>
+            {count(row.quantity)} × <SkuLink tenant={tenant} sku={row.sku} />
+          </>
+        )),
+        State: ({ sellable, restocked }) =>
+          sellable === null ? (
+            <Badge tone="warn">To inspect</Badge>
+          ) : sellable ? (
+            <Badge tone="good">{restocked ? "Restocked" : "Sellable"}</Badge>
+          ) : (
+            <Badge>Not sellable</Badge>
           ),
-        },
-        {
-          head: "State",
-          cell: ({ sellable, restocked }) =>
-            sellable === null ? (
-              <Badge tone="warn">To inspect</Badge>
-            ) : sellable ? (
-              <Badge tone="good">{restocked ? "Restocked" : "Sellable"}</Badge>
-            ) : (
-              <Badge>Not sellable</Badge>
-            ),
-        },
-        { head: "Received", cell: (row) => dateTime(row.receivedAt) },
-      ]}
+        Received: (row) => dateTime(row.receivedAt),
+      }}
     />
   );
 }

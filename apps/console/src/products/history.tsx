@@ -2,10 +2,10 @@ import type { ReactNode } from "react";
 
 import { useAccounts, usePaged, type Item, type Seller } from "../api";
 import { count, dateTime, money, NONE, words } from "../format";
-import { hrefWith, usePlace } from "../router";
+import { hrefWith, useAddress } from "../router";
 import { Card, Page, Status } from "../ui/basics";
 import { DayFilter, Tabs } from "../ui/fields";
-import { PagedTable } from "../ui/table";
+import { numeric, PagedTable, wide } from "../ui/table";
 import { SkuLink } from "./products-page";
 
 type Change = Item<"GET /tenants/:tenant/history">;
@@ -27,11 +27,8 @@ export function HistoryPage({ seller }: Props): ReactNode {
 }
 
 export function Records({ seller, sku }: Props): ReactNode {
-  const { records, change } = usePlace().query;
-  const tabs = [
-    ["", "Catalog changes"],
-    ["sent", "Sent to marketplaces"],
-  ] as const;
+  const { records, change } = useAddress().query;
+  const tabs = { "": "Catalog changes", sent: "Sent to marketplaces" };
   return (
     <Card
       title={sku ? "History" : "Newest first"}
@@ -58,7 +55,7 @@ export function Records({ seller, sku }: Props): ReactNode {
 
 /** Whole days in the browser's time zone, in which the times are shown. */
 function useFilters(sku: string | undefined): { sku?: string; from?: string; until?: string; limit: number } {
-  const { from, to } = usePlace().query;
+  const { from, to } = useAddress().query;
   const midnight = (day: string | undefined, time: string): string | undefined => {
     const atMs = Date.parse(`${day ?? ""}T${time}`);
     return day && !Number.isNaN(atMs) ? new Date(atMs).toISOString() : undefined;
@@ -74,7 +71,7 @@ function useCurrencyOf(seller: Seller): (account: unknown) => string | undefined
 function Changes({ seller, sku }: Props): ReactNode {
   const list = usePaged("GET /tenants/:tenant/history", {
     params: { tenant: seller.id },
-    query: { ...useFilters(sku), changeId: usePlace().query.change },
+    query: { ...useFilters(sku), changeId: useAddress().query.change },
   });
   const currencyOf = useCurrencyOf(seller);
   const describe = ({ tableName, oldRow, newRow }: Change): ReactNode => {
@@ -114,24 +111,18 @@ function Changes({ seller, sku }: Props): ReactNode {
   return (
     <PagedTable
       list={list}
-      keyOf={({ id }) => id}
       empty="Nothing changed in this period."
-      columns={[
-        { head: "When", cell: ({ at }) => dateTime(at) },
-        ...(sku
-          ? []
-          : [{ head: "SKU", cell: (row: Change) => <SkuLink tenant={seller.id} sku={row.sku} /> }]),
-        {
-          head: "What",
-          cell: (row) => (
-            <>
-              {words(row.tableName)} <span className="quiet">{nameOf(row)}</span>
-            </>
-          ),
-        },
-        { head: "Change", kind: "wide", cell: describe },
-        { head: "By", cell: ({ actor }) => actor },
-      ]}
+      columns={{
+        When: ({ at }) => dateTime(at),
+        ...(!sku && { SKU: (row: Change) => <SkuLink tenant={seller.id} sku={row.sku} /> }),
+        What: (row) => (
+          <>
+            {words(row.tableName)} <span className="quiet">{nameOf(row)}</span>
+          </>
+        ),
+        Change: wide(describe),
+        By: ({ actor }) => actor,
+      }}
     />
   );
 }
@@ -145,34 +136,26 @@ function Deliveries({ seller, sku }: Props): ReactNode {
   return (
     <PagedTable
       list={list}
-      keyOf={({ id }) => id}
       empty="Nothing was sent in this period."
-      columns={[
-        { head: "When", cell: ({ at }) => dateTime(at) },
-        { head: "SKU", cell: (row) => <SkuLink tenant={seller.id} sku={row.sku} /> },
-        { head: "Account", cell: ({ account }) => account },
-        { head: "Action", cell: ({ action }) => words(action) },
-        {
-          head: "Value",
-          kind: "number",
-          cell: (row) =>
-            row.action.includes("price")
-              ? money(row.value, currencyOf(row.account))
-              : row.action.includes("content")
-                ? NONE
-                : count(row.value),
-        },
-        { head: "Verdict", cell: ({ status }) => <Status is={status} /> },
-        {
-          head: "Detail",
-          kind: "wide",
-          cell: ({ vendorCode, message }) => (
-            <>
-              {vendorCode && <code>{vendorCode}</code>} {message}
-            </>
-          ),
-        },
-      ]}
+      columns={{
+        When: ({ at }) => dateTime(at),
+        SKU: (row) => <SkuLink tenant={seller.id} sku={row.sku} />,
+        Account: ({ account }) => account,
+        Action: ({ action }) => words(action),
+        Value: numeric((row) =>
+          row.action.includes("price")
+            ? money(row.value, currencyOf(row.account))
+            : row.action.includes("content")
+              ? NONE
+              : count(row.value),
+        ),
+        Verdict: ({ status }) => <Status is={status} />,
+        Detail: wide(({ vendorCode, message }) => (
+          <>
+            {vendorCode && <code>{vendorCode}</code>} {message}
+          </>
+        )),
+      }}
     />
   );
 }

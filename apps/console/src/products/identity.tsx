@@ -2,19 +2,18 @@
 
 import { useState, type ReactNode } from "react";
 
-import { allDone, call, type Seller } from "../api";
+import { writeAll, type Explanation, type Seller } from "../api";
 import { plural } from "../format";
 import { sellerHref } from "../router";
-import { Action, FormDialog } from "../ui/actions";
+import { FormDialog } from "../ui/actions";
 import { Input } from "../ui/fields";
-import type { Explanation } from "./sku-page";
 
-interface Props {
+export interface ProductProps {
   readonly seller: Seller;
   readonly product: Explanation;
 }
 
-export function Rename({ seller, product: { sku } }: Props): ReactNode {
+export function Rename({ seller, product: { sku } }: ProductProps): ReactNode {
   return (
     <FormDialog
       label="Rename"
@@ -22,8 +21,7 @@ export function Rename({ seller, product: { sku } }: Props): ReactNode {
       submit="Rename product"
       run={async (entries) => {
         const newSku = entries.text("newSku");
-        const body = { items: [{ sku, newSku }] };
-        allDone(await call("POST /tenants/:tenant/products/rename", { params: { tenant: seller.id }, body }));
+        await writeAll("POST /tenants/:tenant/products/rename", { tenant: seller.id }, [{ sku, newSku }]);
         location.replace(sellerHref(seller.id, "products", newSku));
         return `${sku} is now ${newSku}.`;
       }}
@@ -39,7 +37,7 @@ export function Rename({ seller, product: { sku } }: Props): ReactNode {
   );
 }
 
-export function SetParts({ seller, product: { sku, parts } }: Props): ReactNode {
+export function SetParts({ seller, product: { sku, parts } }: ProductProps): ReactNode {
   return (
     <FormDialog
       label={parts.length > 0 ? "Change parts" : "Make a bundle"}
@@ -50,8 +48,7 @@ export function SetParts({ seller, product: { sku, parts } }: Props): ReactNode 
           .texts("part")
           .flatMap((part, row) => (part ? [{ sku: part, quantity: entries.whole(`units-${row}`) }] : []));
         if (given.length + parts.length === 0) throw new Error("Give the SKU of a part.");
-        const body = { items: [{ sku, parts: given }] };
-        allDone(await call("PATCH /tenants/:tenant/bundles", { params: { tenant: seller.id }, body }));
+        await writeAll("PATCH /tenants/:tenant/bundles", { tenant: seller.id }, [{ sku, parts: given }]);
         return given.length > 0
           ? `${sku} is a bundle of ${plural(given.length, "part")}.`
           : `${sku} is a plain product again, and needs stock of its own.`;
@@ -84,39 +81,4 @@ function PartFields({ parts }: Pick<Explanation, "parts">): ReactNode {
       defaultValue={parts[row]?.unitsPerItem ?? 1}
     />,
   ]);
-}
-
-export function Unlink({
-  seller,
-  listing: { account, offerId, sharesStock },
-}: {
-  seller: Seller;
-  listing: Explanation["listings"][number];
-}): ReactNode {
-  return (
-    !sharesStock && (
-      <Action
-        ask={{
-          title: `Unlink offer ${offerId}?`,
-          yes: "Unlink the offer",
-          danger: true,
-          body: (
-            <p>
-              It goes back to triage and loses its overrides. If Shelfsync has written its stock, it shows
-              zero on {account} until it is linked again. Open orders keep what they have reserved.
-            </p>
-          ),
-        }}
-        run={async () => {
-          const body = { items: [{ account, offerId }] };
-          allDone(
-            await call("POST /tenants/:tenant/listings/delete", { params: { tenant: seller.id }, body }),
-          );
-          return `Offer ${offerId} is unlinked.`;
-        }}
-      >
-        Unlink
-      </Action>
-    )
-  );
 }

@@ -1,22 +1,25 @@
 import type { ReactNode } from "react";
 
-import { allDone, call, type Body, type Seller } from "../api";
-import { count, marketplaceName, money, NONE, words } from "../format";
+import { writeAll, type Body, type Explanation, type Seller } from "../api";
+import { count, money, NONE, words } from "../format";
+import { marketplaceName } from "../marketplaces";
 import { hrefOf } from "../router";
-import { Action, Opener } from "../ui/actions";
+import { STOCK_RULE } from "../rules/stock-rule";
+import { Action, DialogButton } from "../ui/actions";
 import { Ago, Badge, Status } from "../ui/basics";
 import { ValuesForm, type Figure } from "../ui/values-form";
-import { Unlink } from "./identity";
-import type { Explanation } from "./sku-page";
 
 type Target = Explanation["targets"][number];
 type Listing = Explanation["listings"][number];
 type Change = Partial<Body<"PATCH /tenants/:tenant/listings">["items"][number]>;
 
+interface Props {
+  readonly seller: Seller;
+  readonly listing: Listing;
+}
+
 const OVERRIDES = [
-  { name: "stockBuffer", label: "Stock buffer", kind: "whole", blank: "The account's" },
-  { name: "stockCap", label: "Stock cap", kind: "whole", blank: "The account's" },
-  { name: "stockPercent", label: "Share of stock", kind: "percent", blank: "The account's" },
+  ...STOCK_RULE.map((figure) => ({ ...figure, blank: "The account's" })),
   { name: "markupPercent", label: "Markup", kind: "percent", blank: "The account's" },
   {
     name: "priceMinor",
@@ -38,20 +41,13 @@ export function ListingChains({
   seller,
   listing,
   targets,
-}: {
-  seller: Seller;
-  listing: Listing;
-  targets: readonly Target[];
-}): ReactNode {
+}: Props & { targets: readonly Target[] }): ReactNode {
   const { account, offerId, paused } = listing;
   const ofAccount = targets.filter((target) => target.account === account);
   const own = ofAccount.filter((target) => target.offerId === offerId);
   const currency = ofAccount.find(({ kind }) => kind === "price")?.currency;
-  const save = (change: Change): Promise<void> =>
-    call("PATCH /tenants/:tenant/listings", {
-      params: { tenant: seller.id },
-      body: { items: [{ ...change, account, offerId }] },
-    }).then(allDone);
+  const save = (change: Change): Promise<unknown> =>
+    writeAll("PATCH /tenants/:tenant/listings", { tenant: seller.id }, [{ ...change, account, offerId }]);
   return (
     <section className="listing" aria-label={`${account} ${offerId}`}>
       <header className="row">
@@ -63,18 +59,15 @@ export function ListingChains({
         {paused && <Status is="paused" />}
         <span className="spacer" />
         {currency && (
-          <Opener label="Overrides" title={`Overrides on ${account}`}>
-            {(close) => (
-              <ValuesForm
-                figures={OVERRIDES}
-                values={listing}
-                currency={currency}
-                effect="If this listing is live, it follows at once."
-                save={save}
-                onDone={close}
-              />
-            )}
-          </Opener>
+          <DialogButton label="Overrides" title={`Overrides on ${account}`}>
+            <ValuesForm
+              figures={OVERRIDES}
+              values={listing}
+              currency={currency}
+              effect="If this listing is live, it follows at once."
+              save={save}
+            />
+          </DialogButton>
         )}
         <Action
           ask={
@@ -82,24 +75,45 @@ export function ListingChains({
               ? {
                   title: "Put it back on sale?",
                   yes: "Unpause",
-                  body: <p>Its stock is sent to {account} again.</p>,
+                  body: `Its stock is sent to ${account} again.`,
                 }
               : {
                   title: "Pause this listing?",
                   yes: "Pause",
-                  body: <p>It shows zero on {account} until it is unpaused.</p>,
+                  body: `It shows zero on ${account} until it is unpaused.`,
                 }
           }
-          run={() => save({ paused: !paused }).then(() => undefined)}
+          run={() => save({ paused: !paused })}
         >
           {paused ? "Unpause" : "Pause"}
         </Action>
-        <Unlink seller={seller} listing={listing} />
+        {!listing.sharesStock && <Unlink seller={seller} listing={listing} />}
       </header>
       {own.map((target) => (
         <Chain key={`${target.kind}/${target.target}`} tenant={seller.id} target={target} />
       ))}
     </section>
+  );
+}
+
+function Unlink({ seller, listing: { account, offerId } }: Props): ReactNode {
+  return (
+    <Action
+      ask={{
+        title: `Unlink offer ${offerId}?`,
+        yes: "Unlink the offer",
+        danger: true,
+        body: `It goes back to triage and loses its overrides. If Shelfsync has written its stock, it shows zero on ${account} until it is linked again. Open orders keep what they have reserved.`,
+      }}
+      run={async () => {
+        await writeAll("POST /tenants/:tenant/listings/delete", { tenant: seller.id }, [
+          { account, offerId },
+        ]);
+        return `Offer ${offerId} is unlinked.`;
+      }}
+    >
+      Unlink
+    </Action>
   );
 }
 

@@ -2,10 +2,10 @@ import type { ReactNode } from "react";
 
 import { usePaged, type Seller } from "../api";
 import { count, money, NONE } from "../format";
-import { sellerHref, usePlace } from "../router";
+import { sellerHref, useAddress } from "../router";
 import { Badge, Card, Page } from "../ui/basics";
 import { SearchFilter } from "../ui/fields";
-import { PagedTable } from "../ui/table";
+import { numeric, PagedTable, wide } from "../ui/table";
 
 export function SkuLink({ tenant, sku }: { tenant: string; sku: string | null }): ReactNode {
   return sku ? <a href={sellerHref(tenant, "products", sku)}>{sku}</a> : NONE;
@@ -13,14 +13,14 @@ export function SkuLink({ tenant, sku }: { tenant: string; sku: string | null })
 
 export function ProductsPage({ seller }: { seller: Seller }): ReactNode {
   const tenant = seller.id;
-  const search = usePlace().query.search?.trim() ?? "";
+  const search = useAddress().query.search?.trim() ?? "";
   const list = usePaged("GET /tenants/:tenant/product-summaries", {
     params: { tenant },
     query: { search: search || undefined },
   });
   return (
     <Page title="Products" about="Open one to see why each marketplace shows what it does.">
-      <Card title="Catalog" actions={<SearchFilter label="Search SKU, title or barcode" />}>
+      <Card title="Catalog" actions={<SearchFilter name="search" label="Search SKU, title or barcode" />}>
         <PagedTable
           list={list}
           keyOf={({ sku }) => sku}
@@ -33,22 +33,18 @@ export function ProductsPage({ seller }: { seller: Seller }): ReactNode {
               </>
             )
           }
-          columns={[
-            { head: "SKU", cell: ({ sku }) => <SkuLink tenant={tenant} sku={sku} /> },
-            {
-              head: "Title",
-              kind: "wide",
-              cell: ({ title, isBundle }) => (
-                <>
-                  {title} {isBundle && <Badge>Bundle</Badge>}
-                </>
-              ),
-            },
-            { head: "List price", kind: "number", cell: (row) => money(row.listPriceMinor, seller.currency) },
-            { head: "On hand", kind: "number", cell: (row) => (row.isBundle ? NONE : count(row.onHand)) },
-            { head: "Reserved", kind: "number", cell: (row) => (row.isBundle ? NONE : count(row.reserved)) },
-            { head: "Listings", kind: "number", cell: (row) => count(row.listings) },
-          ]}
+          columns={{
+            SKU: ({ sku }) => <SkuLink tenant={tenant} sku={sku} />,
+            Title: wide(({ title, isBundle }) => (
+              <>
+                {title} {isBundle && <Badge>Bundle</Badge>}
+              </>
+            )),
+            "List price": numeric((row) => money(row.listPriceMinor, seller.currency)),
+            "On hand": numeric((row) => (row.isBundle ? NONE : count(row.onHand))),
+            Reserved: numeric((row) => (row.isBundle ? NONE : count(row.reserved))),
+            Listings: numeric((row) => count(row.listings)),
+          }}
         />
       </Card>
     </Page>

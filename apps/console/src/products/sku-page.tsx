@@ -1,23 +1,18 @@
+import { sumBy } from "es-toolkit";
 import type { ReactNode } from "react";
 
-import { allDone, call, LIVE_MS, useApi, type Reply, type Seller } from "../api";
+import { LIVE_MS, useApi, useWarehouses, writeAll, type Explanation, type Seller } from "../api";
 import { count, money, NONE, plural } from "../format";
-import { FormDialog, Opener } from "../ui/actions";
+import { DialogButton, FormDialog } from "../ui/actions";
 import { Ago, Card, Empty, Figures, Loaded, Page } from "../ui/basics";
 import { Input, Select } from "../ui/fields";
-import { Table } from "../ui/table";
+import { numeric, Table, wide } from "../ui/table";
 import { ValuesForm } from "../ui/values-form";
 import { Records } from "./history";
-import { Rename, SetParts } from "./identity";
+import { Rename, SetParts, type ProductProps } from "./identity";
 import { ListingChains } from "./listing-chains";
 import { SkuLink } from "./products-page";
 import { Timeline } from "./timeline";
-
-export type Explanation = Reply<"GET /tenants/:tenant/explain">;
-interface Props {
-  readonly seller: Seller;
-  readonly product: Explanation;
-}
 
 export function SkuPage({ seller, sku }: { seller: Seller; sku: string }): ReactNode {
   const explained = useApi(
@@ -80,11 +75,11 @@ export function SkuPage({ seller, sku }: { seller: Seller; sku: string }): React
 function stockFigures({ parts, levels }: Explanation): Record<string, string> {
   if (parts.length > 0) return { "Bundle of": plural(parts.length, "part") };
   const sum = (field: "onHand" | "reserved" | "available"): string =>
-    levels.length === 0 ? NONE : count(levels.reduce((total, level) => total + level[field], 0));
+    levels.length === 0 ? NONE : count(sumBy(levels, (level) => level[field]));
   return { "On hand": sum("onHand"), Reserved: sum("reserved"), Available: sum("available") };
 }
 
-function Stock({ seller, product: { levels, parts, reservations } }: Props): ReactNode {
+function Stock({ seller, product: { levels, parts, reservations } }: ProductProps): ReactNode {
   const part = (sku: string): ReactNode => (
     <>
       {parts.find((each) => each.sku === sku)?.unitsPerItem} × <SkuLink tenant={seller.id} sku={sku} />
@@ -95,50 +90,38 @@ function Stock({ seller, product: { levels, parts, reservations } }: Props): Rea
       <Card title="Warehouses">
         <Table
           rows={levels}
-          keyOf={({ sku, warehouse }) => `${sku}/${warehouse}`}
           empty="No warehouse has a figure for it."
-          columns={[
-            {
-              head: "Warehouse",
-              kind: "wide",
-              cell: (row) => (
-                <>
-                  {row.warehouse}
-                  {parts.length > 0 && <>: {part(row.sku)}</>}
-                </>
-              ),
-            },
-            { head: "On hand", kind: "number", cell: (row) => count(row.onHand) },
-            { head: "Reserved", kind: "number", cell: (row) => count(row.reserved) },
-            {
-              head: "Counted",
-              kind: "number",
-              cell: (row) => (row.countedAt ? <Ago at={row.countedAt} /> : NONE),
-            },
-          ]}
+          columns={{
+            Warehouse: wide((row) => (
+              <>
+                {row.warehouse}
+                {parts.length > 0 && <>: {part(row.sku)}</>}
+              </>
+            )),
+            "On hand": numeric((row) => count(row.onHand)),
+            Reserved: numeric((row) => count(row.reserved)),
+            Counted: numeric((row) => (row.countedAt ? <Ago at={row.countedAt} /> : NONE)),
+          }}
         />
       </Card>
       <Card title="Reservations">
         <Table
           rows={reservations}
-          keyOf={(row) => reservations.indexOf(row)}
           empty="No order is keeping units."
-          columns={[
-            { head: "Order", kind: "wide", cell: (row) => row.orderId },
-            { head: "Account", cell: (row) => row.account },
-            { head: "Warehouse", cell: (row) => row.warehouse },
-            { head: "Units", kind: "number", cell: (row) => count(row.quantity) },
-          ]}
+          columns={{
+            Order: wide((row) => row.orderId),
+            Account: (row) => row.account,
+            Warehouse: (row) => row.warehouse,
+            Units: numeric((row) => count(row.quantity)),
+          }}
         />
       </Card>
     </div>
   );
 }
 
-function SetStock({ seller, product }: Props): ReactNode {
-  const params = { tenant: seller.id };
-  const warehouses =
-    useApi("GET /tenants/:tenant/warehouses", { params, query: { limit: 1000 } }, false).data?.items ?? [];
+function SetStock({ seller, product }: ProductProps): ReactNode {
+  const warehouses = useWarehouses(seller.id).data?.items ?? [];
   const onHandIn = (id: string): string =>
     count(product.levels.find(({ warehouse }) => warehouse === id)?.onHand);
   return (
@@ -151,9 +134,8 @@ function SetStock({ seller, product }: Props): ReactNode {
           warehouse: entries.text("warehouse"),
           onHand: entries.whole("onHand"),
         };
-        const reply = await call("PATCH /tenants/:tenant/stock", { params, body: { items: [figure] } });
-        allDone(reply);
-        return `${count(figure.onHand)} on hand in ${figure.warehouse}. ${reply.verdicts[0]?.detail ?? ""}`.trim();
+        const [verdict] = await writeAll("PATCH /tenants/:tenant/stock", { tenant: seller.id }, [figure]);
+        return `${count(figure.onHand)} on hand in ${figure.warehouse}. ${verdict?.detail ?? ""}`.trim();
       }}
     >
       <Input
@@ -173,38 +155,23 @@ function SetStock({ seller, product }: Props): ReactNode {
   );
 }
 
-function SetPrice({ seller, product }: Props): ReactNode {
+const PRICES = [
+  { name: "listPriceMinor", label: "List price", kind: "money", hint: "Before each account's markup" },
+  { name: "costMinor", label: "Cost", kind: "money", blank: "None", hint: "A price under it is held" },
+] as const;
+
+function SetPrice({ seller: { id: tenant, currency }, product }: ProductProps): ReactNode {
   return (
-    <Opener label="Change price" title={`Price of ${product.sku}`}>
-      {(close) => (
-        <ValuesForm
-          figures={[
-            {
-              name: "listPriceMinor",
-              label: "List price",
-              kind: "money",
-              hint: "Before each account's markup",
-            },
-            {
-              name: "costMinor",
-              label: "Cost",
-              kind: "money",
-              blank: "None",
-              hint: "A price under it is held",
-            },
-          ]}
-          values={product}
-          currency={seller.currency}
-          effect="Live listings follow at once, unless a guard holds the price."
-          save={(change) =>
-            call("PATCH /tenants/:tenant/products", {
-              params: { tenant: seller.id },
-              body: { items: [{ sku: product.sku, ...change }] },
-            }).then(allDone)
-          }
-          onDone={close}
-        />
-      )}
-    </Opener>
+    <DialogButton label="Change price" title={`Price of ${product.sku}`}>
+      <ValuesForm
+        figures={PRICES}
+        values={product}
+        currency={currency}
+        effect="Live listings follow at once, unless a guard holds the price."
+        save={(change) =>
+          writeAll("PATCH /tenants/:tenant/products", { tenant }, [{ sku: product.sku, ...change }])
+        }
+      />
+    </DialogButton>
   );
 }

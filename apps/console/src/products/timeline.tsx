@@ -1,12 +1,13 @@
 import { minorDigits } from "@shelfsync/domain";
 import { useMemo, type ReactNode } from "react";
 
-import { useApi, type Item, type Seller } from "../api";
-import { count, marketplaceName, money } from "../format";
-import { usePlace } from "../router";
+import { useApi, type Item } from "../api";
+import { count, money } from "../format";
+import { marketplaceName } from "../marketplaces";
+import { useAddress } from "../router";
 import { Card, Empty, Loaded } from "../ui/basics";
 import { SelectFilter, Tabs } from "../ui/fields";
-import type { Explanation } from "./sku-page";
+import type { ProductProps } from "./identity";
 import { StepChart, type Line } from "./step-chart";
 
 type Point = Item<"GET /tenants/:tenant/timeline">;
@@ -20,8 +21,8 @@ const HOURS = [
   ["8760", "Last year"],
 ] as const;
 
-export function Timeline({ seller, product }: { seller: Seller; product: Explanation }): ReactNode {
-  const { hours, chart } = usePlace().query;
+export function Timeline({ seller, product }: ProductProps): ReactNode {
+  const { hours, chart } = useAddress().query;
   const fromMs = useMemo(() => Date.now() - (Number(hours) || 168) * 3_600_000, [hours]);
   const timeline = useApi(
     "GET /tenants/:tenant/timeline",
@@ -65,14 +66,7 @@ export function Timeline({ seller, product }: { seller: Seller; product: Explana
       title="Timeline"
       actions={
         <>
-          <Tabs
-            name="chart"
-            label="Chart"
-            options={[
-              ["", "Stock"],
-              ["price", "Price"],
-            ]}
-          />
+          <Tabs name="chart" label="Chart" options={{ "": "Stock", price: "Price" }} />
           <SelectFilter name="hours" label="Period" options={HOURS} />
         </>
       }

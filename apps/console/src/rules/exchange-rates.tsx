@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 
-import { allDone, call, usePaged, type Seller } from "../api";
+import { usePaged, writeAll, type Seller } from "../api";
 import { dateTime } from "../format";
 import { FormDialog } from "../ui/actions";
 import { Card } from "../ui/basics";
 import { Input, Select } from "../ui/fields";
 import { confirm } from "../ui/overlays";
-import { PagedTable } from "../ui/table";
+import { PagedTable, wide } from "../ui/table";
 
 export function ExchangeRates({ seller }: { seller: Seller }): ReactNode {
   const params = { tenant: seller.id };
@@ -39,12 +39,8 @@ export function ExchangeRates({ seller }: { seller: Seller }): ReactNode {
                 </p>
               ),
             });
-            allDone(
-              await call("PATCH /tenants/:tenant/exchange-rates", {
-                params,
-                body: { items: [{ ...rate, validFrom: new Date().toISOString() }] },
-              }),
-            );
+            const validFrom = new Date().toISOString();
+            await writeAll("PATCH /tenants/:tenant/exchange-rates", params, [{ ...rate, validFrom }]);
             return "Saved.";
           }}
         >
@@ -61,17 +57,12 @@ export function ExchangeRates({ seller }: { seller: Seller }): ReactNode {
     >
       <PagedTable
         list={list}
-        keyOf={(row) => [row.fromCurrency, row.toCurrency, row.validFrom].join()}
         empty="There are no rates."
-        columns={[
-          {
-            head: "Rate",
-            kind: "wide",
-            cell: (row) => `1 ${row.fromCurrency} = ${row.rate} ${row.toCurrency}`,
-          },
-          { head: "From", cell: (row) => dateTime(row.validFrom) },
-          { head: "Until", cell: (row) => (row.validUntil ? dateTime(row.validUntil) : "The next rate") },
-        ]}
+        columns={{
+          Rate: wide((row) => `1 ${row.fromCurrency} = ${row.rate} ${row.toCurrency}`),
+          From: (row) => dateTime(row.validFrom),
+          Until: (row) => (row.validUntil ? dateTime(row.validUntil) : "The next rate"),
+        }}
       />
     </Card>
   );

@@ -3,17 +3,19 @@ import { Fragment, useState, type ReactNode } from "react";
 
 import { call, useApi, type Item, type Seller } from "../api";
 import { money } from "../format";
-import { Form, Opener } from "../ui/actions";
+import { DialogButton, Form } from "../ui/actions";
 import { Card, Loaded } from "../ui/basics";
 import { Input } from "../ui/fields";
 import { confirm } from "../ui/overlays";
-import { Table } from "../ui/table";
+import { numeric, Table } from "../ui/table";
 
 type Band = Item<"GET /tenants/:tenant/accounts/:account/markup-bands">;
 interface Props {
   readonly seller: Seller;
   readonly account: string;
 }
+
+const NEW_BAND = { fromMinor: 0, percent: 0, plusMinor: 0 };
 
 export function MarkupBands({ seller, account }: Props): ReactNode {
   const ladder = useApi("GET /tenants/:tenant/accounts/:account/markup-bands", {
@@ -26,9 +28,9 @@ export function MarkupBands({ seller, account }: Props): ReactNode {
       about="A product takes the highest band that its list price reaches."
       actions={
         bands && (
-          <Opener label="Edit bands" title={`Markup on ${account}`}>
-            {(close) => <BandsForm {...{ seller, account, bands }} onDone={close} />}
-          </Opener>
+          <DialogButton label="Edit bands" title={`Markup on ${account}`}>
+            <BandsForm {...{ seller, account, bands }} />
+          </DialogButton>
         )
       }
     >
@@ -41,13 +43,12 @@ function Bands({ bands, currency }: { bands: readonly Band[]; currency: string }
   return (
     <Table
       rows={bands}
-      keyOf={(band) => bands.indexOf(band)}
       empty="There is no markup: the list price is used as it is."
-      columns={[
-        { head: "From a list price of", cell: (band) => money(band.fromMinor, currency) },
-        { head: "Markup", kind: "number", cell: (band) => `${band.percent}%` },
-        { head: "Plus", kind: "number", cell: (band) => money(band.plusMinor, currency) },
-      ]}
+      columns={{
+        "From a list price of": (band) => money(band.fromMinor, currency),
+        Markup: numeric((band) => `${band.percent}%`),
+        Plus: numeric((band) => money(band.plusMinor, currency)),
+      }}
     />
   );
 }
@@ -56,15 +57,11 @@ function BandsForm({
   seller: { id: tenant, currency },
   account,
   bands,
-  onDone,
-}: Props & { bands: readonly Band[]; onDone: () => void }): ReactNode {
-  const [rows, setRows] = useState<readonly (Band | null)[]>(
-    bands.length > 0 ? bands : [{ fromMinor: 0, percent: 0, plusMinor: 0 }],
-  );
+}: Props & { bands: readonly Band[] }): ReactNode {
+  const [rows, setRows] = useState<readonly (Band | null)[]>(bands.length > 0 ? bands : [NEW_BAND]);
   return (
     <Form
       submit="Review changes"
-      onDone={onDone}
       run={async (entries) => {
         const items = rows
           .flatMap((row, at) =>
@@ -120,7 +117,7 @@ function BandsForm({
         )}
       </div>
       <div>
-        <button type="button" onClick={() => setRows([...rows, { fromMinor: 0, percent: 0, plusMinor: 0 }])}>
+        <button type="button" onClick={() => setRows([...rows, NEW_BAND])}>
           Add a band
         </button>
       </div>

@@ -2,12 +2,12 @@ import { useState, type ReactNode } from "react";
 
 import { call, usePaged, type Item, type Seller } from "../api";
 import { count, dateTime, money, plural } from "../format";
-import { usePlace } from "../router";
-import { Action, Form, Opener } from "../ui/actions";
+import { useAddress } from "../router";
+import { Action, DialogButton, Form } from "../ui/actions";
 import { Badge, Card, Page, Status } from "../ui/basics";
-import { Choice, Input, Select, Tabs, TextArea } from "../ui/fields";
+import { Choice, Input, Select, SLUG_HINT, Tabs, TextArea } from "../ui/fields";
 import { confirm, inform } from "../ui/overlays";
-import { PagedTable } from "../ui/table";
+import { numeric, PagedTable, wide } from "../ui/table";
 
 type Promotion = Item<"GET /tenants/:tenant/promotions">;
 
@@ -19,88 +19,70 @@ const stateOf = ({ startsAt, endsAt }: Promotion): string =>
 
 export function PromotionsPage({ seller }: { seller: Seller }): ReactNode {
   const tenant = seller.id;
-  const ended = usePlace().query.tab === "ended";
+  const ended = useAddress().query.tab === "ended";
   const list = usePaged("GET /tenants/:tenant/promotions", { params: { tenant }, query: { ended } });
   return (
     <Page
       title="Promotions"
       about={`They apply on all of the seller's accounts. Times are in ${seller.timeZone}.`}
       actions={
-        <Opener label="Schedule a promotion" title="Schedule a promotion" look="primary">
-          {(close) => <PromotionForm seller={seller} onDone={close} />}
-        </Opener>
+        <DialogButton label="Schedule a promotion" variant="primary">
+          <PromotionForm seller={seller} />
+        </DialogButton>
       }
     >
       <Card
         title="Latest start first"
         actions={
-          <Tabs
-            name="tab"
-            label="Promotions"
-            options={[
-              ["", "Running and scheduled"],
-              ["ended", "Ended"],
-            ]}
-          />
+          <Tabs name="tab" label="Promotions" options={{ "": "Running and scheduled", ended: "Ended" }} />
         }
       >
         <PagedTable
           list={list}
           keyOf={({ id }) => id}
           empty={ended ? "No promotion has ended." : "No promotion is running or scheduled."}
-          columns={[
-            {
-              head: "Name",
-              kind: "wide",
-              cell: (row) => (
-                <>
-                  {row.id} {!row.checked && <Badge tone="warn">Not checked: guards may hold it</Badge>}
-                </>
+          columns={{
+            Name: wide((row) => (
+              <>
+                {row.id} {!row.checked && <Badge tone="warn">Not checked: guards may hold it</Badge>}
+              </>
+            )),
+            State: (row) => <Status is={stateOf(row)} />,
+            Offer: (row) => offerOf(row, seller.currency),
+            Products: numeric((row) => count(row.products)),
+            Starts: (row) => dateTime(row.startsAt, seller.timeZone),
+            Ends: (row) => dateTime(row.endsAt, seller.timeZone),
+            Actions: (row) =>
+              !ended && (
+                <Action
+                  ask={{
+                    title: `End ${row.id}?`,
+                    yes: "End it",
+                    danger: true,
+                    body: `The regular price applies to its ${plural(row.products, "product")} from now.`,
+                  }}
+                  run={() =>
+                    call("DELETE /tenants/:tenant/promotions/:id", { params: { tenant, id: row.id } }).then(
+                      () => `${row.id} is ended.`,
+                    )
+                  }
+                >
+                  {stateOf(row) === "running" ? "End now" : "Call off"}
+                </Action>
               ),
-            },
-            { head: "State", cell: (row) => <Status is={stateOf(row)} /> },
-            { head: "Offer", cell: (row) => offerOf(row, seller.currency) },
-            { head: "Products", kind: "number", cell: (row) => count(row.products) },
-            { head: "Starts", cell: (row) => dateTime(row.startsAt, seller.timeZone) },
-            { head: "Ends", cell: (row) => dateTime(row.endsAt, seller.timeZone) },
-            {
-              head: "Actions",
-              kind: "actions",
-              cell: (row) =>
-                !ended && (
-                  <Action
-                    ask={{
-                      title: `End ${row.id}?`,
-                      yes: "End it",
-                      danger: true,
-                      body: (
-                        <p>The regular price applies to its {plural(row.products, "product")} from now.</p>
-                      ),
-                    }}
-                    run={() =>
-                      call("DELETE /tenants/:tenant/promotions/:id", { params: { tenant, id: row.id } }).then(
-                        () => `${row.id} is ended.`,
-                      )
-                    }
-                  >
-                    {stateOf(row) === "running" ? "End now" : "Call off"}
-                  </Action>
-                ),
-            },
-          ]}
+          }}
         />
       </Card>
     </Page>
   );
 }
 
-function PromotionForm({ seller, onDone }: { seller: Seller; onDone: () => void }): ReactNode {
+function PromotionForm({ seller }: { seller: Seller }): ReactNode {
   const [isPercent, setPercent] = useState(true);
   const [isAll, setAll] = useState(false);
   return (
     <Form
       submit="Review"
-      onDone={onDone}
       run={async (entries) => {
         const skus = isAll ? ("all" as const) : entries.lines("skus");
         const offer = isPercent
@@ -135,10 +117,9 @@ function PromotionForm({ seller, onDone }: { seller: Seller; onDone: () => void 
           `${id} is scheduled`,
           delivery.map((line) => <p key={line}>{line}</p>),
         );
-        return undefined;
       }}
     >
-      <Input label="Name" name="id" required wide hint="Lower-case letters, digits, - and _" />
+      <Input label="Name" name="id" required wide hint={SLUG_HINT} />
       <Select
         label="Kind"
         options={[

@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 
 import { call, useAccounts, type Account, type Seller } from "../api";
-import { marketplaceName } from "../format";
-import { sellerHref, usePlace } from "../router";
+import { accountName } from "../marketplaces";
+import { sellerHref, useAddress } from "../router";
 import { Form } from "../ui/actions";
 import { Card, Empty, Loaded, Page } from "../ui/basics";
 import { Choice, Select, SelectFilter, Tabs } from "../ui/fields";
@@ -11,16 +11,13 @@ import { ValuesForm, type Figure } from "../ui/values-form";
 import { ExchangeRates } from "./exchange-rates";
 import { MarkupBands } from "./markup-bands";
 import { PriceChanges } from "./price-changes";
+import { STOCK_RULE } from "./stock-rule";
 
 const GROUPS = [
   {
     title: "Stock",
     about: "Applied in this order to what is available.",
-    figures: [
-      { name: "stockBuffer", label: "Buffer", kind: "whole", hint: "Units kept back against overselling" },
-      { name: "stockPercent", label: "Share", kind: "percent", hint: "Of what is left, rounded down" },
-      { name: "stockCap", label: "Cap", kind: "whole", blank: "None", hint: "The most that is ever shown" },
-    ],
+    figures: STOCK_RULE,
   },
   {
     title: "Price endings",
@@ -75,15 +72,12 @@ const GROUPS = [
       },
     ],
   },
-] as const satisfies { title: string; about: string; figures: Figure<keyof Account>[] }[];
+] as const satisfies { title: string; about: string; figures: readonly Figure<keyof Account>[] }[];
 
 export function RulesPage({ seller }: { seller: Seller }): ReactNode {
-  const { tab, account: chosen } = usePlace().query;
+  const { tab, account: chosen } = useAddress().query;
   const accounts = useAccounts(seller.id);
-  const options =
-    accounts.data?.items.map(
-      ({ id, marketplace }) => [id, `${marketplaceName(marketplace)} · ${id}`] as const,
-    ) ?? [];
+  const options = accounts.data?.items.map((each) => [each.id, accountName(each)] as const) ?? [];
   return (
     <Page
       title="Rules"
@@ -94,11 +88,7 @@ export function RulesPage({ seller }: { seller: Seller }): ReactNode {
           <Tabs
             name="tab"
             label="Rules"
-            options={[
-              ["", "Account rules"],
-              ["rates", "Exchange rates"],
-              ["revert", "Revert a change"],
-            ]}
+            options={{ "": "Account rules", rates: "Exchange rates", revert: "Revert a change" }}
           />
         </>
       }
@@ -161,11 +151,7 @@ function AccountRules({ seller, account }: { seller: Seller; account: Account })
             await confirm({
               title: "Save these changes?",
               yes: "Save changes",
-              body: (
-                <p>
-                  Prices are worked out in {body.currency ?? seller.currency}. {effect}
-                </p>
-              ),
+              body: `Prices are worked out in ${body.currency ?? seller.currency}. ${effect}`,
             });
             await call("PATCH /tenants/:tenant/accounts/:account", { params, body });
             return "Saved.";

@@ -5,8 +5,8 @@ import { duration } from "../format";
 import { ReadingFields, readingOf, type Profile } from "../imports/reading";
 import { Action, FormDialog } from "../ui/actions";
 import { Ago, Badge, Card } from "../ui/basics";
-import { Input, TextArea } from "../ui/fields";
-import { PagedTable } from "../ui/table";
+import { Input, SLUG_HINT, TextArea } from "../ui/fields";
+import { PagedTable, wide } from "../ui/table";
 
 export function ImportProfiles({ tenant }: { tenant: string }): ReactNode {
   const list = usePaged("GET /tenants/:tenant/import-profiles", { params: { tenant } });
@@ -20,69 +20,46 @@ export function ImportProfiles({ tenant }: { tenant: string }): ReactNode {
         list={list}
         keyOf={({ id }) => id}
         empty="There are no profiles."
-        columns={[
-          { head: "Name", cell: ({ id }) => id },
-          {
-            head: "A SKU that the file lacks",
-            kind: "wide",
-            cell: ({ zeroMissingIn }) =>
-              zeroMissingIn.length > 0 ? `Goes to zero in ${zeroMissingIn.join(", ")}` : "Keeps its stock",
-          },
-          {
-            head: "Expected",
-            cell: (row) =>
-              row.expectedEverySeconds === null
-                ? "At any time"
-                : `Every ${duration(row.expectedEverySeconds)}`,
-          },
-          {
-            head: "Newest file",
-            cell: ({ freshAt, overdueAt }) => (
-              <>
-                {freshAt ? <Ago at={freshAt} /> : "None"}{" "}
-                {overdueAt && Date.parse(overdueAt) < Date.now() && <Badge tone="bad">Overdue</Badge>}
-              </>
-            ),
-          },
-          {
-            head: "Actions",
-            kind: "actions",
-            cell: (row) => (
-              <>
-                <Editor tenant={tenant} saved={row} />
-                <Action
-                  ask={{
-                    title: `Delete ${row.id}?`,
-                    yes: "Delete",
-                    danger: true,
-                    body: <p>Files that are sent with this profile will be refused.</p>,
-                  }}
-                  run={() =>
-                    call("DELETE /tenants/:tenant/import-profiles/:profile", {
-                      params: { tenant, profile: row.id },
-                    }).then(() => `${row.id} is deleted.`)
-                  }
-                >
-                  Delete
-                </Action>
-              </>
-            ),
-          },
-        ]}
+        columns={{
+          Name: ({ id }) => id,
+          "A SKU that the file lacks": wide(({ zeroMissingIn }) =>
+            zeroMissingIn.length > 0 ? `Goes to zero in ${zeroMissingIn.join(", ")}` : "Keeps its stock",
+          ),
+          Expected: (row) =>
+            row.expectedEverySeconds === null ? "At any time" : `Every ${duration(row.expectedEverySeconds)}`,
+          "Newest file": ({ freshAt, overdueAt }) => (
+            <>
+              {freshAt ? <Ago at={freshAt} /> : "None"}{" "}
+              {overdueAt && Date.parse(overdueAt) < Date.now() && <Badge tone="bad">Overdue</Badge>}
+            </>
+          ),
+          Actions: (row) => (
+            <>
+              <Editor tenant={tenant} saved={row} />
+              <Action
+                ask={{
+                  title: `Delete ${row.id}?`,
+                  yes: "Delete",
+                  danger: true,
+                  body: "Files that are sent with this profile will be refused.",
+                }}
+                run={() =>
+                  call("DELETE /tenants/:tenant/import-profiles/:profile", {
+                    params: { tenant, profile: row.id },
+                  }).then(() => `${row.id} is deleted.`)
+                }
+              >
+                Delete
+              </Action>
+            </>
+          ),
+        }}
       />
     </Card>
   );
 }
 
-function Editor({
-  tenant,
-  saved,
-  taken,
-}: {
-  tenant: string;
-  saved?: Profile;
-  taken?: readonly string[];
-}): ReactNode {
+function Editor({ tenant, saved, taken }: { tenant: string; saved?: Profile; taken?: string[] }): ReactNode {
   return (
     <FormDialog
       label={saved ? "Edit" : "Add a profile"}
@@ -91,19 +68,19 @@ function Editor({
       run={async (entries) => {
         const profile = saved?.id ?? entries.text("id");
         if (taken?.includes(profile)) throw new Error(`There is a profile ${profile} already.`);
-        const seconds = (name: string): number | null => (entries.text(name) ? entries.whole(name) : null);
+
         const body = {
           ...readingOf(entries),
           zeroMissingIn: entries.lines("zeroMissingIn"),
           maxMissingPercent: entries.whole("maxMissingPercent"),
-          expectedEverySeconds: seconds("every"),
-          countAgeSeconds: seconds("age"),
+          expectedEverySeconds: entries.optionalWhole("every") ?? null,
+          countAgeSeconds: entries.optionalWhole("age") ?? null,
         };
         await call("PUT /tenants/:tenant/import-profiles/:profile", { params: { tenant, profile }, body });
         return "Saved.";
       }}
     >
-      {!saved && <Input label="Name" name="id" required wide hint="Lower-case letters, digits, - and _" />}
+      {!saved && <Input label="Name" name="id" required wide hint={SLUG_HINT} />}
       <Input
         label="Expected every"
         name="every"

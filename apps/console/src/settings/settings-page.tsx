@@ -4,7 +4,7 @@ import { call, LIVE_MS, saveFile, useApi, useMe, type Seller } from "../api";
 import { dateTime, plural } from "../format";
 import { Action, Form, FormDialog } from "../ui/actions";
 import { Card, Loaded, Notice, Page } from "../ui/basics";
-import { Choice, Input, Select } from "../ui/fields";
+import { Input, Radios, Select } from "../ui/fields";
 import { ImportProfiles } from "./import-profiles";
 import { Warehouses } from "./warehouses";
 import { Webhooks } from "./webhooks";
@@ -31,6 +31,8 @@ export function TimeZoneField({ current }: { current: string }): ReactNode {
 export function SettingsPage({ seller }: { seller: Seller }): ReactNode {
   const tenant = seller.id;
   const params = { tenant };
+  const download = async (file: (typeof EXPORTS)[number][0]): Promise<string> =>
+    saveFile(`${tenant}-${file}`, await call(`GET /tenants/:tenant/exports/${file}`, { params }));
   return (
     <Page title="Settings">
       <Card title="Seller">
@@ -54,16 +56,7 @@ export function SettingsPage({ seller }: { seller: Seller }): ReactNode {
         <div className="stack">
           <div className="row">
             {EXPORTS.map(([file, label]) => (
-              <Action
-                key={file}
-                onlyReads
-                run={async () =>
-                  saveFile(
-                    `${tenant}-${file}`,
-                    await call(`GET /tenants/:tenant/exports/${file}`, { params }),
-                  )
-                }
-              >
+              <Action key={file} onlyReads run={() => download(file)}>
                 {label}
               </Action>
             ))}
@@ -107,47 +100,7 @@ function Offboarding({ tenant }: { tenant: string }): ReactNode {
               >
                 Export all data
               </Action>
-              {(state === "none" || state === "detaching") && (
-                <FormDialog
-                  label="Off-board"
-                  title={`Off-board ${tenant}`}
-                  submit="Off-board for good"
-                  look="danger"
-                  run={async (entries) => {
-                    await call("POST /tenants/:tenant/offboarding", {
-                      params,
-                      body: {
-                        confirm: entries.text("confirm"),
-                        stock: entries.text("stock") === "zero" ? "zero" : "leave",
-                      },
-                    });
-                    return undefined;
-                  }}
-                >
-                  <Choice
-                    type="radio"
-                    name="stock"
-                    value="zero"
-                    required
-                    label="Set its live offers to zero"
-                    hint="The seller stops selling on every marketplace."
-                  />
-                  <Choice
-                    type="radio"
-                    name="stock"
-                    value="leave"
-                    label="Leave them on sale"
-                    hint="For a seller that moves to another tool."
-                  />
-                  <Input
-                    label={`Type ${tenant} to confirm`}
-                    name="confirm"
-                    required
-                    wide
-                    hint="This cannot be undone."
-                  />
-                </FormDialog>
-              )}
+              {(state === "none" || state === "detaching") && <Offboard tenant={tenant} />}
               <span className="quiet">
                 {exportedAt ? `Last exported on ${dateTime(exportedAt)}` : "Never exported"}
               </span>
@@ -156,5 +109,33 @@ function Offboarding({ tenant }: { tenant: string }): ReactNode {
         )}
       </Loaded>
     </Card>
+  );
+}
+
+const STOCK_AFTERWARDS = {
+  zero: { label: "Set its live offers to zero", hint: "The seller stops selling on every marketplace." },
+  leave: { label: "Leave them on sale", hint: "For a seller that moves to another tool." },
+};
+
+function Offboard({ tenant }: { tenant: string }): ReactNode {
+  return (
+    <FormDialog
+      label="Off-board"
+      title={`Off-board ${tenant}`}
+      submit="Off-board for good"
+      variant="danger"
+      run={(entries) =>
+        call("POST /tenants/:tenant/offboarding", {
+          params: { tenant },
+          body: {
+            confirm: entries.text("confirm"),
+            stock: entries.text("stock") === "zero" ? "zero" : "leave",
+          },
+        })
+      }
+    >
+      <Radios name="stock" options={STOCK_AFTERWARDS} />
+      <Input label={`Type ${tenant} to confirm`} name="confirm" required wide hint="This cannot be undone." />
+    </FormDialog>
   );
 }

@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 
-import { allDone, call, usePaged, type Item } from "../api";
+import { usePaged, writeAll, type Item } from "../api";
 import { FormDialog } from "../ui/actions";
 import { Card } from "../ui/basics";
-import { Choice, Input } from "../ui/fields";
-import { PagedTable } from "../ui/table";
+import { Choice, Input, Radios } from "../ui/fields";
+import { PagedTable, wide } from "../ui/table";
 
 type Warehouse = Item<"GET /tenants/:tenant/warehouses">;
 type Keeper = Warehouse["countKeptBy"];
@@ -29,11 +29,11 @@ export function Warehouses({ tenant }: { tenant: string }): ReactNode {
         list={list}
         keyOf={({ id }) => id}
         empty="There are no warehouses."
-        columns={[
-          { head: "Name", cell: ({ id }) => id },
-          { head: "The count is kept by", kind: "wide", cell: (row) => KEEPERS[row.countKeptBy].label },
-          { head: "Actions", kind: "actions", cell: (row) => <Editor tenant={tenant} saved={row} /> },
-        ]}
+        columns={{
+          Name: ({ id }) => id,
+          "The count is kept by": wide((row) => KEEPERS[row.countKeptBy].label),
+          Actions: (row) => <Editor tenant={tenant} saved={row} />,
+        }}
       />
     </Card>
   );
@@ -50,28 +50,17 @@ function Editor({ tenant, saved }: { tenant: string; saved?: Warehouse }): React
           ? {
               id: saved.id,
               countKeptBy: entries.text("keeper") as Keeper,
-              assumeBookedAfterSeconds: entries.text("booked") ? entries.whole("booked") : null,
+              assumeBookedAfterSeconds: entries.optionalWhole("booked") ?? null,
               keptOffSale: entries.has("keptOffSale"),
             }
           : { id: entries.text("id") };
-        allDone(
-          await call("PATCH /tenants/:tenant/warehouses", { params: { tenant }, body: { items: [item] } }),
-        );
+        await writeAll("PATCH /tenants/:tenant/warehouses", { tenant }, [item]);
         return "Saved.";
       }}
     >
       {saved ? (
         <>
-          {Object.entries(KEEPERS).map(([keeper, text]) => (
-            <Choice
-              key={keeper}
-              type="radio"
-              name="keeper"
-              value={keeper}
-              defaultChecked={keeper === saved.countKeptBy}
-              {...text}
-            />
-          ))}
+          <Radios name="keeper" options={KEEPERS} initial={saved.countKeptBy} />
           <Input
             label="Assume booked after, in seconds"
             name="booked"

@@ -3,10 +3,10 @@ import type { ReactNode } from "react";
 import { call, useApi, type Item } from "../api";
 import { count, words } from "../format";
 import { Action, FormDialog } from "../ui/actions";
-import { Ago, Card, Loaded, Status, TwoLines } from "../ui/basics";
+import { Ago, Card, Status, TwoLines } from "../ui/basics";
 import { Choice, Input } from "../ui/fields";
-import { Table } from "../ui/table";
-import { showSecret } from "./keys-page";
+import { showSecret } from "../ui/overlays";
+import { numeric, PagedTable, wide } from "../ui/table";
 
 type Webhook = Item<"GET /tenants/:tenant/webhooks">;
 type Event = Webhook["events"][number];
@@ -26,32 +26,21 @@ export function Webhooks({ tenant }: { tenant: string }): ReactNode {
       about="Signed, and retried until they are taken."
       actions={<Add tenant={tenant} />}
     >
-      <Loaded query={webhooks}>
-        {({ items }) => (
-          <Table
-            rows={items}
-            keyOf={({ id }) => id}
-            empty="There are no webhooks."
-            columns={[
-              { head: "Name", cell: (row) => <TwoLines under={row.events.join(", ")}>{row.id}</TwoLines> },
-              {
-                head: "Address",
-                kind: "wide",
-                cell: (row) => (
-                  <TwoLines under={row.error}>{row.url ?? "Hidden from a read-only key"}</TwoLines>
-                ),
-              },
-              { head: "State", cell: (row) => <Status is={row.state} /> },
-              { head: "Waiting", kind: "number", cell: (row) => count(row.waiting) },
-              {
-                head: "Last taken",
-                cell: (row) => (row.deliveredAt ? <Ago at={row.deliveredAt} /> : "Never"),
-              },
-              { head: "Actions", kind: "actions", cell: (row) => <Actions tenant={tenant} webhook={row} /> },
-            ]}
-          />
-        )}
-      </Loaded>
+      <PagedTable
+        list={{ query: webhooks }}
+        keyOf={({ id }) => id}
+        empty="There are no webhooks."
+        columns={{
+          Name: (row) => <TwoLines under={row.events.join(", ")}>{row.id}</TwoLines>,
+          Address: wide((row) => (
+            <TwoLines under={row.error}>{row.url ?? "Hidden from a read-only key"}</TwoLines>
+          )),
+          State: (row) => <Status is={row.state} />,
+          Waiting: numeric((row) => count(row.waiting)),
+          "Last taken": (row) => (row.deliveredAt ? <Ago at={row.deliveredAt} /> : "Never"),
+          Actions: (row) => <Actions tenant={tenant} webhook={row} />,
+        }}
+      />
     </Card>
   );
 }
@@ -74,7 +63,6 @@ function Add({ tenant }: { tenant: string }): ReactNode {
           },
         });
         showSecret(`Signing secret of ${id}`, secret);
-        return undefined;
       }}
     >
       <Input label="Name" name="id" required hint="Such as erp" />
@@ -87,13 +75,8 @@ function Add({ tenant }: { tenant: string }): ReactNode {
   );
 }
 
-function Actions({
-  tenant,
-  webhook: { id, url, state, waiting },
-}: {
-  tenant: string;
-  webhook: Webhook;
-}): ReactNode {
+function Actions({ tenant, webhook }: { tenant: string; webhook: Webhook }): ReactNode {
+  const { id, url, state, waiting } = webhook;
   const params = { tenant, id };
   async function test(): Promise<string> {
     const { error } = await call("POST /tenants/:tenant/webhooks/:id/test", { params });
@@ -135,7 +118,7 @@ function Actions({
           title: `Delete ${id}?`,
           yes: "Delete",
           danger: true,
-          body: <p>The messages that wait for it ({count(waiting)}) go with it.</p>,
+          body: `The messages that wait for it (${count(waiting)}) go with it.`,
         }}
         run={() => call("DELETE /tenants/:tenant/webhooks/:id", { params }).then(() => `${id} is deleted.`)}
       >

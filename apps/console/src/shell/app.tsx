@@ -2,7 +2,7 @@ import { Component, useEffect, useRef, type ReactNode } from "react";
 
 import { Me, useApi } from "../api";
 import { ControlBanner, KillSwitch } from "../controls/kill-switch";
-import { usePlace } from "../router";
+import { useAddress } from "../router";
 import { session } from "../session";
 import { Loaded, Notice, type Parent } from "../ui/basics";
 import { Overlays } from "../ui/overlays";
@@ -17,7 +17,9 @@ export function App(): ReactNode {
 
 function SignedIn(): ReactNode {
   const me = useApi("GET /me", {}, false);
-  return me.data ? (
+  // If this fails the pages still work, and show ids in place of names until a later try succeeds.
+  const marketplaces = useApi("GET /marketplaces", {}, false);
+  return me.data && (marketplaces.isSuccess || marketplaces.isFetched) ? (
     <Me value={me.data}>
       <Shell />
       <Overlays />
@@ -30,7 +32,7 @@ function SignedIn(): ReactNode {
 }
 
 function Shell(): ReactNode {
-  const page = JSON.stringify(usePlace().path);
+  const page = JSON.stringify(useAddress().path);
   const main = useRef<HTMLElement>(null);
   useEffect(() => {
     main.current?.focus();
@@ -48,9 +50,9 @@ function Shell(): ReactNode {
           <ControlBanner />
         </div>
         <main ref={main} tabIndex={-1}>
-          <Fence key={page}>
+          <ErrorBoundary key={page}>
             <CurrentPage />
-          </Fence>
+          </ErrorBoundary>
         </main>
       </div>
     </div>
@@ -58,7 +60,7 @@ function Shell(): ReactNode {
 }
 
 /** A page that breaks must not take the kill switch with it. */
-class Fence extends Component<Parent, { error?: Error }> {
+class ErrorBoundary extends Component<Parent, { error?: Error }> {
   override state: { error?: Error } = {};
 
   static getDerivedStateFromError(error: Error): { error: Error } {

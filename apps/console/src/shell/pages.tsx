@@ -24,7 +24,7 @@ import { OrdersPage } from "../orders/orders-page";
 import { HistoryPage } from "../products/history";
 import { ProductsPage } from "../products/products-page";
 import { SkuPage } from "../products/sku-page";
-import { usePlace } from "../router";
+import { useAddress } from "../router";
 import { PromotionsPage } from "../rules/promotions-page";
 import { RulesPage } from "../rules/rules-page";
 import { KeysPage } from "../settings/keys-page";
@@ -46,7 +46,7 @@ export const SELLER_PAGES = [
 const NOT_FOUND = <Page title="There is no such page" about={<a href="#/">Go to the fleet</a>} />;
 
 export function CurrentPage(): ReactNode {
-  const [section, tenant, page = "", id] = usePlace().path;
+  const [section, tenant, page = "", id] = useAddress().path;
   switch (section) {
     case undefined:
       return <FleetPage />;

@@ -1,12 +1,13 @@
 import { allPages } from "@shelfsync/client";
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
+import { sum } from "es-toolkit";
 import { Activity, Inbox, KeyRound, LogOut, Search, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 
 import { call, useApi, useMe, type Seller } from "../api";
 import { count, words } from "../format";
 import logo from "../logo.svg";
-import { sellerHref, usePlace, useTenantInView } from "../router";
+import { sellerHref, useAddress, useTenantInView } from "../router";
 import { signOut } from "../session";
 import type { Parent } from "../ui/basics";
 import { SELLER_PAGES } from "./pages";
@@ -34,13 +35,10 @@ function Link({
 
 export function Sidebar(): ReactNode {
   const me = useMe();
-  const [section, , page = ""] = usePlace().path;
+  const [section, , page = ""] = useAddress().path;
   const inView = useTenantInView();
   const seller = useSellers().data?.find((each) => each.id === (me.tenant ?? inView));
-  const waiting = Object.values(useApi("GET /inbox", { query: {} }).data?.causes ?? {}).reduce(
-    (a, b) => a + b,
-    0,
-  );
+  const waiting = sum(Object.values(useApi("GET /inbox", { query: {} }).data?.causes ?? {}));
   return (
     <aside className="sidebar">
       <div className="brand">

@@ -1,39 +1,48 @@
 // Everything that changes something. A read-only key sees none of it.
 
-import { useState, type ReactNode } from "react";
+import { createContext, use, useState, type ReactNode } from "react";
 
 import { useChange, useMe } from "../api";
 import { Notice, type Parent } from "./basics";
 import { Entries } from "./entries";
-import { confirm, Declined, Dialog, tell, type Question } from "./overlays";
+import { confirm, Declined, Dialog, toast, type Question } from "./overlays";
 
-type Look = "primary" | "danger";
+type Variant = "primary" | "danger";
 
-/** Gives what to tell the person, if anything. */
-type Work<Input = void> = (input: Input) => Promise<string | undefined>;
+/** If it gives a string, that is shown to the person. */
+type Work<Input = void> = (input: Input) => Promise<unknown>;
+
+/** Lets a form close the dialog that it is in. */
+const CloseDialog = createContext<(() => void) | null>(null);
 
 export function Action({
   run,
   ask,
-  look,
+  variant,
   disabled,
   onlyReads,
   children,
-}: Parent & { run: Work; ask?: Question; look?: Look; disabled?: boolean; onlyReads?: boolean }): ReactNode {
+}: Parent & {
+  run: Work;
+  ask?: Question;
+  variant?: Variant;
+  disabled?: boolean;
+  onlyReads?: boolean;
+}): ReactNode {
   const change = useChange(async () => {
     try {
       if (ask) await confirm(ask);
       const outcome = await run();
-      if (outcome) tell(outcome);
+      if (typeof outcome === "string") toast(outcome);
     } catch (error) {
-      if (!(error instanceof Declined)) tell((error as Error).message, "bad");
+      if (!(error instanceof Declined)) toast((error as Error).message, "bad");
     }
   });
   return (
     (useMe().canWrite || onlyReads) && (
       <button
         type="button"
-        className={look}
+        className={variant}
         disabled={disabled}
         aria-busy={change.isPending}
         onClick={() => change.start()}
@@ -47,21 +56,16 @@ export function Action({
 interface FormProps extends Parent {
   readonly submit: string;
   readonly run: Work<Entries>;
-  readonly look?: Look;
+  readonly variant?: Variant;
 }
 
-export function Form({
-  submit,
-  run,
-  look = "primary",
-  onDone,
-  children,
-}: FormProps & { onDone?: () => void }): ReactNode {
+export function Form({ submit, run, variant = "primary", children }: FormProps): ReactNode {
+  const close = use(CloseDialog);
   const { canWrite } = useMe();
   const change = useChange(async (form: HTMLFormElement) => {
     const outcome = await run(new Entries(form));
-    if (outcome) tell(outcome);
-    onDone?.();
+    if (typeof outcome === "string") toast(outcome);
+    close?.();
   });
   return (
     <form
@@ -79,12 +83,12 @@ export function Form({
       )}
       {canWrite && (
         <footer className="row">
-          {onDone && (
-            <button type="button" onClick={onDone}>
+          {close && (
+            <button type="button" onClick={close}>
               Cancel
             </button>
           )}
-          <button className={look} aria-busy={change.isPending}>
+          <button className={variant} aria-busy={change.isPending}>
             {submit}
           </button>
         </footer>
@@ -93,29 +97,31 @@ export function Form({
   );
 }
 
+interface DialogProps extends Parent {
+  readonly label: string;
+  /** By default the label. */
+  readonly title?: string;
+}
+
 /** A button that opens its content in a dialog. */
-export function Opener({
+export function DialogButton({
   label,
-  title,
-  look,
+  title = label,
+  icon,
+  variant,
   children,
-}: {
-  label: ReactNode;
-  title: string;
-  look?: Look | "alarm";
-  children: (close: () => void) => ReactNode;
-}): ReactNode {
+}: DialogProps & { icon?: ReactNode; variant?: Variant | "alarm" }): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const close = (): void => setOpen(false);
   return (
     useMe().canWrite && (
       <>
-        <button type="button" className={look} onClick={() => setOpen(true)}>
-          {label}
+        <button type="button" className={variant} onClick={() => setOpen(true)}>
+          {icon} {label}
         </button>
         {isOpen && (
           <Dialog title={title} onClose={close}>
-            {children(close)}
+            <CloseDialog value={close}>{children}</CloseDialog>
           </Dialog>
         )}
       </>
@@ -123,14 +129,10 @@ export function Opener({
   );
 }
 
-export function FormDialog({
-  label,
-  title = label,
-  ...form
-}: FormProps & { label: string; title?: string }): ReactNode {
+export function FormDialog({ label, title, ...form }: FormProps & DialogProps): ReactNode {
   return (
-    <Opener label={label} title={title}>
-      {(close) => <Form {...form} onDone={close} />}
-    </Opener>
+    <DialogButton label={label} title={title}>
+      <Form {...form} />
+    </DialogButton>
   );
 }

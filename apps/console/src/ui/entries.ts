@@ -46,6 +46,11 @@ export class Entries {
     return this.#read(name, (text) => Number(readNumber(text, 0)));
   }
 
+  /** Undefined for an empty field. */
+  optionalWhole(name: string): number | undefined {
+    return this.text(name) ? this.whole(name) : undefined;
+  }
+
   percent(name: string): number {
     return this.#read(name, (text) => Number(readNumber(text, 3)));
   }

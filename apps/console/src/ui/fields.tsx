@@ -1,9 +1,11 @@
 import { Search } from "lucide-react";
 import { useEffect, useId, useState, type ComponentProps, type ReactNode } from "react";
 
-import { hrefWith, setQuery, usePlace } from "../router";
+import { hrefWith, setQuery, useAddress } from "../router";
 
 const TYPING_PAUSE_MS = 250;
+
+export const SLUG_HINT = "Lower-case letters, digits, - and _";
 
 interface Labelled {
   readonly label: string;
@@ -102,10 +104,42 @@ export function Choice({
   );
 }
 
+interface RadiosProps<Value extends string> {
+  readonly name: string;
+  readonly options: Readonly<Record<Value, Labelled>>;
+  /** Without it, the person has to choose. */
+  readonly initial?: Value;
+  readonly onChange?: (value: Value) => void;
+}
+
+export function Radios<Value extends string>({
+  name,
+  options,
+  initial,
+  onChange,
+}: RadiosProps<Value>): ReactNode {
+  return Object.entries<Labelled>(options).map(([value, { label, hint }]) => (
+    <Choice
+      key={value}
+      type="radio"
+      required
+      {...{ name, value, label, hint }}
+      defaultChecked={value === initial}
+      onChange={() => onChange?.(value as Value)}
+    />
+  ));
+}
+
 // Filters live in the address, so that a view can be shared and Back works.
 
-export function SearchFilter({ name = "search", label }: { name?: string; label: string }): ReactNode {
-  const applied = usePlace().query[name] ?? "";
+interface Filter {
+  /** Of the parameter in the address. */
+  readonly name: string;
+  readonly label: string;
+}
+
+export function SearchFilter({ name, label }: Filter): ReactNode {
+  const applied = useAddress().query[name] ?? "";
   const [typed, setTyped] = useState<string>();
   useEffect(() => {
     if (typed === undefined) return undefined;
@@ -130,19 +164,11 @@ export function SearchFilter({ name = "search", label }: { name?: string; label:
   );
 }
 
-export function SelectFilter({
-  name,
-  label,
-  options,
-}: {
-  name: string;
-  label: string;
-  options: Options;
-}): ReactNode {
+export function SelectFilter({ name, label, options }: Filter & { options: Options }): ReactNode {
   return (
     <select
       aria-label={label}
-      value={usePlace().query[name] ?? ""}
+      value={useAddress().query[name] ?? ""}
       onChange={({ target }) => setQuery({ [name]: target.value })}
     >
       {optionsOf(options)}
@@ -150,34 +176,26 @@ export function SelectFilter({
   );
 }
 
-export function DayFilter({ name, label }: { name: string; label: string }): ReactNode {
+export function DayFilter({ name, label }: Filter): ReactNode {
   return (
     <label className="row quiet">
       {label}
       <input
         type="date"
         max="9999-12-31"
-        defaultValue={usePlace().query[name]}
+        defaultValue={useAddress().query[name]}
         onChange={({ target }) => setQuery({ [name]: target.value })}
       />
     </label>
   );
 }
 
-/** The first option is the one without a value in the address. */
-export function Tabs({
-  name,
-  label,
-  options,
-}: {
-  name: string;
-  label: string;
-  options: readonly (readonly [value: string, label: ReactNode])[];
-}): ReactNode {
-  const current = usePlace().query[name] ?? options[0]?.[0];
+/** `options` has the labels by value. The tab under "" is the default. */
+export function Tabs({ name, label, options }: Filter & { options: Record<string, string> }): ReactNode {
+  const current = useAddress().query[name] ?? "";
   return (
     <nav className="tabs" aria-label={label}>
-      {options.map(([value, text]) => (
+      {Object.entries(options).map(([value, text]) => (
         <a key={value} href={hrefWith({ [name]: value })} aria-current={value === current}>
           {text}
         </a>

@@ -4,6 +4,7 @@ import { createPortal } from "react-dom";
 
 import { createStore } from "../store";
 import { Notice, type Parent } from "./basics";
+import { Input } from "./fields";
 
 const GOOD_NEWS_MS = 6000;
 
@@ -33,6 +34,7 @@ export function Dialog({
 
 export interface Question {
   readonly title: string;
+  /** A string is shown as a paragraph. */
   readonly body: ReactNode;
   readonly yes: string;
   readonly danger?: boolean;
@@ -55,10 +57,17 @@ const informing = createStore<{ title: string; body: ReactNode } | null>(null);
 /** For an outcome that must be read. */
 export const inform = (title: string, body: ReactNode): void => informing.set({ title, body });
 
+export function showToCopy(title: string, label: string, value: string, hint: string): void {
+  inform(title, <Input {...{ label, value, hint }} readOnly onFocus={({ target }) => target.select()} />);
+}
+
+export const showSecret = (title: string, secret: string): void =>
+  showToCopy(title, "Secret", secret, "Copy it now. It is not shown again.");
+
 const news = createStore<{ tone: "good" | "bad"; text: string } | null>(null);
 
 /** Bad news stays until it is dismissed. */
-export function tell(text: string, tone: "good" | "bad" = "good"): void {
+export function toast(text: string, tone: "good" | "bad" = "good"): void {
   const told = { tone, text };
   news.set(told);
   if (tone === "good") setTimeout(() => news.get() === told && news.set(null), GOOD_NEWS_MS);
@@ -72,7 +81,9 @@ export function Overlays(): ReactNode {
     <>
       {question && (
         <Dialog title={question.title} onClose={() => question.answer(false)}>
-          <div className="stack">{question.body}</div>
+          <div className="stack">
+            {typeof question.body === "string" ? <p>{question.body}</p> : question.body}
+          </div>
           <footer className="row">
             <button type="button" onClick={() => question.answer(false)}>
               Cancel

@@ -3,17 +3,29 @@ import { useState, type ReactNode } from "react";
 import { PAGE_SIZE, useMe, type Paged, type Paging } from "../api";
 import { Empty, Loaded } from "./basics";
 
-export interface Column<Row> {
-  readonly head: string;
-  readonly cell: (row: Row) => ReactNode;
-  /** `number` and `actions` keep to the right. `wide` takes the room that is left. */
-  readonly kind?: "number" | "actions" | "wide";
-}
+type Cell<Row> = (row: Row) => ReactNode;
+
+/** The cells by their headings, from left to right. `Actions` keeps to the right, and its heading is hidden. */
+export type Columns<Row> = Readonly<Record<string, Cell<Row>>>;
+
+const styled =
+  (className: string) =>
+  <Row,>(cell: Cell<Row>): Cell<Row> =>
+    Object.assign((row: Row) => cell(row), { className });
+
+/** A column that keeps to the right. */
+export const numeric = styled("number");
+/** The column that takes the room that is left. */
+export const wide = styled("wide");
+
+const classOf = (heading: string, cell: object): string | undefined =>
+  heading === "Actions" ? "actions" : (cell as { className?: string }).className;
 
 interface Layout<Row> {
-  readonly columns: readonly Column<Row>[];
-  readonly keyOf: (row: Row) => string | number;
-  readonly empty: ReactNode;
+  readonly columns: Columns<Row>;
+  /** Needed where rows can be ticked or their cells have state. By default a row's position. */
+  readonly keyOf?: (row: Row) => string | number;
+  readonly empty?: ReactNode;
   /** Adds checkboxes, and a bar with these actions for the ticked rows. */
   readonly bulk?: (rows: readonly Row[]) => ReactNode;
 }
@@ -22,7 +34,7 @@ function Rows<Row>({
   rows,
   paging,
   columns,
-  keyOf,
+  keyOf = (row) => rows.indexOf(row),
   empty,
   ...layout
 }: Layout<Row> & { rows: readonly Row[]; paging: Paging }): ReactNode {
@@ -51,9 +63,9 @@ function Rows<Row>({
                     />
                   </th>
                 )}
-                {columns.map(({ head, kind }) => (
-                  <th key={head} scope="col" className={kind}>
-                    <span className={kind === "actions" ? "unseen" : undefined}>{head}</span>
+                {Object.entries(columns).map(([heading, cell]) => (
+                  <th key={heading} scope="col" className={classOf(heading, cell)}>
+                    <span className={heading === "Actions" ? "unseen" : undefined}>{heading}</span>
                   </th>
                 ))}
               </tr>
@@ -71,8 +83,8 @@ function Rows<Row>({
                       />
                     </td>
                   )}
-                  {columns.map(({ head, kind, cell }) => (
-                    <td key={head} className={kind}>
+                  {Object.entries(columns).map(([heading, cell]) => (
+                    <td key={heading} className={classOf(heading, cell)}>
                       {cell(row)}
                     </td>
                   ))}
@@ -116,11 +128,17 @@ export function Table<Row>({ rows, ...layout }: Layout<Row> & { rows: readonly R
   return <Rows {...layout} rows={rows.slice((number - 1) * PAGE_SIZE, number * PAGE_SIZE)} paging={paging} />;
 }
 
-/** Rows that the API pages. */
+/** Rows that are read from the API. */
 export function PagedTable<Row>({ list, ...layout }: Layout<Row> & { list: Paged<Row> }): ReactNode {
   return (
     <Loaded query={list.query}>
-      {({ items }) => <Rows {...layout} rows={items} paging={list.paging} />}
+      {({ items }) =>
+        list.paging ? (
+          <Rows {...layout} rows={items} paging={list.paging} />
+        ) : (
+          <Table {...layout} rows={items} />
+        )
+      }
     </Loaded>
   );
 }

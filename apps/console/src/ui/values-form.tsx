@@ -8,7 +8,7 @@ import { Form } from "./actions";
 import type { Entries } from "./entries";
 import { Input } from "./fields";
 import { confirm } from "./overlays";
-import { Table } from "./table";
+import { numeric, Table } from "./table";
 
 export interface Figure<Name> {
   readonly name: Name;
@@ -26,7 +26,6 @@ interface Props<Values, Name extends keyof Values> {
   /** What follows from saving. */
   readonly effect: string;
   readonly save: (change: Partial<Pick<Values, Name>>) => Promise<unknown>;
-  readonly onDone?: () => void;
 }
 
 export function ValuesForm<Name extends string, Values extends Record<Name, number | null>>({
@@ -35,7 +34,6 @@ export function ValuesForm<Name extends string, Values extends Record<Name, numb
   currency,
   effect,
   save,
-  onDone,
 }: Props<Values, Name>): ReactNode {
   // What the fields were filled with. Against newer values, an untouched field would undo a colleague's change.
   const [filled] = useState(values);
@@ -59,13 +57,11 @@ export function ValuesForm<Name extends string, Values extends Record<Name, numb
         <>
           <Table
             rows={changes}
-            keyOf={({ figure }) => figure.name}
-            empty=""
-            columns={[
-              { head: "What", cell: ({ figure }) => figure.label },
-              { head: "From", kind: "number", cell: ({ figure }) => shown(figure, values[figure.name]) },
-              { head: "To", kind: "number", cell: ({ figure, to }) => <strong>{shown(figure, to)}</strong> },
-            ]}
+            columns={{
+              What: ({ figure }) => figure.label,
+              From: numeric(({ figure }) => shown(figure, values[figure.name])),
+              To: numeric(({ figure, to }) => <strong>{shown(figure, to)}</strong>),
+            }}
           />
           <p>{effect}</p>
         </>
@@ -79,7 +75,7 @@ export function ValuesForm<Name extends string, Values extends Record<Name, numb
   }
 
   return (
-    <Form submit="Review changes" run={run} onDone={onDone}>
+    <Form submit="Review changes" run={run}>
       {figures.map(({ name, label, kind, hint, blank }) => {
         const value = filled[name];
         return (
