@@ -33,6 +33,3 @@ export const routes = [
   ...webhookRoutes,
   ...pricingRoutes,
 ];
-
-/** What each route takes and gives. Clients import this type and nothing else. */
-export type Api = { [Each in (typeof routes)[number] as Each["name"]]: NonNullable<Each["types"]> };

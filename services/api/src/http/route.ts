@@ -10,7 +10,7 @@ type ParamNames<Path> = Path extends `${string}:${infer Rest}`
   : never;
 
 /** What a handler gets. Changes made through its `database` carry the caller's name in the history. */
-export interface Call<Name, Query, Body> extends Context {
+interface Call<Name, Query, Body> extends Context {
   readonly caller: Caller;
   readonly params: Readonly<Record<ParamNames<Name>, string>>;
   readonly query: Query;
@@ -51,31 +51,9 @@ type Frozen<T> = unknown extends T
     ? T
     : { readonly [Key in keyof T]: Frozen<T[Key]> };
 
-/** A value as it travels. */
-export type Wire<T> = unknown extends T
-  ? unknown
-  : T extends Date
-    ? string
-    : T extends Buffer | Download
-      ? Blob
-      : { [Key in keyof T]: Wire<T[Key]> };
-
-type Part<Key extends string, Value> = [Value] extends [never]
-  ? unknown
-  : Record<string, never> extends Value
-    ? Partial<Record<Key, Value>>
-    : Record<Key, Value>;
-
-type Params<Name> = [ParamNames<Name>] extends [never] ? never : Record<ParamNames<Name>, string>;
-
-export interface Route<Name extends string = string, Query = unknown, Body = unknown, Reply = unknown> {
-  readonly name: Name;
+export interface Route {
+  readonly name: string;
   readonly definition: Definition<string, z.ZodType, z.ZodType, z.ZodType>;
-  /** Never set. It carries the types to clients. */
-  readonly types?: {
-    input: object & Part<"params", Params<Name>> & Part<"query", Query> & Part<"body", Body>;
-    reply: Reply;
-  };
 }
 
 /** `name` is the method and the path under /v1. */
@@ -84,10 +62,7 @@ export function route<
   Reply extends z.ZodType,
   Query extends z.ZodType = z.ZodNever,
   Body extends z.ZodType = z.ZodNever,
->(
-  name: Name,
-  definition: Definition<Name, Query, Body, Reply>,
-): Route<Name, Wire<z.input<Query>>, Wire<z.input<Body>>, Wire<z.output<Reply>>> {
+>(name: Name, definition: Definition<Name, Query, Body, Reply>): Route {
   return { name, definition };
 }
 

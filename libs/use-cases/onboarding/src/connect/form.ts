@@ -11,6 +11,7 @@ import { readApplication } from "./applications";
 
 export const marketplaceInfo = z.object({
   id: z.string(),
+  displayName: z.string(),
   fields: z.array(
     z.object({
       name: z.string(),
@@ -31,23 +32,26 @@ export const marketplaceInfo = z.object({
 type MarketplaceInfo = z.infer<typeof marketplaceInfo>;
 
 export const describeMarketplaces = ({ settings, vendorSettings }: Context): MarketplaceInfo[] =>
-  Object.entries(MARKETPLACES).map(([id, { credentialFields, publicCredentialFields, consent }]) => ({
-    id,
-    fields: credentialFields.map((field) => ({
-      ...field,
-      secret: !publicCredentialFields.includes(field.name),
-      optional: field.optional ?? false,
-      choices: field.choices?.slice(),
-    })),
-    consent:
-      consent && settings.publicUrl
-        ? {
-            real: readApplication(id, false) !== undefined,
-            sandbox: vendorSettings.sandboxUrl !== undefined,
-            fields: [...consent.chosenFields],
-          }
-        : null,
-  }));
+  Object.entries(MARKETPLACES).map(
+    ([id, { displayName, credentialFields, publicCredentialFields, consent }]) => ({
+      id,
+      displayName,
+      fields: credentialFields.map((field) => ({
+        ...field,
+        secret: !publicCredentialFields.includes(field.name),
+        optional: field.optional ?? false,
+        choices: field.choices?.slice(),
+      })),
+      consent:
+        consent && settings.publicUrl
+          ? {
+              real: readApplication(id, false) !== undefined,
+              sandbox: vendorSettings.sandboxUrl !== undefined,
+              fields: [...consent.chosenFields],
+            }
+          : null,
+    }),
+  );
 
 export const connectRequest = z.strictObject({
   marketplace: z.string().max(100).describe("An id from GET /marketplaces"),
