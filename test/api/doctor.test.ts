@@ -112,7 +112,7 @@ test.concurrent("G6: a call that one of its limits cannot spare takes nothing fr
 });
 
 test.concurrent(
-  "an account in a test environment is kept apart from the same seller's real one",
+  "an account in a test environment is separate from the same seller's real one",
   async () => {
     const { shop, channel, path } = await connected("marktplaats");
     const run = (command, account, ...flags) =>

@@ -78,6 +78,44 @@ test.concurrent.each(["amazon", "marktplaats"])(
   },
 );
 
+test.concurrent("triage refuses each impossible decision in words, and takes the others", async () => {
+  const shop = await emptyShop();
+  await shop.addProducts({ MUG: 1, "MUG-x2": 1 });
+  const channel = await shop.addChannel("ozon", [], { speed: FAST });
+  const { connect, call } = routesOf(shop, channel);
+  await connect();
+  await shop.sql(
+    `INSERT INTO api.offers (tenant_id, account, offer_id, seller_sku, shares_stock, title, barcodes, reason)
+     SELECT $1, $2, unnest('{" padded",taken,unmapped,pair,three,ignored}'::text[]), 'MUG', false, '', '{}', 'product-taken'`,
+    channel.name,
+  );
+  const { verdicts } = await call("POST", "/triage", {
+    items: [
+      { offerId: "absent", action: "ignore" },
+      { offerId: " padded", action: "link", sku: "MUG" },
+      { offerId: "taken", action: "create" },
+      { offerId: "unmapped", action: "create", sku: "CUP" },
+      { offerId: "pair", action: "link", sku: "MUG", quantity: 2 },
+      { offerId: "three", action: "link", sku: "MUG", quantity: 3 },
+      { offerId: "ignored", action: "ignore" },
+    ],
+  });
+  expect(verdicts.map((each) => each.detail ?? each.status)).toEqual([
+    "Offer absent is not in triage.",
+    "A listing cannot have this offer's id.",
+    "The product MUG exists. Link to it, or give another SKU.",
+    "Map a warehouse first, as the offer's stock goes there.",
+    "No SKU is free for a bundle of 2 × MUG. Make the bundle, and link the offer to it.",
+    "done",
+    "done",
+  ]);
+  expect(
+    await shop.sql(
+      "SELECT offer_id, sku, title FROM catalog.listings JOIN catalog.products USING (tenant_id, sku) WHERE tenant_id = $1",
+    ),
+  ).toEqual([{ offer_id: "three", sku: "MUG-x3", title: expect.stringMatching(/^3 × /) }]);
+});
+
 test.concurrent("G8: a seller with many jobs leaves room for another's", async () => {
   const [busy, other] = [await emptyShop(), await emptyShop()];
   // Never committed, so that the API does not take them first.
