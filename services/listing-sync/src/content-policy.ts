@@ -1,3 +1,5 @@
+// The content lane: its guard, and its dry run.
+
 import type { LanePolicy } from "@shelfsync/lanes";
 import {
   decideRows,

@@ -1,5 +1,5 @@
 // Creates the offers that `catalog.publications` asks for. A new offer has nothing on sale: once it is linked,
-// its stock comes round like any other listing's.
+// its stock is delivered like any other listing's.
 
 import {
   finishPublication,

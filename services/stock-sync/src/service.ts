@@ -52,6 +52,7 @@ async function deliverStock(
     ...gate,
     kind: "stock",
     writer,
+    // Every raise waits at the breaker, which holds it only if it is part of a mass change.
     async check() {
       await runBreaker(context, "stock");
       return false;

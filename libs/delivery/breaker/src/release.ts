@@ -4,13 +4,13 @@ import { AUDIT_AND_WAKE, BREAKER_CODE, isRowOf, LEDGER_KEY, type Released } from
 import { HELD_BY_BREAKER } from "./conditions";
 
 /** A tenant, or one of its accounts or kinds. */
-export interface BreakerScope {
+interface BreakerScope {
   readonly tenant: string;
   readonly account?: string;
   readonly kind?: string;
 }
 
-export interface MassChange extends Released {
+interface MassChange extends Released {
   /** When the latest of them was held. */
   readonly heldAt: Date;
 }

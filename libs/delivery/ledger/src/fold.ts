@@ -16,7 +16,10 @@ export interface LedgerValue<Detail> {
   readonly stage: Stage;
 }
 
-/** Stores desired records, of any age and in any order: the higher version wins (G2). */
+/**
+ * Stores desired records, of any age and in any order: the higher version wins (G2). In the statement, `changed` says
+ * that the record needs a write, `owed` that the row was waiting for one already, and `ours` that we may write to it.
+ */
 export async function foldDesired<Value extends Traced<DesiredRecord>>(
   sql: Sql,
   kind: LedgerKind,

@@ -5,7 +5,7 @@ import { LANE_WAKE_CHANNEL, type Sql } from "@shelfsync/catalog";
 /** The code of a row that the breaker holds. */
 export const BREAKER_CODE = "mass-change";
 
-export interface HeldRow {
+interface HeldRow {
   readonly tenant: string;
   readonly account: string;
   readonly kind: string;

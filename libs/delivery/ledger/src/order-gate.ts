@@ -26,53 +26,11 @@ export interface GateSettings {
   readonly fallDeadlineMs: number;
 }
 
-export function readGateSettings(): GateSettings {
-  const settings = readSettings({
-    /** How long a fall in stock waits for orders. */
-    SHELFSYNC_FALL_DEADLINE_MS: positiveInteger(30_000),
-  });
-  return { freshMs: readOrderFreshnessMs(), fallDeadlineMs: settings.SHELFSYNC_FALL_DEADLINE_MS };
-}
-
-export function readOrderFreshnessMs(): number {
-  return readSettings({
-    /** How long one poll of orders lets writes through. */
-    SHELFSYNC_ORDER_FRESHNESS_MS: positiveInteger(5000),
-  }).SHELFSYNC_ORDER_FRESHNESS_MS;
-}
-
 const CLAIMABLE = claimable("stock");
 const OVERDUE_FALL = `(l.value < l.shown_at_most AND ${READY_AT} < now() - $5 * interval '1 ms')`;
 
 // The polled gate. A figure waits until orders have been polled since its row became ready, and until the row
 // reflects every order that those polls found.
-
-/** A waiting lane asks for a poll before the last one goes stale, so that a backlog need not stop for the next. */
-export const ASK_AT_SHARE_OF_FRESHNESS = 0.6;
-
-/** After a long outage a poll can be fresh and yet cover only old orders. */
-const OLDEST_COVERAGE = "interval '1 minute'";
-
-/** The time up to which orders are known, if the last poll is younger than so many milliseconds. */
-const freshCoverage = (ms: string): string => `coalesce((
-  SELECT f.covered_until FROM catalog.order_feeds f
-  WHERE (f.tenant_id, f.account) = ($2, $3)
-    AND f.polled_at > now() - ${ms} * interval '1 ms' AND f.covered_until > now() - ${OLDEST_COVERAGE}), '-infinity')`;
-
-export const FRESH_COVERAGE = freshCoverage("$4");
-
-/** Whether an order that could not be read may have sold units of this row's offer. */
-export function mayBeSoldUnseen(row: string): string {
-  return `EXISTS (
-    SELECT FROM catalog.unclear_items u WHERE (u.tenant_id, u.account, u.kind) = (${row}.tenant_id, ${row}.account, 'order')
-      AND u.dismissed_at IS NULL AND (u.offer_ids IS NULL OR ${row}.offer_id = ANY(u.offer_ids)))`;
-}
-
-/** Whether a stock row reflects every order of its offer that a poll has found. */
-export function reflectsOrders(row: string): string {
-  return `(NOT ${mayBeSoldUnseen(row)} AND ${row}.order_sequence >= (
-    SELECT o.order_sequence FROM catalog.known_offers o WHERE (o.tenant_id, o.account, o.offer_id) = ($2, $3, ${row}.offer_id)))`;
-}
 
 export interface PolledRow extends DueRow {
   /** A fall that has passed its deadline without the orders that it waited for. */
@@ -98,6 +56,33 @@ export async function selectDueAfterPoll(
     [...laneValues(lane), settings.freshMs, settings.fallDeadlineMs],
   );
   return rows.filter((row) => row.target !== null);
+}
+
+/** A waiting lane asks for a poll before the last one goes stale, so that a backlog need not stop for the next. */
+export const ASK_AT_SHARE_OF_FRESHNESS = 0.6;
+
+/** After a long outage a poll can be fresh and yet cover only old orders. */
+const OLDEST_COVERAGE = "interval '1 minute'";
+
+/** The time up to which orders are known, if the last poll is younger than so many milliseconds. */
+const freshCoverage = (ms: string): string => `coalesce((
+  SELECT f.covered_until FROM catalog.order_feeds f
+  WHERE (f.tenant_id, f.account) = ($2, $3)
+    AND f.polled_at > now() - ${ms} * interval '1 ms' AND f.covered_until > now() - ${OLDEST_COVERAGE}), '-infinity')`;
+
+export const FRESH_COVERAGE = freshCoverage("$4");
+
+/** Whether a stock row reflects every order of its offer that a poll has found. */
+export function reflectsOrders(row: string): string {
+  return `(NOT ${mayBeSoldUnseen(row)} AND ${row}.order_sequence >= (
+    SELECT o.order_sequence FROM catalog.known_offers o WHERE (o.tenant_id, o.account, o.offer_id) = ($2, $3, ${row}.offer_id)))`;
+}
+
+/** Whether an order that could not be read may have sold units of this row's offer. */
+export function mayBeSoldUnseen(row: string): string {
+  return `EXISTS (
+    SELECT FROM catalog.unclear_items u WHERE (u.tenant_id, u.account, u.kind) = (${row}.tenant_id, ${row}.account, 'order')
+      AND u.dismissed_at IS NULL AND (u.offer_ids IS NULL OR ${row}.offer_id = ANY(u.offer_ids)))`;
 }
 
 // The read-back gate, where orders are listed minutes late and no poll can vouch for a figure. The live quantity
@@ -169,4 +154,19 @@ export async function confirmAtCeiling(context: LedgerContext, maxQuantity: numb
   );
   const confirmations = rows.map((row) => alreadyShown(row, "The marketplace would show nothing else"));
   await decideRows(context, "stock", confirmations);
+}
+
+export function readGateSettings(): GateSettings {
+  const settings = readSettings({
+    /** How long a fall in stock waits for orders. */
+    SHELFSYNC_FALL_DEADLINE_MS: positiveInteger(30_000),
+  });
+  return { freshMs: readOrderFreshnessMs(), fallDeadlineMs: settings.SHELFSYNC_FALL_DEADLINE_MS };
+}
+
+export function readOrderFreshnessMs(): number {
+  return readSettings({
+    /** How long one poll of orders lets writes through. */
+    SHELFSYNC_ORDER_FRESHNESS_MS: positiveInteger(5000),
+  }).SHELFSYNC_ORDER_FRESHNESS_MS;
 }

@@ -17,8 +17,8 @@ import { Alarm, coalesce, repeat, sleep, type Log, type Service } from "@shelfsy
 import { openVendorLink, readVendorSettings, type LinkOptions, type VendorLink } from "@shelfsync/transport";
 
 import { AccountFaults, asAccountFault } from "./account-faults";
-import { consumeAsOwner } from "./ownership";
 import { openFairQueue, type QueueMember } from "./fair-queue";
+import { consumeAsOwner } from "./ownership";
 
 /** What the work on one account gets. It must return soon after `signal` aborts. */
 export interface AccountContext {

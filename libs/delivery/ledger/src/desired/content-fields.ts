@@ -14,7 +14,7 @@ export interface ContentDetail {
   readonly hold: Problem | null;
 }
 
-export type ListingState = Omit<DesiredListingRecord, "version" | "cause" | "changedAt">;
+type ListingState = Omit<DesiredListingRecord, "version" | "cause" | "changedAt">;
 
 /** As JSON, which is longer than its Avro. Overrides add up, and a row may be older than its bounds. */
 const MOST_CONTENT_BYTES = 700_000;

@@ -8,7 +8,7 @@ import { pickBy } from "es-toolkit";
 
 import { BLANKED } from "../transport";
 
-/** The rest of a token's life is left for the requests that already hold it. */
+/** The rest of a token's life is left for the requests that already carry it. */
 const USED_SHARE_OF_LIFE = 0.7;
 const RECHECK_MS = 50;
 
