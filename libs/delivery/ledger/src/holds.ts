@@ -5,23 +5,12 @@ import { LANE_WAKE_CHANNEL, type Sql } from "@shelfsync/catalog";
 /** The code of a row that the breaker holds. */
 export const BREAKER_CODE = "mass-change";
 
-interface HeldRow {
-  readonly tenant: string;
-  readonly account: string;
-  readonly kind: string;
-  readonly target: string;
-  readonly sku: string;
-  readonly value: number;
-  readonly currency: string | null;
-  readonly status: string;
-  readonly code: string;
-  readonly message: string;
-}
-
-export function readHolds(sql: Sql, tenantId: string): Promise<HeldRow[]> {
-  return sql.rows<HeldRow>(
-    `SELECT tenant_id AS tenant, account, kind, target, sku, value, currency, status, code, message FROM delivery.holds
-     WHERE tenant_id = $1 ORDER BY account, kind, sku`,
+export function readHolds(
+  sql: Sql,
+  tenantId: string,
+): Promise<Record<"account" | "kind" | "sku" | "message", string>[]> {
+  return sql.rows(
+    "SELECT account, kind, sku, message FROM delivery.holds WHERE tenant_id = $1 ORDER BY account, kind, sku",
     [tenantId],
   );
 }
@@ -46,7 +35,7 @@ export interface Released {
 export function approvePrices(
   sql: Sql,
   tenantId: string,
-  holds: readonly Pick<HeldRow, "account" | "target" | "value">[],
+  holds: readonly { account: string; target: string; value: number }[],
 ): Promise<Released[]> {
   return sql.rows<Released>(
     `WITH changed AS (

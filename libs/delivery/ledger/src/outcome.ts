@@ -1,4 +1,4 @@
-import type { AnyVerdict } from "@shelfsync/ports";
+import type { AnyVerdict, Tickets, Write, Writer } from "@shelfsync/ports";
 import { backoffMs } from "@shelfsync/runtime";
 
 import type { Stage } from "./row";
@@ -33,11 +33,8 @@ export interface SentRow extends Progress {
   readonly sentFallback?: boolean;
 }
 
-export interface Timing {
-  readonly itemIntervalMs: number;
-  readonly lateApplyMs: number;
-  readonly overdueAfterMs: number;
-  readonly tickets?: { readonly intervalMs: number; readonly deadlineMs: number };
+export interface Timing extends Pick<Writer<Write>, "itemIntervalMs" | "lateApplyMs" | "overdueAfterMs"> {
+  readonly tickets?: Pick<Tickets<Write>, "intervalMs" | "deadlineMs">;
   /** Divides every duration but `overdueAfterMs`, which says when the row comes to the inbox. */
   readonly speed: number;
 }

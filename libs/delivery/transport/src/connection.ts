@@ -24,7 +24,7 @@ import {
 import { InputError, inRequestSpan, meter } from "@shelfsync/runtime";
 
 import { openCache } from "./stored/cache";
-import { dropOtherTokens, openTokens } from "./stored/tokens";
+import { openTokens } from "./stored/tokens";
 import { watchForUnreadableItems } from "./stored/unreadable-replies";
 import { createTransport, STOPPING, type Transport, type VendorSettings } from "./transport";
 
@@ -122,7 +122,7 @@ export function openVendorLink(options: LinkOptions): VendorLink {
     pause: (limit, forMs) => budget.pause(limit, forMs),
     charge: (limit, count) => budget.charge(limit, count),
     keepSecret: (text) => void secrets.push(text),
-    dropFormerTokens: () => dropOtherTokens(sql, account, fingerprint),
+    dropFormerTokens: tokens.dropFormer,
   };
 }
 

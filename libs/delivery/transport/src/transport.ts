@@ -5,6 +5,7 @@ import { httpUrl, positiveInteger, readSettings } from "@shelfsync/runtime";
 import { Agent, type Dispatcher } from "undici";
 
 export interface VendorSettings {
+  /** A transport that has one sends every request there, with the vendor's host as the first path segment. */
   readonly sandboxUrl: string | undefined;
   readonly timeoutMs: number;
 }
@@ -22,13 +23,9 @@ export function readVendorSettings(env: NodeJS.ProcessEnv = process.env): Vendor
   return { sandboxUrl: settings.SHELFSYNC_SANDBOX_URL, timeoutMs: settings.SHELFSYNC_VENDOR_TIMEOUT_MS };
 }
 
-interface TransportOptions {
-  /** If set, every request goes here, with the vendor's host as the first path segment. */
-  readonly sandboxUrl: string | undefined;
+interface TransportOptions extends VendorSettings {
   /** Blanked out of every reply and error (G12). */
   readonly secrets: () => readonly string[];
-  /** For the whole exchange, from connecting to the last byte. */
-  readonly timeoutMs: number;
 }
 
 /** `mayStart` is asked just before the first byte is written; if it says no, nothing is sent. */

@@ -11,11 +11,6 @@ export interface Ownership {
   fenceOf(partition: number): Fence | undefined;
 }
 
-class FencedError extends Error {
-  override readonly name = "FencedError";
-  override readonly message = "Another replica has taken over this partition";
-}
-
 const CHECK_INTERVAL_MS = 3000;
 
 /** Joins the group and keeps a fence for each partition that Kafka assigns. `onChange` follows each rebalance. */
@@ -69,7 +64,7 @@ export async function assertFence(sql: Sql, { group, partition, epoch }: Fence):
     "SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($1, $2, $3) FOR SHARE",
     [group, partition, epoch],
   );
-  if (held.length === 0) throw new FencedError();
+  if (held.length === 0) throw new Error("Another replica has taken over this partition");
 }
 
 export async function fencesAreCurrent(sql: Sql, fences: readonly Fence[]): Promise<boolean> {

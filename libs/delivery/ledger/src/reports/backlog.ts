@@ -1,6 +1,6 @@
 import type { Sql } from "@shelfsync/catalog";
 import { observeGauges, worst, type Sample } from "@shelfsync/runtime";
-import { pick, sumBy } from "es-toolkit";
+import { sumBy } from "es-toolkit";
 
 import { BREAKER_CODE } from "../holds";
 import type { LedgerKind } from "../row";
@@ -73,8 +73,7 @@ export function backlogSamples(
         labels: { kind, ...(alike[0] && labelsOf(alike[0])) },
       })),
     );
-  const seller = (backlog: Backlog): Pick<Backlog, "tenant" | "account" | "marketplace"> =>
-    pick(backlog, ["tenant", "account", "marketplace"]);
+  const seller = ({ tenant, account, marketplace }: Backlog) => ({ tenant, account, marketplace });
   const sellOuts = inState("waiting").filter(({ sellOut }) => sellOut);
   const heldZeros = inState("held").filter(({ sellOut, code }) => sellOut && code === BREAKER_CODE);
 

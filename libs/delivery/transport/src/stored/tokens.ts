@@ -32,6 +32,8 @@ interface TokenOptions {
 interface SharedTokens extends Tokens {
   /** Those that this process has seen lately, to blank out of replies (G12). */
   secrets(): readonly string[];
+  /** Erases the tokens that the account's earlier credentials earned. */
+  readonly dropFormer: () => Promise<void>;
 }
 
 const OWN_ROW = "(tenant_id, account, fingerprint) = ($1, $2, $3)";
@@ -99,6 +101,12 @@ export function openTokens(options: TokenOptions): SharedTokens {
 
   return {
     secrets: () => seen,
+    async dropFormer() {
+      await sql.rows(
+        "DELETE FROM delivery.tokens WHERE (tenant_id, account) = ($1, $2) AND fingerprint <> $3",
+        key,
+      );
+    },
     async get(renew) {
       if (cached && performance.now() < cached.untilMs) return cached.accessToken;
       return (fetching ??= fetchToken(renew).finally(() => (fetching = undefined)));
@@ -113,17 +121,4 @@ export function openTokens(options: TokenOptions): SharedTokens {
       if (cached.sealed === sealed) cached.untilMs = -Infinity;
     },
   };
-}
-
-/** Erases the tokens that an account's earlier credentials earned. */
-export async function dropOtherTokens(
-  sql: Sql,
-  { tenantId, account }: AccountIdentity,
-  fingerprint: string,
-): Promise<void> {
-  await sql.rows("DELETE FROM delivery.tokens WHERE (tenant_id, account) = ($1, $2) AND fingerprint <> $3", [
-    tenantId,
-    account,
-    fingerprint,
-  ]);
 }
