@@ -1,6 +1,5 @@
+import type { Displacement } from "@shelfsync/domain";
 import type { z } from "zod";
-
-import type { PriceMemory } from "./price-memory";
 
 /** One of a vendor's request limits. Every service and replica draws on the same budget for it. */
 export interface Limit {
@@ -8,9 +7,9 @@ export interface Limit {
   readonly name: string;
   readonly requests: number;
   readonly perMs: number;
-  /** Requests that may go back to back after a rest. Use 1 where the vendor counts in a window. */
+  /** Requests that may go back to back after a pause. Use 1 where the vendor counts in a window. */
   readonly burst: number;
-  /** Names the application, where the limit covers all the sellers that use it. They take turns. */
+  /** Names the application, where the limit covers all the sellers that use it. They are served in order of arrival. */
   readonly sharedBy?: string;
 }
 
@@ -79,6 +78,13 @@ export interface VendorCache {
   set(key: string, value: unknown, forMs: number): Promise<void>;
 }
 
+/** The seller's figures that our prices have displaced, by target. It is kept in Postgres, and never expires. */
+export interface PriceMemory {
+  recall(targets: readonly string[]): Promise<ReadonlyMap<string, Displacement>>;
+  /** Undefined forgets a target. */
+  remember(displacements: ReadonlyMap<string, Displacement | undefined>): Promise<void>;
+}
+
 /** Makes one request and never retries. Any HTTP status is a reply; the lack of one is a VendorError. */
 export type Send = (request: VendorRequest) => Promise<VendorReply>;
 
@@ -100,4 +106,30 @@ export interface Connection {
    * durations declared on ports are scaled by the caller. A client divides only its own timers by it.
    */
   readonly speed: number;
+}
+
+export type VendorErrorKind =
+  /** The account needs a person: a bad, expired or weak key, a ban, an unpaid bill. Nothing was applied. */
+  | "account"
+  /** Over a limit, or told to come back later. Nothing was applied. */
+  | "throttled"
+  /** The vendor refused the request as a whole. Nothing was applied. */
+  | "refused"
+  /** The request never left this machine. */
+  | "not-sent"
+  /** A timeout, a 5xx or a reply that we cannot read. A write may have been applied, or may yet be. */
+  | "unknown";
+
+/** A whole request failed. */
+export class VendorError extends Error {
+  override readonly name = "VendorError";
+
+  constructor(
+    readonly kind: VendorErrorKind,
+    /** The vendor's code verbatim, or else the HTTP status or the network error's code. */
+    readonly code: string,
+    message: string,
+  ) {
+    super(message);
+  }
 }

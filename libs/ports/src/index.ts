@@ -1,16 +1,28 @@
-export * from "./account";
-export * from "./connection";
-export * from "./content";
-export * from "./environment";
-export * from "./feed";
+// What a marketplace's client implements, and the helpers that clients share. To write one, start at marketplace.ts.
+
 export * from "./marketplace";
+
+// What a client is given, and how it fails.
+export * from "./connection";
+
+// The ports.
+export * from "./account";
+export * from "./content";
+export * from "./feed";
 export * from "./orders";
-export * from "./price-memory";
 export * from "./prices";
-export * from "./probe";
-export * from "./replies";
-export * from "./order-steps";
 export * from "./stock";
-export * from "./vendor-error";
-export * from "./wire";
 export * from "./writer";
+
+// Helpers, which a client may use or leave.
+export * from "./helpers/batches";
+export * from "./helpers/credentials";
+export * from "./helpers/errors";
+export * from "./helpers/order-steps";
+export * from "./helpers/pagination";
+export * from "./helpers/pricing";
+export * from "./helpers/probes";
+export * from "./helpers/replies";
+export * from "./helpers/states";
+export * from "./helpers/verdicts";
+export * from "./helpers/wire";

@@ -1,39 +1,6 @@
-import { createHash } from "node:crypto";
-
 import type { OrderSnapshot, ReturnSnapshot, UnclearItem } from "@shelfsync/domain";
 
-import type { Unreadable } from "./replies";
-
 export type { UnclearItem };
-
-/** An order or return that could not be read, with whatever could be salvaged from it. */
-export function unreadableItem(
-  { raw, problem }: Unreadable,
-  salvaged: Partial<Pick<UnclearItem, "id" | "offerIds" | "retry">>,
-): UnclearItem {
-  const digest = createHash("sha256")
-    .update(JSON.stringify(raw ?? null))
-    .digest("hex")
-    .slice(0, 12);
-  const { id = `${NO_ID}${digest}`, offerIds = "any", retry } = salvaged;
-  return { id, offerIds, retry, code: "unreadable", message: `It cannot be read (${problem})` };
-}
-
-/** An order or return whose state is not in our table. Return such an order too, with its units still open. */
-export function unknownState(id: string, state: string, retry?: unknown): UnclearItem {
-  return {
-    id,
-    offerIds: [],
-    retry,
-    code: "unknown-state",
-    message: `Shelfsync does not know the state ${state}`,
-  };
-}
-
-const NO_ID = "without-id-";
-
-/** Whether its id is the vendor's, so that it can be asked for. */
-export const hasVendorId = ({ id }: UnclearItem): boolean => !id.startsWith(NO_ID);
 
 export interface FeedPosition {
   /** JSON from the last committed page, or null on a first connection. Opaque to all but the feed. */
@@ -75,7 +42,7 @@ export interface OrderPage extends FeedPage, Orders {
  * order; it may return finished ones too, which move no stock.
  */
 export interface OrderFeed {
-  /** The least time between the starts of two rounds, however eagerly a lane asks. */
+  /** The least time between the starts of two polls, however eagerly a lane asks. */
   readonly minIntervalMs: number;
   /** How far `coveredUntil` stays behind `now` at best, where the vendor will not list the newest orders. */
   readonly lagMs?: number;

@@ -9,7 +9,7 @@ export interface StockTarget extends Write {
 export interface StockWrite extends StockTarget {
   /** Free to sell: already net of every order that we know. */
   readonly quantity: number;
-  /** A sell-out or a fall near zero, which must not take a slow road (G7). */
+  /** A sell-out or a fall near zero, which must not wait for a bulk upload (G7). */
   readonly urgent: boolean;
   /** What the target showed when it was last confirmed or read. A writer that sees less has seen a new sale. */
   readonly previousQuantity?: number;

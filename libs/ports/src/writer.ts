@@ -1,5 +1,4 @@
 import type { Limit, Send } from "./connection";
-import { VendorError } from "./vendor-error";
 
 /** What became of one item of a write. `code` is the vendor's, verbatim. */
 export type Verdict =
@@ -85,42 +84,4 @@ export interface Writer<W extends Write> {
    * by another request of the batch (see `writeEach`).
    */
   write(batch: readonly W[], send: Send): Promise<ReadonlyMap<string, AnyVerdict>>;
-}
-
-export function verdictOfFault({ kind, code, message }: VendorError): Verdict {
-  if (kind === "unknown") return { status: "unknown", code, message };
-  if (kind === "refused") return { status: "rejected", code, message };
-  return { status: "deferred", code, message, retryInMs: 0 };
-}
-
-/** For a vendor that takes one item per request: sends them side by side, and lets each fail alone. */
-export async function writeEach<W extends Write>(
-  batch: readonly W[],
-  writeOne: (write: W) => Promise<AnyVerdict>,
-): Promise<Map<string, AnyVerdict>> {
-  const faults: VendorError[] = [];
-  const verdicts = await Promise.all(
-    batch.map(async (write): Promise<[string, AnyVerdict]> => {
-      try {
-        return [write.target, await writeOne(write)];
-      } catch (error) {
-        const fault = asWriteFault(error);
-        faults.push(fault);
-        return [write.target, verdictOfFault(fault)];
-      }
-    }),
-  );
-  // The same trouble for all is the account's, and the lane should show it and rest.
-  const [first] = faults;
-  if (
-    first &&
-    first.kind !== "refused" &&
-    faults.filter(({ kind }) => kind === first.kind).length === batch.length
-  )
-    throw first;
-  return new Map(verdicts);
-}
-
-export function asWriteFault(error: unknown): VendorError {
-  return error instanceof VendorError ? error : new VendorError("unknown", "internal-error", String(error));
 }

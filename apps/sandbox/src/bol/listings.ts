@@ -5,7 +5,7 @@ import type { Table } from "../core/store";
 import type { BolAccount, Tier, Traits } from "./settings";
 import { uuidOf } from "./wire";
 
-export interface Terms {
+interface Terms {
   reference: string;
   fulfilment: "FBR" | "FBB";
   onHold: boolean;
@@ -20,7 +20,7 @@ export interface Terms {
   countries?: string[];
 }
 
-export interface Listing extends Terms {
+interface Listing extends Terms {
   readonly key: number;
   amount: number;
   managedByRetailer: boolean;
@@ -29,7 +29,7 @@ export interface Listing extends Terms {
   modifiedKey: number;
 }
 
-export interface Update {
+interface Update {
   readonly key: number;
   readonly arrivalKey: number;
   readonly terms: Partial<Terms>;

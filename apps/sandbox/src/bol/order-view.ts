@@ -21,7 +21,7 @@ export interface Item {
   changedMs: number;
 }
 
-export interface Order {
+interface Order {
   readonly first: Part;
   readonly items: Item[];
 }

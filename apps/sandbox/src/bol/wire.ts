@@ -5,7 +5,7 @@ import { type Call, parseOrRefuse, Refusal, type Reply, withHeaders } from "../c
 import { wholeSeconds } from "../core/time";
 import type { BolAccount } from "./settings";
 
-export const PAGE_SIZE = 50;
+const PAGE_SIZE = 50;
 
 /** Operations with the same rule draw on one budget. */
 export interface Rule extends Rate {

@@ -8,7 +8,7 @@ import type { CommonSwitches, Credentials } from "./simulator";
 import type { Store, Table } from "./store";
 import type { Clock } from "./time";
 
-export interface Location {
+interface Location {
   readonly id: number;
   readonly name: string;
 }

@@ -10,7 +10,7 @@ export interface BucketRate extends Rate {
 }
 
 /** A call that has to wait was not counted. */
-export interface Allowance {
+interface Allowance {
   readonly waitMs: number;
   readonly remaining: number;
 }

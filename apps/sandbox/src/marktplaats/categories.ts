@@ -2,7 +2,7 @@ import { BASE_PATH, Invalid, ok, type Operation } from "./wire";
 
 export type Range = readonly [least: number, most: number];
 
-export interface Leaf {
+interface Leaf {
   readonly id: number;
   readonly label: string;
   readonly status: "ACTIVE" | "CLOSED";

@@ -54,7 +54,7 @@ export const int64 = z.union([
     .regex(/^-?\d+$/)
     .transform((digits) => (Number.isSafeInteger(Number(digits)) ? Number(digits) : BigInt(digits))),
 ]);
-export type Int64 = z.infer<typeof int64>;
+type Int64 = z.infer<typeof int64>;
 
 export const timeMs = z.iso.datetime({ offset: true }).transform(Date.parse);
 export const limitUpTo = (max: number): z.ZodInt => z.int().min(1).max(max);
@@ -97,7 +97,7 @@ export interface ItemError {
 
 export const itemError = (code: string, message = "The item was refused"): ItemError => ({ code, message });
 
-export interface ItemIds {
+interface ItemIds {
   readonly offer_id?: string;
   readonly product_id?: Int64;
 }

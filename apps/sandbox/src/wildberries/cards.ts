@@ -24,7 +24,7 @@ export interface Card {
   quarantined?: CardPrice;
 }
 
-export interface CardPrice {
+interface CardPrice {
   readonly priceMinor: number;
   readonly discountPercent: number;
 }

@@ -9,7 +9,7 @@ export interface Objection {
   readonly text: string;
 }
 
-export interface BatchRules<Item> {
+interface BatchRules<Item> {
   readonly skuOf: (item: Item) => string;
   /** What may appear only once; the SKU by default. */
   readonly keyOf?: (item: Item) => string;

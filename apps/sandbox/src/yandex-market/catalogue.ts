@@ -19,7 +19,7 @@ import {
   sku,
 } from "./wire";
 
-export interface Selection {
+interface Selection {
   readonly maxIds: number;
   readonly maxLimit: number;
   readonly excess?: Excess;

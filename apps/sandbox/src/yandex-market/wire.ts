@@ -85,7 +85,7 @@ export const distinct = <T>(item: z.ZodType<T>, max: number): z.ZodType<T[] | un
     .refine((items) => new Set(items).size === items.length, "must be unique")
     .optional();
 
-export interface Paging {
+interface Paging {
   readonly limit: number;
   readonly after: Position | undefined;
 }

@@ -1,20 +1,30 @@
 import {
+  accountError,
+  asNotSent,
   clip,
   type Connection,
   type Grant,
+  headerValue,
+  HttpError,
   isTestEnvironment,
+  kindOfStatus,
   lenient,
   type Limit,
+  oauthErrorOf,
+  parseCredentials,
   parseReply,
+  requestGrant,
+  SECOND_MS,
   type Send,
   tryParseReply,
+  unredacted,
   VendorError,
   type VendorReply,
   type VendorRequest,
 } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { LIMITS, SANDBOX_LIMIT, SECOND_MS } from "./limits";
+import { LIMITS, SANDBOX_LIMIT } from "./limits";
 import { type Store, storeWithId } from "./stores";
 
 const HOST = "sellingpartnerapi-eu.amazon.com";
@@ -34,99 +44,65 @@ export interface Api {
   limitsFor(limits: readonly Limit[]): readonly Limit[];
   /** Throws a VendorError for anything but a readable success. */
   call<T>(request: Omit<VendorRequest, "host" | "headers">, schema: z.ZodType<T>, send?: Send): Promise<T>;
+  get<T>(path: string, limits: Limit[], schema: z.ZodType<T>, query?: VendorRequest["query"]): Promise<T>;
 }
 
-export class HttpError extends VendorError {
-  constructor(
-    readonly status: number,
-    code: string,
-    message: string,
-  ) {
-    const refused = status >= 400 && status < 500 && status !== 408;
-    // Amazon has denied valid tokens for many minutes on end, so only its token endpoint can condemn an account.
-    super([401, 403, 429].includes(status) ? "throttled" : refused ? "refused" : "unknown", code, message);
-  }
-}
+export const TOKEN_ENDPOINT = {
+  host: "api.amazon.com",
+  path: "/auth/o2/token",
+  headers: {},
+  limits: [LIMITS.token],
+};
 
-export const hasStatus = (error: unknown, status: number): error is HttpError =>
-  error instanceof HttpError && error.status === status;
+const isDenied = ({ status }: { status: number }): boolean => status === 401 || status === 403;
+
+// Amazon has denied valid tokens for 25 minutes on end, so only its token endpoint can condemn an account.
+const httpError = (status: number, code: string, message: string): HttpError =>
+  new HttpError(status, code, message, isDenied({ status }) ? "throttled" : kindOfStatus(status));
 
 /** Whether a failed read of one listing or order may be that item's alone, so that others are still worth asking for. */
 export const concernsOneItem = (error: unknown): error is VendorError =>
   error instanceof VendorError && (error.kind === "refused" || error.code === "unreadable-reply");
 
-export function unlessMissing(error: unknown): undefined {
-  if (hasStatus(error, 404)) return undefined;
-  throw error;
-}
-
-/** For the steps that lead up to a write: whatever went wrong with them, nothing was changed or judged. */
-export function asNotSent(error: unknown): never {
-  const misleads = error instanceof VendorError && (error.kind === "unknown" || error.kind === "refused");
-  throw misleads ? new VendorError("not-sent", error.code, error.message) : error;
-}
-
-const word = z
-  .string()
-  .trim()
-  .regex(/^[!-~]+$/);
 const credentialsSchema = z.object({
-  sellerId: word.regex(/^[A-Z0-9]+$/),
-  marketplaceId: word,
-  clientId: word,
-  clientSecret: word,
-  refreshToken: word,
+  sellerId: headerValue.regex(/^[A-Z0-9]+$/),
+  marketplaceId: headerValue.transform(storeWithId).refine((store) => store !== undefined),
+  clientId: headerValue,
+  clientSecret: headerValue,
+  refreshToken: headerValue,
 });
-const grantSchema = z.object({ access_token: word, expires_in: z.number().positive() });
+const grantSchema = z.object({ access_token: headerValue, expires_in: z.number().positive() });
 const errorSchema = z.object({
-  error: lenient(z.string()),
   errors: lenient(z.array(z.object({ code: lenient(z.string()), message: lenient(z.string()) }))),
 });
 
 async function renew(connection: Connection, credentials: z.infer<typeof credentialsSchema>): Promise<Grant> {
-  const reply = await connection.call({
-    method: "POST",
-    host: "api.amazon.com",
-    path: "/auth/o2/token",
-    headers: {},
-    body: new URLSearchParams({
-      grant_type: "refresh_token",
-      refresh_token: credentials.refreshToken,
-      client_id: credentials.clientId,
-      client_secret: credentials.clientSecret,
-    }),
-    limits: [LIMITS.token],
-  });
+  const form = { grant_type: "refresh_token", refresh_token: credentials.refreshToken };
+  const reply = await requestGrant(connection, TOKEN_ENDPOINT, credentials, form);
   if (reply.status === 200) {
-    // From the bytes, as a token that Amazon gives a second time is blanked out of the text.
-    const grant = parseReply(grantSchema, { ...reply, text: new TextDecoder().decode(reply.bytes) });
+    const grant = parseReply(grantSchema, unredacted(reply));
     return { accessToken: grant.access_token, lifetimeMs: grant.expires_in * SECOND_MS };
   }
-  const code = clip(tryParseReply(errorSchema, reply)?.error ?? String(reply.status));
+  const code = clip(oauthErrorOf(reply) ?? String(reply.status));
   if (LOST_CONSENT.includes(code))
-    throw new VendorError("account", code, `Amazon refuses the refresh token or the client secret (${code})`);
-  throw new HttpError(reply.status, code, `Amazon's token endpoint: HTTP ${reply.status}`);
+    throw accountError(code, `Amazon refuses the refresh token or the client secret (${code})`);
+  throw httpError(reply.status, code, `Amazon's token endpoint: HTTP ${reply.status}`);
 }
 
 export function createApi(connection: Connection): Api {
-  const credentials = credentialsSchema.safeParse(connection.credentials).data;
-  const home = credentials && storeWithId(credentials.marketplaceId);
-  if (!credentials || !home) {
-    throw new VendorError(
-      "account",
-      "bad-credentials",
-      "Amazon needs a sellerId in capitals, the marketplaceId of a European store, a clientId, a clientSecret and a refreshToken",
-    );
-  }
+  const help =
+    "Amazon needs a sellerId in capitals, the marketplaceId of a European store, a clientId, a clientSecret and a refreshToken";
+  const credentials = parseCredentials(connection, credentialsSchema, help);
   const isTest = isTestEnvironment(connection.credentials);
   const limitsFor: Api["limitsFor"] = (limits) => (isTest ? [SANDBOX_LIMIT] : limits);
-  return {
+  const api: Api = {
     connection,
     isTest,
     limitsFor,
     sellerId: credentials.sellerId,
     clientId: credentials.clientId,
-    home,
+    home: credentials.marketplaceId,
+    get: (path, limits, schema, query) => api.call({ method: "GET", path, query, limits }, schema),
     async call(request, schema, send = connection.call) {
       const limits = limitsFor(request.limits);
       const getToken = (): Promise<string> =>
@@ -142,7 +118,7 @@ export function createApi(connection: Connection): Api {
         reply = await attempt(await getToken());
       }
       const { status } = reply;
-      // An error inside a 200 must not pass for an empty list. The look at the text spares most replies a second parse.
+      // An error inside a 200 must not pass for an empty list. The test of the text spares most replies a second parse.
       const [error] =
         (reply.text.includes('"errors"') ? tryParseReply(errorSchema, reply)?.errors : []) ?? [];
       if (status >= 200 && status < 300 && !error) return parseReply(schema, reply);
@@ -154,14 +130,8 @@ export function createApi(connection: Connection): Api {
         await connection.pause(limit, Math.ceil(forMs / connection.speed));
       }
       const message = `Amazon ${limit?.name ?? ""}: HTTP ${status} ${clip(error?.message ?? "")}`;
-      throw new HttpError(status, clip(error?.code ?? String(status)), message.trim());
+      throw httpError(status, clip(error?.code ?? String(status)), message.trim());
     },
   };
-}
-
-const isDenied = ({ status }: VendorReply): boolean => status === 401 || status === 403;
-
-/** The value under a key of the account's cache, if it still has the shape that this version expects. */
-export async function recall<T>(api: Api, key: string, schema: z.ZodType<T>): Promise<T | undefined> {
-  return schema.safeParse(await api.connection.cache.get(key)).data;
+  return api;
 }

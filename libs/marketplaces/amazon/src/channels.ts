@@ -1,8 +1,7 @@
 // A listing's fulfilment channels. Only `DEFAULT` is ours: the others are FBA and the seller's supply sources.
-import type { Verdict } from "@shelfsync/ports";
+import { rejected, type Verdict } from "@shelfsync/ports";
 
 import { type Entry, isUnreadable, type Listing, UNREADABLE } from "./listings";
-import { rejected } from "./read-back";
 import { type Patch, patch } from "./submit";
 
 export const AVAILABILITY = "fulfillment_availability";

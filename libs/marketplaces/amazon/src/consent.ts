@@ -1,15 +1,7 @@
 // Amazon's website authorisation workflow.
-import {
-  clip,
-  type Consent,
-  isTestEnvironment,
-  parseReply,
-  tryParseReply,
-  VendorError,
-} from "@shelfsync/ports";
-import { z } from "zod";
+import { accountError, type Consent, DAY_MS, isTestEnvironment, redeemCode } from "@shelfsync/ports";
 
-import { HOUR_MS, LIMITS } from "./limits";
+import { TOKEN_ENDPOINT } from "./api";
 import { countryOf, storeWithId } from "./stores";
 
 /** The other stores share one Seller Central. */
@@ -25,7 +17,7 @@ export const consent: Consent = {
   applicationFields: ["applicationId", "clientId", "clientSecret"],
   applicationFlags: ["draft"],
   chosenFields: ["marketplaceId", "environment"],
-  lifetimeMs: 365 * 24 * HOUR_MS,
+  lifetimeMs: 365 * DAY_MS,
 
   page({ applicationId = "", marketplaceId = "", draft }, state, redirectUri) {
     const home = storeWithId(marketplaceId);
@@ -43,37 +35,12 @@ export const consent: Consent = {
     };
   },
 
-  async redeem({ call, credentials }, { spapi_oauth_code: code, selling_partner_id: sellerId }, redirectUri) {
-    if (!code || !sellerId) throw new VendorError("account", "no-consent", "The seller gave no consent");
-    const { clientId = "", clientSecret = "", marketplaceId = "" } = credentials;
-    const reply = await call({
-      method: "POST",
-      host: "api.amazon.com",
-      path: "/auth/o2/token",
-      headers: {},
-      body: new URLSearchParams({
-        grant_type: "authorization_code",
-        code,
-        redirect_uri: redirectUri,
-        client_id: clientId,
-        client_secret: clientSecret,
-      }),
-      limits: [LIMITS.token],
-    });
-    if (reply.status !== 200) {
-      const error = tryParseReply(z.object({ error: z.string() }), reply)?.error ?? String(reply.status);
-      throw new VendorError("account", clip(error), "Amazon gave no token for the consent");
-    }
-    // From the bytes, as a token that we hold already is blanked out of the text.
-    const text = new TextDecoder().decode(reply.bytes);
-    const grant = parseReply(z.object({ refresh_token: z.string() }), { ...reply, text });
-    return {
-      sellerId,
-      marketplaceId,
-      clientId,
-      clientSecret,
-      refreshToken: grant.refresh_token,
-      ...(isTestEnvironment(credentials) && { environment: "test" }),
-    };
+  async redeem(connection, { spapi_oauth_code: code, selling_partner_id: sellerId }, redirectUri) {
+    if (!code || !sellerId) throw accountError("no-consent", "The seller gave no consent");
+    const { clientId = "", clientSecret = "", marketplaceId = "" } = connection.credentials;
+    const form = { code, redirect_uri: redirectUri };
+    const refreshToken = await redeemCode("Amazon", connection, TOKEN_ENDPOINT, form);
+    const environment = isTestEnvironment(connection.credentials) && { environment: "test" };
+    return { sellerId, marketplaceId, clientId, clientSecret, refreshToken, ...environment };
   },
 };

@@ -1,4 +1,4 @@
-import type { ContentReader, ContentWrite, ContentWriter } from "@shelfsync/ports";
+import { byTarget, type ContentReader, type ContentWrite, type ContentWriter } from "@shelfsync/ports";
 
 import type { Api } from "./api";
 import { comparableNames, languageTag, shownFields, toAttributes } from "./attributes";
@@ -15,7 +15,7 @@ import {
 } from "./listings";
 import { ProductTypes, type SchemaName } from "./product-types";
 import { PHOTO_ATTRIBUTES } from "./render";
-import { placeInStore } from "./stores";
+import { skuRefInStore } from "./stores";
 import { patch } from "./submit";
 
 const VARIATION_PATH = /\/(parentage_level|child_parent_sku_relationship|variation_theme)$/;
@@ -32,7 +32,7 @@ export function createContentWriter(api: Api): ContentWriter {
     limits: [LIMITS.patch, ceiling("patch-product", api.clientId), ceiling("patch", api.clientId)],
     furtherLimits: ({ patches }) =>
       patches.some(({ path }) => VARIATION_PATH.test(path)) ? [ceiling("patch-variation", api.clientId)] : [],
-    placeOf: ({ target }) => placeInStore(target, api.home),
+    skuRefOf: ({ target }) => skuRefInStore(target, api.home),
     async plan(write, listing) {
       const { fields } = write;
       if (comparableNames(fields).some((field) => isUnreadable(listing, field))) return UNREADABLE;
@@ -59,11 +59,9 @@ export function createContentWriter(api: Api): ContentWriter {
       }
       return { productType: name.productType, patches };
     },
-    sight({ fields }, listing) {
-      const errors = errorsOn(listing, [
-        ...comparableNames(fields),
-        ...(fields.photos ? PHOTO_ATTRIBUTES : []),
-      ]);
+    observe({ fields }, listing) {
+      const photos = fields.photos ? PHOTO_ATTRIBUTES : [];
+      const errors = errorsOn(listing, [...comparableNames(fields), ...photos]);
       const shown = shownFields(fields, listing);
       const recorded = comparableNames(fields).every((name) => shown[name] === fields[name]);
       return { recorded, live: errors.length === 0 ? "right" : "wrong", errors };
@@ -76,10 +74,11 @@ export function createContentReader(api: Api): ContentReader {
   return {
     maxItems: SKUS_PER_READ,
     async read(writes) {
-      const listings = await readListings(api, writes, ({ target }) => placeInStore(target, api.home));
-      return new Map(
-        [...listings].map(([{ target, fields }, listing]) => [target, shownFields(fields, listing)]),
-      );
+      const listings = await readListings(api, writes, ({ target }) => skuRefInStore(target, api.home));
+      return byTarget(writes, (write) => {
+        const listing = listings.get(write);
+        return listing && shownFields(write.fields, listing);
+      });
     },
   };
 }

@@ -1,11 +1,17 @@
-import { type AccountDirectory, type Offer, VendorError } from "@shelfsync/ports";
+import {
+  type AccountDirectory,
+  accountError,
+  hasStatus,
+  MINUTE_MS,
+  type Offer,
+  readCache,
+  unknownError,
+} from "@shelfsync/ports";
 import { chunk } from "es-toolkit";
 import { z } from "zod";
 
-import { type Api, HttpError, recall } from "./api";
-import { MINUTE_MS } from "./limits";
-import { search } from "./listings";
-import { fetchStoreIds, furtherStores } from "./participation";
+import type { Api } from "./api";
+import { fetchStoreIds, furtherStores, search } from "./listings";
 import { runReport } from "./reports";
 import { stockOfferId, type Store, storeOfferId } from "./stores";
 
@@ -37,17 +43,12 @@ const BARCODE_TYPES = ["2", "3", "4"];
 const listedSchema = z.object({ sku: z.string(), title: z.string(), barcodes: z.array(z.string()) });
 
 async function listedIn(api: Api, store: Store, keptMs: number): Promise<z.infer<typeof listedSchema>[]> {
-  const cached = await recall(api, skusKey(store), z.array(listedSchema));
+  const cached = await readCache(api.connection, skusKey(store), z.array(listedSchema));
   if (cached) return cached;
-  const { items: rows } = await runReport(
-    api,
-    store,
-    { reportType: "GET_MERCHANT_LISTINGS_ALL_DATA" },
-    LAYOUT,
-  );
+  const request = { reportType: "GET_MERCHANT_LISTINGS_ALL_DATA" };
+  const { items: rows } = await runReport(api, store, request, LAYOUT);
   if (rows.length === 0 && (await search(api, store)).listings.length > 0)
-    throw new VendorError(
-      "unknown",
+    throw unknownError(
       "CANCELLED",
       "Amazon gave no rows in the listings report of a store that has listings",
     );
@@ -71,20 +72,12 @@ export function createDirectory(api: Api): AccountDirectory {
         // The sandbox names an American store for everyone, and has no listings to search.
         if (api.isTest) return { sellerId: api.sellerId };
         if (!storeIds.includes(home.id))
-          throw new VendorError(
-            "account",
-            "not-participating",
-            `The seller does not sell in the store ${home.id}`,
-          );
+          throw accountError("not-participating", `The seller does not sell in the store ${home.id}`);
         // No call tells whose token this is, but a listings call fails with another seller's id.
         await search(api, home);
       } catch (error) {
-        if (!(error instanceof HttpError && [400, 401, 403, 404].includes(error.status))) throw error;
-        throw new VendorError(
-          "account",
-          error.code,
-          `Check the sellerId and the application's roles. ${error.message}`,
-        );
+        if (!hasStatus(error, 400, 401, 403, 404)) throw error;
+        throw accountError(error.code, `Check the sellerId and the application's roles. ${error.message}`);
       }
       return { sellerId: api.sellerId };
     },
@@ -96,10 +89,11 @@ export function createDirectory(api: Api): AccountDirectory {
       const keptMs = KEPT_MS_PER_STORE * (further.length + 1);
       const atHome = await listedIn(api, home, keptMs);
       const seen = new Set(atHome.map(({ sku }) => sku));
-      yield* chunk(
-        atHome.map(({ sku, ...details }) => ({ ...stockOffer(sku, home, true), ...details })),
-        1000,
-      );
+      const homeOffers = atHome.map(({ sku, ...details }) => ({
+        ...stockOffer(sku, home, true),
+        ...details,
+      }));
+      yield* chunk(homeOffers, 1000);
       for (const store of further) {
         const offers: Offer[] = [];
         for (const { sku, ...details } of await listedIn(api, store, keptMs)) {

@@ -1,18 +1,28 @@
 // JSON_LISTINGS_FEED: many patches in one file.
-import { lenient, listOf, parseReply, type Send, wireId } from "@shelfsync/ports";
+import {
+  asNotSent,
+  DAY_MS,
+  lenient,
+  listOf,
+  parseReply,
+  readCache,
+  type Send,
+  wireId,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, asNotSent, recall } from "./api";
+import type { Api } from "./api";
 import { download, JSON_TYPE, type Link, linkSchema, transfer } from "./files";
-import { DAY_MS, LIMITS } from "./limits";
-import { GRACE_MS } from "./read-back";
+import { LIMITS } from "./limits";
 import type { Store } from "./stores";
 import type { Change } from "./submit";
+import { GRACE_MS, problemSchema } from "./tickets";
 
 export const FEEDS = "/feeds/2021-06-30";
 /** For the probes, which may send no feed of their own. */
 export const LAST_FEED_KEY = "last-feed";
 
+const slotSchema = z.object({ feedDocumentId: z.string(), url: z.string() });
 const statusSchema = z.object({ processingStatus: z.string(), resultFeedDocumentId: lenient(z.string()) });
 const resultSchema = z.object({
   issues: listOf(
@@ -27,13 +37,12 @@ const resultSchema = z.object({
   summary: lenient(z.object({ messagesProcessed: z.int() })),
 });
 
-const problem = z.object({ code: z.string(), message: z.string() });
 const outcomeSchema = z.object({
   /** Set if no part of the file was applied. */
-  failure: problem.optional(),
-  refusals: z.array(problem.extend({ sku: z.string() })),
+  failure: problemSchema.optional(),
+  refusals: z.array(problemSchema.extend({ sku: z.string() })),
 });
-export type FeedOutcome = z.infer<typeof outcomeSchema>;
+type FeedOutcome = z.infer<typeof outcomeSchema>;
 
 export const feedGraceKey = (feedId: string): string => `feed-grace/${feedId}`;
 
@@ -50,20 +59,10 @@ export async function sendFeed(
     operationType: "PATCH",
     ...change,
   }));
-  const slot = await api
-    .call(
-      {
-        method: "POST",
-        path: `${FEEDS}/documents`,
-        body: { contentType: JSON_TYPE },
-        limits: [LIMITS.feedSlot],
-      },
-      z.object({ feedDocumentId: z.string(), url: z.string() }),
-    )
-    .catch(asNotSent);
-  await transfer(api, slot.url, { header: { sellerId: api.sellerId, version: "2.0" }, messages }).catch(
-    asNotSent,
-  );
+  const request = { path: `${FEEDS}/documents`, body: { contentType: JSON_TYPE }, limits: [LIMITS.feedSlot] };
+  const slot = await api.call({ ...request, method: "POST" }, slotSchema).catch(asNotSent);
+  const file = { header: { sellerId: api.sellerId, version: "2.0" }, messages };
+  await transfer(api, slot.url, file).catch(asNotSent);
   const body = {
     feedType: "JSON_LISTINGS_FEED",
     marketplaceIds: [store.id],
@@ -80,29 +79,19 @@ export async function sendFeed(
   return feedId;
 }
 
-export function feedStatus(api: Api, feedId: string): Promise<z.infer<typeof statusSchema>> {
-  const path = `${FEEDS}/feeds/${encodeURIComponent(feedId)}`;
-  return api.call({ method: "GET", path, limits: [LIMITS.feedStatus] }, statusSchema);
-}
+export const feedStatus = (api: Api, feedId: string): Promise<z.infer<typeof statusSchema>> =>
+  api.get(`${FEEDS}/feeds/${encodeURIComponent(feedId)}`, [LIMITS.feedStatus], statusSchema);
 
-export function feedResultLink(api: Api, documentId: string): Promise<Link> {
-  const path = `${FEEDS}/documents/${encodeURIComponent(documentId)}`;
-  return api.call({ method: "GET", path, limits: [LIMITS.feedResult] }, linkSchema);
-}
+export const feedResultLink = (api: Api, documentId: string): Promise<Link> =>
+  api.get(`${FEEDS}/documents/${encodeURIComponent(documentId)}`, [LIMITS.feedResult], linkSchema);
 
 async function readResult(api: Api, feedId: string, documentId: string): Promise<FeedOutcome> {
-  const { issues, summary } = parseReply(
-    resultSchema,
-    await download(api, await feedResultLink(api, documentId)),
-  );
-  const skus = (await recall(api, `feed-skus/${feedId}`, z.array(z.string()))) ?? [];
+  const file = await download(api, await feedResultLink(api, documentId));
+  const { issues, summary } = parseReply(resultSchema, file);
+  const skus = (await readCache(api.connection, `feed-skus/${feedId}`, z.array(z.string()))) ?? [];
   const errors = issues.items
     .filter((issue) => issue.severity === "ERROR")
-    .map(({ code = "feed-error", message = "Amazon gave no reason", ...issue }) => ({
-      ...issue,
-      code,
-      message,
-    }));
+    .map(({ code = "feed-error", message = "Amazon gave no reason", ...at }) => ({ ...at, code, message }));
   return {
     failure:
       summary?.messagesProcessed === 0 ? errors.find((issue) => issue.messageId === undefined) : undefined,
@@ -115,7 +104,7 @@ async function readResult(api: Api, feedId: string, documentId: string): Promise
 /** Undefined until the feed has ended. What the outcome does not refuse still has to be read back. */
 export async function feedOutcome(api: Api, feedId: string): Promise<FeedOutcome | undefined> {
   const key = `feed-outcome/${feedId}`;
-  const known = await recall(api, key, outcomeSchema);
+  const known = await readCache(api.connection, key, outcomeSchema);
   if (known) return known;
   const { processingStatus: status, resultFeedDocumentId } = await feedStatus(api, feedId);
   if (!["DONE", "CANCELLED", "FATAL"].includes(status)) return undefined;

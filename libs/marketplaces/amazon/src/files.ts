@@ -1,7 +1,7 @@
 // Feeds, reports and schemas travel by signed links. A link is its own permission, so the token never goes along.
 import { gunzipSync } from "node:zlib";
 
-import { lenient, VendorError, type VendorReply } from "@shelfsync/ports";
+import { lenient, unknownError, type VendorReply } from "@shelfsync/ports";
 import { z } from "zod";
 
 import type { Api } from "./api";
@@ -18,7 +18,7 @@ export function addressOf(link: string): { host: string; path: string } {
   const url = URL.parse(link);
   if (url?.protocol !== "https:" || !AMAZON_BUCKET.test(url.host) || url.username || url.password) {
     const message = `Amazon gave a link that is not https to one of its file hosts (${url?.host ?? "no host"})`;
-    throw new VendorError("unknown", "foreign-link", message);
+    throw unknownError("foreign-link", message);
   }
   return { host: url.host, path: url.pathname + url.search };
 }
@@ -33,7 +33,7 @@ export async function transfer(api: Api, link: string, body?: object): Promise<V
     limits: [LIMITS.files],
   });
   if (reply.status >= 200 && reply.status < 300) return reply;
-  throw new VendorError("unknown", String(reply.status), `Amazon's file host: HTTP ${reply.status}`);
+  throw unknownError(String(reply.status), `Amazon's file host: HTTP ${reply.status}`);
 }
 
 export async function download(api: Api, link: Link): Promise<VendorReply> {
@@ -45,10 +45,6 @@ export async function download(api: Api, link: Link): Promise<VendorReply> {
     const charset = marked ? undefined : /charset="?([\w-]+)/i.exec(reply.headers["content-type"] ?? "")?.[1];
     return { ...reply, text: new TextDecoder(charset).decode(bytes) };
   } catch {
-    throw new VendorError(
-      "unknown",
-      "unreadable-file",
-      "A file from Amazon could not be unpacked or decoded",
-    );
+    throw unknownError("unreadable-file", "A file from Amazon could not be unpacked or decoded");
   }
 }

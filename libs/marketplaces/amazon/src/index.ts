@@ -1,4 +1,5 @@
 import { environmentField, type Marketplace } from "@shelfsync/ports";
+import { flow } from "es-toolkit";
 
 import { createApi } from "./api";
 import { consent } from "./consent";
@@ -13,6 +14,7 @@ import { createReturnFeed } from "./return-feed";
 import { createStockReader, createStockWriter } from "./stock";
 import { countryOf, STORES } from "./stores";
 
+/** Its request limits are in limits.ts. */
 export const amazon = {
   name: "amazon",
   displayName: "Amazon",
@@ -30,17 +32,17 @@ export const amazon = {
     environmentField("Amazon's sandbox"),
   ],
   consent,
-  directory: (connection) => createDirectory(createApi(connection)),
-  probes: (connection) => createProbes(createApi(connection)),
-  stockWriter: (connection) => createStockWriter(createApi(connection)),
-  stockReader: (connection) => createStockReader(createApi(connection)),
-  orderFeed: (connection) => createOrderFeed(createApi(connection)),
-  returnFeed: (connection) => createReturnFeed(createApi(connection)),
+  directory: flow(createApi, createDirectory),
+  probes: flow(createApi, createProbes),
+  stockWriter: flow(createApi, createStockWriter),
+  stockReader: flow(createApi, createStockReader),
+  orderFeed: flow(createApi, createOrderFeed),
+  returnFeed: flow(createApi, createReturnFeed),
   priceRules,
-  priceWriter: (connection) => createPriceWriter(createApi(connection)),
-  priceReader: (connection) => createPriceReader(createApi(connection)),
+  priceWriter: flow(createApi, createPriceWriter),
+  priceReader: flow(createApi, createPriceReader),
   renderContent,
-  contentWriter: (connection) => createContentWriter(createApi(connection)),
-  contentReader: (connection) => createContentReader(createApi(connection)),
-  publisher: (connection) => createPublisher(createApi(connection)),
+  contentWriter: flow(createApi, createContentWriter),
+  contentReader: flow(createApi, createContentReader),
+  publisher: flow(createApi, createPublisher),
 } satisfies Marketplace;

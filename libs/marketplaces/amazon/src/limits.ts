@@ -1,10 +1,5 @@
 // At or a little under Amazon's rates, and well under its bursts, as requests bunch up on the way.
-import type { Limit } from "@shelfsync/ports";
-
-export const SECOND_MS = 1000;
-export const MINUTE_MS = 60 * SECOND_MS;
-export const HOUR_MS = 60 * MINUTE_MS;
-export const DAY_MS = 24 * HOUR_MS;
+import { type Limit, SECOND_MS } from "@shelfsync/ports";
 
 const every = (name: string, perMs: number, burst: number): Limit => ({ name, requests: 1, perMs, burst });
 const listings = (name: string): Limit => every(name, 220, 2);
@@ -33,6 +28,7 @@ export const LIMITS = {
 /** In Amazon's sandbox it stands in for every limit on an operation. */
 export const SANDBOX_LIMIT = every("sandbox", 220, 12);
 
+/** Amazon allows 100 of each but `patch`, which has 500, and `patch-variation`, which has 5. */
 const CEILINGS_PER_SECOND = {
   get: 90,
   put: 90,

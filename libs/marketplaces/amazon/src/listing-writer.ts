@@ -1,46 +1,44 @@
 // Stock, prices and content all go the same way: read the listing, patch it by a call or in a feed, read it back.
 import {
   type AnyVerdict,
+  asNotSent,
   asWriteFault,
-  type Limit,
+  deferred,
+  MINUTE_MS,
+  rejected,
   type Send,
   type Verdict,
   verdictOfFault,
+  type Verdicts,
   type Write,
   writeEach,
   type Writer,
 } from "@shelfsync/ports";
+import { sumBy } from "es-toolkit";
 
-import { type Api, asNotSent } from "./api";
+import type { Api } from "./api";
 import { sendFeed } from "./feeds";
-import { LIMITS, MINUTE_MS } from "./limits";
+import { LIMITS } from "./limits";
 import { findListing, itemPath, type Listing, mustBeReadSingly, readListings } from "./listings";
-import { GRACE_MS, rejected, type Sighting } from "./read-back";
-import type { Place } from "./stores";
 import { type Change, submit } from "./submit";
-import { createTickets, feedTicket, graceKey, PATCH_TICKET } from "./tickets";
+import {
+  type Aspect,
+  createTickets,
+  feedTicket,
+  GRACE_MS,
+  graceKey,
+  observationOf,
+  PATCH_TICKET,
+} from "./tickets";
 
 const PATCHES_PER_BATCH = 4;
 const FEED_FROM_ROWS = 1500;
 /** Each row costs a twentieth of a read before the feed can leave, and the rows are leased meanwhile. */
 const MAX_FEED_ROWS = 2000;
 /** Stock and prices draw on one feed limit from two processes, so each takes half. */
-const FEED_REST_MS = 2 * LIMITS.feedStart.perMs;
+const FEED_INTERVAL_MS = 2 * LIMITS.feedStart.perMs;
 
-/** What one kind of value needs to be written. */
-export interface Aspect<W extends Write> {
-  readonly name: string;
-  readonly limits: readonly Limit[];
-  /** What a patch counts against besides, for what it holds. */
-  readonly furtherLimits?: (change: Change) => readonly Limit[];
-  /** Absent where no write goes by feed. */
-  readonly mayGoByFeed?: (write: W) => boolean;
-  readonly placeOf: (write: W) => Place;
-  /** The patches for this listing, or why there can be none. */
-  plan(write: W, listing: Listing): Change | Verdict | Promise<Change | Verdict>;
-  sight(write: W, listing: Listing): Omit<Sighting, "updatedAt">;
-  onRefusal?(write: W, listing: Listing): Promise<void>;
-}
+const OTHER_STORE = deferred({ code: "other-store", message: "A feed serves one store" });
 
 interface Planned {
   readonly listing: Listing;
@@ -53,10 +51,10 @@ export function createListingWriter<W extends Write>(api: Api, aspect: Aspect<W>
   let feedFreeAtMs = 0;
 
   async function plan(write: W, found: Listing | undefined): Promise<Planned | Verdict> {
-    const place = aspect.placeOf(write);
+    const ref = aspect.skuRefOf(write);
     // Throws for a SKU that no request can name, while that still counts as a refusal.
-    itemPath(api, place.sku);
-    const listing = found ?? (await findListing(api, place).catch(asNotSent));
+    itemPath(api, ref.sku);
+    const listing = found ?? (await findListing(api, ref).catch(asNotSent));
     if (listing) {
       const change = await aspect.plan(write, listing);
       return "status" in change ? change : { listing, change };
@@ -68,25 +66,17 @@ export function createListingWriter<W extends Write>(api: Api, aspect: Aspect<W>
     const planned = await plan(write, found);
     if ("status" in planned) return planned;
     const { listing, change } = planned;
-    const request = {
-      method: "PATCH",
-      body: change,
-      limits: [...limits, ...(aspect.furtherLimits?.(change) ?? [])],
-    } as const;
+    const allLimits = [...limits, ...(aspect.furtherLimits?.(change) ?? [])];
+    const request = { method: "PATCH", body: change, limits: allLimits } as const;
     const code = await submit(api, listing, request, send).catch(async (error: unknown) => {
       if (asWriteFault(error).kind === "refused") await aspect.onRefusal?.(write, listing);
       throw error;
     });
-    const before = { ...aspect.sight(write, listing), updatedAt: listing.summaries[0]?.lastUpdatedDate };
-    await cache.set(graceKey(aspect, write), { before }, GRACE_MS);
+    await cache.set(graceKey(aspect, write), { before: observationOf(aspect, write, listing) }, GRACE_MS);
     return { status: "pending", ticket: PATCH_TICKET, code };
   }
 
-  async function byFeed(
-    batch: readonly W[],
-    listings: Map<W, Listing>,
-    send: Send,
-  ): Promise<Map<string, AnyVerdict>> {
+  async function byFeed(batch: readonly W[], listings: Map<W, Listing>, send: Send): Promise<Verdicts> {
     const verdicts = new Map<string, AnyVerdict>();
     const ready: (Planned & { target: string })[] = [];
     for (const write of batch) {
@@ -99,20 +89,11 @@ export function createListingWriter<W extends Write>(api: Api, aspect: Aspect<W>
     const rows = largestGroup(ready, ({ listing }) => listing.store);
     const store = rows[0]?.listing.store;
     if (!store) return verdicts;
-    const feedId = await sendFeed(
-      api,
-      store,
-      new Map(rows.map(({ listing, change }) => [listing.sku, change])),
-      send,
-    );
-    for (const { target, listing } of ready) {
-      verdicts.set(
-        target,
-        listing.store === store
-          ? { status: "pending", ticket: feedTicket(feedId), code: feedId }
-          : { status: "deferred", code: "other-store", message: "A feed serves one store", retryInMs: 0 },
-      );
-    }
+    const changes = new Map(rows.map(({ listing, change }) => [listing.sku, change]));
+    const feedId = await sendFeed(api, store, changes, send);
+    const pending: AnyVerdict = { status: "pending", ticket: feedTicket(feedId), code: feedId };
+    for (const { target, listing } of ready)
+      verdicts.set(target, listing.store === store ? pending : OTHER_STORE);
     return verdicts;
   }
 
@@ -128,19 +109,19 @@ export function createListingWriter<W extends Write>(api: Api, aspect: Aspect<W>
     tickets: createTickets(api, aspect),
     // Listings are read at 90 a second, or singly at 4.5, and read-backs share that budget.
     preparationMs: (batch) =>
-      batch.reduce((sum, write) => sum + (mustBeReadSingly(aspect.placeOf(write).sku) ? 500 : 40), 0),
+      sumBy(batch, (write) => (mustBeReadSingly(aspect.skuRefOf(write).sku) ? 500 : 40)),
 
     pick(candidates) {
       const urgent = candidates.filter((write) => !mayGoByFeed(write));
       if (urgent.length > 0) return urgent.slice(0, PATCHES_PER_BATCH);
       if (candidates.length < FEED_FROM_ROWS || Date.now() < feedFreeAtMs)
         return candidates.slice(0, PATCHES_PER_BATCH);
-      feedFreeAtMs = Date.now() + FEED_REST_MS / speed;
-      return largestGroup(candidates, (write) => aspect.placeOf(write).store).slice(0, MAX_FEED_ROWS);
+      feedFreeAtMs = Date.now() + FEED_INTERVAL_MS / speed;
+      return largestGroup(candidates, (write) => aspect.skuRefOf(write).store).slice(0, MAX_FEED_ROWS);
     },
 
     async write(batch, send) {
-      const listings = await readListings(api, batch, aspect.placeOf).catch(asNotSent);
+      const listings = await readListings(api, batch, aspect.skuRefOf).catch(asNotSent);
       return batch.length > PATCHES_PER_BATCH && batch.every(mayGoByFeed)
         ? byFeed(batch, listings, send)
         : writeEach(batch, (write) => byPatch(write, listings.get(write), send));

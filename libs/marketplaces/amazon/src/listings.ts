@@ -1,12 +1,50 @@
 // Reads listings as they are now.
-import { lenient, listOf, orEmpty, VendorError, type Verdict } from "@shelfsync/ports";
+import {
+  HOUR_MS,
+  lenient,
+  listOf,
+  mapDefined,
+  MINUTE_MS,
+  orEmpty,
+  readCache,
+  refusedError,
+  unknownError,
+  unlessMissing,
+  type Verdict,
+} from "@shelfsync/ports";
 import { chunk } from "es-toolkit";
 import { z } from "zod";
 
-import { type Api, concernsOneItem, unlessMissing } from "./api";
-import { ceiling, LIMITS, MINUTE_MS } from "./limits";
-import { furtherStores } from "./participation";
-import type { Place, Store } from "./stores";
+import { type Api, concernsOneItem } from "./api";
+import { ceiling, LIMITS } from "./limits";
+import { type SkuRef, type Store, storeWithId } from "./stores";
+
+export const PARTICIPATIONS = "/sellers/v1/marketplaceParticipations";
+const KEY = "stores";
+
+const participationsSchema = z.object({
+  payload: listOf(
+    z.object({
+      marketplace: z.object({ id: z.string() }),
+      participation: lenient(z.object({ isParticipating: z.boolean() })),
+    }),
+  ),
+});
+
+export async function fetchStoreIds(api: Api): Promise<string[]> {
+  const { payload } = await api.get(PARTICIPATIONS, [LIMITS.stores], participationsSchema);
+  const ids = payload.items.flatMap(({ marketplace, participation }) =>
+    participation?.isParticipating === false ? [] : marketplace.id,
+  );
+  await api.connection.cache.set(KEY, ids, HOUR_MS);
+  return ids;
+}
+
+/** The seller's European stores but the home store, always in the same order. */
+export async function furtherStores(api: Api): Promise<Store[]> {
+  const ids = (await readCache(api.connection, KEY, z.array(z.string()))) ?? (await fetchStoreIds(api));
+  return ids.toSorted().flatMap((id) => (id === api.home.id ? [] : (storeWithId(id) ?? [])));
+}
 
 export const ITEMS = "/listings/2021-08-01/items";
 export const SKUS_PER_READ = 20;
@@ -33,7 +71,7 @@ const issueSchema = z.object({
   attributeNames: lenient(z.array(z.string())),
   enforcements: lenient(z.object({ actions: itemsOf(z.object({ action: lenient(z.string()) })) })),
 });
-export type Issue = z.infer<typeof issueSchema>;
+type Issue = z.infer<typeof issueSchema>;
 export const issuesSchema = itemsOf(issueSchema);
 
 const entriesSchema = z.array(z.record(z.string(), z.unknown()));
@@ -81,7 +119,7 @@ const itemsPath = (api: Api): string => `${ITEMS}/${api.sellerId}`;
 export function itemPath(api: Api, sku: string): string {
   // A URL cannot spell these: the request would go to another path.
   if (/^\.{0,2}$/.test(sku) || !sku.isWellFormed())
-    throw new VendorError("refused", "bad-sku", "This SKU cannot be named in a request to Amazon");
+    throw refusedError("bad-sku", "This SKU cannot be named in a request to Amazon");
   return `${itemsPath(api)}/${encodeURIComponent(sku)}`;
 }
 
@@ -98,10 +136,7 @@ export async function search(
     ...(skus && { identifiers: skus.join(","), identifiersType: "SKU" }),
   };
   const limits = [LIMITS.search, ceiling("get", api.clientId)];
-  const { items, pagination } = await api.call(
-    { method: "GET", path: itemsPath(api), query, limits },
-    pageSchema,
-  );
+  const { items, pagination } = await api.get(itemsPath(api), limits, pageSchema, query);
   return {
     listings: items.items.map((item) => ({ ...item, store })),
     whole: items.unreadable.length === 0 && !pagination?.nextToken,
@@ -111,16 +146,14 @@ export async function search(
 export async function getListing(api: Api, store: Store, sku: string): Promise<Listing | undefined> {
   const query = { marketplaceIds: store.id, includedData: INCLUDED };
   const limits = [LIMITS.get, ceiling("get", api.clientId)];
-  const item = await api
-    .call({ method: "GET", path: itemPath(api, sku), query, limits }, itemSchema)
-    .catch(unlessMissing);
+  const item = await api.get(itemPath(api, sku), limits, itemSchema, query).catch(unlessMissing);
   if (item && item.sku !== sku)
-    throw new VendorError("unknown", "unreadable-reply", "Amazon answered with the listing of another SKU");
+    throw unknownError("unreadable-reply", "Amazon answered with the listing of another SKU");
   return item && { ...item, store };
 }
 
 /** Asks store by store. Only this, and no search, shows that a listing does not exist. */
-export async function findListing(api: Api, { sku, store }: Place): Promise<Listing | undefined> {
+export async function findListing(api: Api, { sku, store }: SkuRef): Promise<Listing | undefined> {
   let listing = await getListing(api, store ?? api.home, sku);
   if (listing || store) return listing;
   for (const further of await furtherStores(api)) listing ??= await getListing(api, further, sku);
@@ -160,23 +193,20 @@ async function readInStore(
 export async function lookUpListings<Item>(
   api: Api,
   items: readonly Item[],
-  placeOf: (item: Item) => Place,
+  skuRefOf: (item: Item) => SkuRef,
 ): Promise<Map<Item, Listing | null>> {
   const listings = new Map<Item, Listing | null>();
   const read = async (store: Store, wanted: readonly Item[]): Promise<void> => {
-    const bySku = await readInStore(
-      api,
-      store,
-      wanted.map((item) => placeOf(item).sku),
-    );
+    const skus = wanted.map((item) => skuRefOf(item).sku);
+    const bySku = await readInStore(api, store, skus);
     for (const item of wanted) {
-      const listing = bySku.get(placeOf(item).sku);
+      const listing = bySku.get(skuRefOf(item).sku);
       if (listing !== undefined) listings.set(item, listing);
     }
   };
-  for (const [store, wanted] of Map.groupBy(items, (item) => placeOf(item).store ?? api.home))
+  for (const [store, wanted] of Map.groupBy(items, (item) => skuRefOf(item).store ?? api.home))
     await read(store, wanted);
-  const elsewhere = (): Item[] => items.filter((item) => !listings.has(item) && !placeOf(item).store);
+  const elsewhere = (): Item[] => items.filter((item) => !listings.has(item) && !skuRefOf(item).store);
   if (elsewhere().length > 0) for (const store of await furtherStores(api)) await read(store, elsewhere());
   return listings;
 }
@@ -185,10 +215,9 @@ export async function lookUpListings<Item>(
 export async function readListings<Item>(
   api: Api,
   items: readonly Item[],
-  placeOf: (item: Item) => Place,
+  skuRefOf: (item: Item) => SkuRef,
 ): Promise<Map<Item, Listing>> {
-  const found = [...(await lookUpListings(api, items, placeOf))];
-  return new Map(found.flatMap(([item, listing]) => (listing ? [[item, listing]] : [])));
+  return mapDefined(await lookUpListings(api, items, skuRefOf), (listing) => listing ?? undefined);
 }
 
 export const isUnreadable = ({ attributes }: Listing, name: string): boolean => attributes[name] === null;

@@ -2,8 +2,14 @@
 // cannot claim coverage: it leaves out an order that was placed before its end and changed after it.
 // Changes come from reading open orders one by one, and from a search by last update now and then.
 import {
+  byOrderId,
+  DAY_MS,
   feedOfSteps,
+  hasStatus,
   hasVendorId,
+  HOUR_MS,
+  ignore,
+  MINUTE_MS,
   type OrderFeed,
   type OrderQuery,
   type Orders,
@@ -11,12 +17,11 @@ import {
   type Step,
   type VendorError,
 } from "@shelfsync/ports";
+import { uniq } from "es-toolkit";
 import { z } from "zod";
 
-import { type Api, concernsOneItem, hasStatus } from "./api";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "./limits";
-import type { WireOrder } from "./order";
-import { getOrder, searchOrders } from "./order-calls";
+import { type Api, concernsOneItem } from "./api";
+import { getOrder, searchOrders, type WireOrder } from "./order";
 import { flawOf, type Reading, readOrder, salvageOrder } from "./order-reading";
 import { STATES } from "./states";
 
@@ -25,8 +30,8 @@ const LAG_MS = 2 * MINUTE_MS;
 /** For orders that Amazon lists late. */
 const OVERLAP_MS = 10 * MINUTE_MS;
 const HISTORY_MS = 720 * DAY_MS;
-/** Within the burst for single orders, so that they never hold up a round. */
-const READS_PER_ROUND = 25;
+/** Within the burst for single orders, so that they never hold up a poll. */
+const READS_PER_POLL = 25;
 /** Amazon does not learn of every delivery. */
 const PRESUMED_DELIVERED_MS = 60 * DAY_MS;
 const OPEN_STATUSES = Object.entries(STATES.order)
@@ -47,7 +52,7 @@ type Query = Omit<OrderQuery, "cursor">;
 
 async function readAll(api: Api, orders: readonly WireOrder[], query: Query): Promise<Reading[]> {
   const open = orders.some(flawOf) ? await query.activeOrders("open") : [];
-  const stored = new Map(open.map((order) => [order.orderId, order]));
+  const stored = byOrderId(open);
   return orders.map((order) => readOrder(order, api.home, query.now, stored.get(order.orderId)));
 }
 
@@ -90,10 +95,7 @@ export function createOrderFeed(api: Api): OrderFeed {
       [filter]: new Date(scan.fromMs).toISOString(),
       ...(scan.openOnly && { fulfillmentStatuses: OPEN_STATUSES }),
       ...(scan.paging && { paginationToken: scan.paging.token }),
-    }).catch((error: unknown) => {
-      if (scan.paging && hasStatus(error, 400)) return undefined;
-      throw error;
-    });
+    }).catch(ignore((error) => scan.paging !== undefined && hasStatus(error, 400)));
     // The token has expired.
     if (!page) return { found: { orders: [] }, next: { ...scan, paging: undefined } };
 
@@ -118,28 +120,28 @@ export function createOrderFeed(api: Api): OrderFeed {
       updatesNext: false,
     };
     if (state.updatesNext) {
-      // One page a turn, so that a long search by update does not starve coverage.
+      // One page a poll, so that a long search by update does not starve coverage.
       const { found, next } = await readPage("lastUpdatedAfter", state.updated, query);
-      return { ...found, state: { ...state, updated: next, updatesNext: false }, next: { restMs: 0 } };
+      return { ...found, state: { ...state, updated: next, updatesNext: false }, next: { delayMs: 0 } };
     }
     const { found, next: created, untilMs } = await readPage("createdAfter", state.created, query);
     if (untilMs === undefined) return { ...found, state: { ...state, created }, next: "at-once" };
-    const restMs = (await activeOrders("open")).length > READS_PER_ROUND ? 15 * MINUTE_MS : HOUR_MS;
-    const updatesNext = untilMs - state.updated.fromMs >= scaled(OVERLAP_MS + restMs);
-    return {
-      ...found,
-      state: { ...state, created, updatesNext },
-      coveredUntil: new Date(untilMs),
-      next: { restMs: 0 },
-    };
+    const intervalMs = (await activeOrders("open")).length > READS_PER_POLL ? 15 * MINUTE_MS : HOUR_MS;
+    const updatesNext = untilMs - state.updated.fromMs >= scaled(OVERLAP_MS + intervalMs);
+    const coveredUntil = new Date(untilMs);
+    return { ...found, state: { ...state, created, updatesNext }, coveredUntil, next: { delayMs: 0 } };
   };
 
   const open: Step = async (saved, query) => {
     const all = await query.activeOrders("open");
-    const rest = ordersAfter(all, typeof saved === "string" ? saved : "");
-    const turn = [...new Set([...rest, ...ordersAfter(all, "")])].slice(0, READS_PER_ROUND);
-    const orderIds = turn.map(({ orderId }) => orderId);
-    return { ...(await readSingly(api, orderIds, query)), state: orderIds.at(-1) ?? "", next: { restMs: 0 } };
+    const waiting = ordersAfter(all, typeof saved === "string" ? saved : "");
+    const due = uniq([...waiting, ...ordersAfter(all, "")]).slice(0, READS_PER_POLL);
+    const orderIds = due.map(({ orderId }) => orderId);
+    return {
+      ...(await readSingly(api, orderIds, query)),
+      state: orderIds.at(-1) ?? "",
+      next: { delayMs: 0 },
+    };
   };
 
   const overdue: Step = async (_saved, { now, activeOrders }) => ({
@@ -148,15 +150,13 @@ export function createOrderFeed(api: Api): OrderFeed {
       .slice(0, 1000)
       .map((order) => ({ ...order, status: "delivered" })),
     state: null,
-    next: { restMs: HOUR_MS },
+    next: { delayMs: HOUR_MS },
   });
 
-  const reread: OrderFeed["reread"] = (items, query) =>
-    readSingly(
-      api,
-      items.filter(hasVendorId).map(({ id }) => id),
-      query,
-    );
+  const reread: OrderFeed["reread"] = (items, query) => {
+    const orderIds = items.filter(hasVendorId).map(({ id }) => id);
+    return readSingly(api, orderIds, query);
+  };
 
   return {
     ...feedOfSteps({ steps: { news, open, overdue }, reread, minIntervalMs: INTERVAL_MS, speed }),

@@ -3,20 +3,21 @@ import { type OrderLineSnapshot, type OrderSnapshot, soldQuantity } from "@shelf
 import {
   clip,
   lenient,
+  offersOrAny,
   type UnclearItem,
   unknownState,
   Unreadable,
   unreadableItem,
   wireId,
 } from "@shelfsync/ports";
+import { sumBy } from "es-toolkit";
 import { z } from "zod";
 
 import { LOCATION } from "./directory";
-import { toMinor } from "./money";
 import { skuSchema, type WireOrder } from "./order";
-import { mayHaveShipped, placeOfPackage, type Stage, strangeState, unitsOf } from "./order-units";
+import { mayHaveShipped, type Stage, strangeState, unitsOf, whereIsPackage } from "./order-units";
 import { STATES, whereIs } from "./states";
-import { stockOfferId, type Store } from "./stores";
+import { stockOfferId, type Store, toMinor } from "./stores";
 
 export interface Reading {
   readonly orderId: string;
@@ -54,13 +55,10 @@ function offerIdsOf(rawItems: readonly unknown[], home: Store): (string | undefi
   });
 }
 
-const allOrAny = (offerIds: (string | undefined)[]): UnclearItem["offerIds"] =>
-  offerIds.length > 0 && offerIds.every((id) => id !== undefined) ? [...new Set(offerIds)] : "any";
-
 export function salvageOrder(order: Unreadable, home: Store): Reading {
   const remains = z.object({ orderId: lenient(wireId), orderItems: lenient(z.array(z.unknown())) });
   const { orderId: id, orderItems = [] } = remains.safeParse(order.raw).data ?? {};
-  const unclear = unreadableItem(order, { id, offerIds: allOrAny(offerIdsOf(orderItems, home)) });
+  const unclear = unreadableItem(order, { id, offerIds: offersOrAny(offerIdsOf(orderItems, home)) });
   return { orderId: unclear.id, unclear };
 }
 
@@ -77,7 +75,7 @@ function withStoredUnits(
   stored: readonly OrderLineSnapshot[],
 ): OrderLineSnapshot[] {
   const soldIn = (all: readonly OrderLineSnapshot[], id: string): number =>
-    all.reduce((sum, line) => sum + (line.lineId === id ? soldQuantity(line) : 0), 0);
+    sumBy(all, (line) => (line.lineId === id ? soldQuantity(line) : 0));
   return [
     ...lines.map((line) => {
       const unread = Math.max(0, soldIn(stored, line.lineId) - soldIn(ordered, line.lineId));
@@ -111,12 +109,10 @@ export function readOrder(order: WireOrder, home: Store, now: Date, stored?: Ord
   if (flaw) {
     if (stage === "cancelled" && !mayHaveShipped(order))
       return { orderId, ...((stored ?? lines.length > 0) && { snapshot: snapshot("cancelled", lines) }) };
-    const lost = offerIdsOf(
-      orderItems.unreadable.map(({ raw }) => raw),
-      home,
-    );
+    const oddItems = orderItems.unreadable.map(({ raw }) => raw);
+    const lost = offerIdsOf(oddItems, home);
     const ordered = linesOf(order, "unclear", home);
-    const offerIds = allOrAny([...lost, ...ordered.map(({ offerId }) => offerId)]);
+    const offerIds = offersOrAny([...lost, ...ordered.map(({ offerId }) => offerId)]);
     const unclear = unreadableItem(flaw, { id: orderId, offerIds });
     if (stored && !hasEnded) return { orderId, unclear };
     // A stored line cannot grow, so it waits until all the items of its SKU can be read.
@@ -132,7 +128,7 @@ export function readOrder(order: WireOrder, home: Store, now: Date, stored?: Ord
     return { orderId, snapshot: snapshot("active", lines), unclear };
   }
   const arrived =
-    packages.items.length > 0 && packages.items.every((each) => placeOfPackage(each) === "delivered");
+    packages.items.length > 0 && packages.items.every((each) => whereIsPackage(each) === "delivered");
   const status = stage === "cancelled" ? "cancelled" : stage === "left" && arrived ? "delivered" : "active";
   return {
     orderId,

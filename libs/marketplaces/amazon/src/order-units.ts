@@ -12,7 +12,7 @@ interface Units {
 }
 
 /** Undefined if its state is unknown. One without a state stands for a shipment that the seller confirmed. */
-export function placeOfPackage({ packageStatus }: Package): "here" | "left" | "delivered" | undefined {
+export function whereIsPackage({ packageStatus }: Package): "here" | "left" | "delivered" | undefined {
   const { status, detailedStatus } = packageStatus ?? {};
   const broadly = status === undefined ? "left" : whereIs(STATES.package, status);
   if (broadly !== "here" || detailedStatus === undefined) return broadly;
@@ -25,12 +25,12 @@ export function strangeState({ fulfillment, packages }: WireOrder): string | und
   if ((whereIs(STATES.order, fulfillmentStatus) ?? "unclear") === "unclear")
     return fulfillmentStatus ?? "(none)";
   if (!whereIs(STATES.fulfilledBy, fulfilledBy)) return `fulfilledBy ${fulfilledBy}`;
-  const parcel = packages.items.find((each) => !placeOfPackage(each))?.packageStatus;
+  const parcel = packages.items.find((each) => !whereIsPackage(each))?.packageStatus;
   return parcel && `${parcel.status ?? ""} ${parcel.detailedStatus ?? ""}`.trim() + " of a package";
 }
 
 const packagesGone = ({ packages }: WireOrder): Package[] =>
-  packages.items.filter((parcel) => placeOfPackage(parcel) !== "here");
+  packages.items.filter((parcel) => whereIsPackage(parcel) !== "here");
 
 const fulfilledSchema = z.object({
   fulfillment: z.object({ quantityFulfilled: z.coerce.number().positive() }),

@@ -1,9 +1,14 @@
-// An order on the wire.
-import { lenient, listOf, orEmpty, wireId, wireTime } from "@shelfsync/ports";
+// Requests about orders.
+import { lenient, listOf, orEmpty, refusedError, wireId, wireTime } from "@shelfsync/ports";
 import { z } from "zod";
 
+import type { Api } from "./api";
+import { LIMITS } from "./limits";
+
+// An order on the wire.
+
 /** Without BUYER and RECIPIENT, Amazon sends no personal data. */
-export const ORDER_DATA = "FULFILLMENT,CANCELLATION,PACKAGES";
+const ORDER_DATA = "FULFILLMENT,CANCELLATION,PACKAGES";
 
 const units = z.int().nonnegative();
 export const skuSchema = z.object({ sellerSku: z.string().min(1) });
@@ -37,3 +42,28 @@ export const orderSchema = z.object({
   packages: listOf(packageSchema),
 });
 export type WireOrder = z.infer<typeof orderSchema>;
+
+export const ORDERS = "/orders/2026-01-01/orders";
+
+const pageSchema = z.object({
+  orders: listOf(orderSchema),
+  pagination: orEmpty(z.object({ nextToken: z.string().nullish() })),
+  createdBefore: lenient(wireTime),
+  lastUpdatedBefore: lenient(wireTime),
+});
+
+export function searchOrders(
+  api: Api,
+  filters: Readonly<Record<string, string | number>>,
+): Promise<z.infer<typeof pageSchema>> {
+  const query = { fulfilledBy: "MERCHANT", includedData: ORDER_DATA, maxResultsPerPage: 100, ...filters };
+  return api.get(ORDERS, [LIMITS.orders], pageSchema, query);
+}
+
+export async function getOrder(api: Api, orderId: string): Promise<WireOrder> {
+  if (/^\.{1,2}$/.test(orderId))
+    throw refusedError("bad-order-id", "This order cannot be named in a request to Amazon");
+  const path = `${ORDERS}/${encodeURIComponent(orderId)}`;
+  const schema = z.object({ order: orderSchema });
+  return (await api.get(path, [LIMITS.order], schema, { includedData: ORDER_DATA })).order;
+}

@@ -1,5 +1,17 @@
 import { keepBeside, withExtras } from "@shelfsync/domain";
-import type { LivePrice, Price, PriceReader, PriceRules, PriceWrite, PriceWriter } from "@shelfsync/ports";
+import {
+  byTarget,
+  type LivePrice,
+  mapDefined,
+  type Price,
+  type PriceReader,
+  type PriceRules,
+  type PriceWrite,
+  type PriceWriter,
+  rejected,
+  targetsOf,
+  toMajor,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
 import type { Api } from "./api";
@@ -15,9 +27,7 @@ import {
   SKUS_PER_READ,
   UNREADABLE,
 } from "./listings";
-import { toMajor, toMinor } from "./money";
-import { rejected } from "./read-back";
-import { placeInStore, type Store } from "./stores";
+import { skuRefInStore, type Store, toMinor } from "./stores";
 import { patch } from "./submit";
 
 export const OFFER = "purchasable_offer";
@@ -78,7 +88,7 @@ export function createPriceWriter(api: Api): PriceWriter {
     name: "price",
     limits: [LIMITS.patch, ceiling("patch", api.clientId)],
     mayGoByFeed: () => true,
-    placeOf: ({ target }) => placeInStore(target, api.home),
+    skuRefOf: ({ target }) => skuRefInStore(target, api.home),
     plan(write, listing) {
       const { priceMinor, currency } = write;
       const problem = currencyProblem(listing.store, write);
@@ -97,7 +107,7 @@ export function createPriceWriter(api: Api): PriceWriter {
       const value = [{ ...entry, ...offerEntry(listing.store, write) }, ...others];
       return { productType: "PRODUCT", patches: [patch("replace", OFFER, value)] };
     },
-    sight({ priceMinor, currency }, listing) {
+    observe({ priceMinor, currency }, listing) {
       const entry = consumerEntry(listing);
       const live = livePrice(listing);
       const recorded = scheduledMinor(entry?.our_price, currency) === priceMinor;
@@ -116,32 +126,21 @@ export function createPriceWriter(api: Api): PriceWriter {
 }
 
 export function createPriceReader(api: Api): PriceReader {
+  const listingsOf = (targets: readonly string[]): Promise<Map<string, Listing>> =>
+    readListings(api, targets, (id) => skuRefInStore(id, api.home));
   return {
     maxItems: SKUS_PER_READ,
-    async read(targets) {
-      const prices = new Map<string, LivePrice>();
-      for (const [target, listing] of await readListings(api, targets, (id) => placeInStore(id, api.home))) {
-        const price = livePrice(listing);
-        if (price) prices.set(target, price);
-      }
-      return prices;
-    },
+    read: async (targets) => mapDefined(await listingsOf(targets), livePrice),
     quarantined: () => Promise.resolve(new Set()),
     // The seller's sale price over our own is no drift. It ends by itself, and no write of ours would end it.
     async promoted(differences) {
       const onSale = differences.filter(({ shown }) => shown.priceMinor === shown.extras?.saleMinor);
-      const listings = await readListings(
-        api,
-        onSale.map(({ target }) => target),
-        (id) => placeInStore(id, api.home),
-      );
-      const overOurs = onSale.filter(({ target, wanted }) => {
+      const listings = await listingsOf(targetsOf(onSale));
+      return byTarget(onSale, ({ target, wanted }) => {
         const listing = listings.get(target);
-        return (
-          listing && scheduledMinor(consumerEntry(listing)?.our_price, wanted.currency) === wanted.priceMinor
-        );
+        const oursMinor = listing && scheduledMinor(consumerEntry(listing)?.our_price, wanted.currency);
+        return oursMinor === wanted.priceMinor ? "Sale price in Seller Central" : undefined;
       });
-      return new Map(overOurs.map(({ target }) => [target, "Sale price in Seller Central"]));
     },
   };
 }

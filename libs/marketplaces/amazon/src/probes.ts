@@ -1,30 +1,31 @@
-import { NotTried, type Probe, VendorError } from "@shelfsync/ports";
+import {
+  checkProbe,
+  DAY_MS,
+  isoTime,
+  needed,
+  NotTried,
+  type Probe,
+  readCache,
+  VendorError,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, recall } from "./api";
+import type { Api } from "./api";
 import { lacksOurChannel, liveQuantity } from "./channels";
-import { FEEDS, feedResultLink, feedStatus, LAST_FEED_KEY } from "./feeds";
+import { feedResultLink, FEEDS, feedStatus, LAST_FEED_KEY } from "./feeds";
 import { addressOf, download, type Link } from "./files";
-import { DAY_MS } from "./limits";
-import { getListing, ITEMS, type Listing, search } from "./listings";
-import type { WireOrder } from "./order";
-import { getOrder, ORDERS, searchOrders } from "./order-calls";
+import { fetchStoreIds, getListing, ITEMS, type Listing, PARTICIPATIONS, search } from "./listings";
+import { getOrder, ORDERS, searchOrders, type WireOrder } from "./order";
 import { readOrder } from "./order-reading";
-import { fetchStoreIds, PARTICIPATIONS } from "./participation";
 import { type Definition, downloadSchema, fetchDefinition, PRODUCT_TYPES } from "./product-types";
-import { parseRows } from "./report-rows";
-import { LAST_REPORT_KEY, lastReportSchema, reportLink, REPORTS, reportStatus } from "./reports";
+import { LAST_REPORT_KEY, lastReportSchema, parseRows, reportLink, REPORTS, reportStatus } from "./reports";
 import { compileSchema } from "./schema-check";
 
+// The names of these roles have not been checked against a live application.
 const LISTING_ROLE = "Product Listing";
 const ORDER_ROLE = "Inventory and Order Tracking";
 const PROCESSING_STATUSES = ["IN_QUEUE", "IN_PROGRESS", "DONE", "CANCELLED", "FATAL"];
 const FILE_FAULTS = ["bad-checksum", "unreadable-schema", "unreadable-file", "unreadable-report"];
-
-function given<T>(value: T | undefined, why: string): T {
-  if (value === undefined) throw new NotTried(why);
-  return value;
-}
 
 const statusDifferences = (status: string): string[] =>
   PROCESSING_STATUSES.includes(status) ? [] : ["processingStatus has a value that Shelfsync does not know"];
@@ -45,15 +46,18 @@ function linkDifferences(url: string): string[] {
 }
 
 /** What is wrong with a file that arrived is a difference. One that does not arrive is a failure. */
-async function fileDifferences(read: () => Promise<unknown>): Promise<string[]> {
-  try {
-    await read();
-    return [];
-  } catch (error) {
-    if (error instanceof VendorError && FILE_FAULTS.includes(error.code)) return [error.message];
-    throw error;
-  }
-}
+const fileProbe = (link: string, purpose: string, read: () => Promise<void>): Probe =>
+  checkProbe(`GET ${link}`, purpose, undefined, async () => {
+    try {
+      await read();
+      return [];
+    } catch (error) {
+      if (error instanceof VendorError && FILE_FAULTS.includes(error.code)) return [error.message];
+      throw error;
+    }
+  });
+
+type Check = (now: Date) => Promise<string[]>;
 
 interface Found {
   listing?: Listing;
@@ -68,142 +72,84 @@ interface Found {
 export function createProbes(api: Api): Probe[] {
   const { home } = api;
   const found: Found = {};
-  const orderDifferences = (orders: readonly WireOrder[], now: Date): string[] => [
-    ...new Set(orders.flatMap((order) => readOrder(order, home, now).unclear?.message ?? [])),
-  ];
+  const orderDifferences = (orders: readonly WireOrder[], now: Date): string[] =>
+    orders.flatMap((order) => readOrder(order, home, now).unclear?.message ?? []);
 
-  const stores: Probe = {
-    call: `GET ${PARTICIPATIONS}`,
-    purpose: "The seller's stores",
-    needs: `${LISTING_ROLE} or Selling Partner Insights`,
-    run: async () =>
-      (await fetchStoreIds(api)).includes(home.id) || api.isTest ? [] : ["The home store is not among them"],
-  };
-  const others: Probe[] = [
-    {
-      call: `GET ${ITEMS}/{sellerId}`,
-      purpose: "Stock, prices and content",
-      needs: LISTING_ROLE,
-      async run() {
-        const { listings } = await search(api, home);
-        found.listing = listings[0];
-        return listingDifferences(listings);
-      },
-    },
-    {
-      call: `GET ${ITEMS}/{sellerId}/{sku}`,
-      purpose: "One listing",
-      needs: LISTING_ROLE,
-      async run() {
-        const listing = await getListing(
-          api,
-          home,
-          given(found.listing, "No listing was found to ask about").sku,
-        );
-        return listing ? listingDifferences([listing]) : ["A listing that the search gave is not found"];
-      },
-    },
-    {
-      call: `GET ${PRODUCT_TYPES}/{productType}`,
-      purpose: "What content and new listings must hold",
-      needs: LISTING_ROLE,
-      async run() {
-        const productType = found.listing?.summaries[0]?.productType ?? "PRODUCT";
-        found.definition = await fetchDefinition(api, { productType, store: home });
-        return linkDifferences(found.definition.link.resource);
-      },
-    },
-    {
-      call: "GET {schema.link.resource}",
-      purpose: "A product type's schema",
-      run: () =>
-        fileDifferences(async () =>
-          compileSchema(await downloadSchema(api, given(found.definition, "No link to a schema was found"))),
-        ),
-    },
-    {
-      call: `GET ${ORDERS}`,
-      purpose: "New orders",
-      needs: ORDER_ROLE,
-      async run(now) {
-        const createdAfter = new Date(now.getTime() - 30 * DAY_MS).toISOString();
-        const { orders } = await searchOrders(api, { createdAfter, maxResultsPerPage: 20 });
-        found.orderId = orders.items[0]?.orderId;
-        return orderDifferences(orders.items, now);
-      },
-    },
-    {
-      call: `GET ${ORDERS}?lastUpdatedAfter`,
-      purpose: "Changed orders",
-      needs: ORDER_ROLE,
-      async run(now) {
-        const lastUpdatedAfter = new Date(now.getTime() - DAY_MS).toISOString();
-        const { orders } = await searchOrders(api, { lastUpdatedAfter, maxResultsPerPage: 20 });
-        return orderDifferences(orders.items, now);
-      },
-    },
-    {
-      call: `GET ${ORDERS}/{orderId}`,
-      purpose: "An open order",
-      needs: ORDER_ROLE,
-      run: async (now) =>
-        orderDifferences([await getOrder(api, given(found.orderId, "No order was found to ask about"))], now),
-    },
-    {
-      call: `GET ${REPORTS}/reports/{reportId}`,
-      purpose: "The progress of a report of offers or returns",
-      needs: ORDER_ROLE,
-      async run() {
-        const { reportId, columns } = given(
-          await recall(api, LAST_REPORT_KEY, lastReportSchema),
-          "No report was made lately",
-        );
-        const { processingStatus, reportDocumentId } = await reportStatus(api, reportId);
-        found.reportFileId = reportDocumentId;
-        found.reportColumns = columns;
-        return statusDifferences(processingStatus);
-      },
-    },
-    {
-      call: `GET ${REPORTS}/documents/{reportDocumentId}`,
-      purpose: "The link to a report",
-      needs: ORDER_ROLE,
-      async run() {
-        found.reportLink = await reportLink(api, given(found.reportFileId, "No finished report was found"));
-        return linkDifferences(found.reportLink.url);
-      },
-    },
-    {
-      call: "GET {reportDocument.url}",
-      purpose: "The columns of the last report",
-      run: () =>
-        fileDifferences(async () => {
-          const file = await download(api, given(found.reportLink, "No link to a report was found"));
-          // The header alone, as rows can hold buyers' data.
-          const text = given(/[^\r\n]+/.exec(file.text)?.[0], "The last report is empty");
-          parseRows({ ...file, text }, { columns: found.reportColumns ?? [], row: z.unknown() });
-        }),
-    },
-    {
-      call: `GET ${FEEDS}/feeds/{feedId}`,
-      purpose: "The progress of a bulk write",
-      needs: LISTING_ROLE,
-      async run() {
-        const feedId = given(await recall(api, LAST_FEED_KEY, z.string()), "No feed was sent lately");
-        const { processingStatus, resultFeedDocumentId } = await feedStatus(api, feedId);
-        found.feedFileId = resultFeedDocumentId;
-        return statusDifferences(processingStatus);
-      },
-    },
-    {
-      call: `GET ${FEEDS}/documents/{feedDocumentId}`,
-      purpose: "The link to a bulk write's result",
-      needs: LISTING_ROLE,
-      run: async () =>
-        linkDifferences(
-          (await feedResultLink(api, given(found.feedFileId, "No finished feed was found"))).url,
-        ),
-    },
+  const storesRole = `${LISTING_ROLE} or Selling Partner Insights`;
+  const stores = checkProbe(`GET ${PARTICIPATIONS}`, "The seller's stores", storesRole, async () =>
+    (await fetchStoreIds(api)).includes(home.id) || api.isTest ? [] : ["The home store is not among them"],
+  );
+  const asLister = (path: string, purpose: string, check: Check): Probe =>
+    checkProbe(`GET ${path}`, purpose, LISTING_ROLE, check);
+  const asTracker = (path: string, purpose: string, check: Check): Probe =>
+    checkProbe(`GET ${path}`, purpose, ORDER_ROLE, check);
+
+  const others = [
+    asLister(`${ITEMS}/{sellerId}`, "Stock, prices and content", async () => {
+      const { listings } = await search(api, home);
+      found.listing = listings[0];
+      return listingDifferences(listings);
+    }),
+    asLister(`${ITEMS}/{sellerId}/{sku}`, "One listing", async () => {
+      const { sku } = needed(found.listing, "No listing was found to ask about");
+      const listing = await getListing(api, home, sku);
+      return listing ? listingDifferences([listing]) : ["A listing that the search gave is not found"];
+    }),
+    asLister(`${PRODUCT_TYPES}/{productType}`, "What content and new listings must hold", async () => {
+      const productType = found.listing?.summaries[0]?.productType ?? "PRODUCT";
+      found.definition = await fetchDefinition(api, { productType, store: home });
+      return linkDifferences(found.definition.link.resource);
+    }),
+    fileProbe("{schema.link.resource}", "A product type's schema", async () => {
+      compileSchema(await downloadSchema(api, needed(found.definition, "No link to a schema was found")));
+    }),
+    asTracker(ORDERS, "New orders", async (now) => {
+      const createdAfter = isoTime(now.getTime() - 30 * DAY_MS);
+      const { orders } = await searchOrders(api, { createdAfter, maxResultsPerPage: 20 });
+      found.orderId = orders.items[0]?.orderId;
+      return orderDifferences(orders.items, now);
+    }),
+    asTracker(`${ORDERS}?lastUpdatedAfter`, "Changed orders", async (now) => {
+      const lastUpdatedAfter = isoTime(now.getTime() - DAY_MS);
+      const { orders } = await searchOrders(api, { lastUpdatedAfter, maxResultsPerPage: 20 });
+      return orderDifferences(orders.items, now);
+    }),
+    asTracker(`${ORDERS}/{orderId}`, "An open order", async (now) =>
+      orderDifferences([await getOrder(api, needed(found.orderId, "No order was found to ask about"))], now),
+    ),
+    asTracker(`${REPORTS}/reports/{reportId}`, "The progress of a report of offers or returns", async () => {
+      const last = needed(
+        await readCache(api.connection, LAST_REPORT_KEY, lastReportSchema),
+        "No report was made lately",
+      );
+      const { processingStatus, reportDocumentId } = await reportStatus(api, last.reportId);
+      found.reportFileId = reportDocumentId;
+      found.reportColumns = last.columns;
+      return statusDifferences(processingStatus);
+    }),
+    asTracker(`${REPORTS}/documents/{reportDocumentId}`, "The link to a report", async () => {
+      found.reportLink = await reportLink(api, needed(found.reportFileId, "No finished report was found"));
+      return linkDifferences(found.reportLink.url);
+    }),
+    fileProbe("{reportDocument.url}", "The columns of the last report", async () => {
+      const file = await download(api, needed(found.reportLink, "No link to a report was found"));
+      // The header alone, as rows can hold buyers' data.
+      const text = needed(/[^\r\n]+/.exec(file.text)?.[0], "The last report is empty");
+      parseRows({ ...file, text }, { columns: found.reportColumns ?? [], row: z.unknown() });
+    }),
+    asLister(`${FEEDS}/feeds/{feedId}`, "The progress of a bulk write", async () => {
+      const feedId = needed(
+        await readCache(api.connection, LAST_FEED_KEY, z.string()),
+        "No feed was sent lately",
+      );
+      const { processingStatus, resultFeedDocumentId } = await feedStatus(api, feedId);
+      found.feedFileId = resultFeedDocumentId;
+      return statusDifferences(processingStatus);
+    }),
+    asLister(`${FEEDS}/documents/{feedDocumentId}`, "The link to a bulk write's result", async () => {
+      const { url } = await feedResultLink(api, needed(found.feedFileId, "No finished feed was found"));
+      return linkDifferences(url);
+    }),
   ];
 
   const untried = (): Promise<never> =>

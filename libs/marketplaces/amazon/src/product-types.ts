@@ -1,12 +1,21 @@
 // Schemas are large, so the cache holds each once under its checksum, and a small entry says which is current.
 import { createHash } from "node:crypto";
 
-import { VendorError } from "@shelfsync/ports";
+import {
+  asNotSent,
+  DAY_MS,
+  hasStatus,
+  MINUTE_MS,
+  readCache,
+  refusedError,
+  unknownError,
+} from "@shelfsync/ports";
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 
-import { type Api, asNotSent, hasStatus, recall } from "./api";
+import type { Api } from "./api";
 import { transfer } from "./files";
-import { DAY_MS, LIMITS, MINUTE_MS } from "./limits";
+import { LIMITS } from "./limits";
 import type { Attributes } from "./listings";
 import { compileSchema, type ProductSchema } from "./schema-check";
 import type { Store } from "./stores";
@@ -41,19 +50,18 @@ export async function fetchDefinition(api: Api, name: SchemaName): Promise<Defin
     requirementsEnforced: name.requirements ? "ENFORCED" : "NOT_ENFORCED",
   };
   const path = `${PRODUCT_TYPES}/${encodeURIComponent(name.productType)}`;
-  return (await api.call({ method: "GET", path, query, limits: [LIMITS.definition] }, definitionSchema))
-    .schema;
+  return (await api.get(path, [LIMITS.definition], definitionSchema, query)).schema;
 }
 
 export async function downloadSchema(api: Api, { link, checksum }: Definition): Promise<string> {
   const { bytes, text } = await transfer(api, link.resource);
   if (createHash("md5").update(bytes).digest("base64") !== checksum)
-    throw new VendorError("unknown", "bad-checksum", "A product type schema does not match its checksum");
+    throw unknownError("bad-checksum", "A product type schema does not match its checksum");
   return text;
 }
 
 export class ProductTypes {
-  private readonly compiled = new Map<string, ProductSchema>();
+  private readonly compiled = new LRUCache<string, ProductSchema>({ max: MAX_COMPILED });
   private readonly fetching = new Map<string, Promise<ProductSchema>>();
 
   constructor(private readonly api: Api) {}
@@ -65,7 +73,7 @@ export class ProductTypes {
       schema = await this.fetchOnce(name);
     const attributes = make(schema);
     const problem = schema.check(attributes);
-    if (problem) throw new VendorError("refused", "schema", `${name.productType}: ${problem}`);
+    if (problem) throw refusedError("schema", `${name.productType}: ${problem}`);
     return attributes;
   }
 
@@ -75,21 +83,20 @@ export class ProductTypes {
   }
 
   private async cached(name: SchemaName): Promise<ProductSchema | undefined> {
-    const checksum = await recall(this.api, keyOf(name), z.string());
+    const checksum = await readCache(this.api.connection, keyOf(name), z.string());
     return checksum === undefined ? undefined : this.withChecksum(checksum);
   }
 
   private async withChecksum(checksum: string): Promise<ProductSchema | undefined> {
     const known = this.compiled.get(checksum);
     if (known) return known;
-    const text = await recall(this.api, `schema/${checksum}`, z.string());
+    const text = await readCache(this.api.connection, `schema/${checksum}`, z.string());
     return text === undefined ? undefined : this.compile(checksum, text);
   }
 
   private compile(checksum: string, text: string): ProductSchema {
     const schema = this.compiled.get(checksum) ?? compileSchema(text);
     this.compiled.set(checksum, schema);
-    for (const oldest of [...this.compiled.keys()].slice(0, -MAX_COMPILED)) this.compiled.delete(oldest);
     return schema;
   }
 
@@ -99,12 +106,8 @@ export class ProductTypes {
       this.fetching.get(key) ??
       this.fetch(name)
         .catch((error: unknown) => {
-          if (!hasStatus(error, 404) && !hasStatus(error, 400)) return asNotSent(error);
-          throw new VendorError(
-            "refused",
-            error.code,
-            `Amazon has no product type ${name.productType} in this store`,
-          );
+          if (!hasStatus(error, 400, 404)) return asNotSent(error);
+          throw refusedError(error.code, `Amazon has no product type ${name.productType} in this store`);
         })
         .finally(() => this.fetching.delete(key));
     this.fetching.set(key, fetched);

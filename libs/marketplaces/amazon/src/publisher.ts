@@ -1,17 +1,46 @@
-import { asWriteFault, type NewOffer, type Publisher, VendorError } from "@shelfsync/ports";
+// Creates a listing with nothing on sale.
+import { asWriteFault, clip, MINUTE_MS, type NewOffer, type Publisher, refusedError } from "@shelfsync/ports";
 
 import type { Api } from "./api";
 import { toAttributes } from "./attributes";
 import { AVAILABILITY } from "./channels";
 import { skusKey, stockOffer } from "./directory";
-import { ceiling, LIMITS, MINUTE_MS } from "./limits";
+import { ceiling, LIMITS } from "./limits";
 import { type Attributes, findListing } from "./listings";
 import { currencyProblem, OFFER, offerEntry } from "./prices";
 import { ProductTypes } from "./product-types";
 import { renderContent } from "./render";
-import { withShippingTemplate } from "./shipping-template";
+import type { ProductSchema } from "./schema-check";
 import type { Store } from "./stores";
 import { submit } from "./submit";
+
+// An offer that the seller ships names one of the seller's shipping templates, by id.
+
+const SHIPPING_GROUP = "merchant_shipping_group";
+/** The template that an account starts with. */
+const FIRST_TEMPLATE_ID = "legacy-template-id";
+
+/** `wanted` is a template's id or name. Without it, one is added only where the schema demands it. */
+function withShippingTemplate(
+  attributes: Attributes,
+  wanted: string | undefined,
+  schema: ProductSchema,
+  store: Store,
+): Attributes {
+  if (!wanted && (attributes[SHIPPING_GROUP] || !schema.demands(attributes, SHIPPING_GROUP)))
+    return attributes;
+  const templates = schema.choicesOf(SHIPPING_GROUP);
+  // A template sets what buyers pay for delivery, so it is not for us to pick one of several.
+  if (!wanted && templates.length > 1) {
+    const names = clip(templates.map(({ name }) => name).join(", "));
+    throw refusedError("no-shipping-template", `Set the term shippingTemplate to one of: ${names}`);
+  }
+  const value = wanted
+    ? ((templates.find((each) => each.value === wanted) ?? templates.find(({ name }) => name === wanted))
+        ?.value ?? wanted)
+    : (templates[0]?.value ?? FIRST_TEMPLATE_ID);
+  return { ...attributes, [SHIPPING_GROUP]: [{ value, marketplace_id: store.id }] };
+}
 
 const APPEARS_WITHIN_MS = 30 * MINUTE_MS;
 const BARCODE_TYPES: Record<number, string> = { 12: "upc", 14: "gtin" };
@@ -51,18 +80,13 @@ export function createPublisher(api: Api): Publisher {
       if (await cache.get(publishedKey(sku))) return "pending";
 
       const rendered = renderContent(content);
-      if ("problem" in rendered)
-        throw new VendorError("refused", rendered.problem.code, rendered.problem.message);
+      if ("problem" in rendered) throw refusedError(rendered.problem.code, rendered.problem.message);
       const wrongCurrency = currencyProblem(home, price);
-      if (wrongCurrency) throw new VendorError("refused", "wrong-currency", wrongCurrency);
+      if (wrongCurrency) throw refusedError("wrong-currency", wrongCurrency);
       const offerOnly = Boolean(content.terms.asin);
       const productType = offerOnly ? "PRODUCT" : content.category;
       if (!productType)
-        throw new VendorError(
-          "refused",
-          "no-category",
-          "Amazon needs a product type as the category, or the term asin",
-        );
+        throw refusedError("no-category", "Amazon needs a product type as the category, or the term asin");
 
       const requirements = offerOnly ? "LISTING_OFFER_ONLY" : "LISTING";
       const name = { productType, store: home, requirements } as const;

@@ -9,16 +9,14 @@ export const PHOTO_ATTRIBUTES = [
 
 /** Set from other parts of a product, or by stock and prices, which content must not get round. */
 const RESERVED = new Set([
+  ...["product_type", "language", "photos", "item_name", "product_description", "brand"],
   ...[
-    "product_type",
-    "language",
-    "photos",
-    "item_name",
-    "product_description",
-    "brand",
     "item_package_weight",
+    "purchasable_offer",
+    "fulfillment_availability",
+    DIMENSIONS,
+    ...PHOTO_ATTRIBUTES,
   ],
-  ...["purchasable_offer", "fulfillment_availability", DIMENSIONS, ...PHOTO_ATTRIBUTES],
 ]);
 
 const asHtml = (text: string): string =>

@@ -1,10 +1,19 @@
 import type { ReturnSnapshot, UnclearItem } from "@shelfsync/domain";
-import { clip, type List, type ReturnFeed, unknownState, Unreadable, unreadableItem } from "@shelfsync/ports";
+import {
+  clip,
+  DAY_MS,
+  HOUR_MS,
+  joinLists,
+  type List,
+  type ReturnFeed,
+  type ReturnPage,
+  unknownState,
+  unreadableItem,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
 import type { Api } from "./api";
-import { DAY_MS, HOUR_MS } from "./limits";
-import { furtherStores } from "./participation";
+import { furtherStores } from "./listings";
 import { runReport } from "./reports";
 import { STATES, whereIs } from "./states";
 import { stockOfferId, type Store } from "./stores";
@@ -26,14 +35,8 @@ const rowSchema = z.object({
 type Row = z.infer<typeof rowSchema>;
 
 const LAYOUT = {
-  columns: [
-    "Order ID",
-    "Amazon RMA ID",
-    "Merchant SKU",
-    "Return quantity",
-    "Return request status",
-    "Order Item ID?",
-  ],
+  // Only the last column may be missing.
+  columns: Object.keys(rowSchema.shape).map((name) => (name === "Order Item ID" ? `${name}?` : name)),
   row: rowSchema,
 };
 
@@ -47,14 +50,11 @@ function unitsOf(row: Row): number | UnclearItem | undefined {
   if (where === "with-buyer") return undefined;
   const units = row["Return quantity"].trim();
   if (row["Amazon RMA ID"] !== "" && /^\d{1,6}$/.test(units)) return Number(units) || undefined;
-  const lack = new Unreadable(null, "it needs an Amazon RMA ID and a whole Return quantity");
+  const lack = "it needs an Amazon RMA ID and a whole Return quantity";
   return unreadableItem(lack, { id: idOf(row), offerIds: [] });
 }
 
-function readRows(
-  { items, unreadable }: List<Row>,
-  home: Store,
-): { returns: ReturnSnapshot[]; unclear: UnclearItem[]; settledIds: string[] } {
+function readRows({ items, unreadable }: List<Row>, home: Store): Omit<ReturnPage, "cursor" | "more"> {
   const unclear = new Map<string, UnclearItem>();
   const returns = new Map<string, ReturnSnapshot>();
   const understood = new Set<string>();
@@ -72,12 +72,8 @@ function readRows(
     else understood.add(returnId).add(idOf({ ...row, "Amazon RMA ID": "" }));
     if (typeof units !== "number") continue;
     const quantity = units + (returns.get(returnId)?.quantity ?? 0);
-    returns.set(returnId, {
-      returnId,
-      orderId: row["Order ID"],
-      lineId: stockOfferId(row["Merchant SKU"], home),
-      quantity,
-    });
+    const lineId = stockOfferId(row["Merchant SKU"], home);
+    returns.set(returnId, { returnId, orderId: row["Order ID"], lineId, quantity });
   }
   return {
     returns: [...returns.values()].filter(({ returnId }) => !unclear.has(returnId)),
@@ -103,10 +99,7 @@ export function createReturnFeed(api: Api): ReturnFeed {
       const reports: List<Row>[] = [];
       for (const store of [api.home, ...(await furtherStores(api))])
         reports.push(await runReport(api, store, request, LAYOUT));
-      const rows = {
-        items: reports.flatMap(({ items }) => items),
-        unreadable: reports.flatMap(({ unreadable }) => unreadable),
-      };
+      const rows = joinLists(reports);
       return { ...readRows(rows, api.home), cursor: { fromMs: endMs - OVERLAP_MS }, more: endMs < nowMs };
     },
   };

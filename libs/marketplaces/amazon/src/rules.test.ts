@@ -1,14 +1,13 @@
-import type { Content } from "@shelfsync/ports";
+import { type Content, toMajor } from "@shelfsync/ports";
 import fc from "fast-check";
 import { z } from "zod";
 
 import { addressOf } from "./files";
-import { toMajor, toMinor } from "./money";
 import { orderSchema } from "./order";
 import { readOrder } from "./order-reading";
 import { renderContent } from "./render";
-import { parseRows } from "./report-rows";
-import { placeOf, stockOfferId, storeOfferId, storeWithId } from "./stores";
+import { parseRows } from "./reports";
+import { skuRefOf, stockOfferId, storeOfferId, storeWithId, toMinor } from "./stores";
 
 const home = storeWithId("A1805IZSGTT6HS")!;
 const germany = storeWithId("A1PA6795UKMFR9")!;
@@ -17,8 +16,8 @@ test("every offer id leads back to its own SKU and store, whatever the SKU looks
   const skus = fc.array(fc.constantFrom("A", "@", home.id, `@${germany.id}`), { minLength: 1, maxLength: 4 });
   const property = fc.property(skus, (parts) => {
     const sku = parts.join("");
-    expect(placeOf(storeOfferId(sku, germany))).toEqual({ sku, store: germany });
-    expect({ store: home, ...placeOf(stockOfferId(sku, home)) }).toEqual({ sku, store: home });
+    expect(skuRefOf(storeOfferId(sku, germany))).toEqual({ sku, store: germany });
+    expect({ store: home, ...skuRefOf(stockOfferId(sku, home)) }).toEqual({ sku, store: home });
   });
   await fc.assert(property, { seed: 1 });
 });

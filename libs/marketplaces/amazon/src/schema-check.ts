@@ -1,7 +1,7 @@
 // A product type's schema is JSON Schema 2019-09 with keywords of Amazon's own, which a stock validator would skip.
-import { clip, VendorError } from "@shelfsync/ports";
-import Ajv2019, { type ErrorObject, type KeywordDefinition } from "ajv/dist/2019";
+import { clip, unknownError } from "@shelfsync/ports";
 import addFormats from "ajv-formats";
+import Ajv2019, { type ErrorObject, type KeywordDefinition } from "ajv/dist/2019";
 import { z } from "zod";
 
 import type { Attributes, Entry } from "./listings";
@@ -107,10 +107,6 @@ export function compileSchema(text: string): ProductSchema {
               .join("; "),
     };
   } catch {
-    throw new VendorError(
-      "unknown",
-      "unreadable-schema",
-      "Amazon's product type schema could not be compiled",
-    );
+    throw unknownError("unreadable-schema", "Amazon's product type schema could not be compiled");
   }
 }

@@ -1,6 +1,7 @@
 import {
   clip,
   type LiveStock,
+  MINUTE_MS,
   type StockReader,
   type StockTarget,
   type StockWrite,
@@ -18,36 +19,36 @@ import {
   quantityPatch,
   sentQuantity,
 } from "./channels";
-import { ceiling, LIMITS, MINUTE_MS } from "./limits";
+import { ceiling, LIMITS } from "./limits";
 import { createListingWriter } from "./listing-writer";
 import { errorsOn, lookUpListings } from "./listings";
-import { type Place, placeOf } from "./stores";
+import { type SkuRef, skuRefOf } from "./stores";
 
 const OFF_SALE_ACTIONS = ["LISTING_SUPPRESSED", "CATALOG_ITEM_REMOVED"];
 
 const SOLD_MEANWHILE: Verdict = {
   status: "deferred",
   code: "sold-meanwhile",
-  message: "Amazon shows less than at the last look, so the write waits for those orders",
+  message: "Amazon shows less than at the last read, so the write waits for those orders",
   retryInMs: MINUTE_MS,
 };
 
 /** The quantity belongs to the SKU, so any store that lists it will do. */
-const anywhere = ({ offerId }: StockTarget): Place => ({ sku: placeOf(offerId).sku });
+const anywhere = ({ offerId }: StockTarget): SkuRef => ({ sku: skuRefOf(offerId).sku });
 
 export function createStockWriter(api: Api): StockWriter {
   const writer = createListingWriter<StockWrite>(api, {
     name: "stock",
     limits: [LIMITS.patch, ceiling("patch", api.clientId)],
     mayGoByFeed: (write) => !write.urgent,
-    placeOf: anywhere,
+    skuRefOf: anywhere,
     plan({ quantity, previousQuantity = 0 }, listing) {
       const verdict = obstacle(listing, quantity);
       if (verdict) return verdict;
       if ((liveQuantity(listing) ?? Infinity) < Math.min(quantity, previousQuantity)) return SOLD_MEANWHILE;
       return { productType: "PRODUCT", patches: [quantityPatch(listing, quantity)] };
     },
-    sight(write, listing) {
+    observe(write, listing) {
       const quantity = liveQuantity(listing);
       const lower = quantity !== undefined && quantity < write.quantity;
       return {

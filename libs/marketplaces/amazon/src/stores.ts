@@ -1,4 +1,5 @@
 // Amazon's European stores, and the ids that name a SKU in one of them.
+import { minorDigits } from "@shelfsync/domain";
 
 export interface Store {
   readonly id: string;
@@ -25,14 +26,14 @@ export const countryOf = ({ locale }: Store): string => locale.slice(-2);
 export const storeWithId = (id: string): Store | undefined => STORES.find((store) => store.id === id);
 
 /** A SKU in one store, or without one in the first store that lists it. */
-export interface Place {
+export interface SkuRef {
   readonly sku: string;
   readonly store?: Store;
 }
 
 export const storeOfferId = (sku: string, store: Store): string => `${sku}@${store.id}`;
 
-export function placeOf(id: string): Place {
+export function skuRefOf(id: string): SkuRef {
   const at = id.lastIndexOf("@");
   const store = at > 0 ? storeWithId(id.slice(at + 1)) : undefined;
   return store ? { sku: id.slice(0, at), store } : { sku: id };
@@ -40,6 +41,19 @@ export function placeOf(id: string): Place {
 
 /** The id of the offer that carries the stock: the SKU, unless that would read as another SKU in some store. */
 export const stockOfferId = (sku: string, home: Store): string =>
-  placeOf(sku).store ? storeOfferId(sku, home) : sku;
+  skuRefOf(sku).store ? storeOfferId(sku, home) : sku;
 
-export const placeInStore = (id: string, home: Store): Required<Place> => ({ store: home, ...placeOf(id) });
+export const skuRefInStore = (id: string, home: Store): Required<SkuRef> => ({
+  store: home,
+  ...skuRefOf(id),
+});
+
+/** Undefined unless the amount is a whole number of minor units of a currency. */
+export function toMinor(amount: string | number, currency: string): number | undefined {
+  if (!/^[A-Z]{3}$/.test(currency)) return undefined;
+  const digits = minorDigits(currency);
+  const [, whole, fraction = ""] = /^(\d+)(?:\.(\d*?)0*)?$/.exec(String(amount)) ?? [];
+  if (whole === undefined || fraction.length > digits) return undefined;
+  const amountMinor = Number(whole + fraction.padEnd(digits, "0"));
+  return Number.isSafeInteger(amountMinor) ? amountMinor : undefined;
+}

@@ -3,7 +3,7 @@ import { z } from "zod";
 
 import type { Api } from "./api";
 import { type Entry, issuesSchema, itemPath } from "./listings";
-import type { Place } from "./stores";
+import type { SkuRef } from "./stores";
 
 export interface Patch {
   readonly op: "merge" | "replace" | "delete";
@@ -41,16 +41,13 @@ const replySchema = z.object({
 /** Returns the submission's id. A refusal comes as a 200, and is thrown as `refused`. */
 export async function submit(
   api: Api,
-  { sku, store }: Required<Place>,
+  { sku, store }: Required<SkuRef>,
   request: { readonly method: "PATCH" | "PUT"; readonly body: object; readonly limits: readonly Limit[] },
   send: Send,
 ): Promise<string> {
   const query = { marketplaceIds: store.id, issueLocale: "en_US" };
-  const { status, submissionId, issues } = await api.call(
-    { ...request, path: itemPath(api, sku), query },
-    replySchema,
-    send,
-  );
+  const path = itemPath(api, sku);
+  const { status, submissionId, issues } = await api.call({ ...request, path, query }, replySchema, send);
   if (status === "ACCEPTED") return clip(submissionId ?? status);
   const errors = issues.filter((issue) => issue.severity === "ERROR");
   throw new VendorError(

@@ -1,20 +1,72 @@
 import {
+  accountError,
+  asNotSent,
   type Connection,
+  type Grant,
+  headerValue,
   isTestEnvironment,
   type Limit,
-  type List,
+  mapInBatches,
+  parseCredentials,
   parseReply,
+  refusedError,
   type Send,
-  type VendorCache,
+  unredacted,
   VendorError,
   type VendorReply,
   type VendorRequest,
 } from "@shelfsync/ports";
-import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { faultOf, pauseFor, pauseIfSpent } from "./faults";
-import { createLogin } from "./login";
+import { LIMITS } from "./limits";
+
+const credentialsSchema = z.object({ clientId: headerValue.regex(/^[^:]+$/), clientSecret: headerValue });
+const grantSchema = z.object({ access_token: headerValue, expires_in: z.number().positive().catch(299) });
+
+/** The account's token, or the successor of one that bol has just refused. */
+type GetToken = (refused?: string) => Promise<string>;
+
+function createLogin(connection: Connection): GetToken {
+  const help = "bol needs a clientId and a clientSecret, without spaces";
+  const credentials = parseCredentials(connection, credentialsSchema, help);
+  const basic = Buffer.from(`${credentials.clientId}:${credentials.clientSecret}`).toString("base64");
+
+  async function renew(): Promise<Grant> {
+    const reply = await connection.call({
+      method: "POST",
+      host: "login.bol.com",
+      path: "/token",
+      headers: { authorization: `Basic ${basic}`, accept: "application/json" },
+      body: new URLSearchParams({ grant_type: "client_credentials" }),
+      limits: [LIMITS.token],
+    });
+    if (reply.status === 200) {
+      const grant = parseReply(grantSchema, unredacted(reply));
+      return { accessToken: grant.access_token, lifetimeMs: grant.expires_in * 1000 };
+    }
+    // The body is never quoted: it could echo the Basic header, a spelling of the secret that nothing blanks out.
+    const code = String(reply.status);
+    if ([400, 401, 403].includes(reply.status))
+      throw accountError(code, `bol refused the clientId and clientSecret (HTTP ${code})`);
+    if (reply.status === 429) await pauseFor(connection, LIMITS.token, reply);
+    const kind = reply.status === 429 ? "throttled" : "not-sent";
+    throw new VendorError(kind, code, `bol gave no token (HTTP ${code})`);
+  }
+
+  async function obtain(refused: string | undefined): Promise<string> {
+    if (refused !== undefined) await connection.tokens.drop(refused);
+    return connection.tokens.get(renew).catch(asNotSent);
+  }
+
+  // Calls that run side by side share one attempt, failed or not: bol blocks an address that keeps logging in.
+  const attempts = new Map<string | undefined, Promise<string>>();
+  return (refused) => {
+    const attempt = attempts.get(refused) ?? obtain(refused).finally(() => attempts.delete(refused));
+    attempts.set(refused, attempt);
+    return attempt;
+  };
+}
 
 /** The one location of every account. */
 export const LOCATION = "default";
@@ -23,7 +75,7 @@ export const LOCATION = "default";
 const RETRIES_AFTER_403 = 2;
 const READS_AT_ONCE = 5;
 
-export interface Request extends Pick<VendorRequest, "path" | "query" | "body"> {
+interface Request extends Pick<VendorRequest, "path" | "query" | "body"> {
   readonly method?: "POST" | "PATCH";
   readonly limit: Limit;
   readonly language?: string;
@@ -33,7 +85,7 @@ export interface Request extends Pick<VendorRequest, "path" | "query" | "body"> 
 export interface Api {
   /** bol's demo environment has the same host, tokens and limits. It gives canned replies and keeps no state. */
   readonly isDemo: boolean;
-  readonly cache: VendorCache;
+  readonly connection: Connection;
   read<T>(request: Request, schema: z.ZodType<T>): Promise<T>;
   /** For a list whose pages are numbered from 1. */
   readPage<T>(request: Request, page: number, schema: z.ZodType<T>): Promise<T>;
@@ -63,7 +115,7 @@ export function createApi(connection: Connection): Api {
         return reply;
       }
       if (reply.status === 403 && isDemo && method === "PATCH")
-        throw new VendorError("refused", "403", "bol's demo environment takes no changes to offers");
+        throw refusedError("403", "bol's demo environment takes no changes to offers");
       if (reply.status === 401 && !renewed) {
         renewed = true;
         token = await getToken(token);
@@ -81,7 +133,7 @@ export function createApi(connection: Connection): Api {
 
   return {
     isDemo,
-    cache: connection.cache,
+    connection,
     read,
     async readPage(request, page, schema) {
       if (isDemo && page > 1) return schema.parse({});
@@ -92,17 +144,8 @@ export function createApi(connection: Connection): Api {
 }
 
 /** Reads a few at a time, so that the wait for replies does not leave the budget unused. */
-export async function readEach<Item, T>(
-  items: readonly Item[],
-  read: (item: Item) => Promise<T>,
-): Promise<T[]> {
-  const results: T[] = [];
-  for (const some of chunk(items, READS_AT_ONCE)) results.push(...(await Promise.all(some.map(read))));
-  return results;
-}
-
-export const isEmpty = ({ items, unreadable }: List<unknown>): boolean =>
-  items.length + unreadable.length === 0;
+export const readEach = <Item, T>(items: readonly Item[], read: (item: Item) => Promise<T>): Promise<T[]> =>
+  mapInBatches(items, READS_AT_ONCE, read);
 
 /**
  * A reply whose fields can all be absent, as bol leaves an empty list out. One that has none of them, but has others,

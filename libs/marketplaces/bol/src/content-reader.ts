@@ -1,12 +1,21 @@
-import { type ContentReader, type Fields, lenient, listOf } from "@shelfsync/ports";
+import { type ContentReader, type Fields, lenient, listOf, targetsOf } from "@shelfsync/ports";
 import { z } from "zod";
 
 import { type Api, readEach, replyWith } from "./api";
-import { type Attribute, attributeIdOf, DEFAULT_LANGUAGE, isAttribute, valuesOf } from "./content-fields";
-import { fromHtml, oneLine } from "./description";
+import {
+  type Attribute,
+  attributeIdOf,
+  DEFAULT_LANGUAGE,
+  fromHtml,
+  isAttribute,
+  meaningOf,
+  oneLine,
+  toText,
+  type Value,
+  valuesOf,
+} from "./content-fields";
 import { unlessMissing } from "./faults";
 import { LIMITS } from "./limits";
-import { meaningOf, toText, type Value } from "./measures";
 import { IDS_PER_CALL, readOffers } from "./offers";
 
 const valueSchema = z.object({ value: z.string(), unitId: lenient(z.string()) });
@@ -70,8 +79,7 @@ export function createContentReader(api: Api): ContentReader {
   return {
     maxItems: IDS_PER_CALL,
     async read(listings) {
-      const offerIds = listings.map(({ target }) => target);
-      const offers = await readOffers(api, offerIds);
+      const offers = await readOffers(api, targetsOf(listings));
       const shown = new Map<string, Fields>();
       await readEach(listings, async ({ target, fields }) => {
         const ean = offers.get(target)?.ean;

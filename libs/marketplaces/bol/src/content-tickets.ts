@@ -1,12 +1,79 @@
 // A ticket is a process status id. Its SUCCESS only says that bol took the upload in; the report has the verdicts.
-import { type AnyVerdict, clip, type ContentWrite, lenient, type Tickets, wireId } from "@shelfsync/ports";
+import {
+  type AnyVerdict,
+  clip,
+  CONFIRMED,
+  type ContentWrite,
+  deferred,
+  type Fields,
+  HOUR_MS,
+  lenient,
+  listOf,
+  rejected,
+  type Tickets,
+  unknownOutcome,
+  type Verdict,
+  wireId,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
 import type { Api } from "./api";
+import { attributesOf, isAttribute, photosOf } from "./content-fields";
 import { createContentReader } from "./content-reader";
 import { unlessMissing } from "./faults";
 import { LIMITS } from "./limits";
-import { type Report, reportSchema, verdictOfReport } from "./upload-report";
+
+// bol does not explain these, so they go by their names.
+const ALREADY_THERE = new Set(["IDENTICAL_VALUE_AS_BEFORE", "NOT_CHANGED", "IMAGE_FLAGGED_AS_DUPLICATE"]);
+const PASSING = new Set([
+  "BLOCKED_BY_RATE_LIMITER",
+  "IMAGE_RATE_LIMITED",
+  "TIMED_OUT",
+  "UPLOAD_DEADLINE_REACHED",
+]);
+const PASSING_RETRY_MS = 3_600_000;
+
+const outcome = {
+  status: z.string(),
+  subStatus: lenient(z.string()),
+  subStatusDescription: lenient(z.string()),
+};
+const reportSchema = z.object({
+  status: lenient(z.string()),
+  attributes: listOf(z.object({ id: z.string(), ...outcome })),
+  assets: listOf(z.object({ url: z.string(), ...outcome })),
+});
+type Report = z.infer<typeof reportSchema>;
+
+/** Undefined while any part is still being judged. What bol published stays, whatever the verdict. */
+function verdictOfReport({ status, attributes, assets }: Report, sent: Fields): Verdict | undefined {
+  const parts = [...attributes.items, ...assets.items.map((asset) => ({ ...asset, id: asset.url }))];
+  const isJudged = parts.every((part) => part.status === "PUBLISHED" || part.status === "DECLINED");
+  if (status !== "COMPLETED" || !isJudged) return undefined;
+
+  const declined = parts.filter(
+    (part) => part.status === "DECLINED" && !ALREADY_THERE.has(part.subStatus ?? ""),
+  );
+  const lasting = declined.find((part) => !PASSING.has(part.subStatus ?? ""));
+  const first = lasting ?? declined[0];
+  if (first) {
+    const code = clip(first.subStatus ?? first.status);
+    const names = declined.map(({ id, subStatus }) => (subStatus ? `${id} (${subStatus})` : id));
+    const message = clip(`bol declined ${names.join(", ")}. ${first.subStatusDescription ?? ""}`.trim());
+    return lasting ? rejected(code, message) : deferred({ code, message }, PASSING_RETRY_MS);
+  }
+
+  const [odd] = [...attributes.unreadable, ...assets.unreadable];
+  if (odd)
+    return unknownOutcome("unreadable-report", `A part of bol's report cannot be read (${odd.problem})`);
+
+  // bol drops an attribute that is not in its data model without a word.
+  const ignored = [...attributesOf(sent).map(({ id }) => id), ...photosOf(sent)].filter(
+    (id) => !parts.some((part) => isAttribute(id, part.id)),
+  );
+  if (ignored.length === 0) return CONFIRMED;
+  return rejected("not-in-report", clip(`bol ignored ${ignored.join(", ")}`));
+}
 
 const processSchema = z.object({
   status: lenient(z.string()),
@@ -44,12 +111,12 @@ export function createContentTickets(api: Api): Tickets<ContentWrite> {
     const process = await getProcess(api, ticket).catch(unlessMissing);
     if (!process) {
       const message = "bol no longer knows the upload";
-      return (await confirmByReading(write)) ?? { status: "unknown", code: "404", message };
+      return (await confirmByReading(write)) ?? unknownOutcome("404", message);
     }
     const { status: code, entityId, errorMessage } = process;
     const message = clip(errorMessage ?? "bol did not take the upload in");
-    if (code === "FAILURE") return { status: "rejected", code, message };
-    if (code === "TIMEOUT") return { status: "unknown", code, message };
+    if (code === "FAILURE") return rejected(code, message);
+    if (code === "TIMEOUT") return unknownOutcome(code, message);
     if (code !== "SUCCESS") return undefined;
     const report = entityId === undefined ? undefined : await getReport(api, entityId).catch(unlessMissing);
     return report ? verdictOfReport(report, write.fields) : confirmByReading(write);
@@ -58,7 +125,7 @@ export function createContentTickets(api: Api): Tickets<ContentWrite> {
   return {
     intervalMs: 60_000,
     // Content can take 8 hours, and the process is kept for a day.
-    deadlineMs: 12 * 3_600_000,
+    deadlineMs: 12 * HOUR_MS,
     blocks: "target",
     async settle(ticket, writes) {
       const verdicts = new Map<string, AnyVerdict>();

@@ -1,11 +1,16 @@
 import {
   type AnyVerdict,
+  asNotSent,
   clip,
   type ContentWriter,
   type Fields,
+  HOUR_MS,
   lenient,
   parseReply,
+  rejected,
   type Send,
+  targetsOf,
+  unknownOutcome,
   wireId,
   writeEach,
 } from "@shelfsync/ports";
@@ -15,14 +20,13 @@ import type { Api } from "./api";
 import { DEFAULT_LANGUAGE, photosOf } from "./content-fields";
 import { attributesOver, getProduct } from "./content-reader";
 import { createContentTickets, LATEST_TICKET } from "./content-tickets";
-import { asNotSent, unlessMissing } from "./faults";
+import { unlessMissing } from "./faults";
 import { LIMITS } from "./limits";
-import { GONE, MALFORMED_ID, rejected } from "./offer-patch";
+import { GONE, MALFORMED_ID } from "./offer-patch";
 import { isOfferId, type LiveOffer, readOffers } from "./offers";
 
 const PATH = "/retailer/content/products";
 const MAX_ITEMS = 5;
-const HOUR_MS = 3_600_000;
 /** bol keeps a process for a day at least. */
 const PROCESS_KEPT_MS = 24 * HOUR_MS;
 
@@ -50,11 +54,7 @@ export function createContentWriter(api: Api): ContentWriter {
     const reply = await api.write({ method: "POST", path: PATH, body, limit: LIMITS.content }, send);
     const { processStatusId: ticket, status: code } = parseReply(acceptedSchema, reply);
     if (ticket === undefined)
-      return {
-        status: "unknown",
-        code: "no-process-id",
-        message: "bol took the upload, and gave no process to follow",
-      };
+      return unknownOutcome("no-process-id", "bol took the upload, and gave no process to follow");
     return { status: "pending", ticket, code: code && clip(code) };
   }
 
@@ -68,14 +68,14 @@ export function createContentWriter(api: Api): ContentWriter {
     tickets: createContentTickets(api),
     pick: (candidates) => candidates.slice(0, MAX_ITEMS),
     async write(batch, send) {
-      const offerIds = batch.map(({ target }) => target);
-      const offers = await readOffers(api, offerIds).catch(asNotSent);
+      const offers = await readOffers(api, targetsOf(batch)).catch(asNotSent);
       const verdicts = await writeEach(batch, async ({ target, fields }) =>
         isOfferId(target) ? await upload(fields, offers.get(target), send) : MALFORMED_ID,
       );
       const pending = [...verdicts.values()].find((verdict) => verdict.status === "pending");
       // The verdicts must not be lost over a note for the doctor.
-      if (pending) await api.cache.set(LATEST_TICKET, pending.ticket, PROCESS_KEPT_MS).catch(() => undefined);
+      if (pending)
+        await api.connection.cache.set(LATEST_TICKET, pending.ticket, PROCESS_KEPT_MS).catch(() => undefined);
       return verdicts;
     },
   };

@@ -12,13 +12,13 @@ export const getRetailerId = async (api: Api): Promise<string> =>
   (await api.read({ path: "/retailer/retailers/current", limit: LIMITS.retailer }, retailerSchema))
     .retailerId;
 
-export function createDirectory(api: Api, clientId: string): AccountDirectory {
+export function createDirectory(api: Api): AccountDirectory {
   return {
     async identify() {
       if (!api.isDemo) return { sellerId: await getRetailerId(api) };
       // Canned replies cannot tell one seller from another, so a read only proves the credentials.
       await readOfferPage(api, {});
-      return { sellerId: clientId };
+      return { sellerId: api.connection.credentials.clientId?.trim() ?? "" };
     },
 
     locations: () => Promise.resolve([{ id: LOCATION, name: "Fulfilled by the retailer" }]),
@@ -27,10 +27,8 @@ export function createDirectory(api: Api, clientId: string): AccountDirectory {
       const { items: offers } = await listOffers(api, {});
       const own = offers.filter((offer) => !isFulfilledByBol(offer));
       // An offer has no title: that is the product's, at one call each.
-      yield* chunk(
-        own.map((offer) => ({ ...toOffer(offer), barcodes: offer.ean ? [offer.ean] : [] })),
-        1000,
-      );
+      const listed = own.map((offer) => ({ ...toOffer(offer), barcodes: offer.ean ? [offer.ean] : [] }));
+      yield* chunk(listed, 1000);
     },
   };
 }

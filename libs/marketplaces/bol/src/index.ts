@@ -1,20 +1,20 @@
 import { environmentField, type Marketplace } from "@shelfsync/ports";
+import { flow } from "es-toolkit";
 
 import { createApi } from "./api";
 import { createContentReader } from "./content-reader";
 import { createContentWriter } from "./content-writer";
 import { createDirectory } from "./directory";
 import { createOrderFeed } from "./order-feed";
-import { createPriceReader } from "./price-reader";
 import { priceRules } from "./price-rules";
-import { createPriceWriter } from "./price-writer";
+import { createPriceReader, createPriceWriter } from "./prices";
 import { createProbes } from "./probes";
 import { createPublisher } from "./publisher";
 import { renderContent } from "./render-content";
 import { createReturnFeed } from "./return-feed";
-import { createStockReader } from "./stock-reader";
-import { createStockWriter } from "./stock-writer";
+import { createStockReader, createStockWriter } from "./stock";
 
+/** Its request limits are in limits.ts. */
 export const bol = {
   name: "bol",
   displayName: "bol",
@@ -24,18 +24,17 @@ export const bol = {
     { name: "clientSecret", label: "Client secret" },
     environmentField("bol's demo environment"),
   ],
-  directory: (connection) =>
-    createDirectory(createApi(connection), connection.credentials.clientId?.trim() ?? ""),
-  probes: (connection) => createProbes(createApi(connection)),
-  stockWriter: (connection) => createStockWriter(createApi(connection)),
-  stockReader: (connection) => createStockReader(createApi(connection)),
-  orderFeed: (connection) => createOrderFeed(createApi(connection), connection.speed),
-  returnFeed: (connection) => createReturnFeed(createApi(connection)),
+  directory: flow(createApi, createDirectory),
+  probes: flow(createApi, createProbes),
+  stockWriter: flow(createApi, createStockWriter),
+  stockReader: flow(createApi, createStockReader),
+  orderFeed: flow(createApi, createOrderFeed),
+  returnFeed: flow(createApi, createReturnFeed),
   priceRules,
-  priceWriter: (connection) => createPriceWriter(createApi(connection), connection.priceMemory),
-  priceReader: (connection) => createPriceReader(createApi(connection)),
+  priceWriter: flow(createApi, createPriceWriter),
+  priceReader: flow(createApi, createPriceReader),
   renderContent,
-  contentWriter: (connection) => createContentWriter(createApi(connection)),
-  contentReader: (connection) => createContentReader(createApi(connection)),
-  publisher: (connection) => createPublisher(createApi(connection)),
+  contentWriter: flow(createApi, createContentWriter),
+  contentReader: flow(createApi, createContentReader),
+  publisher: flow(createApi, createPublisher),
 } satisfies Marketplace;

@@ -1,5 +1,6 @@
 import type { Limit } from "@shelfsync/ports";
 
+// The figures come from integrators' copies of bol's list.
 // bol counts in windows, per seller and path rule. Calls on an offer get the whole limit, which the budget keeps a
 // little under. The others leave a tenth.
 const perSecond = (name: string, requests: number): Limit => ({ name, requests, perMs: 1000, burst: 1 });

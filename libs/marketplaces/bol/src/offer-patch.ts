@@ -1,8 +1,17 @@
 // What stock and price writes share: one PATCH for one offer.
-import { type Send, VendorError, type Verdict } from "@shelfsync/ports";
+import {
+  CONFIRMED,
+  deferred,
+  isRefusal,
+  rejected,
+  type Send,
+  unknownError,
+  VendorError,
+  type Verdict,
+} from "@shelfsync/ports";
 
 import type { Api } from "./api";
-import { Forbidden, isRefusal, unlessMissing } from "./faults";
+import { isForbidden, unlessMissing } from "./faults";
 import { LIMITS } from "./limits";
 import { getOffer, isFulfilledByBol, OFFERS_PATH } from "./offers";
 
@@ -25,14 +34,10 @@ export const OFFER_WRITER = {
   pick: <W>(candidates: readonly W[]): readonly W[] => candidates.slice(0, MAX_ITEMS),
 };
 
-export const rejected = (code: string, message: string): Verdict => ({ status: "rejected", code, message });
-
 export const MALFORMED_ID = rejected("invalid-offer-id", "A bol offer id is a UUID in lower case");
 export const GONE = rejected("404", "bol has no such offer");
 export const FULFILLED_BY_BOL = rejected("fulfilled-by-bol", "bol keeps this offer's stock itself");
 export const BAD_QUANTITY = rejected("invalid-quantity", "bol takes a whole quantity of 0 or more");
-
-export const isQuantity = (quantity: number): boolean => Number.isInteger(quantity) && quantity >= 0;
 
 /** It has no `onHoldByRetailer`: a hold is the seller's, and any value sent would overrule it. */
 export interface Patch {
@@ -46,14 +51,7 @@ export const netStock = (quantity: number): NonNullable<Patch["stock"]> => ({
   managedByRetailer: true,
 });
 
-export type PatchOffer = (offerId: string, body: Patch, send: Send) => Promise<Verdict>;
-
-const deferred = ({ code, message }: VendorError, retryInMs: number): Verdict => ({
-  status: "deferred",
-  code,
-  message,
-  retryInMs,
-});
+type PatchOffer = (offerId: string, body: Patch, send: Send) => Promise<Verdict>;
 
 /** bol gives no cause for a conflict. Unless the offer shows one, it is taken to pass. */
 async function verdictOfConflict(
@@ -73,7 +71,7 @@ async function verdictOfConflict(
 }
 
 export function createPatchOffer(api: Api): PatchOffer {
-  /** Since the last write that bol took. One such offer must not make the lane rest while others sell out. */
+  /** Since the last write that bol took. One such offer must not make the lane back off while others sell out. */
   const forbidden = new Set<string>();
 
   return async (offerId, body, send) => {
@@ -81,16 +79,12 @@ export function createPatchOffer(api: Api): PatchOffer {
     try {
       const { status } = await api.write({ method: "PATCH", path, body, limit: LIMITS.offer }, send);
       if (status !== 204)
-        throw new VendorError(
-          "unknown",
-          "unreadable-reply",
-          `bol answered an update with ${status}, not 204`,
-        );
+        throw unknownError("unreadable-reply", `bol answered an update with ${status}, not 204`);
       forbidden.clear();
-      return { status: "confirmed" };
+      return CONFIRMED;
     } catch (error) {
       if (isRefusal(error, 409)) return verdictOfConflict(api, offerId, body, error);
-      if (error instanceof Forbidden && forbidden.add(offerId).size < FORBIDDEN_OFFERS)
+      if (isForbidden(error) && forbidden.add(offerId).size < FORBIDDEN_OFFERS)
         return deferred(error, FORBIDDEN_RETRY_MS);
       throw error;
     }

@@ -1,20 +1,41 @@
+// An offer on the wire, and the calls that read offers.
 import {
+  allPages,
+  ignore,
+  isRefusal,
+  joinLists,
   lenient,
   type List,
   listOf,
   type Offer,
   orEmpty,
-  VendorError,
+  paginate,
+  toMajor,
   type VendorRequest,
 } from "@shelfsync/ports";
 import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { type Api, readEach, replyWith } from "./api";
-import { centsSchema } from "./euros";
-import { Forbidden, isBeyondDemo, isRefusal, unlessMissing } from "./faults";
+import { isBeyondDemo, isForbidden, unlessMissing } from "./faults";
 import { LIMITS } from "./limits";
 import { meaningOf } from "./states";
+
+// bol's prices are JSON numbers in euros. They are converted by way of their digits, never by arithmetic.
+
+export const CURRENCY = "EUR";
+
+export const toEuros = (amountMinor: number): number => toMajor(amountMinor, CURRENCY);
+
+/** Reads euros as cents, and refuses parts of a cent. */
+export const centsSchema = z
+  .number()
+  .transform(String)
+  .pipe(z.string().regex(/^\d{1,12}(\.\d{1,2})?$/))
+  .transform((text) => {
+    const [whole = "", fraction = ""] = text.split(".");
+    return Number(whole + fraction.padEnd(2, "0"));
+  });
 
 export const OFFERS_PATH = "/retailer/offers";
 /** Keeps the address of a list call under 2,500 characters. */
@@ -73,23 +94,16 @@ export const readOfferPage = (api: Api, query: VendorRequest["query"]): Promise<
 
 /** The list runs by last change, so an offer that changes meanwhile comes twice. The later copy is kept. */
 export async function listOffers(api: Api, filter: VendorRequest["query"]): Promise<List<LiveOffer>> {
-  const offers = new Map<string, LiveOffer>();
-  const unreadable: List<LiveOffer>["unreadable"] = [];
-  const cursors = new Set<string>();
-  for (let cursor = ""; ; cursors.add(cursor)) {
-    const query = { ...filter, "page-size": 100, ...(cursor !== "" && { cursor }) };
-    const reply = await readOfferPage(api, query).catch((error: unknown) => {
-      if (isBeyondDemo(error)) return pageSchema.parse({});
-      throw error;
-    });
-    for (const offer of reply.offers.items) offers.set(offer.offerId, offer);
-    unreadable.push(...reply.offers.unreadable);
-    cursor = reply.page.nextCursor ?? "";
-    // The demo has one page, which leads to itself.
-    if (cursor === "" || api.isDemo) return { items: [...offers.values()], unreadable };
-    if (cursors.has(cursor))
-      throw new VendorError("unknown", "stuck-cursor", "bol's offer list runs in a circle");
-  }
+  const readPage = async (cursor: string | undefined): Promise<z.infer<typeof pageSchema>> => {
+    const query = { ...filter, "page-size": 100, ...(cursor && { cursor }) };
+    return (await readOfferPage(api, query).catch(ignore(isBeyondDemo))) ?? pageSchema.parse({});
+  };
+  // The demo has one page, which leads to itself.
+  const pages = await allPages(
+    paginate("bol", readPage, ({ page }) => (api.isDemo ? null : page.nextCursor)),
+  );
+  const { items, unreadable } = joinLists(pages.map((page) => page.offers));
+  return { items: [...new Map(items.map((offer) => [offer.offerId, offer])).values()], unreadable };
 }
 
 export async function getOffer(api: Api, offerId: string): Promise<LiveOffer> {
@@ -106,7 +120,7 @@ export async function readOffers(api: Api, offerIds: readonly string[]): Promise
     getOffer(api, offerId)
       .catch(unlessMissing)
       .catch((error: unknown) => {
-        if (error instanceof Forbidden || isRefusal(error, 400)) return offerSchema.parse({ offerId });
+        if (isForbidden(error) || isRefusal(error, 400)) return offerSchema.parse({ offerId });
         throw error;
       });
 

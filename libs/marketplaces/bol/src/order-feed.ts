@@ -1,29 +1,36 @@
-import { feedOfSteps, type OrderFeed, PAGE_ORDERS, type Step } from "@shelfsync/ports";
+import {
+  DAY_MS,
+  feedOfSteps,
+  MINUTE_MS,
+  type OrderFeed,
+  PAGE_ORDERS,
+  sizeOf,
+  type Step,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, isEmpty } from "./api";
+import type { Api } from "./api";
 import { newsStep } from "./order-news";
 import { OrderPages } from "./order-pages";
-import { DAY_MS, MINUTE_MS } from "./order-windows";
 
-const SWEEP_REST_MS = 15 * MINUTE_MS;
+const SWEEP_INTERVAL_MS = 15 * MINUTE_MS;
 /** The list allows 25 calls a minute, and new orders need most of them. */
-const SWEEP_PAGE_REST_MS = 15_000;
+const SWEEP_PAGE_DELAY_MS = 15_000;
 const DELIVERED_AFTER_MS = 30 * DAY_MS;
 
 const sweepSchema = z.object({ page: z.int(), startedAtMs: z.number() }).nullable();
 
-/** Walks the whole list, for orders that were listed late and changes that a shifting page hid. */
+/** Reads the whole list, for orders that were listed late and changes that a shifting page hid. */
 function sweepStep(pages: OrderPages): Step {
   return async (state, query) => {
-    const rest = { state: null, next: { restMs: SWEEP_REST_MS } };
+    const done = { state: null, next: { delayMs: SWEEP_INTERVAL_MS } };
     // A first connection has just read the same list.
-    if (state === undefined) return { orders: [], ...rest };
+    if (state === undefined) return { orders: [], ...done };
     const { page, startedAtMs } = sweepSchema.parse(state) ?? { page: 1, startedAtMs: query.now.getTime() };
     const listed = await pages.list(undefined, page);
-    if (isEmpty(listed)) return { ...(await pages.strays(startedAtMs, query)), ...rest };
+    if (sizeOf(listed) === 0) return { ...(await pages.readUnlisted(startedAtMs, query)), ...done };
     const { found } = await pages.examine(listed, query);
-    return { ...found, state: { page: page + 1, startedAtMs }, next: { restMs: SWEEP_PAGE_REST_MS } };
+    return { ...found, state: { page: page + 1, startedAtMs }, next: { delayMs: SWEEP_PAGE_DELAY_MS } };
   };
 }
 
@@ -35,16 +42,17 @@ const closeStep: Step = async (_state, { now, activeOrders }) => {
   return {
     orders: due.slice(0, PAGE_ORDERS).map((order) => ({ ...order, status: "delivered" })),
     state: null,
-    next: { restMs: due.length > PAGE_ORDERS ? MINUTE_MS : DAY_MS },
+    next: { delayMs: due.length > PAGE_ORDERS ? MINUTE_MS : DAY_MS },
   };
 };
 
-export function createOrderFeed(api: Api, speed: number): OrderFeed {
+export function createOrderFeed(api: Api): OrderFeed {
+  const { speed } = api.connection;
   const pages = new OrderPages(api);
   return feedOfSteps({
     speed,
-    sweepRestMs: SWEEP_REST_MS,
-    // Under the time for which a poll lets writes through. A round that finds anything takes two list calls, and waits for their budget.
+    sweepIntervalMs: SWEEP_INTERVAL_MS,
+    // Under the time for which a poll lets writes through. A poll that finds anything takes two list calls, and waits for their budget.
     minIntervalMs: 4000,
     reread: (items, query) => pages.reread(items, query),
     steps: { news: newsStep(pages, speed), sweep: sweepStep(pages), close: closeStep },

@@ -1,7 +1,9 @@
 // Turns pages of the order list into snapshots, with a detail call only for an order that has changed.
 import type { OrderSnapshot } from "@shelfsync/domain";
 import {
+  byOrderId,
   hasVendorId,
+  joinOrders,
   type List,
   type OrderQuery,
   type Orders,
@@ -10,41 +12,34 @@ import {
   VendorError,
   type VendorRequest,
 } from "@shelfsync/ports";
+import { LRUCache } from "lru-cache";
 
 import { type Api, readEach } from "./api";
 import { asItemFault } from "./faults";
-import { getOrder, type ListedOrder, listOrders, recalled } from "./order";
-import { isCurrent, isOurs } from "./order-items";
-import { salvageSuspects } from "./order-offers";
+import { getOrder, isCurrent, isOurs, type ListedOrder, listOrders, recalled } from "./order";
+import { salvageCandidates } from "./order-offers";
 import { readOrder } from "./order-reading";
-import { Recent } from "./recent";
 
 const REMEMBERED_ORDERS = 10_000;
-const STRAYS_PER_SWEEP = 100;
+const UNLISTED_PER_SWEEP = 100;
 
 type Query = Omit<OrderQuery, "cursor">;
 
-export interface Findings {
+interface Findings {
   /** All but the orders that are stored as they are. Memory never hides one, as a page may not get committed. */
   readonly found: Orders;
   /** Those that were neither stored as open nor seen by this process. */
-  readonly strangers: OrderSnapshot[];
+  readonly unseenOrders: OrderSnapshot[];
 }
 
-const joined = (all: readonly Orders[]): Orders => ({
-  orders: all.flatMap((each) => each.orders),
-  unclear: all.flatMap((each) => each.unclear ?? []),
-  settledIds: all.flatMap((each) => each.settledIds ?? []),
-});
-
 const openOrders = async ({ activeOrders }: Query): Promise<Map<string, OrderSnapshot>> =>
-  new Map((await activeOrders("open")).map((order) => [order.orderId, order]));
+  byOrderId(await activeOrders("open"));
 
 export class OrderPages {
-  /** Only those that were read without a doubt. */
-  private readonly snapshots = new Recent<OrderSnapshot>(REMEMBERED_ORDERS);
-  private readonly seenAtMs = new Recent<number>(5 * REMEMBERED_ORDERS);
-  private readonly failedBefore = new Recent<true>(REMEMBERED_ORDERS);
+  // These only save calls, so losing an entry loses nothing. A snapshot is kept only if it was read without a doubt.
+  private readonly snapshots = new LRUCache<string, OrderSnapshot>({ max: REMEMBERED_ORDERS });
+  private readonly seenAtMs = new LRUCache<string, number>({ max: 5 * REMEMBERED_ORDERS });
+  private readonly failedBefore = new LRUCache<string, true>({ max: REMEMBERED_ORDERS });
 
   constructor(private readonly api: Api) {}
 
@@ -54,37 +49,37 @@ export class OrderPages {
   }
 
   async examine(page: List<ListedOrder>, query: Query): Promise<Findings> {
-    const strangers: OrderSnapshot[] = [];
+    const unseenOrders: OrderSnapshot[] = [];
     const open = page.items.length > 0 ? await openOrders(query) : undefined;
     const readings = await readEach(page.items, async (listed): Promise<Orders> => {
       const { orderId, orderItems } = listed;
       const isBols = orderItems.items.length > 0 && !orderItems.items.some(isOurs);
       if (isBols && orderItems.unreadable.length === 0) return { orders: [] };
       const stored = open?.get(orderId);
-      const isStranger = !stored && this.seenAtMs.get(orderId) === undefined;
+      const isUnseen = !stored && this.seenAtMs.peek(orderId) === undefined;
       const found = stored && isCurrent(stored, listed) ? undefined : await this.read(listed, stored, query);
-      if (found && isStranger) strangers.push(...found.orders);
+      if (found && isUnseen) unseenOrders.push(...found.orders);
       this.seenAtMs.set(orderId, query.now.getTime());
       return found ?? { orders: [] };
     });
     const unclear = await readEach(page.unreadable, async (odd) =>
-      unreadableItem(odd, { offerIds: await salvageSuspects(this.api, odd) }),
+      unreadableItem(odd, { offerIds: await salvageCandidates(this.api, odd) }),
     );
-    return { found: joined([...readings, { orders: [], unclear }]), strangers };
+    return { found: joinOrders([...readings, { orders: [], unclear }]), unseenOrders };
   }
 
   /** Stored open orders that no list has shown since then: they were handled, unseen, too long ago for it. */
-  async strays(sinceMs: number, query: Query): Promise<Orders> {
-    const seenAtMs = ({ orderId }: OrderSnapshot): number => this.seenAtMs.get(orderId) ?? 0;
+  async readUnlisted(sinceMs: number, query: Query): Promise<Orders> {
+    const seenAtMs = ({ orderId }: OrderSnapshot): number => this.seenAtMs.peek(orderId) ?? 0;
     const unseen = (await query.activeOrders("open"))
       .filter((order) => seenAtMs(order) < sinceMs)
       .sort((a, b) => seenAtMs(a) - seenAtMs(b));
-    const readings = await readEach(unseen.slice(0, STRAYS_PER_SWEEP), async (stored) => {
+    const readings = await readEach(unseen.slice(0, UNLISTED_PER_SWEEP), async (stored) => {
       const found = await this.read(recalled(stored.orderId), stored, query);
       this.seenAtMs.set(stored.orderId, query.now.getTime());
       return found;
     });
-    return joined(readings);
+    return joinOrders(readings);
   }
 
   async reread(items: readonly UnclearItem[], query: Query): Promise<Orders> {
@@ -97,14 +92,10 @@ export class OrderPages {
       const isOver = found.orders.every(({ lines }) => lines.every((line) => line.openQuantity === 0));
       return { ...found, unclear: found.unclear.filter(({ code }) => !isOver || code !== "unknown-state") };
     });
-    return joined(readings);
+    return joinOrders(readings);
   }
 
-  private async read(
-    listed: ListedOrder,
-    stored: OrderSnapshot | undefined,
-    { now }: Query,
-  ): Promise<Orders> {
+  private async read(listed: ListedOrder, stored: OrderSnapshot | undefined, query: Query): Promise<Orders> {
     const { orderId } = listed;
     const remembered = this.snapshots.get(orderId);
     if (remembered && isCurrent(remembered, listed)) return { orders: [remembered] };
@@ -114,7 +105,7 @@ export class OrderPages {
       this.failedBefore.set(orderId, true);
       throw details;
     }
-    const found = await readOrder(this.api, { listed, details, stored, now });
+    const found = await readOrder(this.api, { listed, details, stored, now: query.now });
     const [order] = found.orders;
     if (order && found.unclear.length === 0) this.snapshots.set(orderId, order);
     else this.snapshots.delete(orderId);

@@ -4,13 +4,28 @@ import { type OrderLineSnapshot, type OrderSnapshot, soldQuantity } from "@shelf
 import { type Orders, type UnclearItem, unknownState, VendorError } from "@shelfsync/ports";
 
 import { type Api, LOCATION, readEach } from "./api";
-import { CURRENCY } from "./euros";
-import { type Item, type ListedOrder, type Order, toRetry } from "./order";
-import { doubtAbout, isOurs, mergeItems, openUnits } from "./order-items";
-import { allOf, isParkedId, parkedId, salvageSuspects, type Suspects, suspectsOf } from "./order-offers";
+import { CURRENCY } from "./offers";
+import {
+  doubtAbout,
+  isOurs,
+  type Item,
+  type ListedOrder,
+  mergeItems,
+  openUnits,
+  type Order,
+  toRetry,
+} from "./order";
+import {
+  allOf,
+  type Candidates,
+  candidatesOf,
+  isParkedId,
+  parkedId,
+  salvageCandidates,
+} from "./order-offers";
 import { unknownStates } from "./states";
 
-export interface Sources {
+interface Sources {
   readonly listed: ListedOrder;
   readonly details: Order | VendorError;
   /** The order as it is stored, if it has units to ship. */
@@ -21,7 +36,7 @@ export interface Sources {
 interface Doubt {
   readonly code: string;
   readonly problem: string;
-  readonly offerIds: Suspects;
+  readonly offerIds: Candidates;
 }
 
 interface LineReading {
@@ -29,7 +44,7 @@ interface LineReading {
   readonly doubt?: Doubt;
 }
 
-const unreadable = (problem: string, offerIds: Suspects): Doubt => ({
+const unreadable = (problem: string, offerIds: Candidates): Doubt => ({
   code: "unreadable",
   problem,
   offerIds,
@@ -41,14 +56,14 @@ async function readLine(
   stored: OrderLineSnapshot | undefined,
   isDetailed: boolean,
 ): Promise<LineReading> {
-  const suspects = stored && !isParkedId(stored.offerId) ? [stored.offerId] : await suspectsOf(api, item);
+  const candidates = stored && !isParkedId(stored.offerId) ? [stored.offerId] : await candidatesOf(api, item);
   const problem = doubtAbout(item);
   if (problem && item.quantity === undefined)
-    return { line: stored, doubt: unreadable(problem, stored ? [] : (suspects ?? "any")) };
+    return { line: stored, doubt: unreadable(problem, stored ? [] : (candidates ?? "any")) };
   // A stored line keeps its offer for good, so none is given while a search could still find it.
-  if (!suspects) return { line: stored, doubt: unreadable("the search for an item's offer failed", "any") };
+  if (!candidates) return { line: stored, doubt: unreadable("the search for an item's offer failed", "any") };
 
-  const only = suspects !== "any" && suspects.length === 1 ? suspects[0] : undefined;
+  const only = candidates !== "any" && candidates.length === 1 ? candidates[0] : undefined;
   const { unitPriceMinor: amountMinor } = item;
   const line = {
     lineId: item.orderItemId,
@@ -59,11 +74,11 @@ async function readLine(
   };
   // Nor while the details, which name the offer, may still come.
   if (!stored && !isDetailed && isParkedId(line.offerId) && soldQuantity(line) > 0)
-    return { doubt: unreadable("only an item's details can name its offer", suspects) };
-  if (isParkedId(line.offerId) && line.openQuantity > 0 && suspects.length > 0)
+    return { doubt: unreadable("only an item's details can name its offer", candidates) };
+  if (isParkedId(line.offerId) && line.openQuantity > 0 && candidates.length > 0)
     return {
       line,
-      doubt: { code: "ambiguous-offer", problem: "an item names no offer", offerIds: suspects },
+      doubt: { code: "ambiguous-offer", problem: "an item names no offer", offerIds: candidates },
     };
   return { line, doubt: problem ? unreadable(problem, []) : undefined };
 }
@@ -79,7 +94,7 @@ async function gapsIn(api: Api, { listed, details, stored }: Sources): Promise<D
     return [{ code: details.code, problem: details.message, offerIds: isKnown ? [] : "any" }];
   const { items, unreadable: odd } = details.orderItems;
   if (odd.length > 0)
-    return readEach(odd, async (each) => unreadable(each.problem, await salvageSuspects(api, each)));
+    return readEach(odd, async (each) => unreadable(each.problem, await salvageCandidates(api, each)));
   if (items.length === 0) return [unreadable("its details have no items", isKnown ? [] : "any")];
   const isWhole = knownIds.every((id) => items.some((item) => item.orderItemId === id));
   return isWhole ? [] : [unreadable("its details lack an item", [])];

@@ -1,6 +1,7 @@
+import { DAY_MS, MINUTE_MS } from "@shelfsync/ports";
 import fc from "fast-check";
 
-import { catchUpSearches, DAY_MS, intervalMinutes, MINUTE_MS } from "./order-windows";
+import { catchUpSearches, intervalMinutes } from "./order-windows";
 
 const seeded = { seed: 48, numRuns: 300 };
 const now = fc.integer({ min: Date.UTC(2026, 0), max: Date.UTC(2028, 0) });

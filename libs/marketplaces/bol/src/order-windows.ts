@@ -1,6 +1,4 @@
-// Which searches reach back to a given time. bol offers the last 60 minutes, or one date of the last 3 months.
-export const MINUTE_MS = 60_000;
-export const DAY_MS = 86_400_000;
+import { DAY_MS, isoDate, MINUTE_MS } from "@shelfsync/ports";
 
 /** How long after `now` a request may reach bol, and its interval still reach back far enough. */
 export const SLACK_MS = MINUTE_MS;
@@ -11,8 +9,6 @@ const MAX_INTERVAL_MINUTES = 60;
 /** Within the shortest three months. */
 const HISTORY_MS = 88 * DAY_MS;
 const AMSTERDAM_LEAD_MS = 120 * MINUTE_MS;
-
-export const utcDate = (timeMs: number): string => new Date(timeMs).toISOString().slice(0, 10);
 
 /** Undefined if no interval is long enough. */
 export function intervalMinutes(sinceMs: number, nowMs: number): number | undefined {
@@ -28,6 +24,6 @@ export function catchUpSearches(sinceMs: number, nowMs: number): string[] {
   const fromMs = Math.max(sinceMs, nowMs - HISTORY_MS);
   const firstDay = Math.floor(fromMs / DAY_MS);
   const days = Math.floor((nowMs + AMSTERDAM_LEAD_MS) / DAY_MS) - firstDay + 1;
-  const dates = Array.from({ length: days }, (_, index) => utcDate((firstDay + index) * DAY_MS));
+  const dates = Array.from({ length: days }, (_, index) => isoDate((firstDay + index) * DAY_MS));
   return fromMs > sinceMs ? [...dates, EVERYTHING] : dates;
 }

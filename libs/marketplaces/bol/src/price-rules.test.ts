@@ -1,7 +1,7 @@
 import fc from "fast-check";
 
-import { centsSchema, toEuros } from "./euros";
-import { priceProblem, priceOfTiers, priceRules, tiersOf } from "./price-rules";
+import { centsSchema, toEuros } from "./offers";
+import { priceOfTiers, priceProblem, priceRules, tiersOf } from "./price-rules";
 
 const seeded = { seed: 1299, numRuns: 500 };
 const cents = fc.integer({ min: 1, max: 9999_00 });

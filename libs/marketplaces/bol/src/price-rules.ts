@@ -1,8 +1,7 @@
-import { withExtras, type ShownPrice } from "@shelfsync/domain";
-import type { Price, PriceRules } from "@shelfsync/ports";
+import { type ShownPrice, withExtras } from "@shelfsync/domain";
+import type { Price, PriceRules, Problem } from "@shelfsync/ports";
 
-import { CURRENCY } from "./euros";
-import type { Tier } from "./offers";
+import { CURRENCY, type Tier } from "./offers";
 
 const MIN_PRICE_MINOR = 1_00;
 const MAX_PRICE_MINOR = 9999_00;
@@ -26,7 +25,7 @@ export const priceRules: PriceRules = {
 };
 
 /** A price has no currency on the wire, so any other than euros would be taken as euros. */
-export function priceProblem({ priceMinor, currency }: Price): { code: string; message: string } | undefined {
+export function priceProblem({ priceMinor, currency }: Price): Problem | undefined {
   if (currency !== CURRENCY)
     return { code: "invalid-currency", message: `bol sells in EUR, not ${currency}` };
   if (Number.isInteger(priceMinor) && priceMinor >= MIN_PRICE_MINOR && priceMinor <= MAX_PRICE_MINOR)

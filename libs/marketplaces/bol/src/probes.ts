@@ -1,4 +1,5 @@
-import { NotTried, type Probe } from "@shelfsync/ports";
+import { checkProbe, isoDate, needed, NotTried, type Probe } from "@shelfsync/ports";
+import { compact } from "es-toolkit";
 
 import type { Api } from "./api";
 import { getProduct } from "./content-reader";
@@ -6,26 +7,19 @@ import { getProcess, getReport, LATEST_TICKET } from "./content-tickets";
 import { getRetailerId } from "./directory";
 import { isBeyondDemo, unlessMissing } from "./faults";
 import { getOffer, isFulfilledByBol, isOfferId, type LiveOffer, readOfferPage } from "./offers";
-import { getOrder, type ListedItem, listOrders } from "./order";
-import { doubtAbout } from "./order-items";
-import { utcDate } from "./order-windows";
-import { listReturns } from "./return";
+import { doubtAbout, getOrder, type ListedItem, listOrders } from "./order";
+import { listReturns } from "./return-feed";
 import { unknownStates } from "./states";
-import { getReasons } from "./stock-reader";
+import { getReasons } from "./stock";
 
 /** The least that bol's replies know of. */
 const PAGE = { "page-size": 25 };
-
-function needing<T>(value: T | undefined, why: string): T {
-  if (value === undefined) throw new NotTried(why);
-  return value;
-}
 
 const unknownWords = (states: string[]): string[] => states.map((state) => `Unknown ${state}`);
 
 const itemDifferences = (item: ListedItem): string[] => [
   ...unknownWords(unknownStates(item)),
-  ...[doubtAbout(item)].filter((doubt) => doubt !== undefined),
+  ...compact([doubtAbout(item)]),
 ];
 
 const offerDifferences = (offer: LiveOffer): string[] => [
@@ -36,23 +30,17 @@ const offerDifferences = (offer: LiveOffer): string[] => [
 ];
 
 function probe(call: string, purpose: string, run: (now: Date) => Promise<readonly string[]>): Probe {
-  return {
-    call,
-    purpose,
-    run: (now) =>
-      run(now).then(
-        (differences) => [...new Set(differences)],
-        (error: unknown) => {
-          throw isBeyondDemo(error) ? new NotTried("bol's demo environment has no reply for it") : error;
-        },
-      ),
-  };
+  return checkProbe(call, purpose, undefined, (now) =>
+    run(now).catch((error: unknown) => {
+      throw isBeyondDemo(error) ? new NotTried("bol's demo environment has no reply for it") : error;
+    }),
+  );
 }
 
 function offerProbes(api: Api): Probe[] {
   let offers: LiveOffer[] = [];
-  const anOffer = (): LiveOffer => needing(offers[0], "The account has no offer to ask about");
-  const anEan = (): string => needing(anOffer().ean, "The first offer shows no EAN");
+  const anOffer = (): LiveOffer => needed(offers[0], "The account has no offer to ask about");
+  const anEan = (): string => needed(anOffer().ean, "The first offer shows no EAN");
 
   /** That a search finds these offers, and no others than those that it should. */
   async function search(
@@ -81,7 +69,7 @@ function offerProbes(api: Api): Probe[] {
       search({ eans: [anEan()] }, [anOffer()], ({ ean }) => ean === anEan()),
     ),
     probe("GET /retailer/offers?reference", "The offers of a SKU", async () => {
-      const reference = needing(anOffer().reference, "The first offer has no reference");
+      const reference = needed(anOffer().reference, "The first offer has no reference");
       return search({ reference }, [anOffer()], (offer) => offer.reference === reference);
     }),
     probe("GET /retailer/offers/{offer-id}", "One offer", async () =>
@@ -92,7 +80,7 @@ function offerProbes(api: Api): Probe[] {
       return [];
     }),
     probe("GET /retailer/content/catalog-products/{ean}", "Content", async () => {
-      needing(await getProduct(api, anEan()).catch(unlessMissing), "bol has no product for the first offer");
+      needed(await getProduct(api, anEan()).catch(unlessMissing), "bol has no product for the first offer");
       return [];
     }),
   ];
@@ -118,10 +106,10 @@ function orderProbes(api: Api): Probe[] {
       list({ "change-interval-minute": 2 }),
     ),
     probe("GET /retailer/orders?latest-change-date", "Orders after an absence", (now) =>
-      list({ "latest-change-date": utcDate(now.getTime()) }),
+      list({ "latest-change-date": isoDate(now.getTime()) }),
     ),
     probe("GET /retailer/orders/{order-id}", "An order's offers and prices", async () => {
-      const { items } = (await getOrder(api, needing(orderId, "The account has no recent order"))).orderItems;
+      const { items } = (await getOrder(api, needed(orderId, "The account has no recent order"))).orderItems;
       const differences = items.flatMap(itemDifferences);
       if (items.length === 0) differences.push("An order has no items");
       if (items.some((item) => !item.offerId && !item.ean))
@@ -138,16 +126,16 @@ function uploadProbes(api: Api): Probe[] {
   let uploadId: string | undefined;
   return [
     probe("GET /shared/process-status/{process-status-id}", "Whether content was taken in", async () => {
-      const ticket = await api.cache.get(LATEST_TICKET);
+      const ticket = await api.connection.cache.get(LATEST_TICKET);
       const found =
         typeof ticket === "string" ? await getProcess(api, ticket).catch(unlessMissing) : undefined;
-      const { status, entityId } = needing(found, noUpload);
+      const { status, entityId } = needed(found, noUpload);
       if (status !== "SUCCESS") return status === undefined ? ["The process has no status"] : [];
       uploadId = entityId;
       return entityId === undefined ? ["A finished process has no entityId"] : [];
     }),
     probe("GET /retailer/content/upload-report/{upload-id}", "What became of content", async () => {
-      const report = await getReport(api, needing(uploadId, noUpload)).catch(unlessMissing);
+      const report = await getReport(api, needed(uploadId, noUpload)).catch(unlessMissing);
       if (!report) return ["The process's entityId leads to no report"];
       return report.status === undefined ? ["The report has no status"] : [];
     }),

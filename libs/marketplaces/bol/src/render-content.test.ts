@@ -1,8 +1,7 @@
 import type { Content } from "@shelfsync/ports";
 import fc from "fast-check";
 
-import { fromHtml, tidy, toHtml } from "./description";
-import { meaningOf, toValue } from "./measures";
+import { fromHtml, meaningOf, tidy, toHtml, toValue } from "./content-fields";
 import { renderContent } from "./render-content";
 
 const BARE: Content = {

@@ -1,7 +1,6 @@
 import type { Content, Fields, Problem, RenderContent } from "@shelfsync/ports";
 
-import { attributesOf, eanOf, OWN, photosOf } from "./content-fields";
-import { oneLine, tidy } from "./description";
+import { attributesOf, eanOf, oneLine, OWN, photosOf, tidy } from "./content-fields";
 
 const MAX_TITLE_LENGTH = 250;
 const MAX_VALUE_LENGTH = 10_000;

@@ -1,7 +1,12 @@
-// Returns cannot be searched by time. Each round reads all that wait, then the handled ones back to the last round.
+// A return on the wire, and what its results mean.
 import type { ReturnSnapshot } from "@shelfsync/domain";
 import {
+  DAY_MS,
+  ignore,
+  joinLists,
   lenient,
+  type List,
+  listOf,
   type ReturnFeed,
   type UnclearItem,
   unknownState,
@@ -9,17 +14,57 @@ import {
   unreadableItem,
   VendorError,
   wireId,
+  wireTime,
 } from "@shelfsync/ports";
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
 
-import { type Api, readEach } from "./api";
+import { type Api, readEach, replyWith } from "./api";
 import { asItemFault, isBeyondDemo } from "./faults";
-import { getOrder, type Item } from "./order";
-import { isOurs } from "./order-items";
-import { DAY_MS } from "./order-windows";
-import { Recent } from "./recent";
-import { listReturns, type Return, type ReturnItem, unitsComingBack } from "./return";
-import { unknownStates } from "./states";
+import { LIMITS } from "./limits";
+import { getOrder, isOurs, type Item } from "./order";
+import { meaningOf, unknownStates } from "./states";
+
+const text = lenient(z.string().min(1));
+const resultSchema = z.object({
+  quantity: lenient(z.int().positive()),
+  handlingResult: text,
+  processingResult: text,
+  processingDateTime: lenient(wireTime),
+});
+const itemSchema = z.object({
+  rmaId: wireId,
+  orderId: wireId,
+  ean: text,
+  expectedQuantity: z.int().positive(),
+  processingResults: listOf(resultSchema),
+});
+type ReturnItem = z.infer<typeof itemSchema>;
+
+const returnSchema = z.object({ registrationDateTime: lenient(wireTime), returnItems: listOf(itemSchema) });
+type Return = z.infer<typeof returnSchema>;
+const pageSchema = replyWith({ returns: listOf(returnSchema) });
+
+export async function listReturns(api: Api, handled: boolean, page: number): Promise<List<Return>> {
+  const request = {
+    path: "/retailer/returns",
+    query: { handled, "fulfilment-method": "FBR" },
+    limit: LIMITS.returns,
+  };
+  return (await api.readPage(request, page, pageSchema)).returns;
+}
+
+/** The units that are back or may yet come. A result can be replaced, so any that says they are back counts. */
+function unitsComingBack({ expectedQuantity, processingResults }: ReturnItem): number {
+  let [back, away] = [0, 0];
+  for (const { quantity = expectedQuantity, handlingResult, processingResult } of processingResults.items) {
+    if (meaningOf("handlingResult", handlingResult) !== "away") back += quantity;
+    else if (meaningOf("processingResult", processingResult) === "stands") away += quantity;
+  }
+  return Math.min(expectedQuantity, Math.max(back, expectedQuantity - away));
+}
+
+// Returns cannot be searched by time. Each poll reads all that wait, then the handled ones back to the last poll.
 
 const FIRST_WINDOW_MS = 30 * DAY_MS;
 const OVERLAP_MS = DAY_MS;
@@ -27,6 +72,7 @@ const REMEMBERED_RETURNS = 5000;
 
 const cursorSchema = z.object({
   sinceMs: z.number(),
+  /** The pagination that is under way. */
   walk: z.object({ startedAtMs: z.number(), handled: z.boolean(), page: z.int() }).optional(),
 });
 const idSchema = z.object({ rmaId: lenient(wireId) });
@@ -60,7 +106,7 @@ function lineOf(items: readonly Item[], ean: string | undefined, quantity: numbe
 }
 
 export function createReturnFeed(api: Api): ReturnFeed {
-  const linesByReturn = new Recent<Item>(REMEMBERED_RETURNS);
+  const linesByReturn = new LRUCache<string, Item>({ max: REMEMBERED_RETURNS });
 
   async function findLine({ rmaId, orderId, ean, expectedQuantity }: ReturnItem): Promise<Item | undefined> {
     const remembered = linesByReturn.get(rmaId);
@@ -79,10 +125,8 @@ export function createReturnFeed(api: Api): ReturnFeed {
     const line = await findLine(item).catch(asItemFault);
     if (line instanceof VendorError)
       return { unclear: { id, code: line.code, message: line.message, offerIds: [] } };
-    if (!line)
-      return {
-        unclear: { id, code: "no-line", message: `It fits no line of order ${orderId}`, offerIds: [] },
-      };
+    const message = `It fits no line of order ${orderId}`;
+    if (!line) return { unclear: { id, code: "no-line", message, offerIds: [] } };
     if (!isOurs(line)) return { settledId: id };
     const [state] = item.processingResults.items.flatMap(unknownStates);
     return {
@@ -95,20 +139,13 @@ export function createReturnFeed(api: Api): ReturnFeed {
     intervalMs: 300_000,
     async read({ cursor, now }) {
       const nowMs = now.getTime();
-      const { sinceMs, walk = { startedAtMs: nowMs, handled: false, page: 1 } } = cursorSchema.parse(
-        cursor ?? { sinceMs: nowMs - FIRST_WINDOW_MS },
-      );
-      const { handled, page } = walk;
-      const listed = await listReturns(api, handled, page).catch((error: unknown) => {
-        if (isBeyondDemo(error)) return { items: [], unreadable: [] };
-        throw error;
-      });
+      const { sinceMs, ...saved } = cursorSchema.parse(cursor ?? { sinceMs: nowMs - FIRST_WINDOW_MS });
+      const { startedAtMs, handled, page } = saved.walk ?? { startedAtMs: nowMs, handled: false, page: 1 };
+      const listed = (await listReturns(api, handled, page).catch(ignore(isBeyondDemo))) ?? joinLists([]);
       const wanted = listed.items.filter((each) => !handled || isRecent(each, sinceMs));
-      const readings = await readEach(
-        wanted.flatMap((each) => each.returnItems.items),
-        read,
-      );
-      const unreadable = [...listed.unreadable, ...wanted.flatMap((each) => each.returnItems.unreadable)];
+      const { items, unreadable: oddItems } = joinLists(wanted.map((each) => each.returnItems));
+      const readings = await readEach(items, read);
+      const unreadable = [...listed.unreadable, ...oddItems];
       const result = {
         returns: readings.flatMap(({ found }) => found ?? []),
         unclear: [...readings.flatMap(({ unclear }) => unclear ?? []), ...unreadable.map(salvage)],
@@ -116,10 +153,9 @@ export function createReturnFeed(api: Api): ReturnFeed {
       };
 
       const isLast = wanted.length + listed.unreadable.length === 0;
-      if (isLast && handled)
-        return { ...result, cursor: { sinceMs: walk.startedAtMs - OVERLAP_MS }, more: false };
-      const next = isLast ? { handled: true, page: 1 } : { page: page + 1 };
-      return { ...result, cursor: { sinceMs, walk: { ...walk, ...next } }, more: true };
+      if (isLast && handled) return { ...result, cursor: { sinceMs: startedAtMs - OVERLAP_MS }, more: false };
+      const next = isLast ? { handled: true, page: 1 } : { handled, page: page + 1 };
+      return { ...result, cursor: { sinceMs, walk: { startedAtMs, ...next } }, more: true };
     },
   };
 }

@@ -1,17 +1,16 @@
-import { type List, listOf, parseReply, Unreadable, type VendorReply } from "@shelfsync/ports";
+import { type List, listOf, parseReply, unlessMissing, Unreadable, type VendorReply } from "@shelfsync/ports";
 import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import type { NamedAd } from "./ad";
-import { type Api, type Call, Refusal } from "./api";
-import { type Address, addressOf } from "./offer-id";
-import { everyPage, nextPageToken, PAGE_ITEMS } from "./paging";
+import { type Api, type Call, everyPage, nextPageToken } from "./api";
+import { PAGE_ITEMS } from "./limits";
+import { type Address, addressOf, folded } from "./offer-id";
 import { isDeleted } from "./status";
-import { folded } from "./vendor-id";
 
 /** So many ads are asked for one by one, however small the account. */
 const FEW_ADS = 5;
-const RESTING_STATUSES = "PAUSED,BUDGET_REACHED,DAILY_BUDGET_REACHED,SUSPENDED_BY_CS";
+const INACTIVE_STATUSES = "PAUSED,BUDGET_REACHED,DAILY_BUDGET_REACHED,SUSPENDED_BY_CS";
 
 export const pathOf = (address: Address): string =>
   "adId" in address ? `/ad/${address.adId}` : `/ad/byVendor/${encodeURIComponent(address.vendorId)}`;
@@ -44,7 +43,7 @@ export class AdFinder<Ad extends NamedAd> {
     const seen = new Set<string>();
     let sawPaused = false;
     // Older guides say that a list with no status leaves out paused ads, and the filter cannot name them all.
-    for (const query of [filter, { ...filter, status: RESTING_STATUSES }]) {
+    for (const query of [filter, { ...filter, status: INACTIVE_STATUSES }]) {
       for await (const { ads } of everyPage((paging) => this.page({ ...query, ...paging }))) {
         const items = ads.items.filter((ad) => !seen.has(ad.id) && !isDeleted(ad.status));
         for (const ad of items) seen.add(this.remember(ad).id);
@@ -63,12 +62,10 @@ export class AdFinder<Ad extends NamedAd> {
 
   /** Deleted or not. */
   async one(address: Address): Promise<Ad | Unreadable | undefined> {
-    try {
-      return this.adIn(await this.api.request({ method: "GET", path: pathOf(address), media: "ad-v5" }));
-    } catch (error) {
-      if (error instanceof Refusal && error.status === 404) return undefined;
-      throw error;
-    }
+    const reply = await this.api
+      .request({ method: "GET", path: pathOf(address), media: "ad-v5" })
+      .catch(unlessMissing);
+    return reply && this.adIn(reply);
   }
 
   knownId(address: Address): string | undefined {

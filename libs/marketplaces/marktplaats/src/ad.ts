@@ -1,6 +1,6 @@
 // An ad as it is read, and as it is written back. Each job asks only for its own part of an ad, so an odd
 // attribute cannot keep a sold-out ad from being paused.
-import { jsonInteger, lenient, wireId } from "@shelfsync/ports";
+import { jsonInteger, lenient, type Problem, refusedError, Unreadable, wireId } from "@shelfsync/ports";
 import { z } from "zod";
 
 /** Left out or null, it reads as undefined. Anything else must be readable, as a write would drop it. */
@@ -129,3 +129,15 @@ export const requestBodyOf = (ad: AdBody): object => ({
   attributes: ad.attributes.map((attribute) => ({ ...attribute, value: attributeValue(attribute) })),
   shippingOptions: ad.shippingOptions.map((option) => ({ ...option, costCents: integer(option.costCents) })),
 });
+
+export const unreadableAd = ({ problem }: Unreadable): Problem => ({
+  code: "unreadable-ad",
+  message: `Marktplaats gave the ad in a form that Shelfsync cannot read (${problem})`,
+});
+
+/** Refuses this ad alone: any other fault would count as the whole account's. */
+export function readable<Ad>(ad: Ad | Unreadable): Ad {
+  if (!(ad instanceof Unreadable)) return ad;
+  const { code, message } = unreadableAd(ad);
+  throw refusedError(code, message);
+}

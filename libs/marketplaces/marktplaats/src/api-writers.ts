@@ -4,19 +4,25 @@ import { isDeepStrictEqual } from "node:util";
 import {
   asWriteFault,
   clip,
+  CONFIRMED,
   type ContentWrite,
   type ContentWriter,
+  isRefusal,
   parseReply,
   planWrites,
   type Price,
   type PriceWrite,
   type PriceWriter,
+  refuse,
+  refusedError,
+  rejected,
   type Send,
   type StockWrite,
   type StockWriter,
   tryParseReply,
+  unknownError,
+  unknownOutcome,
   Unreadable,
-  VendorError,
   type Verdict,
   type Write,
   writeEach,
@@ -30,25 +36,22 @@ import {
   adSchema,
   type NamedAd,
   namedAdSchema,
+  readable,
   requestBodyOf,
   stockAdSchema,
+  unreadableAd,
 } from "./ad";
 import { AdFinder } from "./ad-finder";
-import { type Api, beforeWriting, CALL_LIMIT, Refusal } from "./api";
+import { type Api, beforeWriting } from "./api";
 import { categoryProblem } from "./categories";
 import { differingFields, fieldsOf, photoProblem, withFields } from "./fields";
+import { CALL_LIMIT } from "./limits";
 import { type Address, addressOf } from "./offer-id";
 import { comparePrice, priceOf, priceProblem, priceRules, withPrice } from "./prices";
-import { readable, refuse, unfit, unreadableAd } from "./refusals";
 import { isTakenDown, quantityProblem, showsQuantity, statusProblem, wishBehind, wishFor } from "./status";
 
-const CONFIRMED: Verdict = { status: "confirmed" };
-
-const notApplied = (what: string): Verdict => ({
-  status: "unknown",
-  code: "not-applied",
-  message: `Marktplaats answered with an ad that has another ${what}`,
-});
+const notApplied = (what: string): Verdict =>
+  unknownOutcome("not-applied", `Marktplaats answered with an ad that has another ${what}`);
 
 /** For a write after which the ad is not in the status asked for. */
 function otherStatus(status: string): Verdict {
@@ -73,12 +76,12 @@ function oneByOne<W extends Write>(writeOne: (write: W, send: Send) => Promise<V
 function addressFor(offerId: string): Address {
   const address = addressOf(offerId);
   if (address) return address;
-  throw unfit("invalid-offer-id", "An offer id is a vendor id, or ad: and the ad's number");
+  throw refusedError("invalid-offer-id", "An offer id is a vendor id, or ad: and the ad's number");
 }
 
 async function existing<Part extends NamedAd>(finder: AdFinder<Part>, address: Address): Promise<Part> {
   const ad = readable(await beforeWriting(finder.one(address)));
-  if (!ad) throw unfit("1004", "Marktplaats has no such ad");
+  if (!ad) throw refusedError("1004", "Marktplaats has no such ad");
   return ad;
 }
 
@@ -89,7 +92,7 @@ export function createStockWriter(api: Api): StockWriter {
   async function statusAfterWrite(adId: string): Promise<string | undefined> {
     const ad = await finder.one({ adId }).catch((error: unknown) => {
       const { code, message } = asWriteFault(error);
-      throw new VendorError("unknown", code, message);
+      throw unknownError(code, message);
     });
     return ad instanceof Unreadable ? undefined : ad?.status;
   }
@@ -99,20 +102,18 @@ export function createStockWriter(api: Api): StockWriter {
     const address = addressFor(offerId);
     const adId = finder.knownId(address) ?? (await existing(finder, address)).id;
     try {
-      const reply = await api.request(
-        { method: "PUT", path: `/ad/${adId}/status/${wishFor(quantity)}`, media: "ad-v5" },
-        send,
-      );
+      const path = `/ad/${adId}/status/${wishFor(quantity)}`;
+      const reply = await api.request({ method: "PUT", path, media: "ad-v5" }, send);
       // The reply's body is not documented. A proxy's page is a fault, and JSON that is not the ad proves nothing.
       parseReply(z.json(), reply);
       const shown = tryParseReply(stockAdSchema, reply);
       const status = shown?.id === adId ? shown.status : await statusAfterWrite(adId);
       if (status === undefined)
-        return { status: "unknown", code: "no-status", message: "Marktplaats does not tell the ad's status" };
+        return unknownOutcome("no-status", "Marktplaats does not tell the ad's status");
       if (!showsQuantity(status, quantity)) return otherStatus(status);
       return isTakenDown(status) ? { status: "confirmed", code: status } : CONFIRMED;
     } catch (error) {
-      if (quantity > 0 || !(error instanceof Refusal)) throw error;
+      if (quantity > 0 || !isRefusal(error)) throw error;
       // An ad that was taken down need not be paused.
       const { status } = await existing(finder, address);
       if (isTakenDown(status)) return { status: "confirmed", code: status };
@@ -135,10 +136,8 @@ async function rewrite(
   const ad = await existing(finder, addressFor(target));
   const found = wishBehind(ad.status);
   // An update would lift a suspension, which is for the seller to do, after mending its cause.
-  if (found === undefined) {
-    const message = `The ad is ${clip(ad.status)}, and is left as it is`;
-    return { status: "rejected", code: clip(ad.status), message };
-  }
+  if (found === undefined)
+    return rejected(clip(ad.status), `The ad is ${clip(ad.status)}, and is left as it is`);
   const status = stock === undefined ? found : wishFor(stock);
   const body = requestBodyOf({ ...(await edit(ad)), status });
   const after = finder.adIn(

@@ -1,14 +1,26 @@
 import {
+  accountError,
+  asNotSent,
   clip,
   type Connection,
   type Grant,
+  hasKind,
+  HttpError,
+  isRefusal,
   isTestEnvironment,
+  kindOfStatus,
   lenient,
   type Limit,
+  oauthErrorOf,
+  paginate,
+  parseCredentials,
   parseReply,
+  requestGrant,
   retryHeaderMs,
   type Send,
+  type TokenEndpoint,
   tryParseReply,
+  unredacted,
   VendorError,
   type VendorReply,
   type VendorRequest,
@@ -16,14 +28,21 @@ import {
 } from "@shelfsync/ports";
 import { z } from "zod";
 
+import { optional } from "./ad";
+import { CALL_LIMIT, PAGE_ITEMS, TOKEN_LIMIT } from "./limits";
+
 /** Each serves its own consent page and tokens too. */
 export const hostOf = (credentials: Connection["credentials"]): string =>
   isTestEnvironment(credentials) ? "admarkt.demo.qa-mp.so" : "admarkt.marktplaats.nl";
-export const TOKEN_PATH = "/accounts/oauth/token";
+const TOKEN_PATH = "/accounts/oauth/token";
 
-// Marktplaats documents no limit, so these are our own. Tokens have theirs, as every other call waits on one.
-export const CALL_LIMIT: Limit = { name: "calls", requests: 5, perMs: 1000, burst: 5 };
-export const TOKEN_LIMIT: Limit = { name: "tokens", requests: 1, perMs: 1000, burst: 2 };
+export const tokenEndpoint = ({ credentials }: Connection): TokenEndpoint => ({
+  host: hostOf(credentials),
+  path: TOKEN_PATH,
+  headers: { accept: "application/json" },
+  limits: [TOKEN_LIMIT],
+});
+
 const DEFAULT_PAUSE_MS = 10_000;
 const USUAL_TOKEN_SECONDS = 300;
 const NOT_IMPLEMENTED = "1001";
@@ -41,20 +60,9 @@ export interface Api {
   get<T>(path: string, media: string, schema: z.ZodType<T>, query?: Call["query"]): Promise<T>;
 }
 
-/** The HTTP status tells a missing ad from a bad request; the vendor's own code stays in `code`. */
-export class Refusal extends VendorError {
-  constructor(
-    readonly status: number,
-    code: string,
-    message: string,
-  ) {
-    super("refused", code, message);
-  }
-}
-
 /** This seller may not make this one call, though its credentials are good. */
 export const isDenied = (error: unknown): boolean =>
-  error instanceof Refusal || (error instanceof VendorError && ["1003", "403"].includes(error.code));
+  isRefusal(error) || (error instanceof VendorError && ["1003", "403"].includes(error.code));
 
 const filled = z.string().trim().min(1);
 const credentialsSchema = z.object({
@@ -74,34 +82,29 @@ const grantSchema = z.object({
 });
 const words = lenient(z.string());
 const errorsSchema = z.array(z.object({ code: lenient(wireId), text: words, msg: words, field: words }));
-const oauthErrorSchema = z.object({ error: z.string() });
 
-/** For replies that may repeat a secret which we need back as it is. */
-export const unredacted = (reply: VendorReply): VendorReply => ({
-  ...reply,
-  text: Buffer.from(reply.bytes).toString(),
-});
+/** Whatever became of a call that only prepares a write, the write itself has not left. A refusal still stands. */
+export const beforeWriting = <T>(preparation: Promise<T>): Promise<T> =>
+  preparation.catch((error: unknown) => {
+    if (hasKind(error, "refused")) throw error;
+    return asNotSent(error);
+  });
 
-/** Whatever became of a call that only prepares a write, the write itself has not left. */
-export async function beforeWriting<T>(preparation: Promise<T>): Promise<T> {
-  try {
-    return await preparation;
-  } catch (error) {
-    if (error instanceof VendorError && error.kind === "unknown")
-      throw new VendorError("not-sent", error.code, error.message);
-    throw error;
-  }
+/** Not lenient: a token that we cannot read would cut the list short. */
+export const nextPageToken = optional(z.string());
+
+export function everyPage<Page extends { readonly nextPageToken?: string }>(
+  read: (query: { limit: number; pageToken?: string }) => Promise<Page>,
+): AsyncGenerator<Page> {
+  const readPage = (pageToken?: string): Promise<Page> =>
+    read({ limit: PAGE_ITEMS, ...(pageToken && { pageToken }) });
+  return paginate("Marktplaats", readPage, (page) => page.nextPageToken);
 }
 
 export function createApi(connection: Connection): Api {
-  const credentials = credentialsSchema.safeParse(connection.credentials).data;
-  if (!credentials) {
-    throw new VendorError(
-      "account",
-      "bad-credentials",
-      'Marktplaats needs a clientId, a clientSecret and a refreshToken; via is "api" or "feed", and environment "production" or "test"',
-    );
-  }
+  const help =
+    'Marktplaats needs a clientId, a clientSecret and a refreshToken; via is "api" or "feed", and environment "production" or "test"';
+  const credentials = parseCredentials(connection, credentialsSchema, help);
   const token = (): Promise<string> =>
     connection.tokens.get((latest) => renew(connection, credentials, latest ?? credentials.refreshToken));
 
@@ -114,9 +117,10 @@ export function createApi(connection: Connection): Api {
         accept: `${type}, application/json`,
         ...(call.body !== undefined && { "content-type": type }),
       };
+      const host = hostOf(connection.credentials);
       const reply = await send({
         ...call,
-        host: hostOf(connection.credentials),
+        host,
         path: `/api/sellside${path}`,
         headers,
         limits: [CALL_LIMIT],
@@ -138,34 +142,21 @@ export function createApi(connection: Connection): Api {
 }
 
 async function renew(connection: Connection, credentials: Credentials, refreshToken: string): Promise<Grant> {
-  const body = new URLSearchParams({
-    grant_type: "refresh_token",
-    refresh_token: refreshToken,
-    client_id: credentials.clientId,
-    client_secret: credentials.clientSecret,
-  });
-  const headers = { accept: "application/json" };
-  const reply = await connection.call({
-    method: "POST",
-    host: hostOf(connection.credentials),
-    path: TOKEN_PATH,
-    headers,
-    body,
-    limits: [TOKEN_LIMIT],
-  });
+  const form = { grant_type: "refresh_token", refresh_token: refreshToken };
+  const reply = await requestGrant(connection, tokenEndpoint(connection), credentials, form);
   if (reply.status !== 200) {
     const error = await failure(connection, TOKEN_LIMIT, TOKEN_PATH, reply);
     if (error.kind !== "refused" && error.kind !== "account") throw error;
     // The seller may have authorised us afresh since the stored token was issued.
     if (refreshToken !== credentials.refreshToken)
       return renew(connection, credentials, credentials.refreshToken);
-    const code = clip(tryParseReply(oauthErrorSchema, reply)?.error ?? error.code);
-    throw new VendorError("account", code, `Marktplaats refused the client or its refresh token (${code})`);
+    const code = clip(oauthErrorOf(reply) ?? error.code);
+    throw accountError(code, `Marktplaats refused the client or its refresh token (${code})`);
   }
   // A refresh token that does not rotate comes back as it went, and would be blanked out.
   const grant = parseReply(grantSchema, unredacted(reply));
   if (grant.scope !== undefined && !/\b(api|console)_rw\b/.test(grant.scope))
-    throw new VendorError("account", "missing-scope", "The Marktplaats grant lacks the scope api_rw");
+    throw accountError("missing-scope", "The Marktplaats grant lacks the scope api_rw");
   return {
     accessToken: grant.access_token,
     lifetimeMs: (grant.expires_in ?? USUAL_TOKEN_SECONDS) * 1000,
@@ -187,14 +178,9 @@ async function failure(
     .join("; ");
   const message = `Marktplaats ${path}: HTTP ${status} ${clip(said)}`.trim();
   if (status === 429) {
-    await connection.pause(
-      limit,
-      retryHeaderMs(reply.headers["retry-after"]) ?? DEFAULT_PAUSE_MS / connection.speed,
-    );
-    return new VendorError("throttled", code, message);
+    const toldMs = retryHeaderMs(reply.headers["retry-after"]);
+    await connection.pause(limit, toldMs ?? DEFAULT_PAUSE_MS / connection.speed);
   }
-  if (code === NOT_IMPLEMENTED) return new Refusal(status, code, message);
-  if (status < 400 || status >= 500 || status === 408) return new VendorError("unknown", code, message);
-  if (status === 401 || status === 403) return new VendorError("account", code, message);
-  return new Refusal(status, code, message);
+  const isUnsupported = code === NOT_IMPLEMENTED && status !== 429;
+  return new HttpError(status, code, message, isUnsupported ? "refused" : kindOfStatus(status));
 }

@@ -1,10 +1,10 @@
-import { lenient, type Problem } from "@shelfsync/ports";
+import { DAY_MS, ignore, isRefusal, lenient, type Problem, readCache } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, Refusal } from "./api";
+import type { Api } from "./api";
 import { textOf } from "./description";
 
-const CACHE_MS = 24 * 3_600_000;
+const CACHE_MS = DAY_MS;
 const MISSING_CACHE_MS = 5 * 60_000;
 
 const range = lenient(z.string());
@@ -15,18 +15,15 @@ type Category = z.infer<typeof categorySchema>;
 
 const keyOf = (id: string): string => `category/${id}`;
 
-async function cached(api: Api, id: string): Promise<Category | undefined> {
-  return categorySchema.safeParse(await api.connection.cache.get(keyOf(id))).data;
-}
+const cached = (api: Api, id: string): Promise<Category | undefined> =>
+  readCache(api.connection, keyOf(id), categorySchema);
 
 export const readCategory = (api: Api, id: string): Promise<Category> =>
   api.get(`/category/${id}`, "category-v5", categorySchema, { levels: 0 });
 
 async function fetched(api: Api, id: string): Promise<Category> {
-  const category = await readCategory(api, id).catch((error: unknown) => {
-    if (error instanceof Refusal && (error.status === 400 || error.status === 404)) return { config: null };
-    throw error;
-  });
+  const found = await readCategory(api, id).catch(ignore((error) => isRefusal(error, 400, 404)));
+  const category = found ?? { config: null };
   // A category that is missing today may be a passing fault, and is not remembered for long.
   await api.connection.cache.set(keyOf(id), category, category.config ? CACHE_MS : MISSING_CACHE_MS);
   return category;
@@ -49,14 +46,11 @@ function judge(
   if (!config)
     return { code: "invalid-category", message: `Marktplaats has no category ${id} that takes ads` };
   const lengthOf = (text: string): number => Array.from(text).length;
+  // A description is counted without its markup, which Marktplaats may count too.
+  const text = description && textOf(description);
   const counts = [
     ["title-length", "characters in a title", config.titleLength, title && lengthOf(title)],
-    [
-      "description-length",
-      "characters in a description",
-      config.descriptionLength,
-      description && lengthOf(textOf(description)),
-    ],
+    ["description-length", "characters in a description", config.descriptionLength, text && lengthOf(text)],
     ["photo-count", "photos", config.images, photos?.split("\n").length],
   ] as const;
   for (const [code, unit, allowed, count] of counts) {

@@ -1,7 +1,6 @@
-import { clip, type Consent, parseReply, tryParseReply, VendorError } from "@shelfsync/ports";
-import { z } from "zod";
+import { accountError, type Consent, redeemCode } from "@shelfsync/ports";
 
-import { hostOf, TOKEN_LIMIT, TOKEN_PATH } from "./api";
+import { hostOf, tokenEndpoint } from "./api";
 
 export const consent: Consent = {
   applicationFields: ["clientId", "clientSecret"],
@@ -19,28 +18,10 @@ export const consent: Consent = {
     },
   }),
 
-  async redeem({ call, credentials }, { code }, redirectUri) {
-    if (!code) throw new VendorError("account", "no-consent", "The seller gave no consent");
-    const { clientId = "", clientSecret = "" } = credentials;
-    const reply = await call({
-      method: "POST",
-      host: hostOf(credentials),
-      path: TOKEN_PATH,
-      headers: { accept: "application/json" },
-      body: new URLSearchParams({
-        grant_type: "authorization_code",
-        code,
-        redirect_uri: redirectUri,
-        client_id: clientId,
-        client_secret: clientSecret,
-      }),
-      limits: [TOKEN_LIMIT],
-    });
-    if (reply.status !== 200) {
-      const error = tryParseReply(z.object({ error: z.string() }), reply)?.error ?? String(reply.status);
-      throw new VendorError("account", clip(error), "Marktplaats gave no token for the consent");
-    }
-    const grant = parseReply(z.object({ refresh_token: z.string() }), reply);
-    return { ...credentials, refreshToken: grant.refresh_token };
+  async redeem(connection, { code }, redirectUri) {
+    if (!code) throw accountError("no-consent", "The seller gave no consent");
+    const form = { code, redirect_uri: redirectUri };
+    const refreshToken = await redeemCode("Marktplaats", connection, tokenEndpoint(connection), form);
+    return { ...connection.credentials, refreshToken };
   },
 };

@@ -57,6 +57,6 @@ test.each<[string, FeedOffer]>([
   ["a backslash", offer("B", { title: "C:\\temp" })],
   ["a comma and a quote", offer("B", { "attribute.a": '1,5"' })],
   ["roubles", { ...offer("B"), price: { priceMinor: 5, crossedOutMinor: null, currency: "RUB" } }],
-])("a new ad with %s gets no row, and spoils no other", (_name, unfit) => {
-  expect(linesOf(unfit, offer("A"))).toEqual(linesOf(offer("A")));
+])("a new ad with %s gets no row, and spoils no other", (_name, refusedError) => {
+  expect(linesOf(refusedError, offer("A"))).toEqual(linesOf(offer("A")));
 });

@@ -5,18 +5,18 @@ import {
   type FeedGap,
   type FeedOffer,
   type Problem,
+  refuse,
+  refusedError,
   Unreadable,
   VendorError,
 } from "@shelfsync/ports";
 
-import { type Ad, type AdBody, BLANK_AD, type NamedAd, namedAdSchema } from "./ad";
+import { type Ad, type AdBody, BLANK_AD, type NamedAd, namedAdSchema, unreadableAd } from "./ad";
 import { feedVendorId, HEADER, lostInRow, rowOf } from "./feed-row";
 import { categoryChange, newAdProblem, withFields } from "./fields";
-import { addressOf, offerOf } from "./offer-id";
+import { addressOf, folded, offerOf } from "./offer-id";
 import { priceProblem, withPrice } from "./prices";
-import { refuse, unfit, unreadableAd } from "./refusals";
 import { isTakenDown, quantityProblem, statusProblem, wishBehind, wishFor } from "./status";
-import { folded } from "./vendor-id";
 
 export interface LiveAccount {
   /** All that are not deleted. */
@@ -70,7 +70,7 @@ function rowWith(ad: AdBody, { quantity, price, fields = {} }: Values): string {
   if (!status) refuse(statusProblem(ad.status));
   const body = withFields(price ? withPrice(ad, price) : ad, fields);
   const lost = lostInRow(body);
-  if (lost.length > 0) throw unfit("not-in-feed", `A feed cannot carry ${lost.join(", or ")}`);
+  if (lost.length > 0) throw refusedError("not-in-feed", `A feed cannot carry ${lost.join(", or ")}`);
   return rowOf({ ...body, status: status ?? "" });
 }
 
@@ -78,7 +78,10 @@ function existingRow(ad: Ad, values: Values, campaignId: string | undefined): st
   const row = ({ fields }: Values): string => {
     feedVendorId(offerOf(ad).offerId);
     if (ad.campaignId !== undefined && ad.campaignId !== campaignId)
-      throw unfit("not-in-feed", `A feed would take the ad out of campaign ${ad.campaignId} and its budget`);
+      throw refusedError(
+        "not-in-feed",
+        `A feed would take the ad out of campaign ${ad.campaignId} and its budget`,
+      );
     refuse(categoryChange(ad, fields ?? {}));
     return rowWith(ad, { ...values, fields });
   };

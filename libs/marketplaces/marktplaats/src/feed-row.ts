@@ -1,10 +1,12 @@
 // An ad as a row of the TSV feed. Whatever cannot be written so that it reads back the same throws.
+import { refusedError } from "@shelfsync/ports";
+
 import type { AdBody, Attribute } from "./ad";
 import { addressOf } from "./offer-id";
-import { unfit } from "./refusals";
 import { ATTRIBUTE } from "./render-content";
 import { TERMS } from "./terms";
 
+// A later guide adds campaignVendorId, which is not sent, so rows are taken to land in the default campaign.
 // Always the same, as Marktplaats downloads the images again for every row that changes.
 const COLUMNS = [
   ...["vendor id", "status", "price type", "price", "original price"],
@@ -19,7 +21,7 @@ const PERSONAL_SALUTATIONS: unknown[] = ["MALE", "FEMALE", "FAMILY"];
 function cell(column: string, text = ""): string {
   // The format has escapes that begin with a backslash, and none for the backslash itself.
   if (/\\([nrt"\\\n\t]|$)|\r/.test(text))
-    throw unfit("not-in-feed", `A feed would misread a backslash or a carriage return in "${column}"`);
+    throw refusedError("not-in-feed", `A feed would misread a backslash or a carriage return in "${column}"`);
   const escaped = text.replaceAll("\n", "\\n").replaceAll("\t", "\\t");
   return escaped.startsWith('"') ? `"${escaped.replaceAll('"', '\\"')}"` : escaped;
 }
@@ -34,7 +36,7 @@ function attributePairs({ key = "", value = "" }: Attribute): string[] {
   const part = (text: string, needsQuotes: RegExp): string => {
     if (!needsQuotes.test(text)) return text;
     if (!text.includes('"')) return `"${text}"`;
-    throw unfit("not-in-feed", `A feed cannot hold the quotes in the attribute "${key}"`);
+    throw refusedError("not-in-feed", `A feed cannot hold the quotes in the attribute "${key}"`);
   };
   const values = [value].flat().join(",");
   return values === "" ? [] : [`${part(key, /^"|[,:]/)}:${part(values, /^"|,/)}`];
@@ -90,7 +92,7 @@ export function lostInRow(ad: AdBody): string[] {
 export function feedVendorId(offerId: string): string {
   const address = addressOf(offerId);
   if (!address || !("vendorId" in address))
-    throw unfit("no-vendor-id", `A feed names an ad by its vendor id, and ${offerId} has none`);
+    throw refusedError("no-vendor-id", `A feed names an ad by its vendor id, and ${offerId} has none`);
   cell("vendor id", address.vendorId);
   return address.vendorId;
 }

@@ -1,10 +1,11 @@
 import { type Connection, environmentField, type Marketplace } from "@shelfsync/ports";
+import { flow } from "es-toolkit";
 
 import { type Api, createApi } from "./api";
 import { createContentWriter, createPriceWriter, createStockWriter } from "./api-writers";
 import { consent } from "./consent";
 import { createDirectory } from "./directory";
-import { createFeedContentWriter, createFeedPriceWriter, createFeedStockWriter } from "./feed";
+import { createFeedContentWriter, createFeedPriceWriter, createFeedStockWriter } from "./feed-writers";
 import { createOfferFeed } from "./offer-feed";
 import { priceRules } from "./prices";
 import { createProbes } from "./probes";
@@ -19,6 +20,7 @@ function byDelivery<T>(factories: Record<Api["via"], (api: Api) => T>): (connect
   };
 }
 
+/** Its request limits are in limits.ts. */
 export const marktplaats = {
   name: "marktplaats",
   displayName: "Marktplaats",
@@ -39,16 +41,16 @@ export const marktplaats = {
     environmentField("Marktplaats sandbox"),
   ],
   consent,
-  directory: (connection) => createDirectory(createApi(connection)),
-  probes: (connection) => createProbes(createApi(connection)),
+  directory: flow(createApi, createDirectory),
+  probes: flow(createApi, createProbes),
   stockWriter: byDelivery({ api: createStockWriter, feed: createFeedStockWriter }),
-  stockReader: (connection) => createStockReader(createApi(connection)),
+  stockReader: flow(createApi, createStockReader),
   priceRules,
   priceWriter: byDelivery({ api: createPriceWriter, feed: createFeedPriceWriter }),
-  priceReader: (connection) => createPriceReader(createApi(connection)),
+  priceReader: flow(createApi, createPriceReader),
   renderContent,
   contentWriter: byDelivery({ api: createContentWriter, feed: createFeedContentWriter }),
-  contentReader: (connection) => createContentReader(createApi(connection)),
-  publisher: (connection) => createPublisher(createApi(connection)),
+  contentReader: flow(createApi, createContentReader),
+  publisher: flow(createApi, createPublisher),
   offerFeed: byDelivery({ api: () => undefined, feed: createOfferFeed }),
 } satisfies Marketplace;

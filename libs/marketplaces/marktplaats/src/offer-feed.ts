@@ -4,12 +4,12 @@ import { adSchema, namedAdSchema } from "./ad";
 import { AdFinder } from "./ad-finder";
 import type { Api } from "./api";
 import { createStockWriter } from "./api-writers";
-import { readCampaigns } from "./campaigns";
-import { announce } from "./feed-config";
-import { composeFeed, type LiveAccount, indexAds } from "./feed-file";
-import { forgetPending } from "./feed-writer";
+import { composeFeed, indexAds, type LiveAccount } from "./feed-file";
+import { announce } from "./feed-imports";
+import { forgetPending } from "./feed-writers";
 import { addressOf } from "./offer-id";
 import { priceOf, priceRules } from "./prices";
+import { readCampaigns } from "./readers";
 import { isDeleted, showsQuantity } from "./status";
 
 const SPOT_CHECKS = 5;

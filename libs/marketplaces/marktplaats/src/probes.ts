@@ -1,34 +1,30 @@
-import { NotTried, type Probe } from "@shelfsync/ports";
+import { checkProbe, needed, NotTried, type Probe } from "@shelfsync/ports";
 
 import { type Ad, adSchema } from "./ad";
 import { AdFinder, pathOf } from "./ad-finder";
 import { type Api, isDenied } from "./api";
-import { readCampaignPage } from "./campaigns";
 import { readCategory } from "./categories";
 import { readUser } from "./directory";
-import { FEED_UNDOES_CALLS, readFeedConfig } from "./feed-config";
-import { type Import, readImportDetail, readImports } from "./imports";
+import {
+  FEED_UNDOES_CALLS,
+  type Import,
+  readFeedConfig,
+  readImportDetail,
+  readImports,
+} from "./feed-imports";
 import { isAddressable } from "./offer-id";
+import { readCampaignPage } from "./readers";
 import { STATES, unknownStatus } from "./status";
 
 const FEW = { limit: 10 };
 
-const probe = (path: string, purpose: string, run: Probe["run"]): Probe => ({
-  call: `GET ${path}`,
-  purpose,
-  needs: "api_ro",
-  run,
-});
+const probe = (path: string, purpose: string, check: () => Promise<string[]>): Probe =>
+  checkProbe(`GET ${path}`, purpose, "api_ro", check);
 
 const unknownStatuses = (of: keyof typeof STATES, items: readonly { status: string }[]): string[] =>
-  [...new Set(items.map(({ status }) => status))]
-    .filter((status) => !STATES[of].has(status))
-    .map((status) => unknownStatus(of, status));
+  items.flatMap(({ status }) => (STATES[of].has(status) ? [] : unknownStatus(of, status)));
 
-function found<T>(item: T | undefined, what: string): T {
-  if (item === undefined) throw new NotTried(`There is no ${what} to ask about`);
-  return item;
-}
+const found = <T>(value: T | undefined, what: string): T => needed(value, `There is no ${what} to ask about`);
 
 function adProbes(api: Api): Probe[] {
   let ads: Ad[] = [];

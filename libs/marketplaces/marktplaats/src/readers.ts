@@ -1,20 +1,56 @@
+// Reads stock, prices and content back from the ads.
 import {
+  byTarget,
   type ContentReader,
+  lenient,
+  listOf,
   type LiveStock,
+  mapDefined,
   type PriceReader,
   type StockReader,
+  targetsOf,
   Unreadable,
+  wireId,
 } from "@shelfsync/ports";
+import { z } from "zod";
 
 import { adSchema, pricedAdSchema, stockAdSchema } from "./ad";
 import { AdFinder } from "./ad-finder";
-import type { Api } from "./api";
-import { readCampaignStatuses } from "./campaigns";
+import { type Api, type Call, everyPage, isDenied, nextPageToken } from "./api";
 import { fieldsOf } from "./fields";
+import { PAGE_ITEMS } from "./limits";
 import { priceOf } from "./prices";
 import { stockOf } from "./status";
 
-const MAX_ITEMS = 100;
+// A campaign that is paused or out of budget hides its ads, and leaves their status ACTIVE.
+
+const campaignSchema = z.object({ id: wireId, status: z.string(), isDefault: lenient(z.boolean()) });
+const pageSchema = z.object({ campaigns: listOf(campaignSchema), nextPageToken });
+
+export const readCampaignPage = (api: Api, query: Call["query"]): Promise<z.infer<typeof pageSchema>> =>
+  api.get("/campaigns", "campaign.list-v5", pageSchema, query);
+
+export async function readCampaigns(api: Api): Promise<z.infer<typeof campaignSchema>[]> {
+  const all: z.infer<typeof campaignSchema>[] = [];
+  try {
+    for await (const { campaigns } of everyPage((query) => readCampaignPage(api, query)))
+      all.push(...campaigns.items);
+  } catch (error) {
+    // A lasting refusal must not end the read-back that finds sold-out ads still running.
+    if (!isDenied(error)) throw error;
+  }
+  return all;
+}
+
+/** Statuses by campaign id, where undefined stands for the default campaign. */
+async function readCampaignStatuses(api: Api): Promise<Map<string | undefined, string>> {
+  const statuses = new Map<string | undefined, string>();
+  for (const { id, status, isDefault } of await readCampaigns(api)) {
+    statuses.set(id, status);
+    if (isDefault) statuses.set(undefined, status);
+  }
+  return statuses;
+}
 
 export function createStockReader(api: Api): StockReader {
   const finder = new AdFinder(api, stockAdSchema);
@@ -23,13 +59,11 @@ export function createStockReader(api: Api): StockReader {
       const ads = await finder.many(targets.map(({ offerId }) => offerId));
       const anyRuns = [...ads.values()].some((ad) => !(ad instanceof Unreadable) && ad.status === "ACTIVE");
       const campaigns = anyRuns ? await readCampaignStatuses(api) : undefined;
-      const live = new Map<string, LiveStock>();
-      for (const { target, offerId } of targets) {
+      return byTarget(targets, ({ offerId }): LiveStock | undefined => {
         const ad = ads.get(offerId);
-        if (ad instanceof Unreadable) live.set(target, { quantity: null });
-        else if (ad) live.set(target, stockOf(ad.status, campaigns?.get(ad.campaignId)));
-      }
-      return live;
+        if (ad instanceof Unreadable) return { quantity: null };
+        return ad && stockOf(ad.status, campaigns?.get(ad.campaignId));
+      });
     },
   };
 }
@@ -37,14 +71,12 @@ export function createStockReader(api: Api): StockReader {
 export function createPriceReader(api: Api): PriceReader {
   const finder = new AdFinder(api, pricedAdSchema);
   return {
-    maxItems: MAX_ITEMS,
+    maxItems: PAGE_ITEMS,
     read: async (targets) =>
-      new Map(
-        [...(await finder.many(targets))].flatMap(([target, ad]) => {
-          const price = ad instanceof Unreadable ? undefined : priceOf(ad);
-          return price ? [[target, { ...price, mixed: false }]] : [];
-        }),
-      ),
+      mapDefined(await finder.many(targets), (ad) => {
+        const price = ad instanceof Unreadable ? undefined : priceOf(ad);
+        return price && { ...price, mixed: false };
+      }),
     quarantined: () => Promise.resolve(new Set()),
   };
 }
@@ -52,15 +84,13 @@ export function createPriceReader(api: Api): PriceReader {
 export function createContentReader(api: Api): ContentReader {
   const finder = new AdFinder(api, adSchema);
   return {
-    maxItems: MAX_ITEMS,
+    maxItems: PAGE_ITEMS,
     async read(listings) {
-      const ads = await finder.many(listings.map(({ target }) => target));
-      return new Map(
-        listings.flatMap(({ target, fields }) => {
-          const ad = ads.get(target);
-          return !ad || ad instanceof Unreadable ? [] : [[target, fieldsOf(ad, fields, api.via)]];
-        }),
-      );
+      const ads = await finder.many(targetsOf(listings));
+      return byTarget(listings, ({ target, fields }) => {
+        const ad = ads.get(target);
+        return !ad || ad instanceof Unreadable ? undefined : fieldsOf(ad, fields, api.via);
+      });
     },
   };
 }

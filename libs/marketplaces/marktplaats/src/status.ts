@@ -1,6 +1,6 @@
-import { clip, type LiveStock, type Problem } from "@shelfsync/ports";
+import { clip, isQuantity, type LiveStock, type Problem } from "@shelfsync/ports";
 
-export type Wish = "ACTIVE" | "PAUSED";
+type Wish = "ACTIVE" | "PAUSED";
 
 interface AdState {
   /** What the seller last asked for. An ad that is held back shows again by itself, so it is still wanted on sale. */
@@ -51,7 +51,7 @@ export const unknownStatus = (of: keyof typeof STATES, status: string): string =
 export const wishFor = (quantity: number): Wish => (quantity > 0 ? "ACTIVE" : "PAUSED");
 
 export const quantityProblem = (quantity: number): Problem | undefined =>
-  Number.isInteger(quantity) && quantity >= 0
+  isQuantity(quantity)
     ? undefined
     : { code: "invalid-quantity", message: "A quantity is a whole number, and not negative" };
 

@@ -3,7 +3,7 @@ import { isNumericId } from "@shelfsync/ports";
 
 import type { AdBody, ShippingOption } from "./ad";
 
-export interface Term {
+interface Term {
   /** Completes "… must be". */
   readonly rule: string;
   accepts(value: string): boolean;

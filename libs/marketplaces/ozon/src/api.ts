@@ -1,93 +1,69 @@
 import {
+  accountError,
   clip,
   type Connection,
+  headerValue,
+  HttpError,
   isNumericId,
   lenient,
-  type Limit,
   type List,
+  paginate,
+  parseCredentials,
   parseReply,
   retryHeaderMs,
   type Send,
+  sizeOf,
+  stuckCursor,
   tryParseReply,
+  unknownError,
   VendorError,
   type VendorReply,
+  type VendorRequest,
   wireId,
 } from "@shelfsync/ports";
 import { z } from "zod";
 
-// Ozon's own figures. The budget keeps a little under them.
-const ACCOUNT_LIMIT: Limit = { name: "account", requests: 50, perMs: 1000, burst: 1 };
-const STOCK_LIMIT: Limit = { name: "stock-writes", requests: 80, perMs: 60_000, burst: 1 };
-
-export const STOCK_PATH = "/v2/products/stocks";
+import { limitsOf } from "./limits";
 
 const CIRCUIT_PAUSE_MS = 120_000;
 const DEFAULT_PAUSE_MS = 2000;
 
-/** Every method has a limit of its own, so that Ozon throttling one does not make us pause the rest. */
-export function limitsOf(path: string): readonly [method: Limit, account: Limit] {
-  return [path === STOCK_PATH ? STOCK_LIMIT : { ...ACCOUNT_LIMIT, name: path }, ACCOUNT_LIMIT];
-}
-
 export interface Api {
+  readonly connection: Connection;
   readonly clientId: string;
   /** Throws a VendorError for anything but a readable 200. */
   post<T>(path: string, body: unknown, schema: z.ZodType<T>, send?: Send): Promise<T>;
   get<T>(path: string, schema: z.ZodType<T>): Promise<T>;
 }
 
-/** The HTTP status tells a missing posting from a bad request; Ozon's own code stays in `code`. */
-export class Refusal extends VendorError {
-  constructor(
-    readonly status: number,
-    code: string,
-    message: string,
-  ) {
-    super("refused", code, message);
-  }
-}
-
-const headerValue = z
-  .string()
-  .trim()
-  .regex(/^[!-~]+$/);
 const credentialsSchema = z.object({ clientId: headerValue, apiKey: headerValue });
 const errorSchema = z.object({ code: lenient(wireId), message: lenient(z.string()) });
 
 export function createApi(connection: Connection): Api {
-  const credentials = credentialsSchema.safeParse(connection.credentials).data;
-  if (!credentials) {
-    throw new VendorError(
-      "account",
-      "bad-credentials",
-      "Ozon needs a clientId and an apiKey, without spaces",
-    );
-  }
-  const headers = { "Client-Id": credentials.clientId, "Api-Key": credentials.apiKey };
+  const help = "Ozon needs a clientId and an apiKey, without spaces";
+  const { clientId, apiKey } = parseCredentials(connection, credentialsSchema, help);
+  const headers = { "Client-Id": clientId, "Api-Key": apiKey };
 
   async function ask<T>(
-    method: "GET" | "POST",
-    path: string,
-    body: unknown,
+    request: Pick<VendorRequest, "method" | "path" | "body">,
     schema: z.ZodType<T>,
-    send: Send,
+    send = connection.call,
   ): Promise<T> {
     const reply = await send({
-      method,
+      ...request,
       host: "api-seller.ozon.ru",
-      path,
       headers,
-      body,
-      limits: limitsOf(path),
+      limits: limitsOf(request.path),
     });
     if (isSuccess(reply)) return parseReply(schema, reply);
-    throw await failure(connection, path, reply);
+    throw await failure(connection, request.path, reply);
   }
 
   return {
-    clientId: credentials.clientId,
-    post: (path, body, schema, send = connection.call) => ask("POST", path, body, schema, send),
-    get: (path, schema) => ask("GET", path, undefined, schema, connection.call),
+    connection,
+    clientId,
+    post: (path, body, schema, send) => ask({ method: "POST", path, body }, schema, send),
+    get: (path, schema) => ask({ method: "GET", path }, schema),
   };
 }
 
@@ -117,13 +93,10 @@ async function failure(connection: Connection, path: string, reply: VendorReply)
     await connection.pause(methodLimit, forMs);
     return new VendorError("throttled", code, message);
   }
-  if (status < 400 || status >= 500 || status === 408 || /internal error/i.test(words)) {
-    return new VendorError("unknown", code, message);
-  }
-  if (status === 401 || status === 403 || /api-key|client-id|offer not signed/i.test(words)) {
-    return new VendorError("account", code, message);
-  }
-  return new Refusal(status, code, message);
+  if (/internal error/i.test(words)) return unknownError(code, message);
+  const error = new HttpError(status, code, message);
+  const isAboutKey = error.kind === "refused" && /api-key|client-id|offer not signed/i.test(words);
+  return isAboutKey ? accountError(code, message) : error;
 }
 
 /** An id that can be sent back as a JSON number. */
@@ -136,21 +109,16 @@ export function nextCursor(page: z.infer<typeof pagedSchema>, sent: string | und
   if (page.has_next === false) return undefined;
   if (page.cursor && page.cursor !== sent) return page.cursor;
   if (!page.has_next) return undefined;
-  throw new VendorError("unknown", "stuck-cursor", "Ozon promised another page but gave no way to it");
+  throw stuckCursor("Ozon promised another page but gave no way to it");
 }
 
-export async function* pages<T extends z.infer<typeof pagedSchema>>(
+export function pages<T extends z.infer<typeof pagedSchema>>(
   api: Api,
   path: string,
   body: object,
   schema: z.ZodType<T>,
 ): AsyncGenerator<T, undefined> {
-  let cursor: string | undefined;
-  do {
-    const page = await api.post(path, { ...body, cursor }, schema);
-    yield page;
-    cursor = nextCursor(page, cursor);
-  } while (cursor !== undefined);
+  return paginate("Ozon", (cursor) => api.post(path, { ...body, cursor }, schema), nextCursor);
 }
 
 /** For the lists that have no `has_next`. Their `total` is being withdrawn, so it is never read. */
@@ -159,7 +127,7 @@ export async function* pagesUntilEmpty<T>(
 ): AsyncGenerator<List<T>, undefined> {
   for (let cursor = ""; ;) {
     const { list, next } = await read(cursor);
-    if (list.items.length + list.unreadable.length === 0) return;
+    if (sizeOf(list) === 0) return;
     yield list;
     if (!next || next === cursor) return;
     cursor = next;

@@ -1,17 +1,45 @@
+// The seller, its warehouses and its products.
 import {
   type AccountDirectory,
+  accountError,
+  allPages,
+  joinLists,
   lenient,
+  type List,
   listOf,
-  type Location,
   type Offer,
-  VendorError,
+  orEmpty,
   wireId,
   wireTime,
 } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, pagedSchema, pages, STOCK_PATH } from "./api";
-import { productPages } from "./product-list";
+import { type Api, pagedSchema, pages, pagesUntilEmpty } from "./api";
+import { STOCK_PATH } from "./limits";
+
+const productSchema = z.object({ offer_id: z.string().min(1), archived: lenient(z.boolean()) });
+const pageSchema = z.object({
+  result: orEmpty(z.object({ items: listOf(productSchema), last_id: z.string().nullish() })),
+});
+
+/** Never narrowed by id, as Ozon then ignores the visibility. */
+export function productPages(
+  api: Api,
+  visibility: "ALL" | "QUARANTINE",
+  limit = 1000,
+): AsyncGenerator<List<z.infer<typeof productSchema>>, undefined> {
+  return pagesUntilEmpty(async (lastId) => {
+    const body = { filter: { visibility }, limit, last_id: lastId };
+    const { result } = await api.post("/v3/product/list", body, pageSchema);
+    return { list: result.items, next: result.last_id };
+  });
+}
+
+/** `whole` is false if a product in it could not be read. */
+export async function readQuarantine(api: Api): Promise<{ offerIds: Set<string>; whole: boolean }> {
+  const { items, unreadable } = joinLists(await allPages(productPages(api, "QUARANTINE")));
+  return { offerIds: new Set(items.map((product) => product.offer_id)), whole: unreadable.length === 0 };
+}
 
 const rolesSchema = z.object({
   expires_at: lenient(wireTime),
@@ -61,27 +89,18 @@ export function createDirectory(api: Api): AccountDirectory {
   return {
     async identify(now) {
       const { expires_at: expiresAt, roles } = await api.post("/v1/roles", undefined, rolesSchema);
-      if (expiresAt && expiresAt <= now) {
-        throw new VendorError("account", "key-expired", `The Ozon key expired on ${expiresAt.toISOString()}`);
-      }
+      if (expiresAt && expiresAt <= now)
+        throw accountError("key-expired", `The Ozon key expired on ${expiresAt.toISOString()}`);
       const missing = missingMethods(roles);
-      if (missing.length > 0) {
-        throw new VendorError(
-          "account",
-          "missing-role",
-          `The Ozon key has no role for ${missing.join(", ")}`,
-        );
-      }
+      if (missing.length > 0)
+        throw accountError("missing-role", `The Ozon key has no role for ${missing.join(", ")}`);
       // 042 and 42 are one seller, who must not get two budgets.
       return { sellerId: api.clientId.replace(/^0+(?=\d)/, ""), credentialsExpireAt: expiresAt };
     },
 
     async locations() {
-      const locations: Location[] = [];
-      for await (const { warehouses } of warehousePages(api)) {
-        locations.push(...warehouses.items.map(({ warehouse_id: id, name }) => ({ id, name: name ?? id })));
-      }
-      return locations;
+      const warehouses = (await allPages(warehousePages(api))).flatMap((page) => page.warehouses.items);
+      return warehouses.map(({ warehouse_id: id, name = id }) => ({ id, name }));
     },
 
     async *offers() {
@@ -89,12 +108,7 @@ export function createDirectory(api: Api): AccountDirectory {
         const offerIds = products.items.filter((item) => !item.archived).map((item) => item.offer_id);
         if (offerIds.length === 0) continue;
         const details = await readDetails(api, offerIds);
-        yield offerIds.map((offerId) => ({
-          offerId,
-          sellerSku: offerId,
-          priceTarget: offerId,
-          ...details.get(offerId),
-        }));
+        yield offerIds.map((id) => ({ offerId: id, sellerSku: id, priceTarget: id, ...details.get(id) }));
       }
     },
   };

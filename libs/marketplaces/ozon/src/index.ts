@@ -1,4 +1,5 @@
 import type { Marketplace } from "@shelfsync/ports";
+import { flow } from "es-toolkit";
 
 import { createApi } from "./api";
 import { createDirectory } from "./directory";
@@ -8,9 +9,9 @@ import { priceRules } from "./price-rules";
 import { createPriceWriter } from "./price-writer";
 import { createProbes } from "./probes";
 import { createReturnFeed } from "./return-feed";
-import { createStockReader } from "./stock-reader";
-import { createStockWriter } from "./stock-writer";
+import { createStockReader, createStockWriter } from "./stock";
 
+/** Its request limits are in limits.ts. */
 export const ozon = {
   name: "ozon",
   displayName: "Ozon",
@@ -19,13 +20,13 @@ export const ozon = {
     { name: "clientId", label: "Client ID" },
     { name: "apiKey", label: "API key" },
   ],
-  directory: (connection) => createDirectory(createApi(connection)),
-  probes: (connection) => createProbes(createApi(connection)),
-  stockWriter: (connection) => createStockWriter(createApi(connection)),
-  stockReader: (connection) => createStockReader(createApi(connection)),
-  orderFeed: (connection) => createOrderFeed(createApi(connection), connection.speed),
-  returnFeed: (connection) => createReturnFeed(createApi(connection)),
+  directory: flow(createApi, createDirectory),
+  probes: flow(createApi, createProbes),
+  stockWriter: flow(createApi, createStockWriter),
+  stockReader: flow(createApi, createStockReader),
+  orderFeed: flow(createApi, createOrderFeed),
+  returnFeed: flow(createApi, createReturnFeed),
   priceRules,
-  priceWriter: (connection) => createPriceWriter(createApi(connection), connection),
-  priceReader: (connection) => createPriceReader(createApi(connection)),
+  priceWriter: flow(createApi, createPriceWriter),
+  priceReader: flow(createApi, createPriceReader),
 } satisfies Marketplace;

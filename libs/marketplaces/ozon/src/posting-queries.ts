@@ -1,15 +1,27 @@
-import { lenient, type List, listOf, PAGE_ORDERS } from "@shelfsync/ports";
+import {
+  DAY_MS,
+  ignore,
+  isoSeconds,
+  isRefusal,
+  joinLists,
+  lenient,
+  type List,
+  listOf,
+  PAGE_ORDERS,
+  paginate,
+  sizeOf,
+  unlessMissing,
+} from "@shelfsync/ports";
 import { chunk } from "es-toolkit";
 import { z } from "zod";
 
-import { type Api, nextCursor, pagedSchema, Refusal } from "./api";
+import { type Api, nextCursor, pagedSchema } from "./api";
 import { type Posting, postingSchema } from "./posting";
 
 const LIST_PATH = "/v4/posting/fbs/list";
 const UNFULFILLED_PATH = "/v4/posting/fbs/unfulfilled/list";
 const PAGE_SIZE = 100;
 
-export const DAY_MS = 86_400_000;
 /** Ozon refuses a range of more than a year. */
 const MAX_RANGE_MS = 364 * DAY_MS;
 /** Ranges end this far ahead: Ozon's clock may lead ours, and nothing then drops out between two pages. */
@@ -22,26 +34,19 @@ const singleSchema = z.object({ result: lenient(postingSchema) });
 
 export type Postings = List<Posting>;
 
-export const joined = (lists: readonly Postings[]): Postings => ({
-  items: lists.flatMap((list) => list.items),
-  unreadable: lists.flatMap((list) => list.unreadable),
-});
-
 export const searchSchema = z.object({ path: z.string(), filter: z.record(z.string(), z.unknown()) });
 export type Search = z.infer<typeof searchSchema>;
 
 /** In whole seconds, which is how Ozon documents the list's filter. */
-const iso = (ms: number): string => `${new Date(ms).toISOString().slice(0, 19)}Z`;
-
 function ranges(fromMs: number, toMs: number): { from: string; to: string }[] {
   return Array.from({ length: Math.ceil((toMs - fromMs) / MAX_RANGE_MS) }, (_, index) => ({
-    from: iso(fromMs + index * MAX_RANGE_MS),
-    to: iso(Math.min(toMs, fromMs + (index + 1) * MAX_RANGE_MS)),
+    from: isoSeconds(fromMs + index * MAX_RANGE_MS),
+    to: isoSeconds(Math.min(toMs, fromMs + (index + 1) * MAX_RANGE_MS)),
   }));
 }
 
 function lastYear(nowMs: number): { since: string; to: string } {
-  return { since: iso(nowMs + AHEAD_MS - MAX_RANGE_MS), to: iso(nowMs + AHEAD_MS) };
+  return { since: isoSeconds(nowMs + AHEAD_MS - MAX_RANGE_MS), to: isoSeconds(nowMs + AHEAD_MS) };
 }
 
 export function placedSince(fromMs: number, nowMs: number): Search[] {
@@ -81,26 +86,28 @@ export async function searchPage(
   return reply.result ?? reply;
 }
 
-export interface Walk {
+interface Pagination {
   readonly searches: readonly Search[];
   /** Ozon's place in the first search. */
   readonly cursor?: string | undefined;
 }
 
 /** Reads about a page's worth of orders, and says what is left. */
-export async function advance(api: Api, walk: Walk): Promise<{ postings: Postings; rest: Walk }> {
-  let postings = joined([]);
-  const count = (): number => postings.items.length + postings.unreadable.length;
-  const searches = [...walk.searches];
-  let { cursor } = walk;
-  for (let isFirst = true; searches[0] && count() < PAGE_ORDERS; isFirst = false) {
-    const page = await searchPage(api, searches[0], cursor).catch((error: unknown) => {
-      if (error instanceof Refusal && cursor !== undefined && isFirst) return undefined;
-      throw error;
-    });
+export async function advance(
+  api: Api,
+  pagination: Pagination,
+): Promise<{ postings: Postings; rest: Pagination }> {
+  let postings: Postings = joinLists([]);
+  const searches = [...pagination.searches];
+  let { cursor } = pagination;
+  for (let isFirst = true; searches[0] && sizeOf(postings) < PAGE_ORDERS; isFirst = false) {
+    const mayHaveExpired = cursor !== undefined && isFirst;
+    const page = await searchPage(api, searches[0], cursor).catch(
+      ignore((error) => mayHaveExpired && isRefusal(error)),
+    );
     // Without a page, a stored cursor has expired: that search starts again.
     cursor = page && nextCursor(page, cursor);
-    if (page) postings = joined([postings, page.postings]);
+    if (page) postings = joinLists([postings, page.postings]);
     if (page && cursor === undefined) searches.shift();
   }
   return { postings, rest: { searches, cursor } };
@@ -117,22 +124,15 @@ export async function postingsOfOrders(
 ): Promise<Postings> {
   const lists: Postings[] = [];
   for (const numbers of chunk([...new Set(orderNumbers)], 100)) {
-    let cursor: string | undefined;
-    do {
-      const page = await searchPage(api, byOrderNumbers(numbers, nowMs), cursor);
+    const search = byOrderNumbers(numbers, nowMs);
+    for await (const page of paginate("Ozon", (cursor) => searchPage(api, search, cursor), nextCursor))
       lists.push(page.postings);
-      cursor = nextCursor(page, cursor);
-    } while (cursor !== undefined);
   }
-  return joined(lists);
+  return joinLists(lists);
 }
 
 /** Undefined if Ozon does not know it, or gives nothing that can be read. */
 export async function getPosting(api: Api, postingNumber: string): Promise<Posting | undefined> {
-  try {
-    return (await api.post("/v3/posting/fbs/get", { posting_number: postingNumber }, singleSchema)).result;
-  } catch (error) {
-    if (error instanceof Refusal && error.status === 404) return undefined;
-    throw error;
-  }
+  const body = { posting_number: postingNumber };
+  return (await api.post("/v3/posting/fbs/get", body, singleSchema).catch(unlessMissing))?.result;
 }

@@ -4,6 +4,7 @@ import {
   clip,
   lenient,
   listOf,
+  offersOrAny,
   type UnclearItem,
   unknownState,
   Unreadable,
@@ -49,7 +50,7 @@ export const postingSchema = z.object({
 export type Posting = z.infer<typeof postingSchema>;
 type Product = z.infer<typeof productSchema>;
 
-export interface Reading {
+interface Reading {
   /** Absent if nothing of it can be reserved. A split parent's units are still open. */
   readonly order?: OrderSnapshot;
   readonly unclear?: UnclearItem;
@@ -108,21 +109,16 @@ const salvageSchema = z.object({
 
 /** One without a number can be found again only by its order's. */
 export function unreadablePosting(posting: Unreadable): UnclearItem {
-  const {
-    posting_number: id,
-    order_number: retry,
-    products = [],
-  } = salvageSchema.safeParse(posting.raw).data ?? {};
-  return unreadableItem(posting, { id, offerIds: offersAmong(products), retry });
+  const salvaged = salvageSchema.safeParse(posting.raw).data;
+  const offerIds = offersAmong(salvaged?.products ?? []);
+  return unreadableItem(posting, { id: salvaged?.posting_number, offerIds, retry: salvaged?.order_number });
 }
 
 const idsIn = (product: unknown): z.infer<typeof productIdsSchema> =>
   productIdsSchema.safeParse(product).data ?? { sku: undefined, offer_id: undefined };
 
-function offersAmong(products: readonly unknown[]): UnclearItem["offerIds"] {
-  const offerIds = products.map((product) => idsIn(product).offer_id);
-  return offerIds.length > 0 && offerIds.every((id) => id !== undefined) ? [...new Set(offerIds)] : "any";
-}
+const offersAmong = (products: readonly unknown[]): UnclearItem["offerIds"] =>
+  offersOrAny(products.map((product) => idsIn(product).offer_id));
 
 /** What keeps some of its units from being reserved, if anything does. */
 function gapIn(
@@ -131,7 +127,7 @@ function gapIn(
   location: string | undefined,
 ): UnclearItem | undefined {
   const gap = (problem: string, unreserved: readonly unknown[]): UnclearItem =>
-    unreadableItem(new Unreadable(null, problem), { id, offerIds: offersAmong(unreserved) });
+    unreadableItem(problem, { id, offerIds: offersAmong(unreserved) });
   const odd = products.unreadable.map(({ raw }) => raw);
   if (location === undefined)
     return gap("delivery_method.warehouse_id is missing", [...products.items, ...odd]);

@@ -1,8 +1,8 @@
 import type { Price } from "@shelfsync/ports";
 import fc from "fast-check";
 
+import { fromWire, shownSchema, toWire } from "./price-list";
 import { priceRules } from "./price-rules";
-import { fromWire, shownSchema, toWire } from "./price-wire";
 
 const rub = (priceMinor: number, crossedOutMinor: number | null = null): Price => ({
   priceMinor,

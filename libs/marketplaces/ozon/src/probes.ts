@@ -1,12 +1,12 @@
-import { NotTried, type Probe } from "@shelfsync/ports";
+import { checkProbe, DAY_MS, needed, type Probe, readProbe } from "@shelfsync/ports";
+import { compact } from "es-toolkit";
 
 import type { Api } from "./api";
-import { createDirectory, readDetails, warehousePages } from "./directory";
+import { createDirectory, productPages, readDetails, warehousePages } from "./directory";
 import { readPosting } from "./posting";
 import {
   byOrderNumbers,
   changedSince,
-  DAY_MS,
   getPosting,
   orderNumberOf,
   placedSince,
@@ -15,97 +15,65 @@ import {
   unfulfilledSince,
 } from "./posting-queries";
 import { priceItems } from "./price-list";
-import { productPages } from "./product-list";
-import { memberPages, readPromotions } from "./promotions";
-import { readFbsReturns, readRfbsReturns } from "./return-lists";
-import { freeUnits, stockPages } from "./stock-reader";
+import { memberPages, readPromotions } from "./price-reader";
+import { readFbsReturns, readRfbsReturns } from "./return-feed";
+import { freeUnits, stockPages } from "./stock";
 
 const FEW = 10;
 const MONTH_MS = 30 * DAY_MS;
 
-function needed<T>(found: T | undefined, what: string): T {
-  if (found === undefined) throw new NotTried(`No ${what} was found to ask about`);
-  return found;
-}
-
-const messagesOf = (items: readonly ({ message: string } | undefined)[]): string[] => [
-  ...new Set(items.flatMap((item) => item?.message ?? [])),
-];
+const found = <T>(value: T | undefined, what: string): T =>
+  needed(value, `No ${what} was found to ask about`);
 
 export function createProbes(api: Api): Probe[] {
   let offerId: string | undefined;
   let promotionId: string | undefined;
   let postingNumber: string | undefined;
 
-  const postings = (path: string, purpose: string, plan: (nowMs: number) => Search[]): Probe => ({
-    call: `POST ${path}`,
-    purpose,
-    needs: "Posting FBS",
-    async run(now) {
-      const page = await searchPage(api, needed(plan(now.getTime())[0], "period"), undefined, FEW);
+  const anOffer = (): string[] => [found(offerId, "offer")];
+
+  const postings = (path: string, purpose: string, plan: (nowMs: number) => Search[]): Probe =>
+    checkProbe(`POST ${path}`, purpose, "Posting FBS", async (now) => {
+      const page = await searchPage(api, found(plan(now.getTime())[0], "period"), undefined, FEW);
       postingNumber ??= page.postings.items[0]?.posting_number;
-      return messagesOf(page.postings.items.map((posting) => readPosting(posting, now).unclear));
-    },
-  });
+      return page.postings.items.flatMap((posting) => readPosting(posting, now).unclear?.message ?? []);
+    });
 
-  const returns = (path: string, purpose: string, read: typeof readFbsReturns): Probe => ({
-    call: `POST ${path}`,
-    purpose,
-    needs: "Returns",
-    async run(now) {
+  const returns = (path: string, purpose: string, read: typeof readFbsReturns): Probe =>
+    checkProbe(`POST ${path}`, purpose, "Returns", async (now) => {
       const toMs = now.getTime();
-      return messagesOf(
-        (await read(api, { fromMs: toMs - MONTH_MS, toMs, lastId: "0", limit: FEW })).unclear,
-      );
-    },
-  });
-
-  /** A read of which the schema says all. */
-  const plain = (
-    call: string,
-    purpose: string,
-    needs: string | undefined,
-    read: (now: Date) => Promise<unknown>,
-  ): Probe => ({
-    call,
-    purpose,
-    needs,
-    run: (now) => read(now).then(() => undefined),
-  });
+      const { unclear } = await read(api, { fromMs: toMs - MONTH_MS, toMs, lastId: "0", limit: FEW });
+      return unclear.map(({ message }) => message);
+    });
 
   return [
-    plain("POST /v1/roles", "The key's roles and expiry", undefined, (now) =>
+    readProbe("POST /v1/roles", "The key's roles and expiry", undefined, (now) =>
       createDirectory(api).identify(now),
     ),
-    plain("POST /v2/warehouse/list", "Warehouses", "Warehouse", () => warehousePages(api).next()),
-    plain("POST /v3/product/list", "Offers", "Product", async () => {
+    readProbe("POST /v2/warehouse/list", "Warehouses", "Warehouse", () => warehousePages(api).next()),
+    readProbe("POST /v3/product/list", "Offers", "Product", async () => {
       offerId = (await productPages(api, "ALL", FEW).next()).value?.items[0]?.offer_id;
     }),
-    plain("POST /v3/product/info/list", "Titles and barcodes", "Product", async () =>
-      readDetails(api, [needed(offerId, "offer")]),
+    readProbe("POST /v3/product/info/list", "Titles and barcodes", "Product", async () =>
+      readDetails(api, anOffer()),
     ),
-    {
-      call: "POST /v2/product/info/stocks-by-warehouse/fbs",
-      purpose: "Stock read-back",
-      needs: "Product",
-      async run() {
-        const { value: page } = await stockPages(api, [needed(offerId, "offer")]).next();
-        const isOdd = page?.products.items.some((row) => freeUnits(row) === undefined);
-        return isOdd ? ["products: a row lacks warehouse_id or free_stock"] : [];
-      },
-    },
-    plain("POST /v5/product/info/prices", "Price read-back", "Product", async () =>
-      priceItems(api, [needed(offerId, "offer")]).next(),
+    checkProbe("POST /v2/product/info/stocks-by-warehouse/fbs", "Stock read-back", "Product", async () => {
+      const { value: page } = await stockPages(api, anOffer()).next();
+      const isOdd = page?.products.items.some((row) => freeUnits(row) === undefined);
+      return isOdd ? ["products: a row lacks warehouse_id or free_stock"] : [];
+    }),
+    readProbe("POST /v5/product/info/prices", "Price read-back", "Product", async () =>
+      priceItems(api, anOffer()).next(),
     ),
-    plain("POST /v3/product/list", "Prices in quarantine", "Product", () =>
+    readProbe("POST /v3/product/list", "Prices in quarantine", "Product", () =>
       productPages(api, "QUARANTINE", FEW).next(),
     ),
-    plain("GET /v1/actions", "Promotions", "Actions", async () => {
+    readProbe("GET /v1/actions", "Promotions", "Actions", async () => {
       const promotions = await readPromotions(api);
       promotionId = (promotions.find((each) => each.participating_products_count) ?? promotions[0])?.id;
     }),
-    plain("POST /v2/actions/products", "Products in a promotion", "Actions", async () =>
-      memberPages(api, needed(promotionId, "promotion"), FEW).next(),
+    readProbe("POST /v2/actions/products", "Products in a promotion", "Actions", async () =>
+      memberPages(api, found(promotionId, "promotion"), FEW).next(),
     ),
     postings("/v4/posting/fbs/list", "New orders", (nowMs) => placedSince(nowMs - MONTH_MS, nowMs)),
     postings("/v4/posting/fbs/list", "Changed orders", (nowMs) => changedSince(nowMs - MONTH_MS, nowMs)),
@@ -113,19 +81,13 @@ export function createProbes(api: Api): Probe[] {
       unfulfilledSince(nowMs - MONTH_MS, nowMs),
     ),
     postings("/v4/posting/fbs/list", "The postings of one order", (nowMs) => [
-      byOrderNumbers([orderNumberOf(needed(postingNumber, "posting"))], nowMs),
+      byOrderNumbers([orderNumberOf(found(postingNumber, "posting"))], nowMs),
     ]),
-    {
-      call: "POST /v3/posting/fbs/get",
-      purpose: "One posting",
-      needs: "Posting FBS",
-      async run(now) {
-        const posting = await getPosting(api, needed(postingNumber, "posting"));
-        return posting
-          ? messagesOf([readPosting(posting, now).unclear])
-          : ["result: a listed posting is not given"];
-      },
-    },
+    checkProbe("POST /v3/posting/fbs/get", "One posting", "Posting FBS", async (now) => {
+      const posting = await getPosting(api, found(postingNumber, "posting"));
+      if (!posting) return ["result: a listed posting is not given"];
+      return compact([readPosting(posting, now).unclear?.message]);
+    }),
     returns("/v1/returns/list", "FBS returns", readFbsReturns),
     returns("/v2/returns/rfbs/list", "rFBS returns", readRfbsReturns),
   ];

@@ -1,14 +1,18 @@
 import {
+  accountError,
   clip,
   type Connection,
+  HttpError,
   lenient,
   type Limit,
   type List,
   parseReply,
+  type Problem,
   retryHeaderMs,
   type Send,
+  sizeOf,
+  stuckCursor,
   tryParseReply,
-  type VendorCache,
   VendorError,
   type VendorReply,
   type VendorRequest,
@@ -16,9 +20,8 @@ import {
 } from "@shelfsync/ports";
 import { z } from "zod";
 
+import { COST_OF_4XX, type Group, limitsFor, MAX_ITEMS } from "./limits";
 import { readToken, type Token } from "./token";
-
-type Group = "marketplace" | "content" | "analytics" | "prices" | "calendar";
 
 const SERVICES: Record<Group, string> = {
   marketplace: "marketplace-api",
@@ -30,51 +33,33 @@ const SERVICES: Record<Group, string> = {
 
 const ACCOUNT_BANS = new Set(["StatusNotAcceptable", "StocksUpdateBlock"]);
 
-/** In the marketplace group, any 4XX counts as this many requests. */
-const COST_OF_4XX = 10;
-
-// Bursts are under the published ones, as requests bunch up on the way. Warehouses, stocks
-// and orders share one budget, because the documents disagree on whether they have one bucket or three.
-function limitsFor({ isPlainBase, isTest }: Token): Record<Group, Limit> {
-  const limits = {
-    marketplace: isPlainBase
-      ? { name: "marketplace", requests: 150, perMs: 60_000, burst: 5 }
-      : { name: "marketplace", requests: 300, perMs: 60_000, burst: 10 },
-    content: { name: "content", requests: 80, perMs: 60_000, burst: 2 },
-    analytics: isPlainBase
-      ? { name: "analytics", requests: 1, perMs: 1_860_000, burst: 1 }
-      : { name: "analytics", requests: 1, perMs: 62_000, burst: 5 },
-    prices: isPlainBase
-      ? { name: "prices", requests: 1, perMs: 905_000, burst: 1 }
-      : { name: "prices", requests: 10, perMs: 6000, burst: 3 },
-    calendar: isPlainBase
-      ? { name: "calendar", requests: 1, perMs: 3_660_000, burst: 1 }
-      : { name: "calendar", requests: 10, perMs: 6000, burst: 3 },
-  };
-  if (!isTest) return limits;
-  const slow = (name: Group): Limit => ({ name, requests: 1, perMs: 1100, burst: 1 });
-  return { ...limits, marketplace: slow("marketplace"), content: slow("content"), prices: slow("prices") };
-}
-
-export interface Call extends Pick<VendorRequest, "method" | "path" | "query" | "body"> {
-  readonly group: Group;
-}
-
 export interface Api {
+  readonly connection: Connection;
   readonly token: Token;
   readonly limits: Readonly<Record<Group, Limit>>;
-  readonly cache: VendorCache;
   /** Returns any reply but a 429, after settling what it cost. */
-  exchange(call: Call, send?: Send): Promise<VendorReply>;
-  /** Throws a VendorError for anything but a readable success. */
-  read<T>(call: Call, schema: z.ZodType<T>, send?: Send): Promise<T>;
+  exchange(
+    call: Pick<VendorRequest, "method" | "path" | "query" | "body">,
+    send?: Send,
+  ): Promise<VendorReply>;
+  /** These two throw a VendorError for anything but a readable success. */
+  get<T>(path: string, schema: z.ZodType<T>, query?: VendorRequest["query"]): Promise<T>;
+  post<T>(path: string, body: object, schema: z.ZodType<T>, send?: Send): Promise<T>;
+}
+
+function groupOf(path: string): Group {
+  if (path.startsWith("/content/")) return "content";
+  if (path.startsWith("/api/analytics/")) return "analytics";
+  if (path.startsWith("/api/v1/calendar/")) return "calendar";
+  return path.startsWith("/api/v2/") ? "prices" : "marketplace";
 }
 
 export function createApi(connection: Connection): Api {
   const token = readToken(connection.credentials);
   const limits = limitsFor(token);
 
-  const exchange: Api["exchange"] = async ({ group, ...request }, send = connection.call) => {
+  const exchange: Api["exchange"] = async (request, send = connection.call) => {
+    const group = groupOf(request.path);
     const limit = limits[group];
     const host = `${SERVICES[group]}${token.isTest ? "-sandbox" : ""}.wildberries.ru`;
     const reply = await send({ ...request, host, headers: token.headers, limits: [limit] });
@@ -89,11 +74,14 @@ export function createApi(connection: Connection): Api {
   };
 
   return {
+    connection,
     token,
     limits,
-    cache: connection.cache,
     exchange,
-    read: async (call, schema, send) => parseAnswer(call.path, schema, await exchange(call, send)),
+    get: async (path, schema, query) =>
+      parseAnswer(path, schema, await exchange({ method: "GET", path, query })),
+    post: async (path, body, schema, send) =>
+      parseAnswer(path, schema, await exchange({ method: "POST", path, body }, send)),
   };
 }
 
@@ -114,11 +102,23 @@ export function parseAnswer<T>(path: string, schema: z.ZodType<T>, reply: Vendor
   return parseReply(schema, reply);
 }
 
-/** How many items the reply held, readable or not. */
-export const sizeOf = ({ items, unreadable }: List<unknown>): number => items.length + unreadable.length;
+export const noNextPage = (what: string): VendorError =>
+  stuckCursor(`Wildberries gave no way to the next page of ${what}`);
 
-export const stuckCursor = (what: string): VendorError =>
-  new VendorError("unknown", "stuck-cursor", `Wildberries gave no way to the next page of ${what}`);
+/** A list that is paged by offset, by id. A page that is undefined ends it. */
+export async function readByOffset<T extends { id: string }>(
+  what: string,
+  pageAt: (offset: number) => Promise<List<T> | undefined>,
+): Promise<Map<string, T>> {
+  const byId = new Map<string, T>();
+  for (let offset = 0; ; offset += MAX_ITEMS) {
+    const page = await pageAt(offset);
+    const sizeBefore = byId.size;
+    for (const item of page?.items ?? []) byId.set(item.id, item);
+    if (!page || sizeOf(page) < MAX_ITEMS) return byId;
+    if (byId.size === sizeBefore) throw noNextPage(what);
+  }
+}
 
 const faultSchema = z.object({
   code: lenient(wireId),
@@ -130,9 +130,7 @@ const faultSchema = z.object({
   data: lenient(z.array(z.object({ chrtId: lenient(wireId) }))),
 });
 
-export interface Fault {
-  readonly code: string;
-  readonly message: string;
+export interface Fault extends Problem {
   /** The sizes that it blames. */
   readonly chrtIds: readonly string[];
 }
@@ -153,10 +151,6 @@ export function failure(path: string, reply: VendorReply): VendorError {
   const faults = faultsOf(reply);
   const { code, message: words } = faults.find((fault) => ACCOUNT_BANS.has(fault.code)) ?? faults[0];
   const message = `Wildberries ${path}: HTTP ${status} ${words}`.trim();
-  if (status === 429) return new VendorError("throttled", code, message);
-  if ([401, 402, 403].includes(status) || ACCOUNT_BANS.has(code)) {
-    return new VendorError("account", code, message);
-  }
-  const refused = status >= 400 && status < 500 && status !== 408;
-  return new VendorError(refused ? "refused" : "unknown", code, message);
+  const isBarred = status === 402 || (status !== 429 && ACCOUNT_BANS.has(code));
+  return isBarred ? accountError(code, message) : new HttpError(status, code, message);
 }

@@ -1,17 +1,17 @@
 import { environmentField, type Marketplace } from "@shelfsync/ports";
+import { flow } from "es-toolkit";
 
 import { createApi } from "./api";
 import { createDirectory } from "./directory";
 import { createOrderFeed } from "./order-feed";
-import { createPriceApi } from "./price-api";
-import { createPriceReader } from "./price-reader";
+import { createPriceApi, createPriceReader } from "./price-reader";
 import { priceRules } from "./price-rules";
 import { createPriceWriter } from "./price-writer";
 import { createProbes } from "./probes";
 import { createReturnFeed } from "./return-feed";
-import { createStockReader } from "./stock-reader";
-import { createStockWriter } from "./stock-writer";
+import { createStockReader, createStockWriter } from "./stock";
 
+/** Its request limits are in limits.ts. */
 export const wildberries = {
   name: "wildberries",
   displayName: "Wildberries",
@@ -21,13 +21,13 @@ export const wildberries = {
     { name: "clientSecret", label: "Service secret", optional: true },
     environmentField("Wildberries' sandbox"),
   ],
-  directory: (connection) => createDirectory(createApi(connection)),
+  directory: flow(createApi, createDirectory),
   probes: createProbes,
-  stockWriter: (connection) => createStockWriter(createApi(connection), connection.speed),
-  stockReader: (connection) => createStockReader(createApi(connection)),
-  orderFeed: (connection) => createOrderFeed(createApi(connection), connection.speed),
-  returnFeed: (connection) => createReturnFeed(createApi(connection)),
+  stockWriter: flow(createApi, createStockWriter),
+  stockReader: flow(createApi, createStockReader),
+  orderFeed: flow(createApi, createOrderFeed),
+  returnFeed: flow(createApi, createReturnFeed),
   priceRules,
-  priceWriter: (connection) => createPriceWriter(createPriceApi(connection)),
-  priceReader: (connection) => createPriceReader(createPriceApi(connection)),
+  priceWriter: flow(createPriceApi, createPriceWriter),
+  priceReader: flow(createPriceApi, createPriceReader),
 } satisfies Marketplace;

@@ -1,11 +1,13 @@
 import { withExtras } from "@shelfsync/domain";
 import {
+  type Connection,
   isNumericId,
   jsonInteger,
   lenient,
   type List,
   listOf,
   type LivePrice,
+  mapDefined,
   orEmpty,
   type PriceReader,
   type Send,
@@ -14,12 +16,34 @@ import {
 import { chunk } from "es-toolkit";
 import { z } from "zod";
 
-import { sizeOf, stuckCursor } from "./api";
-import type { PriceApi } from "./price-api";
+import { type Api, createApi, readByOffset } from "./api";
+import { MAX_ITEMS } from "./limits";
 import { shownOf } from "./price-rules";
 import { promoted } from "./promotions";
+import { missingScope } from "./token";
 
-const PAGE_ITEMS = 1000;
+/** An upload names no currency, so all that we know of the account's comes from reading prices. */
+interface AccountCurrency {
+  lastRead?: string;
+  /** An upload was refused because the currency is being changed, and nothing has been read since. */
+  inDoubt: boolean;
+}
+
+export interface PriceApi extends Api {
+  /** Shared by the readers and writers of one connection. */
+  readonly currency: AccountCurrency;
+}
+
+const currencies = new WeakMap<Connection, AccountCurrency>();
+
+export function createPriceApi(connection: Connection): PriceApi {
+  const api = createApi(connection);
+  if (!api.token.setsPrices) throw missingScope("Prices and discounts");
+  const currency = currencies.get(connection) ?? { inDoubt: false };
+  currencies.set(connection, currency);
+
+  return { ...api, currency };
+}
 
 const cardSchema = z.object({
   nmID: wireId,
@@ -30,7 +54,9 @@ const cardSchema = z.object({
 const cardsSchema = z.object({ data: orEmpty(z.object({ listGoods: listOf(cardSchema) })) });
 
 const quarantineSchema = z.object({
-  data: orEmpty(z.object({ quarantineGoods: listOf(z.object({ nmID: wireId })) })),
+  data: orEmpty(
+    z.object({ quarantineGoods: listOf(z.object({ nmID: wireId }).transform(({ nmID }) => ({ id: nmID }))) }),
+  ),
 });
 
 /** Undefined for a card that has no price yet, or a size whose price cannot be read. */
@@ -68,10 +94,10 @@ export async function readCards(
   send?: Send,
 ): Promise<Map<string, Card>> {
   const cards = new Map<string, Card>();
-  for (const nmIds of chunk([...new Set(targets)].filter(isNumericId), PAGE_ITEMS)) {
+  for (const nmIds of chunk([...new Set(targets)].filter(isNumericId), MAX_ITEMS)) {
     const body = { nmList: nmIds.map(jsonInteger) };
-    const call = { method: "POST", path: "/api/v2/list/goods/filter", body } as const;
-    for (const card of (await api.read(call, cardsSchema, send)).data.listGoods.items) {
+    const { data } = await api.post("/api/v2/list/goods/filter", body, cardsSchema, send);
+    for (const card of data.listGoods.items) {
       cards.set(card.nmID, { live: livePriceOf(card), discount: card.discount ?? 0 });
       if (card.currencyIsoCode4217 === undefined) continue;
       api.currency.lastRead = card.currencyIsoCode4217;
@@ -81,35 +107,19 @@ export async function readCards(
   return cards;
 }
 
-export async function quarantinePage(api: PriceApi, offset: number): Promise<List<{ nmID: string }>> {
-  const call = {
-    method: "GET",
-    path: "/api/v2/quarantine/goods",
-    query: { limit: PAGE_ITEMS, offset },
-  } as const;
-  return (await api.read(call, quarantineSchema)).data.quarantineGoods;
+export async function quarantinePage(api: PriceApi, offset: number): Promise<List<{ id: string }>> {
+  const query = { limit: MAX_ITEMS, offset };
+  return (await api.get("/api/v2/quarantine/goods", quarantineSchema, query)).data.quarantineGoods;
 }
 
 export function createPriceReader(api: PriceApi): PriceReader {
   return {
-    maxItems: PAGE_ITEMS,
-
-    async read(targets) {
-      const cards = [...(await readCards(api, targets))];
-      return new Map(cards.flatMap(([nmId, { live }]) => (live ? [[nmId, live] as const] : [])));
-    },
-
+    maxItems: MAX_ITEMS,
+    read: async (targets) => mapDefined(await readCards(api, targets), ({ live }) => live),
     async quarantined() {
-      const nmIds = new Set<string>();
-      for (let offset = 0; ; offset += PAGE_ITEMS) {
-        const cards = await quarantinePage(api, offset);
-        const sizeBefore = nmIds.size;
-        for (const card of cards.items) nmIds.add(card.nmID);
-        if (sizeOf(cards) < PAGE_ITEMS) return nmIds;
-        if (nmIds.size === sizeBefore) throw stuckCursor("the quarantine");
-      }
+      const cards = await readByOffset("the quarantine", (offset) => quarantinePage(api, offset));
+      return new Set(cards.keys());
     },
-
-    promoted: (differences, now) => promoted(api.base, differences, now),
+    promoted: (differences, now) => promoted(api, differences, now),
   };
 }

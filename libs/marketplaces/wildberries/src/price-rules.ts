@@ -8,14 +8,14 @@ const MAX_DISCOUNT_PERCENT = 95;
 /** How far the crossed-out price gives way to bring the buyer's price nearer. */
 const LEEWAY_PERCENT = 5;
 
-export interface Pair {
+interface Pair {
   /** In major units, before the discount. */
   readonly price: number;
   /** In percent. */
   readonly discount: number;
 }
 
-export const buyerMinor = ({ price, discount }: Pair): number => price * (100 - discount);
+const buyerMinor = ({ price, discount }: Pair): number => price * (100 - discount);
 
 function priceOf(pair: Pair, currency: string): Price {
   return {
@@ -98,6 +98,7 @@ export const priceRules: PriceRules = {
     const discountPercent = formerDiscount(shown, wanted);
     return discountPercent === undefined ? undefined : (withExtras({ discountPercent }).extras ?? {});
   },
-  // The default threshold, a fall of a third. A fall of half is refused outright, so it does not go on sale either.
+  // The default threshold, a fall of a third. The seller can change it, and the API does not tell.
+  // A fall of half is refused outright, so it does not go on sale either.
   quarantines: (fromMinor, toMinor) => toMinor * 3 <= fromMinor * 2,
 };

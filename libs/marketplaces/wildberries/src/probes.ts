@@ -1,16 +1,21 @@
-import { type Connection, NotTried, type Offer, type Probe } from "@shelfsync/ports";
+import {
+  checkProbe,
+  type Connection,
+  DAY_MS,
+  needed,
+  type Offer,
+  type Probe,
+  readProbe,
+} from "@shelfsync/ports";
 
 import { type Api, createApi } from "./api";
-import { offerPages } from "./cards";
-import { FBS, warehouses } from "./directory";
-import { createPriceApi, type PriceApi } from "./price-api";
-import { quarantinePage, readCards } from "./price-reader";
-import { finishedTask, lastUploadId, taskItems } from "./price-task";
+import { FBS, offerPages, warehouses } from "./directory";
+import { createPriceApi, type PriceApi, quarantinePage, readCards } from "./price-reader";
+import { finishedTask, lastUploadId, taskItems } from "./price-tickets";
 import { entryPage, joined, type Promotion, promotionsAt } from "./promotions";
 import { latestWindowMs, returnRows } from "./return-feed";
-import { amountsOf } from "./stock-reader";
+import { amountsOf } from "./stock";
 import type { Task } from "./task";
-import { DAY_MS } from "./task-list";
 import { FIRST_PAGE, isSupplyScanned, newTasks, statusesOf, taskPage } from "./task-queries";
 import { labelOf, ruleFor } from "./task-states";
 import { missingScope } from "./token";
@@ -23,16 +28,8 @@ interface Found {
   offer?: Offer;
 }
 
-/** What a probe needs from an earlier one. */
-function known<T>(value: T | null | undefined, what: string): T {
-  if (value === undefined || value === null) throw new NotTried(`There is no ${what} to ask about`);
-  return value;
-}
-
-/** A probe that finds no differences of its own. */
-function reading(call: string, needs: string, purpose: string, read: (now: Date) => Promise<unknown>): Probe {
-  return { call, needs, purpose, run: (now) => read(now).then(() => undefined) };
-}
+const known = <T>(value: T | null | undefined, what: string): T =>
+  needed(value, `There is no ${what} to ask about`);
 
 export function createProbes(connection: Connection): Probe[] {
   const api = createApi(connection);
@@ -49,25 +46,20 @@ export function createProbes(connection: Connection): Probe[] {
 function catalogueProbes(api: Api, found: Found): Probe[] {
   let warehouseId: string | undefined;
   return [
-    {
-      call: "GET /api/v3/warehouses",
-      needs: MARKETPLACE,
-      purpose: "Warehouses",
-      async run() {
-        const all = await warehouses(api);
-        warehouseId = all.find(({ deliveryType }) => deliveryType === FBS)?.id;
-        return all
-          .filter(({ deliveryType }) => deliveryType !== FBS)
-          .map(({ id }) => `Warehouse ${id} is not FBS, so its sales go unseen`);
-      },
-    },
-    reading("POST /content/v2/get/cards/list", "Content", "Cards", async () => {
+    checkProbe("GET /api/v3/warehouses", "Warehouses", MARKETPLACE, async () => {
+      const all = await warehouses(api);
+      warehouseId = all.find(({ deliveryType }) => deliveryType === FBS)?.id;
+      return all
+        .filter(({ deliveryType }) => deliveryType !== FBS)
+        .map(({ id }) => `Warehouse ${id} is not FBS, so its sales go unseen`);
+    }),
+    readProbe("POST /content/v2/get/cards/list", "Cards", "Content", async () => {
       found.offer = (await offerPages(api, "list").next()).value?.[0];
     }),
-    reading("POST /content/v2/get/cards/trash", "Content", "Cards in the bin", () =>
+    readProbe("POST /content/v2/get/cards/trash", "Cards in the bin", "Content", () =>
       offerPages(api, "trash").next(),
     ),
-    reading("POST /api/v3/stocks/{warehouseId}", MARKETPLACE, "Stock", async () =>
+    readProbe("POST /api/v3/stocks/{warehouseId}", "Stock", MARKETPLACE, async () =>
       amountsOf(api, known(warehouseId, "FBS warehouse"), [known(found.offer, "card").offerId]),
     ),
   ];
@@ -76,29 +68,23 @@ function catalogueProbes(api: Api, found: Found): Probe[] {
 function orderProbes(api: Api): Probe[] {
   const tasks: Task[] = [];
   return [
-    reading("GET /api/v3/orders/new", MARKETPLACE, "New orders", async () => {
+    readProbe("GET /api/v3/orders/new", "New orders", MARKETPLACE, async () => {
       tasks.push(...(await newTasks(api)).items.slice(0, SAMPLE_ITEMS));
     }),
-    reading("GET /api/v3/orders", MARKETPLACE, "Orders by date", async (now) => {
+    readProbe("GET /api/v3/orders", "Orders by date", MARKETPLACE, async (now) => {
       const period = { fromMs: Number(now) - 29 * DAY_MS, toMs: Number(now) };
       tasks.push(...(await taskPage(api, { ...period, next: FIRST_PAGE, limit: SAMPLE_ITEMS })).tasks.items);
     }),
-    {
-      call: "POST /api/v3/orders/status",
-      needs: MARKETPLACE,
-      purpose: "Order statuses",
-      async run() {
-        if (tasks.length === 0) throw new NotTried("There is no order to ask about");
-        const statuses = await statusesOf(
-          api,
-          tasks.map((task) => task.id),
-        );
-        const unknown = [...statuses.values()].filter((status) => !ruleFor(status)).map(labelOf);
-        return [...new Set(unknown)].map((state) => `Shelfsync does not know the state ${state}`);
-      },
-    },
-    reading("GET /api/v3/supplies/{supplyId}", MARKETPLACE, "Whether a cancelled order had left", async () =>
-      isSupplyScanned(api, known(tasks.find((task) => task.supplyId)?.supplyId, "supply")),
+    checkProbe("POST /api/v3/orders/status", "Order statuses", MARKETPLACE, async () => {
+      known(tasks[0], "order");
+      const unknown = [...(await statusesOf(api, tasks)).values()].filter((status) => !ruleFor(status));
+      return unknown.map((status) => `Shelfsync does not know the state ${labelOf(status)}`);
+    }),
+    readProbe(
+      "GET /api/v3/supplies/{supplyId}",
+      "Whether a cancelled order had left",
+      MARKETPLACE,
+      async () => isSupplyScanned(api, known(tasks.find((task) => task.supplyId)?.supplyId, "supply")),
     ),
   ];
 }
@@ -106,16 +92,16 @@ function orderProbes(api: Api): Probe[] {
 function priceProbes(api: () => PriceApi, found: Found): Probe[] {
   const upload = async (): Promise<string> => known(await lastUploadId(api()), "recent price upload");
   return [
-    reading("POST /api/v2/list/goods/filter", PRICES, "Prices", async () =>
+    readProbe("POST /api/v2/list/goods/filter", "Prices", PRICES, async () =>
       readCards(api(), [known(found.offer?.priceTarget, "card")]),
     ),
-    reading("GET /api/v2/quarantine/goods", PRICES, "Quarantined prices", async () =>
+    readProbe("GET /api/v2/quarantine/goods", "Quarantined prices", PRICES, async () =>
       quarantinePage(api(), 0),
     ),
-    reading("GET /api/v2/history/tasks", PRICES, "The outcome of a price upload", async () =>
+    readProbe("GET /api/v2/history/tasks", "The outcome of a price upload", PRICES, async () =>
       finishedTask(api(), await upload()),
     ),
-    reading("GET /api/v2/history/goods/task", PRICES, "The items of a price upload", async () =>
+    readProbe("GET /api/v2/history/goods/task", "The items of a price upload", PRICES, async () =>
       taskItems(api(), await upload(), []),
     ),
   ];
@@ -123,24 +109,24 @@ function priceProbes(api: () => PriceApi, found: Found): Probe[] {
 
 function promotionProbes(api: Api): Probe[] {
   let promotions: Promotion[] = [];
-  const list = reading("GET /api/v1/calendar/promotions", PRICES, "Promotions", async (now) => {
+  const list = readProbe("GET /api/v1/calendar/promotions", "Promotions", PRICES, async (now) => {
     if (!api.token.setsPrices) throw missingScope(PRICES);
     promotions = await promotionsAt(api, Number(now));
   });
   if (api.token.isPlainBase) return [list];
   return [
     list,
-    reading("GET /api/v1/calendar/promotions/details", PRICES, "The seller's promotions", async () =>
+    readProbe("GET /api/v1/calendar/promotions/details", "The seller's promotions", PRICES, async () =>
       joined(api, [known(promotions[0], "promotion")]),
     ),
-    reading("GET /api/v1/calendar/promotions/nomenclatures", PRICES, "The cards in a promotion", async () =>
+    readProbe("GET /api/v1/calendar/promotions/nomenclatures", "The cards in a promotion", PRICES, async () =>
       entryPage(api, known(promotions.find((each) => each.listsCards)?.id, "regular promotion"), 0),
     ),
   ];
 }
 
 function returnProbe(api: Api): Probe {
-  return reading("GET /api/analytics/v1/item-returns", "Analytics", "Returns", async (now) => {
+  return readProbe("GET /api/analytics/v1/item-returns", "Returns", "Analytics", async (now) => {
     if (!api.token.readsReturns) throw missingScope("Analytics");
     await returnRows(api, latestWindowMs(now), { status: "archive", offset: 0 }, SAMPLE_ITEMS);
   });

@@ -2,24 +2,28 @@
 // lists its cards. An auto promotion does not, so there the shape of the change has to tell.
 import {
   clip,
+  DAY_MS,
+  isCheaper,
+  isoSeconds,
   lenient,
   type List,
   listOf,
   orEmpty,
   type PriceDifference,
+  readCache,
   wireId,
   wireTime,
 } from "@shelfsync/ports";
 import { chunk } from "es-toolkit";
 import { z } from "zod";
 
-import { type Api, parseAnswer, sizeOf, stuckCursor } from "./api";
+import { type Api, parseAnswer, readByOffset } from "./api";
+import { MAX_ITEMS } from "./limits";
 import { formerDiscount } from "./price-rules";
 
 const PATH = "/api/v1/calendar/promotions";
-const PAGE_ITEMS = 1000;
 /** It is not stated whether a promotion must lie within the period asked for, so the period is wide. */
-const REACH_MS = 90 * 86_400_000;
+const REACH_MS = 90 * DAY_MS;
 const CACHE_KEY = "promotions";
 
 const timeMs = lenient(wireTime.transform(Number));
@@ -59,28 +63,12 @@ const entriesSchema = z.object({ data: orEmpty(z.object({ nomenclatures: listOf(
 
 export type Promotion = z.infer<typeof promotionSchema>;
 
-const isoSeconds = (ms: number): string => `${new Date(ms).toISOString().slice(0, 19)}Z`;
-
-async function allPages<T extends { id: string }>(
-  pageAt: (offset: number) => Promise<List<T> | undefined>,
-): Promise<Map<string, T>> {
-  const byId = new Map<string, T>();
-  for (let offset = 0; ; offset += PAGE_ITEMS) {
-    const page = await pageAt(offset);
-    const sizeBefore = byId.size;
-    for (const item of page?.items ?? []) byId.set(item.id, item);
-    if (!page || sizeOf(page) < PAGE_ITEMS) return byId;
-    if (byId.size === sizeBefore) throw stuckCursor("the promotion calendar");
-  }
-}
-
 /** Those that are running or to come. */
 export async function promotionsAt(api: Api, nowMs: number): Promise<Promotion[]> {
   const period = { startDateTime: isoSeconds(nowMs - REACH_MS), endDateTime: isoSeconds(nowMs + REACH_MS) };
-  const promotions = await allPages(async (offset) => {
-    const query = { ...period, allPromo: true, limit: PAGE_ITEMS, offset };
-    return (await api.read({ group: "calendar", method: "GET", path: PATH, query }, listSchema)).data
-      .promotions;
+  const promotions = await readByOffset("the promotion calendar", async (offset) => {
+    const query = { ...period, allPromo: true, limit: MAX_ITEMS, offset };
+    return (await api.get(PATH, listSchema, query)).data.promotions;
   });
   return [...promotions.values()].filter(({ endMs }) => endMs > nowMs);
 }
@@ -88,17 +76,9 @@ export async function promotionsAt(api: Api, nowMs: number): Promise<Promotion[]
 /** Leaves out those in which Wildberries counts none of the seller's cards. */
 export async function joined(api: Api, promotions: readonly Promotion[]): Promise<Promotion[]> {
   const empty = new Set<string>();
-  for (const promotionIDs of chunk(
-    promotions.map(({ id }) => id),
-    100,
-  )) {
-    const call = {
-      group: "calendar",
-      method: "GET",
-      path: `${PATH}/details`,
-      query: { promotionIDs },
-    } as const;
-    const { items } = (await api.read(call, detailsSchema)).data.promotions;
+  const ids = promotions.map(({ id }) => id);
+  for (const promotionIDs of chunk(ids, 100)) {
+    const { items } = (await api.get(`${PATH}/details`, detailsSchema, { promotionIDs })).data.promotions;
     for (const { id, inPromoActionTotal } of items) if (inPromoActionTotal === 0) empty.add(id);
   }
   return promotions.filter(({ id }) => !empty.has(id));
@@ -111,23 +91,20 @@ export async function entryPage(
   offset: number,
 ): Promise<List<z.infer<typeof entrySchema>> | undefined> {
   const path = `${PATH}/nomenclatures`;
-  const query = { promotionID, inAction: true, limit: PAGE_ITEMS, offset };
-  const reply = await api.exchange({ group: "calendar", method: "GET", path, query });
+  const query = { promotionID, inAction: true, limit: MAX_ITEMS, offset };
+  const reply = await api.exchange({ method: "GET", path, query });
   return reply.status === 422 ? undefined : parseAnswer(path, entriesSchema, reply).data.nomenclatures;
 }
 
 /** A plain base token has one call an hour, which goes to the list. So every promotion is judged like an auto one. */
 async function promotionsOfTheHour(api: Api, nowMs: number): Promise<Promotion[]> {
-  let promotions = cachedSchema.safeParse(await api.cache.get(CACHE_KEY)).data;
+  let promotions = await readCache(api.connection, CACHE_KEY, cachedSchema);
   if (!promotions) {
     promotions = await promotionsAt(api, nowMs);
-    await api.cache.set(CACHE_KEY, promotions, api.limits.calendar.perMs * 1.05);
+    await api.connection.cache.set(CACHE_KEY, promotions, api.limits.calendar.perMs * 1.05);
   }
   return promotions.filter(({ endMs }) => endMs > nowMs).map((each) => ({ ...each, listsCards: false }));
 }
-
-const isCheaper = ({ wanted, shown }: PriceDifference): boolean =>
-  shown.currency === wanted.currency && shown.priceMinor < wanted.priceMinor;
 
 const keepsOurBasePrice = ({ wanted, shown }: PriceDifference): boolean =>
   formerDiscount(shown, wanted) !== undefined;
@@ -149,7 +126,7 @@ export async function promoted(
   if (auto) for (const { target } of cheaper.filter(keepsOurBasePrice)) names.set(target, auto.name);
   // A seller who joins early can have the discount set at once, so those to come count too.
   for (const { id, name } of promotions.filter(({ listsCards }) => listsCards)) {
-    const entries = await allPages((offset) => entryPage(api, id, offset));
+    const entries = await readByOffset("the promotion calendar", (offset) => entryPage(api, id, offset));
     for (const { target, shown } of cheaper) {
       const entry = entries.get(target);
       if (entry && shown.priceMinor <= Math.ceil(entry.planPrice ?? Infinity) * 100) names.set(target, name);

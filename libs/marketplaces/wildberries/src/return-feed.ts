@@ -1,19 +1,27 @@
 // Every row of the report is goods on their way to the seller, whatever its free-text `returnStatus` says.
-import { lenient, listOf, type ReturnFeed, unreadableItem, wireId } from "@shelfsync/ports";
+import {
+  DAY_MS,
+  isoDate,
+  lenient,
+  listOf,
+  type ReturnFeed,
+  sizeOf,
+  unreadableItem,
+  wireId,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, sizeOf } from "./api";
+import type { Api } from "./api";
+import { MAX_ITEMS } from "./limits";
 import { LINE_ID } from "./task";
-import { DAY_MS } from "./task-list";
 
 const WINDOW_MS = 29 * DAY_MS;
 const MOSCOW_OFFSET_MS = 3 * 3_600_000;
-const PAGE_ROWS = 1000;
 /** The `orderId` of goods from Wildberries' own warehouses. */
 const NO_TASK = "0";
 
 /** Both are asked for, as what the default gives is not stated. A row that moves meanwhile is met in the second. */
-export const RETURN_STATES = ["active", "archive"] as const;
+const RETURN_STATES = ["active", "archive"] as const;
 
 const namedRowSchema = z.object({ srid: lenient(z.string().min(1)) });
 const reportSchema = z.object({ report: listOf(namedRowSchema.extend({ orderId: wireId })) });
@@ -26,23 +34,22 @@ type Page = z.infer<typeof pageSchema>;
 
 const FIRST_PAGE: Page = { status: "active", offset: 0 };
 
-const moscowDate = (ms: number): string => new Date(ms + MOSCOW_OFFSET_MS).toISOString().slice(0, 10);
+const moscowDate = (ms: number): string => isoDate(ms + MOSCOW_OFFSET_MS);
 
 export async function returnRows(
   api: Api,
   fromMs: number,
   page = FIRST_PAGE,
-  limit = PAGE_ROWS,
+  limit = MAX_ITEMS,
 ): Promise<z.infer<typeof reportSchema>["report"]> {
   const query = { dateFrom: moscowDate(fromMs), dateTo: moscowDate(fromMs + WINDOW_MS), ...page, limit };
-  const call = { group: "analytics", method: "GET", path: "/api/analytics/v1/item-returns", query } as const;
-  return (await api.read(call, reportSchema)).report;
+  return (await api.get("/api/analytics/v1/item-returns", reportSchema, query)).report;
 }
 
 export const latestWindowMs = (now: Date): number => now.getTime() - WINDOW_MS;
 
 function pageAfter({ status, offset }: Page, rows: number): Page | undefined {
-  if (rows >= PAGE_ROWS) return { status, offset: offset + rows };
+  if (rows >= MAX_ITEMS) return { status, offset: offset + rows };
   return status === "active" ? { status: "archive", offset: 0 } : undefined;
 }
 

@@ -1,14 +1,13 @@
 // Turns tasks into orders. The lists carry no status, and a status does not always say whether the unit left.
 import type { OrderSnapshot } from "@shelfsync/domain";
-import { type List, type Orders, type UnclearItem, unknownState, VendorError } from "@shelfsync/ports";
+import { hasKind, ignore, type List, type Orders, type UnclearItem, unknownState } from "@shelfsync/ports";
 
 import type { Api } from "./api";
 import { hasLeft, retryOf, type Task, toSnapshot, unclearTask, withFate } from "./task";
-import { findTasks, SURE_HISTORY_MS } from "./task-list";
-import { isSupplyScanned, statusesOf } from "./task-queries";
+import { findTasks, isSupplyScanned, statusesOf, SURE_HISTORY_MS } from "./task-queries";
 import { labelOf, ruleFor, type TaskStatus } from "./task-states";
 
-export interface Sighting {
+export interface Observation {
   readonly order: OrderSnapshot;
   readonly status: TaskStatus;
 }
@@ -17,12 +16,10 @@ export interface Sighting {
 type Scan = boolean | undefined;
 
 /** A method that is down delays only the cancellations that need it. */
-function noAnswer(error: unknown): undefined {
-  if (error instanceof VendorError && (error.kind === "unknown" || error.kind === "refused")) return;
-  throw error;
-}
+const noAnswer = ignore((error) => hasKind(error, "unknown", "refused"));
 
-const needsScan = ({ order, status }: Sighting): boolean => ruleFor(status) === "by-scan" && !hasLeft(order);
+const needsScan = ({ order, status }: Observation): boolean =>
+  ruleFor(status) === "by-scan" && !hasLeft(order);
 
 /** By task id. A free acceptance may show no `scanPrice`, so the supply is asked too. */
 async function scansOf(api: Api, tasks: readonly Task[]): Promise<Map<string, Scan>> {
@@ -40,11 +37,11 @@ async function scansOf(api: Api, tasks: readonly Task[]): Promise<Map<string, Sc
 }
 
 function conclude(
-  sightings: readonly Sighting[],
+  observations: readonly Observation[],
   scans: ReadonlyMap<string, Scan>,
 ): Required<Omit<Orders, "settledIds">> {
   const unclear: UnclearItem[] = [];
-  const orders = sightings.map(({ order, status }) => {
+  const orders = observations.map(({ order, status }) => {
     const { orderId: id, placedAt } = order;
     const rule = ruleFor(status);
     if (rule === undefined) unclear.push(unknownState(id, labelOf(status), retryOf(placedAt)));
@@ -67,30 +64,24 @@ function conclude(
 export async function readListed(api: Api, list: List<Task>, now: Date, repeats = false): Promise<Orders> {
   const tasks = [...new Map(list.items.map((task) => [task.id, task])).values()];
   const odd = list.unreadable.map(unclearTask);
-  const statuses = await statusesOf(
-    api,
-    [...tasks, ...odd].map(({ id }) => id),
-  );
+  const statuses = await statusesOf(api, [...tasks, ...odd]);
   const ruleOf = ({ id }: { id: string }): ReturnType<typeof ruleFor> => {
     const status = statuses.get(id);
     return status && ruleFor(status);
   };
 
-  const restsOnSupply = (task: Task): boolean =>
+  const dependsOnSupply = (task: Task): boolean =>
     ruleOf(task) === "by-scan" && Boolean(task.supplyId) && !task.scanPrice;
   const kept = tasks.filter(
-    (task) => !repeats || !restsOnSupply(task) || statuses.get(task.id)?.supplierStatus === "complete",
+    (task) => !repeats || !dependsOnSupply(task) || statuses.get(task.id)?.supplierStatus === "complete",
   );
-  const sightings = kept.flatMap((task) => {
+  const observations = kept.flatMap((task) => {
     const status = statuses.get(task.id);
-    const order = { ...toSnapshot(task, now), ...(restsOnSupply(task) && { shippingInDoubt: true }) };
+    const order = { ...toSnapshot(task, now), ...(dependsOnSupply(task) && { shippingInDoubt: true }) };
     return status ? [{ order, status }] : [];
   });
-  const scans = await scansOf(
-    api,
-    kept.filter((task) => ruleOf(task) === "by-scan"),
-  );
-  const { orders, unclear } = conclude(sightings, scans);
+  const cancelled = kept.filter((task) => ruleOf(task) === "by-scan");
+  const { orders, unclear } = conclude(observations, await scansOf(api, cancelled));
   return {
     orders: [...orders, ...tasks.filter(({ id }) => !statuses.has(id)).map((task) => toSnapshot(task, now))],
     unclear: [...unclear, ...odd.filter((item) => ruleOf(item) !== "freed")],
@@ -99,11 +90,9 @@ export async function readListed(api: Api, list: List<Task>, now: Date, repeats 
 }
 
 /** Stored orders with their present statuses. One that the reply leaves out is left out. */
-export async function sight(api: Api, orders: readonly OrderSnapshot[]): Promise<Sighting[]> {
-  const statuses = await statusesOf(
-    api,
-    orders.map((order) => order.orderId),
-  );
+export async function observe(api: Api, orders: readonly OrderSnapshot[]): Promise<Observation[]> {
+  const tasks = orders.map(({ orderId }) => ({ id: orderId }));
+  const statuses = await statusesOf(api, tasks);
   return orders.flatMap((order) => {
     const status = statuses.get(order.orderId);
     return status ? [{ order, status }] : [];
@@ -111,13 +100,13 @@ export async function sight(api: Api, orders: readonly OrderSnapshot[]): Promise
 }
 
 /** What became of stored orders. Looks up the tasks whose cancellation may have come after hand-over. */
-export async function readStored(api: Api, sightings: readonly Sighting[], now: Date): Promise<Orders> {
-  const doubtful = sightings.filter(needsScan).map(({ order }) => order);
+export async function readStored(api: Api, observations: readonly Observation[], now: Date): Promise<Orders> {
+  const doubtful = observations.filter(needsScan).map(({ order }) => order);
   const isListed = (order: OrderSnapshot): boolean => Number(now) - Number(order.placedAt) < SURE_HISTORY_MS;
   const dates = new Map(doubtful.filter(isListed).map((order) => [order.orderId, Number(order.placedAt)]));
   const found = await findTasks(api, dates).catch(noAnswer);
   const scans = await scansOf(api, found?.items ?? []);
   // Nothing will ever tell, and a unit too few is the lesser harm.
   for (const order of doubtful) if (!isListed(order)) scans.set(order.orderId, true);
-  return conclude(sightings, scans);
+  return conclude(observations, scans);
 }

@@ -3,6 +3,7 @@ import type { OrderSnapshot } from "@shelfsync/domain";
 import {
   isNumericId,
   lenient,
+  offersOrAny,
   type UnclearItem,
   type Unreadable,
   unreadableItem,
@@ -68,33 +69,23 @@ export const idOfUnreadable = (task: Unreadable): string | undefined => remainsS
 
 export function unclearTask(task: Unreadable): UnclearItem {
   const { id, chrtId, createdAt } = remainsSchema.parse(task.raw);
-  return unreadableItem(task, {
-    id,
-    offerIds: chrtId ? [chrtId] : "any",
-    retry: createdAt && retryOf(createdAt),
-  });
+  const retry = createdAt && retryOf(createdAt);
+  return unreadableItem(task, { id, offerIds: offersOrAny([chrtId]), retry });
 }
 
 /** The task as an open order: the lists carry no status. */
 export function toSnapshot(task: Task, now: Date): OrderSnapshot {
   const currency = CURRENCIES[task.convertedCurrencyCode ?? 0];
   const amountMinor = task.convertedPrice;
+  const unitPrice =
+    currency !== undefined && amountMinor !== undefined ? { amountMinor, currency } : undefined;
   return {
     orderId: task.id,
     placedAt: task.createdAt ?? now,
     location: task.warehouseId,
     status: "active",
     vendorStatus: "unknown",
-    lines: [
-      {
-        lineId: LINE_ID,
-        offerId: task.chrtId,
-        openQuantity: 1,
-        shippedQuantity: 0,
-        unitPrice:
-          currency !== undefined && amountMinor !== undefined ? { amountMinor, currency } : undefined,
-      },
-    ],
+    lines: [{ lineId: LINE_ID, offerId: task.chrtId, openQuantity: 1, shippedQuantity: 0, unitPrice }],
   };
 }
 

@@ -1,4 +1,4 @@
-import { isTestEnvironment, VendorError } from "@shelfsync/ports";
+import { accountError, isTestEnvironment, VendorError } from "@shelfsync/ports";
 import { z } from "zod";
 
 export interface Token {
@@ -36,17 +36,15 @@ const claimsSchema = z.object({
   t: z.boolean().default(false),
 });
 
-const refusal = (code: string, message: string): VendorError => new VendorError("account", code, message);
-
 export const missingScope = (category: string): VendorError =>
-  refusal("missing-scope", `The Wildberries token lacks the category ${category}`);
+  accountError("missing-scope", `The Wildberries token lacks the category ${category}`);
 
 /** Reads the claims and refuses a token that cannot do the job. Only Wildberries can check the signature. */
 export function readToken(credentials: Readonly<Record<string, string>>): Token {
   const { token, clientSecret } = credentialsSchema.safeParse(credentials).data ?? {};
   const claims = token === undefined ? undefined : claimsOf(token);
   if (token === undefined || !claims) {
-    throw refusal(
+    throw accountError(
       "bad-credentials",
       "Wildberries needs a token (the JWT from the seller portal) and optionally a clientSecret, without spaces",
     );
@@ -55,21 +53,23 @@ export function readToken(credentials: Readonly<Record<string, string>>): Token 
   const isTest = isTestEnvironment(credentials);
   const isTestToken = claims.acc === TYPE.test || claims.t;
   if (isTestToken && !isTest) {
-    throw refusal("test-token", "A Wildberries test token works only with the environment set to test");
+    throw accountError("test-token", "A Wildberries test token works only with the environment set to test");
   }
   if (isTest && !isTestToken)
-    throw refusal("production-token", "Wildberries' sandbox takes only a test token");
-  if (has(BIT.readOnly)) {
-    throw refusal("read-only-token", "The Wildberries token is read-only, so it cannot set stock");
-  }
+    throw accountError("production-token", "Wildberries' sandbox takes only a test token");
+  if (has(BIT.readOnly))
+    throw accountError("read-only-token", "The Wildberries token is read-only, so it cannot set stock");
   // A test token may name no category at all.
   const missing = (["content", "marketplace"] as const).filter((scope) => !has(BIT[scope]));
   if (missing.length > 0 && !isTest) {
-    throw refusal("missing-scope", `The Wildberries token lacks these categories: ${missing.join(", ")}`);
+    throw accountError(
+      "missing-scope",
+      `The Wildberries token lacks these categories: ${missing.join(", ")}`,
+    );
   }
   // Only a registered cloud service has a secret, and Wildberries bars those from using personal tokens.
   if (claims.acc === TYPE.personal && clientSecret) {
-    throw refusal(
+    throw accountError(
       "personal-token-in-service",
       "A personal Wildberries token is for the seller's own installation and takes no clientSecret",
     );

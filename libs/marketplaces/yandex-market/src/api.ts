@@ -1,15 +1,28 @@
 import {
+  accountError,
+  allPages,
   clip,
   type Connection,
+  hasKind,
+  headerValue,
+  HOUR_MS,
+  HttpError,
   isNumericId,
+  joinLists,
   lenient,
   type Limit,
   type List,
+  listOf,
+  MINUTE_MS,
   orEmpty,
+  paginate,
+  parseCredentials,
   parseReply,
+  type Problem,
   type Send,
+  stuckCursor,
   tryParseReply,
-  type VendorCache,
+  unknownError,
   VendorError,
   type VendorReply,
   type VendorRequest,
@@ -17,10 +30,9 @@ import {
 } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { HOUR_MS, MINUTE_MS } from "./quotas";
+import { MAX_IN_FLIGHT } from "./limits";
 
 const HOST = "api.partner.market.yandex.ru";
-const MAX_IN_FLIGHT = 4;
 const CROWDED_PAUSE_MS = 1000;
 const DEFAULT_PAUSE_MS = 10_000;
 
@@ -44,26 +56,20 @@ export interface Api {
   readonly businessId: string;
   /** The business's part of a path. */
   readonly business: string;
-  readonly cache: VendorCache;
-  readonly speed: number;
+  readonly connection: Connection;
   /** Throws a VendorError for anything but a readable success. */
   call<T>(request: Request<T>, send?: Send): Promise<T>;
 }
 
-export interface Fault {
-  readonly code: string;
-  readonly message: string;
-}
-
 /** Keeps every entry of `errors` uncut, as only their text tells which items were at fault. */
-export class Refusal extends VendorError {
+export class Refusal extends HttpError {
   constructor(
-    readonly status: number,
-    readonly faults: readonly Fault[],
+    status: number,
+    readonly faults: readonly Problem[],
     code: string,
     message: string,
   ) {
-    super("refused", code, message);
+    super(status, code, message, "refused");
   }
 }
 
@@ -73,10 +79,7 @@ export const isShopClosed = (error: unknown): error is Refusal =>
 
 const credentialsSchema = z.object({
   businessId: z.string().trim().refine(isNumericId),
-  apiKey: z
-    .string()
-    .trim()
-    .regex(/^[!-~]+$/),
+  apiKey: headerValue,
 });
 const errorSchema = z.object({
   status: lenient(z.string()),
@@ -84,7 +87,7 @@ const errorSchema = z.object({
 });
 
 export const okSchema = z.object({ status: z.literal("OK") });
-export const pagedSchema = z.object({ paging: z.object({ nextPageToken: z.string().nullish() }).nullish() });
+const pagedSchema = z.object({ paging: z.object({ nextPageToken: z.string().nullish() }).nullish() });
 export const flag = lenient(z.boolean());
 /** An id that goes back to Yandex, in a path or as a JSON number. */
 export const numericId = wireId.refine((id) => /^(?:0|-?[1-9]\d*)$/.test(id), "not a whole number");
@@ -94,30 +97,29 @@ export function resultOf<T>(schema: z.ZodType<T>): z.ZodType<T> {
   return z.object({ result: orEmpty(schema) }).transform(({ result }) => result);
 }
 
+/** A page whose list goes by this name. */
+export function pageOf<Item>(name: string, item: z.ZodType<Item>): z.ZodType<Page<Item>> {
+  return pagedSchema
+    .extend<Record<string, z.ZodType>>({ [name]: listOf(item) })
+    .transform((page) => ({ paging: page.paging, list: page[name] }) as Page<Item>);
+}
+
 export function createApi(connection: Connection): Api {
-  const credentials = credentialsSchema.safeParse(connection.credentials).data;
-  if (!credentials) {
-    throw new VendorError(
-      "account",
-      "bad-credentials",
-      "Yandex Market needs a businessId, which is a whole number, and an apiKey without spaces",
-    );
-  }
-  const { businessId, apiKey } = credentials;
+  const help = "Yandex Market needs a businessId, which is a whole number, and an apiKey without spaces";
+  const { businessId, apiKey } = parseCredentials(connection, credentialsSchema, help);
   return {
     businessId,
     business: `businesses/${businessId}`,
-    cache: connection.cache,
-    speed: connection.speed,
+    connection,
     async call({ method = "POST", limit, items = 1, schema, ...request }, send = connection.call) {
       const chargeItems = (): Promise<void> =>
         items > 1 ? connection.charge(limit, items - 1) : Promise.resolve();
-      // Yandex caps each business and each campaign apart, by the one in the URL.
+      // Yandex caps each business and each campaign separately, by the one in the URL.
       const inFlight = { name: /campaigns\/\d+/.exec(request.path)?.[0] ?? "business", max: MAX_IN_FLIGHT };
       const headers = { "Api-Key": apiKey };
       const reply = await send({ ...request, method, host: HOST, headers, limits: [limit], inFlight }).catch(
         async (error: unknown) => {
-          if (error instanceof VendorError && error.kind === "unknown") await chargeItems();
+          if (hasKind(error, "unknown")) await chargeItems();
           throw error;
         },
       );
@@ -167,9 +169,9 @@ async function failure(
     return throttled(msUntilReset(reply.headers, Date.now()) ?? DEFAULT_PAUSE_MS / connection.speed);
   }
   if (status === 423 && /migration/i.test(words)) return throttled(MINUTE_MS / connection.speed);
-  if (status < 400 || status === 408 || status >= 499) return new VendorError("unknown", code, message);
+  if (status < 400 || status === 408 || status >= 499) return unknownError(code, message);
   const closedShop = path.includes("/campaigns/") && /API for campaign|No access to campaign/i.test(words);
-  if (status === 401 || (status === 403 && !closedShop)) return new VendorError("account", code, message);
+  if (status === 401 || (status === 403 && !closedShop)) return accountError(code, message);
   return new Refusal(status, faults, code, message);
 }
 
@@ -178,24 +180,15 @@ export function nextToken(page: z.infer<typeof pagedSchema>, sent: string | unde
   const token = page.paging?.nextPageToken;
   if (!token) return undefined;
   if (token !== sent) return token;
-  throw new VendorError("unknown", "stuck-cursor", "Yandex Market gave the same page token again");
+  throw stuckCursor("Yandex Market gave the same page token again");
 }
 
 /** The token goes in the query string, even on a POST. */
 export const atPage = <T>(request: Request<T>, pageToken: string | undefined): Request<T> =>
   pageToken === undefined ? request : { ...request, query: { ...request.query, pageToken } };
 
-export async function* pages<Item>(api: Api, read: PagedRead<Item>): AsyncGenerator<List<Item>> {
-  let token: string | undefined;
-  do {
-    const page = await api.call(atPage(read, token));
-    yield page.list;
-    token = nextToken(page, token);
-  } while (token !== undefined);
-}
+export const pages = <Item>(api: Api, read: PagedRead<Item>): AsyncGenerator<Page<Item>> =>
+  paginate("Yandex Market", (token) => api.call(atPage(read, token)), nextToken);
 
-export async function allOf<Item>(api: Api, read: PagedRead<Item>): Promise<List<Item>> {
-  const lists: List<Item>[] = [];
-  for await (const list of pages(api, read)) lists.push(list);
-  return { items: lists.flatMap((list) => list.items), unreadable: lists.flatMap((list) => list.unreadable) };
-}
+export const allOf = async <Item>(api: Api, read: PagedRead<Item>): Promise<List<Item>> =>
+  joinLists((await allPages(pages(api, read))).map(({ list }) => list));

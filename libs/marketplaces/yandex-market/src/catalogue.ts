@@ -1,10 +1,42 @@
-import { lenient, listOf } from "@shelfsync/ports";
+// A business's settings and its offers.
+import { lenient } from "@shelfsync/ports";
 import { chunk } from "es-toolkit";
 import { z } from "zod";
 
-import { allOf, type Api, flag, type PagedRead, pagedSchema, resultOf } from "./api";
-import { planLimits } from "./quotas";
-import { type Settings, settingsOf } from "./settings";
+import { allOf, type Api, flag, type PagedRead, pageOf, type Request, resultOf } from "./api";
+import { type Cached, cached } from "./cached";
+import { LIMITS, planLimits } from "./limits";
+import { isoCurrency } from "./price-rules";
+
+const replySchema = resultOf(
+  z.object({
+    settings: lenient(z.object({ onlyDefaultPrice: flag, currency: lenient(z.string()) })),
+    subscriptionLevel: lenient(z.string()),
+  }),
+);
+
+const settingsSchema = z.object({
+  /** Whether a shop may have prices of its own. */
+  shopPrices: z.boolean(),
+  currency: z.string().optional(),
+  subscription: z.string(),
+});
+export type Settings = z.infer<typeof settingsSchema>;
+
+export function settingsRead(api: Api): Request<Settings> {
+  return {
+    path: `/v2/${api.business}/settings`,
+    limit: LIMITS.settings,
+    schema: replySchema.transform(({ settings, subscriptionLevel = "NONE" }) => ({
+      shopPrices: settings?.onlyDefaultPrice !== true,
+      currency: settings?.currency && isoCurrency(settings.currency),
+      subscription: subscriptionLevel,
+    })),
+  };
+}
+
+export const settingsOf = (api: Api): Cached<Settings> =>
+  cached(api, "settings", settingsSchema, () => api.call(settingsRead(api)));
 
 const PAGE_ITEMS = 100;
 
@@ -17,23 +49,16 @@ const entrySchema = z.object({
 });
 export type Entry = z.infer<typeof entrySchema>;
 
-const pageSchema = resultOf(
-  pagedSchema.extend({
-    offerMappings: listOf(z.object({ offer: entrySchema }).transform(({ offer }) => offer)),
-  }),
-).transform(({ paging, offerMappings }) => ({ paging, list: offerMappings }));
+const mappingSchema = z.object({ offer: entrySchema }).transform(({ offer }) => offer);
+const pageSchema = resultOf(pageOf("offerMappings", mappingSchema));
 
 /** The offers with these ids, archived or not; or else all that are not archived. */
-export function catalogueRead(
-  api: Api,
-  { subscription }: Settings,
-  offerIds?: readonly string[],
-): PagedRead<Entry> {
+export function catalogueRead(api: Api, settings: Settings, offerIds?: readonly string[]): PagedRead<Entry> {
   return {
     path: `/v2/${api.business}/offer-mappings`,
     query: offerIds ? undefined : { limit: PAGE_ITEMS },
     body: { offerIds },
-    limit: planLimits(subscription).catalogue,
+    limit: planLimits(settings.subscription).catalogue,
     schema: pageSchema,
   };
 }

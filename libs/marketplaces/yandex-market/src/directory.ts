@@ -1,11 +1,10 @@
-import { type AccountDirectory, listOf, orEmpty, VendorError } from "@shelfsync/ports";
+import { type AccountDirectory, accountError, listOf, orEmpty, VendorError } from "@shelfsync/ports";
 import { z } from "zod";
 
 import { allOf, type Api, pages, type Request, resultOf } from "./api";
-import { catalogueRead } from "./catalogue";
+import { catalogueRead, settingsOf } from "./catalogue";
 import { isOpen, isOurs, layoutOf, shopsRead } from "./layout";
-import { LIMITS } from "./quotas";
-import { settingsOf } from "./settings";
+import { LIMITS } from "./limits";
 
 /** The key's scopes. */
 export const tokenRead: Request<string[]> = {
@@ -31,7 +30,7 @@ export function missingScopes(held: readonly string[]): VendorError | undefined 
   const missing = NEEDED_SCOPES.filter((any) => !any.some((scope) => held.includes(scope)));
   if (missing.length === 0) return undefined;
   const names = missing.map(([scope]) => scope).join(" and ");
-  return new VendorError("account", "missing-scope", `The Yandex Market key lacks ${names}`);
+  return accountError("missing-scope", `The Yandex Market key lacks ${names}`);
 }
 
 async function checkShops(api: Api): Promise<void> {
@@ -40,14 +39,10 @@ async function checkShops(api: Api): Promise<void> {
   if (ours.some(isOpen)) return;
   if (ours[0]) {
     const message = `Yandex Market has switched off the API of every shop of business ${api.businessId}`;
-    throw new VendorError("account", ours[0].availability, message);
+    throw accountError(ours[0].availability, message);
   }
   const hint = shops[0]?.businessId ? `; it belongs to business ${shops[0].businessId}` : "";
-  throw new VendorError(
-    "account",
-    "wrong-business",
-    `The key has no shop in business ${api.businessId}${hint}`,
-  );
+  throw accountError("wrong-business", `The key has no shop in business ${api.businessId}${hint}`);
 }
 
 export function createDirectory(api: Api): AccountDirectory {
@@ -65,13 +60,13 @@ export function createDirectory(api: Api): AccountDirectory {
     },
 
     async *offers() {
-      for await (const { items } of pages(api, catalogueRead(api, await settingsOf(api).get()))) {
-        yield items
+      for await (const { list } of pages(api, catalogueRead(api, await settingsOf(api).get()))) {
+        yield list.items
           .filter((entry) => !entry.archived)
-          .map(({ offerId, name, barcodes }) => ({
-            offerId,
-            sellerSku: offerId,
-            priceTarget: offerId,
+          .map(({ offerId: id, name, barcodes }) => ({
+            offerId: id,
+            sellerSku: id,
+            priceTarget: id,
             title: name,
             barcodes,
           }));

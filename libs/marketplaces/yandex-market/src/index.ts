@@ -1,4 +1,5 @@
 import type { Marketplace } from "@shelfsync/ports";
+import { flow } from "es-toolkit";
 
 import { createApi } from "./api";
 import { createDirectory } from "./directory";
@@ -11,6 +12,7 @@ import { createReturnFeed } from "./return-feed";
 import { createStockReader } from "./stock-reader";
 import { createStockWriter } from "./stock-writer";
 
+/** Its request limits are in limits.ts. */
 export const yandexMarket = {
   name: "yandex-market",
   displayName: "Yandex Market",
@@ -19,13 +21,13 @@ export const yandexMarket = {
     { name: "businessId", label: "Business ID" },
     { name: "apiKey", label: "API key" },
   ],
-  directory: (connection) => createDirectory(createApi(connection)),
-  probes: (connection) => createProbes(createApi(connection)),
-  stockWriter: (connection) => createStockWriter(createApi(connection)),
-  stockReader: (connection) => createStockReader(createApi(connection)),
-  orderFeed: (connection) => createOrderFeed(createApi(connection)),
-  returnFeed: (connection) => createReturnFeed(createApi(connection)),
+  directory: flow(createApi, createDirectory),
+  probes: flow(createApi, createProbes),
+  stockWriter: flow(createApi, createStockWriter),
+  stockReader: flow(createApi, createStockReader),
+  orderFeed: flow(createApi, createOrderFeed),
+  returnFeed: flow(createApi, createReturnFeed),
   priceRules,
-  priceWriter: (connection) => createPriceWriter(createApi(connection), connection.priceMemory),
-  priceReader: (connection) => createPriceReader(createApi(connection)),
+  priceWriter: flow(createApi, createPriceWriter),
+  priceReader: flow(createApi, createPriceReader),
 } satisfies Marketplace;

@@ -1,10 +1,10 @@
 // A business's shops and warehouses, as the locations that stock writes and orders share.
-import { lenient, type Limit, listOf, wireId } from "@shelfsync/ports";
+import { lenient, listOf, wireId } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { allOf, type Api, numericId, type PagedRead, pagedSchema, resultOf } from "./api";
-import { LIMITS } from "./quotas";
-import { type Remembered, remembered } from "./remembered";
+import { allOf, type Api, numericId, type PagedRead, pageOf, resultOf } from "./api";
+import { type Cached, cached } from "./cached";
+import { LIMITS } from "./limits";
 
 const shopSchema = z.object({
   id: z.string(),
@@ -12,7 +12,7 @@ const shopSchema = z.object({
   placementType: z.string().optional(),
   availability: z.string(),
 });
-const placeSchema = z.object({
+const locationSchema = z.object({
   id: z.string(),
   name: z.string(),
   /** One for each shop that ships from here, where Yandex names the shop. */
@@ -22,10 +22,11 @@ const layoutSchema = z.object({
   /** With any warehouse group, stock goes through the campaigns (v2), and else through the business (v3). */
   grouped: z.boolean(),
   shops: z.array(shopSchema),
-  places: z.array(placeSchema),
+  /** Our locations: each is a warehouse or a group. */
+  places: z.array(locationSchema),
 });
 export type Shop = z.infer<typeof shopSchema>;
-export type Place = z.infer<typeof placeSchema>;
+type StockLocation = z.infer<typeof locationSchema>;
 export type Layout = z.infer<typeof layoutSchema>;
 
 const campaignSchema = z
@@ -53,38 +54,24 @@ export const shopsRead: PagedRead<Shop> = {
   path: "/v2/campaigns",
   query: { limit: 100 },
   limit: LIMITS.campaigns,
-  schema: pagedSchema
-    .extend({ campaigns: listOf(campaignSchema) })
-    .transform(({ paging, campaigns }) => ({ paging, list: campaigns })),
+  schema: pageOf("campaigns", campaignSchema),
 };
 
-function warehousesRead<Warehouse>(
-  version: string,
-  limit: Limit,
-  warehouse: z.ZodType<Warehouse>,
-): (api: Api) => PagedRead<Warehouse> {
-  const schema = resultOf(pagedSchema.extend({ warehouses: listOf(warehouse) })).transform(
-    ({ paging, warehouses }) => ({ paging, list: warehouses }),
-  );
-  return (api) => ({
-    path: `/${version}/${api.business}/warehouses`,
-    query: { limit: 30 },
-    body: {},
-    limit,
-    schema,
-  });
-}
+const WAREHOUSE_PAGE = { query: { limit: 30 }, body: {} };
 
-export const campaignWarehousesRead = warehousesRead(
-  "v2",
-  LIMITS.campaignWarehouses,
-  campaignWarehouseSchema,
-);
-export const businessWarehousesRead = warehousesRead(
-  "v3",
-  LIMITS.businessWarehouses,
-  businessWarehouseSchema,
-);
+export const campaignWarehousesRead = (api: Api): PagedRead<z.infer<typeof campaignWarehouseSchema>> => ({
+  ...WAREHOUSE_PAGE,
+  path: `/v2/${api.business}/warehouses`,
+  limit: LIMITS.campaignWarehouses,
+  schema: resultOf(pageOf("warehouses", campaignWarehouseSchema)),
+});
+
+export const businessWarehousesRead = (api: Api): PagedRead<z.infer<typeof businessWarehouseSchema>> => ({
+  ...WAREHOUSE_PAGE,
+  path: `/v3/${api.business}/warehouses`,
+  limit: LIMITS.businessWarehouses,
+  schema: resultOf(pageOf("warehouses", businessWarehouseSchema)),
+});
 
 export const isOpen = (shop: Shop): boolean => shop.availability === "AVAILABLE";
 
@@ -102,10 +89,10 @@ async function discover(api: Api): Promise<Layout> {
   const { items: ofCampaigns } = await allOf(api, campaignWarehousesRead(api));
 
   if (ofCampaigns.some((warehouse) => warehouse.groupInfo)) {
-    const byPlace = Map.groupBy(ofCampaigns, ({ id, groupInfo }) =>
+    const byLocation = Map.groupBy(ofCampaigns, ({ id, groupInfo }) =>
       groupInfo ? `group-${groupInfo.id}` : id,
     );
-    const places = [...byPlace].map(([id, members]) => ({
+    const places = [...byLocation].map(([id, members]) => ({
       id,
       name: (members[0]?.groupInfo ?? members[0])?.name ?? id,
       warehouses: members.map((member) => ({ id: member.id, campaignId: member.campaignId })),
@@ -123,8 +110,8 @@ async function discover(api: Api): Promise<Layout> {
   return { grouped: false, shops, places };
 }
 
-export const layoutOf = (api: Api): Remembered<Layout> =>
-  remembered(api, "layout", layoutSchema, () => discover(api));
+export const layoutOf = (api: Api): Cached<Layout> =>
+  cached(api, "layout", layoutSchema, () => discover(api));
 
 export interface StockRoute {
   readonly warehouseId: string;
@@ -134,32 +121,32 @@ export interface StockRoute {
 
 /** Any one warehouse stands for its group, so one whose shop is open is preferred. */
 export function stockRoute({ grouped, shops, places }: Layout, location: string): StockRoute | undefined {
-  const place = places.find(({ id }) => id === location);
-  if (!place) return undefined;
-  if (!grouped) return { warehouseId: place.id };
-  const open = place.warehouses.find(({ campaignId }) =>
+  const found = places.find(({ id }) => id === location);
+  if (!found) return undefined;
+  if (!grouped) return { warehouseId: found.id };
+  const open = found.warehouses.find(({ campaignId }) =>
     shops.some((shop) => shop.id === campaignId && isOpen(shop)),
   );
-  const warehouse = open ?? place.warehouses[0];
+  const warehouse = open ?? found.warehouses[0];
   return warehouse && { warehouseId: warehouse.id, campaignId: warehouse.campaignId };
 }
 
-/** The layout, looked at afresh if it lacks one of these locations. */
-export async function layoutWith(source: Remembered<Layout>, locations: readonly string[]): Promise<Layout> {
+/** The layout, refreshed if it lacks one of these locations. */
+export async function layoutWith(source: Cached<Layout>, locations: readonly string[]): Promise<Layout> {
   const layout = await source.get();
   const knowsAll = locations.every((location) => layout.places.some(({ id }) => id === location));
-  return knowsAll ? layout : source.doubt("location");
+  return knowsAll ? layout : source.refresh("location");
 }
 
 /** An order names its warehouse "in the shop's system", which need not be Yandex's id, so the shop counts first. */
-export function placeOfOrder(
+export function locationOfOrder(
   { places }: Layout,
   campaignId: string,
   warehouseId?: string,
-): Place | undefined {
-  const ofShop = places.filter((place) => place.warehouses.some((each) => each.campaignId === campaignId));
+): StockLocation | undefined {
+  const ofShop = places.filter(({ warehouses }) => warehouses.some((each) => each.campaignId === campaignId));
   if (ofShop.length === 1) return ofShop[0];
-  return (ofShop.length > 0 ? ofShop : places).find((place) =>
-    place.warehouses.some(({ id }) => id === warehouseId),
+  return (ofShop.length > 0 ? ofShop : places).find((each) =>
+    each.warehouses.some(({ id }) => id === warehouseId),
   );
 }

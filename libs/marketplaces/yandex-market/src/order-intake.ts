@@ -2,6 +2,7 @@
 import { MAY_HAVE_LEFT, type OrderSnapshot } from "@shelfsync/domain";
 import {
   clip,
+  DAY_MS,
   lenient,
   type Orders,
   type UnclearItem,
@@ -12,10 +13,9 @@ import {
 import { z } from "zod";
 
 import { type Api, numericId } from "./api";
-import { isFulfilledByYandex, type Layout, layoutOf, placeOfOrder, type Shop } from "./layout";
+import { isFulfilledByYandex, type Layout, layoutOf, locationOfOrder, type Shop } from "./layout";
 import { fateOf, type Order, ownerSchema, stateOf, toSnapshot } from "./order";
 import type { Found, Range } from "./order-queries";
-import { DAY_MS } from "./quotas";
 
 /** No later state will tell, so the notice ends by itself. */
 const DOUBT_SHOWN_MS = 7 * DAY_MS;
@@ -47,7 +47,7 @@ function unclearAbout(order: Order, retry: Range, now: Date): UnclearItem | unde
 /** An order that fits no warehouse is kept under its shop's name, where it matches no mapping and shows. */
 function locationOf(layout: Layout, { campaignId = "unknown", delivery }: Order): string {
   const only = layout.places.length === 1 ? layout.places[0] : undefined;
-  return (placeOfOrder(layout, campaignId, delivery?.warehouseId) ?? only)?.id ?? `campaign-${campaignId}`;
+  return (locationOfOrder(layout, campaignId, delivery?.warehouseId) ?? only)?.id ?? `campaign-${campaignId}`;
 }
 
 const shopOf = ({ shops }: Layout, campaignId: string | undefined): Shop | undefined =>
@@ -58,13 +58,17 @@ async function layoutFor(api: Api, campaignIds: readonly string[]): Promise<Layo
   const layouts = layoutOf(api);
   let layout = await layouts.get();
   for (const campaignId of new Set(campaignIds)) {
-    if (!shopOf(layout, campaignId)) layout = await layouts.insist(`shop-${campaignId}`);
+    if (!shopOf(layout, campaignId)) layout = await layouts.refreshOrThrow(`shop-${campaignId}`);
   }
   return layout;
 }
 
 /** Test orders and those that Yandex fulfils move none of the seller's stock. */
-export async function takeIn(api: Api, found: readonly Found[], now: Date): Promise<Required<Orders>> {
+export async function classifyOrders(
+  api: Api,
+  found: readonly Found[],
+  now: Date,
+): Promise<Required<Orders>> {
   const all = found.map((entry) => ({ ...entry, known: knownOf(entry.order) }));
   const latest = [...new Map(all.map((entry) => [entry.known.orderId ?? entry, entry])).values()];
   const real = latest.filter(({ known }) => !known.fake && !isFulfilledByYandex(known.programType));
@@ -73,10 +77,8 @@ export async function takeIn(api: Api, found: readonly Found[], now: Date): Prom
   const foreignIds = new Set(latest.flatMap(({ known }) => known.orderId ?? []));
   if (real.length === 0) return { orders, unclear, settledIds: [...foreignIds] };
 
-  const layout = await layoutFor(
-    api,
-    real.flatMap(({ known }) => known.campaignId ?? []),
-  );
+  const campaignIds = real.flatMap(({ known }) => known.campaignId ?? []);
+  const layout = await layoutFor(api, campaignIds);
   for (const { order, range, known } of real) {
     if (isFulfilledByYandex(shopOf(layout, known.campaignId)?.placementType)) continue;
     if (known.orderId !== undefined) foreignIds.delete(known.orderId);

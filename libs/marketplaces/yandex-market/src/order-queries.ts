@@ -1,12 +1,12 @@
 // Every search names its creation dates. By default Yandex may leave out today's orders and those over 30 days
 // old, even from a search by id.
-import { jsonInteger, type List, listOf, PAGE_ORDERS, type Unreadable } from "@shelfsync/ports";
+import { DAY_MS, isoDate, jsonInteger, type List, PAGE_ORDERS, type Unreadable } from "@shelfsync/ports";
 import { chunk } from "es-toolkit";
 import { z } from "zod";
 
-import { allOf, type Api, atPage, nextToken, type PagedRead, pagedSchema, Refusal } from "./api";
+import { allOf, type Api, atPage, nextToken, type PagedRead, pageOf, Refusal } from "./api";
+import { LIMITS } from "./limits";
 import { type Order, orderSchema } from "./order";
-import { DAY_MS, LIMITS } from "./quotas";
 import { STATES } from "./states";
 
 const PAGE_SIZE = 50;
@@ -31,7 +31,7 @@ export const searchSchema = z.object({
 });
 export type Search = z.infer<typeof searchSchema>;
 
-export interface Walk {
+interface Pagination {
   readonly searches: readonly Search[];
   /** Within the first search. */
   readonly token?: string;
@@ -43,16 +43,12 @@ export interface Found {
   readonly range: Range;
 }
 
-const pageSchema = pagedSchema
-  .extend({ orders: listOf(orderSchema) })
-  .transform(({ paging, orders }) => ({ paging, list: orders }));
-
-export const dateOf = (timeMs: number): string => new Date(timeMs).toISOString().slice(0, 10);
+const pageSchema = pageOf("orders", orderSchema);
 
 /** The longest range that ends with this time's day. It has a day more, as Moscow's date can be ahead of UTC's. */
 export function rangeUpTo(timeMs: number): Range {
   const endMs = timeMs + 2 * DAY_MS;
-  return { creationDateFrom: dateOf(endMs - RANGE_MS), creationDateTo: dateOf(endMs) };
+  return { creationDateFrom: isoDate(endMs - RANGE_MS), creationDateTo: isoDate(endMs) };
 }
 
 export function ordersRead(api: Api, search: Search, orderIds?: readonly string[]): PagedRead<Order> {
@@ -88,9 +84,12 @@ function foundIn({ items, unreadable }: List<Order>, { creationDateFrom, creatio
 }
 
 /** Reads about one page of our own, and says what is left. */
-export async function advance(api: Api, walk: Walk): Promise<{ found: Found[]; rest: Walk }> {
+export async function advance(
+  api: Api,
+  pagination: Pagination,
+): Promise<{ found: Found[]; rest: Pagination }> {
   const found: Found[] = [];
-  let { searches, token } = walk;
+  let { searches, token } = pagination;
   for (let calls = 0; searches[0] && calls < CALLS_PER_STEP; calls += 1) {
     try {
       const page = await api.call(atPage(ordersRead(api, searches[0]), token));
@@ -106,7 +105,7 @@ export async function advance(api: Api, walk: Walk): Promise<{ found: Found[]; r
   return { found, rest: { searches, token } };
 }
 
-export interface Wanted {
+interface Wanted {
   readonly orderId: string;
   readonly range: Range;
 }
@@ -126,13 +125,11 @@ export async function ordersWithIds(api: Api, wanted: readonly Wanted[]): Promis
   const found: Found[] = [];
   for (const [first, ...others] of Map.groupBy(wanted, ({ range }) => range.creationDateTo).values()) {
     if (!first) continue;
-    for (const orderIds of chunk(
-      [first, ...others].map(({ orderId }) => orderId),
-      PAGE_SIZE,
-    ))
-      found.push(
-        ...foundIn(await allOf(api, ordersRead(api, { dates: first.range }, orderIds)), first.range),
-      );
+    const ids = [first, ...others].map(({ orderId }) => orderId);
+    for (const orderIds of chunk(ids, PAGE_SIZE)) {
+      const orders = await allOf(api, ordersRead(api, { dates: first.range }, orderIds));
+      found.push(...foundIn(orders, first.range));
+    }
   }
   return found;
 }

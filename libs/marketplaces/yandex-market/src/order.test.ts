@@ -1,5 +1,5 @@
 import { orderSchema, toSnapshot } from "./order";
-import { fateOfReturn, returnSchema } from "./returns";
+import { fateOfReturn, returnSchema } from "./return-feed";
 
 const linesOf = (status: string, substatus: string, ...items: object[]) =>
   toSnapshot(

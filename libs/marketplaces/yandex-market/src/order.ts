@@ -1,9 +1,10 @@
 import type { Money, OrderLineSnapshot, OrderSnapshot } from "@shelfsync/domain";
 import { lenient, wireId, wireTime } from "@shelfsync/ports";
+import { sum } from "es-toolkit";
 import { z } from "zod";
 
 import { flag, numericId } from "./api";
-import { moneySchema } from "./money";
+import { moneySchema } from "./price-rules";
 import { STATES } from "./states";
 
 const units = z.int().nonnegative();
@@ -45,10 +46,7 @@ export const orderSchema = ownerSchema.extend({
 export type Order = z.infer<typeof orderSchema>;
 
 /** Where the order's units are, unless their own statuses say more. */
-export type Fate =
-  "open" | "left" | "delivered" | "cancelled" | "cancelled-late" | "cancelled-in-doubt" | "unknown";
-
-const sum = (numbers: readonly number[]): number => numbers.reduce((total, each) => total + each, 0);
+type Fate = "open" | "left" | "delivered" | "cancelled" | "cancelled-late" | "cancelled-in-doubt" | "unknown";
 
 const unitsThatAre = ({ itemStatuses }: Item, where: "left" | "cancelled"): number =>
   sum((itemStatuses ?? []).map(({ status, count }) => (STATES.unit.get(status) === where ? count : 0)));

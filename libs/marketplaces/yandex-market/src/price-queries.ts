@@ -1,12 +1,12 @@
 import { type ShownPrice, withExtras } from "@shelfsync/domain";
-import { lenient, listOf, type Price } from "@shelfsync/ports";
+import { ignore, lenient, type Price } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { allOf, type Api, isShopClosed, type PagedRead, pagedSchema, resultOf } from "./api";
+import { allOf, type Api, isShopClosed, type PagedRead, pageOf, resultOf } from "./api";
+import type { Settings } from "./catalogue";
 import { isOpen, layoutOf } from "./layout";
-import { isoCurrency, toMinor } from "./money";
-import { planLimits, PRICE_ITEMS } from "./quotas";
-import type { Settings } from "./settings";
+import { planLimits, PRICE_ITEMS } from "./limits";
+import { isoCurrency, toMinor } from "./price-rules";
 
 const amount = z.number().nullish();
 const wirePriceSchema = z.object({
@@ -21,28 +21,18 @@ const offerSchema = z.object({ offerId: z.string() });
 const priceRowSchema = offerSchema.extend({ price: wirePriceSchema.nullish() });
 type PriceRow = z.infer<typeof priceRowSchema>;
 
-const pricesSchema = resultOf(pagedSchema.extend({ offers: listOf(priceRowSchema) })).transform(
-  ({ paging, offers }) => ({ paging, list: offers }),
-);
+const pricesSchema = resultOf(pageOf("offers", priceRowSchema));
 
 const bareAmount = lenient(z.object({ value: z.number() }));
+const paramSchema = z.object({ name: z.string(), value: z.string() });
 const holdSchema = z.object({
   offerId: lenient(z.string()),
   currentPrice: bareAmount,
   lastValidPrice: bareAmount,
-  verdicts: z
-    .array(
-      z.object({
-        type: lenient(z.string()),
-        params: z.array(z.object({ name: z.string(), value: z.string() })),
-      }),
-    )
-    .catch([]),
+  verdicts: z.array(z.object({ type: lenient(z.string()), params: z.array(paramSchema) })).catch([]),
 });
 export type Hold = z.infer<typeof holdSchema>;
-const quarantineSchema = resultOf(pagedSchema.extend({ offers: listOf(holdSchema) })).transform(
-  ({ paging, offers }) => ({ paging, list: offers }),
-);
+const quarantineSchema = resultOf(pageOf("offers", holdSchema));
 
 export function fromWire(wire: WirePrice | undefined, settings: Settings): ShownPrice | undefined {
   const currency = wire?.currencyId ? isoCurrency(wire.currencyId) : settings.currency;
@@ -103,26 +93,23 @@ export async function shopPrices(
   const prices = new Map<string, Price[]>(offerIds.map((id) => [id, []]));
   if (!settings.shopPrices) return prices;
   for (const shop of (await layoutOf(api).get()).shops.filter(isOpen)) {
-    const { items, unreadable } = await allOf(api, shopPricesRead(shop.id, settings, offerIds)).catch(
-      (error: unknown) => {
-        if (isShopClosed(error)) return { items: [], unreadable: [] };
-        throw error;
-      },
-    );
+    const list = await allOf(api, shopPricesRead(shop.id, settings, offerIds)).catch(ignore(isShopClosed));
+    if (!list) continue;
+    const { items, unreadable } = list;
     for (const { offerId, price } of items) {
       const own = fromWire(price ?? undefined, settings);
       if (own) prices.get(offerId)?.push(own);
     }
     for (const { raw } of unreadable) {
       const named = offerSchema.safeParse(raw).data?.offerId;
-      const suspects = named ? [named] : offerIds.filter((id) => !items.some((row) => row.offerId === id));
-      for (const id of suspects) prices.delete(id);
+      const candidates = named ? [named] : offerIds.filter((id) => !items.some((row) => row.offerId === id));
+      for (const id of candidates) prices.delete(id);
     }
   }
   return prices;
 }
 
-/** The quarantine of one batch of offers, or else all of it. */
+/** The business's quarantine of one batch of offers, or else all of it. Shops' own quarantines are not read. */
 export function quarantineRead(api: Api, settings: Settings, offerIds?: readonly string[]): PagedRead<Hold> {
   return {
     path: `/v2/${api.business}/price-quarantine`,

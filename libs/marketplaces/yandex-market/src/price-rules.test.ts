@@ -1,7 +1,7 @@
+import { toMajor } from "@shelfsync/ports";
 import fc from "fast-check";
 
-import { toMajor, toMinor } from "./money";
-import { priceRules } from "./price-rules";
+import { priceRules, toMinor } from "./price-rules";
 
 const minor = fc.integer({ min: 1, max: 2_000_000_000 });
 

@@ -1,48 +1,43 @@
-import { isSamePrice } from "@shelfsync/domain";
 import {
+  byTarget,
+  deferred,
+  isSendable,
+  MINUTE_MS,
+  NEXT_REQUEST,
   openReadBack,
+  pickRequest,
   planWrites,
   type Price,
-  type PriceMemory,
   type PriceVerdict,
   type PriceWrite,
   type PriceWriter,
+  rejected,
+  screen,
   type Send,
+  targetsOf,
+  toMajor,
+  type Verdicts,
 } from "@shelfsync/ports";
 
 import { type Api, okSchema } from "./api";
-import { type Entry, lookUpOffers } from "./catalogue";
-import { toMajor, wireCurrency } from "./money";
-import { OFFER_NOT_FOUND, rejected, rejectOfferId } from "./offer-id";
+import { type Entry, lookUpOffers, type Settings, settingsOf } from "./catalogue";
+import { LIMITS, OVERDUE_MS, planLimits, PRICE_ITEMS } from "./limits";
 import { defaultPrices, fromWire, type WirePrice } from "./price-queries";
-import { sightPrices } from "./price-reader";
-import { priceRules } from "./price-rules";
-import { verdictOn } from "./price-sighting";
-import { LIMITS, MINUTE_MS, OVERDUE_MS, planLimits, PRICE_ITEMS } from "./quotas";
-import { type Settings, settingsOf } from "./settings";
-import { blamesItems, NEXT_REQUEST, Suspects } from "./suspects";
-
-/** Yandex gives no ticket. With one text for all, pending prices are read back in full batches. */
-const PENDING: PriceVerdict = { status: "pending", ticket: "read-back" };
-
-type Verdicts = Map<string, PriceVerdict>;
+import { observePrices, verdictOn } from "./price-reader";
+import { priceRules, wireCurrency } from "./price-rules";
+import { blamesItems, OFFER_NOT_FOUND, Refusals, rejectOfferId } from "./refusals";
+import { PENDING } from "./stock-tickets";
 
 function rejectMalformed(write: PriceWrite): PriceVerdict | undefined {
-  const { priceMinor, currency, target } = write;
-  const isSound = Number.isSafeInteger(priceMinor) && priceMinor > 0 && /^[A-Z]{3}$/.test(currency);
-  if (isSound && isSamePrice(priceRules.round(write), write)) return rejectOfferId(target);
-  return rejected(
-    "invalid-price",
-    "A price must be above zero, rounded for Yandex Market, and have a currency",
-  );
+  if (isSendable(priceRules, write)) return rejectOfferId(write.target);
+  const message = "A price must be above zero, rounded for Yandex Market, and have a currency";
+  return rejected("invalid-price", message);
 }
 
 function rejectCurrency({ currency }: PriceWrite, settings: Settings): PriceVerdict | undefined {
   if ((settings.currency ?? currency) === currency) return undefined;
-  return rejected(
-    "wrong-currency",
-    `The price is in ${currency}, but the business sells in ${settings.currency ?? ""}`,
-  );
+  const message = `The price is in ${currency}, but the business sells in ${settings.currency ?? ""}`;
+  return rejected("wrong-currency", message);
 }
 
 /** For an offer that the price list leaves out. Only one that never had a price may be written unread. */
@@ -52,7 +47,7 @@ function judgeUnread(entry: Entry | "not-found" | undefined): PriceVerdict | und
   if (entry && !entry.basicPrice) return undefined;
   const message =
     "Yandex Market did not list the present price, whose crossed-out price and bestseller minimum a write would erase";
-  return { status: "deferred", code: "price-unread", message, retryInMs: MINUTE_MS };
+  return deferred({ code: "price-unread", message }, MINUTE_MS);
 }
 
 function toWire(
@@ -70,10 +65,11 @@ function toWire(
   return { offerId: target, price };
 }
 
-export function createPriceWriter(api: Api, memory: PriceMemory): PriceWriter {
-  const suspects = new Suspects<PriceWrite>((write) => write.target);
+export function createPriceWriter(api: Api): PriceWriter {
+  const memory = api.connection.priceMemory;
+  const refusals = new Refusals<PriceWrite>((write) => write.target);
   const oneRequest = (writes: readonly PriceWrite[]): PriceWrite[] =>
-    suspects.withFirst(writes).slice(0, PRICE_ITEMS);
+    refusals.withFirst(writes).slice(0, PRICE_ITEMS);
 
   async function deliver(
     sent: readonly PriceWrite[],
@@ -95,11 +91,11 @@ export function createPriceWriter(api: Api, memory: PriceMemory): PriceWriter {
     try {
       await api.call(request, send);
     } catch (error) {
-      if (blamesItems(error)) return suspects.judge(sent, error);
+      if (blamesItems(error)) return refusals.judge(sent, error);
       throw error;
     }
-    suspects.acquit(sent);
-    return new Map(sent.map(({ target }) => [target, PENDING]));
+    refusals.release(sent);
+    return byTarget(sent, () => PENDING);
   }
 
   return {
@@ -117,53 +113,30 @@ export function createPriceWriter(api: Api, memory: PriceMemory): PriceWriter {
       deadlineMs: 15 * MINUTE_MS,
       blocks: "target",
       async settle(_ticket, writes) {
-        const sightings = await sightPrices(
-          api,
-          writes.map((write) => write.target),
-        );
+        const observations = await observePrices(api, targetsOf(writes));
         const shows = await openReadBack(memory, priceRules.keep, writes);
-        const verdicts: Verdicts = new Map();
-        for (const write of writes) {
-          const sighting = sightings.get(write.target);
-          const verdict = sighting && verdictOn(write, sighting, shows);
-          if (verdict) verdicts.set(write.target, verdict);
-        }
-        return verdicts;
+        return byTarget(writes, (write) => {
+          const observation = observations.get(write.target);
+          return observation && verdictOn(write, observation, shows);
+        });
       },
     },
 
-    pick(candidates) {
-      // Malformed writes come along for their verdicts.
-      const request = new Set(oneRequest(candidates.filter((write) => !rejectMalformed(write))));
-      return candidates.filter((write) => request.has(write) || rejectMalformed(write));
-    },
+    pick: (candidates) => pickRequest(candidates, rejectMalformed, oneRequest),
 
     async write(batch, send) {
-      const verdicts: Verdicts = new Map(batch.map(({ target }) => [target, NEXT_REQUEST]));
-      /** Gives the writes on which `judge` has no verdict. */
-      const sift = (
-        writes: readonly PriceWrite[],
-        judge: (write: PriceWrite) => PriceVerdict | undefined,
-      ): PriceWrite[] =>
-        writes.filter((write) => {
-          const verdict = judge(write);
-          if (verdict) verdicts.set(write.target, verdict);
-          return !verdict;
-        });
-
-      const wellFormed = sift(batch, rejectMalformed);
+      const verdicts: Verdicts = byTarget(batch, () => NEXT_REQUEST);
+      const wellFormed = screen(verdicts, batch, rejectMalformed);
       if (wellFormed.length === 0) return verdicts;
       const settings = await settingsOf(api).get();
-      const chosen = oneRequest(sift(wellFormed, (write) => rejectCurrency(write, settings)));
+      const chosen = oneRequest(screen(verdicts, wellFormed, (write) => rejectCurrency(write, settings)));
       if (chosen.length === 0) return verdicts;
 
-      const offerIds = chosen.map((write) => write.target);
+      const offerIds = targetsOf(chosen);
       const present = await defaultPrices(api, settings, offerIds);
-      const entries = await lookUpOffers(
-        api,
-        offerIds.filter((id) => !present.has(id)),
-      );
-      const sent = sift(chosen, ({ target }) =>
+      const unlisted = offerIds.filter((id) => !present.has(id));
+      const entries = await lookUpOffers(api, unlisted);
+      const sent = screen(verdicts, chosen, ({ target }) =>
         present.has(target) ? undefined : judgeUnread(entries.get(target)),
       );
       return new Map([...verdicts, ...(await deliver(sent, present, settings, send))]);

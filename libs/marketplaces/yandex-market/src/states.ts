@@ -1,18 +1,8 @@
 // Where the goods are in every state that Yandex documents. A state that is not here reaches a person.
-
-function table<Meaning extends string>(groups: Record<Meaning, string>): ReadonlyMap<string, Meaning> {
-  return new Map(
-    Object.entries<string>(groups).flatMap(([meaning, names]) =>
-      names
-        .trim()
-        .split(/\s+/)
-        .map((name) => [name, meaning as Meaning] as const),
-    ),
-  );
-}
+import { stateTable } from "@shelfsync/ports";
 
 export const STATES = {
-  status: table({
+  status: stateTable({
     open: "PLACING RESERVED UNPAID PENDING PROCESSING",
     left: "DELIVERY PICKUP",
     delivered: "DELIVERED PARTIALLY_RETURNED RETURNED",
@@ -21,7 +11,7 @@ export const STATES = {
   }),
 
   /** A stage of an open order, or the reason for a cancellation. Yandex explains few, so most go by their names. */
-  substatus: table({
+  substatus: stateTable({
     stayed: `
       ANTIFRAUD ASYNC_PROCESSING AWAIT_AUTO_DELIVERY_DATES AWAIT_CASHIER AWAIT_CONFIRMATION
       AWAIT_CUSTOM_PRICE_CONFIRMATION AWAIT_DELIVERY_DATES AWAIT_DELIVERY_DATES_CONFIRMATION AWAIT_LAVKA_RESERVATION
@@ -55,14 +45,14 @@ export const STATES = {
       USER_IDENTIFICATION_MISMATCH USER_RECEIVED USER_REFUSED_PRODUCT USER_REFUSED_QUALITY WRONG_ITEM_DELIVERED`,
   }),
 
-  unit: table({
+  unit: stateTable({
     open: "CREATED",
     left: "SHIPPED DELIVERED_TO_BUYER LOST REJECTED RETURNED",
     cancelled: "CANCELLED",
   }),
 
   /** A fast return aside, where the parcel is outranks the refund. */
-  returnShipment: table({
+  returnShipment: stateTable({
     coming: "RECEIVED IN_TRANSIT READY_FOR_PICKUP PICKED FULFILMENT_RECEIVED",
     "not-sent": "CREATED",
     "not-coming": `
@@ -71,7 +61,7 @@ export const STATES = {
     unknown: "UNKNOWN",
   }),
 
-  refund: table({
+  refund: stateTable({
     coming: `
       COMPLETE_WITHOUT_REFUND DECISION_MADE FAILED PREMODERATION_DECISION_MADE PREMODERATION_SELECT_DELIVERY
       REFUND_IN_PROGRESS REFUNDED REFUNDED_BY_SHOP REFUNDED_WITH_BONUSES STARTED_BY_USER WAITING_FOR_DECISION`,

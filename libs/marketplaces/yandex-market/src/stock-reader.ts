@@ -1,8 +1,9 @@
 import {
+  joinLists,
   jsonInteger,
   lenient,
   listOf,
-  type LiveStock,
+  mapDefined,
   type StockReader,
   type StockTarget,
   wireId,
@@ -11,10 +12,10 @@ import {
 import { chunk } from "es-toolkit";
 import { z } from "zod";
 
-import { allOf, type Api, isShopClosed, type PagedRead, pagedSchema, Refusal, resultOf } from "./api";
+import { allOf, type Api, isShopClosed, type PagedRead, pageOf, Refusal, resultOf } from "./api";
 import { type Layout, layoutOf, layoutWith, type StockRoute, stockRoute } from "./layout";
-import { rejectOfferId } from "./offer-id";
-import { LIMITS, ROWS_PER_OFFER, STOCK_READ_ITEMS } from "./quotas";
+import { LIMITS, ROWS_PER_OFFER, STOCK_READ_ITEMS } from "./limits";
+import { rejectOfferId } from "./refusals";
 
 const rowSchema = z.object({
   offerId: z.string(),
@@ -24,21 +25,19 @@ const rowSchema = z.object({
 });
 type Row = z.infer<typeof rowSchema>;
 
-const businessSchema = resultOf(pagedSchema.extend({ offers: listOf(rowSchema) })).transform(
-  ({ paging, offers }) => ({ paging, list: offers }),
-);
+const businessSchema = resultOf(pageOf("offers", rowSchema));
 const campaignSchema = resultOf(
-  pagedSchema.extend({ warehouses: listOf(z.object({ warehouseId: wireId, offers: listOf(rowSchema) })) }),
+  pageOf("warehouses", z.object({ warehouseId: wireId, offers: listOf(rowSchema) })),
 );
 
-export interface StockSighting {
+export interface StockObservation {
   /** Null if Yandex gave a figure that cannot be read. */
   readonly quantity: number | null;
   readonly updatedAt?: Date;
 }
 
 /** `no-record`: a reply that was read whole has no row for the offer. */
-export type StockFinding = StockSighting | "no-record";
+type StockFinding = StockObservation | "no-record";
 
 /** `FIT` counts reserved units too. A type may be left out, at zero or altogether. */
 function availableIn(stocks: Row["stocks"]): number | null {
@@ -55,25 +54,18 @@ export function stockRead(
 ): PagedRead<Row> {
   if (campaignId === undefined) {
     const body = { partnerWarehouseId: jsonInteger(warehouseId), offerIds };
-    return {
-      path: `/v3/${api.business}/offers/stocks`,
-      body,
-      limit: LIMITS.stockReads,
-      schema: businessSchema,
-    };
+    const path = `/v3/${api.business}/offers/stocks`;
+    return { path, body, limit: LIMITS.stockReads, schema: businessSchema };
   }
   return {
     path: `/v2/campaigns/${campaignId}/offers/stocks`,
     body: { offerIds },
     limit: LIMITS.stockReadItems,
     items: offerIds.length * ROWS_PER_OFFER,
-    schema: campaignSchema.transform(({ paging, warehouses }) => {
+    schema: campaignSchema.transform(({ paging, list: warehouses }) => {
       // The reply can include Yandex's returns warehouse.
-      const lists = warehouses.items
-        .filter((each) => each.warehouseId === warehouseId)
-        .map((each) => each.offers);
-      const unreadable = [warehouses, ...lists].flatMap((list) => list.unreadable);
-      return { paging, list: { items: lists.flatMap((list) => list.items), unreadable } };
+      const ours = warehouses.items.filter((each) => each.warehouseId === warehouseId);
+      return { paging, list: joinLists([{ ...warehouses, items: [] }, ...ours.map((each) => each.offers)]) };
     }),
   };
 }
@@ -99,7 +91,7 @@ async function findAt(
   } catch (error) {
     // The warehouses may have been rearranged.
     if (error instanceof Refusal && mayRetry)
-      return findAt(api, await layoutOf(api).doubt(`refused-${error.status}`), location, offerIds, false);
+      return findAt(api, await layoutOf(api).refresh(`refused-${error.status}`), location, offerIds, false);
     // One closed shop must not hide the other locations.
     if (isShopClosed(error)) return new Map();
     throw error;
@@ -127,12 +119,9 @@ export async function findStock(
 
 export function createStockReader(api: Api): StockReader {
   return {
-    async read(targets) {
-      const live = new Map<string, LiveStock>();
-      for (const [target, finding] of await findStock(api, targets)) {
-        if (finding !== "no-record") live.set(target, { quantity: finding.quantity });
-      }
-      return live;
-    },
+    read: async (targets) =>
+      mapDefined(await findStock(api, targets), (found) =>
+        found === "no-record" ? undefined : { quantity: found.quantity },
+      ),
   };
 }

@@ -1,39 +1,42 @@
 import {
-  type AnyVerdict,
+  byTarget,
+  deferred,
+  isQuantity,
   jsonInteger,
+  MINUTE_MS,
+  NEXT_REQUEST,
+  pickRequest,
+  rejected,
+  screen,
   type Send,
   type StockWrite,
   type StockWriter,
   type Verdict,
+  type Verdicts,
 } from "@shelfsync/ports";
+import { uniq } from "es-toolkit";
 
 import { type Api, isShopClosed, okSchema, type Refusal, type Request } from "./api";
 import { type Layout, layoutOf, layoutWith, stockRoute } from "./layout";
-import { rejected, rejectOfferId } from "./offer-id";
-import { LIMITS, MINUTE_MS, OVERDUE_MS, STOCK_WRITE_ITEMS } from "./quotas";
+import { LIMITS, MAX_BODY_BYTES, MAX_QUANTITY, OVERDUE_MS, STOCK_WRITE_ITEMS } from "./limits";
+import { blamesItems, Refusals, rejectOfferId } from "./refusals";
 import { StockTickets } from "./stock-tickets";
-import { blamesItems, NEXT_REQUEST, Suspects } from "./suspects";
 
-const MAX_QUANTITY = 2_000_000_000;
-/** Under 512 KB, however a KB is counted. */
-const MAX_BODY_BYTES = 500_000;
 /** The most that an item takes beside its SKU, in either API. */
 const ITEM_BYTES = 70;
 
 function rejectMalformed({ offerId, quantity }: StockWrite): Verdict | undefined {
-  if (Number.isInteger(quantity) && quantity >= 0 && quantity <= MAX_QUANTITY) return rejectOfferId(offerId);
+  if (isQuantity(quantity, MAX_QUANTITY)) return rejectOfferId(offerId);
   return rejected("invalid-quantity", `Yandex Market takes a whole quantity from 0 to ${MAX_QUANTITY}`);
 }
 
 function rejectLocation(layout: Layout, { location }: StockWrite): Verdict | undefined {
   if (stockRoute(layout, location)) return undefined;
-  const group = layout.places.find((place) => place.warehouses.some(({ id }) => id === location));
-  return rejected(
-    "unknown-location",
-    group
-      ? `Warehouse ${location} is now part of the location ${group.id}`
-      : `The business has no warehouse or group ${location}`,
-  );
+  const group = layout.places.find((each) => each.warehouses.some(({ id }) => id === location));
+  const message = group
+    ? `Warehouse ${location} is now part of the location ${group.id}`
+    : `The business has no warehouse or group ${location}`;
+  return rejected("unknown-location", message);
 }
 
 // No `updatedAt` is sent: it defaults to Yandex's own time, and ours could lie in its future.
@@ -44,12 +47,8 @@ function requestFor(api: Api, campaignId: string | undefined, sent: readonly Sto
       partnerWarehouseId: jsonInteger(location),
       count: quantity,
     }));
-    return {
-      path: `/v3/${api.business}/offers/stocks/update`,
-      body: { skuItems },
-      limit: LIMITS.stockWrites,
-      schema: okSchema,
-    };
+    const path = `/v3/${api.business}/offers/stocks/update`;
+    return { path, body: { skuItems }, limit: LIMITS.stockWrites, schema: okSchema };
   }
   return {
     method: "PUT",
@@ -64,14 +63,14 @@ function requestFor(api: Api, campaignId: string | undefined, sent: readonly Sto
 export function createStockWriter(api: Api): StockWriter {
   const layouts = layoutOf(api);
   const tickets = new StockTickets(api);
-  const suspects = new Suspects<StockWrite>((write) => write.offerId);
+  const refusals = new Refusals<StockWrite>((write) => write.offerId);
   /** As of the last write, since `pick` cannot ask. Only the business's API takes several warehouses at once. */
   let mixesLocations = false;
 
   /** The most urgent write, and those that can share its request. */
   function oneRequest(writes: readonly StockWrite[]): StockWrite[] {
     let bytes = 0;
-    return suspects
+    return refusals
       .withFirst(writes)
       .filter(({ location }) => mixesLocations || location === writes[0]?.location)
       .slice(0, STOCK_WRITE_ITEMS)
@@ -81,25 +80,15 @@ export function createStockWriter(api: Api): StockWriter {
   }
 
   /** A refusal may only mean that the warehouses were rearranged, or that a group's shop was switched off. */
-  async function hasMoved(
-    layout: Layout,
-    sent: readonly StockWrite[],
-    { status }: Refusal,
-  ): Promise<boolean> {
-    const fresh = await layouts.doubt(`refused-${status}`);
+  async function hasMoved(layout: Layout, sent: readonly StockWrite[], refusal: Refusal): Promise<boolean> {
+    const fresh = await layouts.refresh(`refused-${refusal.status}`);
     const routes = (from: Layout): string =>
       JSON.stringify([...new Set(sent.map((write) => write.location))].map((id) => stockRoute(from, id)));
     return routes(fresh) !== routes(layout);
   }
 
-  async function deliver(
-    layout: Layout,
-    sent: readonly StockWrite[],
-    send: Send,
-  ): Promise<Map<string, AnyVerdict>> {
+  async function deliver(layout: Layout, sent: readonly StockWrite[], send: Send): Promise<Verdicts> {
     const [first] = sent;
-    const all = (verdict: Verdict): Map<string, Verdict> =>
-      new Map(sent.map(({ target }) => [target, verdict]));
     if (!first) return new Map();
     let acceptedAtMs: number | undefined;
     const sendAndDate: Send = async (request) => {
@@ -111,12 +100,11 @@ export function createStockWriter(api: Api): StockWriter {
       await api.call(requestFor(api, stockRoute(layout, first.location)?.campaignId, sent), sendAndDate);
     } catch (error) {
       if (!isShopClosed(error) && !blamesItems(error)) throw error;
-      const { code, message, status } = error;
-      if (await hasMoved(layout, sent, error))
-        return all({ status: "deferred", code, message, retryInMs: 0 });
-      return status === 403 ? all(rejected(code, message)) : suspects.judge(sent, error);
+      if (await hasMoved(layout, sent, error)) return byTarget(sent, () => deferred(error));
+      if (error.status === 403) return byTarget(sent, () => rejected(error.code, error.message));
+      return refusals.judge(sent, error);
     }
-    suspects.acquit(sent);
+    refusals.release(sent);
     // There is no verdict per item and no task to ask about, so only a read can confirm these.
     return tickets.issue(sent, acceptedAtMs);
   }
@@ -131,26 +119,17 @@ export function createStockWriter(api: Api): StockWriter {
     overdueAfterMs: OVERDUE_MS,
     tickets,
 
-    pick(candidates) {
-      // Malformed writes come along for their verdicts.
-      const request = new Set(oneRequest(candidates.filter((write) => !rejectMalformed(write))));
-      return candidates.filter((write) => request.has(write) || rejectMalformed(write));
-    },
+    pick: (candidates) => pickRequest(candidates, rejectMalformed, oneRequest),
 
     async write(batch, send) {
-      const verdicts = new Map(batch.map((write) => [write.target, rejectMalformed(write) ?? NEXT_REQUEST]));
-      const waiting = (): StockWrite[] =>
-        batch.filter((write) => verdicts.get(write.target) === NEXT_REQUEST);
-      if (waiting().length === 0) return verdicts;
+      const verdicts: Verdicts = byTarget(batch, () => NEXT_REQUEST);
+      const wellFormed = screen(verdicts, batch, rejectMalformed);
+      if (wellFormed.length === 0) return verdicts;
 
-      const layout = await layoutWith(layouts, [...new Set(waiting().map((write) => write.location))]);
+      const layout = await layoutWith(layouts, uniq(wellFormed.map((write) => write.location)));
       mixesLocations = !layout.grouped;
-      for (const write of waiting())
-        verdicts.set(write.target, rejectLocation(layout, write) ?? NEXT_REQUEST);
-      return new Map<string, AnyVerdict>([
-        ...verdicts,
-        ...(await deliver(layout, oneRequest(waiting()), send)),
-      ]);
+      const sent = oneRequest(screen(verdicts, wellFormed, (write) => rejectLocation(layout, write)));
+      return new Map([...verdicts, ...(await deliver(layout, sent, send))]);
     },
   };
 }
