@@ -1,3 +1,4 @@
+// One HTTP server that plays every marketplace in list.ts. It shares no code with the clients.
 import fastify from "fastify";
 
 import { serveControl } from "./control";
@@ -6,7 +7,7 @@ import { Store } from "./core/store";
 import { World } from "./core/world";
 import * as list from "./list";
 
-export { BUYER_MARKER } from "./core/buyer";
+export { BUYER_MARKER } from "./core/order-book";
 export type { Change, LoggedCall } from "./core/logs";
 
 const BODY_LIMIT_BYTES = 128 * 2 ** 20;

@@ -23,7 +23,7 @@ export interface StockWriter extends Writer<StockWrite> {
 export interface LiveStock {
   /** The marketplace's count of what can be ordered now. Null if it has the offer, and we cannot read the count. */
   readonly quantity: number | null;
-  /** The figure last set, where the marketplace keeps that apart and only it can be compared with ours. */
+  /** The figure last set, where the marketplace keeps that separately and only it can be compared with ours. */
   readonly setTo?: number;
   /** A setting that our writes make and that is now otherwise, in words. It is drift whatever the figures. */
   readonly wrongSetting?: string;

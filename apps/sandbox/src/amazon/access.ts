@@ -1,15 +1,14 @@
 // Tokens, routes and limits.
 import { createHash } from "node:crypto";
 
+import { type Call, formOf, matchRoute, ok, type Reply, withHeaders } from "../core/call";
 import { APPLICATION, isKnownClient, redeemCode, sellerIdIn } from "../core/consent";
-import { type Admission, type Call, type ConsentPage, type Reply, withHeaders } from "../core/simulator";
+import type { Admission, ConsentPage } from "../core/simulator";
 import { HOUR_MS, SECOND_MS } from "../core/time";
 import type { Files } from "./files";
 import type { AmazonAccount } from "./settings";
-import { denied, failure, FILE_HOST, ok, type Operation, scaled, throttled, TOKEN_HOST } from "./wire";
+import { denied, failure, FILE_HOST, type Operation, throttled, TOKEN_HOST } from "./wire";
 
-const formOf = (call: Call): URLSearchParams =>
-  new URLSearchParams(typeof call.body === "string" ? call.body : "");
 const tokenOf = (call: Call): string => String(call.headers["x-amz-access-token"]);
 
 /** The same application before Amazon has published it. */
@@ -47,7 +46,7 @@ function grant(account: AmazonAccount, call: Call): Reply {
   if (!isKnownClient(account, form)) return no(401, "invalid_client");
   if (revoked || !(byCode ? redeemCode(account, form) : form.get("refresh_token") === refreshToken))
     return no(400, "invalid_grant");
-  const token = accessToken(account, Math.ceil(account.now() + scaled(account, HOUR_MS)));
+  const token = accessToken(account, Math.ceil(account.now() + account.scaled(HOUR_MS)));
   return ok({ access_token: token, refresh_token: refreshToken, token_type: "bearer", expires_in: 3600 });
 }
 
@@ -55,41 +54,26 @@ function withinLimits(account: AmazonAccount, operation: Operation, call: Call):
   if (account.limits.takeFromBucket(operation.route, operation.rate).waitMs > 0) return false;
   return Object.entries(operation.ceilings?.(call) ?? {}).every(([name, count]) => {
     const key = `amazon/${account.row.credentials.values.clientId ?? ""}/${name}`;
-    const ceiling = { count, burst: count, perMs: scaled(account, SECOND_MS) };
+    const ceiling = { count, burst: count, perMs: account.scaled(SECOND_MS) };
     return account.applicationLimits.takeFromBucket(key, ceiling).waitMs === 0;
   });
 }
 
-export function gate(
-  account: AmazonAccount,
-  files: Files,
-  operations: Operation[],
-): (call: Call) => Admission {
-  const routes = operations.map((operation) => ({
-    operation,
-    pattern: new RegExp(`^${operation.route.replaceAll("*", "([^/]+)")}$`),
-  }));
-  const finish = (reply: Reply): Reply => reply;
-  return (call) => {
-    if (call.host === TOKEN_HOST) return { answer: (admitted) => grant(account, admitted), finish };
-    if (call.host === FILE_HOST) return { answer: (admitted) => files.serve(admitted), finish };
+export function admit(account: AmazonAccount, files: Files, operations: Operation[], call: Call): Admission {
+  if (call.host === TOKEN_HOST) return { answer: (admitted) => grant(account, admitted) };
+  if (call.host === FILE_HOST) return { answer: (admitted) => files.serve(admitted) };
 
-    const expiresMs = Number(tokenOf(call).split("|")[2]);
-    if (
-      account.row.revoked ||
-      tokenOf(call) !== accessToken(account, expiresMs) ||
-      expiresMs <= account.now()
-    )
-      return { refusal: denied() };
-    for (const { operation, pattern } of routes) {
-      const parameters = pattern.exec(`${call.method} ${call.path}`)?.slice(1).map(decodeURIComponent);
-      if (!parameters) continue;
-      if (!withinLimits(account, operation, call)) return { refusal: throttled() };
-      return {
-        answer: (admitted) => operation.run(admitted, ...parameters),
-        finish: (reply) => withHeaders(reply, { "x-amzn-RequestId": String(call.arrivalKey) }),
-      };
-    }
-    return { refusal: failure(404, "There is no such operation") };
-  };
+  const expiresMs = Number(tokenOf(call).split("|")[2]);
+  const isValid = tokenOf(call) === accessToken(account, expiresMs) && expiresMs > account.now();
+  if (account.row.revoked || !isValid) return { refusal: denied() };
+  for (const operation of operations) {
+    const parameters = matchRoute(operation.route, call)?.map(decodeURIComponent);
+    if (!parameters) continue;
+    if (!withinLimits(account, operation, call)) return { refusal: throttled() };
+    return {
+      answer: (admitted) => operation.run(admitted, ...parameters),
+      finish: (reply) => withHeaders(reply, { "x-amzn-RequestId": String(call.arrivalKey) }),
+    };
+  }
+  return { refusal: failure(404, "There is no such operation") };
 }

@@ -1,10 +1,11 @@
 import { z } from "zod";
 
+import { ok } from "../core/call";
 import { iso, MINUTE_MS } from "../core/time";
 import type { Files } from "./files";
-import { type AmazonAccount, type Country } from "./settings";
+import type { AmazonAccount, Country } from "./settings";
 import { patchBody, type Submissions } from "./submissions";
-import { ok, onlyStore, type Operation, parse, rate, refuse, scaled } from "./wire";
+import { onlyStore, type Operation, parse, rate, refuse } from "./wire";
 
 const FEEDS = "/feeds/2021-06-30";
 const FEED_TYPE = "JSON_LISTINGS_FEED";
@@ -74,11 +75,8 @@ export function feedOperations(account: AmazonAccount, files: Files, submissions
     const result = JSON.stringify({ header: { sellerId, version: "2.0", feedId }, issues, summary });
     const resultFeedDocumentId =
       outcome === "fatal" ? undefined : files.add("application/json", Buffer.from(result));
-    feeds.put(feedId, {
-      ...feed,
-      processingStatus: outcome === "fatal" ? "FATAL" : "DONE",
-      resultFeedDocumentId,
-    });
+    const processingStatus = outcome === "fatal" ? "FATAL" : "DONE";
+    feeds.put(feedId, { ...feed, processingStatus, resultFeedDocumentId });
   });
 
   return [
@@ -102,18 +100,13 @@ export function feedOperations(account: AmazonAccount, files: Files, submissions
           refuse(429, "The quota for this feed type is spent");
         }
         const file = feedFile.safeParse(JSON.parse(text)).data;
-        const messages =
-          file?.header.sellerId === sellerId ? call.surviving(file.messages, ({ sku }) => sku) : undefined;
+        const messages = file?.header.sellerId === sellerId ? call.surviving(file.messages) : undefined;
         const { arrivalKey, ignored } = call;
         const feedId = String(arrivalKey);
-        const feed = {
-          feedId,
-          feedType: FEED_TYPE,
-          createdTime: iso(account.now()),
-          processingStatus: "IN_QUEUE",
-        };
+        const createdTime = iso(account.now());
+        const feed = { feedId, feedType: FEED_TYPE, createdTime, processingStatus: "IN_QUEUE" };
         feeds.put(feedId, feed);
-        const delayMs = scaled(account, PROCESSING_MS) + account.row.applyDelayMs;
+        const delayMs = account.scaled(PROCESSING_MS) + account.row.applyDelayMs;
         schedule({ feed, country, arrivalKey, messages, ignored }, delayMs);
         return ok({ feedId }, 202);
       },

@@ -2,11 +2,11 @@
 import { createHash } from "node:crypto";
 import { gzipSync } from "node:zlib";
 
-import type { Call, Reply } from "../core/simulator";
+import type { Call, Reply } from "../core/call";
 import type { Table } from "../core/store";
 import { MINUTE_MS } from "../core/time";
 import type { AmazonAccount } from "./settings";
-import { FILE_HOST, refuse, scaled } from "./wire";
+import { FILE_HOST, refuse } from "./wire";
 
 const LINK_LIFE_MS = 5 * MINUTE_MS;
 const MAX_FILES = 200;
@@ -49,7 +49,7 @@ export class Files {
   link(id: string, method = "GET"): { url: string; compressionAlgorithm?: "GZIP" } {
     const { gzip } = this.table.rows.get(id) ?? refuse(404, "There is no such document");
     const { now, row } = this.account;
-    const expires = String(Math.ceil(now() + scaled(this.account, LINK_LIFE_MS)));
+    const expires = String(Math.ceil(now() + this.account.scaled(LINK_LIFE_MS)));
     const query = `Expires=${expires}&X-Amz-Signature=${signature(method, id, expires)}`;
     return {
       url: `https://${FILE_HOST}/${row.sellerId}/${id}?${query}`,

@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 
+import { ok } from "../core/call";
 import type { Shop, Simulator } from "../core/simulator";
-import { consentPage, gate, sellerIdOf } from "./access";
+import { admit, consentPage, sellerIdOf } from "./access";
 import { feedOperations } from "./feeds";
 import { Files } from "./files";
 import { itemOperations } from "./items";
@@ -19,17 +20,7 @@ import {
   type Traits,
 } from "./settings";
 import { Submissions } from "./submissions";
-import {
-  API_HOST,
-  denied,
-  failure,
-  FILE_HOST,
-  ok,
-  type Operation,
-  rate,
-  throttled,
-  TOKEN_HOST,
-} from "./wire";
+import { API_HOST, denied, failure, FILE_HOST, type Operation, rate, throttled, TOKEN_HOST } from "./wire";
 
 const participations = (account: AmazonAccount): Operation => ({
   route: "GET /sellers/v1/marketplaceParticipations",
@@ -58,27 +49,25 @@ function open(account: AmazonAccount): Shop<Traits> {
   const files = new Files(account);
   const listings = new Listings(account);
   const submissions = new Submissions(account, listings);
+  const operations = [
+    participations(account),
+    definitionOperation(account, files),
+    ...itemOperations(account, listings, submissions),
+    ...feedOperations(account, files, submissions),
+    ...reportOperations(account, listings, files),
+    ...orderOperations(account, listings),
+  ];
   return {
-    admit: gate(account, files, [
-      participations(account),
-      definitionOperation(account, files),
-      ...itemOperations(account, listings, submissions),
-      ...feedOperations(account, files, submissions),
-      ...reportOperations(account, listings, files),
-      ...orderOperations(account, listings),
-    ]),
+    admit: (call) => admit(account, files, operations, call),
     orderRules: () => ({
       parcels: { split: "keep-parent", partialCancel: "split", shrinkingMovesStatusDate: true },
       reservedUntil: "shipped",
       partId: ({ orderKey, ordinal }) => `405-${orderKey}-${String(ordinal).padStart(7, "0")}`,
-      buyerPriceMinor: (offer) => offer.priceMinor,
     }),
     editOffer(offer, { archived, ...edit }) {
-      if (archived !== undefined) account.offers.save(Object.assign(offer, { archived }));
+      account.offers.editInPortal(offer, { archived });
       listings.edit(offer, edit);
     },
-    // Amazon holds no price back.
-    releaseQuarantine: () => undefined,
     describeOffer: (offer) => listings.describe(offer),
   };
 }
@@ -99,7 +88,6 @@ export const amazon: Simulator<Switches, Traits> = {
       clientSecret: `amzn1.oa2-cs.v1.${randomUUID()}`,
       refreshToken: `Atzr|${sellerId}|${randomUUID()}`,
     },
-    expiresMs: Number.MAX_SAFE_INTEGER,
   }),
   sellerIdOf,
   unknownSeller: denied,

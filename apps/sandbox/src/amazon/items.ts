@@ -1,14 +1,14 @@
 // The Listings Items API.
 import { z } from "zod";
 
+import { type Call, decimal, ok, type Reply } from "../core/call";
 import { totalOf } from "../core/offers";
-import type { Call, Reply } from "../core/simulator";
 import { iso } from "../core/time";
 import { asinOf, isFbaOnly, type Listing, type Listings, type Page, priceMinorOf } from "./listings";
 import { type Issue, issue, missingFrom, PRODUCT_TYPES, requirements, SUPPLY_SOURCE } from "./product-types";
 import { type AmazonAccount, type Country, STORES } from "./settings";
 import { entries, hasProductData, patchBody, type Submission, type Submissions } from "./submissions";
-import { commaList, decimal, ok, onlyStore, type Operation, parse, rate, refuse } from "./wire";
+import { commaList, onlyStore, type Operation, parse, rate, refuse } from "./wire";
 
 const ITEMS = "/listings/2021-08-01/items/*";
 const MAX_RESULTS = 1000;
@@ -123,10 +123,8 @@ export function itemOperations(
       rate: rate(5, 5),
       run(call, sellerId) {
         const country = storeOf(call, sellerId);
-        const { includedData, identifiers, identifiersType, pageSize, pageToken } = parse(
-          readQuery,
-          call.query,
-        );
+        const query = parse(readQuery, call.query);
+        const { includedData, identifiers, identifiersType, pageSize, pageToken } = query;
         if (identifiers && !identifiersType) refuse(400, "identifiers need an identifiersType");
         const skus = (identifiers ?? [...account.offers.bySku.keys()]).filter((sku) =>
           listings.find(sku, country),
@@ -146,12 +144,8 @@ export function itemOperations(
       rate: rate(5, 5),
       ceilings: () => ({ get: 100 }),
       run(call, sellerId, sku) {
-        const item = itemOf(
-          listings,
-          sku,
-          storeOf(call, sellerId),
-          parse(readQuery, call.query).includedData,
-        );
+        const country = storeOf(call, sellerId);
+        const item = itemOf(listings, sku, country, parse(readQuery, call.query).includedData);
         return ok(item ?? refuse(404, "The SKU is not listed in this store"));
       },
     },
@@ -176,11 +170,8 @@ export function itemOperations(
           path: `/attributes/${name}`,
           value,
         }));
-        return submit(
-          call,
-          { sku, country: storeOf(call, sellerId), productType, patches, overwrites: true },
-          missingFrom(attributes, level),
-        );
+        const change = { sku, country: storeOf(call, sellerId), productType, patches, overwrites: true };
+        return submit(call, change, missingFrom(attributes, level));
       },
     },
   ];

@@ -1,4 +1,5 @@
 // A SKU has one live quantity, which the core keeps, and attributes of its own in each store.
+import { mapValues } from "es-toolkit";
 import { z } from "zod";
 
 import { type Offer, totalOf } from "../core/offers";
@@ -35,6 +36,8 @@ export function priceMinorOf(page: Page | undefined, audience = "ALL"): number |
   const price = scheduled.safeParse(offer?.discounted_price ?? offer?.our_price).data;
   return price && Math.round(price[0].schedule[0].value_with_tax * 100);
 }
+
+const SALE_DATES = { start_at: "2020-01-01", end_at: "2099-01-01" };
 
 const priced = (amountMinor: number, dates = {}): Entry[] => [
   { schedule: [{ value_with_tax: amountMinor / 100, ...dates }] },
@@ -107,18 +110,9 @@ export class Listings {
     if (edit.title) Object.assign(page.attributes.item_name?.[0] ?? {}, { value: edit.title });
     if (edit.priceMinor) consumers.our_price = priced(edit.priceMinor);
     if (edit.minPriceMinor) consumers.minimum_seller_allowed_price = priced(edit.minPriceMinor);
-    if (edit.salePriceMinor)
-      consumers.discounted_price = priced(edit.salePriceMinor, {
-        start_at: "2020-01-01",
-        end_at: "2099-01-01",
-      });
-    if (edit.businessPriceMinor)
-      offers[1] = {
-        marketplace_id: id,
-        currency,
-        audience: "B2B",
-        our_price: priced(edit.businessPriceMinor),
-      };
+    if (edit.salePriceMinor) consumers.discounted_price = priced(edit.salePriceMinor, SALE_DATES);
+    const business = edit.businessPriceMinor && priced(edit.businessPriceMinor);
+    if (business) offers[1] = { marketplace_id: id, currency, audience: "B2B", our_price: business };
     for (const flag of ["suppressed", "stuckQuantity"] as const) listing[flag] = edit[flag] ?? listing[flag];
     editChannels(listing, page, edit);
     page.updatedMs = this.account.now();
@@ -127,7 +121,6 @@ export class Listings {
 
   describe(offer: Offer): object {
     const listing = this.get(offer.sku);
-    const pages = Object.entries(listing?.pages ?? {});
     const attributes = listing?.pages[this.firstStore(offer.sku)]?.attributes;
     return {
       ids: { offerId: offer.sku, asin: asinOf(offer) },
@@ -135,12 +128,10 @@ export class Listings {
       title: attributes?.item_name?.[0]?.value,
       fba: listing?.fba ?? false,
       supplySourceQuantity: listing?.supplySourceQuantity,
-      stores: Object.fromEntries(
-        pages.map(([country, page]) => [
-          country,
-          { priceMinor: priceMinorOf(page), attributes: page.attributes },
-        ]),
-      ),
+      stores: mapValues(listing?.pages ?? {}, (page) => ({
+        priceMinor: priceMinorOf(page),
+        attributes: page?.attributes,
+      })),
     };
   }
 

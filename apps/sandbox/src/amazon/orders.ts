@@ -1,12 +1,12 @@
 // Orders 2026-01-01. The core's parts of one order are its packages and its cancelled units.
 import { z } from "zod";
 
-import { buyerOf } from "../core/buyer";
-import { hasLeft, type Part } from "../core/order-book";
+import { decimal, ok, timeMs } from "../core/call";
+import { buyerOf, firstSku, hasLeft, type Part, unitsOf } from "../core/order-book";
 import { DAY_MS, iso, MINUTE_MS } from "../core/time";
 import { isFbaOnly, type Listings } from "./listings";
 import { type AmazonAccount, type Country, STORES } from "./settings";
-import { commaList, decimal, ok, type Operation, parse, rate, refuse, scaled, timeMs } from "./wire";
+import { commaList, type Operation, parse, rate, refuse } from "./wire";
 
 const ORDERS = "/orders/2026-01-01/orders";
 const LAG_MS = 2 * MINUTE_MS;
@@ -25,12 +25,9 @@ const options = z.object({
   paginationToken: z.string().optional(),
 });
 
-export const storeOfOrder = (listings: Listings, part: Part): Country =>
-  listings.firstStore(part.lines[0]?.sku ?? "");
+export const storeOfOrder = (listings: Listings, part: Part): Country => listings.firstStore(firstSku(part));
 
 const updatedMsOf = (parts: Part[]): number => Math.max(...parts.map((part) => part.statusChangedMs));
-const unitsOf = (parts: Part[], sku: string): number =>
-  parts.flatMap((part) => part.lines).reduce((sum, line) => sum + (line.sku === sku ? line.quantity : 0), 0);
 
 function statusOf(parts: Part[]): string {
   const wanted = parts.filter((part) => part.state !== "cancelled");
@@ -41,9 +38,9 @@ function statusOf(parts: Part[]): string {
 }
 
 export function orderOperations(account: AmazonAccount, listings: Listings): Operation[] {
-  const partsOf = (first: Part): Part[] => account.orders.byOrder.get(first.orderId) ?? [];
+  const partsOf = (first: Part): Part[] => account.orders.partsOf(first.orderId);
   const channelOf = (first: Part): string =>
-    isFbaOnly(listings.get(first.lines[0]?.sku ?? "")) ? "AMAZON" : "MERCHANT";
+    isFbaOnly(listings.get(firstSku(first))) ? "AMAZON" : "MERCHANT";
 
   function orderOf(first: Part, included: string[]): object {
     const parts = partsOf(first);
@@ -104,7 +101,7 @@ export function orderOperations(account: AmazonAccount, listings: Listings): Ope
           : asked.createdBefore;
         if (fromMs === undefined || otherKind !== undefined)
           refuse(400, "Filter by creation or by last update");
-        const latestMs = Math.floor(nowMs - scaled(account, LAG_MS));
+        const latestMs = Math.floor(nowMs - account.scaled(LAG_MS));
         const seal = Buffer.from(JSON.stringify(asked)).toString("base64url");
         const [sealed = seal, ...position] = paginationToken?.split(".") ?? [];
         const [
@@ -113,7 +110,7 @@ export function orderOperations(account: AmazonAccount, listings: Listings): Ope
           issuedMs = nowMs,
         ] = position.map(Number);
         if (toMs > latestMs || toMs < fromMs) refuse(400, "The period must end at least two minutes ago");
-        if (sealed !== seal || nowMs - issuedMs > scaled(account, DAY_MS))
+        if (sealed !== seal || nowMs - issuedMs > account.scaled(DAY_MS))
           refuse(400, "Invalid paginationToken");
 
         const index = byCreation ? account.orders.byPlaced : account.orders.byStatusChange;
@@ -132,9 +129,7 @@ export function orderOperations(account: AmazonAccount, listings: Listings): Ope
         const page = found.slice(0, account.orderPageSize(maxResultsPerPage));
         const nextToken = [seal, toMs, page.at(-1)?.key, Math.floor(nowMs)].join(".");
         return ok({
-          orders: call
-            .surviving(page, (first) => first.lines[0]?.sku)
-            .map((first) => orderOf(first, includedData)),
+          orders: call.surviving(page, firstSku).map((first) => orderOf(first, includedData)),
           pagination: found.length > page.length ? { nextToken } : undefined,
           [byCreation ? "createdBefore" : "lastUpdatedBefore"]: iso(toMs),
         });

@@ -1,10 +1,12 @@
 // A few product types with a few attributes: their schemas, and the checks that Amazon makes on its side.
 import { createHash } from "node:crypto";
+
 import { z } from "zod";
 
+import { ok } from "../core/call";
 import type { Files } from "./files";
 import { type AmazonAccount, type Country, STORES, type Switches } from "./settings";
-import { ok, onlyStore, type Operation, parse, rate, refuse } from "./wire";
+import { onlyStore, type Operation, parse, rate, refuse } from "./wire";
 
 export type Entry = Record<string, unknown>;
 export type Attributes = Record<string, Entry[]>;

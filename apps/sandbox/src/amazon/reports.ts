@@ -1,12 +1,13 @@
 import { z } from "zod";
 
+import { decimal, ok, timeMs } from "../core/call";
 import { totalOf } from "../core/offers";
 import { DAY_MS, iso, SECOND_MS } from "../core/time";
 import type { Files } from "./files";
 import { asinOf, isFbaOnly, type Listings, priceMinorOf } from "./listings";
 import { storeOfOrder } from "./orders";
 import type { AmazonAccount, Country } from "./settings";
-import { decimal, ok, onlyStore, type Operation, parse, rate, refuse, scaled, timeMs } from "./wire";
+import { onlyStore, type Operation, parse, rate, refuse } from "./wire";
 
 const REPORTS = "/reports/2021-06-30";
 const LISTINGS = "GET_MERCHANT_LISTINGS_ALL_DATA";
@@ -113,7 +114,7 @@ export function reportOperations(account: AmazonAccount, listings: Listings, fil
         const { reportType, createdMs, reportDocumentId } =
           reports.rows.get(reportId) ?? refuse(404, "There is no such report");
         const outcome =
-          account.now() < createdMs + scaled(account, PROCESSING_MS)
+          account.now() < createdMs + account.scaled(PROCESSING_MS)
             ? { processingStatus: "IN_PROGRESS" }
             : { processingStatus: reportDocumentId ? "DONE" : "CANCELLED", reportDocumentId };
         return ok({ reportId, reportType, createdTime: iso(createdMs), ...outcome });

@@ -1,7 +1,6 @@
 import { z } from "zod";
 
-import type { Account } from "../core/account";
-import { commonSwitches } from "../core/simulator";
+import { type Account, commonSwitches } from "../core/account";
 
 export const STORES = {
   NL: { id: "A1805IZSGTT6HS", currency: "EUR", languages: ["nl_NL"], domain: "amazon.nl" },
@@ -18,17 +17,23 @@ export type Country = z.infer<typeof country>;
 export const switches = commonSwitches.extend({
   /** The first is the home store. */
   stores: z.tuple([country], country).default(["NL"]),
+  /** Accounts with the same name here share a client id and its ceilings. */
   application: z.string().min(1).optional(),
+  /** Whether pending orders come off a new quantity. */
   pendingOrders: z.enum(["ignored", "deducted"]).default("ignored"),
   mergesPrices: z.boolean().default(false),
+  /** A `replace` erases the entries of other audiences and languages. */
   replaceDropsOthers: z.boolean().default(false),
+  /** `refuseStock` and `refusePrice` come as issues after ACCEPTED. */
   lateRefusals: z.boolean().default(false),
   compressed: z.boolean().default(true),
   reportCharset: z.enum(["Cp1252", "UTF-8"]).default("Cp1252"),
+  /** `fatal` applies the first half of the file. */
   feedOutcome: z.enum(["done", "fatal", "cancelled", "bad-header"]).default("done"),
   titleMaxBytes: z.int().positive().default(200),
   /** Names by id. */
   shippingTemplates: z.record(z.string(), z.string()).default({ "legacy-template-id": "Migrated Template" }),
+  /** A cancelled order shows what had left only in its packages. */
   cancelClearsFulfilled: z.boolean().default(false),
 });
 export type Switches = z.infer<typeof switches>;
@@ -49,6 +54,7 @@ export const editedTraits = z.strictObject({
   supplySourceQuantity: z.int().nonnegative().optional(),
   alwaysAvailable: z.boolean().optional(),
   suppressed: z.boolean().optional(),
+  /** Writes change `attributes` but not the live quantity. */
   stuckQuantity: z.boolean().optional(),
 });
 export const newTraits = editedTraits.extend({ stores: z.array(country).min(1).optional() });

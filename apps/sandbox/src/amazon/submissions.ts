@@ -1,7 +1,8 @@
 // Checks and applies changes to listings, whether they came by a call or in a feed.
 import { z } from "zod";
 
-import type { Offer } from "../core/offers";
+import { newOffer, type Offer } from "../core/offers";
+import { unitsOf } from "../core/order-book";
 import type { Listing, Listings } from "./listings";
 import { type Entry, type Issue, issue, issuesOf, rulesOf, selectorOf, SUPPLY_SOURCE } from "./product-types";
 import type { AmazonAccount, Country } from "./settings";
@@ -71,11 +72,11 @@ export class Submissions {
 
   apply(submission: Submission, atMs: number): void {
     const { sku, country, productType, arrivalKey } = submission;
-    const offer = this.account.offers.bySku.get(sku) ?? this.addOffer(sku);
+    const offer = this.account.offers.bySku.get(sku) ?? newOffer(this.account.nextKey(), sku, 0);
     const listing = this.listings.get(sku) ?? { productType, createdMs: atMs, pages: {}, stamps: {} };
     if (submission.overwrites) {
       listing.pages[country] = { attributes: {}, issues: [], updatedMs: atMs };
-      this.account.offers.save(Object.assign(offer, { archived: false }));
+      this.account.offers.save(offer, { archived: false });
     }
     const page = listing.pages[country];
     if (!page) return;
@@ -126,12 +127,10 @@ export class Submissions {
   private setQuantity(offer: Offer, quantity: number, arrivalKey: number, atMs: number): void {
     const { behaviour, orders, offers } = this.account;
     const { id } = this.account.location(undefined);
-    let withheld = behaviour.delayedWrites === "net" ? orders.unitsSoldAfter(arrivalKey, offer.sku, id) : 0;
+    let withheld = offers.soldMeanwhile(arrivalKey, offer.sku, id);
     if (behaviour.pendingOrders === "deducted") {
-      const lines = (orders.bySku.get(offer.sku) ?? []).flatMap((part) =>
-        part.state === "new" ? part.lines : [],
-      );
-      withheld = lines.reduce((sum, line) => sum + (line.sku === offer.sku ? line.quantity : 0), 0);
+      const pending = (orders.bySku.get(offer.sku) ?? []).filter((part) => part.state === "new");
+      withheld = unitsOf(pending, offer.sku);
     }
     offers.setQuantity(offer, id, quantity - withheld, "api", atMs);
   }
@@ -140,17 +139,5 @@ export class Submissions {
     const offer = this.account.offers.bySku.get(sku);
     const code = { [STOCK]: offer?.refuseStock, [PRICE]: offer?.refusePrice }[name];
     return typeof code === "string" ? [issue(code, name, "The value was refused")] : [];
-  }
-
-  private addOffer(sku: string): Offer {
-    const key = this.account.nextKey();
-    return {
-      key,
-      sku,
-      barcode: `2${String(key).padStart(12, "0")}`,
-      levels: {},
-      priceMinor: 0,
-      archived: false,
-    };
   }
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 
+import { type Call, parseOrRefuse, Refusal, type Reply } from "../core/call";
 import type { BucketRate } from "../core/limits";
-import { type Call, parseOrRefuse, Refusal, type Reply } from "../core/simulator";
 import { SECOND_MS } from "../core/time";
 import { type AmazonAccount, type Country, STORES } from "./settings";
 
@@ -26,7 +26,6 @@ export interface Operation {
 }
 
 export const rate = (count: number, burst: number): BucketRate => ({ count, perMs: SECOND_MS, burst });
-export const ok = (body: object, status = 200): Reply => ({ status, body });
 
 export const failure = (status: number, message: string): Reply => ({
   status,
@@ -44,13 +43,8 @@ export const parse = <T>(schema: z.ZodType<T>, input: unknown): T =>
   parseOrRefuse(schema, input, (why) => failure(400, why));
 
 export const commaList = z.string().transform((text) => text.split(","));
-export const timeMs = z.iso.datetime({ offset: true }).transform(Date.parse);
-export const decimal = (amountMinor: number): string => (amountMinor / 100).toFixed(2);
 
 export function onlyStore({ behaviour }: AmazonAccount, marketplaceIds: unknown): Country {
   const found = behaviour.stores.find((country) => STORES[country].id === String(marketplaceIds));
   return found ?? refuse(400, "marketplaceIds must name one store in which the seller takes part");
 }
-
-/** The real time that a vendor's duration takes. */
-export const scaled = (account: AmazonAccount, vendorMs: number): number => vendorMs / account.row.speed;

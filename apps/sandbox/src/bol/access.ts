@@ -1,9 +1,10 @@
 import { createHmac } from "node:crypto";
 
-import { type Admission, type Call, type Reply, withHeaders } from "../core/simulator";
+import { type Call, formOf, matchRoute, ok, type Reply, withHeaders } from "../core/call";
+import type { Admission } from "../core/simulator";
 import { MINUTE_MS, SECOND_MS, wholeSeconds } from "../core/time";
 import type { BolAccount } from "./settings";
-import { keyIn, mediaType, ok, problem, type Route, throttled } from "./wire";
+import { keyIn, mediaType, problem, type Route, throttled } from "./wire";
 
 export const LOGIN_HOST = "login.bol.com";
 
@@ -49,8 +50,7 @@ function admitLogin(account: BolAccount, call: Call): Admission {
   const { clientId = "", clientSecret = "" } = row.credentials.values;
   if (row.revoked || credentialOf(call, "Basic") !== `${clientId}:${clientSecret}`)
     return { refusal: BAD_CLIENT };
-  const form = new URLSearchParams(typeof call.body === "string" ? call.body : "");
-  if (form.get("grant_type") !== "client_credentials")
+  if (formOf(call).get("grant_type") !== "client_credentials")
     return { refusal: { status: 400, body: { error: "unsupported_grant_type" } } };
   return {
     answer() {
@@ -62,7 +62,6 @@ function admitLogin(account: BolAccount, call: Call): Admission {
         scope: "RETAILER",
       });
     },
-    finish: (reply) => reply,
   };
 }
 
@@ -71,9 +70,9 @@ export function admit(account: BolAccount, routes: readonly Route[], call: Call)
     return { refusal: problem(400, "Credentials do not belong in the query") };
   if (call.host === LOGIN_HOST) return admitLogin(account, call);
   if (!holdsToken(account, call)) return { refusal: problem(401, "The token is not valid, or has expired") };
-  const route = routes.find(({ method, path }) => method === call.method && path.test(call.path));
+  const route = routes.find((each) => matchRoute(each.route, call));
   if (!route) return { refusal: problem(404, "No such path") };
-  const type = mediaType(route.version);
+  const type = mediaType(route);
   if (call.headers.accept !== type) return { refusal: problem(406, `Accept must be ${type}`) };
   if (call.body !== undefined && call.headers["content-type"] !== type)
     return { refusal: problem(415, `Content-Type must be ${type}`) };
@@ -91,7 +90,7 @@ export function admit(account: BolAccount, routes: readonly Route[], call: Call)
     "X-RateLimit-Reset": wholeSeconds(resetMs),
   };
   return {
-    answer: (admitted) => route.run(admitted, route.path.exec(call.path)?.[1] ?? ""),
+    answer: (admitted) => route.run(admitted, matchRoute(route.route, call)?.[0] ?? ""),
     finish: (reply) => (reply.status === 429 ? reply : withHeaders(reply, headers)),
   };
 }

@@ -1,19 +1,20 @@
 import { randomBytes } from "node:crypto";
+
+import { pick } from "es-toolkit";
 import { z } from "zod";
 
+import { ok } from "../core/call";
 import type { Shop, Simulator } from "../core/simulator";
 import { SECOND_MS } from "../core/time";
 import { admit, BAD_CLIENT, LOGIN_HOST, sellerIdOf } from "./access";
 import { Listings } from "./listings";
-import { offerReadRoutes } from "./offer-reads";
-import { offerWriteRoutes } from "./offer-writes";
-import { OrderView } from "./order-view";
-import { orderRoutes } from "./orders";
+import { offerReadRoutes, offerWriteRoutes } from "./offers";
+import { orderRoutes, OrderView } from "./orders";
 import { Products } from "./products";
 import { Returns } from "./returns";
 import { type BolAccount, type Switches, switches, type Traits, traits } from "./settings";
 import { uploadRoutes } from "./uploads";
-import { ok, problem, type Route, throttled, uuidOf } from "./wire";
+import { problem, type Route, throttled, uuidOf } from "./wire";
 
 const ofOrder = z.strictObject({ order: z.string() });
 const handling = ofOrder.extend({
@@ -23,9 +24,7 @@ const handling = ofOrder.extend({
 });
 
 const retailerRoute = ({ row }: BolAccount): Route => ({
-  method: "GET",
-  path: /^\/retailer\/retailers\/current$/,
-  version: 10,
+  route: "GET /retailer/retailers/current",
   rule: { name: "retailer", count: 20, perMs: SECOND_MS },
   run: () =>
     ok({
@@ -62,32 +61,30 @@ function open(account: BolAccount): Shop<Traits> {
       parcels: { split: "keep-parent", partialCancel: "split", shrinkingMovesStatusDate: true },
       reservedUntil: "shipped",
       partId: ({ orderKey, ordinal }) => `C00${orderKey}${ordinal === 1 ? "" : `-${ordinal}`}`,
-      buyerPriceMinor: (offer) => offer.priceMinor,
     }),
     editOffer(offer, { priceMinor, archived, title, attributes, ...edit }) {
-      if (archived !== undefined) offers.save(Object.assign(offer, { archived }));
-      if (priceMinor !== undefined) offers.setPrice(offer, priceMinor, "portal");
+      offers.editInPortal(offer, { priceMinor, archived });
       if (attributes) products.update(offer.barcode, "nl", attributes);
       if (title !== undefined) products.rename(offer, title);
       listings.beginEdit(offer, edit);
     },
-    releaseQuarantine: () => undefined,
     describeOffer(offer) {
       listings.finishEdit(offer);
       const { barcode } = offer;
-      const { amount, managedByRetailer, reference, fulfilment, onHold, tiers, countries } =
-        listings.of(offer);
+      const listing = listings.of(offer);
       const notForSale = listings.reasons(offer).map(({ code }) => code);
       return {
         quantity: offer.archived || notForSale.length > 0 ? 0 : listings.correctedStock(offer),
         ids: { offerId: uuidOf(offer.key), barcode },
-        amount,
-        managedByRetailer,
-        reference,
-        fulfilment,
-        onHold,
-        tiers,
-        countries,
+        ...pick(listing, [
+          "amount",
+          "managedByRetailer",
+          "reference",
+          "fulfilment",
+          "onHold",
+          "tiers",
+          "countries",
+        ]),
         notForSale,
         title: products.text(barcode, "Name") ?? "",
         description: products.text(barcode, "Description") ?? "",
@@ -115,10 +112,8 @@ export const bol: Simulator<Switches, Traits> = {
   switches,
   newTraits: traits,
   editedTraits: traits,
-  newSellerId: String,
   issueCredentials: (sellerId) => ({
     values: { clientId: uuidOf(sellerId), clientSecret: randomBytes(32).toString("base64url") },
-    expiresMs: Number.MAX_SAFE_INTEGER,
   }),
   sellerIdOf,
   unknownSeller: () => BAD_CLIENT,

@@ -1,4 +1,6 @@
 // What bol keeps about an offer beyond the core's row. The core's quantity is bol's `correctedStock`.
+import { isUndefined, omitBy } from "es-toolkit";
+
 import { type Level, levelOf, type Offer } from "../core/offers";
 import { SortedIndex } from "../core/sorted-index";
 import type { Table } from "../core/store";
@@ -37,9 +39,6 @@ interface Update {
   readonly stock?: { amount?: number; managedByRetailer?: boolean };
 }
 
-const definedIn = (fields: object): object =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
-
 export class Listings {
   readonly byChange = new SortedIndex<Listing>((listing) => [listing.modifiedMs, listing.modifiedKey]);
   private readonly table: Table<Listing>;
@@ -76,7 +75,7 @@ export class Listings {
 
   change(offer: Offer, changes: Partial<Listing>, atMs = this.account.now()): void {
     const stamp = { modifiedMs: atMs, modifiedKey: this.account.nextKey() };
-    const listing = Object.assign(this.of(offer), definedIn(changes), stamp);
+    const listing = Object.assign(this.of(offer), omitBy(changes, isUndefined), stamp);
     this.table.put(listing.key, listing);
     this.byChange.update(listing);
   }
@@ -121,7 +120,7 @@ export class Listings {
   }
 
   private apply({ key, arrivalKey, terms, priceMinor, stock }: Update, atMs: number): void {
-    const { offers, orders, behaviour } = this.account;
+    const { offers, behaviour } = this.account;
     const offer = offers.byKey(key);
     if (!offer) return;
     const before = this.of(offer);
@@ -134,10 +133,9 @@ export class Listings {
     this.change(offer, { ...terms, amount, managedByRetailer }, atMs);
     if (priceMinor !== undefined) offers.setPrice(offer, priceMinor, "api", atMs);
     if (!recounts) return;
-    let withheld = 0;
-    if (!managedByRetailer) withheld = levelOf(offer, this.locationId).reserved;
-    else if (behaviour.delayedWrites === "net")
-      withheld = orders.unitsSoldAfter(arrivalKey, offer.sku, this.locationId);
+    const withheld = managedByRetailer
+      ? offers.soldMeanwhile(arrivalKey, offer.sku, this.locationId)
+      : levelOf(offer, this.locationId).reserved;
     offers.setQuantity(offer, this.locationId, amount - withheld, "api", atMs);
   }
 }

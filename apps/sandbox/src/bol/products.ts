@@ -1,11 +1,12 @@
 // bol's catalogue. Content belongs to an EAN and a language, and not to an offer.
 import { z } from "zod";
 
+import { ok } from "../core/call";
 import type { Offer } from "../core/offers";
 import type { Table } from "../core/store";
 import { SECOND_MS } from "../core/time";
 import type { Attribute, BolAccount } from "./settings";
-import { notFound, ok, parse, type Route } from "./wire";
+import { notFound, parse, type Route } from "./wire";
 
 export const language = z.enum(["nl", "nl-BE", "fr", "fr-BE"]);
 type Value = Attribute["values"][number];
@@ -74,9 +75,7 @@ export class Products {
 
   route(): Route {
     return {
-      method: "GET",
-      path: /^\/retailer\/content\/catalog-products\/([^/]+)$/,
-      version: 10,
+      route: "GET /retailer/content/catalog-products/*",
       rule: { name: "catalog", count: 20, perMs: SECOND_MS },
       run: (call, ean) => {
         // HTTP clients send "*" of their own accord.

@@ -1,8 +1,7 @@
 import { z } from "zod";
 
-import { buyerOf } from "../core/buyer";
 import { ControlError } from "../core/control-error";
-import type { Return } from "../core/order-book";
+import { buyerOf, type Return } from "../core/order-book";
 import type { Table } from "../core/store";
 import { iso, MINUTE_MS } from "../core/time";
 import type { Listings } from "./listings";
@@ -46,9 +45,7 @@ export class Returns {
   route(): Route {
     const { account } = this;
     return {
-      method: "GET",
-      path: /^\/retailer\/returns$/,
-      version: 10,
+      route: "GET /retailer/returns",
       rule: { name: "returns", count: 20, perMs: MINUTE_MS },
       run: (call) => {
         const { page, handled, "fulfilment-method": method } = parse(listQuery, call.query);
@@ -57,7 +54,7 @@ export class Returns {
             this.handlings.rows.has(key) === handled &&
             this.listings.of(account.offers.require(sku)).fulfilment === method,
         );
-        const shown = call.surviving(pageOf(account, returns, page), ({ sku }) => sku);
+        const shown = call.surviving(pageOf(account, returns, page));
         const shapes = shown.map((item) => this.shape(item, method));
         return listReply(account, "returns", shapes);
       },

@@ -1,23 +1,30 @@
 import { z } from "zod";
 
-import type { Account } from "../core/account";
-import { commonSwitches } from "../core/simulator";
+import { type Account, commonSwitches } from "../core/account";
 
 export const switches = commonSwitches.extend({
+  /** An update without stock makes bol recount from `amount`. The next does so for an unchanged amount. */
   priceUpdateResetsStock: z.boolean().default(true),
   sameAmountResetsStock: z.boolean().default(true),
   correctedStock: z.enum(["always", "when-different"]).default("when-different"),
+  /** With `kept`, a price at or under a kept volume price is rejected. */
   omittedTiers: z.enum(["erased", "kept"]).default("erased"),
+  /** How many of a repeated `offer-ids` or `eans` count. */
   repeatedFilters: z.enum(["all", "first"]).default("all"),
+  /** An empty list is `{}`, or `{page: {}}` for offers, or `[]`. */
   emptyLists: z.enum(["omitted", "bare-page", "present"]).default("omitted"),
   changeDateZone: z.enum(["Europe/Amsterdam", "UTC"]).default("Europe/Amsterdam"),
+  /** The list shows all of an order's items, and not only those that match. */
   listsWholeOrders: z.boolean().default(false),
   orderLinesNameOffer: z.boolean().default(true),
   orderLinesNameProduct: z.boolean().default(true),
+  /** How long an upload's process takes, and then its report. */
   processMs: z.int().nonnegative().default(5000),
   reportMs: z.int().nonnegative().default(30_000),
   processFate: z.enum(["SUCCESS", "FAILURE", "TIMEOUT"]).default("SUCCESS"),
+  /** If false, the report cannot be found. */
   entityIdIsUploadId: z.boolean().default(true),
+  /** Attribute ids that an upload drops silently. */
   unknownAttributes: z.array(z.string()).default([]),
 });
 export type Switches = z.infer<typeof switches>;

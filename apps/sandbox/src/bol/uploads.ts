@@ -1,13 +1,13 @@
 // Content takes two steps: a process that takes the upload in, and then a report on each attribute and photo.
 import { z } from "zod";
 
-import type { Call, Reply } from "../core/simulator";
+import { type Call, ok, type Reply } from "../core/call";
 import type { Table } from "../core/store";
 import { DAY_MS, iso, SECOND_MS } from "../core/time";
 import type { Listings } from "./listings";
 import { faultOf, language, type Products } from "./products";
 import { attribute, type BolAccount, type Switches } from "./settings";
-import { invalid, keyIn, notFound, ok, parse, type Route, uuidOf } from "./wire";
+import { invalid, keyIn, notFound, parse, type Route, uuidOf } from "./wire";
 
 const KEPT_MS = DAY_MS;
 
@@ -108,23 +108,17 @@ export function uploadRoutes(account: BolAccount, listings: Listings, products: 
 
   return [
     {
-      method: "POST",
-      path: /^\/retailer\/content\/products$/,
-      version: 10,
+      route: "POST /retailer/content/products",
       rule: { name: "content", count: 20, perMs: SECOND_MS },
       run: accept,
     },
     {
-      method: "GET",
-      path: /^\/retailer\/content\/upload-report\/([^/]+)$/,
-      version: 10,
+      route: "GET /retailer/content/upload-report/*",
       rule: { name: "upload-report", count: 20, perMs: SECOND_MS },
       run: report,
     },
     {
-      method: "GET",
-      path: /^\/shared\/process-status\/([^/]+)$/,
-      version: 10,
+      route: "GET /shared/process-status/*",
       rule: { name: "process-status", count: 100, perMs: SECOND_MS },
       run(_call, id) {
         // bol has given both numbers and UUIDs, and a stored ticket can be either.

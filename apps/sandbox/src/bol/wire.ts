@@ -1,29 +1,26 @@
 import { z } from "zod";
 
+import { type Call, ok, parseOrRefuse, Refusal, type Reply, withHeaders } from "../core/call";
 import type { Rate } from "../core/limits";
-import { type Call, parseOrRefuse, Refusal, type Reply, withHeaders } from "../core/simulator";
 import { wholeSeconds } from "../core/time";
 import type { BolAccount } from "./settings";
 
 const PAGE_SIZE = 50;
 
-/** Operations with the same rule draw on one budget. */
+/** Operations with the same rule draw on one budget. Limits that bol does not state are made up. */
 export interface Rule extends Rate {
   readonly name: string;
 }
 
 export interface Route {
-  readonly method: string;
-  /** Its one group, if it has one, is the `id`. */
-  readonly path: RegExp;
-  readonly version: 10 | 11;
+  /** The method and path, with `*` for the `id`. */
+  readonly route: string;
   readonly rule: Rule;
   run(call: Call, id: string): Reply;
 }
 
-export const mediaType = (version: number): string => `application/vnd.retailer.v${version}+json`;
-
-export const ok = (body: object): Reply => ({ status: 200, body });
+export const mediaType = ({ route }: Route): string =>
+  `application/vnd.retailer.v${route.includes("/retailer/offers") ? 11 : 10}+json`;
 
 export const problem = (status: number, detail: string, violations: object[] = []): Reply => ({
   status,

@@ -37,17 +37,10 @@ export function controlAccounts(app: FastifyInstance, world: World): void {
   };
 
   app.post("/accounts", (request) => {
-    const {
-      marketplace,
-      name,
-      locations,
-      speed = 1,
-      applyDelayMs = 0,
-      ...input
-    } = newAccount.parse(request.body);
+    const { marketplace, name, speed = 1, applyDelayMs = 0, ...input } = newAccount.parse(request.body);
     const simulator = world.simulator(marketplace);
     const behaviour = simulator.switches.parse(input.behaviour);
-    const sellerId = simulator.newSellerId(world.nextKey());
+    const sellerId = (simulator.newSellerId ?? String)(world.nextKey());
     const row = {
       marketplace,
       name,
@@ -55,7 +48,7 @@ export function controlAccounts(app: FastifyInstance, world: World): void {
       speed,
       applyDelayMs,
       behaviour,
-      locations: locations.map((location) => {
+      locations: input.locations.map((location) => {
         const key = world.nextKey();
         return { id: simulator.newLocationId?.(key) ?? key, name: location };
       }),

@@ -2,7 +2,7 @@ import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 
 import { ControlError } from "../core/control-error";
-import { levelOf, type Offer, totalOf } from "../core/offers";
+import { levelOf, newOffer, type Offer, totalOf } from "../core/offers";
 import type { Seller, World } from "../core/world";
 
 const DEFAULT_PRICE_MINOR = 100_000;
@@ -80,15 +80,7 @@ function addOffers(seller: Seller, inputs: z.infer<typeof newOffers>["offers"]):
     return { barcode, fields, traits, locationId: account.location(fields.location).id };
   });
   return checked.map(({ barcode, fields, traits, locationId }) => {
-    const key = account.nextKey();
-    const offer = {
-      key,
-      sku: fields.sku,
-      barcode: barcode ?? `2${String(key).padStart(12, "0")}`,
-      levels: {},
-      priceMinor: fields.priceMinor ?? DEFAULT_PRICE_MINOR,
-      archived: false,
-    };
+    const offer = newOffer(account.nextKey(), fields.sku, fields.priceMinor ?? DEFAULT_PRICE_MINOR, barcode);
     edit(seller, offer, locationId, fields, traits);
     return offer;
   });
@@ -116,7 +108,7 @@ export function controlOffers(app: FastifyInstance, world: World): void {
     const offer = seller.account.offers.require(fields.sku);
     const traits = seller.simulator.editedTraits.parse(traitsIn(fields));
     const locationId = seller.account.location(fields.location).id;
-    if (releaseQuarantine) seller.shop.releaseQuarantine(offer);
+    if (releaseQuarantine) seller.shop.releaseQuarantine?.(offer);
     edit(seller, offer, locationId, fields, traits);
     return describe(seller, offer);
   });

@@ -1,15 +1,14 @@
 import type { FastifyInstance } from "fastify";
 import { z } from "zod";
 
-import { ControlError } from "../core/control-error";
+import { timeMs } from "../core/call";
+import { ControlError, describeError } from "../core/control-error";
 import { OrderActions } from "../core/order-actions";
 import { iso } from "../core/time";
 import type { Seller, World } from "../core/world";
-import { describeError } from "./errors";
 
 const MAX_UNITS_PER_LINE = 1_000_000;
 
-const timeMs = z.iso.datetime({ offset: true }).transform(Date.parse);
 const id = z.union([z.string(), z.int().transform(String)]);
 const units = { sku: z.string(), quantity: z.int().positive().max(MAX_UNITS_PER_LINE) };
 const lines = z.array(z.strictObject(units)).min(1);
@@ -42,7 +41,7 @@ const orderQuery = z.strictObject({ account: z.string().optional(), sku: z.strin
 const STATE_AFTER = { pack: "packed", ship: "shipped", deliver: "delivered" } as const;
 
 function describe({ account }: Seller, orderId: string): object {
-  const parts = account.orders.byOrder.get(orderId) ?? [];
+  const parts = account.orders.partsOf(orderId);
   return {
     id: orderId,
     marketplace: account.row.marketplace,
@@ -62,16 +61,14 @@ function place(world: World, body: unknown): object {
   const input = (body instanceof Object && "lines" in body ? basket : singleLine).parse(body);
   const seller = world.seller(input.account);
   const actions = new OrderActions(seller.account, seller.shop.orderRules(), input.placedAt ?? world.now());
-  return describe(
-    seller,
-    actions.place(input.lines, seller.account.location(input.location).id, input.force),
-  );
+  const locationId = seller.account.location(input.location).id;
+  return describe(seller, actions.place(input.lines, locationId, input.force));
 }
 
 function act(world: World, body: unknown): object {
   const input = orderAction.parse(body);
   const seller = world.seller(input.account);
-  const all = seller.account.orders.byOrder.get(input.order) ?? [];
+  const all = seller.account.orders.partsOf(input.order);
   const parts = all.filter((part) => (input.part ?? part.id) === part.id);
   if (parts.length === 0) throw new ControlError(404, `${input.account} has no such order or part`);
   const actions = new OrderActions(seller.account, seller.shop.orderRules(), input.at ?? world.now());

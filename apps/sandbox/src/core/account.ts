@@ -1,12 +1,32 @@
+import { z } from "zod";
+
 import { Agenda } from "./agenda";
 import { ControlError } from "./control-error";
 import { Limits } from "./limits";
 import { Logs } from "./logs";
 import { Offers } from "./offers";
 import { OrderBook } from "./order-book";
-import type { CommonSwitches, Credentials } from "./simulator";
 import type { Store, Table } from "./store";
 import type { Clock } from "./time";
+
+/** Where a vendor does not say what happens, a switch chooses. Each simulator adds its own to these. */
+export const commonSwitches = z.strictObject({
+  /** A cancellation before shipping puts the units back on sale. */
+  cancelRestocks: z.boolean().default(true),
+  /** With `net`, a delayed write is lowered by the units sold while it waited. */
+  delayedWrites: z.enum(["overwrite", "net"]).default("overwrite"),
+  /** Order pages hold half of what was asked for, though more follow. */
+  shortPages: z.boolean().default(false),
+  /** A new order lowers stock at once, but is listed only after this long. */
+  orderDelayMs: z.int().nonnegative().default(0),
+});
+export type CommonSwitches = z.infer<typeof commonSwitches>;
+
+export interface Credentials {
+  readonly values: Record<string, string>;
+  /** Never, if left out. */
+  readonly expiresMs?: number;
+}
 
 interface Location {
   readonly id: number;
@@ -65,6 +85,15 @@ export class Account<Switches extends CommonSwitches = CommonSwitches> {
 
   table<Row>(name: string): Table<Row> {
     return this.store.table(`${this.row.name}/${name}`);
+  }
+
+  /** The real time that a vendor's duration takes. */
+  scaled(vendorMs: number): number {
+    return vendorMs / this.row.speed;
+  }
+
+  get hasExpired(): boolean {
+    return this.now() >= (this.row.credentials.expiresMs ?? Infinity);
   }
 
   locationById(id: number): Location | undefined {

@@ -11,7 +11,7 @@ interface Appointment {
   readonly call?: number;
 }
 
-/** Accepted work that shows later. It is settled when someone looks, so it follows any clock and survives a restart. */
+/** Accepted work that shows later. It is settled at the next read, so it follows any clock and survives a restart. */
 export class Agenda {
   private readonly byDue = new SortedIndex<Appointment>((item) => [item.dueMs, item.key]);
   private readonly handlers = new Map<string, (effect: never, atMs: number) => void>();

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-import type { Call } from "./simulator";
+import type { Call } from "./call";
 import type { Clock } from "./time";
 
 const scope = {
@@ -69,7 +69,7 @@ export class Faults {
   }
 
   /** The fault that this call runs into, counted as hit. */
-  strike(account: string, call: Call): Fault | undefined {
+  match(account: string, call: Call): Fault | undefined {
     const fault = this.faults.find(
       (candidate) =>
         candidate.account === account &&

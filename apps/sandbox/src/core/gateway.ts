@@ -1,11 +1,12 @@
-// The road of a vendor call: find the seller, pass the vendor's own checks, meet a fault if one is set, answer, log.
+// Serves a vendor call: finds the seller, runs the vendor's own checks, applies a fault if one is set, answers and logs.
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 
+import { type Call, type Reply, replyOrRefusal } from "./call";
 import { serveConsent } from "./consent";
 import type { Fault } from "./faults";
 import { parseJson, stringifyJson } from "./json";
 import type { LoggedCall, Logs } from "./logs";
-import { type Admission, type Call, Refusal, type Reply, type Simulator } from "./simulator";
+import type { Admission, Simulator } from "./simulator";
 import { iso, SECOND_MS } from "./time";
 import type { Seller, World } from "./world";
 
@@ -35,7 +36,7 @@ function readCall(world: World, host: string, request: FastifyRequest): Call {
     body: typeof request.body === "string" && request.body !== "" ? jsonOrText(request.body) : undefined,
     arrivalKey: world.nextKey(),
     ignored: false,
-    surviving: (items) => items,
+    surviving: <Item>(items: Item[]) => items,
   };
 }
 
@@ -48,11 +49,11 @@ function jsonOrText(text: string): unknown {
 }
 
 function losingItem(call: Call, sku: string | undefined): Call {
-  return {
-    ...call,
-    surviving: (items, skuOf) =>
-      sku === undefined ? items.slice(1) : items.filter((item) => skuOf(item) !== sku),
-  };
+  const surviving = <Item>(
+    items: Item[],
+    skuOf = (item: Item): unknown => (item as { sku: string }).sku,
+  ): Item[] => (sku === undefined ? items.slice(1) : items.filter((item) => skuOf(item) !== sku));
+  return { ...call, surviving };
 }
 
 class Exchange {
@@ -99,15 +100,15 @@ class Exchange {
     }
     this.end = () => admission.end?.();
     this.response.raw.once("close", () => this.finish());
-    const fault = this.world.faults.strike(seller.account.row.name, call);
+    const fault = this.world.faults.match(seller.account.row.name, call);
     this.entry.fault = fault?.kind;
-    const reply = fault ? this.suffer(fault, seller, admission) : this.answer(admission, call);
-    if (reply) this.send(admission.finish(reply));
+    const reply = fault ? this.applyFault(fault, seller, admission) : this.answer(admission, call);
+    if (reply) this.send(finished(admission, reply));
     else this.log(0);
   }
 
   /** Gives nothing if the call is left waiting. */
-  private suffer(fault: Fault, seller: Seller, admission: Admitted): Reply | undefined {
+  private applyFault(fault: Fault, seller: Seller, admission: Admitted): Reply | undefined {
     const { call, simulator } = this;
     const { faults } = this.world;
     switch (fault.kind) {
@@ -132,7 +133,7 @@ class Exchange {
         faults.wait(fault, () => this.drop());
         return undefined;
       case "hold":
-        faults.wait(fault, () => this.send(admission.finish(this.answer(admission, call))));
+        faults.wait(fault, () => this.send(finished(admission, this.answer(admission, call))));
         return undefined;
       case "late-apply": {
         const apply = (): void => {
@@ -148,12 +149,7 @@ class Exchange {
 
   private answer(admission: Admitted, call: Call): Reply {
     this.seller?.account.agenda.settle();
-    try {
-      return this.logs().serving(call.arrivalKey, () => admission.answer(call));
-    } catch (error) {
-      if (error instanceof Refusal) return error.reply;
-      throw error;
-    }
+    return replyOrRefusal(() => this.logs().serving(call.arrivalKey, () => admission.answer(call)));
   }
 
   private send({ status, headers, body }: Reply): void {
@@ -195,3 +191,5 @@ class Exchange {
 }
 
 type Admitted = Exclude<Admission, { refusal: Reply }>;
+
+const finished = (admission: Admitted, reply: Reply): Reply => admission.finish?.(reply) ?? reply;

@@ -1,10 +1,11 @@
-import type { Account } from "./account";
+import { Agenda } from "./agenda";
+import type { Call } from "./call";
 import { ControlError } from "./control-error";
-import type { Change } from "./logs";
-import type { Call } from "./simulator";
+import { type Change, Logs } from "./logs";
+import { OrderBook } from "./order-book";
 import { SortedIndex } from "./sorted-index";
 import type { Table } from "./store";
-import { iso } from "./time";
+import { type Clock, iso } from "./time";
 
 export interface Level {
   /** What a buyer can order. Never negative. */
@@ -35,6 +36,32 @@ interface StockWrite {
   readonly arrivalKey: number;
 }
 
+export interface PortalEdit {
+  readonly priceMinor?: number;
+  readonly archived?: boolean;
+}
+
+/** The part of an account that its offers need. */
+interface Owner {
+  readonly row: { readonly name: string; readonly applyDelayMs: number };
+  readonly behaviour: { readonly delayedWrites: "overwrite" | "net" };
+  readonly now: Clock;
+  readonly nextKey: () => number;
+  readonly agenda: Agenda;
+  readonly logs: Logs;
+  readonly orders: OrderBook;
+  table<Row>(name: string): Table<Row>;
+}
+
+export function newOffer(
+  key: number,
+  sku: string,
+  priceMinor: number,
+  barcode = `2${String(key).padStart(12, "0")}`,
+): Offer {
+  return { key, sku, barcode, levels: {}, priceMinor, archived: false };
+}
+
 const byKeyIf = (holds: (offer: Offer) => boolean): SortedIndex<Offer> =>
   new SortedIndex((offer) => (holds(offer) ? [offer.key, 0] : undefined));
 
@@ -53,7 +80,7 @@ export class Offers {
   private readonly table: Table<Offer>;
   private readonly scheduleStock: (write: StockWrite, delayMs: number) => void;
 
-  constructor(private readonly account: Account) {
+  constructor(private readonly account: Owner) {
     this.table = account.table("offers");
     for (const offer of this.table.rows.values()) this.index(offer);
     this.scheduleStock = account.agenda.define("stock", (write: StockWrite, atMs) =>
@@ -71,9 +98,20 @@ export class Offers {
     return offer;
   }
 
-  save(offer: Offer): void {
-    this.table.put(offer.key, offer);
+  save(offer: Offer, changes: Partial<Offer> = {}): void {
+    this.table.put(offer.key, Object.assign(offer, changes));
     this.index(offer);
+  }
+
+  editInPortal(offer: Offer, { archived, priceMinor }: PortalEdit): void {
+    if (archived !== undefined) this.save(offer, { archived });
+    if (priceMinor !== undefined) this.setPrice(offer, priceMinor, "portal");
+  }
+
+  /** The units that a delayed write loses, by the account's switch, to the orders placed since it arrived. */
+  soldMeanwhile(arrivalKey: number, sku: string, locationId: number): number {
+    const { behaviour, orders } = this.account;
+    return behaviour.delayedWrites === "net" ? orders.unitsSoldAfter(arrivalKey, sku, locationId) : 0;
   }
 
   /** Takes a write from the vendor's API, which shows after the account's delay. */
@@ -105,19 +143,15 @@ export class Offers {
   /** Any price that goes on sale ends a quarantine. */
   setPrice(offer: Offer, priceMinor: number, cause: Change["cause"], atMs = this.account.now()): void {
     this.log(offer, atMs, { kind: "price", from: offer.priceMinor, to: priceMinor, cause });
-    offer.priceMinor = priceMinor;
-    offer.quarantinedPriceMinor = undefined;
-    this.save(offer);
+    this.save(offer, { priceMinor, quarantinedPriceMinor: undefined });
   }
 
   private applyStock(write: StockWrite, atMs: number): void {
     const offer = this.require(write.sku);
-    let withheld = 0;
     // Reserved units include those sold meanwhile, so the two deductions never add up.
-    if (write.includesReserved) withheld = levelOf(offer, write.locationId).reserved;
-    else if (this.account.behaviour.delayedWrites === "net") {
-      withheld = this.account.orders.unitsSoldAfter(write.arrivalKey, write.sku, write.locationId);
-    }
+    const withheld = write.includesReserved
+      ? levelOf(offer, write.locationId).reserved
+      : this.soldMeanwhile(write.arrivalKey, write.sku, write.locationId);
     this.setQuantity(offer, write.locationId, write.quantity - withheld, "api", atMs);
   }
 

@@ -15,7 +15,8 @@ export interface OrderRules {
   };
   readonly reservedUntil: "shipped" | "delivered";
   partId(part: { key: number; orderKey: number; ordinal: number }): string;
-  buyerPriceMinor(offer: Offer): number;
+  /** The offer's price, if left out. */
+  buyerPriceMinor?(offer: Offer): number;
 }
 
 export class OrderActions {
@@ -34,11 +35,8 @@ export class OrderActions {
       const shown = offer.archived ? 0 : levelOf(offer, locationId).quantity;
       if (quantity > shown && !force)
         throw new ControlError(409, `${sku} has ${shown} on sale, not ${quantity}`);
-      return {
-        offer,
-        shown,
-        line: { sku, quantity, returned: 0, priceMinor: this.rules.buyerPriceMinor(offer) },
-      };
+      const priceMinor = this.rules.buyerPriceMinor?.(offer) ?? offer.priceMinor;
+      return { offer, shown, line: { sku, quantity, returned: 0, priceMinor } };
     });
     const contents = this.rules.parcels
       ? [{ lines: lines.map(({ line }) => line), placedAgainstZero: false }]
@@ -152,7 +150,7 @@ export class OrderActions {
   private addChild(parent: Part, lines: Line[]): Part {
     const { orders, nextKey } = this.account;
     const key = nextKey();
-    const ordinal = (orders.byOrder.get(parent.orderId)?.length ?? 0) + 1;
+    const ordinal = orders.partsOf(parent.orderId).length + 1;
     const id = this.rules.partId({ key, orderKey: parent.orderKey, ordinal });
     const child = { ...parent, key, id, parentId: parent.id, lines, statusChangedMs: this.atMs };
     orders.save(child);
@@ -175,7 +173,7 @@ export class OrderActions {
 
   private sendBack(part: Part, lines: Line[], cause: Return["cause"]): void {
     const { orders, nextKey } = this.account;
-    for (const { sku, quantity, priceMinor } of lines) {
+    for (const { sku, quantity, priceMinor } of lines)
       orders.addReturn({
         key: nextKey(),
         partId: part.id,
@@ -185,7 +183,6 @@ export class OrderActions {
         atMs: this.atMs,
         cause,
       });
-    }
   }
 }
 

@@ -45,6 +45,12 @@ export interface Return extends Units {
 
 export const hasLeft = (state: PartState): boolean => state === "shipped" || state === "delivered";
 
+/** What a fault goes by, where a reply lists parts. */
+export const firstSku = (part: Part): string => part.lines[0]?.sku ?? "";
+
+export const unitsOf = (parts: Part[], sku: string): number =>
+  parts.flatMap((part) => part.lines).reduce((sum, line) => sum + (line.sku === sku ? line.quantity : 0), 0);
+
 const byPlacedIf = (holds: (part: Part) => boolean): SortedIndex<Part> =>
   new SortedIndex((part) => (holds(part) ? [part.placedMs, part.key] : undefined));
 
@@ -76,6 +82,10 @@ export class OrderBook {
     return this.parts.rows.get(id);
   }
 
+  partsOf(orderId: string): Part[] {
+    return this.byOrder.get(orderId) ?? [];
+  }
+
   save(part: Part): void {
     if (!this.parts.rows.has(part.id)) this.group(part);
     this.parts.put(part.id, part);
@@ -89,11 +99,10 @@ export class OrderBook {
 
   unitsSoldAfter(key: number, sku: string, locationId: number): number {
     const parts = this.bySku.get(sku) ?? [];
-    return parts
+    const later = parts
       .slice(parts.findLastIndex((part) => part.key <= key) + 1)
-      .filter((part) => part.orderKey > key && part.locationId === locationId && part.state !== "cancelled")
-      .flatMap((part) => part.lines)
-      .reduce((sum, line) => sum + (line.sku === sku ? line.quantity : 0), 0);
+      .filter((part) => part.orderKey > key && part.locationId === locationId && part.state !== "cancelled");
+    return unitsOf(later, sku);
   }
 
   private group(part: Part): void {
@@ -102,15 +111,9 @@ export class OrderBook {
   }
 
   private index(part: Part): void {
-    for (const index of [
-      this.byPlaced,
-      this.byStatusChange,
-      this.unfinished,
-      this.unpacked,
-      this.declinedUnpacked,
-    ]) {
+    const { byPlaced, byStatusChange, unfinished, unpacked, declinedUnpacked } = this;
+    for (const index of [byPlaced, byStatusChange, unfinished, unpacked, declinedUnpacked])
       index.update(part);
-    }
   }
 
   private indexReturn(item: Return): void {
@@ -124,3 +127,16 @@ function append(groups: Map<string, Part[]>, key: string, part: Part): void {
   if (group) group.push(part);
   else groups.set(key, [part]);
 }
+
+export const BUYER_MARKER = "SYNTHETIC-BUYER";
+
+type Buyer = Record<"name" | "phone" | "email" | "city" | "address" | "comment", string>;
+
+export const buyerOf = (orderKey: number): Buyer => ({
+  name: `${BUYER_MARKER} ${orderKey}`,
+  phone: `+7 000 000 00 00 ${BUYER_MARKER}`,
+  email: `${BUYER_MARKER}-${orderKey}@example.invalid`,
+  city: `${BUYER_MARKER} town`,
+  address: `${BUYER_MARKER} street ${(orderKey % 200) + 1}, flat ${(orderKey % 90) + 1}`,
+  comment: `${BUYER_MARKER} asks the courier to ring twice`,
+});

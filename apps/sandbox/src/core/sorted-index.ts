@@ -47,7 +47,7 @@ export class SortedIndex<Item> {
     for (const chunk of this.chunks) {
       const first = chunk[offset - skipped];
       if (first)
-        return this.walk(justBefore(first.position), 1)
+        return this.iterate(justBefore(first.position), 1)
           .take(limit)
           .map(({ item }) => item)
           .toArray();
@@ -64,14 +64,14 @@ export class SortedIndex<Item> {
     const step = descending ? -1 : 1;
     let start: Position = descending ? [to, Infinity] : [from, -Infinity];
     if (after && compare(after, start) * step > 0) start = descending ? justBefore(after) : after;
-    for (const { position, item } of this.walk(start, step)) {
+    for (const { position, item } of this.iterate(start, step)) {
       if (position[0] < from || position[0] > to) return;
       yield item;
     }
   }
 
   /** Entries above the position going up, or the others going down. */
-  private *walk(position: Position, step: 1 | -1): Generator<Entry<Item>> {
+  private *iterate(position: Position, step: 1 | -1): Generator<Entry<Item>> {
     const { index, chunk, offset } = this.locate(position);
     yield* step === 1 ? chunk.slice(offset) : chunk.slice(0, offset).reverse();
     for (let at = index + step, next = this.chunks[at]; next; at += step, next = this.chunks[at]) {

@@ -3,6 +3,8 @@
 import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
+import { chunk } from "es-toolkit";
+
 import { parseJson, stringifyJson } from "./json";
 
 const HEADER = JSON.stringify({ format: 1 });
@@ -85,8 +87,8 @@ export class Store {
     writeFileSync(draft, `${HEADER}\n`);
     for (const [name, table] of this.tables) {
       const entries = [...table.rows].map(([key, row]): Entry => [name, key, row]);
-      for (let start = 0; start < entries.length; start += ROWS_PER_SNAPSHOT_LINE) {
-        const line = `${stringifyJson(entries.slice(start, start + ROWS_PER_SNAPSHOT_LINE))}\n`;
+      for (const some of chunk(entries, ROWS_PER_SNAPSHOT_LINE)) {
+        const line = `${stringifyJson(some)}\n`;
         appendFileSync(draft, line);
         bytes += line.length;
       }

@@ -8,3 +8,6 @@ export type Clock = () => number;
 export const iso = (timeMs: number): string => new Date(timeMs).toISOString();
 
 export const wholeSeconds = (durationMs: number): string => String(Math.ceil(durationMs / SECOND_MS));
+
+export const within = (timeMs: number | undefined, { from = -Infinity, to = Infinity } = {}): boolean =>
+  timeMs !== undefined && timeMs >= from && timeMs <= to;

@@ -1,11 +1,11 @@
-import type { Call, Reply } from "../core/simulator";
+import { type Call, ok, type Reply } from "../core/call";
 import { takePage } from "../core/sorted-index";
 import { iso, MINUTE_MS } from "../core/time";
 import { type AdInput, parseAd, type UserStatus, userStatus } from "./ad-input";
 import { type Ad, type Ads, publicIdOf, updated } from "./ads";
-import { campaignIdOf } from "./campaigns";
+import { campaignIdOf } from "./categories";
 import type { MarktplaatsAccount } from "./settings";
-import { BASE_PATH, Invalid, limitOf, newId, notFound, ok, type Operation } from "./wire";
+import { BASE_PATH, Invalid, limitOf, newId, notFound, type Operation } from "./wire";
 
 const IMAGE_DOWNLOAD_MS = MINUTE_MS;
 const DEFAULT_STATUSES = { all: undefined, running: ["ACTIVE", "DOMAIN_PENDING", "SUSPENDED_BY_CS"] };

@@ -1,7 +1,7 @@
 // An ad is an offer of the core with a body. Any quantity there means that the seller wants the ad
 // shown, and an archived offer is a deleted ad.
 import { ControlError } from "../core/control-error";
-import { type Offer, totalOf } from "../core/offers";
+import { newOffer, type Offer, type PortalEdit, totalOf } from "../core/offers";
 import { SortedIndex } from "../core/sorted-index";
 import type { Table } from "../core/store";
 import { type AdInput, isVendorId, parseAd, type UserStatus } from "./ad-input";
@@ -111,7 +111,7 @@ export class Ads {
     const name = input.vendorId ?? "";
     const sku = name === "" || offers.bySku.has(name) ? `${name}#${id}` : name;
     const priceMinor = input.price.amountCents ?? 0;
-    offers.save({ key: id, sku, barcode: String(id), levels: {}, priceMinor, archived: false });
+    offers.save(newOffer(id, sku, priceMinor, String(id)));
     const body = this.bodyAfter(undefined, input);
     const ad = { id, publicId: newId(this.account, id), createdMs: atMs, updatedMs: atMs, body };
     this.setStatus(ad, input.status, atMs);
@@ -133,22 +133,20 @@ export class Ads {
     if (status !== this.wishOf(ad)) {
       for (const [index, { id }] of row.locations.entries())
         offers.setQuantity(offer, id, Number(index === 0 && status === "ACTIVE"), "api", atMs);
-      if (status === "DELETED") offers.save(Object.assign(offer, { archived: true }));
+      if (status === "DELETED") offers.save(offer, { archived: true });
     }
     ad.updatedMs = atMs;
     this.save(ad);
   }
 
-  editInPortal(offer: Offer, edit: Traits & { priceMinor?: number; archived?: boolean }): void {
+  editInPortal(offer: Offer, edit: Traits & PortalEdit): void {
     const { offers, now } = this.account;
     const ad = this.withId(offer.key) ?? this.madeInPortal(offer, edit);
     if (edit.ad) ad.body = this.bodyAfter(ad, typedInPortal({ ...ad.body, ...edit.ad, status: "ACTIVE" }));
     const { price } = ad.body;
-    if (edit.archived !== undefined) offers.save(Object.assign(offer, { archived: edit.archived }));
-    if (edit.priceMinor !== undefined) {
-      offers.setPrice(offer, edit.priceMinor, "portal");
+    offers.editInPortal(offer, edit);
+    if (edit.priceMinor !== undefined)
       Object.assign(price, { priceType: "FIXED_PRICE", amountCents: edit.priceMinor });
-    }
     if (edit.originalPriceMinor !== undefined)
       price.originalAmountCents = edit.originalPriceMinor ?? undefined;
     if ((price.originalAmountCents ?? 0) <= offer.priceMinor) delete price.originalAmountCents;
@@ -182,13 +180,8 @@ export class Ads {
       images: [{ src: `https://shop.example/${offer.key}.jpg` }],
       attributes: [{ key: "Conditie", label: "Conditie", locale: "nl", type: "STRING", value: "Nieuw" }],
     };
-    return {
-      id: offer.key,
-      publicId: newId(this.account, offer.key),
-      createdMs: now(),
-      updatedMs: now(),
-      body,
-    };
+    const id = offer.key;
+    return { id, publicId: newId(this.account, id), createdMs: now(), updatedMs: now(), body };
   }
 
   private checkRoom(categoryId: number, status: UserStatus): void {

@@ -1,12 +1,11 @@
 import { z } from "zod";
 
+import { type Call, ok, parseOrRefuse, type Reply } from "../core/call";
 import { ControlError } from "../core/control-error";
-import { type Call, parseOrRefuse, type Reply } from "../core/simulator";
 import type { Table } from "../core/store";
 import { iso } from "../core/time";
 import type { Ad, Ads } from "./ads";
-import { download, FeedRejected, parseFeed, type Row } from "./feed-file";
-import { adOfRow } from "./feed-row";
+import { adOfRow, download, FeedRejected, parseFeed, type Row } from "./feed-file";
 import type { MarktplaatsAccount } from "./settings";
 import {
   failure,
@@ -17,7 +16,6 @@ import {
   limitOf,
   newId,
   notFound,
-  ok,
   type Operation,
 } from "./wire";
 
@@ -116,17 +114,9 @@ export class Feed {
     const { nextKey, now, row } = this.account;
     const { enabled, feedUrl: url } = this.configs.rows.get("config") ?? {};
     if (!enabled || url === undefined) throw new ControlError(409, `${row.name} has no feed enabled`);
-    const counts = { read: 0, failed: 0, errors: {} };
     const id = nextKey();
-    const record: Import = {
-      id,
-      publicId: newId(this.account, id),
-      url,
-      dateCreated: iso(now()),
-      status: "PENDING",
-      error: "",
-      ...counts,
-    };
+    const names = { id, publicId: newId(this.account, id), url, dateCreated: iso(now()) };
+    const record: Import = { ...names, status: "PENDING", error: "", read: 0, failed: 0, errors: {} };
     this.imports.put(record.id, record);
     try {
       const rows = parseFeed(await download(url));

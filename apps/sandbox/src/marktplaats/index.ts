@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 
+import { ok } from "../core/call";
 import { ControlError } from "../core/control-error";
 import type { Shop, Simulator } from "../core/simulator";
-import { admit, answerStranger } from "./access";
+import { admit, answerStranger, consentPage, newRefreshToken, sellerIdOf, Tokens } from "./access";
 import { adOperations } from "./ad-operations";
 import { Ads, publicIdOf } from "./ads";
-import { campaignRuns, campaignsOperation } from "./campaigns";
-import { categoryOperation } from "./categories";
+import { campaignRuns, campaignsOperation, categoryOperation } from "./categories";
 import { Feed } from "./feed";
 import {
   editedTraits,
@@ -16,8 +16,7 @@ import {
   switches,
   type Traits,
 } from "./settings";
-import { consentPage, newRefreshToken, sellerIdOf, Tokens } from "./tokens";
-import { failure, HOSTS, ok, type Operation, throttled } from "./wire";
+import { failure, HOSTS, type Operation, throttled } from "./wire";
 
 const CODES_BY_STATUS: Readonly<Record<number, number>> = { 400: 2001, 401: 1008, 403: 1003, 404: 1004 };
 
@@ -51,7 +50,6 @@ function open(account: MarktplaatsAccount): Shop<Traits> {
       throw new ControlError(400, "Marktplaats has no orders: its ads lead to the seller's own shop");
     },
     editOffer: (offer, edit) => ads.editInPortal(offer, edit),
-    releaseQuarantine: () => undefined,
     describeOffer(offer) {
       const ad = ads.withId(offer.key);
       if (!ad) return {};
@@ -80,7 +78,6 @@ export const marktplaats: Simulator<Switches, Traits> = {
   switches,
   newTraits,
   editedTraits,
-  newSellerId: String,
   issueCredentials: (sellerId, { via, environment }) => ({
     values: {
       clientId: "sandbox-client",
@@ -89,8 +86,6 @@ export const marktplaats: Simulator<Switches, Traits> = {
       via,
       ...(environment === "test" && { environment }),
     },
-    // They lapse only when left idle.
-    expiresMs: Number.MAX_SAFE_INTEGER,
   }),
   sellerIdOf,
   unknownSeller: answerStranger,

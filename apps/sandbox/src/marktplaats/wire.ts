@@ -1,4 +1,4 @@
-import { type Call, Refusal, type Reply } from "../core/simulator";
+import { type Call, Refusal, type Reply } from "../core/call";
 import type { MarktplaatsAccount } from "./settings";
 
 export const HOSTS = { production: "admarkt.marktplaats.nl", test: "admarkt.demo.qa-mp.so" };
@@ -49,8 +49,6 @@ export interface Operation {
 }
 
 export const mediaType = (name: string): string => `application/sellside.${name}+json`;
-
-export const ok = (body?: unknown): Reply => ({ status: 200, body });
 
 export const failure = (status: number, code: number, msg: string, field?: string): Reply => ({
   status,

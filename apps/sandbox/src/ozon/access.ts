@@ -1,4 +1,5 @@
-import { type Admission, type Call, type Reply, withHeaders } from "../core/simulator";
+import { type Call, ok, type Reply, withHeaders } from "../core/call";
+import type { Admission } from "../core/simulator";
 import { iso, MINUTE_MS, SECOND_MS } from "../core/time";
 import type { OzonAccount, Role } from "./settings";
 import { failure, type Operation, type Operations, throttled } from "./wire";
@@ -28,16 +29,16 @@ function methodsOf({ behaviour }: OzonAccount, role: Role, operations: Operation
 export const roleOperations = (account: OzonAccount, others: Operations): Operations => ({
   "/v1/roles": {
     run: () => ({
-      expires_at: iso(account.row.credentials.expiresMs),
+      expires_at: iso(account.row.credentials.expiresMs ?? 0),
       roles: account.behaviour.roles.map((name) => ({ name, methods: methodsOf(account, name, others) })),
     }),
   },
 });
 
-function refuseKey({ row, behaviour, now }: OzonAccount, call: Call): Reply | undefined {
+function refuseKey({ row, behaviour, hasExpired }: OzonAccount, call: Call): Reply | undefined {
   if (call.headers["api-key"] !== row.credentials.values.apiKey)
     return failure(behaviour.invalidKeyStatus, INVALID_KEY);
-  if (row.revoked || now() >= row.credentials.expiresMs) {
+  if (row.revoked || hasExpired) {
     return failure(403, "Api-key is deactivated, use another one or generate a new one");
   }
   return behaviour.offerSigned ? undefined : failure(403, "Offer not signed");
@@ -61,7 +62,7 @@ export function admit(account: OzonAccount, operations: Operations, call: Call):
   if (allowance.waitMs > 0) return { refusal: throttled(allowance.waitMs) };
   const headers = { "Ratelimit-Remaining": String(allowance.remaining) };
   return {
-    answer: (admitted) => ({ status: 200, body: operation.run(admitted) }),
+    answer: (admitted) => ok(operation.run(admitted)),
     finish: (reply) => (reply.status === 429 ? reply : withHeaders(reply, headers)),
   };
 }

@@ -4,11 +4,10 @@ import type { Shop, Simulator } from "../core/simulator";
 import { DAY_MS } from "../core/time";
 import { admit, INVALID_KEY, roleOperations } from "./access";
 import { catalogueOperations } from "./catalogue";
-import { orderNumberOf } from "./posting-shapes";
+import { orderNumberOf, stateActions } from "./posting-shapes";
 import { postingOperations } from "./postings";
 import { PriceList } from "./prices";
 import { Promotions } from "./promotions";
-import { stateActions } from "./rare-states";
 import { returnOperations } from "./returns";
 import { type OzonAccount, type Switches, switches, type Traits, traits } from "./settings";
 import { stockOperations } from "./stock";
@@ -38,12 +37,10 @@ function open(account: OzonAccount): Shop<Traits> {
         parcels: { split, partialCancel, shrinkingMovesStatusDate: partialCancelMovesStatusDate },
         reservedUntil: presentDrops === "on-ship" ? "shipped" : "delivered",
         partId: ({ orderKey, ordinal }) => `${orderNumberOf(orderKey)}-${ordinal}`,
-        buyerPriceMinor: (offer) => offer.priceMinor,
       };
     },
     editOffer(offer, { priceMinor, archived, promotion, ...sidePrices }) {
-      if (archived !== undefined) offers.save(Object.assign(offer, { archived }));
-      if (priceMinor !== undefined) offers.setPrice(offer, priceMinor, "portal");
+      offers.editInPortal(offer, { priceMinor, archived });
       prices.setSidePrices(offer, sidePrices);
       if (promotion !== undefined) promotions.set(offer, promotion);
     },
@@ -71,7 +68,6 @@ export const ozon: Simulator<Switches, Traits> = {
   switches,
   newTraits: traits,
   editedTraits: traits,
-  newSellerId: String,
   newLocationId: (key) => FIRST_WAREHOUSE_ID + key,
   issueCredentials: (clientId, _switches, nowMs) => ({
     values: { clientId, apiKey: randomUUID() },

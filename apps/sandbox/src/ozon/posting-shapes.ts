@@ -1,9 +1,56 @@
-import { buyerOf } from "../core/buyer";
-import type { Line, Part } from "../core/order-book";
+// States that no order action leads to, such as arbitration. The control API sets them by Ozon's own names.
+import { z } from "zod";
+
+import { decimal } from "../core/call";
+import { ControlError } from "../core/control-error";
+import { buyerOf, type Part, type Return } from "../core/order-book";
+import type { Shop } from "../core/simulator";
 import { DAY_MS, iso } from "../core/time";
-import { rareStatusOf } from "./rare-states";
 import type { OzonAccount } from "./settings";
-import { CURRENCY, decimal, skuOf } from "./wire";
+import { CURRENCY, skuOf } from "./wire";
+
+const postingInput = z.strictObject({
+  posting: z.string(),
+  status: z.string(),
+  substatus: z.string().optional(),
+});
+const returnInput = z.strictObject({ posting: z.string(), state: z.string(), group: z.string().optional() });
+
+type PostingState = z.infer<typeof postingInput> & { readonly over: Part["state"] };
+type ReturnState = z.infer<typeof returnInput> & { readonly atMs: number };
+
+/** It lasts until an order action moves the posting on. */
+function rareStatusOf(account: OzonAccount, part: Part): PostingState | undefined {
+  const set = account.table<PostingState>("posting-states").rows.get(part.id);
+  return set?.over === part.state ? set : undefined;
+}
+
+export const rareReturnStateOf = (account: OzonAccount, item: Return): ReturnState | undefined =>
+  account.table<ReturnState>("return-states").rows.get(item.partId);
+
+export function stateActions(account: OzonAccount): Shop["actions"] {
+  function partNamed(posting: string): Part {
+    const part = account.orders.part(posting);
+    if (!part) throw new ControlError(404, `${account.row.name} has no posting ${posting}`);
+    return part;
+  }
+
+  return {
+    "set-posting-status"(input) {
+      const given = postingInput.parse(input);
+      const part = partNamed(given.posting);
+      account.table<PostingState>("posting-states").put(part.id, { ...given, over: part.state });
+      account.orders.save(Object.assign(part, { statusChangedMs: account.now() }));
+      return given;
+    },
+    "set-return-state"(input) {
+      const given = returnInput.parse(input);
+      const { id } = partNamed(given.posting);
+      account.table<ReturnState>("return-states").put(id, { ...given, atMs: account.now() });
+      return given;
+    },
+  };
+}
 
 /** How long after the order a posting must be packed. */
 export const CUTOFF_AFTER_MS = DAY_MS;
@@ -61,11 +108,10 @@ function sharedFields(account: OzonAccount, part: Part): object {
   };
 }
 
-const productOf = (account: OzonAccount, { sku, quantity }: Line): object => ({
+export const productOf = (account: OzonAccount, sku: string): object => ({
   offer_id: sku,
   name: sku,
   sku: skuOf(account, account.offers.require(sku)),
-  quantity,
 });
 
 export function listedPosting(account: OzonAccount, part: Part): object {
@@ -75,7 +121,8 @@ export function listedPosting(account: OzonAccount, part: Part): object {
     addressee: { name },
     customer: { ...customerOf(part), customer_email: email },
     products: part.lines.map((line) => ({
-      ...productOf(account, line),
+      ...productOf(account, line.sku),
+      quantity: line.quantity,
       price: { amount: decimal(line.priceMinor), currency: CURRENCY },
     })),
   };
@@ -83,13 +130,14 @@ export function listedPosting(account: OzonAccount, part: Part): object {
 
 export function singlePosting(account: OzonAccount, part: Part, withRelated: boolean): object {
   const { name, phone } = buyerOf(part.orderKey);
-  const related = account.orders.byOrder.get(part.orderId)?.filter((other) => other !== part) ?? [];
+  const related = account.orders.partsOf(part.orderId).filter((other) => other !== part);
   return {
     ...sharedFields(account, part),
     addressee: { name, phone },
     customer: customerOf(part),
     products: part.lines.map((line) => ({
-      ...productOf(account, line),
+      ...productOf(account, line.sku),
+      quantity: line.quantity,
       price: decimal(line.priceMinor),
       currency_code: CURRENCY,
     })),

@@ -1,22 +1,12 @@
 import { z } from "zod";
 
-import type { Part } from "../core/order-book";
-import { type Call, Refusal } from "../core/simulator";
+import { type Call, Refusal, timeMs } from "../core/call";
+import { firstSku, type Part } from "../core/order-book";
 import { type SortedIndex, takePage } from "../core/sorted-index";
-import { DAY_MS } from "../core/time";
+import { DAY_MS, within } from "../core/time";
 import { CUTOFF_AFTER_MS, listedPosting, orderNumberOf, singlePosting, statusOf } from "./posting-shapes";
 import type { OzonAccount } from "./settings";
-import {
-  badRequest,
-  cursor,
-  cursorAt,
-  failure,
-  int64,
-  limitUpTo,
-  type Operations,
-  parseBody,
-  timeMs,
-} from "./wire";
+import { badRequest, cursor, cursorAt, failure, int64, limitUpTo, type Operations, parseBody } from "./wire";
 
 const MAX_PERIOD_MS = 365 * DAY_MS;
 
@@ -52,9 +42,6 @@ const getRequest = z.object({
   with: z.object({ related_postings: z.boolean().optional() }).optional(),
 });
 
-const within = (valueMs: number | undefined, { from = -Infinity, to = Infinity }: Period = {}): boolean =>
-  valueMs !== undefined && valueMs >= from && valueMs <= to;
-
 const allows = <T>(list: T[], value: T): boolean => list.length === 0 || list.includes(value);
 
 function page(
@@ -78,7 +65,7 @@ function page(
   const { items, hasNext } = takePage(parts, account.orderPageSize(request.limit));
   const last = items.at(-1);
   return {
-    postings: call.surviving(items, (part) => part.lines[0]?.sku).map((part) => listedPosting(account, part)),
+    postings: call.surviving(items, firstSku).map((part) => listedPosting(account, part)),
     cursor: cursorAt(last && search.index.positionOf(last)),
     has_next: hasNext,
   };
@@ -89,13 +76,7 @@ export const postingOperations = (account: OzonAccount): Operations => ({
     role: "Posting FBS",
     run(call) {
       const request = parseBody(listRequest, call);
-      const {
-        since,
-        to,
-        last_changed_status_date: changed,
-        order_id: orderKey,
-        order_numbers: numbers,
-      } = request.filter;
+      const { since, to, last_changed_status_date: changed, order_id: orderKey } = request.filter;
       if (to < since) throw badRequest("Request validation error: the period ends before it starts");
       if (to - since > MAX_PERIOD_MS) throw badRequest("PERIOD_IS_TOO_LONG");
       const placed = { from: since, to };
@@ -105,7 +86,7 @@ export const postingOperations = (account: OzonAccount): Operations => ({
         matches: (part) =>
           within(part.placedMs, placed) &&
           (!orderKey || orderKey === part.orderKey) &&
-          allows(numbers, orderNumberOf(part.orderKey)),
+          allows(request.filter.order_numbers, orderNumberOf(part.orderKey)),
       });
     },
   },
@@ -114,12 +95,8 @@ export const postingOperations = (account: OzonAccount): Operations => ({
     role: "Posting FBS",
     run(call) {
       const request = parseBody(unfulfilledRequest, call);
-      const {
-        cutoff_from: from,
-        cutoff_to: to,
-        delivering_date_from: sentFrom,
-        delivering_date_to: sentTo,
-      } = request.filter;
+      const { cutoff_from: from, cutoff_to: to } = request.filter;
+      const { delivering_date_from: sentFrom, delivering_date_to: sentTo } = request.filter;
       const byCutoff = (from ?? to) !== undefined;
       if (byCutoff === ((sentFrom ?? sentTo) !== undefined)) {
         throw badRequest("Request validation error: give either a cutoff period or a delivering period");

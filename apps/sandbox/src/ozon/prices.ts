@@ -1,10 +1,10 @@
 import { z } from "zod";
 
+import type { Call } from "../core/call";
 import type { Offer } from "../core/offers";
-import type { Call } from "../core/simulator";
 import type { Table } from "../core/store";
 import { HOUR_MS } from "../core/time";
-import { offerFilter, pageOfOffers } from "./offer-filter";
+import { offerFilter, pageOfOffers } from "./catalogue";
 import type { OzonAccount, Promotion, Traits } from "./settings";
 import {
   CURRENCY,
@@ -14,11 +14,10 @@ import {
   type ItemError,
   itemError,
   limitUpTo,
-  offerNamed,
   type Operations,
   parseBody,
-  verdict,
   wireIdOf,
+  writeItems,
 } from "./wire";
 
 const CHANGE_RATE = { count: 10, perMs: HOUR_MS };
@@ -69,7 +68,7 @@ export class PriceList {
     this.sidePrices = account.table("side-prices");
     this.schedule = account.agenda.define("price", ({ sku, held, priceMinor, ...sidePrices }, atMs) => {
       const offer = account.offers.require(sku);
-      if (held) account.offers.save(Object.assign(offer, { quarantinedPriceMinor: priceMinor }));
+      if (held) account.offers.save(offer, { quarantinedPriceMinor: priceMinor });
       else {
         account.offers.setPrice(offer, priceMinor, "api", atMs);
         this.setSidePrices(offer, sidePrices);
@@ -95,31 +94,18 @@ export class PriceList {
     return {
       "/v1/product/import/prices": {
         role: "Product",
-        run: (call) => {
-          const items = call.surviving(
-            parseBody(writeRequest, call).prices,
-            (item) => offerNamed(account, item)?.sku,
-          );
-          const result = items.map((item) => {
-            const offer = offerNamed(account, item);
-            return verdict(
-              account,
-              item,
-              offer,
-              offer ? this.write(call, item, offer) : itemError("NOT_FOUND_ERROR"),
-            );
-          });
-          return { result };
-        },
+        run: (call) => ({
+          result: writeItems(account, call, parseBody(writeRequest, call).prices, (item, offer) =>
+            this.write(call, item, offer),
+          ),
+        }),
       },
       "/v5/product/info/prices": {
         role: "Product",
         run: (call) => {
           const request = parseBody(readRequest, call);
           const offers = pageOfOffers(account, request.filter, request.cursor, request.limit);
-          const items = call
-            .surviving(offers, (offer) => offer.sku)
-            .map((offer) => this.row(offer, promotionOf(offer)));
+          const items = call.surviving(offers).map((offer) => this.row(offer, promotionOf(offer)));
           return { items, cursor: cursorAfter(offers) };
         },
       },
@@ -137,6 +123,7 @@ export class PriceList {
       minPriceMinor: item.min_price ?? present.minPriceMinor,
     };
     if (offer.archived) return itemError("PRODUCT_IS_ARCHIVED");
+    // Ozon documents no code for a wrong currency or a quarantined price, so both are made up.
     if (item.currency_code !== CURRENCY) return itemError("invalid_currency_code");
     if (item.auto_action_enabled === "ENABLED" && prices.minPriceMinor === 0) {
       return itemError("action_price_enabled_min_price_missing");

@@ -1,6 +1,7 @@
 // A product's price and its promotion price are one value, so it takes part for as long as its price is low enough.
 import { z } from "zod";
 
+import { decimal } from "../core/call";
 import type { Offer } from "../core/offers";
 import { takePage } from "../core/sorted-index";
 import type { Table } from "../core/store";
@@ -10,7 +11,6 @@ import {
   CURRENCY,
   cursor,
   cursorAfter,
-  decimal,
   int64,
   limitUpTo,
   type Operations,

@@ -1,24 +1,12 @@
 import { z } from "zod";
 
-import { buyerOf } from "../core/buyer";
-import type { Return } from "../core/order-book";
+import { timeMs } from "../core/call";
+import { buyerOf, type Return } from "../core/order-book";
 import { takePage } from "../core/sorted-index";
-import { iso } from "../core/time";
-import { orderNumberOf } from "./posting-shapes";
-import { rareReturnStateOf } from "./rare-states";
+import { iso, within } from "../core/time";
+import { orderNumberOf, productOf, rareReturnStateOf } from "./posting-shapes";
 import type { OzonAccount } from "./settings";
-import {
-  badRequest,
-  CURRENCY,
-  int64,
-  keyOf,
-  limitUpTo,
-  type Operations,
-  parseBody,
-  skuOf,
-  timeMs,
-  wireIdOf,
-} from "./wire";
+import { badRequest, CURRENCY, int64, keyOf, limitUpTo, type Operations, parseBody, wireIdOf } from "./wire";
 
 const SCHEMA = "Fbs";
 const STATUS = "MovingToSeller";
@@ -74,9 +62,7 @@ function rfbsRow(account: OzonAccount, item: Return): object {
     order_number: orderNumberOf(orderKey),
     posting_number: item.partId,
     product: {
-      sku: skuOf(account, account.offers.require(item.sku)),
-      offer_id: item.sku,
-      name: item.sku,
+      ...productOf(account, item.sku),
       price: Math.round(item.priceMinor / 100),
       currency_code: CURRENCY,
     },
@@ -95,9 +81,7 @@ function row(account: OzonAccount, item: Return): object {
     order_number: orderNumberOf(orderKey),
     posting_number: item.partId,
     product: {
-      sku: skuOf(account, account.offers.require(item.sku)),
-      offer_id: item.sku,
-      name: item.sku,
+      ...productOf(account, item.sku),
       quantity: item.quantity,
       price: { currency_code: CURRENCY, price: item.priceMinor / 100 },
     },
@@ -130,7 +114,7 @@ export const returnOperations = (account: OzonAccount): Operations => ({
       const found = account.orders.returnsByKey.range({ after: [keyOf(account, lastId), 0] }).filter(matches);
       const { items, hasNext } = takePage(found, account.orderPageSize(limit));
       return {
-        returns: call.surviving(items, (item) => item.sku).map((item) => row(account, item)),
+        returns: call.surviving(items).map((item) => row(account, item)),
         has_next: hasNext,
       };
     },
@@ -145,14 +129,13 @@ export const returnOperations = (account: OzonAccount): Operations => ({
       const matches = (item: Return): boolean =>
         account.behaviour.scheme === "rfbs" &&
         item.cause === "buyer" &&
-        item.atMs >= filter.created_at.from &&
-        item.atMs <= filter.created_at.to &&
+        within(item.atMs, filter.created_at) &&
         (!filter.posting_number || filter.posting_number === item.partId) &&
         (!filter.offer_id || filter.offer_id === item.sku) &&
         (groups.length === 0 || groups.includes(groupOf(account, item).toLowerCase()));
       const found = account.orders.returnsByKey.range({ after: [keyOf(account, lastId), 0] }).filter(matches);
       const { items } = takePage(found, account.orderPageSize(limit));
-      return { returns: call.surviving(items, (item) => item.sku).map((item) => rfbsRow(account, item)) };
+      return { returns: call.surviving(items).map((item) => rfbsRow(account, item)) };
     },
   },
 });

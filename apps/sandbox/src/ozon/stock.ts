@@ -1,10 +1,10 @@
 import { z } from "zod";
 
+import type { Call } from "../core/call";
 import { levelOf, type Offer, totalOf } from "../core/offers";
-import type { Call } from "../core/simulator";
 import { takePage } from "../core/sorted-index";
 import { iso, SECOND_MS } from "../core/time";
-import { idLists, offerFilter, offersNamed, pageOfOffers } from "./offer-filter";
+import { idLists, offerFilter, offersNamed, pageOfOffers } from "./catalogue";
 import type { OzonAccount } from "./settings";
 import {
   badRequest,
@@ -15,12 +15,11 @@ import {
   type ItemError,
   itemError,
   limitUpTo,
-  offerNamed,
   type Operations,
   parseBody,
   skuOf,
-  verdict,
   wireIdOf,
+  writeItems,
 } from "./wire";
 
 const PAIR_RATE = { count: 1, perMs: 30 * SECOND_MS };
@@ -32,18 +31,13 @@ const stockItem = z.object({
   warehouse_id: int64.default(0),
   stock: int64.refine((stock) => stock >= 0).default(0),
 });
+type StockItem = z.infer<typeof stockItem>;
 const writeRequest = z.object({ stocks: z.array(stockItem).min(1).max(100) });
 const warehouseRequest = z.object({ warehouse_id: int64.transform(Number), limit: limitUpTo(1000), cursor });
 const offersRequest = idLists.omit({ product_id: true }).extend({ limit: limitUpTo(1000), cursor });
 const totalsRequest = z.object({ filter: offerFilter, limit: limitUpTo(1000), cursor });
 
-function write(
-  account: OzonAccount,
-  call: Call,
-  item: z.infer<typeof stockItem>,
-  offer: Offer | undefined,
-): ItemError | undefined {
-  if (!offer) return itemError("NOT_FOUND_ERROR");
+function write(account: OzonAccount, call: Call, item: StockItem, offer: Offer): ItemError | undefined {
   const [locationId, quantity] = [Number(item.warehouse_id), Number(item.stock)];
   if (!account.locationById(locationId)) return itemError("WAREHOUSE_NOT_FOUND");
   if (offer.archived) return itemError("PRODUCT_IS_ARCHIVED");
@@ -106,18 +100,10 @@ export const stockOperations = (account: OzonAccount): Operations => ({
   "/v2/products/stocks": {
     role: "Product",
     run(call) {
-      const items = call.surviving(
-        parseBody(writeRequest, call).stocks,
-        (item) => offerNamed(account, item)?.sku,
-      );
-      const result = items.map((item) => {
-        const offer = offerNamed(account, item);
-        return {
-          ...verdict(account, item, offer, write(account, call, item, offer)),
-          warehouse_id: item.warehouse_id,
-        };
-      });
-      return { result };
+      const { stocks } = parseBody(writeRequest, call);
+      const apply = (item: StockItem, offer: Offer): ItemError | undefined =>
+        write(account, call, item, offer);
+      return { result: writeItems(account, call, stocks, apply, ({ warehouse_id }) => ({ warehouse_id })) };
     },
   },
 
@@ -128,12 +114,10 @@ export const stockOperations = (account: OzonAccount): Operations => ({
       if (!account.locationById(locationId)) throw badRequest("WAREHOUSE_NOT_FOUND");
       const stocked = account.offers.active.range({ after }).filter((offer) => locationId in offer.levels);
       const { items, hasNext } = takePage(stocked, limit);
-      const stocks = call
-        .surviving(items, (offer) => offer.sku)
-        .flatMap((offer) => {
-          const updated = { updated_at: iso(levelOf(offer, locationId).updatedMs) };
-          return stockRows(account, offer, locationId).map((row) => ({ ...row, ...updated }));
-        });
+      const stocks = call.surviving(items).flatMap((offer) => {
+        const updated = { updated_at: iso(levelOf(offer, locationId).updatedMs) };
+        return stockRows(account, offer, locationId).map((row) => ({ ...row, ...updated }));
+      });
       return { stocks, cursor: cursorAfter(items), has_next: hasNext };
     },
   },
@@ -168,7 +152,7 @@ export const stockOperations = (account: OzonAccount): Operations => ({
       const request = parseBody(totalsRequest, call);
       const offers = pageOfOffers(account, request.filter, request.cursor, request.limit);
       return {
-        items: call.surviving(offers, (offer) => offer.sku).map((offer) => totalsRow(account, offer)),
+        items: call.surviving(offers).map((offer) => totalsRow(account, offer)),
         cursor: cursorAfter(offers),
       };
     },

@@ -1,7 +1,7 @@
 import { z } from "zod";
 
+import { type Call, parseOrRefuse, Refusal, type Reply, withHeaders } from "../core/call";
 import type { Offer } from "../core/offers";
-import { type Call, parseOrRefuse, Refusal, type Reply, withHeaders } from "../core/simulator";
 import type { Position } from "../core/sorted-index";
 import { wholeSeconds } from "../core/time";
 import type { OzonAccount, Role } from "./settings";
@@ -56,7 +56,6 @@ export const int64 = z.union([
 ]);
 type Int64 = z.infer<typeof int64>;
 
-export const timeMs = z.iso.datetime({ offset: true }).transform(Date.parse);
 export const limitUpTo = (max: number): z.ZodInt => z.int().min(1).max(max);
 
 export const cursor = z
@@ -88,8 +87,6 @@ export const skuOf = (account: OzonAccount, offer: Offer, ordinal = 1): Int64 =>
 export const offerWithSku = (account: OzonAccount, sku: Int64): Offer | undefined =>
   account.offers.byKey(keyOf(account, sku) - SKU_OFFSET);
 
-export const decimal = (amountMinor: number): string => (amountMinor / 100).toFixed(2);
-
 export interface ItemError {
   readonly code: string;
   readonly message: string;
@@ -102,19 +99,29 @@ interface ItemIds {
   readonly product_id?: Int64;
 }
 
-export const offerNamed = (account: OzonAccount, item: ItemIds): Offer | undefined =>
+const offerNamed = (account: OzonAccount, item: ItemIds): Offer | undefined =>
   item.offer_id
     ? account.offers.bySku.get(item.offer_id)
     : account.offers.byKey(keyOf(account, item.product_id ?? 0));
 
-export const verdict = (
+/** Writes each item and gives its verdict, with the further fields that `echo` repeats. */
+export function writeItems<Item extends ItemIds>(
   account: OzonAccount,
-  item: ItemIds,
-  offer: Offer | undefined,
-  error: ItemError | undefined,
-): object => ({
-  offer_id: offer?.sku ?? item.offer_id ?? "",
-  product_id: offer ? wireIdOf(account, offer.key) : (item.product_id ?? 0),
-  updated: !error,
-  errors: error ? [error] : [],
-});
+  call: Call,
+  items: Item[],
+  write: (item: Item, offer: Offer) => ItemError | undefined,
+  echo?: (item: Item) => object,
+): object[] {
+  const heard = call.surviving(items, (item) => offerNamed(account, item)?.sku);
+  return heard.map((item) => {
+    const offer = offerNamed(account, item);
+    const error = offer ? write(item, offer) : itemError("NOT_FOUND_ERROR");
+    return {
+      offer_id: offer?.sku ?? item.offer_id ?? "",
+      product_id: offer ? wireIdOf(account, offer.key) : (item.product_id ?? 0),
+      updated: !error,
+      errors: error ? [error] : [],
+      ...echo?.(item),
+    };
+  });
+}

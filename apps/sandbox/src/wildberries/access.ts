@@ -1,9 +1,68 @@
+import { randomBytes, randomUUID } from "node:crypto";
+
+import { z } from "zod";
+
+import type { Credentials } from "../core/account";
+import { type Call, type Reply, withHeaders } from "../core/call";
 import type { BucketRate } from "../core/limits";
-import { type Admission, type Call, type Reply, withHeaders } from "../core/simulator";
+import type { Admission } from "../core/simulator";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../core/time";
-import type { Scope, WbAccount } from "./settings";
-import { ACC, type Claims, claimsOf, hasBit, tokenOf } from "./tokens";
+import type { Scope, Switches, WbAccount } from "./settings";
 import { errorFor, gatewayError, type Group, type Operation, type Operations, throttled } from "./wire";
+
+const LIFETIME_MS = 180 * DAY_MS;
+const BITS = { content: 1, analytics: 2, prices: 3, marketplace: 4, returns: 11, readOnly: 30 };
+
+const ACC = { base: 1, "base-with-secret": 1, test: 2, personal: 3, service: 4 };
+
+const claims = z.object({ sid: z.string(), acc: z.int(), s: z.int() });
+type Claims = z.infer<typeof claims>;
+
+const encode = (value: object): string => Buffer.from(JSON.stringify(value)).toString("base64url");
+
+// The signature is random: a token is good if it is the very one that was issued.
+const jwt = (payload: object): string =>
+  `${encode({ alg: "ES256", typ: "JWT" })}.${encode(payload)}.${randomBytes(64).toString("base64url")}`;
+
+export function issueCredentials(
+  sid: string,
+  { tokenType, scopes, readOnly }: Switches,
+  nowMs: number,
+): Credentials {
+  const exp = Math.floor((nowMs + LIFETIME_MS) / SECOND_MS);
+  const s = scopes.reduce((mask, scope) => mask | (1 << BITS[scope]), readOnly ? 1 << BITS.readOnly : 0);
+  const asid = randomUUID();
+  const audience = new Map([
+    ["personal", "self"],
+    ["service", `asid:${asid}`],
+  ]).get(tokenType);
+  const token = jwt({
+    id: randomUUID(),
+    sid,
+    exp,
+    s: tokenType === "test" ? 0 : s,
+    acc: ACC[tokenType],
+    for: audience,
+    t: tokenType === "test",
+  });
+  const hasSecret = tokenType === "service" || tokenType === "base-with-secret";
+  return {
+    values: hasSecret ? { token, clientSecret: jwt({ asid, exp }) } : { token },
+    expiresMs: exp * SECOND_MS,
+  };
+}
+
+const tokenOf = (call: Call): string => (call.headers.authorization ?? "").replace(/^Bearer /, "");
+
+export function claimsOf(call: Call): Claims | undefined {
+  try {
+    return claims.parse(JSON.parse(Buffer.from(tokenOf(call).split(".")[1] ?? "", "base64url").toString()));
+  } catch {
+    return undefined;
+  }
+}
+
+const hasBit = ({ s }: Claims, name: Scope | "readOnly"): boolean => (s & (1 << BITS[name])) !== 0;
 
 const COST_OF_A_4XX = 10;
 
@@ -40,16 +99,12 @@ const RATES: Record<Group, { full: BucketRate; base?: BucketRate }> = {
 
 const isTestHost = (call: Call): boolean => call.host.includes("-sandbox.");
 
-function tokenProblem(
-  { row, now }: WbAccount,
-  call: Call,
-  claims: Claims,
-  scope: Scope | undefined,
-): string | undefined {
+function tokenProblem(account: WbAccount, call: Call, claims: Claims, scope?: Scope): string | undefined {
+  const { row } = account;
   const { token, clientSecret } = row.credentials.values;
   const secret = call.headers["x-client-secret"];
   if (tokenOf(call) !== token || row.revoked) return "the token is unknown or withdrawn";
-  if (now() >= row.credentials.expiresMs) return "the token has expired";
+  if (account.hasExpired) return "the token has expired";
   if ((secret !== undefined || claims.acc === ACC.service) && secret !== clientSecret)
     return "the secret is missing or wrong";
   if (isTestHost(call) !== (claims.acc === ACC.test))
@@ -78,13 +133,8 @@ function meter(account: WbAccount, call: Call, claims: Claims, operation: Operat
   const [key, bucketRate] = bucketFor(account, call, claims, operation.group);
   const { waitMs, remaining } = limits.takeFromBucket(key, bucketRate);
   if (waitMs > 0) {
-    return {
-      refusal: throttled(
-        waitMs,
-        waitMs + limits.refillMs(bucketRate, bucketRate.burst - 1),
-        bucketRate.burst,
-      ),
-    };
+    const resetMs = waitMs + limits.refillMs(bucketRate, bucketRate.burst - 1);
+    return { refusal: throttled(waitMs, resetMs, bucketRate.burst) };
   }
   const finish = (reply: Reply): Reply => {
     if (reply.status === 429) return reply;

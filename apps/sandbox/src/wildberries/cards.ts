@@ -1,5 +1,5 @@
 import type { Change } from "../core/logs";
-import type { Offer } from "../core/offers";
+import type { Offer, PortalEdit } from "../core/offers";
 import { SortedIndex } from "../core/sorted-index";
 import type { Table } from "../core/store";
 import { MINUTE_MS } from "../core/time";
@@ -46,10 +46,6 @@ export class Cards {
   constructor(private readonly account: WbAccount) {
     this.table = account.table("cards");
     for (const card of this.table.rows.values()) this.index(card);
-    // Stored state can have binned cards' offers as archived.
-    for (const offer of [...account.offers.archived.range()]) {
-      account.offers.save(Object.assign(offer, { archived: false }));
-    }
   }
 
   isLocked(card: Card): boolean {
@@ -100,11 +96,11 @@ export class Cards {
     card.quarantined = price;
     this.save(card);
     for (const { offer } of this.sizesOf(card)) {
-      this.account.offers.save(Object.assign(offer, { quarantinedPriceMinor: price.priceMinor }));
+      this.account.offers.save(offer, { quarantinedPriceMinor: price.priceMinor });
     }
   }
 
-  edit(offer: Offer, edit: Traits & { priceMinor?: number; archived?: boolean }): void {
+  edit(offer: Offer, edit: Traits & PortalEdit): void {
     const { offers, now, row } = this.account;
     const card = this.bySku.get(offer.sku) ?? this.addSize(offer, edit);
     card.discountPercent = edit.discountPercent ?? card.discountPercent;
@@ -140,7 +136,7 @@ export class Cards {
       clearance: false,
     };
     if (card.sizes.length > 0) {
-      this.account.offers.save(Object.assign(offer, { priceMinor: this.priceOf(card).priceMinor }));
+      this.account.offers.save(offer, { priceMinor: this.priceOf(card).priceMinor });
     }
     card.sizes.push({ sku: offer.sku, name: size ?? String(card.sizes.length) });
     card.updatedMs = nowMs;

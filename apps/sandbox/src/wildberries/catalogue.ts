@@ -1,15 +1,15 @@
 import { z } from "zod";
 
-import { type Call, parseOrRefuse, type Reply } from "../core/simulator";
+import { type Call, ok, parseOrRefuse, type Reply, timeMs } from "../core/call";
 import { takePage } from "../core/sorted-index";
 import { iso } from "../core/time";
 import type { Card, Cards } from "./cards";
 import { deliveryTypeOf, type WbAccount } from "./settings";
-import { isoSeconds, ok, type Operations, textError } from "./wire";
+import { isoSeconds, type Operations, textError } from "./wire";
 
 const WITHOUT_PHOTO = 2;
 
-const cursorTimeMs = z.iso.datetime({ offset: true }).transform(Date.parse).nullish();
+const cursorTimeMs = timeMs.nullish();
 const listRequest = z.object({
   settings: z
     .object({

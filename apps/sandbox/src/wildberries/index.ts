@@ -1,19 +1,16 @@
 import { randomUUID } from "node:crypto";
 
 import type { Shop, Simulator } from "../core/simulator";
-import { admit, hosts } from "./access";
+import { admit, claimsOf, hosts, issueCredentials } from "./access";
 import { Cards } from "./cards";
 import { catalogueOperations } from "./catalogue";
-import { newTaskId, orderOperations } from "./orders";
+import { newTaskId, orderOperations, TaskStatuses } from "./orders";
 import { priceReadOperations, taskReadOperations } from "./price-reads";
-import { PriceTasks } from "./price-tasks";
-import { uploadOperations } from "./price-uploads";
+import { PriceTasks, uploadOperations } from "./price-tasks";
 import { promotionActions, promotionOperations } from "./promotions";
 import { returnOperations } from "./returns";
 import { editedTraits, newTraits, type Switches, switches, type Traits, type WbAccount } from "./settings";
 import { stockOperations } from "./stock";
-import { TaskStatuses } from "./task-statuses";
-import { claimsOf, issueCredentials } from "./tokens";
 import { errorFor, gatewayError, throttled } from "./wire";
 
 function open(account: WbAccount): Shop<Traits> {

@@ -1,14 +1,56 @@
+// A task's two statuses follow from its part's state, unless an action has set a rarer pair.
 import { z } from "zod";
 
-import { buyerOf } from "../core/buyer";
-import type { Part } from "../core/order-book";
-import { type Call, parseOrRefuse, type Reply } from "../core/simulator";
+import { type Call, ok, parseOrRefuse, type Reply } from "../core/call";
+import { ControlError } from "../core/control-error";
+import { buyerOf, firstSku, type Part, type PartState } from "../core/order-book";
 import { takePage } from "../core/sorted-index";
+import type { Table } from "../core/store";
 import { DAY_MS, SECOND_MS } from "../core/time";
 import type { Cards } from "./cards";
 import { deliveryTypeOf, FBS, type WbAccount } from "./settings";
-import type { TaskStatuses } from "./task-statuses";
-import { isoSeconds, marketplaceError, ok, type Operations, queryInt } from "./wire";
+import { isoSeconds, marketplaceError, type Operations, queryInt } from "./wire";
+
+interface Statuses {
+  readonly supplierStatus: string;
+  readonly wbStatus: string;
+}
+
+const USUAL: Record<PartState, Statuses> = {
+  new: { supplierStatus: "new", wbStatus: "waiting" },
+  packed: { supplierStatus: "confirm", wbStatus: "waiting" },
+  shipped: { supplierStatus: "complete", wbStatus: "sorted" },
+  delivered: { supplierStatus: "complete", wbStatus: "sold" },
+  cancelled: { supplierStatus: "cancel", wbStatus: "canceled" },
+};
+
+const request = z.strictObject({ task: z.string(), supplierStatus: z.string(), wbStatus: z.string() });
+
+export class TaskStatuses {
+  /** Each lasts while the part stays in the state that it had. */
+  private readonly table: Table<{ readonly state: PartState; readonly statuses: Statuses }>;
+
+  constructor(private readonly account: WbAccount) {
+    this.table = account.table("task-statuses");
+  }
+
+  of({ id, state, cancellation }: Part): Statuses {
+    const set = this.table.rows.get(id);
+    if (set?.state === state) return set.statuses;
+    if (cancellation?.by !== "buyer") return USUAL[state];
+    // A buyer's cancellation leaves the seller's status where it was.
+    const wbStatus = cancellation.from === "new" ? "declined_by_client" : "canceled_by_client";
+    return { ...USUAL[cancellation.from], wbStatus };
+  }
+
+  set(input: unknown): Statuses {
+    const { task, ...statuses } = request.parse(input);
+    const part = this.account.orders.part(task);
+    if (!part) throw new ControlError(404, `there is no task ${task}`);
+    this.table.put(task, { state: part.state, statuses });
+    return statuses;
+  }
+}
 
 const WINDOW_SECONDS = (30 * DAY_MS) / SECOND_MS;
 const HISTORY_MS = 90 * DAY_MS;
@@ -35,7 +77,6 @@ const statusRequest = z.object({
 });
 
 const badParameter = (why: string): Reply => marketplaceError(400, "IncorrectParameter", why);
-const skuOf = (part: Part): string => part.lines[0]?.sku ?? "";
 
 export const ridOf = (taskId: string): string => `rid.${taskId}.0.0`;
 
@@ -51,7 +92,7 @@ export function orderOperations(account: WbAccount, cards: Cards, taskStatuses: 
     part.listedMs <= now() && deliveryTypeOf(account, part.locationId) === FBS;
 
   function task(part: Part): object {
-    const offer = offers.require(skuOf(part));
+    const offer = offers.require(firstSku(part));
     const card = cards.of(offer.sku);
     const buyer = buyerOf(part.orderKey);
     const price = part.lines[0]?.priceMinor;
@@ -80,7 +121,7 @@ export function orderOperations(account: WbAccount, cards: Cards, taskStatuses: 
 
   function listNew(call: Call): Reply {
     const declined = account.behaviour.newOrdersKeepsTasks ? orders.declinedUnpacked.range() : [];
-    const parts = call.surviving([...orders.unpacked.range(), ...declined].filter(isListed), skuOf);
+    const parts = call.surviving([...orders.unpacked.range(), ...declined].filter(isListed), firstSku);
     return ok({
       orders: parts.map((part) => {
         const finalPrice = part.lines[0]?.priceMinor;
@@ -108,7 +149,7 @@ export function orderOperations(account: WbAccount, cards: Cards, taskStatuses: 
     return ok({
       next: last ? BigInt(last.id) ^ CURSOR_MASK : 0,
       orders: call
-        .surviving(items, skuOf)
+        .surviving(items, firstSku)
         .map((part) => ({ ...task(part), supplyId: hasSupply(part) ? SUPPLY_PREFIX + part.id : undefined })),
     });
   }
@@ -121,7 +162,7 @@ export function orderOperations(account: WbAccount, cards: Cards, taskStatuses: 
       .flatMap((id) => orders.part(String(id)) ?? [])
       .filter(isListed);
     return ok({
-      orders: call.surviving(parts, skuOf).map((part) => ({
+      orders: call.surviving(parts, firstSku).map((part) => ({
         id: BigInt(part.id),
         isCancellable: part.state === "new" || part.state === "packed",
         ...taskStatuses.of(part),

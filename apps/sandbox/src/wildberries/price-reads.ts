@@ -1,11 +1,11 @@
 import { z } from "zod";
 
+import { type Call, ok, parseOrRefuse, type Reply } from "../core/call";
 import type { Offer } from "../core/offers";
-import { type Call, parseOrRefuse, type Reply } from "../core/simulator";
 import { type Card, type Cards, discountedMinor } from "./cards";
 import { type PriceTasks, type Task, TASK_STATUS } from "./price-tasks";
 import type { WbAccount } from "./settings";
-import { isoSeconds, ok, type Operation, type Operations, queryInt, textError } from "./wire";
+import { isoSeconds, type Operation, type Operations, queryInt, textError } from "./wire";
 
 const CURRENCY = { currencyIsoCode4217: "RUB" };
 const ITEM_STATUS = { waiting: 1, applied: 2, failed: 3 };

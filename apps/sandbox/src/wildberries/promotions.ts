@@ -1,12 +1,13 @@
 // Joining a promotion rewrites the card's own discount, which stays when the promotion ends.
 import { z } from "zod";
 
+import { type Call, ok, parseOrRefuse, type Reply, timeMs } from "../core/call";
 import { ControlError } from "../core/control-error";
-import { type Call, parseOrRefuse, type Reply, type Shop } from "../core/simulator";
+import type { Shop } from "../core/simulator";
 import { DAY_MS } from "../core/time";
 import { type Card, type Cards, discountedMinor } from "./cards";
 import type { WbAccount } from "./settings";
-import { isoSeconds, ok, type Operations, queryInt } from "./wire";
+import { isoSeconds, type Operations, queryInt } from "./wire";
 
 interface Promotion {
   readonly id: number;
@@ -18,7 +19,6 @@ interface Promotion {
   readonly entries: readonly { readonly sku: string; readonly planPriceMinor: number }[];
 }
 
-const timeMs = z.iso.datetime({ offset: true }).transform(Date.parse);
 const paging = z.object({ limit: queryInt(1, 1000).default(1000), offset: queryInt(0).default(0) });
 const listQuery = paging.extend({ startDateTime: timeMs, endDateTime: timeMs, allPromo: z.stringbool() });
 const itemsQuery = paging.extend({ promotionID: queryInt(1), inAction: z.stringbool() });

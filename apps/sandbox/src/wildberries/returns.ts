@@ -1,13 +1,12 @@
 import { z } from "zod";
 
-import { buyerOf } from "../core/buyer";
-import type { Return } from "../core/order-book";
-import { type Call, parseOrRefuse, type Reply } from "../core/simulator";
+import { type Call, ok, parseOrRefuse, type Reply } from "../core/call";
+import { buyerOf, type Return } from "../core/order-book";
 import { DAY_MS } from "../core/time";
 import type { Cards } from "./cards";
 import { ridOf } from "./orders";
 import type { WbAccount } from "./settings";
-import { MOSCOW_OFFSET_MS, moscowTime, ok, type Operations, queryInt, reportError } from "./wire";
+import { MOSCOW_OFFSET_MS, moscowTime, type Operations, queryInt, reportError } from "./wire";
 
 const CLAIM_HISTORY_MS = 14 * DAY_MS;
 /** A return waits this long for the seller, and then moves to the archive. */
@@ -48,7 +47,7 @@ export function returnOperations({ orders, offers, now }: WbAccount, cards: Card
         (query.id === undefined || query.id === claimIdOf(item)) &&
         (query.nm_id === undefined || query.nm_id === cards.of(item.sku).nmId),
     );
-    const page = call.surviving(found.slice(query.offset, query.offset + query.limit), (item) => item.sku);
+    const page = call.surviving(found.slice(query.offset, query.offset + query.limit));
     return ok({
       total: found.length,
       claims: page.map((item) => ({
@@ -75,7 +74,7 @@ export function returnOperations({ orders, offers, now }: WbAccount, cards: Card
     const found = [...orders.returnsByTime.range({ from: dateFrom, to: dateTo + DAY_MS - 1 })].filter(
       (item) => now() < item.atMs + ACTIVE_MS === isActive,
     );
-    const page = call.surviving(found.slice(offset, offset + limit), (item) => item.sku);
+    const page = call.surviving(found.slice(offset, offset + limit));
     if (page.length === 0) return { status: 204 };
     return ok({
       count: found.length,

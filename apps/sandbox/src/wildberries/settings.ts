@@ -1,29 +1,36 @@
 import { z } from "zod";
 
-import type { Account } from "../core/account";
-import { commonSwitches } from "../core/simulator";
+import { type Account, commonSwitches } from "../core/account";
 
 const scope = z.enum(["content", "analytics", "prices", "marketplace", "returns"]);
 export type Scope = z.infer<typeof scope>;
 
 export const switches = commonSwitches.extend({
   cancelRestocks: z.boolean().default(false),
+  /** This and the next two are written into the token, so a change takes effect at the next rotation. */
   tokenType: z.enum(["personal", "service", "base", "base-with-secret", "test"]).default("personal"),
   scopes: z.array(scope).default(scope.options),
   readOnly: z.boolean().default(false),
+  /** With 1, warehouses, stocks and orders share one limit. */
   marketplaceBuckets: z.literal([1, 3]).default(3),
   zerosInReadBack: z.boolean().default(true),
+  /** By warehouse name, such as 2 for DBS. Orders there are missing from the FBS lists. */
   deliveryTypes: z.record(z.string(), z.int()).default({}),
   longTaskIds: z.boolean().default(false),
   scanPriceMinor: z.int().nonnegative().nullable().default(1500),
+  /** A price this many times lower is held. */
   quarantineFactor: z.number().gt(1).default(1.5),
   acceptsBarcodes: z.boolean().default(false),
+  /** /orders/new still lists tasks that the buyer has declined. */
   newOrdersKeepsTasks: z.boolean().default(false),
   taskSettleMs: z.int().nonnegative().default(2000),
   taskFate: z.enum(["settled", "cancelled", "forgotten"]).default("settled"),
+  /** How the history of an unfinished price task reads. */
   unfinishedTask: z.enum(["null", "error", "error-in-200", "status-1"]).default("null"),
   omittedDiscount: z.enum(["kept", "cleared"]).default("kept"),
+  /** When an identical upload gets a 208. */
   duplicateUploads: z.enum(["while-pending", "always"]).default("while-pending"),
+  /** What becomes of an item that changes nothing, in a task that changes others. */
   unchangedItems: z.enum(["succeed", "fail", "dropped"]).default("succeed"),
 });
 export type Switches = z.infer<typeof switches>;
@@ -38,9 +45,11 @@ export const editedTraits = z.strictObject({
   discountPercent: z.int().min(0).max(99).optional(),
   editableSizePrice: z.boolean().optional(),
   clearance: z.boolean().optional(),
+  /** The card refuses stock and prices for 30 minutes, as a new or edited one does. */
   justEdited: z.boolean().optional(),
 });
 export const newTraits = editedTraits.extend({
+  /** The vendorCode, which is otherwise the SKU. Offers with the same one are sizes of one card. */
   card: z.string().min(1).optional(),
   size: z.string().min(1).optional(),
 });

@@ -1,10 +1,10 @@
 import { z } from "zod";
 
+import { type Call, ok, parseOrRefuse, Refusal, type Reply } from "../core/call";
 import { levelOf, type Offer } from "../core/offers";
-import { type Call, parseOrRefuse, Refusal, type Reply } from "../core/simulator";
 import type { Cards } from "./cards";
 import type { WbAccount } from "./settings";
-import { marketplaceError, ok, type Operations } from "./wire";
+import { marketplaceError, type Operations } from "./wire";
 
 const MAX_AMOUNT = 100_000;
 const CODES_NAMING_NO_ITEM = new Set(["StoreIsProcessing", "ProductPropertyConflict"]);
@@ -57,14 +57,8 @@ function write(account: WbAccount, cards: Cards, call: Call): Reply {
   // An item with misspelt field names is passed over without a word.
   const items = stocks.flatMap(({ chrtId, sku, amount }): Item[] => {
     if (amount === undefined || (chrtId ?? sku) === undefined) return [];
-    return [
-      {
-        chrtId,
-        sku,
-        amount,
-        offer: chrtId === undefined ? offers.byBarcode.get(sku ?? "") : offers.byKey(chrtId),
-      },
-    ];
+    const offer = chrtId === undefined ? offers.byBarcode.get(sku ?? "") : offers.byKey(chrtId);
+    return [{ chrtId, sku, amount, offer }];
   });
   const refusal = refusalOf(cards, items);
   if (refusal) return refusal;
@@ -83,7 +77,7 @@ function read(account: WbAccount, call: Call): Reply {
     // A size whose stock was never set is left out.
     .filter((offer) => locationId in offer.levels);
   const stocks = call
-    .surviving(known, (offer) => offer.sku)
+    .surviving(known)
     .map((offer) => ({ chrtId: offer.key, amount: levelOf(offer, locationId).quantity }))
     .filter(({ amount }) => amount > 0 || account.behaviour.zerosInReadBack);
   return ok({ stocks });

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { STATUS_CODES } from "node:http";
+
 import { z } from "zod";
 
-import { type Call, type Reply, withHeaders } from "../core/simulator";
+import { type Call, type Reply, withHeaders } from "../core/call";
 import { HOUR_MS, iso, wholeSeconds } from "../core/time";
 
 export const MOSCOW_OFFSET_MS = 3 * HOUR_MS;
@@ -27,8 +28,6 @@ export interface Operation {
 }
 /** Keyed by method and path, with `{id}` for a closing id. */
 export type Operations = Record<string, Operation>;
-
-export const ok = (body: unknown): Reply => ({ status: 200, body });
 
 const problem = (status: number, body: object): Reply => ({
   status,

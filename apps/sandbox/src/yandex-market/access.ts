@@ -1,6 +1,7 @@
-import { type Admission, type Call, Refusal, type Reply, withHeaders } from "../core/simulator";
-import { type Campaign, campaignsOf } from "./campaigns";
-import type { Business } from "./settings";
+import { type Call, Refusal, type Reply, withHeaders } from "../core/call";
+import type { Admission } from "../core/simulator";
+import { campaignsOf } from "./campaigns";
+import type { Business, Campaign } from "./settings";
 import { failure, limitHeaders, type Operation, type Operations, type Quota } from "./wire";
 
 export const invalidKey = (): Reply => failure(401, "Api-Key token is invalid");

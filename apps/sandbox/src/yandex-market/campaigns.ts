@@ -1,27 +1,14 @@
 // A business's shops and warehouses. Each location is a warehouse with an FBS shop. With `warehouseGroups`,
 // the first location is a group of two warehouses instead. An FBY and a LaaS shop are always there.
 import { HOUR_MS } from "../core/time";
-import type { Business } from "./settings";
-import { badRequest, CURRENCY, ok, type Operations, pageOfList, pagingOf } from "./wire";
+import type { Business, Campaign } from "./settings";
+import { badRequest, CURRENCY, type Operations, pageOfList, pagingOf, success } from "./wire";
 
 // Keeps the kinds of id apart, so that sending one for another finds nothing.
 const ID_STEP = 1_000_000_000;
 const HOURLY = { amount: 100, perMs: HOUR_MS };
 
 export const WRONG_STOCK_API = "The method is not available for a business with warehouse groups";
-
-export interface Campaign {
-  readonly id: number;
-  readonly placementType: "FBS" | "DBS" | "FBY" | "LAAS";
-  readonly apiAvailability: "AVAILABLE" | "DISABLED_BY_INACTIVITY";
-  /** Absent where Yandex keeps the goods. */
-  readonly warehouse?: {
-    readonly id: number;
-    readonly name: string;
-    readonly locationId: number;
-    readonly groupInfo?: { readonly id: number; readonly name: string };
-  };
-}
 
 export function campaignsOf({ row, behaviour }: Business): Campaign[] {
   const own = row.locations.flatMap(({ id, name }, index): Omit<Campaign, "apiAvailability">[] => {
@@ -56,7 +43,7 @@ export function campaignOperations(account: Business): Operations {
   return {
     "POST /v2/auth/token": {
       quota: HOURLY,
-      run: () => ok({ apiKey: { name: "sandbox", authScopes: account.behaviour.scopes } }),
+      run: () => success({ apiKey: { name: "sandbox", authScopes: account.behaviour.scopes } }),
     },
     "GET /v2/campaigns": {
       quota: { amount: 1000, perMs: HOUR_MS },
@@ -74,7 +61,7 @@ export function campaignOperations(account: Business): Operations {
     "POST /v2/businesses/{id}/settings": {
       quota: HOURLY,
       run: () =>
-        ok({
+        success({
           info: business,
           settings: { onlyDefaultPrice: account.behaviour.onlyDefaultPrice, currency: CURRENCY },
           subscriptionLevel: account.behaviour.subscription,
@@ -92,7 +79,7 @@ export function campaignOperations(account: Business): Operations {
           express: false,
           groupInfo,
         }));
-        return ok({ warehouses, paging });
+        return success({ warehouses, paging });
       },
     },
     "POST /v3/businesses/{id}/warehouses": {
@@ -112,7 +99,7 @@ export function campaignOperations(account: Business): Operations {
             },
           ],
         }));
-        return ok({ warehouses, paging });
+        return success({ warehouses, paging });
       },
     },
   };

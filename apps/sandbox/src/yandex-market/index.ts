@@ -1,7 +1,10 @@
 import { randomBytes } from "node:crypto";
 
+import { sumBy } from "es-toolkit";
+
+import { withHeaders } from "../core/call";
 import { levelOf } from "../core/offers";
-import { type Shop, type Simulator, withHeaders } from "../core/simulator";
+import type { Shop, Simulator } from "../core/simulator";
 import { Gate, invalidKey } from "./access";
 import { campaignOperations } from "./campaigns";
 import { catalogueOperations } from "./catalogue";
@@ -34,19 +37,15 @@ function open(account: Business): Shop<Traits> {
       },
       reservedUntil: "shipped",
       partId: ({ key }) => newOrderId(account, key),
-      buyerPriceMinor: (offer) => offer.priceMinor,
     }),
     editOffer(offer, { priceMinor, archived, ...sidePrices }) {
-      if (archived !== undefined) offers.save(Object.assign(offer, { archived }));
-      if (priceMinor !== undefined) offers.setPrice(offer, priceMinor, "portal");
+      offers.editInPortal(offer, { priceMinor, archived });
       prices.setSidePrices(offer, sidePrices);
     },
     releaseQuarantine: (offer) => prices.release(offer),
     describeOffer: (offer) => ({
       // Leaves out what a cancelled FBY or test order gave back.
-      quantity: offer.archived
-        ? 0
-        : account.row.locations.reduce((sum, { id }) => sum + levelOf(offer, id).quantity, 0),
+      quantity: offer.archived ? 0 : sumBy(account.row.locations, ({ id }) => levelOf(offer, id).quantity),
       ids: { offerId: offer.sku, barcode: offer.barcode },
       ...prices.sidePricesOf(offer),
     }),
@@ -60,10 +59,8 @@ export const yandexMarket: Simulator<Switches, Traits> = {
   switches,
   newTraits: traits,
   editedTraits: traits,
-  newSellerId: String,
   issueCredentials: (businessId) => ({
     values: { businessId, apiKey: `ACMA:${randomBytes(20).toString("hex")}:${businessId}` },
-    expiresMs: Number.MAX_SAFE_INTEGER,
   }),
   sellerIdOf: (call) => call.headers["api-key"]?.toString().split(":")[2],
   unknownSeller: invalidKey,

@@ -1,9 +1,7 @@
 // An order is its first part, together with the parts that units were cancelled into.
-import { buyerOf } from "../core/buyer";
-import { hasLeft, type Part, type Return } from "../core/order-book";
+import { buyerOf, hasLeft, type Part, type Return } from "../core/order-book";
 import { DAY_MS } from "../core/time";
-import type { Campaign } from "./campaigns";
-import type { Business } from "./settings";
+import type { Business, Campaign } from "./settings";
 import { money, moscowTime } from "./wire";
 
 const STAGES = {
@@ -16,8 +14,6 @@ const STAGES = {
 /** Eleven digits, as Yandex has them today, or else the nineteen that its int64 allows. */
 export const newOrderId = ({ behaviour }: Business, key: number): string =>
   String((behaviour.largeIds ? 9_000_000_000_000_000_000n : 50_000_000_000n) + BigInt(key));
-
-const partsOf = (account: Business, order: Part): Part[] => account.orders.byOrder.get(order.orderId) ?? [];
 
 function stageOf(
   { behaviour }: Business,
@@ -35,16 +31,14 @@ function stageOf(
 }
 
 export function statusOf(account: Business, order: Part): { status: string; substatus: string } {
-  const { status, substatus } = stageOf(
-    account,
-    partsOf(account, order).find((part) => part.state !== "cancelled") ?? order,
-  );
+  const live = account.orders.partsOf(order.orderId).find((part) => part.state !== "cancelled");
+  const { status, substatus } = stageOf(account, live ?? order);
   return { status, substatus };
 }
 
 function itemsOf(account: Business, order: Part): object[] {
   const { itemStatuses } = account.behaviour;
-  const lines = partsOf(account, order).flatMap((part) =>
+  const lines = account.orders.partsOf(order.orderId).flatMap((part) =>
     part.lines.map((line) => {
       const { unit } = stageOf(account, part);
       return { ...line, unit, removed: part !== order && unit === "CANCELLED" };

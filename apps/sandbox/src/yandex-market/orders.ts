@@ -1,23 +1,22 @@
 import { z } from "zod";
 
-import type { Part } from "../core/order-book";
-import type { Call } from "../core/simulator";
+import { type Call, timeMs } from "../core/call";
+import { firstSku, type Part } from "../core/order-book";
 import type { Table } from "../core/store";
-import { DAY_MS, HOUR_MS } from "../core/time";
-import { type Campaign, campaignsOf } from "./campaigns";
+import { DAY_MS, HOUR_MS, within } from "../core/time";
+import { campaignsOf } from "./campaigns";
 import { newOrderId, orderRow, returnRow, statusOf } from "./order-shapes";
-import type { Business } from "./settings";
+import type { Business, Campaign } from "./settings";
 import {
   badRequest,
   dateMs,
   distinct,
   moscowMidnightMs,
-  ok,
   type Operations,
   pageOf,
   pagingOf,
   parseInput,
-  timeMs,
+  success,
 } from "./wire";
 
 const RANGE_MS = 30 * DAY_MS;
@@ -131,8 +130,8 @@ export class OrderDesk {
     const matches = (order: Part): boolean =>
       order.parentId === undefined &&
       order.listedMs <= nowMs &&
-      within(created, order.placedMs) &&
-      within(updated, order.statusChangedMs) &&
+      within(order.placedMs, created) &&
+      within(order.statusChangedMs, updated) &&
       fake === isFake(order) &&
       (statuses?.includes(statusOf(account, order).status) ?? true) &&
       (campaignIds?.includes(this.campaignOf(order, campaigns).id) ?? true) &&
@@ -148,7 +147,7 @@ export class OrderDesk {
         .values() ?? index.range({ ...(byUpdate ? updated : created), after });
     const { items, paging } = pageOf(found.filter(matches), account.orderPageSize(limit), index.positionOf);
     const orders = call
-      .surviving(items, (order) => order.lines[0]?.sku)
+      .surviving(items, firstSku)
       .map((order) => orderRow(account, order, this.campaignOf(order, campaigns), isFake(order)));
     return { orders, paging };
   }
@@ -162,23 +161,15 @@ export class OrderDesk {
       const part = orders.part(item.partId);
       return part && this.campaignOf(part, campaigns).id === campaign.id;
     });
-    const { items, paging } = pageOf(
-      found,
-      this.account.orderPageSize(limit),
-      orders.returnsByTime.positionOf,
-    );
-    const returns = call
-      .surviving(items, (item) => item.sku)
-      .flatMap((item) => {
-        const part = orders.part(item.partId);
-        return part ? returnRow(item, part) : [];
-      });
-    return ok({ returns, paging });
+    const size = this.account.orderPageSize(limit);
+    const { items, paging } = pageOf(found, size, orders.returnsByTime.positionOf);
+    const returns = call.surviving(items).flatMap((item) => {
+      const part = orders.part(item.partId);
+      return part ? returnRow(item, part) : [];
+    });
+    return success({ returns, paging });
   }
 }
-
-const within = ({ from, to }: { from: number; to: number }, atMs: number): boolean =>
-  atMs >= from && atMs <= to;
 
 function checkRange(fromMs: number, toMs: number): void {
   if (toMs - fromMs > RANGE_MS)

@@ -1,14 +1,23 @@
 import { z } from "zod";
 
+import { type Call, Refusal } from "../core/call";
 import type { Offer } from "../core/offers";
-import { type Call, Refusal } from "../core/simulator";
 import type { Table } from "../core/store";
 import { MINUTE_MS } from "../core/time";
-import { applyBatch, type Objection, refusedWith } from "./batch";
 import { campaignsOf } from "./campaigns";
-import { selectOffers } from "./catalogue";
+import { applyBatch, type Objection, refusedWith, selectOffers } from "./catalogue";
 import type { Business, Traits } from "./settings";
-import { CURRENCY, failure, itemsAsked, lengthOf, money, ok, type Operations, parseInput, sku } from "./wire";
+import {
+  CURRENCY,
+  failure,
+  itemsAsked,
+  lengthOf,
+  money,
+  type Operations,
+  parseInput,
+  sku,
+  success,
+} from "./wire";
 
 /** Zero means that there is none. */
 interface SidePrices extends Required<Traits> {
@@ -98,7 +107,7 @@ export class PriceList {
         quota: { amount: 5000, medium: 10_000, perMs: MINUTE_MS, cost: itemsAsked },
         run: (call) => {
           const { items, paging } = selectOffers(account, call, { maxIds: 200, maxLimit: 500 });
-          return ok({ offers: items.map((offer) => this.row(offer)), paging });
+          return success({ offers: items.map((offer) => this.row(offer)), paging });
         },
       },
       "POST /v2/campaigns/{id}/offer-prices": {
@@ -110,13 +119,9 @@ export class PriceList {
           const ownMinor = (offer: Offer): number =>
             hasOwnPrices ? this.sidePricesOf(offer).shopPriceMinor : 0;
           const matches = (offer: Offer): boolean => ownMinor(offer) > 0;
-          const { items, paging } = selectOffers(account, call, {
-            maxIds: 500,
-            maxLimit: 500,
-            wholeByIds: true,
-            matches,
-          });
-          return ok({
+          const selection = { maxIds: 500, maxLimit: 500, wholeByIds: true, matches } as const;
+          const { items, paging } = selectOffers(account, call, selection);
+          return success({
             offers: items.map((offer) => ({ offerId: offer.sku, price: money(ownMinor(offer)) })),
             paging,
           });
@@ -127,13 +132,9 @@ export class PriceList {
         quota: { amount: 5000, medium: 10_000, perMs: MINUTE_MS },
         run: (call) => {
           const matches = (offer: Offer): boolean => offer.quarantinedPriceMinor !== undefined;
-          const { items, paging } = selectOffers(account, call, {
-            maxIds: 200,
-            maxLimit: 200,
-            excess: "refused",
-            matches,
-          });
-          return ok({ offers: items.map((offer) => this.quarantineRow(offer)), paging });
+          const selection = { maxIds: 200, maxLimit: 200, excess: "refused", matches } as const;
+          const { items, paging } = selectOffers(account, call, selection);
+          return success({ offers: items.map((offer) => this.quarantineRow(offer)), paging });
         },
       },
     };
@@ -156,7 +157,7 @@ export class PriceList {
         if (!call.ignored) this.schedule(change, row.applyDelayMs);
       },
     });
-    return ok();
+    return success();
   }
 
   private apply(
@@ -168,7 +169,7 @@ export class PriceList {
     const isSharp =
       Math.abs(priceMinor - offer.priceMinor) * 100 > offer.priceMinor * behaviour.quarantinePercent;
     if (isSharp || priceMinor < this.sidePricesOf(offer).marketFloorMinor) {
-      offers.save(Object.assign(offer, { quarantinedPriceMinor: priceMinor }));
+      offers.save(offer, { quarantinedPriceMinor: priceMinor });
       this.setSidePrices(offer, { heldDiscountBaseMinor: discountBaseMinor, minimumForBestsellerMinor });
     } else {
       offers.setPrice(offer, priceMinor, "api", atMs);

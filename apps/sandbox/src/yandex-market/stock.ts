@@ -1,23 +1,21 @@
 import { z } from "zod";
 
+import { type Call, timeMs } from "../core/call";
 import { levelOf, type Offer } from "../core/offers";
-import type { Call } from "../core/simulator";
 import { DAY_MS, MINUTE_MS } from "../core/time";
-import { applyBatch, refusedWith } from "./batch";
 import { warehouseOf, WRONG_STOCK_API } from "./campaigns";
-import { selectOffers } from "./catalogue";
+import { applyBatch, refusedWith, selectOffers } from "./catalogue";
 import type { Business } from "./settings";
 import {
   badRequest,
   itemsAsked,
   lengthOf,
   moscowTime,
-  ok,
   type Operations,
   type Page,
   parseInput,
   sku,
-  timeMs,
+  success,
 } from "./wire";
 
 const RETURNS_WAREHOUSE_ID = 501;
@@ -46,18 +44,14 @@ function write(account: Business, call: Call, items: z.infer<typeof stockItem>[]
     apply: ({ partnerWarehouseId: locationId, count: quantity }, offer) =>
       account.offers.acceptStock(call, { sku: offer.sku, locationId, quantity, includesReserved: false }),
   });
-  return ok();
+  return success();
 }
 
 /** An offer that never had stock in the warehouse has no row there. */
 function read(account: Business, call: Call, locationId: number): Page<{ offerId: string }> {
   const matches = (offer: Offer): boolean => locationId in offer.levels;
-  const { items, paging } = selectOffers(account, call, {
-    maxIds: 500,
-    maxLimit: 100,
-    wholeByIds: true,
-    matches,
-  });
+  const selection = { maxIds: 500, maxLimit: 100, wholeByIds: true, matches } as const;
+  const { items, paging } = selectOffers(account, call, selection);
   const rows = items.map((offer) => {
     const { quantity, reserved, updatedMs } = levelOf(offer, locationId);
     const stocks = [
@@ -94,7 +88,7 @@ export const stockOperations = (account: Business): Operations => ({
       const { partnerWarehouseId } = parseInput(inWarehouse, call.body);
       checkWarehouse(account, partnerWarehouseId);
       const { items, paging } = read(account, call, partnerWarehouseId);
-      return ok({ partnerWarehouseId, offers: items, paging });
+      return success({ partnerWarehouseId, offers: items, paging });
     },
   },
 
@@ -105,11 +99,8 @@ export const stockOperations = (account: Business): Operations => ({
     run(call, campaign) {
       const partnerWarehouseId = warehouseOf(campaign()).locationId;
       const { skus } = parseInput(campaignWrite, call.body);
-      return write(
-        account,
-        call,
-        skus.map((item) => ({ ...item.items[0], sku: item.sku, partnerWarehouseId })),
-      );
+      const items = skus.map((item) => ({ ...item.items[0], sku: item.sku, partnerWarehouseId }));
+      return write(account, call, items);
     },
   },
 
@@ -127,7 +118,7 @@ export const stockOperations = (account: Business): Operations => ({
         { warehouseId: RETURNS_WAREHOUSE_ID, offers: returned },
         { warehouseId: id, offers: items },
       ];
-      return ok({ warehouses: warehouses.filter(({ offers }) => offers.length > 0), paging });
+      return success({ warehouses: warehouses.filter(({ offers }) => offers.length > 0), paging });
     },
   },
 });

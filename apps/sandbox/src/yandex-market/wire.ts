@@ -1,9 +1,9 @@
 import { z } from "zod";
 
-import { type Call, parseOrRefuse, Refusal, type Reply } from "../core/simulator";
+import { type Call, parseOrRefuse, Refusal, type Reply } from "../core/call";
 import { type Position, type SortedIndex, takePage } from "../core/sorted-index";
 import { DAY_MS, HOUR_MS, SECOND_MS } from "../core/time";
-import type { Campaign } from "./campaigns";
+import type { Campaign } from "./settings";
 
 export const CURRENCY = "RUR";
 
@@ -39,7 +39,7 @@ export interface Operation {
 /** By method and path, with `{id}` for the business or campaign. */
 export type Operations = Record<string, Operation>;
 
-export const ok = (result?: object): object => ({ status: "OK", result });
+export const success = (result?: object): object => ({ status: "OK", result });
 
 export const failure = (status: number, message: string, code = ERROR_CODES[status]): Reply => ({
   status,
@@ -143,7 +143,6 @@ export const moscowTime = (timeMs: number): string =>
 export const moscowMidnightMs = (timeMs: number): number => timeMs - ((timeMs + MOSCOW_OFFSET_MS) % DAY_MS);
 
 export const dateMs = z.iso.date().transform((date) => Date.parse(date) - MOSCOW_OFFSET_MS);
-export const timeMs = z.iso.datetime({ offset: true }).transform(Date.parse);
 
 export const money = (amountMinor: number): { value: number; currencyId: string } => ({
   value: amountMinor / 100,

@@ -13,10 +13,9 @@ import { z } from "zod";
 
 import type { Api } from "./api";
 import { download, JSON_TYPE, type Link, linkSchema, transfer } from "./files";
-import { LIMITS } from "./limits";
+import { GRACE_MS, LIMITS } from "./limits";
 import type { Store } from "./stores";
 import type { Change } from "./submit";
-import { GRACE_MS, problemSchema } from "./tickets";
 
 export const FEEDS = "/feeds/2021-06-30";
 /** For the probes, which may send no feed of their own. */
@@ -37,6 +36,7 @@ const resultSchema = z.object({
   summary: lenient(z.object({ messagesProcessed: z.int() })),
 });
 
+export const problemSchema = z.object({ code: z.string(), message: z.string() });
 const outcomeSchema = z.object({
   /** Set if no part of the file was applied. */
   failure: problemSchema.optional(),

@@ -1,5 +1,5 @@
 // At or a little under Amazon's rates, and well under its bursts, as requests bunch up on the way.
-import { type Limit, SECOND_MS } from "@shelfsync/ports";
+import { type Limit, MINUTE_MS, SECOND_MS } from "@shelfsync/ports";
 
 const every = (name: string, perMs: number, burst: number): Limit => ({ name, requests: 1, perMs, burst });
 const listings = (name: string): Limit => every(name, 220, 2);
@@ -45,3 +45,6 @@ export const ceiling = (name: keyof typeof CEILINGS_PER_SECOND, clientId: string
   burst: Math.min(10, CEILINGS_PER_SECOND[name]),
   sharedBy: clientId,
 });
+
+/** Amazon usually applies a write within five minutes. */
+export const GRACE_MS = 6 * MINUTE_MS;

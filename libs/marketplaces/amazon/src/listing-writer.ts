@@ -18,18 +18,10 @@ import { sumBy } from "es-toolkit";
 
 import type { Api } from "./api";
 import { sendFeed } from "./feeds";
-import { LIMITS } from "./limits";
+import { GRACE_MS, LIMITS } from "./limits";
 import { findListing, itemPath, type Listing, mustBeReadSingly, readListings } from "./listings";
 import { type Change, submit } from "./submit";
-import {
-  type Aspect,
-  createTickets,
-  feedTicket,
-  GRACE_MS,
-  graceKey,
-  observationOf,
-  PATCH_TICKET,
-} from "./tickets";
+import { type Aspect, createTickets, feedTicket, graceKey, observationOf, PATCH_TICKET } from "./tickets";
 
 const PATCHES_PER_BATCH = 4;
 const FEED_FROM_ROWS = 1500;

@@ -6,7 +6,6 @@ import {
   deferred,
   HOUR_MS,
   type Limit,
-  MINUTE_MS,
   readCache,
   rejected,
   SECOND_MS,
@@ -18,15 +17,10 @@ import {
 import { z } from "zod";
 
 import type { Api } from "./api";
-import { feedGraceKey, feedOutcome } from "./feeds";
+import { feedGraceKey, feedOutcome, problemSchema } from "./feeds";
 import { type Listing, readListings } from "./listings";
 import type { SkuRef } from "./stores";
 import type { Change } from "./submit";
-
-/** Amazon usually applies a write within five minutes. */
-export const GRACE_MS = 6 * MINUTE_MS;
-
-export const problemSchema = z.object({ code: z.string(), message: z.string() });
 
 /** A listing, as far as it bears on one write. */
 const observationSchema = z.object({

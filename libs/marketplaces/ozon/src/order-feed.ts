@@ -110,15 +110,15 @@ function searching(api: Api, plan: (readToMs: number | undefined, nowMs: number)
         ? saved.walk
         : { startedAtMs: nowMs, searches: [...plan(readToMs, nowMs), ...missed] };
 
-    const { postings, rest } = await advance(api, pagination);
+    const { postings, remaining } = await advance(api, pagination);
     const found =
       sizeOf(postings) === 0
         ? { orders: [] }
         : await changesIn(api, postings, await query.activeOrders("open"), query.now);
     const { startedAtMs } = pagination;
-    return rest.searches.length === 0
+    return remaining.searches.length === 0
       ? { ...found, state: { readToMs: startedAtMs }, readTo: new Date(Math.min(startedAtMs, nowMs)) }
-      : { ...found, state: { readToMs, walk: { ...rest, startedAtMs, savedAtMs: nowMs } } };
+      : { ...found, state: { readToMs, walk: { ...remaining, startedAtMs, savedAtMs: nowMs } } };
   };
 }
 

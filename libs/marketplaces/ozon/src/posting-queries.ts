@@ -96,7 +96,7 @@ interface Pagination {
 export async function advance(
   api: Api,
   pagination: Pagination,
-): Promise<{ postings: Postings; rest: Pagination }> {
+): Promise<{ postings: Postings; remaining: Pagination }> {
   let postings: Postings = joinLists([]);
   const searches = [...pagination.searches];
   let { cursor } = pagination;
@@ -110,7 +110,7 @@ export async function advance(
     if (page) postings = joinLists([postings, page.postings]);
     if (page && cursor === undefined) searches.shift();
   }
-  return { postings, rest: { searches, cursor } };
+  return { postings, remaining: { searches, cursor } };
 }
 
 /** A posting's number is its order's with one more part. */

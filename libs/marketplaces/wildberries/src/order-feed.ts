@@ -112,7 +112,7 @@ function listing(api: Api, overlapMs: number): Step {
     const saved = paginationSchema.parse(state ?? { fromMs: nowMs - HISTORY_MS });
     const progress = await advance(api, saved, nowMs, overlapMs);
     const read = await readListed(api, progress.tasks, now);
-    if (progress.readToMs === undefined) return { ...read, state: progress.rest, next: "at-once" };
+    if (progress.readToMs === undefined) return { ...read, state: progress.remaining, next: "at-once" };
     const coveredUntil = new Date(progress.readToMs);
     return { ...read, state: { fromMs: progress.readToMs - overlapMs }, coveredUntil, next: { delayMs: 0 } };
   };
@@ -128,7 +128,7 @@ function sweeping(api: Api, overlapMs: number): Step {
         : await advance(api, paginationSchema.parse(state), nowMs, overlapMs);
     const read = await readListed(api, progress.tasks, now, true);
     return progress.readToMs === undefined
-      ? { ...read, state: progress.rest, next: { delayMs: SWEEP_SLICE_DELAY_MS } }
+      ? { ...read, state: progress.remaining, next: { delayMs: SWEEP_SLICE_DELAY_MS } }
       : {
           ...read,
           state: { fromMs: progress.readToMs - SWEEP_OVERLAP_MS },

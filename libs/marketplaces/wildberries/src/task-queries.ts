@@ -99,7 +99,7 @@ export const paginationSchema = z.object({
 type Pagination = z.infer<typeof paginationSchema>;
 
 type Progress = { readonly tasks: List<Task> } & (
-  { readonly rest: Pagination; readonly readToMs?: undefined } | { readonly readToMs: number }
+  { readonly remaining: Pagination; readonly readToMs?: undefined } | { readonly readToMs: number }
 );
 
 /**
@@ -143,7 +143,7 @@ export async function advance(
       window = undefined;
     }
   }
-  return { tasks, rest: { fromMs, window } };
+  return { tasks, remaining: { fromMs, window } };
 }
 
 /** Those of a list that have one of these ids. */

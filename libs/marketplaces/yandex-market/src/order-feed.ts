@@ -115,13 +115,13 @@ function searching(
         ? saved.walk
         : { startedAtMs: nowMs, searches: plan(Math.min(saved.sinceMs, nowMs), nowMs, saved.isFirst) };
 
-    const { found, rest } = await advance(api, pagination);
+    const { found, remaining } = await advance(api, pagination);
     const { orders: seen, unclear } = await classifyOrders(api, found, query.now);
     const orders = seen.length === 0 ? [] : changed(seen, await query.activeOrders("open"));
     const startedAtMs = Math.min(pagination.startedAtMs, nowMs);
-    return rest.searches.length === 0
+    return remaining.searches.length === 0
       ? { orders, unclear, state: { sinceMs: startedAtMs, isFirst: false }, readTo: new Date(startedAtMs) }
-      : { orders, unclear, state: { ...saved, walk: { ...rest, startedAtMs, savedAtMs: nowMs } } };
+      : { orders, unclear, state: { ...saved, walk: { ...remaining, startedAtMs, savedAtMs: nowMs } } };
   };
 }
 

@@ -87,7 +87,7 @@ function foundIn({ items, unreadable }: List<Order>, { creationDateFrom, creatio
 export async function advance(
   api: Api,
   pagination: Pagination,
-): Promise<{ found: Found[]; rest: Pagination }> {
+): Promise<{ found: Found[]; remaining: Pagination }> {
   const found: Found[] = [];
   let { searches, token } = pagination;
   for (let calls = 0; searches[0] && calls < CALLS_PER_STEP; calls += 1) {
@@ -102,7 +102,7 @@ export async function advance(
       token = undefined;
     }
   }
-  return { found, rest: { searches, token } };
+  return { found, remaining: { searches, token } };
 }
 
 interface Wanted {

@@ -43,7 +43,7 @@ test.each(["<html>", '{"result":{"orders":"none"}}', '{"result":{"orders":{"id":
   },
 );
 
-test("an odd item is set apart and reported by its field, and the others are read", () => {
+test("an odd item is set aside and reported by its field, and the others are read", () => {
   const onParse = jest.fn();
   const orders = [{ id: 1, note: 5 }, { buyer: "Anna" }, { id: "3", note: null }];
   const read = parseReply(page, reply(JSON.stringify({ result: { orders } }), { onParse })).result.orders;
