@@ -34,6 +34,8 @@ module.exports = {
     {
       ...shared,
       displayName: "unit",
+      // A unit test needs little of what its package imports, so other packages load on first use.
+      transform: swc({ type: "commonjs", lazy: true }),
       testMatch: ["<rootDir>/{libs,services,apps,deploy,test/chaos}/**/*.test.ts"],
     },
     { ...shared, displayName: "contract", testMatch: [`<rootDir>/test/contract/${contractFiles}`] },
