@@ -2,8 +2,8 @@
 
 import { z } from "zod";
 
+import { commonSwitches } from "../../apps/sandbox/dist/core/account.js";
 import { levelOf } from "../../apps/sandbox/dist/core/offers.js";
-import { commonSwitches } from "../../apps/sandbox/dist/core/simulator.js";
 
 const error = (_call, status, message) => ({ status, body: { message } });
 
