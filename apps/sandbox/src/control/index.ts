@@ -16,7 +16,7 @@ const selector = z
   .strictObject({ account: z.string().optional(), id: z.coerce.number().optional() })
   .default({});
 
-export function controlFaults(app: FastifyInstance, world: World): void {
+function controlFaults(app: FastifyInstance, world: World): void {
   app.post("/faults", (request) => {
     const fault = faultRequest.parse(request.body);
     return world.faults.add({ ...fault, account: world.seller(fault.account).account.row.name });
@@ -38,7 +38,7 @@ const changeQuery = logQuery.extend({ sku: z.string().optional() });
 
 const bySeq = (a: { seq: number }, b: { seq: number }): number => a.seq - b.seq;
 
-export function controlLogs(app: FastifyInstance, world: World): void {
+function controlLogs(app: FastifyInstance, world: World): void {
   const logsOf = (name: string | undefined): Logs[] => [
     ...world.sellers(name).map(({ account }) => account.logs),
     ...(name === undefined ? [world.strayLogs] : []),
