@@ -260,6 +260,8 @@ tests:
     input_series:
       - { series: 'shelfsync_order_lag_seconds{marketplace="ozon"}', values: 10+0x9 400+0x2 stale }
       - { series: 'shelfsync_order_lag_seconds{marketplace="amazon"}', values: 400+0x9 1000+0x60 }
+      - { series: 'shelfsync_order_lag_limit_seconds{marketplace="ozon"}', values: 300+0x12 stale }
+      - { series: 'shelfsync_order_lag_limit_seconds{marketplace="amazon"}', values: 900+0x70 }
     alert_rule_test:
       - { eval_time: 9m, alertname: ShelfsyncOrdersLate }
       - eval_time: 16m

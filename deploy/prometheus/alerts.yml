@@ -268,13 +268,9 @@ groups:
       - alert: ShelfsyncOrdersLate
         expr: |
           (
-            max by (marketplace) (shelfsync_order_lag_seconds{marketplace!="amazon"})
-            or max by (marketplace) (last_over_time(shelfsync_order_lag_seconds{marketplace!="amazon"}[1h]))
-          ) > 300
-          or (
-            max by (marketplace) (shelfsync_order_lag_seconds{marketplace="amazon"})
-            or max by (marketplace) (last_over_time(shelfsync_order_lag_seconds{marketplace="amazon"}[1h]))
-          ) > 900
+            max by (marketplace) (shelfsync_order_lag_seconds)
+            or max by (marketplace) (last_over_time(shelfsync_order_lag_seconds[1h]))
+          ) > max by (marketplace) (last_over_time(shelfsync_order_lag_limit_seconds[1h]))
         for: 5m
         labels: { severity: critical }
         annotations:

@@ -113,6 +113,16 @@ export function listen(
   });
 }
 
+/** The same database, with this author for the changes made through it. */
+export function actingAs(database: Database, actor: string): Database {
+  const transaction: Database["transaction"] = (work) =>
+    database.transaction(async (sql) => {
+      await sql.rows("SELECT set_config('shelfsync.actor', $1, true)", [actor]);
+      return work(sql);
+    });
+  return { ...database, transaction, rows: (text, values) => transaction((sql) => sql.rows(text, values)) };
+}
+
 /** Until the transaction ends. */
 export async function setStatementTimeout(transaction: Sql, timeoutMs: number): Promise<void> {
   await transaction.rows("SELECT set_config('statement_timeout', $1, true)", [timeoutMs]);

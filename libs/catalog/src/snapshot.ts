@@ -1,7 +1,7 @@
 // Reads all that the stock rules need about some SKUs, as of one moment.
 // Next on a stock change's way: libs/delivery/ledger/src/desired/sku-records.ts.
 
-import type { Detachment, Mode, Part, StockLevel } from "@shelfsync/domain";
+import type { Detachment, Mode, Part, StockLevel, StockRules } from "@shelfsync/domain";
 
 import { readListingContent, type ListingContent } from "./content/listings";
 import { each, only, type AccountKey, type Sql } from "./database";
@@ -18,17 +18,16 @@ export interface ProductState extends SkuKey {
   readonly offers: readonly OfferState[];
 }
 
-/** Null modes and rules follow the account's. */
 export interface OfferState {
   readonly account: string;
   readonly offerId: string;
   readonly listing: "active" | "paused" | "removed";
   readonly orderSequence: number;
   readonly lastSaleId: number;
+  /** Null follows the account's. */
   readonly stockMode: Mode | null;
-  readonly stockBuffer: number | null;
-  readonly stockPercent: number | null;
-  readonly stockCap: number | null;
+  /** Only those that the listing overrides. */
+  readonly stockRules: Partial<StockRules>;
 }
 
 export interface AccountState extends AccountKey {
@@ -37,9 +36,7 @@ export interface AccountState extends AccountKey {
   readonly stockMode: Mode;
   readonly priceMode: Mode;
   readonly contentMode: Mode;
-  readonly stockBuffer: number;
-  readonly stockPercent: number;
-  readonly stockCap: number | null;
+  readonly stockRules: StockRules;
   readonly detached: Detachment | null;
   readonly offSale: boolean;
   /** Every location that was ever mapped, with the warehouses that feed it now. */
@@ -97,6 +94,18 @@ async function raiseVersions(sql: Sql, tenantIds: readonly string[]): Promise<vo
   );
 }
 
+/** Both `catalog.accounts` and `catalog.listings` have these. */
+const STOCK_RULE_COLUMNS: Record<keyof StockRules, string> = {
+  buffer: "stock_buffer",
+  percent: "stock_percent",
+  cap: "stock_cap",
+};
+
+function stockRulesOf(table: string): string {
+  const pairs = Object.entries(STOCK_RULE_COLUMNS).map(([rule, column]) => `'${rule}', ${table}.${column}`);
+  return `json_build_object(${pairs.join(", ")})`;
+}
+
 const levelsOf = (sku: string): string => `coalesce((
   SELECT json_agg(json_build_object('warehouse', warehouse, 'onHand', on_hand, 'reserved', reserved, 'missing', missing))
   FROM catalog.shelves_of(k.tenant_id, ${sku})), '[]')`;
@@ -107,7 +116,7 @@ const TENANTS = `
     SELECT json_agg(state) FROM (
       SELECT a.tenant_id AS "tenantId", a.id AS account, a.marketplace, a.sandbox, a.detached,
         a.stock_mode AS "stockMode", a.price_mode AS "priceMode", a.content_mode AS "contentMode",
-        a.stock_buffer AS "stockBuffer", a.stock_percent AS "stockPercent", a.stock_cap AS "stockCap",
+        ${stockRulesOf("a")} AS "stockRules",
         EXISTS (SELECT FROM catalog.account_controls c
                 WHERE (c.tenant_id, c.account, c.action) = (a.tenant_id, a.id, 'off-sale')) AS "offSale",
         ARRAY(SELECT json_build_object('location', l.location, 'warehouses', ARRAY(
@@ -128,7 +137,7 @@ const PRODUCTS = `
       SELECT o.account, o.offer_id AS "offerId", o.order_sequence AS "orderSequence", o.last_sale_id AS "lastSaleId",
         o.stock_mode AS "stockMode",
         CASE WHEN l.sku IS NULL THEN 'removed' WHEN l.paused THEN 'paused' ELSE 'active' END AS listing,
-        l.stock_buffer AS "stockBuffer", l.stock_percent AS "stockPercent", l.stock_cap AS "stockCap"
+        json_strip_nulls(${stockRulesOf("l")}) AS "stockRules"
       FROM catalog.known_offers o LEFT JOIN catalog.listings l USING (tenant_id, account, offer_id)
       WHERE (o.tenant_id, o.sku) = (k.tenant_id, k.sku) AND NOT o.shares_stock) offer), '[]') AS offers
   FROM (

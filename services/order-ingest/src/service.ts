@@ -32,5 +32,5 @@ export async function start(service: Service): Promise<void> {
     },
   });
   watchAttention(database);
-  observeOrderLag(database, Object.keys(MARKETPLACES_WITH_ORDERS));
+  observeOrderLag(database);
 }

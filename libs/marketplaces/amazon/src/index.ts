@@ -38,6 +38,8 @@ export const amazon = {
   stockReader: flow(createApi, createStockReader),
   orderFeed: flow(createApi, createOrderFeed),
   returnFeed: flow(createApi, createReturnFeed),
+  // It lists orders two minutes late, and is polled every three.
+  orderLagLimitMs: 900_000,
   priceRules,
   priceWriter: flow(createApi, createPriceWriter),
   priceReader: flow(createApi, createPriceReader),

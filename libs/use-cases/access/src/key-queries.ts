@@ -1,7 +1,7 @@
-import { randomBytes } from "node:crypto";
+import { randomBytes, timingSafeEqual } from "node:crypto";
 
 import { columnsOf, only, slug, type Sql } from "@shelfsync/catalog";
-import { hashKey, SCOPES } from "@shelfsync/context";
+import { hashKey, SCOPES, type Caller } from "@shelfsync/context";
 import { found } from "@shelfsync/runtime";
 import { z } from "zod";
 
@@ -50,4 +50,20 @@ export async function revokeTenantKeys(sql: Sql, tenantId: string): Promise<void
   await sql.rows("UPDATE api.keys SET revoked_at = now() WHERE tenant_id = $1 AND revoked_at IS NULL", [
     tenantId,
   ]);
+}
+
+/** Asks the database every time, so that a revoked key stops at once. */
+export async function identify(
+  sql: Sql,
+  key: string,
+  operatorKey: string | undefined,
+): Promise<Caller | undefined> {
+  const hash = hashKey(key);
+  if (operatorKey !== undefined && timingSafeEqual(hash, hashKey(operatorKey)))
+    return { keyId: "operator", name: "operator", scope: "operator", tenantId: null };
+  const [caller] = await sql.rows<Caller>(
+    `SELECT id AS "keyId", name, scope, tenant_id AS "tenantId" FROM api.keys WHERE hash = $1 AND revoked_at IS NULL`,
+    [hash],
+  );
+  return caller;
 }

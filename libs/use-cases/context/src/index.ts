@@ -1,3 +1,5 @@
+// What every use case is given: the database and settings, the caller, and a connection to an account.
+
 export * from "./caller";
 export * from "./context";
 export * from "./each-seller";

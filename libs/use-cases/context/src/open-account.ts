@@ -4,10 +4,10 @@ import {
   type AccountKey,
   type Credentials,
 } from "@shelfsync/catalog";
-import { openPriceMemory } from "@shelfsync/ledger";
 import { marketplaceNamed } from "@shelfsync/registry";
 import { found } from "@shelfsync/runtime";
-import { openVendorLink, type VendorLink } from "@shelfsync/transport";
+import type { VendorLink } from "@shelfsync/transport";
+import { openAccountLink } from "@shelfsync/workers";
 
 import type { Context } from "./context";
 
@@ -29,7 +29,7 @@ export function linkTo(
   credentials: Credentials,
 ): VendorLink {
   const marketplace = marketplaceNamed(account.marketplace);
-  return openVendorLink({
+  return openAccountLink({
     sql: database,
     settings: vendorSettings,
     account,
@@ -37,7 +37,6 @@ export function linkTo(
     keyring,
     marketplace,
     purpose: "read-back",
-    priceMemory: openPriceMemory(database, account),
     signal,
   });
 }

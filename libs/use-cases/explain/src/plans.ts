@@ -1,7 +1,13 @@
 // What each target of a SKU should show, from the same functions that the bridge uses. Pure.
 
-import { mode } from "@shelfsync/catalog";
-import type { CatalogSnapshot, PriceState, SkuKey, SkuOverview, StoredShare } from "@shelfsync/catalog";
+import {
+  mode,
+  type CatalogSnapshot,
+  type PriceState,
+  type SkuKey,
+  type SkuOverview,
+  type StoredShare,
+} from "@shelfsync/catalog";
 import { priceTargets, skuRecords, stockRulesOf, targetKey, withShares } from "@shelfsync/ledger";
 import { marketplaceNamed, MARKETPLACES } from "@shelfsync/registry";
 import { z } from "zod";

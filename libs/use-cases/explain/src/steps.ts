@@ -1,8 +1,13 @@
 // The rules that lead to a desired value, in words, each with the figure after it. Pure.
 
 import type { PricedAccount, StoredShare } from "@shelfsync/catalog";
-import { applyStockRules, formatMoney, markupOf } from "@shelfsync/domain";
-import type { ListingPricing, StockRules } from "@shelfsync/domain";
+import {
+  applyStockRules,
+  formatMoney,
+  markupOf,
+  type ListingPricing,
+  type StockRules,
+} from "@shelfsync/domain";
 import type { DesiredStockRecord } from "@shelfsync/events";
 import { priceOn, type PricedTarget } from "@shelfsync/ledger";
 import { z } from "zod";

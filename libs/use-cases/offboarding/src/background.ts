@@ -1,4 +1,5 @@
-import { actingAs, forEachSeller, type Context } from "@shelfsync/context";
+import { actingAs } from "@shelfsync/catalog";
+import { forEachSeller, type Context } from "@shelfsync/context";
 import { repeat } from "@shelfsync/runtime";
 
 import { advanceOffboarding, alarm } from "./offboarding";

@@ -1,5 +1,11 @@
-import { liftControls, readControls, setControl } from "@shelfsync/catalog";
-import type { Control, ControlScope, Sql } from "@shelfsync/catalog";
+import {
+  liftControls,
+  readControls,
+  setControl,
+  type Control,
+  type ControlScope,
+  type Sql,
+} from "@shelfsync/catalog";
 import type { Caller } from "@shelfsync/context";
 import { readLeftOnSale, type LeftOnSale } from "@shelfsync/ledger";
 

@@ -13,8 +13,12 @@ import {
   takeOrderTurn,
   units,
   validItems,
+  type Database,
+  type OrderProgress,
+  type ParsedItems,
+  type Verdict,
+  type Verdicts,
 } from "@shelfsync/catalog";
-import type { Database, OrderProgress, ParsedItems, Verdict, Verdicts } from "@shelfsync/catalog";
 import { keyBy } from "es-toolkit";
 import { z } from "zod";
 

@@ -6,8 +6,12 @@ import {
   retryingDeadlocks,
   slug,
   validItems,
+  type Database,
+  type ParsedItems,
+  type Sql,
+  type UnclearKey,
+  type Verdicts,
 } from "@shelfsync/catalog";
-import type { Database, ParsedItems, Sql, UnclearKey, Verdicts } from "@shelfsync/catalog";
 import { z } from "zod";
 
 export const dismissal = z.strictObject({

@@ -1,5 +1,15 @@
-import { code, rejection, saveInspections, slug, writeBulk } from "@shelfsync/catalog";
-import type { Database, InspectedReturn, ParsedItems, Verdict, Verdicts } from "@shelfsync/catalog";
+import {
+  code,
+  rejection,
+  saveInspections,
+  slug,
+  writeBulk,
+  type Database,
+  type InspectedReturn,
+  type ParsedItems,
+  type Verdict,
+  type Verdicts,
+} from "@shelfsync/catalog";
 import { keyBy } from "es-toolkit";
 import { z } from "zod";
 

@@ -1,5 +1,15 @@
-import { code, judgeItems, minor, rejection, slug, validItems } from "@shelfsync/catalog";
-import type { Database, ParsedItems, Verdict, Verdicts } from "@shelfsync/catalog";
+import {
+  code,
+  judgeItems,
+  minor,
+  rejection,
+  slug,
+  validItems,
+  type Database,
+  type ParsedItems,
+  type Verdict,
+  type Verdicts,
+} from "@shelfsync/catalog";
 import { isApprovable } from "@shelfsync/domain";
 import { approvePrices, readPriceHolds, type ListedHold } from "@shelfsync/ledger";
 import { keyBy } from "es-toolkit";

@@ -11,8 +11,9 @@ import {
   readPriceState,
   resolveLocalTime,
   slug,
+  type NewPromotion,
+  type Sql,
 } from "@shelfsync/catalog";
-import type { NewPromotion, Sql } from "@shelfsync/catalog";
 import { openAccount, type Context } from "@shelfsync/context";
 import { priceTargets, readHolds, targetKey } from "@shelfsync/ledger";
 import { marketplaceNamed, MARKETPLACES } from "@shelfsync/registry";

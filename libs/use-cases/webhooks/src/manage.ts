@@ -6,8 +6,15 @@ import { found, Refusal } from "@shelfsync/runtime";
 import { z } from "zod";
 
 import { allowedAddresses, readAddressPolicy } from "./addresses";
-import { insertWebhook, lockAndCountWebhooks, makeDueNow, readWebhookRows, webhookState } from "./queries";
-import type { WebhookKey, WebhookRow } from "./queries";
+import {
+  insertWebhook,
+  lockAndCountWebhooks,
+  makeDueNow,
+  readWebhookRows,
+  webhookState,
+  type WebhookKey,
+  type WebhookRow,
+} from "./queries";
 import { bodyOf, newSecret, openEndpoint, Receiver, sealEndpoint } from "./receiver";
 
 export const MAX_WEBHOOKS = 10;

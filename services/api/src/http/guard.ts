@@ -1,7 +1,8 @@
 // Who may call what. It runs before the body is read, so a refusal is quick.
 
+import { identify } from "@shelfsync/access";
 import { readTenantCurrency } from "@shelfsync/catalog";
-import { identify, NOBODY, type Caller, type Context } from "@shelfsync/context";
+import { NOBODY, type Caller, type Context } from "@shelfsync/context";
 import { found, Refusal } from "@shelfsync/runtime";
 import type { FastifyRequest } from "fastify";
 

@@ -7,8 +7,8 @@ import helmet from "@fastify/helmet";
 import rateLimit from "@fastify/rate-limit";
 import serveFiles from "@fastify/static";
 import { runIdempotently } from "@shelfsync/access";
-import type { Database } from "@shelfsync/catalog";
-import { actingAs, actorOf, NOBODY, type Caller, type Context } from "@shelfsync/context";
+import { actingAs, type Database } from "@shelfsync/catalog";
+import { actorOf, NOBODY, type Caller, type Context } from "@shelfsync/context";
 import { meter, Refusal, SECONDS_BUCKETS, type Log } from "@shelfsync/runtime";
 import { memoize, once } from "es-toolkit";
 import {

@@ -88,11 +88,7 @@ function stockRecords({ tenant, product, change }: ChangedProduct): DesiredStock
 
 /** An offer's own rules override its account's. */
 export function stockRulesOf(account: AccountState, offer: OfferState): StockRules {
-  return {
-    buffer: offer.stockBuffer ?? account.stockBuffer,
-    percent: offer.stockPercent ?? account.stockPercent,
-    cap: offer.stockCap ?? account.stockCap,
-  };
+  return { ...account.stockRules, ...offer.stockRules };
 }
 
 function inventoryRecord({ tenant, product, change }: ChangedProduct): InventoryRecord {

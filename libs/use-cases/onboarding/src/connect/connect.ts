@@ -10,8 +10,13 @@ import type { VendorLink } from "@shelfsync/transport";
 import { enqueueJob } from "../jobs/queries";
 import { jobAlarm } from "../jobs/runner";
 import { saveLocations } from "../map-warehouses/queries";
-import { checkFields, checkRequest } from "./form";
-import type { CallerContext, ConnectRequest, UnidentifiedAccount } from "./form";
+import {
+  checkFields,
+  checkRequest,
+  type CallerContext,
+  type ConnectRequest,
+  type UnidentifiedAccount,
+} from "./form";
 
 interface Connected {
   readonly account: Account;

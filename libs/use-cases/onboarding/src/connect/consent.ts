@@ -3,15 +3,20 @@
 
 import { randomBytes } from "node:crypto";
 
-import type { Credentials } from "@shelfsync/catalog";
-import { actingAs, hashKey, type Context } from "@shelfsync/context";
+import { actingAs, type Credentials } from "@shelfsync/catalog";
+import { hashKey, type Context } from "@shelfsync/context";
 import { marketplaceNamed } from "@shelfsync/registry";
 import { Refusal } from "@shelfsync/runtime";
 
 import { readApplication, settingOf } from "./applications";
 import { connect, linkToUnidentified } from "./connect";
-import { checkFields, checkRequest } from "./form";
-import type { CallerContext, ConnectRequest, UnidentifiedAccount } from "./form";
+import {
+  checkFields,
+  checkRequest,
+  type CallerContext,
+  type ConnectRequest,
+  type UnidentifiedAccount,
+} from "./form";
 import { saveConsent, takeConsent } from "./queries";
 
 export async function createConsentLink(

@@ -24,10 +24,10 @@ export async function checkReadiness(
   offerIds?: readonly string[],
 ): Promise<{ ready: boolean; checks: Check[] }> {
   const { marketplace } = await catalog.accountOf(db);
-  const { orderFeed, contentWriter } = marketplaceNamed(marketplace);
-  if (asked.includes("content") && !contentWriter)
+  const ports = marketplaceNamed(marketplace);
+  if (asked.includes("content") && !ports.contentWriter)
     throw new Refusal("refused", "refused", `Shelfsync writes no content to ${marketplace}.`);
-  const checks = evaluateChecks(await readFacts(db, orderFeed !== undefined, offerIds), asked);
+  const checks = evaluateChecks(await readFacts(db, ports.orderFeed !== undefined, offerIds), asked);
   return { ready: checks.every(({ passed }) => passed), checks };
 }
 

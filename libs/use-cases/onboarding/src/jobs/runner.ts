@@ -4,12 +4,20 @@
 import { setMaxListeners } from "node:events";
 
 import * as catalog from "@shelfsync/catalog";
-import type { AccountDatabase, AccountSql } from "@shelfsync/catalog";
-import { actingAs, asRefusal, type Context } from "@shelfsync/context";
+import { actingAs, type AccountDatabase, type AccountSql } from "@shelfsync/catalog";
+import { asRefusal, type Context } from "@shelfsync/context";
 import { Alarm, backoffMs, Refusal, repeat, sleep } from "@shelfsync/runtime";
 
-import { claimJobs, LEASE_MS, releaseJob, saveProgress } from "./queries";
-import type { ClaimedJob, JobKind, JobOutcome, Progress } from "./queries";
+import {
+  claimJobs,
+  LEASE_MS,
+  releaseJob,
+  saveProgress,
+  type ClaimedJob,
+  type JobKind,
+  type JobOutcome,
+  type Progress,
+} from "./queries";
 
 const MAX_ATTEMPTS = 10;
 const ORDERS_DEADLINE_MS = 600_000;
