@@ -4,6 +4,9 @@ const { existsSync, globSync, mkdirSync, readFileSync, writeFileSync } = require
 const { registerHooks } = require("node:module");
 const { join } = require("node:path");
 
+const { report, run } = require("../../scripts/child");
+const { fits, useNode24 } = require("../../scripts/node-24");
+
 const checkout = join(__dirname, "../..");
 // The build ignores folders that start with a dot, so new types do not cause a rebuild.
 const output = join(__dirname, ".generated/api.d.ts");
@@ -45,4 +48,11 @@ async function generate() {
   writeFileSync(output, header + astToString(types));
 }
 
-void generate();
+async function main() {
+  if (fits(process.execPath)) return generate();
+  // The API's code needs Node 24.
+  await useNode24();
+  process.exitCode = await run("node", [__filename]);
+}
+
+main().catch(report);

@@ -37,7 +37,7 @@ export async function addDemoCatalog(
     mirrors ? "mirror" : "split",
   ]);
   if (currency === "RUB")
-    await sql.rows("INSERT INTO catalog.exchange_rates SELECT $1, 'RUB', 'EUR', 1.0 / $2", [
+    await sql.rows("INSERT INTO catalog.exchange_rates SELECT $1, 'RUB', 'EUR', trim_scale(1.0 / $2)", [
       id,
       roublesPerEuro,
     ]);

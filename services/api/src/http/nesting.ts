@@ -3,7 +3,7 @@
 import { Refusal } from "@shelfsync/runtime";
 import type { FastifyInstance } from "fastify";
 
-export const MAX_JSON_DEPTH = 32;
+const MAX_JSON_DEPTH = 32;
 
 /** Stops at the first bracket too many. Whether the text is JSON at all is left to the parser. */
 export function nestsDeeperThan(depth: number, json: string): boolean {
