@@ -44,7 +44,6 @@ async function generate() {
     transform: ({ format }) => (format === "binary" ? factory.createTypeReferenceNode("Blob") : undefined),
   });
   mkdirSync(join(output, ".."), { recursive: true });
-  writeFileSync(join(output, "../openapi.json"), JSON.stringify(document, null, 2));
   writeFileSync(output, header + astToString(types));
 }
 
