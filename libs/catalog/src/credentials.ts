@@ -15,6 +15,7 @@ export interface Keyring {
 }
 
 // Sealed bytes: format (1), key fingerprint (4), nonce (12), tag (16), AES-256-GCM ciphertext.
+// The tag covers the owner, so bytes that are copied to another account do not open.
 const FORMAT = 1;
 const [NONCE_AT, TAG_AT, TEXT_AT] = [5, 17, 33];
 

@@ -52,6 +52,7 @@ export function createContentWriter(api: Api): ContentWriter {
         return patch("replace", attribute, [...entries, ...otherLanguages]);
       });
       if (patches.length === 0) return { status: "confirmed", code: "nothing-to-send" };
+      // Photos beyond ours are deleted, so that ours are the listing's whole set.
       const surplus = fields.photos ? PHOTO_ATTRIBUTES.filter((photo) => !attributes[photo]) : [];
       for (const photo of surplus) {
         const entries = entriesOf(listing, photo);

@@ -32,6 +32,7 @@ import { priceProblem } from "./price-rules";
 
 const MAX_REFERENCE_LENGTH = 100;
 const MAX_TITLE_LENGTH = 500;
+/** Refurbished offers are not supported. */
 const SECONDHAND_STATES = ["AS_NEW", "GOOD", "REASONABLE", "MODERATE"];
 const COUNTRIES = ["NL", "BE"];
 const OWN_SCHEDULES = ["MY_DELIVERY_PROMISE", "SHIPPING_VIA_BOL"];

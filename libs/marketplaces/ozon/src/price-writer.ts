@@ -123,6 +123,7 @@ export function createPriceWriter(api: Api): PriceWriter {
   }
 
   async function upload(sent: ReadonlyMap<string, WirePrice>, send: Send): Promise<Verdicts> {
+    // The promotion settings are the seller's, and are never sent.
     const prices = [...sent].map(([offerId, wire]) => ({ offer_id: offerId, ...wire }));
     try {
       const { result: results } = await api.post(PATH, { prices }, resultsSchema, send);

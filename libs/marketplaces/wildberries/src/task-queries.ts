@@ -53,6 +53,7 @@ export async function taskPage(
   const { orders: tasks, next: following } = await api.get("/api/v3/orders", pageSchema, query);
   const count = sizeOf(tasks);
   if (count === 0 || following === FIRST_PAGE) return { tasks };
+  // A short page with no `next` is taken to be the last, which no live account has confirmed.
   if (following === next || (following === undefined && count >= limit)) throw noNextPage("orders");
   return { tasks, next: following };
 }

@@ -5,7 +5,7 @@ import { z } from "zod";
 /** Longer than the slowest marketplace takes to list an order. */
 const BEHIND_AFTER_SECONDS = 600;
 
-/** Worst first. */
+/** Worst first. `stopped` is under any control, and `attention` has held or failing targets. */
 const health = z.enum(["failing", "stopped", "behind", "attention", "healthy", "not-live", "detached"]);
 
 export const fleetTenant = z.object({

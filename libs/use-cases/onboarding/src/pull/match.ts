@@ -5,6 +5,7 @@ import { union, uniq } from "es-toolkit";
 
 import { barcodeKey, isGtin, packSizeIn } from "./identifiers";
 
+/** Public codes. apps/console/src/onboarding/triage.tsx says what each means. */
 export const TRIAGE_REASONS = [
   "unmatched",
   "similar-sku",
