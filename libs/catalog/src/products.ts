@@ -29,14 +29,6 @@ export async function readTenantCurrency(sql: Sql, tenantId: string): Promise<st
   return tenant?.currency;
 }
 
-export async function addTenant(sql: Sql, id: string, name: string, currency: string): Promise<void> {
-  await sql.rows("INSERT INTO catalog.tenants (id, name, currency) VALUES ($1, $2, $3)", [
-    id,
-    name,
-    currency,
-  ]);
-}
-
 export async function readWarehouseKeepers(sql: Sql, tenantId: string): Promise<Map<string, string>> {
   const rows = await sql.rows<{ id: string; keeper: string }>(
     "SELECT id, count_kept_by AS keeper FROM catalog.warehouses WHERE tenant_id = $1 ORDER BY id",

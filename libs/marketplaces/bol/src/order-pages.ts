@@ -12,13 +12,13 @@ import {
   VendorError,
   type VendorRequest,
 } from "@shelfsync/ports";
-import { LRUCache } from "lru-cache";
 
 import { type Api, readEach } from "./api";
 import { asItemFault } from "./faults";
 import { getOrder, isCurrent, isOurs, type ListedOrder, listOrders, recalled } from "./order";
 import { salvageCandidates } from "./order-offers";
 import { readOrder } from "./order-reading";
+import { recentCache } from "./recent";
 
 const REMEMBERED_ORDERS = 10_000;
 const UNLISTED_PER_SWEEP = 100;
@@ -37,9 +37,9 @@ const openOrders = async ({ activeOrders }: Query): Promise<Map<string, OrderSna
 
 export class OrderPages {
   // These only save calls, so losing an entry loses nothing. A snapshot is kept only if it was read without a doubt.
-  private readonly snapshots = new LRUCache<string, OrderSnapshot>({ max: REMEMBERED_ORDERS });
-  private readonly seenAtMs = new LRUCache<string, number>({ max: 5 * REMEMBERED_ORDERS });
-  private readonly failedBefore = new LRUCache<string, true>({ max: REMEMBERED_ORDERS });
+  private readonly snapshots = recentCache<OrderSnapshot>(REMEMBERED_ORDERS);
+  private readonly seenAtMs = recentCache<number>(5 * REMEMBERED_ORDERS);
+  private readonly failedBefore = recentCache<true>(REMEMBERED_ORDERS);
 
   constructor(private readonly api: Api) {}
 

@@ -16,7 +16,6 @@ import {
   wireId,
   wireTime,
 } from "@shelfsync/ports";
-import { LRUCache } from "lru-cache";
 import { z } from "zod";
 
 import { type Api, readEach, replyWith } from "./api";
@@ -24,6 +23,7 @@ import { asItemFault, isBeyondDemo } from "./faults";
 import { LIMITS } from "./limits";
 import { getOrder, isOurs, type Item } from "./order";
 import { meaningOf, unknownStates } from "./states";
+import { recentCache } from "./recent";
 
 const text = lenient(z.string().min(1));
 const resultSchema = z.object({
@@ -106,7 +106,7 @@ function lineOf(items: readonly Item[], ean: string | undefined, quantity: numbe
 }
 
 export function createReturnFeed(api: Api): ReturnFeed {
-  const linesByReturn = new LRUCache<string, Item>({ max: REMEMBERED_RETURNS });
+  const linesByReturn = recentCache<Item>(REMEMBERED_RETURNS);
 
   async function findLine({ rmaId, orderId, ean, expectedQuantity }: ReturnItem): Promise<Item | undefined> {
     const remembered = linesByReturn.get(rmaId);

@@ -1,4 +1,4 @@
-import { stockSteps } from "./steps";
+import { stockSteps, withoutTrailingZeros } from "./steps";
 
 const stepsOf = (rules, record = {}) =>
   stockSteps({ available: 22, reason: "mirror", ...record }, ["main"], {
@@ -23,4 +23,13 @@ test("a field that changes nothing is left out, but a cap or a percentage of zer
 
 test("a pause has the last word", () => {
   expect(stepsOf({ cap: 4 }, { reason: "paused", quantity: 0 }).at(-1)).toBe("The listing is paused: 0");
+});
+
+test("a rate is shown without the zeros that a division in SQL leaves", () => {
+  expect(["0.01000000000000000000", "100", "100.00", "1.05"].map(withoutTrailingZeros)).toEqual([
+    "0.01",
+    "100",
+    "100",
+    "1.05",
+  ]);
 });

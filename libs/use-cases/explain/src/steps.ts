@@ -73,6 +73,9 @@ export function shareStep(own: StoredShare, all: readonly StoredShare[]): Step {
   return { rule, result: String(own.quantity) };
 }
 
+export const withoutTrailingZeros = (decimal: string): string =>
+  decimal.replace(/\.0*$|(\.\d*[1-9])0+$/, "$1");
+
 export function priceSteps(target: PricedTarget, listing: ListingPricing, account: PricedAccount): Step[] {
   const { currency, tenantCurrency, rate, ending } = account;
   const steps: Step[] = [];
@@ -94,7 +97,10 @@ export function priceSteps(target: PricedTarget, listing: ListingPricing, accoun
       add(`Markup of ${Number(markup.percent)}%${plus}`, markedUp, tenantCurrency);
     }
     if (currency !== tenantCurrency)
-      add(rate === null ? "No exchange rate" : `At a rate of ${rate}`, price({ ending: null }));
+      add(
+        rate === null ? "No exchange rate" : `At a rate of ${withoutTrailingZeros(rate)}`,
+        price({ ending: null }),
+      );
     if (ending) add(`Ending in ${formatMoney(ending.endingMinor, currency)}`, price({}));
   } else add("The listing's own price", listing.fixedPriceMinor);
   const unrounded = price({}, listing.promotions);

@@ -3,8 +3,7 @@
 import { STATUS_CODES } from "node:http";
 
 import { asRefusal } from "@shelfsync/context";
-import { describeIssues, inOneLine, Refusal, type RefusalKind } from "@shelfsync/runtime";
-import type { FastifySchemaValidationError } from "fastify";
+import type { RefusalKind } from "@shelfsync/runtime";
 import { z } from "zod";
 
 export const problemSchema = z.object({
@@ -41,22 +40,6 @@ export function problemOf(error: unknown): Details | undefined {
   // Fastify's and its plugins' own.
   if (status >= 500) return undefined;
   return { status, title, code: title.toLowerCase().replaceAll(" ", "-"), detail: message };
-}
-
-/** For a query or a body that fails its schema. */
-export function invalidInput(failures: FastifySchemaValidationError[], part: string): Refusal {
-  const issues = failures.map(({ instancePath, message = "" }) => ({
-    code: "custom" as const,
-    path: instancePath.split("/").slice(1),
-    message,
-  }));
-  const errors = describeIssues(new z.ZodError(issues));
-  return new Refusal(
-    "invalid",
-    part === "body" ? "invalid-body" : "invalid-query",
-    inOneLine(errors),
-    errors,
-  );
 }
 
 export const INTERNAL_ERROR: Details = {

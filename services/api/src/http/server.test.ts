@@ -9,7 +9,10 @@ const KEY = "k".repeat(32);
 const routes = [
   route("POST /things", {
     summary: "Add a thing",
-    body: z.strictObject({ sizes: z.array(z.int()).default([]) }),
+    body: z.strictObject({
+      sizes: z.array(z.int()).default([]),
+      terms: z.record(z.string(), z.string()).optional(),
+    }),
     reply: z.object({ sizes: z.array(z.int()), at: z.date() }),
     handle: async ({ body }) => ({ ...body, at: new Date(0), secret: "not for the caller" }),
   }),
@@ -44,11 +47,11 @@ test.each([{}, { "idempotency-key": "once" }])(
 );
 
 test("bad input is refused with the path of each fault, and the query's faults come first", async () => {
-  const body = { sizes: [1, "2"], dryRun: true };
+  const body = { sizes: [1, "2"], terms: { "S/M": 1 }, dryRun: true };
   expect(await post("/v1/things", body)).toMatchObject({
     status: 400,
     code: "invalid-body",
-    errors: [{ at: "sizes.1" }, { at: "", detail: expect.stringContaining("dryRun") }],
+    errors: [{ at: "sizes.1" }, { at: "terms.S/M" }, { at: "", detail: expect.stringContaining("dryRun") }],
   });
   expect(await post("/v1/things?wait=true", body)).toMatchObject({ status: 400, code: "invalid-query" });
 });

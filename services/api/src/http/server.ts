@@ -9,23 +9,17 @@ import serveFiles from "@fastify/static";
 import { runIdempotently } from "@shelfsync/access";
 import { actingAs, type Database } from "@shelfsync/catalog";
 import { actorOf, NOBODY, type Caller, type Context } from "@shelfsync/context";
-import { meter, Refusal, SECONDS_BUCKETS, type Log } from "@shelfsync/runtime";
+import { describeIssues, inOneLine, meter, Refusal, SECONDS_BUCKETS, type Log } from "@shelfsync/runtime";
 import { memoize, once } from "es-toolkit";
-import {
-  errorCodes,
-  fastify,
-  type FastifyInstance,
-  type FastifyReply,
-  type FastifyRequest,
-  type FastifySchemaValidationError,
-} from "fastify";
-import { serializerCompiler, validatorCompiler } from "fastify-type-provider-zod";
+import { errorCodes, fastify, type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
+import { serializerCompiler } from "fastify-type-provider-zod";
 import pLimit, { type Limit } from "p-limit";
+import type { z } from "zod";
 
 import { openApiDocument } from "./document";
 import { authenticate, authorize } from "./guard";
 import { limitJsonNesting } from "./nesting";
-import { INTERNAL_ERROR, invalidInput, problemOf } from "./problem";
+import { INTERNAL_ERROR, problemOf } from "./problem";
 import { NO_FIELDS, routeOptions, type Download, type Route } from "./route";
 
 declare module "fastify" {
@@ -60,7 +54,7 @@ export async function buildServer(
 
   for (const route of routes) {
     const options = routeOptions(route);
-    const { uploadBytes } = route.definition;
+    const { uploadBytes, query = NO_FIELDS } = route.definition;
     // Each route has a scope of its own, so that an upload's parser applies to no other.
     await server.register((scope, _options, done) => {
       if (uploadBytes) {
@@ -80,7 +74,8 @@ export async function buildServer(
         preValidation(request, _reply, next) {
           request.bodyAsSent = request.body;
           request.body ??= uploadBytes ? Buffer.of() : {};
-          next(checkQuery(request));
+          // Fastify validates the body first, but a request with faults in both is told of the query's.
+          next(validate(query, request.query).error);
         },
         handler(request, reply) {
           const { tenantId } = request.caller;
@@ -106,9 +101,12 @@ async function createServer({ log, settings }: Context): Promise<FastifyInstance
     requestTimeout: 300_000,
     routerOptions: { maxParamLength: 2400 },
     frameworkErrors: sendProblem(log),
-    schemaErrorFormatter: invalidInput,
   });
-  server.setValidatorCompiler(validatorCompiler);
+  server.setValidatorCompiler<z.ZodType>(
+    ({ schema, httpPart }) =>
+      (value) =>
+        validate(schema, value, httpPart),
+  );
   server.setSerializerCompiler(serializerCompiler);
   server.setErrorHandler(sendProblem(log));
   server.setNotFoundHandler(() => {
@@ -134,13 +132,20 @@ async function createServer({ log, settings }: Context): Promise<FastifyInstance
   return server;
 }
 
-/** Fastify validates the body first, but a request with faults in both is told of the query's. */
-function checkQuery(request: FastifyRequest): Refusal | undefined {
-  const validate = request.getValidationFunction("querystring") as unknown as Validate;
-  const { error } = validate(request.query);
-  return error && invalidInput(error, "querystring");
+/** In place of the zod provider's validator, which loses the path of a key that has a slash. */
+function validate(schema: z.ZodType, value: unknown, part?: string): { value?: unknown; error?: Refusal } {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return { value: parsed.data };
+  const errors = describeIssues(parsed.error);
+  return {
+    error: new Refusal(
+      "invalid",
+      part === "body" ? "invalid-body" : "invalid-query",
+      inOneLine(errors),
+      errors,
+    ),
+  };
 }
-type Validate = (value: unknown) => { error?: FastifySchemaValidationError[] };
 
 async function answer(
   context: Context,
