@@ -19,13 +19,14 @@ const noStack = {
   flags: ["--maxWorkers=100%", "--workerIdleMemoryLimit=700MB"],
 };
 
-// The tracks run side by side. The first is the longest and mostly waits, so the others get the time that it leaves.
+// The tracks run side by side, because tests on a stack mostly wait. A stack polls all the while that it is up,
+// so its tests come first: Linux shares the processor among sessions, and `detached` gives a track its own.
 const TRACKS = [
-  { runs: [wholeStack], niceness: 0 },
-  { runs: [lifecycle, api], niceness: 5 },
+  { runs: [wholeStack], niceness: 0, detached: true },
+  { runs: [lifecycle, api], niceness: 0, detached: true },
   { runs: [noStack], niceness: 10 },
 ];
-const RUNS = TRACKS.flatMap(({ runs }) => runs);
+const RUNS = [noStack, api, lifecycle, wholeStack];
 
 const jest = join(checkout, "node_modules/.bin/jest");
 
@@ -56,17 +57,18 @@ async function runTests(args) {
   if (wanted.length === 0) throw new Exit(1, `No tests match: ${args.join(" ")}`);
   // A stack that the caller gave would be shared by the tracks, so then there is only one.
   const isSideBySide = wanted.includes(wholeStack) && wanted.length > 1 && !process.env.SHELFSYNC_TEST_HOME;
-  const tracks = isSideBySide ? TRACKS : [{ runs: [noStack, api, lifecycle, wholeStack], niceness: 0 }];
+  const tracks = isSideBySide ? TRACKS : [{ runs: RUNS, niceness: 0 }];
   // Without this, each jest would redraw its progress over the others' output.
-  if (isSideBySide) options.env.CI = "true";
+  if (isSideBySide && process.stdout.isTTY) options.env.CI = "true";
 
   const failed = [];
-  async function runTrack({ runs, niceness }) {
+  async function runTrack({ runs, niceness, detached }) {
     for (const { projects, flags } of runs.filter((each) => wanted.includes(each))) {
       // Leaving the others out, unlike selecting these, combines with the caller's own --selectProjects.
       const others = RUNS.flatMap((each) => each.projects).filter((name) => !projects.includes(name));
       const command = [jest, ...args, "--ignoreProjects", ...others, ...flags];
-      if ((await run("nice", ["-n", String(niceness), ...command], options)) !== 0) failed.push(...projects);
+      const code = await run("nice", ["-n", String(niceness), ...command], { ...options, detached });
+      if (code !== 0) failed.push(...projects);
     }
   }
   await Promise.all(tracks.map(runTrack));

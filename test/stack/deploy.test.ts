@@ -188,7 +188,7 @@ test("the deployment files and their page name only settings that the code reads
     globSync(patterns, { cwd: root, exclude: ["**/*.test.ts"] })
       .map(read)
       .join("\n");
-  const known = settingsIn(textOf("{libs,services,apps}/*/src/**/*.ts"));
+  const known = settingsIn(textOf("{libs,libs/*,services,apps}/*/src/**/*.ts"));
   const used = settingsIn(
     textOf("Dockerfile", "deploy/{compose,helm}/**/*.{yaml,tpl}", "docs/production/*.md"),
   );

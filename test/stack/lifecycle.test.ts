@@ -13,6 +13,8 @@ import { checkMonitoring } from "./monitoring";
 import { receiveTraces } from "./traces";
 import { waitFor } from "./wait-for";
 
+/** As long as the supervisor gives a process. Other tests may be using the machine meanwhile. */
+const START_TIMEOUT_MS = 180_000;
 /** The first start may have to download everything. */
 const FIRST_START_TIMEOUT_MS = 600_000;
 
@@ -138,7 +140,7 @@ test("up again keeps the data, the key and the addresses, and Ctrl-C leaves noth
   const exit = once(up, "exit");
   let output = "";
   for (const stream of [up.stdout, up.stderr]) stream.on("data", (chunk) => (output += chunk));
-  await waitFor(() => expect(output).toContain("Shelfsync is running."), 100_000);
+  await waitFor(() => expect(output).toContain("Shelfsync is running."), START_TIMEOUT_MS);
 
   const second = await status();
   expect(second).toMatchObject({ databaseUrl: first.databaseUrl, sandboxUrl: first.sandboxUrl });
@@ -151,4 +153,4 @@ test("up again keeps the data, the key and the addresses, and Ctrl-C leaves noth
   up.kill("SIGINT");
   expect(await exit).toEqual([0, null]);
   expect(stillRunning([second.supervisorPid!, ...pidsOf(second)])).toEqual([]);
-}, 240_000);
+}, 2 * START_TIMEOUT_MS);

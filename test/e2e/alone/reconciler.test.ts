@@ -102,7 +102,8 @@ test(
 
     const [{ now, id }] = await database.rows("SELECT now()::text, max(id) AS id FROM delivery.audit");
     await shop.sql("DELETE FROM delivery.passes WHERE tenant_id = $1");
-    await shop.setAccounts("settle_time = '0'");
+    // The reconciler searches for due rows 50 times a pass, which with the usual pass is once in over a minute.
+    await shop.setAccounts(`settle_time = '0', reconcile_every = '${LISTINGS * 50} ms'`);
     await shop.has(count(`agreed_at > '${now}'`), [{ count: 2 * LISTINGS }], timeoutMs, 1000);
     await shop.has(`SELECT count(*) FROM delivery.passes WHERE tenant_id = $1`, [{ count: 4 }], timeoutMs);
     expect(
