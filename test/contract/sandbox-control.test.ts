@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -153,4 +153,23 @@ test("state and order ids survive a crash in mid-write, and another format is re
   writeFileSync(join(crashed, "state.jsonl"), '{"format":99}\n');
   await expect(startSandbox({ dataDir: crashed })).rejects.toThrow(/format/);
   rmSync(root, { recursive: true });
+});
+
+test("a Wildberries offer that format 1 stored as archived opens on sale", async () => {
+  const dataDir = mkdtempSync(join(tmpdir(), "sandbox-"));
+  const before = await startSandbox({ dataDir });
+  await send(`${before.url}/_sandbox/accounts`, "POST", { marketplace: "wildberries", name: "wb" });
+  await send(`${before.url}/_sandbox/offers`, "POST", { account: "wb", offers: [{ sku: "A", quantity: 9 }] });
+  await before.close();
+  const file = join(dataDir, "state.jsonl");
+  const stored = readFileSync(file, "utf8");
+  expect(stored).toContain('"archived":false');
+  writeFileSync(file, stored.replaceAll('"archived":false', '"archived":true'));
+
+  const after = await startSandbox({ dataDir });
+  await send(`${after.url}/_sandbox/orders`, "POST", { account: "wb", sku: "A", quantity: 1 });
+  const offers = (await send(`${after.url}/_sandbox/offers`, "GET")).body;
+  await after.close();
+  rmSync(dataDir, { recursive: true });
+  expect(offers).toMatchObject([{ quantity: 8 }]);
 });

@@ -46,6 +46,9 @@ export class Cards {
   constructor(private readonly account: WbAccount) {
     this.table = account.table("cards");
     for (const card of this.table.rows.values()) this.index(card);
+    // State that format 1 stored has binned cards' offers as archived. A binned card's stock still sells.
+    for (const offer of Array.from(account.offers.archived.range()))
+      account.offers.save(offer, { archived: false });
   }
 
   isLocked(card: Card): boolean {

@@ -22,6 +22,6 @@ export const contentRoutes = [
     body: offerRequest,
     reply: z.object({ alreadyListed: z.array(z.string()) }),
     handle: ({ database, params, body }) =>
-      requestOffers(database, params.tenant, body, (name) => Boolean(marketplaceNamed(name).publisher)),
+      requestOffers(database, params.tenant, body, (name) => "publisher" in marketplaceNamed(name)),
   }),
 ];
