@@ -116,6 +116,7 @@ async function readState(
     WITH_CONTENT,
   );
   const { inventory, stock } = skuRecords(snapshot, skus);
+  // So far each target has the whole stock. Where a seller splits, scarce stock is shared out, and the rest comes back unchanged.
   const splitting = new Set(
     snapshot.tenants.filter((tenant) => tenant.splitSafety !== null).map((tenant) => tenant.tenantId),
   );

@@ -1,6 +1,6 @@
 // The claim leases rows for one write. In the same statement it checks that they are unchanged, that modes and
 // controls allow them (G11), and that this replica still owns the account.
-// Next: the marketplace's writer builds the request, and hands it to transport/src/connection.ts.
+// Next: the marketplace's writer builds the request, as in libs/marketplaces/ozon/src/stock.ts.
 
 import { randomUUID } from "node:crypto";
 

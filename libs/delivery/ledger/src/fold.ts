@@ -17,8 +17,17 @@ export interface LedgerValue<Detail> {
 }
 
 /**
- * Stores desired records, of any age and in any order: the higher version wins (G2). In the statement, `changed` says
- * that the record needs a write, `owed` that the row was waiting for one already, and `ours` that we may write to it.
+ * Stores desired records, of any age and in any order: the higher version wins (G2). A newer record always replaces the
+ * value. What else happens depends on three facts, which the end of the statement works out:
+ *
+ *   changed (needs a write)  ours (we may write)  owed (was dirty)  The row
+ *   no                                                              stays clean or dirty, as it was
+ *   yes                      no                                     becomes clean, and nothing is sent
+ *   yes                      yes                  no                becomes dirty, and is due now
+ *   yes                      yes                  yes               keeps its place in the queue, and its backoff ends
+ *
+ * The constants under this function are special cases for shares, missing figures and the breaker. For a plain raise
+ * only NEXT_STAGE matters: it sends the row by the breaker.
  */
 export async function foldDesired<Value extends Traced<DesiredRecord>>(
   sql: Sql,

@@ -19,7 +19,9 @@ import {
   type LedgerContext,
 } from "./row";
 
-/** In the queries they are $4 and $5. */
+// In this file's SQL, `l` is a ledger row, $1 to $3 are the lane's kind, tenant and account, and $4 and $5 are the
+// settings below. BACKLOG is the lane's dirty rows, and READY_AT the time from which a row may be sent.
+
 export interface GateSettings {
   /** How long one poll, or one reading, lets writes through. */
   readonly freshMs: number;

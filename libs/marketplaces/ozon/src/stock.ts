@@ -1,4 +1,5 @@
-// Writing stock, and reading it back.
+// Reading stock back, and then writing it. A write starts at createStockWriter, at the end.
+// Next: its `send`, which the lane has bound to the lease, is in libs/delivery/transport/src/connection.ts.
 import {
   byTarget,
   CONFIRMED,
