@@ -8,7 +8,8 @@ const { checkout } = require("./workspace");
 const wholeStack = {
   projects: ["alone", "e2e", "chaos"],
   files: /^test\/e2e\//,
-  flags: ["--maxWorkers=2", "--maxConcurrency=5"],
+  // Each running test's accounts are polled, so more tests at once make more work, not less waiting.
+  flags: ["--maxWorkers=2", "--maxConcurrency=4"],
 };
 const lifecycle = { projects: ["lifecycle"], files: /^test\/stack\//, flags: ["--runInBand"] };
 const api = { projects: ["api"], files: /^test\/api\//, flags: ["--maxWorkers=2"] };
@@ -19,14 +20,9 @@ const noStack = {
   flags: ["--maxWorkers=100%", "--workerIdleMemoryLimit=700MB"],
 };
 
-// The tracks run side by side, because tests on a stack mostly wait. A stack polls all the while that it is up,
-// so its tests come first: Linux shares the processor among sessions, and `detached` gives a track its own.
-const TRACKS = [
-  { runs: [wholeStack], niceness: 0, detached: true },
-  { runs: [lifecycle, api], niceness: 0, detached: true },
-  { runs: [noStack], niceness: 10 },
-];
-const RUNS = [noStack, api, lifecycle, wholeStack];
+// One stack at a time: each polls for as long as it is up, so two at once cost more than they save.
+const ON_STACKS = [lifecycle, wholeStack, api];
+const RUNS = [noStack, ...ON_STACKS];
 
 const jest = join(checkout, "node_modules/.bin/jest");
 
@@ -55,24 +51,22 @@ async function runTests(args) {
   if (args.length === 0) options.env.CONTRACT_TESTS_AS_ONE_FILE = "true";
   const wanted = matchingRuns(args, options);
   if (wanted.length === 0) throw new Exit(1, `No tests match: ${args.join(" ")}`);
-  // A stack that the caller gave would be shared by the tracks, so then there is only one.
-  const isSideBySide = wanted.includes(wholeStack) && wanted.length > 1 && !process.env.SHELFSYNC_TEST_HOME;
-  const tracks = isSideBySide ? TRACKS : [{ runs: RUNS, niceness: 0 }];
+  const isSideBySide = wanted.includes(noStack) && wanted.length > 1;
   // Without this, each jest would redraw its progress over the others' output.
   if (isSideBySide && process.stdout.isTTY) options.env.CI = "true";
 
   const failed = [];
-  async function runTrack({ runs, niceness, detached }) {
+  async function runInOrder(runs, niceness) {
     for (const { projects, flags } of runs.filter((each) => wanted.includes(each))) {
       // Leaving the others out, unlike selecting these, combines with the caller's own --selectProjects.
       const others = RUNS.flatMap((each) => each.projects).filter((name) => !projects.includes(name));
       const command = [jest, ...args, "--ignoreProjects", ...others, ...flags];
-      const code = await run("nice", ["-n", String(niceness), ...command], { ...options, detached });
-      if (code !== 0) failed.push(...projects);
+      if ((await run("nice", ["-n", String(niceness), ...command], options)) !== 0) failed.push(...projects);
     }
   }
-  await Promise.all(tracks.map(runTrack));
-  if (failed.length > 0) throw new Exit(1, `Tests failed among: ${failed.join(", ")}`);
+  // The tests with no stack get the time that the others leave idle.
+  await Promise.all([runInOrder(ON_STACKS, 0), runInOrder([noStack], isSideBySide ? 10 : 0)]);
+  if (failed.length > 0) throw new Exit(1, `Tests failed in the run of: ${failed.join(", ")}`);
   return 0;
 }
 
