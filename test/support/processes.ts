@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 
 import { logPath, stackStatus, waitFor } from "../stack";
 
-export const processOf = (name) => stackStatus().processes.find((process) => process.name === name);
+const processOf = (name) => stackStatus().processes.find((process) => process.name === name);
 
 /** Signals one of the test stack's processes and waits until its successor is ready. */
 export async function restart(name, signal = "SIGKILL") {

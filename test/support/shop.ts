@@ -41,7 +41,7 @@ afterAll(async () => {
 });
 
 /** A tenant of its own that mirrors its stock, with the warehouse `main`. In its SQL, $1 is its id. */
-export class Shop {
+class Shop {
   id = `shop-${randomBytes(4).toString("hex")}`;
   test = expect.getState().currentTestIdentity();
   channels = [];

@@ -10,7 +10,7 @@ import { identitySchema } from "./processes/identity";
 import { lock, type Unlock } from "./processes/lock";
 import { processRecordSchema, stopProcesses } from "./processes/stop";
 
-export const addressesSchema = infrastructureSchema.extend({ sandboxUrl: z.string(), apiUrl: z.string() });
+const addressesSchema = infrastructureSchema.extend({ sandboxUrl: z.string(), apiUrl: z.string() });
 export type Addresses = z.infer<typeof addressesSchema>;
 
 const runStateSchema = z.object({

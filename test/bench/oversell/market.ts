@@ -8,7 +8,7 @@ export const DELAY_MS = 15 * 60_000;
  * write was sent, and one that `overwrites` does not. A policy's `decide` gives a number or undefined for each channel,
  * and when it wants to decide again. It starts with time enough for its first writes to settle.
  */
-export function trade({ onHand, orders }, startMs, policy, behaviour) {
+function trade({ onHand, orders }, startMs, policy, behaviour) {
   const channels = Array.from({ length: CHANNELS }, () => ({ shown: onHand, sold: 0, writes: [] }));
   let available = onHand;
   let wakeAtMs = startMs - 4 * DELAY_MS;

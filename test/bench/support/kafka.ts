@@ -21,7 +21,7 @@ async function offsetsOf(admin, groupId, topic) {
   return { end: total(ends), consumed: total(partitions) };
 }
 
-export async function withAdmin(stack, work) {
+async function withAdmin(stack, work) {
   const admin = kafkaOf(stack).admin();
   await admin.connect();
   try {

@@ -17,7 +17,7 @@ function statOf(pid) {
 }
 
 /** By name, children included: Postgres has one per connection. */
-export function cpuMsOf(processes) {
+function cpuMsOf(processes) {
   const all = readdirSync("/proc")
     .filter((name) => /^\d+$/.test(name))
     .flatMap(statOf);
@@ -28,7 +28,7 @@ export function cpuMsOf(processes) {
 }
 
 /** The most that has been resident since the process started. */
-export function peakMegabytesOf(pid) {
+function peakMegabytesOf(pid) {
   const [, kibibytes] = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"));
   return Math.round((kibibytes * 1024) / 1e6);
 }

@@ -51,7 +51,7 @@ export interface Control {
   readonly liftedMs: number;
 }
 
-export interface Outage {
+interface Outage {
   readonly victim: string;
   readonly fromMs: number;
   readonly untilMs: number;

@@ -14,7 +14,7 @@ export const CONSUMERS = [
 ];
 export const SERVICES = [...CONSUMERS, "erp-ingest", "api"];
 export const INFRASTRUCTURE = ["postgres", "kafka", "connect", "registry"];
-export const CONSUMED_TOPICS = [
+const CONSUMED_TOPICS = [
   "cdc.catalog",
   "cdc.events",
   "stock.desired.v1",

@@ -96,7 +96,7 @@ function bodyViolations(
 
 const NO_FIELDS = { properties: {} };
 
-export const requestViolations = (call: RecordedCall): string[] =>
+const requestViolations = (call: RecordedCall): string[] =>
   check(call, (operation) => {
     const { document, definition } = operation;
     const declared = definition.requestBody && resolve(document, definition.requestBody);
