@@ -111,51 +111,48 @@ test.concurrent("G6: a call that one of its limits cannot spare takes nothing fr
   expect(taken).toEqual([true, false, true, false]);
 });
 
-test.concurrent(
-  "an account in a test environment is separate from the same seller's real one",
-  async () => {
-    const { shop, channel, path } = await connected("marktplaats");
-    const run = (command, account, ...flags) =>
-      runCli(
-        [
-          command,
-          "--tenant",
-          shop.id,
-          "--account",
-          account,
-          "--marketplace",
-          "marktplaats",
-          "--sandbox",
-          ...flags,
-        ],
-        {
-          input: JSON.stringify(channel.credentials),
-        },
-      );
-    const refusal = { exitCode: 2, stderr: expect.stringContaining("An account cannot switch") };
-    expect(await run("connect", channel.name, "--environment", "test")).toMatchObject(refusal);
+test.concurrent("an account in a test environment is separate from the same seller's real one", async () => {
+  const { shop, channel, path } = await connected("marktplaats");
+  const run = (command, account, ...flags) =>
+    runCli(
+      [
+        command,
+        "--tenant",
+        shop.id,
+        "--account",
+        account,
+        "--marketplace",
+        "marktplaats",
+        "--sandbox",
+        ...flags,
+      ],
+      {
+        input: JSON.stringify(channel.credentials),
+      },
+    );
+  const refusal = { exitCode: 2, stderr: expect.stringContaining("An account cannot switch") };
+  expect(await run("connect", channel.name, "--environment", "test")).toMatchObject(refusal);
 
-    await sandbox("PATCH", `accounts/${channel.name}`, { behaviour: { environment: "test" } });
-    const { url } = JSON.parse((await run("consent", "trial", "--environment", "test", "--json")).stdout);
-    expect(await (await fetch(`${url}&account=${channel.name}`)).text()).toContain("<h1>Connected");
-    expect(await run("connect", "trial")).toMatchObject(refusal);
+  await sandbox("PATCH", `accounts/${channel.name}`, { behaviour: { environment: "test" } });
+  const { url } = JSON.parse((await run("consent", "trial", "--environment", "test", "--json")).stdout);
+  expect(await (await fetch(`${url}&account=${channel.name}`)).text()).toContain("<h1>Connected");
+  expect(await run("connect", "trial")).toMatchObject(refusal);
 
-    const { sellerId } = await api("GET", path);
-    expect((await api("GET", `/tenants/${shop.id}/accounts`)).items).toMatchObject([
-      { id: channel.name, testEnvironment: false },
-      { id: "trial", testEnvironment: true, sellerId: `test/${sellerId}` },
-    ]);
-    await shop.examined();
-    expect((await api("GET", `/tenants/${shop.id}/accounts/trial/doctor`)).report.testEnvironment).toBe(true);
-    const [{ accounts }] = (await api("GET", `/fleet?tenant=${shop.id}`)).items;
-    expect(accounts.map(({ testEnvironment }) => testEnvironment)).toEqual([false, true]);
+  const { sellerId } = await api("GET", path);
+  expect((await api("GET", `/tenants/${shop.id}/accounts`)).items).toMatchObject([
+    { id: channel.name, testEnvironment: false },
+    { id: "trial", testEnvironment: true, sellerId: `test/${sellerId}` },
+  ]);
+  await shop.examined();
+  expect((await api("GET", `/tenants/${shop.id}/accounts/trial/doctor`)).report.testEnvironment).toBe(true);
+  const [{ accounts }] = (await api("GET", `/fleet?tenant=${shop.id}`)).items;
+  expect(accounts.map(({ testEnvironment }) => testEnvironment)).toEqual([false, true]);
 
-    const credentials = { clientId: "1", apiKey: "key", environment: "test" };
-    const ozon = await request("PUT", `${path}-ozon/credentials`, {
-      marketplace: "ozon",
-      sandbox: true,
-      credentials,
-    });
-    expect(ozon.body.detail).toBe("environment: this marketplace has no test environment");
-  },
-);
+  const credentials = { clientId: "1", apiKey: "key", environment: "test" };
+  const ozon = await request("PUT", `${path}-ozon/credentials`, {
+    marketplace: "ozon",
+    sandbox: true,
+    credentials,
+  });
+  expect(ozon.body.detail).toBe("environment: this marketplace has no test environment");
+});

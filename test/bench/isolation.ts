@@ -1,3 +1,7 @@
+// Twenty sellers make 25 changes a second, with limits and polls 50 times faster than life. Their p99 from commit to request
+// may grow by 100 ms while others hang or are throttled, and by 1 s during an import. The quiet p99 rests on ten changes and
+// varies from 200 to 630 ms, so a run can miss the first target by chance.
+
 import { setTimeout as delay } from "node:timers/promises";
 
 import { ledgerShows, LIMITS_OFF, mixedOnHand, withLatencies } from "./support/arrivals.ts";

@@ -1,3 +1,7 @@
+// 200 single-row commits a second for 40 seconds, one in ten a sell-out, timed until the request reaches the sandbox. Limits
+// run 50 times faster than life, but orders are polled at most every 2 seconds, as on Ozon. The target is a p99 for sell-outs
+// within 250 ms of bare Debezium. The order gate's wait is the difference between the two kinds of change.
+
 import { setTimeout as delay } from "node:timers/promises";
 
 import { withBareDebezium } from "./baselines/bare-debezium.ts";

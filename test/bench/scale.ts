@@ -1,3 +1,6 @@
+// Fifty sellers make 100 changes a second for 80 seconds, with sending, order polls and the reconciler at work. With ten times
+// the listings, the target is at most 1.5 times the CPU per change, and each service under 300 MB.
+
 import { availableParallelism } from "node:os";
 import { setTimeout as delay } from "node:timers/promises";
 

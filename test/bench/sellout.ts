@@ -1,3 +1,6 @@
+// Twenty SKUs sell out, one by one, behind more than 50,000 queued Ozon updates. The target is the first request that the
+// limits permit. A request that leaves within 250 ms of the commit is not expected to know of it.
+
 import { setTimeout as delay } from "node:timers/promises";
 
 import { foldChanges, installDirtyTable, sendOldestFirst } from "./baselines/postgres-only.ts";

@@ -1,3 +1,8 @@
+// 200 sellers have 200,000 listings, and one connection changes each once, in commits of 500 rows. The time runs from the first
+// commit until the ledger has every change and the history has reached its topic. Nothing is sent. The target is a quarter of
+// the Postgres-only baseline. Baselines run after the services have stopped, keep the catalog's triggers, and stream no
+// history.
+
 import { withBareDebezium } from "./baselines/bare-debezium.ts";
 import { foldChanges, installDirtyTable } from "./baselines/postgres-only.ts";
 import { shuffledListings, writeFlatOut } from "./support/changes.ts";

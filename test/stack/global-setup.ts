@@ -24,6 +24,8 @@ function keepLogsAndDelete(home: string, name: string): void {
 /** The `api` project's tests need no Kafka, and so start in seconds. */
 const WITHOUT_KAFKA = ["sandbox", "api"];
 
+const SEVENTH_MARKETPLACE = ["--import", join(checkout, "test/seventh-marketplace/register.js")];
+
 /** Tests kill processes but never the machine, so waiting for the disk would buy nothing. */
 async function turnOffFsync(databaseUrl: string): Promise<void> {
   const database = openDatabase("test", { SHELFSYNC_DATABASE_URL: databaseUrl });
@@ -43,6 +45,7 @@ async function startTestStack(cleanup: AsyncDisposableStack, withKafka: boolean)
   else if (await useContainers()) external = await startContainers(cleanup);
   const stages = stackStages({ demo: false })
     .map((stage) => stage.filter(({ name }) => withKafka || WITHOUT_KAFKA.includes(name)))
+    .map((stage) => stage.map((program) => ({ ...program, args: [...SEVENTH_MARKETPLACE, ...program.args] })))
     .filter((stage) => stage.length > 0);
   cleanup.defer(async () => void (await stopStack(home)));
   // Tests receive webhooks on loopback.

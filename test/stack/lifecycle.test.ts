@@ -134,23 +134,27 @@ test("down leaves nothing, even after the supervisor was killed", async () => {
   expect(await status()).toMatchObject({ state: "stopped", processes: [] });
 });
 
-test("up again keeps the data, the key and the addresses, and Ctrl-C leaves nothing", async () => {
-  const key = keyOfHome();
-  const up = spawn(process.execPath, [cliMain, "up", "--demo"], { env });
-  const exit = once(up, "exit");
-  let output = "";
-  for (const stream of [up.stdout, up.stderr]) stream.on("data", (chunk) => (output += chunk));
-  await waitFor(() => expect(output).toContain("Shelfsync is running."), START_TIMEOUT_MS);
+test(
+  "up again keeps the data, the key and the addresses, and Ctrl-C leaves nothing",
+  async () => {
+    const key = keyOfHome();
+    const up = spawn(process.execPath, [cliMain, "up", "--demo"], { env });
+    const exit = once(up, "exit");
+    let output = "";
+    for (const stream of [up.stdout, up.stderr]) stream.on("data", (chunk) => (output += chunk));
+    await waitFor(() => expect(output).toContain("Shelfsync is running."), START_TIMEOUT_MS);
 
-  const second = await status();
-  expect(second).toMatchObject({ databaseUrl: first.databaseUrl, sandboxUrl: first.sandboxUrl });
-  expect(keyOfHome()).toBe(key);
-  expect(await sql(second, `SELECT on_hand::int FROM catalog.stock_levels WHERE ${STILL}`)).toEqual([
-    { on_hand: 23 },
-  ]);
-  await expectStockToFollow(second, 31);
+    const second = await status();
+    expect(second).toMatchObject({ databaseUrl: first.databaseUrl, sandboxUrl: first.sandboxUrl });
+    expect(keyOfHome()).toBe(key);
+    expect(await sql(second, `SELECT on_hand::int FROM catalog.stock_levels WHERE ${STILL}`)).toEqual([
+      { on_hand: 23 },
+    ]);
+    await expectStockToFollow(second, 31);
 
-  up.kill("SIGINT");
-  expect(await exit).toEqual([0, null]);
-  expect(stillRunning([second.supervisorPid!, ...pidsOf(second)])).toEqual([]);
-}, 2 * START_TIMEOUT_MS);
+    up.kill("SIGINT");
+    expect(await exit).toEqual([0, null]);
+    expect(stillRunning([second.supervisorPid!, ...pidsOf(second)])).toEqual([]);
+  },
+  2 * START_TIMEOUT_MS,
+);

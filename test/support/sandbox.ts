@@ -33,7 +33,7 @@ const PATHS = {
 export class Channel {
   constructor({ marketplace, name, credentials, locations }) {
     Object.assign(this, { marketplace, name, credentials, locations });
-    this.paths = PATHS[marketplace];
+    this.paths = PATHS[marketplace] ?? {};
     this.stockWrites = { path: this.paths.stock, method: this.paths.stockMethod };
     this.orderReads = { path: this.paths.orders };
   }

@@ -8,8 +8,6 @@ import { World } from "./core/world";
 import * as list from "./list";
 
 export { BUYER_MARKER } from "./core/order-book";
-export type { Change, LoggedCall } from "./core/logs";
-
 const BODY_LIMIT_BYTES = 128 * 2 ** 20;
 const LATE_APPLY_CHECK_MS = 25;
 

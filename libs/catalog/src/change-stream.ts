@@ -21,7 +21,7 @@ export async function awaitVisibility(
  * Whether all these committed transactions are visible to the next snapshot. A transaction holds the lock on
  * its own id until then, which also lets through ids that a database restored from backup has never issued.
  */
-export async function areVisible(sql: Sql, transactionIds: readonly number[]): Promise<boolean> {
+async function areVisible(sql: Sql, transactionIds: readonly number[]): Promise<boolean> {
   // The change stream's ids have 32 bits, so each is widened to the 64-bit id nearest the present one.
   const unfinished = await sql.rows(
     `WITH present AS (SELECT s AS snapshot, pg_snapshot_xmax(s)::text::bigint AS next FROM pg_current_snapshot() s),

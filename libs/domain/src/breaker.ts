@@ -63,7 +63,7 @@ const FEWEST_LISTINGS = 5;
 export const RUN_GAP_MS = 2000;
 const SHORTEST_RUN = 3;
 /** Sell-outs this close together stop going out once they have reached the limit. */
-export const SLOW_RUN_GAP_MS = 10_000;
+const SLOW_RUN_GAP_MS = 10_000;
 /** A run waits for its end once it has covered this much of the account, or this much of it is in the pipeline at once. */
 export const RUN_PERCENT = 25;
 export const IN_PIPELINE_PERCENT = 2;

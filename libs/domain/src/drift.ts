@@ -37,7 +37,7 @@ export interface Repairs {
 }
 
 /** A target that drifts again after this many repairs has another writer. */
-export const CONTESTED_AFTER_REPAIRS = 3;
+const CONTESTED_AFTER_REPAIRS = 3;
 const MAX_BACKOFF_PASSES = 16;
 const QUIET_PASSES = 24;
 

@@ -1,8 +1,8 @@
 export * from "./allocation/allocate";
 export * from "./allocation/linked-groups";
 export * from "./allocation/pools";
-export { SALES_MEMORY_MS, SALES_REMEMBERED, type AllocationSettings, type Sale } from "./allocation/scarcity";
-export { exposure, type Claimant, type Share } from "./allocation/share";
+export { SALES_MEMORY_MS, SALES_REMEMBERED } from "./allocation/scarcity";
+export { type Claimant, type Share } from "./allocation/share";
 export * from "./breaker";
 export * from "./drift";
 export * from "./modes";
@@ -15,5 +15,5 @@ export * from "./price-check";
 export { revertApproves, STEP_WINDOW_HOURS, type RevertFacts, type StepPrice } from "./price-steps";
 export * from "./price-extras";
 export * from "./stock";
-export type { CountedLevel, CountKeeper, Reservation, Shipment } from "./reservations";
+export type { CountedLevel, CountKeeper, Shipment } from "./reservations";
 export * from "./content";

@@ -77,8 +77,7 @@ export function keepBeside(mayCrossOut: (priceMinor: number, crossedOutMinor: nu
 
 const namesIn = (...all: Extras[]): ExtraName[] => [...new Set(all.flatMap(Object.keys))] as ExtraName[];
 
-export const isSameExtras = (a: Extras, b: Extras): boolean =>
-  namesIn(a, b).every((name) => a[name] === b[name]);
+const isSameExtras = (a: Extras, b: Extras): boolean => namesIn(a, b).every((name) => a[name] === b[name]);
 
 const showingOf = (price: ShownPrice): Showing => ({ priceMinor: price.priceMinor, extras: extrasOf(price) });
 

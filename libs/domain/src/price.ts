@@ -38,7 +38,7 @@ export interface AccountPricing {
   readonly floorRequired: boolean;
 }
 
-export interface Promotion {
+interface Promotion {
   readonly id: string;
   readonly percentOff: Decimal | null;
   /** Takes the place of the list price. */

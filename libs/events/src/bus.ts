@@ -12,7 +12,7 @@ import { CDC_CATALOG_TOPIC, type Topic } from "./topics";
  * Resolves once every replica has the records. Records with one key keep their order.
  * If any of them is unfit, it sends none and throws an UnpublishableError.
  */
-export type Publish<Value> = (values: readonly Traced<Value>[]) => Promise<void>;
+type Publish<Value> = (values: readonly Traced<Value>[]) => Promise<void>;
 
 export interface Bus {
   /** The same for every topic, since they all have the same number of partitions. */

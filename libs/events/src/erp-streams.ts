@@ -23,7 +23,7 @@ export interface StreamReader {
   refuse(partitions: number): Promise<void>;
 }
 
-export interface Following {
+interface Following {
   /** It has stopped by itself, after an error, and is to be followed afresh. */
   readonly crashed: () => boolean;
   stop(): Promise<void>;

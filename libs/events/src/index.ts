@@ -1,7 +1,7 @@
 export * from "./bus";
 export * from "./connect-secrets";
 export * from "./connectors";
-export type { Membership, Subscription, Traced, UndecodableRecord } from "./consumer";
+export type { Subscription, Traced, UndecodableRecord } from "./consumer";
 export * from "./erp-connector";
 export * from "./erp-streams";
 export * from "./exposed-passwords";

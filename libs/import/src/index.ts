@@ -2,7 +2,7 @@
 // Start at read.ts. @shelfsync/importing checks the rows against the catalog and stores them.
 
 export { isCode } from "./codes";
-export { COLUMNS, type Column, type ColumnChoices } from "./column-names";
+export { COLUMNS, type ColumnChoices } from "./column-names";
 export { isEncoding } from "./csv";
 export { currencyOf, isCurrencyCode } from "./currency";
 export { readPriceMinor } from "./numbers";

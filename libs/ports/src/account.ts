@@ -27,7 +27,7 @@ export interface Consent {
   redeem(connection: Connection, callback: Fields, redirectUri: string): Promise<Fields>;
 }
 
-export interface SellerIdentity {
+interface SellerIdentity {
   /** The vendor's id of the seller. Limits are counted against it, so it can be connected only once. */
   readonly sellerId: string;
   readonly credentialsExpireAt?: Date;

@@ -2,7 +2,7 @@ import type { OrderSnapshot, ReturnSnapshot, UnclearItem } from "@shelfsync/doma
 
 export type { UnclearItem };
 
-export interface FeedPosition {
+interface FeedPosition {
   /** JSON from the last committed page, or null on a first connection. Opaque to all but the feed. */
   readonly cursor: unknown;
   readonly now: Date;

@@ -1,3 +1,6 @@
+// Each lane has an account with a standing backlog, at the vendor's real limit, and is counted for 60 seconds after the first
+// 10. The target is 95% of the limit, with no 429 and no throttled item. `--only bol,ozon-stock` picks lanes.
+
 import { setTimeout as delay } from "node:timers/promises";
 
 import { addSellers, goLive, withoutTriggers } from "../support/sellers.ts";

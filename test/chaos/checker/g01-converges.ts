@@ -1,3 +1,7 @@
+// In the end each offer shows the stock, price and title that the journal and the sandbox's orders give, or its row has the
+// hold or refusal that the run arranged.
+// It cannot see: bundles, stock rules, shares, promotions, the breaker.
+
 import type { Account, LedgerRow, Offer, Outcome, Product } from "./evidence.ts";
 import type { Findings } from "./findings.ts";
 import { listings, targetOf } from "./history.ts";

@@ -1,3 +1,7 @@
+// Versions never fall. A clean row's value is the confirmed one. An unknown outcome is followed by a write after its window,
+// and no late write lands on a clean row. Only a zero overtakes. Values arrive in the seller's order.
+// It cannot see: a write that lands later than the marketplace's assumed window.
+
 import type { Evidence } from "./evidence.ts";
 import { clock, type Findings } from "./findings.ts";
 import { accountNamed, endsLease, isDuring, ledgerSteps, steps, targetOf, writes } from "./history.ts";

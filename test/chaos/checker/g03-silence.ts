@@ -1,3 +1,7 @@
+// A confirmed stock or price was shown between sending and confirming. Each order or restocking cancellation is followed by a
+// write or reading.
+// It cannot see: confirmations of content.
+
 import type { Evidence } from "./evidence.ts";
 import { clock, type Findings } from "./findings.ts";
 import { accountNamed, isConfirmation, ledgerSteps, shownValues, targetOf } from "./history.ts";

@@ -1,3 +1,7 @@
+// A figure above zero had a fresh poll (on Amazon, a reading), and reflects the orders placed before it. No poll claims an
+// order that it lacks.
+// It cannot see: falls past their deadline; orders that are listed late.
+
 import type { Committed, Era, Evidence, LedgerRow, Sale } from "./evidence.ts";
 import { clock, type Findings } from "./findings.ts";
 import {

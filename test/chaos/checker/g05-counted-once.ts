@@ -1,3 +1,7 @@
+// Each order is stored once and moves only forward. Each transaction reserves what it opens and takes off what it ships. A
+// late, true count moves nothing. The counts end true, under each product's last SKU.
+// It cannot see: orders on an ERP's count, splits, returns, a count made between a shipment and its reading.
+
 import type { Era, Evidence, OrderLine, Outcome } from "./evidence.ts";
 import { clock, type Findings } from "./findings.ts";
 import { balances, isDuring, steps, sum } from "./history.ts";

@@ -1,3 +1,7 @@
+// No 429 but the injected ones, and no write too soon for Ozon's limit on an item. No call between 1.5 s after a retry header
+// and its end, unless a process fault met it. Seller d keeps to 5 calls a second.
+// It cannot see: the shares of a budget; most limits are far away at this speed.
+
 import type { Account, Call, Evidence } from "./evidence.ts";
 import { clock, type Findings } from "./findings.ts";
 import { VENDORS } from "./vendors.ts";

@@ -1,3 +1,6 @@
+// No lane takes a figure and leaves a sell-out that was ready .
+// It cannot see: the order of the rest.
+
 import type { Committed, Era, Evidence, LedgerRow } from "./evidence.ts";
 import { clock, type Findings } from "./findings.ts";
 import { isClaim, isDuring, type Step, steps, targetOf } from "./history.ts";

@@ -1,3 +1,7 @@
+// Until a process fails, the bystander's figures reach Ozon, Wildberries and Yandex Market within 6 s. No call names another
+// seller's SKU, and no key reads another seller.
+// It cannot see: delays under 6 s, and huge sellers.
+
 import type { Evidence } from "./evidence.ts";
 import { clock, type Findings } from "./findings.ts";
 import { listings, shownValues } from "./history.ts";

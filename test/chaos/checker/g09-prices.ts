@@ -1,3 +1,7 @@
+// No price is applied under its floor, without a rate, or a wild step from any that the offer has had since its last revert. A
+// hold has a code.
+// It cannot see: sizes that disagree, rounding.
+
 import type { Evidence } from "./evidence.ts";
 import { clock, type Findings } from "./findings.ts";
 import { accountNamed, targetOf, type Write, writes } from "./history.ts";

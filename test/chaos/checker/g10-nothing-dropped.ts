@@ -1,3 +1,6 @@
+// A row is cleaned only by a confirmation. The rubbish is set aside, and nothing else is. The gauge of failing rows is up.
+// It cannot see: whether an alert is delivered.
+
 import type { Evidence, Outcome, RecordAddress } from "./evidence.ts";
 import { clock, type Findings } from "./findings.ts";
 import { isConfirmation, ledgerSteps, targetOf } from "./history.ts";

@@ -1,3 +1,6 @@
+// No write arrives from a second after a `stop`, and only zeros under `zeros-only`. Dry-run sends and confirms nothing.
+// It cannot see: `off-sale`, pausing, detaching.
+
 import type { Evidence } from "./evidence.ts";
 import { clock, type Findings } from "./findings.ts";
 import { accountNamed, ledgerSteps, listings, targetOf, writes } from "./history.ts";

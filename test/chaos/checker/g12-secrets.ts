@@ -1,3 +1,6 @@
+// No key, token or buyer's data is in a table, topic or log, as text or hex.
+// It cannot see: traces, and other encodings.
+
 import type { Evidence } from "./evidence.ts";
 import type { Findings } from "./findings.ts";
 

@@ -1,6 +1,6 @@
 import { only, type Sql } from "../database";
 
-export interface ErpColumns {
+interface ErpColumns {
   readonly key: readonly string[];
   readonly sku: string;
   readonly warehouse: string | null;

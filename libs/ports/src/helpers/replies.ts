@@ -100,6 +100,8 @@ export async function readCache<T>(
 /** Undefined if it is not JSON. An integer that a float would round is given as its digits, which `wireId` takes. */
 export function parseVendorJson(text: string): unknown {
   try {
+    // A reviver makes parsing several times slower, and only 16 digits or more can be rounded.
+    if (!/\d{16}/.test(text)) return JSON.parse(text);
     return JSON.parse(text, (_key, value: unknown, { source = "" }: { source?: string } = {}) =>
       typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? source : value,
     );
