@@ -50,5 +50,4 @@ export * from "./sql/refusal";
 export * from "./sql/retry";
 export * from "./sql/storable-text";
 export * from "./sql/tables";
-export * from "./sql/verdicts";
 export * from "./wakeups";

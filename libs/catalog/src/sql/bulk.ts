@@ -19,24 +19,41 @@ export const bulkReply = z.object({
     )
     .describe("One for each item, in their order"),
 });
-type BulkReply = z.infer<typeof bulkReply>;
-export type Verdict = BulkReply["verdicts"][number];
+export type Verdict = Verdicts["verdicts"][number];
 
 /** It may give the verdicts of items that it left out, or that had no effect. The rest are done. */
 export type Save<Item> = (sql: Sql, items: readonly Item[]) => Promise<unknown>;
 
+export type ParsedItems<Item> = readonly z.ZodSafeParseResult<Item>[];
+export type Verdicts = z.infer<typeof bulkReply>;
+
+export const validItems = <Item>(items: ParsedItems<Item>): Item[] => items.flatMap(({ data }) => data ?? []);
+
+export const rejection = (code: string, detail: string): Verdict => ({ status: "rejected", code, detail });
+
+/** Gives each valid item the verdict that `judge` has for it, and rejects the others. */
+export function judgeItems<Item>(
+  items: ParsedItems<Item>,
+  judge: (item: Item) => Verdict,
+): { reply: Verdicts; accepted: Item[] } {
+  const verdicts = items.map((item) =>
+    item.success ? judge(item.data) : rejection("invalid", inOneLine(describeIssues(item.error))),
+  );
+  const accepted = validItems(items.filter((_item, index) => verdicts[index]?.status === "done"));
+  return { reply: { rejected: items.length - accepted.length, verdicts }, accepted };
+}
+
 /** `key` names the fields that identify an item. Items that share them are all rejected, as either may be the mistake. */
 export async function writeBulk<Item extends object>(
   database: Database,
-  items: readonly z.ZodSafeParseResult<Item>[],
+  items: ParsedItems<Item>,
   key: readonly string[],
   save: Save<Item>,
-): Promise<BulkReply> {
-  const valid = items.flatMap(({ data }) => (data ? [data] : []));
-  const groups = [...Map.groupBy(valid, (item) => JSON.stringify(item, [...key])).values()];
+): Promise<Verdicts> {
+  const groups = [...Map.groupBy(validItems(items), (item) => JSON.stringify(item, [...key])).values()];
   const distinct = groups.filter((group) => group.length === 1).flat();
   const refusals = await retryingDeadlocks(() =>
-    database.transaction((sql) => saveApart(sql, distinct, save)),
+    database.transaction((sql) => saveOrBisect(sql, distinct, save)),
   );
   for (const item of groups.filter((group) => group.length > 1).flat())
     refusals.set(item, {
@@ -44,16 +61,11 @@ export async function writeBulk<Item extends object>(
       code: "repeated",
       detail: `Another item has the same ${key.join(" and ")}.`,
     });
-  const verdicts = items.map((item): Verdict =>
-    item.success
-      ? (refusals.get(item.data) ?? { status: "done" })
-      : { status: "rejected", code: "invalid", detail: inOneLine(describeIssues(item.error)) },
-  );
-  return { rejected: verdicts.filter(({ status }) => status === "rejected").length, verdicts };
+  return judgeItems(items, (item) => refusals.get(item) ?? { status: "done" }).reply;
 }
 
 /** Halves a refused batch until the items at fault stand alone. */
-async function saveApart<Item>(
+async function saveOrBisect<Item>(
   sql: Sql,
   items: readonly Item[],
   save: Save<Item>,
@@ -75,8 +87,8 @@ async function saveApart<Item>(
       );
     const half = items.length >> 1;
     return new Map([
-      ...(await saveApart(sql, items.slice(0, half), save)),
-      ...(await saveApart(sql, items.slice(half), save)),
+      ...(await saveOrBisect(sql, items.slice(0, half), save)),
+      ...(await saveOrBisect(sql, items.slice(half), save)),
     ]);
   }
 }
