@@ -1,4 +1,5 @@
 import type { AccountKey, Sql } from "./database";
+import { sharedRows } from "./sql/shared-statements";
 
 export interface AccountIdentity extends AccountKey {
   readonly marketplace: string;
@@ -17,14 +18,34 @@ export const TEST_SELLER_PREFIX = "test/";
 export const isTestAccount = ({ sellerId }: Pick<AccountIdentity, "sellerId">): boolean =>
   sellerId.startsWith(TEST_SELLER_PREFIX);
 
-export async function readConnectedAccounts(sql: Sql, only?: AccountKey): Promise<ConnectedAccount[]> {
-  return sql.rows<ConnectedAccount>(
-    `SELECT a.tenant_id AS "tenantId", a.id AS account, a.marketplace, a.seller_id AS "sellerId", a.sandbox,
-            a.sandbox_speed AS speed, c.sealed AS "sealedCredentials"
-     FROM catalog.accounts a JOIN catalog.account_credentials c ON (c.tenant_id, c.account) = (a.tenant_id, a.id)
-     WHERE $1::text IS NULL OR (a.tenant_id, a.id) = ($1, $2)`,
-    [only?.tenantId, only?.account],
-  );
+/** A trigger says on this channel that an account, or its credentials, changed. The payload is `tenant/account`. */
+export const ACCOUNT_CHANGED_CHANNEL = "shelfsync_account_changed";
+
+export interface AccountRevision extends AccountKey {
+  /** Differs after any change to the account or its credentials. */
+  readonly revision: string;
+}
+
+const REVISION = `a.tenant_id AS "tenantId", a.id AS account, a.xmin::text || '/' || c.xmin::text AS revision`;
+const CONNECTED =
+  "catalog.accounts a JOIN catalog.account_credentials c ON (c.tenant_id, c.account) = (a.tenant_id, a.id)";
+const SELECT_CONNECTED = `SELECT ${REVISION}, a.marketplace, a.seller_id AS "sellerId", a.sandbox, a.sandbox_speed AS speed,
+  c.sealed AS "sealedCredentials" FROM ${CONNECTED}`;
+
+export function listAccountRevisions(sql: Sql): Promise<AccountRevision[]> {
+  return sql.rows(`SELECT ${REVISION} FROM ${CONNECTED}`);
+}
+
+export function readConnectedAccounts(sql: Sql): Promise<ConnectedAccount[]> {
+  return sql.rows(SELECT_CONNECTED);
+}
+
+export async function readConnectedAccount(
+  sql: Sql,
+  { tenantId, account }: AccountKey,
+): Promise<(ConnectedAccount & AccountRevision) | undefined> {
+  const select = `${SELECT_CONNECTED} WHERE (a.tenant_id, a.id) = ($1, $2)`;
+  return (await sharedRows<ConnectedAccount & AccountRevision>(sql, select, [tenantId, account]))[0];
 }
 
 /** Adds the account, or replaces its credentials with others of the same seller. */

@@ -12,12 +12,15 @@ import {
 } from "pg";
 
 import { ownDatabaseUrlSetting } from "./database-url";
+import type { Batcher } from "./sql/shared-statements";
 
 export { databaseUrlSetting } from "./database-url";
 
 /** A pool or an open transaction. */
 export interface Sql {
   rows<Row extends QueryResultRow>(text: string, values?: readonly unknown[]): Promise<Row[]>;
+  /** Where `sharedRows` joins other accounts' calls. A transaction has none. */
+  readonly batcher?: Batcher;
 }
 
 export interface Database extends Sql {
@@ -92,7 +95,7 @@ function openPool(actor: string, env: NodeJS.ProcessEnv, prepares: boolean): Dat
   };
 }
 
-/** Notifications are hints: those sent while it reconnects are lost, so listeners also keep a timer. */
+/** Notifications are hints: those sent while it reconnects are lost, so listeners also look for themselves. */
 export function listen(
   database: Database,
   channels: readonly string[],

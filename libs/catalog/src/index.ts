@@ -48,6 +48,7 @@ export * from "./sql/paged-list";
 export * from "./sql/paging";
 export * from "./sql/refusal";
 export * from "./sql/retry";
+export * from "./sql/shared-statements";
 export * from "./sql/storable-text";
 export * from "./sql/tables";
 export * from "./wakeups";

@@ -1,19 +1,20 @@
 // What the reconciler reads of the catalog.
 
 import { only, type AccountKey, type Sql } from "./database";
+import { sharedRows } from "./sql/shared-statements";
 
 /** How often an account is reconciled, and how long a write takes to show there. */
 export interface Pace {
   readonly passMs: number;
   readonly settleMs: number;
-  readonly detached: boolean;
 }
 
 export async function readPace(sql: Sql, { tenantId, account }: AccountKey): Promise<Pace> {
   return only(
-    await sql.rows<Pace>(
+    await sharedRows<Pace>(
+      sql,
       `SELECT (extract(epoch FROM reconcile_every) * 1000)::float8 AS "passMs",
-              (extract(epoch FROM settle_time) * 1000)::float8 AS "settleMs", detached IS NOT NULL AS detached
+              (extract(epoch FROM settle_time) * 1000)::float8 AS "settleMs"
        FROM catalog.accounts WHERE (tenant_id, id) = ($1, $2)`,
       [tenantId, account],
     ),

@@ -8,6 +8,7 @@ export * from "./drift";
 export * from "./modes";
 export * from "./money";
 export * from "./order";
+export * from "./order-gate";
 export * from "./order-plan";
 export * from "./order-snapshot";
 export * from "./price";

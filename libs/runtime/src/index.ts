@@ -1,3 +1,4 @@
+export * from "./clock";
 export { coalesce } from "./coalesce";
 export { observeGauges, worst, type Sample } from "./gauges";
 export * from "./http-settings";

@@ -12,32 +12,12 @@ export class Alarm {
   #rung = false;
   #wake: (() => void) | undefined;
 
-  readonly #forks: Alarm[] = [];
-
-  /** An alarm serves one sleeper. This gives another, which rings with it. */
-  fork(): Alarm {
-    const fork = new Alarm();
-    this.#forks.push(fork);
-    return fork;
-  }
-
-  /** Whether it has rung since the last sleep or reset. */
-  get isRung(): boolean {
-    return this.#rung;
-  }
-
-  reset(): void {
-    this.#rung = false;
-  }
-
   ring(): void {
-    for (const fork of this.#forks) fork.ring();
     this.#rung = true;
     this.#wake?.();
   }
 
-  /** Resolves to whether it was rung. */
-  async sleep(ms: number, signal: AbortSignal): Promise<boolean> {
+  async sleep(ms: number, signal: AbortSignal): Promise<void> {
     if (!this.#rung && !signal.aborted) {
       // Not by aborting a timer, which builds an error with its stack at every ring.
       const { promise, resolve } = Promise.withResolvers<undefined>();
@@ -48,9 +28,7 @@ export class Alarm {
       clearTimeout(timer);
       signal.removeEventListener("abort", wake);
     }
-    const rung = this.#rung;
     this.#rung = false;
-    return rung;
   }
 }
 

@@ -20,11 +20,12 @@ import {
   type Problem,
   type Publisher,
 } from "@shelfsync/ports";
-import { backoffMs, repeat } from "@shelfsync/runtime";
+import { backoffMs } from "@shelfsync/runtime";
 import type { VendorLink } from "@shelfsync/transport";
-import { assertFence, type AccountContext } from "@shelfsync/workers";
+import { assertFence, type AccountContext, type Activity } from "@shelfsync/workers";
 
-const IDLE_MS = 2000;
+export const PUBLISHING = "publishing";
+
 /** For what a change in the catalog can cure at any moment, and costs no call to check. */
 const RECHECK_MS = 30_000;
 /** So that thousands of waiting requests do not keep the database busy. */
@@ -34,13 +35,13 @@ const ACCEPTED: Problem = {
   message: "The marketplace has accepted it, and does not show it yet",
 };
 
-export function keepPublishing(
+export function publishing(
   context: AccountContext,
   link: VendorLink,
   publisher: Publisher,
   marketplace: HasContent & HasPrices,
-): Promise<void> {
-  const { database, account, fence, log, signal } = context;
+): Activity {
+  const { database, account, fence, log } = context;
   const send = permittedSend(link, () => mayWriteContent(database, account));
 
   const postpone = (sku: string, { code, message }: Problem, inMs: number, failed = false): Promise<void> =>
@@ -94,11 +95,14 @@ export function keepPublishing(
     }
   }
 
-  return repeat({ name: "publishing", log, signal }, async () => {
-    const request = await readDuePublication(database, account);
-    if (request) await publish(request);
-    return request ? BETWEEN_PUBLICATIONS_MS : IDLE_MS;
-  });
+  return {
+    name: PUBLISHING,
+    async step() {
+      const request = await readDuePublication(database, account);
+      if (request) await publish(request);
+      return request ? BETWEEN_PUBLICATIONS_MS : Infinity;
+    },
+  };
 }
 
 async function obstacle(

@@ -1,9 +1,9 @@
 // listing-sync folds the desired-listing topic into the ledger, and runs a content lane for each account that it owns.
 // It also creates new offers, and serves the offer feeds that marketplaces fetch.
 
-import { LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL } from "@shelfsync/catalog";
+import { findAccountsToPublish } from "@shelfsync/catalog";
 import { topics } from "@shelfsync/events";
-import { runLane } from "@shelfsync/lanes";
+import { findDueLanes, LANE_CHANNELS, laneActivities } from "@shelfsync/lanes";
 import {
   contentValue,
   couplingOf,
@@ -17,8 +17,8 @@ import { serveAccounts } from "@shelfsync/workers";
 
 import { contentPolicy } from "./content-policy";
 import { serveFeeds } from "./feed/server";
-import { keepFeedAnnounced } from "./feed/announce";
-import { keepPublishing } from "./publish";
+import { announcingFeed } from "./feed/announce";
+import { PUBLISHING, publishing } from "./publish";
 
 export async function start(service: Service): Promise<void> {
   const [orderFreshnessMs, feedSettings] = [readOrderFreshnessMs(), readHttpSettings()];
@@ -26,7 +26,7 @@ export async function start(service: Service): Promise<void> {
     name: "listing-sync",
     topic: topics.desiredListings,
     marketplaces: MARKETPLACES_WITH_CONTENT,
-    wakeChannels: [LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL],
+    channels: LANE_CHANNELS,
     async consume(sql, records) {
       for (const [name, ofMarketplace] of Map.groupBy(records, (record) => record.marketplace)) {
         const render = MARKETPLACES_WITH_CONTENT[name]?.renderContent;
@@ -34,17 +34,21 @@ export async function start(service: Service): Promise<void> {
           await foldDesired(sql, "content", ofMarketplace, (record) => contentValue(record, render));
       }
     },
-    async work(context, marketplace) {
+    findDue: async (sql) => [
+      ...(await findDueLanes(sql, "content")),
+      ...(await findAccountsToPublish(sql)).map((account) => ({ ...account, activity: PUBLISHING })),
+    ],
+    activities(context, marketplace) {
       const link = context.link("content");
       const writer = marketplace.contentWriter(link);
       const coupling = couplingOf(writer, marketplace, orderFreshnessMs);
       const policy = contentPolicy(context, writer, marketplace.contentReader(link), coupling);
       const [publisher, feed] = [marketplace.publisher(link), marketplace.offerFeed?.(link)];
-      await Promise.all([
-        runLane(context, link, policy),
-        keepPublishing(context, link, publisher, marketplace),
-        feed && keepFeedAnnounced(context, link, feed, feedSettings),
-      ]);
+      return [
+        ...laneActivities(context, link, policy),
+        publishing(context, link, publisher, marketplace),
+        ...(feed ? [announcingFeed(context, link, feed, feedSettings)] : []),
+      ];
     },
   });
   await serveFeeds(service, database, MARKETPLACES_WITH_CONTENT, feedSettings);

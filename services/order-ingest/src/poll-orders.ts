@@ -20,9 +20,10 @@ import {
   type OrderSnapshot,
 } from "@shelfsync/domain";
 import { VendorError, type OrderFeed, type OrderPage, type OrderQuery, type Orders } from "@shelfsync/ports";
-import { inSpan, meter, repeat, SECONDS_BUCKETS, sleep, spreadMs } from "@shelfsync/runtime";
-import { AccountFaults, assertFence, type AccountContext } from "@shelfsync/workers";
+import { inSpan, meter, SECONDS_BUCKETS } from "@shelfsync/runtime";
+import { assertFence, type AccountContext } from "@shelfsync/workers";
 
+import type { Poll } from "./pace-polls";
 import { storableOrders } from "./storable";
 import { unshippedAt } from "./unshipped-at";
 
@@ -30,8 +31,6 @@ import { unshippedAt } from "./unshipped-at";
 const UNSAVED_MS = 500;
 const UNPARK_BATCH = 1000;
 const REREAD_BATCH = 20;
-/** However fast a sandbox runs, an idle account is not polled more often. */
-const MIN_INTERVAL_MS = 500;
 
 interface PollState extends FeedState {
   /** What is stored as open had not shipped by then. Unknown until this process has read the feed to its end. */
@@ -47,32 +46,21 @@ const orderDelay = meter().createHistogram("shelfsync_order_delay_seconds", {
   advice: { explicitBucketBoundaries: SECONDS_BUCKETS },
 });
 
-export interface PollPace {
-  readonly intervalMs: number;
-  /** In real time, however fast a sandbox runs. */
-  readonly leastIntervalMs: number;
-}
-
-/** Reads an account's orders to the end of its feed every `intervalMs`, and sooner when a lane rings the alarm. */
-export function pollOrders(
-  context: AccountContext,
-  feed: OrderFeed,
-  { intervalMs, leastIntervalMs }: PollPace,
-): Promise<void> {
-  const { database, account, log, signal, alarm } = context;
-  const faults = new AccountFaults(database, log, account, "orders");
+export function orderReader(context: AccountContext, feed: OrderFeed): Poll {
+  const { database, account, clock, log, signal } = context;
   const activeOrders: OrderQuery["activeOrders"] = (stage) => readActiveOrders(database, account, stage);
-  let laneIsWaiting = false;
   let openAt: Date | undefined;
   orderEvents.add(0, { marketplace: account.marketplace, type: "placed" });
 
-  async function readToEnd(): Promise<void> {
+  async function readToEnd(laneIsWaiting: () => boolean): Promise<void> {
     let begunAt: Date | undefined;
     while (!signal.aborted) {
       const state = { ...(await readFeedState(database, account)), openAt };
       begunAt ??= state.now;
+      const askedAtMs = clock.nowMs();
       const page = await readNews(state);
-      await commitPage(context, state, page, laneIsWaiting);
+      const polledAt = new Date(state.now.getTime() + clock.nowMs() - askedAtMs);
+      await commitPage(context, state, page, polledAt, laneIsWaiting());
       if (page.more) continue;
       openAt = unshippedAt(feed, begunAt, account.speed);
       if (state.unclearDue.includes("order")) await rereadUnclear(state);
@@ -97,34 +85,27 @@ export function pollOrders(
 
   /** Reads on past pages that have nothing to store but their cursor. */
   async function readNews({ orderCursor, now, connectedAt }: FeedState): Promise<OrderPage> {
-    const untilMs = performance.now() + UNSAVED_MS;
+    const untilMs = clock.nowMs() + UNSAVED_MS;
     for (let cursor = orderCursor; ;) {
       const page = await feed.read({ cursor, now, activeOrders });
       const isBlank = page.more && hasNoOrders(page) && !page.coveredUntil;
-      if (!isBlank || !connectedAt || performance.now() > untilMs) return page;
+      if (!isBlank || !connectedAt || clock.nowMs() > untilMs) return page;
       // As the database would give it back.
       cursor = JSON.parse(JSON.stringify(page.cursor));
     }
   }
 
-  return repeat({ name: "polling orders", log, signal }, async () => {
-    const startedAt = performance.now();
-    const msUntil = (ms: number): number => startedAt + ms - performance.now();
-    const backoffMs = await faults.watch(() =>
-      inSpan("poll orders", { tenant: account.tenantId, account: account.account }, readToEnd),
-    );
-    // A linked line applies itself even while the marketplace cannot be reached.
-    if (backoffMs > 0) await unparkLines(context);
-    await sleep(
-      Math.max(backoffMs, msUntil(Math.max(feed.minIntervalMs / account.speed, leastIntervalMs))),
-      signal,
-    );
-    laneIsWaiting = await alarm.sleep(
-      msUntil(spreadMs(Math.max(intervalMs / account.speed, MIN_INTERVAL_MS))),
-      signal,
-    );
-    return 0;
-  });
+  return async (laneIsWaiting) => {
+    try {
+      await inSpan("poll orders", { tenant: account.tenantId, account: account.account }, () =>
+        readToEnd(laneIsWaiting),
+      );
+    } catch (error) {
+      // A linked line applies itself even while the marketplace cannot be reached.
+      if (error instanceof VendorError) await unparkLines(context);
+      throw error;
+    }
+  };
 }
 
 /** Orders, reservations, sequences and the cursor commit together, or not at all. */
@@ -132,13 +113,14 @@ async function commitPage(
   context: AccountContext,
   state: PollState,
   page: OrderPage,
+  polledAt: Date,
   laneIsWaiting: boolean,
 ): Promise<void> {
   const { cursor, coveredUntil } = page;
   const connectedAt = state.connectedAt ?? state.now;
   const position = {
     cursor,
-    coveredUntil,
+    coverage: coveredUntil && { until: coveredUntil, polledAt },
     connectedAt,
     wakesLanes: laneIsWaiting && coveredUntil !== undefined,
   };

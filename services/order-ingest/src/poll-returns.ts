@@ -6,17 +6,12 @@ import {
   takeDueUnclearItems,
 } from "@shelfsync/catalog";
 import type { ReturnFeed } from "@shelfsync/ports";
-import { repeat } from "@shelfsync/runtime";
-import { AccountFaults, assertFence, type AccountContext } from "@shelfsync/workers";
+import { assertFence, type AccountContext, type Activity } from "@shelfsync/workers";
 
 import { storableReturns } from "./storable";
 
 /** Separate from orders, because its limits can be far lower and stock never waits for it. */
-export function pollReturns(
-  { database, account, fence, log, signal }: AccountContext,
-  feed: ReturnFeed,
-): Promise<void> {
-  const faults = new AccountFaults(database, log, account, "returns");
+export function pollReturns({ database, account, fence }: AccountContext, feed: ReturnFeed): Activity {
   const intervalMs = Math.max(1000, feed.intervalMs / account.speed);
   let more = false;
 
@@ -34,15 +29,19 @@ export function pollReturns(
     return page.more;
   }
 
-  return repeat({ name: "polling returns", log, signal }, async () => {
-    const { now, returnCursor, returnsPolledAt, unclearDue } = await readFeedState(database, account);
-    const dueInMs = (returnsPolledAt?.getTime() ?? -Infinity) + intervalMs - now.getTime();
-    if (!more && dueInMs > 0) return dueInMs;
-    return faults.watch(async () => {
+  return {
+    name: "returns",
+    async step(faults) {
+      const { now, returnCursor, returnsPolledAt, unclearDue } = await readFeedState(database, account);
+      const dueInMs = (returnsPolledAt?.getTime() ?? -Infinity) + intervalMs - now.getTime();
+      if (!more && dueInMs > 0) return dueInMs;
       more = await readPage(returnCursor, now, true);
-      if (more || !unclearDue.includes("return")) return;
-      for (const { retry } of await takeDueUnclearItems(database, account, "return", 1))
-        await readPage(retry ?? null, now, false);
-    });
-  });
+      if (!more && unclearDue.includes("return")) {
+        for (const { retry } of await takeDueUnclearItems(database, account, "return", 1))
+          await readPage(retry ?? null, now, false);
+      }
+      await faults.clear();
+      return more ? 0 : intervalMs;
+    },
+  };
 }

@@ -6,7 +6,8 @@ import { serveAccounts } from "@shelfsync/workers";
 
 import { watchAttention } from "./attention";
 import { observeOrderLag } from "./order-lag";
-import { pollOrders } from "./poll-orders";
+import { pacePolls } from "./pace-polls";
+import { orderReader } from "./poll-orders";
 import { pollReturns } from "./poll-returns";
 
 export async function start(service: Service): Promise<void> {
@@ -24,11 +25,11 @@ export async function start(service: Service): Promise<void> {
     name: "order-ingest",
     topic: topics.accounts,
     marketplaces: MARKETPLACES_WITH_ORDERS,
-    wakeChannels: [POLL_WANTED_CHANNEL],
-    async work(context, marketplace) {
+    channels: [POLL_WANTED_CHANNEL],
+    activities(context, marketplace) {
       const link = context.link("orders");
       const [orders, returns] = [marketplace.orderFeed(link), marketplace.returnFeed(link)];
-      await Promise.all([pollOrders(context, orders, pace), pollReturns(context, returns)]);
+      return [pacePolls(context, orders, pace, orderReader(context, orders)), pollReturns(context, returns)];
     },
   });
   watchAttention(database);

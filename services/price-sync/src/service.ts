@@ -2,9 +2,8 @@
 // A changed price passes the guards, and then the breaker, before it is sent.
 
 import { runBreaker } from "@shelfsync/breaker";
-import { LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL } from "@shelfsync/catalog";
 import { topics } from "@shelfsync/events";
-import { runLane } from "@shelfsync/lanes";
+import { findDueLanes, LANE_CHANNELS, laneActivities } from "@shelfsync/lanes";
 import {
   couplingOf,
   decideRows,
@@ -22,7 +21,7 @@ import {
 import type { Marketplace, PriceWrite } from "@shelfsync/ports";
 import { MARKETPLACES } from "@shelfsync/registry";
 import type { Service } from "@shelfsync/runtime";
-import { serveAccounts, type AccountContext } from "@shelfsync/workers";
+import { serveAccounts, type AccountContext, type Activity } from "@shelfsync/workers";
 import { partition } from "es-toolkit";
 
 import { guardPrice } from "./guards";
@@ -35,18 +34,19 @@ export async function start(service: Service): Promise<void> {
     name: "price-sync",
     topic: topics.desiredPrices,
     marketplaces: MARKETPLACES,
-    wakeChannels: [LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL],
+    channels: LANE_CHANNELS,
     consume: (sql, records) => foldDesired(sql, "price", records, priceValue),
-    work: (context, marketplace) => deliverPrices(context, marketplace, orderFreshnessMs),
+    findDue: (sql) => findDueLanes(sql, "price"),
+    activities: (context, marketplace) => deliverPrices(context, marketplace, orderFreshnessMs),
   });
   observeBacklog(database, "price");
 }
 
-async function deliverPrices(
+function deliverPrices(
   context: AccountContext,
   marketplace: Marketplace,
   orderFreshnessMs: number,
-): Promise<void> {
+): Activity[] {
   const { database, account } = context;
   const lane = { ...account, kind: "price" } as const;
   const link = context.link("price");
@@ -54,7 +54,7 @@ async function deliverPrices(
   const coupling = couplingOf(writer, marketplace, orderFreshnessMs);
   const hourly = { writes: writer.writesPerHour, hourMs: HOUR_MS / account.speed };
 
-  await runLane(context, link, {
+  return laneActivities(context, link, {
     kind: "price",
     writer,
     async check() {

@@ -1,12 +1,12 @@
 import { observeBudgets } from "@shelfsync/budgets";
 import { topics } from "@shelfsync/events";
+import { observeFleet } from "@shelfsync/ledger";
 import { MARKETPLACES } from "@shelfsync/registry";
 import type { Service } from "@shelfsync/runtime";
 import { serveAccounts } from "@shelfsync/workers";
 
 import { compareCatalog } from "./compare-catalog";
 import { startDriftCounts } from "./findings";
-import { observeFleet } from "@shelfsync/ledger";
 import { everyPass, keepChecking, keepReading } from "./passes";
 import { readBackContent } from "./read-back-content";
 import { readBackPrices } from "./read-back-prices";
@@ -19,7 +19,7 @@ export async function start(service: Service): Promise<void> {
     name: "reconciler",
     topic: topics.accounts,
     marketplaces: MARKETPLACES,
-    async work(context, marketplace) {
+    activities(context, marketplace) {
       startDriftCounts(context.account.marketplace);
       const link = context.link("read-back");
       const stock = {
@@ -29,17 +29,18 @@ export async function start(service: Service): Promise<void> {
       };
       const [directory, contentReader] = [marketplace.directory(link), marketplace.contentReader?.(link)];
       // Separately, because their limits differ: a few price calls an hour must not hold up stock.
-      await Promise.all([
+      return [
         keepReading(context, "stock", (rows, pace) => readBackStock(context, stock, rows, pace)),
         keepReading(context, "price", (rows, pace) =>
           readBackPrices(context, marketplace.priceReader(link), marketplace.priceRules, rows, pace),
         ),
-        contentReader &&
-          keepReading(context, "content", (rows) => readBackContent(context, contentReader, rows)),
+        ...(contentReader
+          ? [keepReading(context, "content", (rows) => readBackContent(context, contentReader, rows))]
+          : []),
         keepChecking(context, "reading stranded shares", () => readBackStranded(context, stock.reader)),
         everyPass(context, "catalog", (pace) => compareCatalog(context, marketplace, pace)),
         everyPass(context, "offers", () => findUnknownOffers(context, directory)),
-      ]);
+      ];
     },
   });
   observeFleet(database);

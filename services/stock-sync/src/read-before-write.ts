@@ -1,5 +1,5 @@
 // The read-back gate lets a figure through on a fresh reading of the live quantity. This takes those readings,
-// in a loop beside the lane, so that a slow one never delays a zero.
+// as an activity of its own, so that a slow one never delays a zero.
 
 import { databaseNow } from "@shelfsync/catalog";
 import { shownStock } from "@shelfsync/domain";
@@ -12,23 +12,17 @@ import {
   type UnreadRow,
 } from "@shelfsync/ledger";
 import type { StockReader } from "@shelfsync/ports";
-import { Alarm, repeat, sleep } from "@shelfsync/runtime";
 import { reportUnreadableCounts } from "@shelfsync/transport";
-import { AccountFaults, type AccountContext } from "@shelfsync/workers";
+import type { AccountContext, AccountFaults, Activity } from "@shelfsync/workers";
 import { partition } from "es-toolkit";
 
-interface Readings {
+interface Readings extends Activity {
   /** How long a reading lets a write through. */
   readonly lastMs: number;
-  /** Wakes the loop. */
-  readonly request: () => void;
-  readonly run: () => Promise<void>;
 }
 
 /** In vendor time. Long enough for a bulk change to gather. */
 const READINGS_LAST_MS = 30_000;
-const IDLE_MS = 30_000;
-const ACTIVITY = "reading stock before writes";
 
 export function readBeforeWrite(
   context: AccountContext,
@@ -36,20 +30,19 @@ export function readBeforeWrite(
   maxQuantity: number,
   freshMs: number,
 ): Readings {
-  const { database, account, log, signal } = context;
+  const { database, account, clock } = context;
   const lane = { ...account, kind: "stock" } as const;
   const lastMs = Math.max(freshMs, READINGS_LAST_MS / account.speed);
-  const alarm = new Alarm();
-  const faults = new AccountFaults(database, log, account, ACTIVITY);
   /** When each target's count was last unreadable. With no reading, a raise waits and a fall goes at its deadline. */
   const unreadableAtMs = new Map<string, number>();
 
-  async function readNextBatch(): Promise<number> {
+  async function readNextBatch(faults: AccountFaults): Promise<number> {
     for (const [target, atMs] of unreadableAtMs)
-      if (performance.now() - atMs > lastMs) unreadableAtMs.delete(target);
+      if (clock.nowMs() - atMs > lastMs) unreadableAtMs.delete(target);
     const rows = await selectUnread(database, lane, lastMs, [...unreadableAtMs.keys()]);
-    if (rows.length === 0) return IDLE_MS;
-    await sleep(await faults.watch(() => read(rows)), signal);
+    if (rows.length === 0) return Infinity;
+    await read(rows);
+    await faults.clear();
     return 0;
   }
 
@@ -57,7 +50,7 @@ export function readBeforeWrite(
     const readAt = await databaseNow(database);
     const live = await reader.read(rows.map(toStockTarget));
     const [unreadable, readable] = partition(rows, ({ target }) => live.get(target)?.quantity === null);
-    for (const { target } of unreadable) unreadableAtMs.set(target, performance.now());
+    for (const { target } of unreadable) unreadableAtMs.set(target, clock.nowMs());
     await reportUnreadableCounts(database, account, unreadable);
 
     const shown = (row: UnreadRow): number =>
@@ -68,12 +61,8 @@ export function readBeforeWrite(
       .filter((row) => row.settled && shown(row) === row.value)
       .map((row) => alreadyShown(row, "The marketplace has this quantity"));
     await decideRows(context, "stock", confirmations);
-    context.alarm.ring();
+    context.wake(lane.kind);
   }
 
-  return {
-    lastMs,
-    request: () => alarm.ring(),
-    run: () => repeat({ name: ACTIVITY, log, signal, alarm }, readNextBatch),
-  };
+  return { name: "reading stock before writes", step: readNextBatch, lastMs };
 }

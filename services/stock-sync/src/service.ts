@@ -2,9 +2,8 @@
 // Next: libs/delivery/ledger/src/fold.ts.
 
 import { runBreaker } from "@shelfsync/breaker";
-import { LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL } from "@shelfsync/catalog";
 import { topics } from "@shelfsync/events";
-import { runLane, type LanePolicy } from "@shelfsync/lanes";
+import { findDueLanes, LANE_CHANNELS, laneActivities, type LanePolicy } from "@shelfsync/lanes";
 import {
   confirmAtCeiling,
   foldDesired,
@@ -21,7 +20,7 @@ import {
 import type { Marketplace, OrderFeed, StockReader, StockWrite, StockWriter } from "@shelfsync/ports";
 import { MARKETPLACES } from "@shelfsync/registry";
 import type { Service } from "@shelfsync/runtime";
-import { serveAccounts, type AccountContext } from "@shelfsync/workers";
+import { serveAccounts, type AccountContext, type Activity } from "@shelfsync/workers";
 
 import { overdueFalls } from "./overdue-falls";
 import { readBeforeWrite } from "./read-before-write";
@@ -32,23 +31,20 @@ export async function start(service: Service): Promise<void> {
     name: "stock-sync",
     topic: topics.desiredStock,
     marketplaces: MARKETPLACES,
-    wakeChannels: [LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL],
+    channels: LANE_CHANNELS,
     consume: (sql, records) => foldDesired(sql, "stock", records, stockValue),
     isUrgent: (record) => record.quantity === 0 || ORDER_CAUSES.has(record.cause),
-    work: (context, marketplace) => deliverStock(context, marketplace, settings),
+    findDue: (sql) => findDueLanes(sql, "stock"),
+    activities: (context, marketplace) => deliverStock(context, marketplace, settings),
   });
   observeBacklog(database, "stock");
 }
 
-async function deliverStock(
-  context: AccountContext,
-  marketplace: Marketplace,
-  settings: GateSettings,
-): Promise<void> {
+function deliverStock(context: AccountContext, marketplace: Marketplace, settings: GateSettings): Activity[] {
   const link = context.link("stock");
   const [writer, reader] = [marketplace.stockWriter(link), marketplace.stockReader(link)];
   const gate = chooseOrderGate(context, { writer, reader, orders: marketplace.orderFeed?.(link) }, settings);
-  const lane = runLane(context, link, {
+  const lane = laneActivities(context, link, {
     ...gate,
     kind: "stock",
     writer,
@@ -69,11 +65,11 @@ async function deliverStock(
       previousQuantity: row.previousValue ?? undefined,
     }),
   });
-  await Promise.all([lane, gate.runBeside?.()]);
+  return gate.readings ? [...lane, gate.readings] : lane;
 }
 
 interface OrderGate extends Pick<LanePolicy<StockWrite>, "due" | "prepare" | "isWokenWhenDue"> {
-  readonly runBeside?: () => Promise<void>;
+  readonly readings?: Activity;
 }
 
 /** G4: what a figure has to wait for depends on how quickly the marketplace tells of its orders. */
@@ -100,10 +96,10 @@ function chooseOrderGate(
     return {
       due,
       prepare() {
-        readings.request();
+        context.wake(readings.name);
         return due();
       },
-      runBeside: readings.run,
+      readings,
     };
   }
 

@@ -1,6 +1,7 @@
 import type { Content, Mode } from "@shelfsync/domain";
 
 import type { AccountKey, Sql } from "../database";
+import { sharedRows } from "../sql/shared-statements";
 import { contentOf } from "./listings";
 
 export interface DuePublication {
@@ -28,11 +29,18 @@ export async function requestPublications(
   return listed.map(({ sku }) => sku);
 }
 
+export function findAccountsToPublish(sql: Sql): Promise<AccountKey[]> {
+  return sql.rows(
+    `SELECT DISTINCT tenant_id AS "tenantId", account FROM catalog.publications WHERE offer_id IS NULL AND due_at <= now()`,
+  );
+}
+
 export async function readDuePublication(
   sql: Sql,
   { tenantId, account }: AccountKey,
 ): Promise<DuePublication | undefined> {
-  const [due] = await sql.rows<DuePublication>(
+  const [due] = await sharedRows<DuePublication>(
+    sql,
     `SELECT r.sku, r.failures, a.content_mode AS "contentMode", a.price_mode AS "priceMode", ${contentOf("''")} AS content
      FROM catalog.publications r JOIN catalog.products p USING (tenant_id, sku)
      JOIN catalog.accounts a ON (a.tenant_id, a.id) = (r.tenant_id, r.account)

@@ -1,4 +1,7 @@
+import type { LastPoll } from "@shelfsync/domain";
+
 import { only, type AccountKey, type Sql } from "../database";
+import { sharedRows } from "../sql/shared-statements";
 import type { UnclearKind } from "./unclear-items";
 
 export interface FeedState {
@@ -21,7 +24,8 @@ export const LANE_WAKE_CHANNEL = "shelfsync_lane_wake";
 
 export async function readFeedState(sql: Sql, { tenantId, account }: AccountKey): Promise<FeedState> {
   return only(
-    await sql.rows<FeedState>(
+    await sharedRows<FeedState>(
+      sql,
       `SELECT clock_timestamp() AS now, f.connected_at AS "connectedAt", f.order_cursor AS "orderCursor",
               f.return_cursor AS "returnCursor", f.returns_polled_at AS "returnsPolledAt",
               ARRAY(SELECT DISTINCT kind FROM catalog.unclear_items WHERE (tenant_id, account) = ($1, $2) AND retry_at <= now()) AS "unclearDue"
@@ -34,44 +38,72 @@ export async function readFeedState(sql: Sql, { tenantId, account }: AccountKey)
 export interface FeedPosition {
   readonly cursor: unknown;
   readonly connectedAt: Date;
-  readonly coveredUntil: Date | undefined;
+  /** With the time at which the marketplace answered. The time of a late save would let a stale poll open the gate (G4). */
+  readonly coverage: { readonly until: Date; readonly polledAt: Date } | undefined;
   /** Whether to tell the account's lanes, once it is committed. */
   readonly wakesLanes: boolean;
 }
 
+const positionValues = (
+  { tenantId, account }: AccountKey,
+  { cursor, connectedAt, coverage, wakesLanes }: FeedPosition,
+): (string | boolean | null)[] => [
+  tenantId,
+  account,
+  JSON.stringify(cursor ?? null),
+  ...[connectedAt, coverage?.until, coverage?.polledAt].map((time) => time?.toISOString() ?? null),
+  wakesLanes,
+];
+
+const POSITION = `$1::text AS tenant_id, $2::text AS account, $3::jsonb AS order_cursor, $4::timestamptz AS connected_at,
+  $5::timestamptz AS covered_until, $6::timestamptz AS polled_at`;
+const movePosition = (
+  to: string,
+): string => `order_cursor = ${to}.order_cursor, connected_at = ${to}.connected_at,
+  covered_until = greatest(f.covered_until, ${to}.covered_until), polled_at = greatest(f.polled_at, ${to}.polled_at)`;
+const notifyIf = (condition: string): string =>
+  `CASE WHEN ${condition} THEN pg_notify('${ORDERS_POLLED_CHANNEL}', f.tenant_id || '/' || f.account) END`;
+
 export async function saveOrderCursor(sql: Sql, account: AccountKey, position: FeedPosition): Promise<void> {
-  await savePosition(sql, account, position, "true", []);
+  await sql.rows(
+    `INSERT INTO catalog.order_feeds AS f (tenant_id, account, order_cursor, connected_at, covered_until, polled_at)
+     SELECT ${POSITION} ON CONFLICT (tenant_id, account) DO UPDATE SET ${movePosition("excluded")} RETURNING ${notifyIf("$7")}`,
+    positionValues(account, position),
+  );
 }
 
-/** Most polls find nothing, and need only this statement. It stores nothing if the fence is lost or a line can be unparked. */
-export function saveQuietPoll(
+/** Most polls find nothing, and need only this. It may store nothing, as when the fence is lost or a line can be unparked. */
+export async function saveQuietPoll(
   sql: Sql,
   account: AccountKey,
   position: FeedPosition,
   fence: { readonly group: string; readonly partition: number; readonly epoch: number },
 ): Promise<boolean> {
-  const condition = `EXISTS (SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($7, $8, $9) FOR SHARE)
-    AND NOT EXISTS (SELECT FROM catalog.parked_lines WHERE (tenant_id, account, reason) = ($1, $2, 'linked'))`;
-  return savePosition(sql, account, position, condition, [fence.group, fence.partition, fence.epoch]);
-}
-
-async function savePosition(
-  sql: Sql,
-  { tenantId, account }: AccountKey,
-  { cursor, connectedAt, coveredUntil, wakesLanes }: FeedPosition,
-  condition: string,
-  conditionValues: readonly unknown[],
-): Promise<boolean> {
-  const saved = await sql.rows(
-    `INSERT INTO catalog.order_feeds AS f (tenant_id, account, order_cursor, connected_at, covered_until, polled_at)
-     SELECT $1, $2, $3, $4, $5, CASE WHEN $5::timestamptz IS NOT NULL THEN clock_timestamp() END WHERE ${condition}
-     ON CONFLICT (tenant_id, account) DO UPDATE SET
-       order_cursor = excluded.order_cursor, connected_at = excluded.connected_at,
-       covered_until = greatest(f.covered_until, excluded.covered_until), polled_at = greatest(f.polled_at, excluded.polled_at)
-     RETURNING CASE WHEN $6 THEN pg_notify('${ORDERS_POLLED_CHANNEL}', tenant_id || '/' || account) END`,
-    [tenantId, account, JSON.stringify(cursor), connectedAt, coveredUntil, wakesLanes, ...conditionValues],
+  const saved = await sharedRows(
+    sql,
+    {
+      select: `SELECT ${POSITION}, $7 AS wakes FROM catalog.order_feeds WHERE (tenant_id, account) = ($1, $2)
+        AND EXISTS (SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($8, $9::int, $10::bigint) FOR SHARE)
+        AND NOT EXISTS (SELECT FROM catalog.parked_lines WHERE (tenant_id, account, reason) = ($1, $2, 'linked')) FOR UPDATE`,
+      change: `UPDATE catalog.order_feeds f SET ${movePosition("s")} FROM selected s
+        WHERE (f.tenant_id, f.account) = (s.tenant_id, s.account) RETURNING s.call, ${notifyIf("s.wakes")}`,
+    },
+    [...positionValues(account, position), fence.group, fence.partition, fence.epoch],
   );
   return saved.length > 0;
+}
+
+/** What the order gate needs to know of the last poll, on the database's clock. */
+export async function readLastPoll(sql: Sql, { tenantId, account }: AccountKey): Promise<LastPoll> {
+  const ms = (time: string): string => `(extract(epoch FROM ${time}) * 1000)::float8`;
+  return only(
+    await sharedRows<LastPoll>(
+      sql,
+      `SELECT ${ms("now()")} AS "nowMs", ${ms("f.polled_at")} AS "polledAtMs", ${ms("f.covered_until")} AS "coveredUntilMs"
+       FROM (SELECT) always LEFT JOIN catalog.order_feeds f ON (f.tenant_id, f.account) = ($1, $2)`,
+      [tenantId, account],
+    ),
+  );
 }
 
 export async function saveReturnCursor(

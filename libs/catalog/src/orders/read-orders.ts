@@ -1,6 +1,7 @@
 import type { Order, OrderLine } from "@shelfsync/domain";
 
 import type { AccountKey, Sql } from "../database";
+import { sharedRows, type SharedValue } from "../sql/shared-statements";
 
 interface OrderRow extends Omit<Order, "parentOrderId" | "shippedBy" | "lines"> {
   readonly parentOrderId: string | null;
@@ -47,8 +48,14 @@ export function readUnparkableOrders(sql: Sql, key: AccountKey, limit: number): 
   );
 }
 
-async function selectOrders(sql: Sql, key: AccountKey, condition: string, value: unknown): Promise<Order[]> {
-  const rows = await sql.rows<OrderRow>(
+async function selectOrders(
+  sql: Sql,
+  key: AccountKey,
+  condition: string,
+  value: SharedValue,
+): Promise<Order[]> {
+  const rows = await sharedRows<OrderRow>(
+    sql,
     `${SELECT_ORDERS} WHERE (o.tenant_id, o.account) = ($1, $2) AND ${condition}`,
     [key.tenantId, key.account, value],
   );

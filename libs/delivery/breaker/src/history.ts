@@ -1,7 +1,7 @@
 // Finds the catalog change behind each row at the breaker, and the other targets that it touches.
 // The change stream cuts even one transaction into pieces, and the catalog's history has it whole.
 
-import { only, type Sql } from "@shelfsync/catalog";
+import { only, sharedRows, type Sql } from "@shelfsync/catalog";
 import { RUN_GAP_MS, type Direction, type Move, type WaitingMove } from "@shelfsync/domain";
 import {
   BREAKER_CODE,
@@ -85,7 +85,8 @@ const atBreaker = (condition: string, order: string, limit: number): string =>
 /** Zeros first, each with the change that is behind it. */
 export function selectAtBreaker(sql: Sql, lane: BreakerLane): Promise<RowAtBreaker[]> {
   const { moves } = SOURCES[lane.kind];
-  return sql.rows(
+  return sharedRows(
+    sql,
     `SELECT ${DUE_COLUMNS}, CASE WHEN ${IS_CANCELLATION} THEN NULL WHEN ${IS_RESTOCK} THEN 'restock' ELSE ${DIRECTION} END AS direction,
        coalesce(h.change_id, l.cause || l.changed_at::text) AS change,
        coalesce(h.sku, l.sku) AS product, coalesce(h.at, l.changed_at)::text AS "writtenAt", h.id IS NOT NULL AND h.sku IS NULL AS "byRule",
@@ -132,10 +133,11 @@ export async function readNeighbourhood(
     WHEN l.reason = 'sold-out' AND l.shown_at_most = 0 AND l.available_before > 0 AND NOT EXISTS (
       SELECT FROM delivery.breaker_moves m WHERE (m.kind, m.tenant_id, m.account, m.target) = (${LEDGER_KEY}) AND m.judged_at > ${time})
       THEN 'unseen-zero' END`;
-  const rows = await sql.rows<Neighbourhood>(
+  const rows = await sharedRows<Neighbourhood>(
+    sql,
     `WITH given AS (
        SELECT change, max("writtenAt") AS at, bool_or("byRule") AS by_rule
-       FROM json_to_recordset($4) AS n(change text, "writtenAt" timestamptz, "byRule" boolean) GROUP BY change),
+       FROM json_to_recordset($4::json) AS n(change text, "writtenAt" timestamptz, "byRule" boolean) GROUP BY change),
      own AS (
        SELECT h.* FROM given, LATERAL (
          SELECT h.change_id, h.sku, h.at FROM catalog.history h

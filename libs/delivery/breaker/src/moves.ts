@@ -1,6 +1,6 @@
 // The breaker's memory: which listings have moved lately.
 
-import { only, type Sql } from "@shelfsync/catalog";
+import { only, sharedRows, type Sql } from "@shelfsync/catalog";
 import { IN_PIPELINE_PERCENT, RUN_PERCENT, type BreakerFacts, type Tally } from "@shelfsync/domain";
 import { laneValues, LEDGER_KEY, type LaneKey } from "@shelfsync/ledger";
 
@@ -37,10 +37,11 @@ export async function readCounts(
     SELECT count(DISTINCT offer_id) FROM (
       SELECT l.offer_id FROM delivery.ledger l WHERE ${inLane("l")} AND l.mode = 'live' AND NOT l.retired AND ${condition}
       ORDER BY l.target LIMIT 1 + ${100 / IN_PIPELINE_PERCENT} * $5::bigint
-        + ((SELECT count(*) FROM moved) + (SELECT count(*) FROM known) + $5) * greatest(${100 / RUN_PERCENT}, 100 / nullif(a.breaker_percent, 0) + 1)
+        + ((SELECT count(*) FROM moved) + (SELECT count(*) FROM known) + $5::bigint) * greatest(${100 / RUN_PERCENT}, 100 / nullif(a.breaker_percent, 0) + 1)
     ) live)`;
   return only(
-    await sql.rows<Counts>(
+    await sharedRows<Counts>(
+      sql,
       `WITH moved AS (
          SELECT DISTINCT ON (offer_id) * FROM (
            SELECT l.offer_id, ${DIRECTION} AS direction, false AS passed FROM delivery.ledger l WHERE ${AT_BREAKER}

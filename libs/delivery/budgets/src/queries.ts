@@ -1,4 +1,4 @@
-import { only, type AccountIdentity, type Sql } from "@shelfsync/catalog";
+import { only, sharedRows, unbatched, type AccountIdentity, type Sql } from "@shelfsync/catalog";
 import type { Limit } from "@shelfsync/ports";
 
 import { burstMs, FRESH_BUDGET, HORIZON_MS, intervalMs, type BudgetState } from "./rule";
@@ -11,25 +11,28 @@ export interface NamedBudget {
 
 /**
  * The rule's commonest case in one statement: nobody waits for any of these limits, and each has a slot soon.
- * Gives how long to wait for it. In any other case it takes nothing, and gives undefined.
+ * Gives how long to wait for it. In any other case it gives undefined.
  */
 export async function takeIfFree(sql: Sql, budgets: readonly NamedBudget[]): Promise<number | undefined> {
   const asked = budgets.map(({ key, limit }) => ({ key, step: intervalMs(limit), burst: burstMs(limit) }));
-  const [taken] = await sql.rows<{ waitMs: number }>(
-    `WITH free AS MATERIALIZED (
-       SELECT n.*, (b.state ->> 'paidAtMs')::float8 AS paid_at
-       FROM (SELECT * FROM json_to_recordset($1) AS n(key text, step float8, burst float8) ORDER BY key) n,
-         LATERAL (SELECT state FROM delivery.budgets WHERE key = n.key LIMIT 1 FOR UPDATE) b
-       WHERE b.state -> 'waiting' = '{}'),
-     soonest AS MATERIALIZED (
-       SELECT max(paid_at - burst) AS at, (extract(epoch FROM clock_timestamp()) * 1000)::float8 AS now FROM free HAVING count(*) = $2)
-     UPDATE delivery.budgets b SET revision = b.revision + 1, spent_ms = ${RECENTLY_SPENT_MS} + step, spent_at = now(),
-       state = jsonb_set(b.state, '{paidAtMs}', to_jsonb(greatest(paid_at, soonest.at, soonest.now) + step))
-     FROM free, soonest WHERE b.key = free.key AND soonest.at <= soonest.now + ${HORIZON_MS}
-     RETURNING greatest(0, soonest.at - soonest.now) AS "waitMs"`,
+  const taken = await sharedRows<{ waitMs: number }>(
+    // A statement changes a row once. Of two calls for one budget, the other gets no row for it, and so no slot.
+    budgets.some(({ limit }) => limit.sharedBy) ? unbatched(sql) : sql,
+    {
+      select: `SELECT * FROM (
+          SELECT n.key, n.step, paid_at, max(paid_at - n.burst) OVER () AS at, count(*) OVER () AS free,
+            max((extract(epoch FROM clock_timestamp()) * 1000)::float8) OVER () AS now
+          FROM (SELECT * FROM json_to_recordset($1::json) AS n(key text, step float8, burst float8) ORDER BY key) n,
+            LATERAL (SELECT state, (state ->> 'paidAtMs')::float8 AS paid_at FROM delivery.budgets WHERE key = n.key LIMIT 1 FOR UPDATE) b
+          WHERE b.state -> 'waiting' = '{}') soonest
+        WHERE free = $2 AND at <= now + ${HORIZON_MS}`,
+      change: `UPDATE delivery.budgets b SET revision = b.revision + 1, spent_ms = ${RECENTLY_SPENT_MS} + s.step, spent_at = now(),
+          state = jsonb_set(b.state, '{paidAtMs}', to_jsonb(greatest(s.paid_at, s.at, s.now) + s.step))
+        FROM selected s WHERE b.key = s.key RETURNING s.call, greatest(0, s.at - s.now) AS "waitMs"`,
+    },
     [JSON.stringify(asked), asked.length],
   );
-  return taken?.waitMs;
+  return taken.length === asked.length ? taken[0]?.waitMs : undefined;
 }
 
 /** Applies a rule to a budget. Compare and swap, so that a process that freezes keeps no lock between statements. */

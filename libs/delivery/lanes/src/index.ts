@@ -1,6 +1,6 @@
 // Lanes deliver the ledger's dirty rows to marketplaces: one lane for each account and kind of value.
 // A sync service says what is particular to its kind in a LanePolicy. Start reading at lane.ts.
 
-export { runLane } from "./lane";
+export { findDueLanes, LANE_CHANNELS, laneActivities } from "./lane";
 export { permittedSend } from "./permit";
 export type { LanePolicy } from "./types";

@@ -1,58 +1,64 @@
-// A lane delivers one account's dirty rows of one kind: select, take budget, claim, send, settle.
-// No transaction is open while it waits for a marketplace.
-// Next: ledger/src/order-gate.ts, which selects the stock rows that are due.
+// A lane delivers one account's dirty rows of one kind. Its step reads what the lane has to do, starts one write,
+// and says when the next step is due. Next: send.ts.
 
-import { wakeLanes } from "@shelfsync/catalog";
+import { LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL, type Sql } from "@shelfsync/catalog";
 import {
-  claimRows,
-  claimWithStock,
-  reportDeliveryTimes,
+  findExpiredLeases,
+  findOpenLanes,
+  readLaneStatus,
   reportEntries,
+  settleDryRuns,
   settleLease,
   startItemCounts,
-  type DueRow,
   type LaneStatus,
+  type LedgerKind,
 } from "@shelfsync/ledger";
-import {
-  asWriteFault,
-  verdictOfFault,
-  type AnyVerdict,
-  type VendorError,
-  type Write,
-} from "@shelfsync/ports";
-import { Alarm, inBatchSpan } from "@shelfsync/runtime";
+import type { AnyVerdict, VendorError, Write } from "@shelfsync/ports";
+import { spreadMs } from "@shelfsync/runtime";
 import type { VendorLink } from "@shelfsync/transport";
-import type { AccountContext } from "@shelfsync/workers";
+import {
+  RECORD,
+  type AccountContext,
+  type AccountFaults,
+  type Activity,
+  type DueActivity,
+} from "@shelfsync/workers";
 
-import { leasedSend, requestLeaseMs } from "./permit";
-import { scheduleLane, type StepResult } from "./scheduler";
-import { followTickets, overtakePendingWrites } from "./tickets";
-import type { Batch, Lane, LanePolicy } from "./types";
+import { startWrite } from "./send";
+import { followTickets, overtakePendingWrites, ticketActivity } from "./tickets";
+import type { Lane, LanePolicy } from "./types";
 
-/** Unless the lane was woken meanwhile, a selection this young is not repeated. */
-const SELECTION_LASTS_MS = 50;
-/** G4: after this long a batch's values are too old to send, however often its permit was renewed. */
-const FRESH_MS = 15_000;
+export const LANE_CHANNELS = [LANE_WAKE_CHANNEL, ORDERS_POLLED_CHANNEL];
 
-/** Silence is never success (G3). */
-const NOT_MENTIONED: AnyVerdict = {
-  status: "unknown",
-  code: "no-verdict",
-  message: "The reply does not mention this item",
-};
-const NOT_CARRIED: AnyVerdict = {
-  status: "deferred",
-  code: "coupled-write",
-  message: "The write that carried it was not confirmed",
-  retryInMs: 0,
-};
+/** While every row is held, or not yet due. */
+const IDLE_MS = 30_000;
+/** While a ready row waits for something that no event announces. */
+const BLOCKED_MS = 500;
+/** While it waits for a poll or the kill switch. Those are announced, but notifications can be lost. */
+const AWAITING_MS = 4000;
+const CLEANUP_INTERVAL_MS = 1000;
 
-/** Runs until the account's worker stops. */
-export async function runLane<W extends Write>(
+// Reading the status scans the whole backlog. So a lane with a long one stays out of other accounts' batches (G8),
+// reuses its status while it is busy, and does not read it again for every routine record.
+const LONG_BACKLOG_ROWS = 1000;
+const STATUS_LASTS_MS_PER_ROW = 0.05;
+const RECORD_WAITS_MS_PER_ROW = 0.02;
+/** Laid over a reused status, so that the step finds by index whatever has come since. */
+const MAY_HAVE_WORK = { anyPending: true, anyUnchecked: true, anyReady: true, stopped: false };
+
+const LOST: AnyVerdict = { status: "unknown", code: "lease-expired", message: "No verdict came in time" };
+
+export async function findDueLanes(sql: Sql, kind: LedgerKind): Promise<DueActivity[]> {
+  return (await findOpenLanes(sql, kind)).flatMap(({ tickets, ...account }) =>
+    (tickets ? [kind, ticketActivity(kind)] : [kind]).map((activity) => ({ ...account, activity })),
+  );
+}
+
+export function laneActivities<W extends Write>(
   context: AccountContext,
   link: VendorLink,
   policy: LanePolicy<W>,
-): Promise<void> {
+): Activity[] {
   const { database, account, log } = context;
   const timing = { ...policy.writer, speed: account.speed };
   const lane: Lane<W> = {
@@ -60,115 +66,89 @@ export async function runLane<W extends Write>(
     link,
     policy,
     key: { ...account, kind: policy.kind },
-    ticketAlarm: new Alarm(),
+    events: 0,
     async settle(settlement, kind = policy.kind) {
       const entries = await settleLease(database, { ...account, kind }, timing, settlement);
       reportEntries(log, account.marketplace, entries);
     },
   };
   startItemCounts(lane.key);
-  await Promise.all([followTickets(lane), scheduleLane(lane, (status) => step(lane, status))]);
+  return [sending(lane), ...followTickets(lane)];
 }
 
-/** Starts one write, if any row is due. */
-async function step<W extends Write>(lane: Lane<W>, status: LaneStatus): Promise<StepResult> {
-  const { context, link, policy, key } = lane;
-  const mayWrite = !status.anyPending || (await overtakePendingWrites(lane));
-  const checked = status.anyUnchecked && (await policy.check());
-  if (status.stopped || !mayWrite || !(status.anyReady || status.anyPending)) return { checked };
+function sending<W extends Write>(lane: Lane<W>): Activity {
+  const { context, policy, key } = lane;
+  const { database, clock, log } = context;
+  let writesUnderWay = 0;
+  let mayAwaitPoll = false;
+  let cleanedAtMs = -Infinity;
+  let backlogRows = 0;
+  let reusable: { status: LaneStatus; untilMs: number } | undefined;
 
-  let selectedAt = performance.now();
-  let due = await (policy.prepare ?? policy.due)();
-  if (due.length === 0) return { checked };
+  async function step(faults: AccountFaults): Promise<number> {
+    if (writesUnderWay >= (policy.writer.concurrency ?? 1)) return Infinity;
+    const reused = reusable && reusable.untilMs > clock.nowMs() ? reusable.status : undefined;
+    const status = reused ?? (await readStatus());
+    mayAwaitPoll = status.anyReady;
+    if (status.rows === 0) return Infinity;
 
-  await link.budget.take(policy.writer.limits);
-  // Select again after a wait, so that a sell-out that came meanwhile goes in this request (G7).
-  if (performance.now() - selectedAt >= SELECTION_LASTS_MS || context.alarm.isRung) {
-    selectedAt = performance.now();
-    due = await policy.due();
+    const mayWrite = !status.anyPending || (await overtakePendingWrites(lane));
+    const checked = status.anyUnchecked && (await policy.check());
+    const mayBeDue = mayWrite && !status.stopped && (status.anyReady || status.anyPending);
+    const attempt = mayBeDue ? await startWrite(lane) : "nothing-due";
+    if (typeof attempt === "object") context.runOn(finish(attempt.write, faults));
+
+    const isBusy = checked || typeof attempt === "object";
+    if (isBusy && clock.nowMs() - cleanedAtMs < CLEANUP_INTERVAL_MS) return 0;
+    cleanedAtMs = clock.nowMs();
+    if ((await cleanUp(lane, status)) || isBusy) return 0;
+    reusable = undefined;
+    if (reused) return 0;
+
+    const isWokenWhenDue = !!policy.isWokenWhenDue && attempt !== "claim-missed";
+    const awaits = status.anyReady && !status.anyUnchecked && (status.stopped || isWokenWhenDue);
+    const longestMs = awaits ? AWAITING_MS : status.anyReady ? BLOCKED_MS : IDLE_MS;
+    return Math.min(spreadMs(longestMs), status.nextMs ?? Infinity);
   }
-  const batch = due.length > 0 && (await claimBatch(lane, due, selectedAt));
-  if (!batch) return { checked, claimMissed: true };
 
-  const write = inBatchSpan(
-    `write ${key.kind}`,
-    { tenant: key.tenantId, account: key.account, marketplace: key.marketplace, items: batch.rows.length },
-    batch.rows.flatMap((row) => row.traceparent ?? []),
-    () => sendAndSettle(lane, batch),
-  );
-  return { checked, write };
-}
+  async function readStatus(): Promise<LaneStatus> {
+    const status = await readLaneStatus(database, key);
+    backlogRows = status.rows;
+    const untilMs = clock.nowMs() + status.rows * STATUS_LASTS_MS_PER_ROW;
+    reusable =
+      status.rows > LONG_BACKLOG_ROWS ? { status: { ...status, ...MAY_HAVE_WORK }, untilMs } : undefined;
+    if (reusable) context.standApart(2 * IDLE_MS);
+    return status;
+  }
 
-/** Lets the marketplace's writer pick what fits in one write, and leases those rows. */
-async function claimBatch<W extends Write>(
-  { context, link, policy, key }: Lane<W>,
-  due: readonly DueRow[],
-  selectedAt: number,
-): Promise<Batch<W> | undefined> {
-  const { writer } = policy;
-  const picked = writer.pick(
-    due.map((row) => ({ ...policy.toWrite(row), ...(row.stock && { stock: row.stock.value }) })),
-  );
-  const pickedTargets = new Set(picked.map((write) => write.target));
-  const rows = due.filter((row) => pickedTargets.has(row.target));
+  async function finish(write: Promise<VendorError | undefined>, faults: AccountFaults): Promise<void> {
+    writesUnderWay++;
+    await write
+      .then((fault) => (fault ? faults.record(fault) : faults.clear()))
+      .catch((error: unknown) =>
+        log.error({ err: error }, "could not settle a write; its lease will expire"),
+      );
+    writesUnderWay--;
+    context.wake(key.kind);
+  }
 
-  const freshMs = FRESH_MS + (writer.preparationMs?.(picked) ?? 0) / context.account.speed;
-  const leaseMs = Math.max(freshMs, requestLeaseMs(link));
-  const claim = writer.coupled ? claimWithStock : claimRows;
-  const claimedAt = performance.now();
-  const lease = await claim(context.directDatabase, key, context.fence, rows, leaseMs);
-  if (lease.targets.size === 0) return undefined;
-
-  const isLeased = ({ target }: Write | DueRow): boolean => lease.targets.has(target);
-  const staleAt = selectedAt + freshMs;
   return {
-    leaseId: lease.id,
-    rows: rows.filter(isLeased),
-    writes: picked.filter(isLeased),
-    claimedAt,
-    staleAt,
+    name: key.kind,
+    step,
+    hears(event) {
+      if (event === ORDERS_POLLED_CHANNEL && !mayAwaitPoll) return Infinity;
+      lane.events++;
+      return event === RECORD ? Math.floor(backlogRows * RECORD_WAITS_MS_PER_ROW) : 0;
+    },
   };
 }
 
-/** Stores a verdict for every row, whatever happens. Gives the fault, if the write failed as a whole. */
-async function sendAndSettle<W extends Write>(
-  lane: Lane<W>,
-  batch: Batch<W>,
-): Promise<VendorError | undefined> {
-  const sentAt = performance.now();
-  let verdicts: ReadonlyMap<string, AnyVerdict>;
-  let fault: VendorError | undefined;
-  try {
-    const given = await lane.policy.writer.write(batch.writes, leasedSend(lane, batch));
-    verdicts = new Map(batch.writes.map(({ target }) => [target, given.get(target) ?? NOT_MENTIONED]));
-  } catch (error) {
-    fault = asWriteFault(error);
-    const verdict = verdictOfFault(fault);
-    verdicts = new Map(batch.writes.map(({ target }) => [target, verdict]));
-  }
-
-  const settlement = { leaseId: batch.leaseId, latencyMs: Math.round(performance.now() - sentAt) };
-  await lane.settle({ ...settlement, verdicts });
-  const carried = verdictsForCarriedStock(batch.rows, verdicts);
-  if (carried.size > 0) {
-    await lane.settle({ ...settlement, verdicts: carried }, "stock");
-    await wakeLanes(lane.context.database, lane.context.account);
-  }
-  reportDeliveryTimes(lane.key, batch.rows, verdicts);
-  if (verdicts.values().some(({ status }) => status === "pending")) lane.ticketAlarm.ring();
-  return fault;
-}
-
-/** For the stock rows of a coupled write. Unless it was confirmed, the stock lane sends the figure again. */
-function verdictsForCarriedStock(
-  rows: readonly DueRow[],
-  verdicts: ReadonlyMap<string, AnyVerdict>,
-): Map<string, AnyVerdict> {
-  const carried = new Map<string, AnyVerdict>();
-  for (const { stock, target } of rows) {
-    const verdict = verdicts.get(target);
-    const isShared = verdict?.status === "confirmed" || verdict?.status === "unknown";
-    if (stock) carried.set(stock.target, isShared ? verdict : NOT_CARRIED);
-  }
-  return carried;
+/** Settles expired leases and some dry-run rows. Says whether there were any. */
+async function cleanUp<W extends Write>(lane: Lane<W>, status: LaneStatus): Promise<boolean> {
+  const { context, policy, key } = lane;
+  const expired = status.anyExpired ? await findExpiredLeases(context.database, key) : [];
+  for (const { leaseId, targets } of expired)
+    await lane.settle({ leaseId, verdicts: new Map(targets.map((target) => [target, LOST])) });
+  const anyDryRun = status.anyDryRun && (await (policy.dryRun?.() ?? settleDryRuns(context, key.kind)));
+  return anyDryRun || expired.length > 0;
 }

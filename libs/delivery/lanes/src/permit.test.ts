@@ -2,12 +2,16 @@ import { leasedSend, PERMIT_MS } from "./permit";
 
 /** Sends one row, by default when its permit is old enough to be renewed, and says whether the request could start. */
 async function starts(renewedRows, times = {}) {
-  jest.spyOn(performance, "now").mockReturnValue(PERMIT_MS * 0.6);
   let started;
   const row = { target: "main/MUG" };
   const lane = {
     key: { kind: "stock", tenantId: "acme", account: "shop", marketplace: "ozon" },
-    context: { directDatabase: { rows: async () => renewedRows }, account: {}, fence: {} },
+    context: {
+      database: { rows: async () => renewedRows },
+      clock: { nowMs: () => PERMIT_MS * 0.6 },
+      account: {},
+      fence: {},
+    },
     link: { timeoutMs: 10_000, send: async (_request, permit) => (started = (await permit())()) },
     policy: { writer: { limits: [] } },
   };
@@ -15,8 +19,6 @@ async function starts(renewedRows, times = {}) {
   await leasedSend(lane, batch)({ limits: [] });
   return started;
 }
-
-afterEach(() => jest.restoreAllMocks());
 
 test("a write whose lease is renewed may start", async () => {
   expect(await starts([{}])).toBe(true);

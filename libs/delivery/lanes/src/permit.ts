@@ -21,18 +21,18 @@ export function leasedSend<W extends Write>({ context, link, policy, key }: Lane
   let renewal: Promise<void> | undefined;
 
   async function renew(): Promise<void> {
-    const askedAt = performance.now();
+    const askedAt = context.clock.nowMs();
     if (askedAt > batch.staleAt) return;
-    const renewed = await renewLease(context.directDatabase, key, context.fence, batch, requestLeaseMs(link));
+    const renewed = await renewLease(context.database, key, context.fence, batch, requestLeaseMs(link));
     // A refusal also ends what is left of the earlier permit.
     permittedAt = renewed ? askedAt : -Infinity;
   }
 
   async function permit(): Promise<() => boolean> {
     // A write of several requests, or one that had to wait, checks the kill switch again.
-    if (performance.now() - permittedAt > PERMIT_MS / 2)
+    if (context.clock.nowMs() - permittedAt > PERMIT_MS / 2)
       await (renewal ??= renew().finally(() => (renewal = undefined)));
-    return () => performance.now() - permittedAt < PERMIT_MS;
+    return () => context.clock.nowMs() - permittedAt < PERMIT_MS;
   }
 
   return (request) => {

@@ -1,5 +1,3 @@
-import { Alarm } from "@shelfsync/runtime";
-
 import { overtakePendingWrites } from "./tickets";
 
 test.each([
@@ -10,12 +8,12 @@ test.each([
   async (overtaken, stepsAgain) => {
     const lane = {
       key: { kind: "stock" },
-      context: { database: { rows: async () => overtaken }, alarm: new Alarm() },
+      context: { database: { rows: async () => overtaken }, wake: jest.fn() },
       policy: { writer: { tickets: { blocks: "target" } } },
       settle: jest.fn(),
     };
     await overtakePendingWrites(lane);
     expect(lane.settle).toHaveBeenCalledTimes(overtaken.length);
-    expect(lane.context.alarm.isRung).toBe(stepsAgain);
+    expect(lane.context.wake.mock.calls).toEqual(stepsAgain ? [["stock"]] : []);
   },
 );

@@ -1,4 +1,4 @@
-// Follows pending writes up in a loop beside the lane, so that a slow answer never delays a sell-out.
+// Follows pending writes up as an activity of its own, so that a slow answer never delays a sell-out.
 
 import {
   msUntilTicketIsDue,
@@ -6,15 +6,15 @@ import {
   reportDeliveryTimes,
   selectDueTicket,
   selectOvertaken,
+  type LedgerKind,
   type PendingRow,
 } from "@shelfsync/ledger";
 import type { AnyVerdict, Tickets, Write } from "@shelfsync/ports";
-import { repeat, spreadMs } from "@shelfsync/runtime";
-import { AccountFaults } from "@shelfsync/workers";
+import type { Activity } from "@shelfsync/workers";
 
 import type { Lane } from "./types";
 
-const IDLE_MS = 30_000;
+export const ticketActivity = (kind: LedgerKind): string => `${kind} tickets`;
 
 /** The earlier write can still land, so the zero is sent again once it no longer can (G2). */
 const OVERTAKEN: AnyVerdict = {
@@ -31,29 +31,30 @@ const WITHDRAWN: AnyVerdict = {
 
 /** Ends the leases of pending writes that may not delay their row's newer value. Says whether the lane may write. */
 export async function overtakePendingWrites<W extends Write>(lane: Lane<W>): Promise<boolean> {
-  const { database, alarm } = lane.context;
+  const { database } = lane.context;
   const blocks = lane.policy.writer.tickets?.blocks;
   if (blocks === "nothing" || (blocks && lane.key.kind === "stock")) {
     const rows = await selectOvertaken(database, lane.key, blocks === "nothing" ? "any" : "zero");
     await settleRows(lane, rows, () => (blocks === "nothing" ? WITHDRAWN : OVERTAKEN));
-    // The lane's status has them as leased, and it would sleep until those leases ran out.
-    if (rows.length > 0) alarm.ring();
+    // The lane's status has them as leased, and it would wait until those leases ran out.
+    if (rows.length > 0) lane.context.wake(lane.key.kind);
   }
   return blocks !== "lane" || (await msUntilTicketIsDue(database, lane.key)) === null;
 }
 
-export async function followTickets<W extends Write>(lane: Lane<W>): Promise<void> {
-  const { database, account, log, signal } = lane.context;
+export function followTickets<W extends Write>(lane: Lane<W>): Activity[] {
+  const { database } = lane.context;
   const { tickets } = lane.policy.writer;
-  if (!tickets) return;
-  const activity = `${lane.key.kind} tickets`;
-  const faults = new AccountFaults(database, log, account, activity);
-  await repeat({ name: `following ${activity}`, log, signal, alarm: lane.ticketAlarm }, async () => {
+  if (!tickets) return [];
+  const step: Activity["step"] = async (faults) => {
     const rows = await selectDueTicket(database, lane.key);
     const ticket = rows[0]?.ticket;
-    if (ticket !== undefined) return faults.watch(() => pollTicket(lane, tickets, ticket, rows));
-    return Math.min(spreadMs(IDLE_MS), Math.ceil((await msUntilTicketIsDue(database, lane.key)) ?? Infinity));
-  });
+    if (ticket === undefined) return (await msUntilTicketIsDue(database, lane.key)) ?? Infinity;
+    await pollTicket(lane, tickets, ticket, rows);
+    await faults.clear();
+    return 0;
+  };
+  return [{ name: ticketActivity(lane.key.kind), step }];
 }
 
 async function pollTicket<W extends Write>(
@@ -62,7 +63,7 @@ async function pollTicket<W extends Write>(
   ticket: string,
   rows: readonly PendingRow[],
 ): Promise<void> {
-  const { database, account, alarm } = lane.context;
+  const { database, account } = lane.context;
   try {
     const verdicts = await tickets.settle(ticket, rows.map(lane.policy.toWrite));
     // A pending verdict with another ticket is the next stage of the same write.
@@ -71,7 +72,7 @@ async function pollTicket<W extends Write>(
       return verdict?.status === "pending" && verdict.ticket === ticket ? undefined : verdict;
     });
     reportDeliveryTimes(lane.key, rows, verdicts);
-    if (verdicts.size > 0) alarm.ring();
+    if (verdicts.size > 0) lane.context.wake(lane.key.kind);
   } finally {
     // After a failure too, so that one bad ticket does not keep the others from being polled.
     await postponeTicket(database, lane.key, rows, tickets.intervalMs / account.speed);

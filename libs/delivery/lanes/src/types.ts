@@ -1,6 +1,5 @@
 import type { DueRow, LaneIdentity, LedgerKind, Settlement } from "@shelfsync/ledger";
 import type { Write, Writer } from "@shelfsync/ports";
-import type { Alarm } from "@shelfsync/runtime";
 import type { VendorLink } from "@shelfsync/transport";
 import type { AccountContext } from "@shelfsync/workers";
 
@@ -27,13 +26,13 @@ export interface Lane<W extends Write> {
   readonly link: VendorLink;
   readonly policy: LanePolicy<W>;
   readonly key: LaneIdentity;
-  /** Wakes the loop that follows tickets. */
-  readonly ticketAlarm: Alarm;
+  /** Counts the events that may have made a row due. */
+  events: number;
   /** Stores verdicts, and logs them. `kind` is for rows of another kind that share the lease. */
   settle(settlement: Settlement, kind?: LedgerKind): Promise<void>;
 }
 
-/** The rows of one lease. Times are from `performance.now()`. */
+/** The rows of one lease. Times are on the context's clock. */
 export interface Batch<W> {
   readonly leaseId: string;
   readonly rows: readonly DueRow[];

@@ -4,7 +4,7 @@
 
 import { randomUUID } from "node:crypto";
 
-import { each, type Sql } from "@shelfsync/catalog";
+import { sharedRows, type Sql } from "@shelfsync/catalog";
 
 import { dueFallback, sendable } from "./fallback";
 import {
@@ -35,28 +35,31 @@ export async function claimRows(
   condition = "true",
 ): Promise<Lease> {
   const id = randomUUID();
-  const claimed = await sql.rows<{ target: string }>(
-    `WITH locked AS MATERIALIZED (
-       SELECT ${LEDGER_KEY}, n.version FROM ${lockingRows(`${each("$4::text[]", "$5::bigint[]")} AS n(target, version)`)}
-       WHERE l.changed_version <= n.version AND ${sendable(lane.kind)} AND (${dueFallback(lane.kind)} IS NOT NULL) = (l.target = ANY($11))
-         AND (l.writable_at > now()) IS NOT TRUE AND ${permitted(lane.kind)} AND ${condition}
-         AND EXISTS (SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($8, $9, $10)))
-     UPDATE delivery.ledger l SET lease_id = $6, leased_until = now() + $7 * interval '1 ms',
-       sent_version = locked.version, sent_at = now(),
-       sent_value = CASE WHEN l.target = ANY($11) THEN (l.fallback ->> 'priceMinor')::bigint ELSE l.value END,
-       sent_detail = CASE WHEN l.target = ANY($11) THEN l.fallback ELSE l.detail END,
-       sent_traceparent = l.traceparent, approved_value = ${APPROVAL_LEFT}
-     FROM locked WHERE ${isRowOf("locked")} RETURNING l.target`,
+  const given = "json_to_recordset($4::json) AS n(target text, version bigint, fallback boolean)";
+  const claimed = await sharedRows<{ target: string }>(
+    sql,
+    {
+      select: `SELECT ${LEDGER_KEY}, n.version, n.fallback, $5::uuid AS lease_id, $6 AS lease_ms FROM ${lockingRows(given)}
+        WHERE l.changed_version <= n.version AND ${sendable(lane.kind)} AND (${dueFallback(lane.kind)} IS NOT NULL) = n.fallback
+          AND (l.writable_at > now()) IS NOT TRUE AND ${permitted(lane.kind)} AND ${condition}
+          AND EXISTS (SELECT FROM delivery.partition_owners WHERE (consumer_group, partition, epoch) = ($7, $8::int, $9::bigint))`,
+      change: `UPDATE delivery.ledger l SET lease_id = s.lease_id, leased_until = now() + s.lease_ms * interval '1 ms',
+          sent_version = s.version, sent_at = now(),
+          sent_value = CASE WHEN s.fallback THEN (l.fallback ->> 'priceMinor')::bigint ELSE l.value END,
+          sent_detail = CASE WHEN s.fallback THEN l.fallback ELSE l.detail END,
+          sent_traceparent = l.traceparent, approved_value = ${APPROVAL_LEFT}
+        FROM selected s WHERE ${isRowOf("s")} RETURNING s.call, l.target`,
+    },
     [
       ...laneValues(lane),
-      rows.map((row) => row.target),
-      rows.map((row) => row.version),
+      JSON.stringify(
+        rows.map(({ target, version, fallback }) => ({ target, version, fallback: !!fallback })),
+      ),
       id,
       leaseMs,
       fence.group,
       fence.partition,
       fence.epoch,
-      rows.flatMap((row) => (row.fallback ? row.target : [])),
     ],
   );
   return { id, targets: new Set(claimed.map((row) => row.target)) };

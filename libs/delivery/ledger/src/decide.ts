@@ -1,6 +1,6 @@
 // What becomes of dirty rows without a write: a guard, the breaker or a gate passes, holds or confirms them.
 
-import type { Sql } from "@shelfsync/catalog";
+import { sharedRows, type Sql } from "@shelfsync/catalog";
 
 import { addAuditEntries, auditEntry, type AuditOutcome } from "./audit";
 import { reportEntries } from "./reports/outcomes";
@@ -38,7 +38,7 @@ export function alreadyShown(row: DueRow, message: string): Decision {
   return { row, stage: "send", outcome: { status: "confirmed", code: "already-shown", message } };
 }
 
-/** Applies each decision, unless its row has changed since it was read. */
+/** Applies each decision, unless its row has changed since it was read, or is being changed. */
 export async function decideRows(
   { database, account, log }: LedgerContext,
   kind: LedgerKind,
@@ -71,12 +71,13 @@ async function saveDecisions(sql: Sql, lane: LaneKey, decisions: readonly Decisi
   }));
   const ifShown = (then: string, otherwise: string): string =>
     `CASE WHEN n.status = 'confirmed' THEN ${then} ELSE ${otherwise} END`;
-  const given = `json_to_recordset($4) AS n(target text, version bigint, stage text, "dueInMs" float8, status text, code text, message text)`;
-  const saved = await sql.rows<{ target: string }>(
-    `WITH n AS MATERIALIZED (
-       SELECT l.kind, l.tenant_id, l.account, n.* FROM ${lockingRows(given)}
-       WHERE l.changed_version = n.version AND l.dirty_since IS NOT NULL AND l.lease_id IS NULL)
-     UPDATE delivery.ledger l SET stage = n.stage, status = n.status, vendor_code = n.code, message = n.message,
+  const given = `json_to_recordset($4::json) AS n(target text, version bigint, stage text, "dueInMs" float8, status text, code text, message text)`;
+  const saved = await sharedRows<{ target: string }>(
+    sql,
+    {
+      select: `SELECT l.kind, l.tenant_id, l.account, n.* FROM ${lockingRows(given)}
+       WHERE l.changed_version = n.version AND l.dirty_since IS NOT NULL AND l.lease_id IS NULL`,
+      change: `UPDATE delivery.ledger l SET stage = n.stage, status = n.status, vendor_code = n.code, message = n.message,
        due_at = coalesce(now() + n."dueInMs" * interval '1 ms', l.due_at),
        dirty_since = CASE WHEN n.status IN ('confirmed', 'dry-run') THEN NULL ELSE l.dirty_since END,
        failures = ${ifShown("0", "l.failures")}, overdue_at = ${ifShown("NULL", "l.overdue_at")},
@@ -85,7 +86,8 @@ async function saveDecisions(sql: Sql, lane: LaneKey, decisions: readonly Decisi
        approved_value = ${ifShown(APPROVAL_LEFT, "l.approved_value")},
        confirmed_version = ${ifShown("l.version", "l.confirmed_version")}, confirmed_value = ${ifShown("l.value", "l.confirmed_value")},
        confirmed_detail = ${ifShown("l.detail", "l.confirmed_detail")}, confirmed_at = ${ifShown("now()", "l.confirmed_at")}
-     FROM n WHERE ${isRowOf("n")} RETURNING l.target`,
+     FROM selected n WHERE ${isRowOf("n")} RETURNING n.call, l.target`,
+    },
     [...laneValues(lane), JSON.stringify(rows)],
   );
   return new Set(saved.map((row) => row.target));

@@ -4,11 +4,12 @@
 // It waits until that row is clean and fresh, so it never carries a figure that the stock lane would not send.
 // If the stock row is stuck, or the stock is not ours to manage, it goes without a figure.
 
-import { POLL_WANTED_CHANNEL, type Database, type Sql } from "@shelfsync/catalog";
+import { POLL_WANTED_CHANNEL, readLastPoll, sharedRows, type Database, type Sql } from "@shelfsync/catalog";
+import { openingOf } from "@shelfsync/domain";
 import type { HasOrders } from "@shelfsync/ports";
 
 import { claimable, claimRows, modeOf, type Lease } from "./claim";
-import { ASK_AT_SHARE_OF_FRESHNESS, FRESH_COVERAGE, reflectsOrders } from "./order-gate";
+import { reflectsOrders } from "./order-gate";
 import { dueFallback } from "./fallback";
 import {
   BACKLOG,
@@ -66,7 +67,8 @@ export async function selectDue(
 ): Promise<DueRow[]> {
   const rows = coupling
     ? await selectCoupled(sql, lane, limit, coupling)
-    : await sql.rows<DueRow>(
+    : await sharedRows<DueRow>(
+        sql,
         `SELECT ${DUE_COLUMNS}, ${dueFallback(lane.kind)} AS fallback FROM ${BACKLOG} WHERE ${claimable(lane.kind)} ${MOST_URGENT_FIRST} LIMIT $4`,
         [...laneValues(lane), limit],
       );
@@ -82,21 +84,24 @@ async function selectCoupled(
   limit: number,
   { orderFreshnessMs }: Coupling,
 ): Promise<DueRow[]> {
-  if (orderFreshnessMs !== null) {
-    await sql.rows(
-      `SELECT pg_notify($5, $2::text || '/' || $3::text)
-       WHERE ${FRESH_COVERAGE} = '-infinity' AND EXISTS (SELECT FROM ${BACKLOG} WHERE ${claimable(lane.kind)})`,
-      [...laneValues(lane), orderFreshnessMs * ASK_AT_SHARE_OF_FRESHNESS, POLL_WANTED_CHANNEL],
+  const opening =
+    orderFreshnessMs === null ? null : openingOf(await readLastPoll(sql, lane), orderFreshnessMs);
+  if (opening?.asksAfterMs === 0) {
+    await sharedRows(
+      sql,
+      `SELECT pg_notify('${POLL_WANTED_CHANNEL}', $2 || '/' || $3) WHERE EXISTS (SELECT FROM ${BACKLOG} WHERE ${claimable(lane.kind)})`,
+      laneValues(lane),
     );
   }
-  return sql.rows(
+  return sharedRows(
+    sql,
     `SELECT ${DUE_COLUMNS}, ${dueFallback(lane.kind)} AS fallback,
        CASE WHEN s.target IS NOT NULL AND NOT ${stuck("s")} THEN json_build_object('target', s.target, 'value', s.value, 'version', s.version) END AS stock
      FROM ${BACKLOG} ${STOCK_ROW}
      WHERE ${claimable(lane.kind)} AND ${NO_OTHER_WRITE} AND (s.target IS NULL OR ${stuck("s")} OR (s.mode = 'live' AND s.dirty_since IS NULL
-       AND (s.value = 0 OR $4::float8 IS NULL OR (${FRESH_COVERAGE} > '-infinity' AND ${reflectsOrders("s")}))))
-     ${MOST_URGENT_FIRST} LIMIT $5`,
-    [...laneValues(lane), orderFreshnessMs, limit],
+       AND (s.value = 0 OR $4 OR ($5 AND ${reflectsOrders("s")}))))
+     ${MOST_URGENT_FIRST} LIMIT $6`,
+    [...laneValues(lane), !opening, !!opening?.openUntilMs, limit],
   );
 }
 

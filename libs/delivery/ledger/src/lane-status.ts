@@ -1,7 +1,7 @@
-import { only, type Sql } from "@shelfsync/catalog";
+import { only, sharedRows, type AccountKey, type Sql } from "@shelfsync/catalog";
 
 import { FALLS_BACK } from "./fallback";
-import { DIRTY_IN_LANE, IN_LANE, laneValues, READY_AT, type LaneKey } from "./row";
+import { DIRTY_IN_LANE, IN_LANE, laneValues, READY_AT, type LaneKey, type LedgerKind } from "./row";
 
 /** What a lane has to do. One query tells all of it, as most of a lane's steps find little or nothing. */
 export interface LaneStatus {
@@ -31,7 +31,8 @@ const any = (condition: string): string => `bool_or(${condition}) IS TRUE`;
 /** Takes time in proportion to `rows`. */
 export async function readLaneStatus(sql: Sql, lane: LaneKey): Promise<LaneStatus> {
   return only(
-    await sql.rows<LaneStatus>(
+    await sharedRows<LaneStatus>(
+      sql,
       `SELECT count(*) AS rows, ${any("l.leased_until < now()")} AS "anyExpired",
          ${any("l.mode = 'dry-run'")} AS "anyDryRun", ${any("l.stage IN ('check', 'breaker')")} AS "anyUnchecked",
          ${any("l.ticket IS NOT NULL")} AS "anyPending", ${any("at <= now()")} AS "anyReady",
@@ -41,6 +42,25 @@ export async function readLaneStatus(sql: Sql, lane: LaneKey): Promise<LaneStatu
          LATERAL (SELECT CASE WHEN l.stage <> 'held' OR ${FALLS_BACK} THEN coalesce(l.leased_until, ${READY_AT}) END) ready(at)`,
       laneValues(lane),
     ),
+  );
+}
+
+/** The accounts that have dirty rows of this kind, or tickets. It costs one index probe for each, and none for the others. */
+export async function findOpenLanes(
+  sql: Sql,
+  kind: LedgerKind,
+): Promise<(AccountKey & { tickets: boolean })[]> {
+  const walk = (name: string, condition: string): string => `${name}(tenant_id, account) AS (
+    SELECT '', '' UNION ALL
+    SELECT next.* FROM ${name} last, LATERAL (
+      SELECT l.tenant_id, l.account FROM delivery.ledger l
+      WHERE l.kind = $1 AND (l.kind, l.tenant_id, l.account) > ($1, last.tenant_id, last.account) AND ${condition}
+      ORDER BY l.tenant_id, l.account LIMIT 1) next)`;
+  return sql.rows(
+    `WITH RECURSIVE ${walk("dirty", "l.dirty_since IS NOT NULL")}, ${walk("pending", "l.ticket IS NOT NULL")}
+     SELECT tenant_id AS "tenantId", account, pending.account IS NOT NULL AS tickets
+     FROM dirty FULL JOIN pending USING (tenant_id, account) WHERE account <> ''`,
+    [kind],
   );
 }
 

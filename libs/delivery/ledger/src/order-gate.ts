@@ -2,7 +2,8 @@
 // another may. There are three, for the ways in which marketplaces tell of their orders. Most have the first.
 // Next: claim.ts, which leases the rows that a gate has selected.
 
-import { POLL_WANTED_CHANNEL, type Sql } from "@shelfsync/catalog";
+import { POLL_WANTED_CHANNEL, readLastPoll, sharedRows, type Sql } from "@shelfsync/catalog";
+import { openingOf } from "@shelfsync/domain";
 import { positiveInteger, readSettings } from "@shelfsync/runtime";
 
 import { claimable } from "./claim";
@@ -32,47 +33,35 @@ const CLAIMABLE = claimable("stock");
 const OVERDUE_FALL = `(l.value < l.shown_at_most AND ${READY_AT} < now() - $5 * interval '1 ms')`;
 
 // The polled gate. A figure waits until orders have been polled since its row became ready, and until the row
-// reflects every order that those polls found.
+// reflects every order that those polls found. `openingOf` says how far the last poll reaches, which is $6 and $7.
 
 export interface PolledRow extends DueRow {
   /** A fall that has passed its deadline without the orders that it waited for. */
   readonly overdue: boolean;
 }
 
+const OPEN_AFTER_POLL = `(l.value = 0 OR (${READY_AT} <= to_timestamp($6 / 1000) AND ${reflectsOrders("l")}))`;
+
 /** Also asks for an early poll, if one of the next rows needs it. It checks no further, as a backlog can be long. */
 export async function selectDueAfterPoll(
   sql: Sql,
   lane: LaneKey,
-  settings: GateSettings,
+  { freshMs, fallDeadlineMs }: GateSettings,
   limit: number,
 ): Promise<PolledRow[]> {
-  const isOpen = `(l.value = 0 OR (${READY_AT} <= ${FRESH_COVERAGE} AND ${reflectsOrders("l")}))`;
-  const rows = await sql.rows<PolledRow | { target: null }>(
+  const { openUntilMs, asksAfterMs } = openingOf(await readLastPoll(sql, lane), freshMs);
+  const rows = await sharedRows<PolledRow | { target: null }>(
+    sql,
     `WITH asked AS MATERIALIZED (
-       SELECT CASE WHEN max(ready_at) > ${freshCoverage(`$4::float8 * ${ASK_AT_SHARE_OF_FRESHNESS}`)}
-         THEN pg_notify('${POLL_WANTED_CHANNEL}', $2::text || '/' || $3::text) END
-       FROM (SELECT ${READY_AT} AS ready_at FROM ${BACKLOG} WHERE ${CLAIMABLE} AND l.value > 0 ${MOST_URGENT_FIRST} LIMIT ${2 * limit}) next)
+       SELECT CASE WHEN max(ready_at) > to_timestamp($7 / 1000) THEN pg_notify('${POLL_WANTED_CHANNEL}', $2 || '/' || $3) END
+       FROM (SELECT ${READY_AT} AS ready_at FROM ${BACKLOG} WHERE ${CLAIMABLE} AND l.value > 0 ${MOST_URGENT_FIRST} LIMIT 2 * $8) next)
      SELECT due.* FROM asked LEFT JOIN (
-       SELECT ${DUE_COLUMNS}, ${isOpen} IS NOT TRUE AS overdue FROM ${BACKLOG}
-       WHERE ${CLAIMABLE} AND (${isOpen} OR ${OVERDUE_FALL}) ${MOST_URGENT_FIRST} LIMIT ${limit}) due ON true`,
-    [...laneValues(lane), settings.freshMs, settings.fallDeadlineMs],
+       SELECT ${DUE_COLUMNS}, ${OPEN_AFTER_POLL} IS NOT TRUE AS overdue FROM ${BACKLOG}
+       WHERE ${CLAIMABLE} AND (${OPEN_AFTER_POLL} OR ${OVERDUE_FALL}) ${MOST_URGENT_FIRST} LIMIT $8) due ON true`,
+    [...laneValues(lane), freshMs, fallDeadlineMs, openUntilMs, asksAfterMs, limit],
   );
   return rows.filter((row) => row.target !== null);
 }
-
-/** A waiting lane asks for a poll before the last one goes stale, so that a backlog need not stop for the next. */
-export const ASK_AT_SHARE_OF_FRESHNESS = 0.6;
-
-/** After a long outage a poll can be fresh and yet cover only old orders. */
-const OLDEST_COVERAGE = "interval '1 minute'";
-
-/** The time up to which orders are known, if the last poll is younger than so many milliseconds. */
-const freshCoverage = (ms: string): string => `coalesce((
-  SELECT f.covered_until FROM catalog.order_feeds f
-  WHERE (f.tenant_id, f.account) = ($2, $3)
-    AND f.polled_at > now() - ${ms} * interval '1 ms' AND f.covered_until > now() - ${OLDEST_COVERAGE}), '-infinity')`;
-
-export const FRESH_COVERAGE = freshCoverage("$4");
 
 /** Whether a stock row reflects every order of its offer that a poll has found. */
 export function reflectsOrders(row: string): string {
@@ -105,6 +94,7 @@ const EXPLAINED = `(l.observed_value < l.value AND l.differs_since <= ${feed("co
 const BLIND_FALL = `(${OVERDUE_FALL} AND (${WAS_READ} OR (${OBSERVED_IS_NEWER} AND l.observed_value < l.value)) IS NOT TRUE
   AND l.changed_at < now() - $5 * interval '1 ms')`;
 const READING_ALLOWS = `(${JUST_READ} AND (${NO_RAISE} OR (${EXPLAINED} AND l.observed_at > ${feed("polled_at")})))`;
+const OPEN_AFTER_READ = `(l.value = 0 OR ${READING_ALLOWS} OR ${BLIND_FALL})`;
 
 export function selectDueAfterRead(
   sql: Sql,
@@ -112,9 +102,10 @@ export function selectDueAfterRead(
   settings: GateSettings,
   limit: number,
 ): Promise<DueRow[]> {
-  return sql.rows(
+  return sharedRows(
+    sql,
     `SELECT ${DUE_COLUMNS} FROM ${BACKLOG}
-     WHERE ${CLAIMABLE} AND (l.value = 0 OR ${READING_ALLOWS} OR ${BLIND_FALL}) ${MOST_URGENT_FIRST} LIMIT $6`,
+     WHERE ${CLAIMABLE} AND ${OPEN_AFTER_READ} ${MOST_URGENT_FIRST} LIMIT $6`,
     [...laneValues(lane), settings.freshMs, settings.fallDeadlineMs, limit],
   );
 }
@@ -133,7 +124,8 @@ export function selectUnread(
   freshMs: number,
   skipped: readonly string[],
 ): Promise<UnreadRow[]> {
-  return sql.rows(
+  return sharedRows(
+    sql,
     `SELECT ${DUE_COLUMNS}, l.resend_after IS NULL AS settled FROM delivery.ledger l
      WHERE ${CLAIMABLE} AND l.value > 0 AND ${READING_ALLOWS} IS NOT TRUE AND l.target <> ALL($5)
        AND (${WAS_READ} AND l.observed_value < l.value AND l.differs_since IS NOT NULL AND ${EXPLAINED} IS NOT TRUE) IS NOT TRUE

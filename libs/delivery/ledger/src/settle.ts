@@ -1,7 +1,7 @@
 // Settling ends a lease: it stores each verdict together with its audit row. A confirmation of the newest value
 // leaves the row clean, which is the end of a change's way. `applyVerdict` has the rule for each verdict.
 
-import { each, type Sql } from "@shelfsync/catalog";
+import { sharedRows, unbatched, type Sql } from "@shelfsync/catalog";
 import type { AnyVerdict } from "@shelfsync/ports";
 import { partition } from "es-toolkit";
 
@@ -39,8 +39,8 @@ export async function settleLease(
   { leaseId, verdicts, latencyMs }: Settlement,
 ): Promise<AuditEntry[]> {
   let settled: AuditEntry[] = [];
-  // Compare and swap, so that no lock is kept between statements. A row that changed meanwhile is read again.
-  for (let targets = [...verdicts.keys()]; targets.length > 0;) {
+  // Compare and swap, so that no lock is kept between statements. A row that changed meanwhile, or was locked, is read again.
+  for (let targets = [...verdicts.keys()], isRetry = false; targets.length > 0; isRetry = true) {
     const rows = await readLeasedRows(sql, lane, leaseId, targets);
     const outcomes = rows.flatMap((row): Outcome[] => {
       const verdict = verdicts.get(row.target);
@@ -49,7 +49,7 @@ export async function settleLease(
       const progress = applyVerdict(row, verdict, timing, row.nowMs, Math.random());
       return [{ entry: auditEntry(lane, sent, verdict, latencyMs), progress, revision: row.revision }];
     });
-    const saved = await saveOutcomes(sql, lane, outcomes);
+    const saved = await saveOutcomes(isRetry ? unbatched(sql) : sql, lane, outcomes);
     const [stored, changed] = partition(outcomes, ({ entry }) => saved.has(entry.target));
     settled = settled.concat(stored.map(({ entry }) => entry));
     targets = changed.map(({ entry }) => entry.target);
@@ -78,14 +78,15 @@ function readLeasedRows(
   leaseId: string,
   targets: readonly string[],
 ): Promise<LeasedRow[]> {
-  return sql.rows<LeasedRow>(
+  return sharedRows<LeasedRow>(
+    sql,
     `SELECT l.target, revision, sku, failures, stage, ${SENT_FALLBACK} AS "sentFallback",
        CASE WHEN ${SENT_FALLBACK} THEN 'promotion-end' ELSE cause END AS cause, changed_version AS "changedVersion", sent_version AS "sentVersion",
        sent_value AS "sentValue", sent_traceparent AS traceparent, confirmed_version AS "confirmedVersion", confirmed_value AS "confirmedValue",
        shown_at_most AS "shownAtMost", ${ms("dirty_since")} AS "dirtySince", ${ms("due_at")} AS "dueAt",
        ${ms("writable_at")} AS "writableAt", ${ms("sent_at")} AS "sentAt", ${ms("confirmed_at")} AS "confirmedAt",
        ${ms("resend_after")} AS "resendAfter", ${ms("overdue_at")} AS "overdueAt", ${ms("now()")} AS "nowMs"
-     FROM ${findingRows(`${each("$4::text[]")} AS n(target)`)} WHERE lease_id = $5`,
+     FROM ${findingRows("unnest($4) AS n(target)")} WHERE lease_id = $5::uuid`,
     [...laneValues(lane), targets, leaseId],
   );
 }
@@ -96,13 +97,14 @@ async function saveOutcomes(
   lane: LaneIdentity,
   outcomes: readonly Outcome[],
 ): Promise<Set<string>> {
-  const given = `json_to_recordset($4) AS n(${AUDIT_FIELDS}, revision text, failures int, "dirtySince" float8, "dueAt" float8,
+  const given = `json_to_recordset($4::json) AS n(${AUDIT_FIELDS}, revision text, failures int, "dirtySince" float8, "dueAt" float8,
     "writableAt" float8, "confirmedVersion" bigint, "confirmedValue" bigint, "confirmedAt" float8, "shownAtMost" bigint,
     "resendAfter" float8, "overdueAt" float8, "leasedUntil" float8, ticket text, stage text)`;
-  const saved = await sql.rows<{ target: string }>(
-    `WITH n AS MATERIALIZED (
-       SELECT l.kind, l.tenant_id, l.account, n.* FROM ${lockingRows(given)} WHERE l.revision = n.revision),
-     audited AS (${insertAudit("$2, $5, $3", "n")})
+  const saved = await sharedRows<{ target: string }>(
+    sql,
+    {
+      select: `SELECT l.kind, l.tenant_id, l.account, $5 AS marketplace, n.* FROM ${lockingRows(given)} WHERE l.revision = n.revision`,
+      change: `, saved AS (
      UPDATE delivery.ledger l SET lease_id = CASE WHEN n.ticket IS NOT NULL THEN l.lease_id END,
        leased_until = ${time("leasedUntil")}, ticket = n.ticket, stage = n.stage,
        confirmed_detail = CASE WHEN n.status = 'confirmed' THEN l.sent_detail ELSE l.confirmed_detail END,
@@ -117,7 +119,10 @@ async function saveOutcomes(
        failures = n.failures, dirty_since = ${time("dirtySince")}, writable_at = ${time("writableAt")},
        confirmed_version = n."confirmedVersion", confirmed_value = n."confirmedValue", confirmed_at = ${time("confirmedAt")},
        shown_at_most = n."shownAtMost", resend_after = ${time("resendAfter")}, overdue_at = ${time("overdueAt")}
-     FROM n WHERE ${isRowOf("n")} RETURNING l.target`,
+     FROM selected n WHERE ${isRowOf("n")} RETURNING n.*),
+     audited AS (${insertAudit("tenant_id, marketplace, account", "saved")})
+     SELECT call, target FROM saved`,
+    },
     [
       ...laneValues(lane),
       JSON.stringify(outcomes.map(({ entry, progress, revision }) => ({ ...progress, ...entry, revision }))),

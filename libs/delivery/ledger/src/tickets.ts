@@ -1,6 +1,6 @@
 // Rows whose write has a ticket. They keep their lease, and `writable_at` says when to ask about it next.
 
-import { only, type Sql } from "@shelfsync/catalog";
+import { only, sharedRows, type Sql } from "@shelfsync/catalog";
 
 import {
   dueColumns,
@@ -26,7 +26,8 @@ const ASKED_AT_ONCE = 25_000;
 /** The rows of the ticket that has waited longest to be asked about. */
 export function selectDueTicket(sql: Sql, lane: LaneKey): Promise<PendingRow[]> {
   const due = `FROM delivery.ledger l WHERE ${PENDING_IN_LANE} AND l.writable_at <= now()`;
-  return sql.rows<PendingRow>(
+  return sharedRows<PendingRow>(
+    sql,
     `SELECT ${dueColumns("sent_")}, l.lease_id AS "leaseId", l.ticket ${due}
        AND l.ticket = (SELECT l.ticket ${due} ORDER BY l.writable_at LIMIT 1)
      ORDER BY l.priority, l.writable_at LIMIT ${ASKED_AT_ONCE}`,
@@ -37,7 +38,8 @@ export function selectDueTicket(sql: Sql, lane: LaneKey): Promise<PendingRow[]> 
 /** Null if no write is pending. */
 export async function msUntilTicketIsDue(sql: Sql, lane: LaneKey): Promise<number | null> {
   return only(
-    await sql.rows<{ ms: number | null }>(
+    await sharedRows<{ ms: number | null }>(
+      sql,
       `SELECT (extract(epoch FROM min(l.writable_at) - now()) * 1000)::float8 AS ms FROM delivery.ledger l WHERE ${PENDING_IN_LANE}`,
       laneValues(lane),
     ),

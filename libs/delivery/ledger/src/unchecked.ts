@@ -1,6 +1,6 @@
 // Changed prices and content that wait at the guards, with what the guards need to know of them.
 
-import type { Sql } from "@shelfsync/catalog";
+import { sharedRows, type Sql } from "@shelfsync/catalog";
 import type { ObservedPrice, StepPrice } from "@shelfsync/domain";
 
 import type { ContentDetail } from "./desired/content-fields";
@@ -41,7 +41,8 @@ export function selectUncheckedPrices(
   hourMs: number,
   limit: number,
 ): Promise<UncheckedPrice[]> {
-  return sql.rows<UncheckedPrice>(
+  return sharedRows<UncheckedPrice>(
+    sql,
     `SELECT ${DUE_COLUMNS}, (delivery.is_approved(l, l.detail) OR (${AS_PUBLISHED})) IS TRUE AS approved, l.confirmed_detail AS confirmed,
        (l.approved_at <= l.confirmed_at) IS TRUE AS "approvalUsed",
        (l.fallback ->> 'priceMinor')::bigint AS "regularMinor", ${RECENT_PRICES} AS recent,

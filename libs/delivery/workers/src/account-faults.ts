@@ -1,63 +1,68 @@
-import { storableText, type AccountKey, type Sql } from "@shelfsync/catalog";
+import { sharedRows, storableText, type AccountKey, type Sql } from "@shelfsync/catalog";
 import { VendorError } from "@shelfsync/ports";
-import { backoffMs, type Log } from "@shelfsync/runtime";
+import { backoffMs, type Clock, type Log } from "@shelfsync/runtime";
 import { STOPPING } from "@shelfsync/transport";
 
-/** Shows why one activity of an account is failing, and says how long it should back off. */
+interface Owner {
+  readonly database: Sql;
+  readonly account: AccountKey & { readonly speed: number };
+  readonly clock: Clock;
+  readonly log: Log;
+}
+
+/** Shows why one activity of an account is failing, and keeps its backoff. */
 export class AccountFaults {
   #failures = 0;
+  #backsOffUntilMs = -Infinity;
   /** True at first: a former owner may have left a row. */
   #recorded = true;
 
   constructor(
-    private readonly sql: Sql,
-    private readonly log: Log,
-    private readonly account: AccountKey & { readonly speed: number },
+    private readonly owner: Owner,
     private readonly activity: string,
   ) {}
 
-  /** Runs vendor calls and returns the milliseconds to back off, which is 0 if they worked. */
-  async watch(calls: () => Promise<unknown>): Promise<number> {
-    try {
-      await calls();
-    } catch (error) {
-      if (error instanceof VendorError) return this.failed(error);
-      throw error;
-    }
-    await this.succeeded();
-    return 0;
+  get backoffLeftMs(): number {
+    return Math.max(0, this.#backsOffUntilMs - this.owner.clock.nowMs());
   }
 
-  /** Returns the milliseconds to back off. */
-  async failed(error: VendorError): Promise<number> {
-    if (error.code === STOPPING) return 0;
-    const { tenantId, account, speed } = this.account;
+  endBackoff(): void {
+    this.#backsOffUntilMs = -Infinity;
+  }
+
+  async record(error: VendorError): Promise<void> {
+    if (error.code === STOPPING) return;
+    const { database, account, clock, log } = this.owner;
     const [code, message] = [storableText(error.code), storableText(error.message)];
-    this.log.warn({ activity: this.activity, kind: error.kind, vendor_code: code }, message);
+    log.warn({ activity: this.activity, kind: error.kind, vendor_code: code }, message);
+    this.#failures++;
+    // Vendors cut off callers that keep repeating a failing request.
+    const [firstMs, longestMs] = error.kind === "account" ? [30_000, 600_000] : [500, 30_000];
+    this.#backsOffUntilMs = clock.nowMs() + backoffMs(this.#failures, firstMs, longestMs) / account.speed;
     this.#recorded = true;
-    await this.sql.rows(
+    await database.rows(
       `INSERT INTO delivery.account_faults (tenant_id, account, activity, kind, vendor_code, message) VALUES ($1, $2, $3, $4, $5, $6)
        ON CONFLICT (tenant_id, account, activity) DO UPDATE
          SET kind = excluded.kind, vendor_code = excluded.vendor_code, message = excluded.message`,
-      [tenantId, account, this.activity, error.kind, code, message],
+      [account.tenantId, account.account, this.activity, error.kind, code, message],
     );
-    this.#failures++;
-    // Vendors cut off callers that keep repeating a failing request. New credentials end the backoff early.
-    const delayMs =
-      error.kind === "account"
-        ? backoffMs(this.#failures, 30_000, 600_000)
-        : backoffMs(this.#failures, 500, 30_000);
-    return delayMs / speed;
   }
 
-  async succeeded(): Promise<void> {
+  /** For a step whose calls to the marketplace have worked. */
+  async clear(): Promise<void> {
     this.#failures = 0;
     if (!this.#recorded) return;
-    await this.sql.rows(
-      "DELETE FROM delivery.account_faults WHERE (tenant_id, account, activity) = ($1, $2, $3)",
-      [this.account.tenantId, this.account.account, this.activity],
+    const { database, account } = this.owner;
+    await sharedRows(
+      database,
+      {
+        select: "SELECT $1 AS tenant_id, $2 AS account, $3 AS activity",
+        change: `DELETE FROM delivery.account_faults f USING selected s
+          WHERE (f.tenant_id, f.account, f.activity) = (s.tenant_id, s.account, s.activity)`,
+      },
+      [account.tenantId, account.account, this.activity],
     );
-    this.#recorded = false;
+    this.#recorded = this.#failures > 0;
   }
 }
 

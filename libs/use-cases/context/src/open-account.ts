@@ -1,5 +1,5 @@
 import {
-  readConnectedAccounts,
+  readConnectedAccount,
   type AccountIdentity,
   type AccountKey,
   type Credentials,
@@ -15,7 +15,7 @@ export async function openAccount(
   context: Context,
   key: AccountKey,
 ): Promise<{ account: AccountIdentity; link: VendorLink }> {
-  const [connected] = await readConnectedAccounts(context.database, key);
+  const connected = await readConnectedAccount(context.database, key);
   const account = found(connected, `connected account ${key.account}`);
   return {
     account,

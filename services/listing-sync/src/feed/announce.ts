@@ -1,10 +1,10 @@
-import { mayWriteContent, readFeedMode } from "@shelfsync/catalog";
+import { LANE_WAKE_CHANNEL, mayWriteContent, readFeedMode, type FeedMode } from "@shelfsync/catalog";
 import { permittedSend } from "@shelfsync/lanes";
 import { isSoldOut, readSoldOut } from "@shelfsync/ledger";
 import { VendorError, type OfferFeed, type Send } from "@shelfsync/ports";
-import { repeat, type HttpSettings } from "@shelfsync/runtime";
+import type { HttpSettings } from "@shelfsync/runtime";
 import type { VendorLink } from "@shelfsync/transport";
-import { AccountFaults, type AccountContext } from "@shelfsync/workers";
+import type { AccountContext, Activity } from "@shelfsync/workers";
 
 import { feedPath } from "./address";
 import { renderFeed, renderLiveFeed, withheld } from "./file";
@@ -12,23 +12,23 @@ import { renderFeed, renderLiveFeed, withheld } from "./file";
 const CHECK_INTERVAL_MS = 3_600_000;
 /** Each try reads all of the account's offers. */
 const WITHHELD_RETRY_MS = 5 * 60_000;
-const NOT_LIVE_INTERVAL_MS = 2000;
+/** In case the news that a control was lifted is lost. */
+const OFF_INTERVAL_MS = 30_000;
 
 /**
  * In dry-run, finds what the feed could not carry. Once live, points the marketplace at it; until it can be
  * served the seller's own feed stays in place, and sell-outs go by calls.
  */
-export function keepFeedAnnounced(
+export function announcingFeed(
   context: AccountContext,
   link: VendorLink,
   feed: OfferFeed,
   { publicUrl }: HttpSettings,
-): Promise<void> {
-  const { database, account, log, signal } = context;
-  const faults = new AccountFaults(database, log, account, "announcing the feed");
+): Activity {
+  const { database, account, clock, log } = context;
   const path = feedPath(account, link.credentials);
   link.keepSecret(path);
-  let dryRunAtMs = 0;
+  let last: { mode: FeedMode; againAtMs: number } | undefined;
 
   // The seller's own feed may be what keeps the content up to date.
   const takeOver: Send = async (request) => {
@@ -56,25 +56,31 @@ export function keepFeedAnnounced(
       log.info({ offer_ids: offerIds }, "took offers off sale, as the feed is withheld");
   }
 
-  /** Gives the milliseconds until it is due again. */
-  async function check(calls: () => Promise<unknown>): Promise<number> {
-    const backoffMs = await faults.watch(calls);
-    return Math.max(backoffMs, (backoffMs > 0 ? WITHHELD_RETRY_MS : CHECK_INTERVAL_MS) / account.speed);
+  async function check(mode: FeedMode): Promise<unknown> {
+    if (mode === "dry-run") return renderFeed(database, account, feed, mode);
+    return announce().catch(async (error: unknown) => {
+      await deliverSellOuts();
+      throw error;
+    });
   }
 
-  return repeat({ name: "checking the feed", log, signal }, async () => {
-    const mode = await readFeedMode(database, account);
-    if (mode === "live") {
-      dryRunAtMs = 0;
-      return check(() =>
-        announce().catch(async (error: unknown) => {
-          await deliverSellOuts();
-          throw error;
-        }),
-      );
-    }
-    if (mode === "dry-run" && performance.now() >= dryRunAtMs)
-      dryRunAtMs = performance.now() + (await check(() => renderFeed(database, account, feed, mode)));
-    return NOT_LIVE_INTERVAL_MS;
-  });
+  return {
+    name: "announcing the feed",
+    hears: (event) => (event === LANE_WAKE_CHANNEL ? 0 : Infinity),
+    async step(faults) {
+      const mode = await readFeedMode(database, account);
+      if (mode === "off") return OFF_INTERVAL_MS;
+      if (last?.mode === mode && last.againAtMs > clock.nowMs()) return last.againAtMs - clock.nowMs();
+      try {
+        await check(mode);
+        last = { mode, againAtMs: clock.nowMs() + CHECK_INTERVAL_MS / account.speed };
+        await faults.clear();
+      } catch (error) {
+        if (!(error instanceof VendorError)) throw error;
+        await faults.record(error);
+        last = { mode, againAtMs: clock.nowMs() + WITHHELD_RETRY_MS / account.speed };
+      }
+      return last.againAtMs - clock.nowMs();
+    },
+  };
 }

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { createServer, type ServerResponse } from "node:http";
 
-import { openKeyring, readConnectedAccounts, type Database } from "@shelfsync/catalog";
+import { openKeyring, readConnectedAccount, type Database } from "@shelfsync/catalog";
 import type { HasCredentials, HasFeed } from "@shelfsync/ports";
-import { meter, type HttpSettings, type Service } from "@shelfsync/runtime";
+import { meter, systemClock, type HttpSettings, type Service } from "@shelfsync/runtime";
 import { readVendorSettings } from "@shelfsync/transport";
 import { AccountFaults, openAccountLink } from "@shelfsync/workers";
 
@@ -27,7 +27,7 @@ export async function serveFeeds(
 
   async function render(path: string): Promise<{ type: string; text: string } | 404 | 503> {
     const key = claimedAccount(path);
-    const [account] = key ? await readConnectedAccounts(database, key) : [];
+    const account = key && (await readConnectedAccount(database, key));
     const marketplace = account && marketplaces[account.marketplace];
     if (!account || !marketplace) return 404;
     const credentials = keyring.open(account, account.sealedCredentials);
@@ -37,13 +37,13 @@ export async function serveFeeds(
     if (!feed) return 404;
 
     const accountLog = log.child({ tenant: account.tenantId, account: account.account });
-    const faults = new AccountFaults(database, accountLog, account, "feed");
+    const faults = new AccountFaults({ database, account, clock: systemClock, log: accountLog }, "feed");
     try {
       const text = await renderLiveFeed(database, account, feed);
-      await faults.succeeded();
+      await faults.clear();
       return { type: feed.contentType, text };
     } catch (error) {
-      await faults.failed(withheld(error instanceof Error ? error.message : String(error)));
+      await faults.record(withheld(error instanceof Error ? error.message : String(error)));
       return 503;
     }
   }

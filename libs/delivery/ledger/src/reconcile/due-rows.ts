@@ -1,4 +1,4 @@
-import type { Pace, Sql } from "@shelfsync/catalog";
+import { sharedRows, type Pace, type Sql } from "@shelfsync/catalog";
 
 import { DUE_COLUMNS, laneValues, type DueRow, type LaneKey } from "../row";
 import { BATCH, RISKIEST, type DueTarget } from "./batches";
@@ -49,7 +49,8 @@ export async function searchDueTargets(
   pace: Pace,
 ): Promise<{ targets: DueTarget[]; isAll: boolean }> {
   const [mostRiskiest, mostOldest] = [RISKIEST * BATCHES_PER_SEARCH, (BATCH - RISKIEST) * BATCHES_PER_SEARCH];
-  const targets = await sql.rows<DueTarget>(
+  const targets = await sharedRows<DueTarget>(
+    sql,
     `WITH due AS MATERIALIZED (
        SELECT * FROM (
          SELECT l.target, ${RISK} AS risk, coalesce(${DUE_AT}, '-infinity') AS due_at FROM delivery.ledger l

@@ -42,7 +42,7 @@ export async function connect(
 ): Promise<Connected> {
   const db = catalog.accountDatabase(context.database, wanted);
   const marketplace = marketplaceNamed(wanted.marketplace);
-  const [former] = await catalog.readConnectedAccounts(db.sql, db);
+  const former = await catalog.readConnectedAccount(db.sql, db);
   if (former && (former.marketplace !== wanted.marketplace || former.sandbox !== wanted.sandbox)) {
     const where = `${former.marketplace}${former.sandbox ? " in the sandbox" : ""}`;
     throw new Refusal("conflict", "exists", `The account ${db.account} is on ${where}. Choose another id.`);

@@ -28,7 +28,7 @@ export async function readDoctor(db: AccountSql): Promise<z.infer<typeof doctorS
 
 /** A run is short, so one that was cut off starts again from the top. */
 export const runDoctor: JobHandler = async (job) => {
-  const [account] = await catalog.readConnectedAccounts(job.database, job);
+  const account = await catalog.readConnectedAccount(job.database, job);
   if (!account) return "done";
   const stored = await catalog.readStoredCredentials(job.db);
   const { calls, credentialsExpireAt = stored?.expiresAt ?? undefined } = await runProbes({

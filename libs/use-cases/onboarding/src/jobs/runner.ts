@@ -39,7 +39,7 @@ export const jobAlarm = new Alarm();
 export async function startJob(db: AccountDatabase, enqueue: Write): Promise<void> {
   const { detached } = await catalog.accountOf(db);
   if (detached) throw new Refusal("conflict", "detached", `The account ${db.account} is detached.`);
-  if ((await catalog.readConnectedAccounts(db.sql, db)).length === 0)
+  if (!(await catalog.readConnectedAccount(db.sql, db)))
     throw new Refusal("conflict", "not-connected", `The account ${db.account} has no credentials.`);
   await db.transaction(enqueue);
   jobAlarm.ring();

@@ -1,0 +1,51 @@
+// Says when an account's orders are polled: at an interval, and as soon as the vendor permits when a lane waits (G4).
+
+import { POLL_WANTED_CHANNEL } from "@shelfsync/catalog";
+import type { OrderFeed } from "@shelfsync/ports";
+import { spreadMs } from "@shelfsync/runtime";
+import type { AccountContext, Activity } from "@shelfsync/workers";
+
+/** However fast a sandbox runs, an idle account is not polled more often. */
+const MIN_INTERVAL_MS = 500;
+
+interface PollPace {
+  readonly intervalMs: number;
+  /** In real time, however fast a sandbox runs. */
+  readonly leastIntervalMs: number;
+}
+
+/** Reads the feed to its end. It tells the lanes if one is waiting. */
+export type Poll = (laneIsWaiting: () => boolean) => Promise<void>;
+
+export function pacePolls(
+  { account: { speed }, clock }: AccountContext,
+  feed: Pick<OrderFeed, "minIntervalMs">,
+  pace: PollPace,
+  poll: Poll,
+): Activity {
+  const leastMs = Math.max(feed.minIntervalMs / speed, pace.leastIntervalMs);
+  const usualMs = Math.max(pace.intervalMs / speed, MIN_INTERVAL_MS);
+  let last = { startedAtMs: -Infinity, intervalMs: 0 };
+  /** Asked for since the last poll began, which may be too early for the row that asked. */
+  let isWanted = false;
+  const msUntilDue = (): number =>
+    last.startedAtMs + Math.max(leastMs, isWanted ? 0 : last.intervalMs) - clock.nowMs();
+
+  return {
+    name: "orders",
+    hears(event) {
+      if (event !== POLL_WANTED_CHANNEL) return Infinity;
+      isWanted = true;
+      return msUntilDue();
+    },
+    async step(faults) {
+      if (msUntilDue() > 0) return msUntilDue();
+      const wasWanted = isWanted;
+      isWanted = false;
+      last = { startedAtMs: clock.nowMs(), intervalMs: spreadMs(usualMs) };
+      await poll(() => wasWanted || isWanted);
+      await faults.clear();
+      return msUntilDue();
+    },
+  };
+}
