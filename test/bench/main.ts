@@ -2,6 +2,7 @@
 import { parseArgs } from "node:util";
 
 const BENCHMARKS = {
+  fleet: "./fleet/index.ts",
   throughput: "./throughput.ts",
   latency: "./latency.ts",
   quota: "./quota/index.ts",

@@ -21,13 +21,16 @@ export function shuffled(all) {
   return all;
 }
 
-/** One transaction. */
-export function setStock(database, listings, onHand) {
-  return database.rows(
-    `UPDATE catalog.stock_levels s SET on_hand = $3 FROM ${each("$1::text[]", "$2::text[]")} AS n(seller, sku)
-     WHERE (s.tenant_id, s.sku, s.warehouse) = (n.seller, n.sku, 'main')`,
+/** One transaction. Gives the database's time just before the commit. */
+export async function setStock(database, listings, onHand) {
+  const [{ at }] = await database.rows(
+    `WITH changed AS (
+       UPDATE catalog.stock_levels s SET on_hand = $3 FROM ${each("$1::text[]", "$2::text[]")} AS n(seller, sku)
+       WHERE (s.tenant_id, s.sku, s.warehouse) = (n.seller, n.sku, 'main') RETURNING 1)
+     SELECT count(*), clock_timestamp() AS at FROM changed`,
     [listings.map(({ seller }) => seller), listings.map(({ sku }) => sku), onHand],
   );
+  return at.getTime();
 }
 
 /** As fast as one connection can. */
@@ -38,7 +41,7 @@ export async function writeFlatOut(database, listings, onHand, rowsPerCommit = 5
 
 /**
  * Commits at random moments, whether or not earlier commits have finished, until `until` settles.
- * Each change is stamped just before its statement is sent.
+ * A change's `atMs` is just before its statement is sent, and its `committedAtMs` just before it commits.
  */
 export async function writeAtRate(database, { listings, perSecond, onHandOf, until }) {
   const random = seeded(2);
@@ -51,7 +54,7 @@ export async function writeAtRate(database, { listings, perSecond, onHandOf, unt
     if (listings.length === 0) throw new Error("Every listing has been changed once already.");
     const change = { ...listings.pop(), onHand: onHandOf(random), atMs: Date.now() };
     changes.push(change);
-    commits.push(setStock(database, [change], change.onHand));
+    commits.push(setStock(database, [change], change.onHand).then((atMs) => (change.committedAtMs = atMs)));
   }
   await Promise.all([over, ...commits]);
   return changes;

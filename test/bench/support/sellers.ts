@@ -3,18 +3,19 @@ import { streamsDrained } from "./kafka.ts";
 import { waitUntil } from "./wait.ts";
 
 export const ON_HAND = 100;
-const PRICE_MINOR = 100_000;
+export const PRICE_MINOR = 100_000;
 const OFFERS_PER_CALL = 10_000;
 const IN_EUROS = ["bol", "amazon", "marktplaats"];
 const AMAZON_HOME_STORE = "A1805IZSGTT6HS";
 
 export const skuOf = (index) => `SKU-${index}`;
 
-function listingOf({ marketplace, sku, ids }) {
+/** An offer as the sandbox describes it, as a listing of this tenant. */
+export function listingOf(tenant, { marketplace, account, sku, ids, locations }) {
   const offerId = String(ids.chrtId ?? ids.offerId);
   const priceTarget =
     marketplace === "amazon" ? `${offerId}@${AMAZON_HOME_STORE}` : String(ids.nmId ?? offerId);
-  return { sku, offerId, priceTarget };
+  return { tenant, account, location: locations[0].id, sku, offerId, priceTarget };
 }
 
 /**
@@ -59,9 +60,8 @@ async function addSeller(stack, seller) {
       priceMinor: PRICE_MINOR,
     }));
     const added = await stack.sandbox("POST", "offers", { account: id, offers });
-    await withoutTriggers(database, (sql) =>
-      insertListings(sql, { id, location, currency, shown, priced }, added.map(listingOf)),
-    );
+    const linked = added.map((offer) => ({ ...listingOf(id, offer), location }));
+    await withoutTriggers(database, (sql) => insertListings(sql, { currency, shown, priced }, linked));
   }
 }
 
@@ -73,47 +73,44 @@ export function withoutTriggers(database, work) {
 }
 
 /** Rows were last read back at even times over the reconciler's 48 minutes, so a run meets its share of that work. */
-function insertListings(sql, { id, location, currency, shown, priced }, listings) {
+export function insertListings(sql, { currency, shown, priced }, listings) {
   const price = { priceMinor: PRICE_MINOR, crossedOutMinor: null, currency, basisMinor: PRICE_MINOR };
   return sql.rows(
     `WITH n AS (
-       SELECT sku, "offerId" AS offer_id, CASE WHEN $5 THEN "priceTarget" END AS price_target
-       FROM json_to_recordset($2) AS n(sku text, "offerId" text, "priceTarget" text)),
-     products AS (INSERT INTO catalog.products (tenant_id, sku, list_price_minor) SELECT $1, sku, ${PRICE_MINOR} FROM n),
-     levels AS (INSERT INTO catalog.stock_levels SELECT $1, sku, 'main', $4::int, now() - interval '1 day' FROM n),
+       SELECT tenant, account, location, sku, "offerId" AS offer_id, CASE WHEN $3 THEN "priceTarget" END AS price_target
+       FROM json_to_recordset($1) AS n(tenant text, account text, location text, sku text, "offerId" text, "priceTarget" text)),
+     skus AS (SELECT DISTINCT tenant, sku FROM n),
+     products AS (INSERT INTO catalog.products (tenant_id, sku, list_price_minor) SELECT tenant, sku, ${PRICE_MINOR} FROM skus),
+     levels AS (INSERT INTO catalog.stock_levels SELECT tenant, sku, 'main', $2::int, now() - interval '1 day' FROM skus),
      listings AS (
-       INSERT INTO catalog.listings (tenant_id, account, offer_id, sku, price_target) SELECT $1, $1, offer_id, sku, price_target FROM n),
+       INSERT INTO catalog.listings (tenant_id, account, offer_id, sku, price_target) SELECT tenant, account, offer_id, sku, price_target FROM n),
      offers AS (
-       INSERT INTO catalog.known_offers (tenant_id, account, offer_id, sku, shares_stock) SELECT $1, $1, offer_id, sku, false FROM n),
-     prices AS (INSERT INTO catalog.known_price_targets SELECT $1, sku, $1, price_target FROM n WHERE $5)
+       INSERT INTO catalog.known_offers (tenant_id, account, offer_id, sku, shares_stock) SELECT tenant, account, offer_id, sku, false FROM n),
+     prices AS (INSERT INTO catalog.known_price_targets SELECT tenant, sku, account, price_target FROM n WHERE $3)
      INSERT INTO delivery.ledger (kind, tenant_id, account, target, sku, offer_id, mode, retired, reason, order_sequence, cause, stage,
        status, version, changed_version, sent_version, confirmed_version, value, sent_value, confirmed_value, observed_value,
        shown_at_most, detail, sent_detail, confirmed_detail, changed_at, due_at, sent_at, confirmed_at, observed_at, agreed_at)
-     SELECT kind, $1, $1, target, sku, offer_id, 'live', false, reason, 0, 'products', 'send',
+     SELECT kind, tenant, account, target, sku, offer_id, 'live', false, reason, 0, 'products', 'send',
        'confirmed', 1, 1, 1, 1, value, value, value, value,
        value, detail, detail, detail, long_ago, long_ago, long_ago, long_ago, CASE WHEN kind = 'stock' THEN read_at END, read_at
      FROM n, LATERAL (VALUES
-       ('stock', $3 || '/' || offer_id, 'in-stock', $4::int, jsonb_build_object('location', $3::text)),
-       ('price', price_target, 'list-price', ${PRICE_MINOR}, $6::jsonb)) AS v(kind, target, reason, value, detail),
-     LATERAL (SELECT now() - interval '1 day', now() - (hashtext($1 || sku) & 65535) / 65536.0 * interval '48 minutes') t(long_ago, read_at)
+       ('stock', location || '/' || offer_id, 'in-stock', $2::int, jsonb_build_object('location', location)),
+       ('price', price_target, 'list-price', ${PRICE_MINOR}, $4::jsonb)) AS v(kind, target, reason, value, detail),
+     LATERAL (SELECT now() - interval '1 day', now() - (hashtext(account || sku) & 65535) / 65536.0 * interval '48 minutes') t(long_ago, read_at)
      WHERE target IS NOT NULL`,
-    [
-      id,
-      JSON.stringify(listings),
-      location,
-      shown,
-      priced,
-      { ...price, promotion: null, hold: null, maxStepPercent: 30 },
-    ],
+    [JSON.stringify(listings), shown, priced, { ...price, promotion: null, hold: null, maxStepPercent: 30 }],
   );
 }
 
-function staggerPasses(database, ids) {
+/** Of the accounts that have had none. */
+export function staggerPasses(database) {
   return database.rows(
-    `INSERT INTO delivery.passes
-     SELECT id, id, name, now() - (place - 1.0) / cardinality($1) * interval '48 minutes'
-     FROM unnest($1::text[]) WITH ORDINALITY AS s(id, place), unnest(ARRAY['catalog', 'offers']) name`,
-    [ids],
+    `INSERT INTO delivery.passes (tenant_id, account, name, finished_at)
+     SELECT tenant_id, id, name, now() - share * interval '48 minutes'
+     FROM (
+       SELECT tenant_id, id, (row_number() OVER (ORDER BY md5(id)) - 1.0) / count(*) OVER () AS share FROM catalog.accounts) a,
+       unnest(ARRAY['catalog', 'offers']) name
+     ON CONFLICT DO NOTHING`,
   );
 }
 
@@ -127,10 +124,7 @@ export async function addSellers(stack, sellers, prepare) {
       for (const seller of waiting) await addSeller(stack, seller);
     };
     await Promise.all([addWaiting(), addWaiting(), addWaiting()]);
-    await staggerPasses(
-      database,
-      sellers.map(({ id }) => id),
-    );
+    await staggerPasses(database);
     await prepare?.();
     await database.rows("DELETE FROM catalog.wakeups");
   });
@@ -150,7 +144,7 @@ export async function goLive(stack, settings) {
   await waitUntil("every account's orders have been read", async () => {
     const unread = await stack.database.rows(
       `SELECT FROM catalog.accounts a JOIN catalog.account_credentials c ON c.account = a.id WHERE marketplace <> 'marktplaats'
-         AND NOT EXISTS (SELECT FROM catalog.order_feeds f WHERE f.account = a.id AND covered_until IS NOT NULL)`,
+         AND NOT EXISTS (SELECT FROM catalog.order_feeds f WHERE f.account = a.id AND covered_until IS NOT NULL) LIMIT 1`,
     );
     return unread.length === 0;
   });

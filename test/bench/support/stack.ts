@@ -1,18 +1,19 @@
 // A stack of a benchmark's own. Its services start and stop on their own, so that a baseline has the machine to itself.
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, openSync, readdirSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 
 import { openPreparedDatabase } from "@shelfsync/catalog";
-import { logFile, Ports, readEnvironment, readStatus, startStack, stopStack } from "@shelfsync/local-stack";
+import { logFile, Ports } from "@shelfsync/local-stack";
 
 import { waitUntil } from "./wait.ts";
 
-const inCheckout = (path) => join(import.meta.dirname, "../../..", path);
-const CLI = inCheckout("apps/cli/dist/main.js");
-const SERVICES = readdirSync(inCheckout("services"));
+export const THIS_CHECKOUT = join(import.meta.dirname, "../../..");
+const CLI = "apps/cli/dist/main.js";
 
 const ports = new Ports();
 
@@ -34,10 +35,10 @@ async function callJson(method, url, body, headers = {}) {
 class Stack {
   services = new Map();
 
-  constructor(home) {
-    this.home = home;
-    this.addresses = readStatus(home);
-    this.environment = readEnvironment(home);
+  constructor(home, local, { checkout, nodeArgs }) {
+    Object.assign(this, { home, local, checkout, nodeArgs });
+    this.addresses = local.readStatus(home);
+    this.environment = local.readEnvironment(home);
     this.database = openPreparedDatabase("bench", this.environment);
   }
 
@@ -47,10 +48,16 @@ class Stack {
     callJson(method, `${this.apiUrl}/v1${path}`, body, { authorization: `Bearer ${this.addresses.apiKey}` });
 
   get processes() {
-    return [...this.addresses.processes, ...this.services.values()];
+    return [...this.local.readStatus(this.home).processes, ...this.services.values()];
   }
 
-  async startServices(settings = {}, names = SERVICES) {
+  migrate() {
+    return promisify(execFile)(process.execPath, [join(this.checkout, CLI), "migrate"], {
+      env: this.environment,
+    });
+  }
+
+  async startServices(settings = {}, names = readdirSync(join(this.checkout, "services"))) {
     const absent = names.filter((name) => !this.services.has(name));
     await Promise.all(absent.map((name) => this.#startService(name, settings)));
   }
@@ -60,11 +67,14 @@ class Stack {
     const httpUrl = `http://127.0.0.1:${httpPort}`;
     if (name === "api") this.apiUrl = httpUrl;
     const log = openSync(logFile(this.home, name), "a");
-    const child = spawn(process.execPath, [CLI, "serve", name], {
+    const child = spawn(process.execPath, [join(this.checkout, CLI), "serve", name], {
       stdio: ["ignore", log, log],
       // None of the caller's settings, which may name real servers.
       env: {
         ...this.environment,
+        BENCH_HOME: this.home,
+        // `serve` starts Node afresh, without its arguments.
+        NODE_OPTIONS: this.nodeArgs.map((arg) => JSON.stringify(arg)).join(" "),
         SHELFSYNC_HEALTH_HOST: "127.0.0.1",
         SHELFSYNC_HEALTH_PORT: healthPort,
         SHELFSYNC_HTTP_HOST: "127.0.0.1",
@@ -111,28 +121,35 @@ class Stack {
   }
 }
 
-/** Runs `work` on a new stack whose services have not been started, and deletes it afterwards. */
-export async function withStack(report, work) {
+/**
+ * Runs `work` on a new stack whose services have not been started, and deletes it afterwards. All but the sandbox is that of
+ * `checkout`. The services and the sandbox get `nodeArgs`. `beforeMigrating` may restart Postgres, as nothing uses it yet.
+ */
+export async function withStack(
+  report,
+  work,
+  { checkout = THIS_CHECKOUT, nodeArgs = [], beforeMigrating } = {},
+) {
+  const local = createRequire(join(checkout, "package.json"))("@shelfsync/local-stack");
   await using cleanUp = new AsyncDisposableStack();
   let ending;
   const home = mkdtempSync(join(tmpdir(), "shelfsync-bench-"));
   cleanUp.defer(() => rmSync(home, { recursive: true, force: true }));
-  cleanUp.defer(() => stopStack(home));
+  cleanUp.defer(() => local.stopStack(home));
   // The work then fails, and must not end the process before the clean-up does.
   const interrupted = () => void (ending = cleanUp.disposeAsync().finally(() => process.exit(130)));
   process.once("SIGINT", interrupted).once("SIGTERM", interrupted);
   cleanUp.defer(() => void process.off("SIGINT", interrupted).off("SIGTERM", interrupted));
 
+  // For profiler.cjs. The sandbox inherits it.
+  process.env.BENCH_HOME = home;
   report("Starting a stack");
-  const stages = [
-    [
-      { name: "migrate", kind: "task", args: [CLI, "migrate"] },
-      { name: "sandbox", kind: "sandbox", args: [inCheckout("apps/sandbox/dist/main.js")] },
-    ],
-  ];
-  await startStack({ home, stages, onNotice: report });
-  const stack = new Stack(home);
+  const args = [...nodeArgs, join(THIS_CHECKOUT, "apps/sandbox/dist/main.js")];
+  await local.startStack({ home, stages: [[{ name: "sandbox", kind: "sandbox", args }]], onNotice: report });
+  const stack = new Stack(home, local, { checkout, nodeArgs });
   cleanUp.defer(() => stack.database.close());
   cleanUp.defer(() => stack.stopServices("SIGKILL"));
+  await beforeMigrating?.(stack);
+  await stack.migrate();
   return await work(stack).finally(() => ending);
 }
