@@ -42,6 +42,8 @@ export interface Marketplace {
   // Orders, both or neither: orders.ts
   orderFeed?(connection: Connection): OrderFeed;
   returnFeed?(connection: Connection): ReturnFeed;
+  /** How far its feed's coverage stays behind at best, if it will not list the newest orders. */
+  readonly orderLagMs?: number;
   /** How far its orders may be behind before an alert fires, if that is not five minutes. */
   readonly orderLagLimitMs?: number;
 

@@ -44,8 +44,6 @@ export interface OrderPage extends FeedPage, Orders {
 export interface OrderFeed {
   /** The least time between the starts of two polls, however eagerly a lane asks. */
   readonly minIntervalMs: number;
-  /** How far `coveredUntil` stays behind `now` at best, where the vendor will not list the newest orders. */
-  readonly lagMs?: number;
   /** An order listed later than its dates say is found only by a sweep, which comes this often. */
   readonly sweepMs?: number;
   /** Units that it reports as open may have left the shelf already, so a shipment can be as old as its order. */

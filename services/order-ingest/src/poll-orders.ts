@@ -46,7 +46,7 @@ const orderDelay = meter().createHistogram("shelfsync_order_delay_seconds", {
   advice: { explicitBucketBoundaries: SECONDS_BUCKETS },
 });
 
-export function orderReader(context: AccountContext, feed: OrderFeed): Poll {
+export function orderReader(context: AccountContext, feed: OrderFeed, lagMs: number | undefined): Poll {
   const { database, account, clock, log, signal } = context;
   const activeOrders: OrderQuery["activeOrders"] = (stage) => readActiveOrders(database, account, stage);
   let openAt: Date | undefined;
@@ -62,7 +62,7 @@ export function orderReader(context: AccountContext, feed: OrderFeed): Poll {
       const polledAt = new Date(state.now.getTime() + clock.nowMs() - askedAtMs);
       await commitPage(context, state, page, polledAt, laneIsWaiting());
       if (page.more) continue;
-      openAt = unshippedAt(feed, begunAt, account.speed);
+      openAt = unshippedAt({ ...feed, lagMs }, begunAt, account.speed);
       if (state.unclearDue.includes("order")) await rereadUnclear(state);
       return;
     }

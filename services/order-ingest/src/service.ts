@@ -29,7 +29,8 @@ export async function start(service: Service): Promise<void> {
     activities(context, marketplace) {
       const link = context.link("orders");
       const [orders, returns] = [marketplace.orderFeed(link), marketplace.returnFeed(link)];
-      return [pacePolls(context, orders, pace, orderReader(context, orders)), pollReturns(context, returns)];
+      const poll = orderReader(context, orders, marketplace.orderLagMs);
+      return [pacePolls(context, orders, pace, poll), pollReturns(context, returns)];
     },
   });
   watchAttention(database);

@@ -5,7 +5,7 @@ const RECHECK_MS = 60_000;
 
 /** When the units that a whole poll left open were last surely on the shelf, if its feed can tell. */
 export function unshippedAt(
-  feed: Pick<OrderFeed, "lagMs" | "openMayHaveLeft">,
+  feed: Pick<OrderFeed, "openMayHaveLeft"> & { readonly lagMs?: number },
   pollBegunAt: Date,
   speed: number,
 ): Date | undefined {

@@ -16,23 +16,15 @@ import { reportUnreadableCounts } from "@shelfsync/transport";
 import type { AccountContext, AccountFaults, Activity } from "@shelfsync/workers";
 import { partition } from "es-toolkit";
 
-interface Readings extends Activity {
-  /** How long a reading lets a write through. */
-  readonly lastMs: number;
-}
-
-/** In vendor time. Long enough for a bulk change to gather. */
-const READINGS_LAST_MS = 30_000;
-
+/** `lastMs` is how long a reading lets a write through. */
 export function readBeforeWrite(
   context: AccountContext,
   reader: StockReader,
   maxQuantity: number,
-  freshMs: number,
-): Readings {
+  lastMs: number,
+): Activity {
   const { database, account, clock } = context;
   const lane = { ...account, kind: "stock" } as const;
-  const lastMs = Math.max(freshMs, READINGS_LAST_MS / account.speed);
   /** When each target's count was last unreadable. With no reading, a raise waits and a fall goes at its deadline. */
   const unreadableAtMs = new Map<string, number>();
 
@@ -64,5 +56,5 @@ export function readBeforeWrite(
     context.wake(lane.kind);
   }
 
-  return { name: "reading stock before writes", step: readNextBatch, lastMs };
+  return { name: "reading stock before writes", step: readNextBatch };
 }

@@ -9,15 +9,16 @@ import {
   foldDesired,
   observeBacklog,
   ORDER_CAUSES,
+  orderGateOf,
   readGateSettings,
   selectDue,
   selectDueAfterPoll,
   selectDueAfterRead,
   stockValue,
   toStockTarget,
-  type GateSettings,
+  type OrderGate,
 } from "@shelfsync/ledger";
-import type { Marketplace, OrderFeed, StockReader, StockWrite, StockWriter } from "@shelfsync/ports";
+import type { Marketplace, StockReader, StockWrite, StockWriter } from "@shelfsync/ports";
 import { MARKETPLACES } from "@shelfsync/registry";
 import type { Service } from "@shelfsync/runtime";
 import { serveAccounts, type AccountContext, type Activity } from "@shelfsync/workers";
@@ -35,15 +36,16 @@ export async function start(service: Service): Promise<void> {
     consume: (sql, records) => foldDesired(sql, "stock", records, stockValue),
     isUrgent: (record) => record.quantity === 0 || ORDER_CAUSES.has(record.cause),
     findDue: (sql) => findDueLanes(sql, "stock"),
-    activities: (context, marketplace) => deliverStock(context, marketplace, settings),
+    activities: (context, marketplace) =>
+      deliverStock(context, marketplace, orderGateOf(marketplace, context.account.speed, settings)),
   });
   observeBacklog(database, "stock");
 }
 
-function deliverStock(context: AccountContext, marketplace: Marketplace, settings: GateSettings): Activity[] {
+function deliverStock(context: AccountContext, marketplace: Marketplace, orderGate: OrderGate): Activity[] {
   const link = context.link("stock");
   const [writer, reader] = [marketplace.stockWriter(link), marketplace.stockReader(link)];
-  const gate = chooseOrderGate(context, { writer, reader, orders: marketplace.orderFeed?.(link) }, settings);
+  const gate = selectionBy(orderGate, context, writer, reader);
   const lane = laneActivities(context, link, {
     ...gate,
     kind: "stock",
@@ -68,46 +70,43 @@ function deliverStock(context: AccountContext, marketplace: Marketplace, setting
   return gate.readings ? [...lane, gate.readings] : lane;
 }
 
-interface OrderGate extends Pick<LanePolicy<StockWrite>, "due" | "prepare" | "isWokenWhenDue"> {
+interface Selection extends Pick<LanePolicy<StockWrite>, "due" | "prepare" | "isWokenWhenDue"> {
   readonly readings?: Activity;
 }
 
 /** G4: what a figure has to wait for depends on how quickly the marketplace tells of its orders. */
-function chooseOrderGate(
+function selectionBy(
+  gate: OrderGate,
   context: AccountContext,
-  { writer, reader, orders }: { writer: StockWriter; reader: StockReader; orders?: OrderFeed },
-  settings: GateSettings,
-): OrderGate {
+  { maxItems, maxQuantity }: StockWriter,
+  reader: StockReader,
+): Selection {
   const { database, account } = context;
-  const { maxItems, maxQuantity } = writer;
   const lane = { ...account, kind: "stock" } as const;
-
-  // Open: with no orders the marketplace never moves its own number, so nothing waits.
-  if (!orders) {
-    const due: OrderGate["due"] = () => selectDue(database, lane, maxItems);
-    return { due, prepare: () => confirmAtCeiling(context, maxQuantity).then(due) };
-  }
-
-  // Read-back: its orders are listed minutes late, so a figure waits for a reading of the live quantity.
-  if (orders.lagMs) {
-    const readings = readBeforeWrite(context, reader, maxQuantity, settings.freshMs);
-    const due: OrderGate["due"] = () =>
-      selectDueAfterRead(database, lane, { ...settings, freshMs: readings.lastMs }, maxItems);
-    return {
-      due,
-      prepare() {
+  switch (gate.kind) {
+    // With no orders the marketplace never moves its own number, so nothing waits.
+    case "open": {
+      const due: Selection["due"] = () => selectDue(database, lane, maxItems);
+      return { due, prepare: () => confirmAtCeiling(context, maxQuantity).then(due) };
+    }
+    // Its orders are listed minutes late, so a figure waits for a reading of the live quantity.
+    case "read-back": {
+      const readings = readBeforeWrite(context, reader, maxQuantity, gate.freshMs);
+      const due: Selection["due"] = () => selectDueAfterRead(database, lane, gate, maxItems);
+      const prepare: Selection["due"] = () => {
         context.wake(readings.name);
         return due();
-      },
-      readings,
-    };
+      };
+      return { due, prepare, readings };
+    }
+    // Its orders are up to date, so a figure waits for the next poll, which wakes the lane.
+    case "polled": {
+      const falls = overdueFalls(context, reader);
+      return {
+        due: () => selectDueAfterPoll(database, lane, gate, maxItems).then(falls.dropUnchecked),
+        prepare: () => selectDueAfterPoll(database, lane, gate, maxItems).then(falls.check),
+        isWokenWhenDue: true,
+      };
+    }
   }
-
-  // Polled: its orders are up to date, so a figure waits for the next poll, which wakes the lane.
-  const falls = overdueFalls(context, reader);
-  return {
-    due: () => selectDueAfterPoll(database, lane, settings, maxItems).then(falls.dropUnchecked),
-    prepare: () => selectDueAfterPoll(database, lane, settings, maxItems).then(falls.check),
-    isWokenWhenDue: true,
-  };
 }

@@ -15,13 +15,15 @@ export * from "./unchecked";
 export * from "./decide";
 export {
   confirmAtCeiling,
+  orderGateOf,
   readGateSettings,
   readOrderFreshnessMs,
   selectDueAfterPoll,
   selectDueAfterRead,
+  selectKeptBack,
   selectUnread,
 } from "./order-gate";
-export type { GateSettings, PolledRow, UnreadRow } from "./order-gate";
+export type { OrderGate, PolledRow, UnreadRow } from "./order-gate";
 export * from "./due";
 export { claimRows, renewLease } from "./claim";
 export * from "./settle";

@@ -4,6 +4,7 @@
 
 import { POLL_WANTED_CHANNEL, readLastPoll, sharedRows, type Sql } from "@shelfsync/catalog";
 import { openingOf } from "@shelfsync/domain";
+import type { Marketplace } from "@shelfsync/ports";
 import { positiveInteger, readSettings } from "@shelfsync/runtime";
 
 import { claimable } from "./claim";
@@ -11,6 +12,7 @@ import { alreadyShown, decideRows } from "./decide";
 import {
   BACKLOG,
   DUE_COLUMNS,
+  findingRows,
   laneValues,
   MOST_URGENT_FIRST,
   OBSERVED_IS_NEWER,
@@ -27,6 +29,23 @@ export interface GateSettings {
   /** How long one poll, or one reading, lets writes through. */
   readonly freshMs: number;
   readonly fallDeadlineMs: number;
+}
+
+export interface OrderGate extends GateSettings {
+  readonly kind: "polled" | "read-back" | "open";
+}
+
+/** In vendor time. Long enough for a bulk change to gather. */
+const READINGS_LAST_MS = 30_000;
+
+export function orderGateOf(
+  { orderFeed, orderLagMs }: Pick<Marketplace, "orderFeed" | "orderLagMs">,
+  speed: number,
+  settings: GateSettings,
+): OrderGate {
+  if (!orderFeed) return { ...settings, kind: "open" };
+  if (!orderLagMs) return { ...settings, kind: "polled" };
+  return { ...settings, kind: "read-back", freshMs: Math.max(settings.freshMs, READINGS_LAST_MS / speed) };
 }
 
 const CLAIMABLE = claimable("stock");
@@ -148,6 +167,23 @@ export async function confirmAtCeiling(context: LedgerContext, maxQuantity: numb
   );
   const confirmations = rows.map((row) => alreadyShown(row, "The marketplace would show nothing else"));
   await decideRows(context, "stock", confirmations);
+}
+
+/** For `explain`: those of the targets that their gate keeps back now, by the conditions that select a lane's rows. */
+export async function selectKeptBack(
+  sql: Sql,
+  lane: LaneKey,
+  { kind, freshMs, fallDeadlineMs }: OrderGate,
+  targets: readonly string[],
+): Promise<string[]> {
+  const isOpen = { polled: OPEN_AFTER_POLL, "read-back": OPEN_AFTER_READ, open: "true" }[kind];
+  const { openUntilMs } = openingOf(await readLastPoll(sql, lane), freshMs);
+  const rows = await sharedRows<{ target: string }>(
+    sql,
+    `SELECT l.target FROM ${findingRows("unnest($7) AS n(target)")} WHERE ${isOpen} IS NOT TRUE`,
+    [...laneValues(lane), freshMs, fallDeadlineMs, openUntilMs, targets],
+  );
+  return rows.map(({ target }) => target);
 }
 
 export function readGateSettings(): GateSettings {

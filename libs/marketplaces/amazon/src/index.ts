@@ -5,7 +5,7 @@ import { createApi } from "./api";
 import { consent } from "./consent";
 import { createContentReader, createContentWriter } from "./content";
 import { createDirectory } from "./directory";
-import { createOrderFeed } from "./order-feed";
+import { createOrderFeed, LAG_MS } from "./order-feed";
 import { createPriceReader, createPriceWriter, priceRules } from "./prices";
 import { createProbes } from "./probes";
 import { createPublisher } from "./publisher";
@@ -38,7 +38,8 @@ export const amazon = {
   stockReader: flow(createApi, createStockReader),
   orderFeed: flow(createApi, createOrderFeed),
   returnFeed: flow(createApi, createReturnFeed),
-  // It lists orders two minutes late, and is polled every three.
+  orderLagMs: LAG_MS,
+  // It is polled every three minutes.
   orderLagLimitMs: 900_000,
   priceRules,
   priceWriter: flow(createApi, createPriceWriter),

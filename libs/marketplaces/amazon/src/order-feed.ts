@@ -26,7 +26,7 @@ import { flawOf, type Reading, readOrder, salvageOrder } from "./order-reading";
 import { STATES } from "./states";
 
 const INTERVAL_MS = 3 * MINUTE_MS;
-const LAG_MS = 2 * MINUTE_MS;
+export const LAG_MS = 2 * MINUTE_MS;
 /** For orders that Amazon lists late. */
 const OVERLAP_MS = 10 * MINUTE_MS;
 const HISTORY_MS = 720 * DAY_MS;
@@ -160,6 +160,5 @@ export function createOrderFeed(api: Api): OrderFeed {
 
   return {
     ...feedOfSteps({ steps: { news, open, overdue }, reread, minIntervalMs: INTERVAL_MS, speed }),
-    lagMs: LAG_MS,
   };
 }

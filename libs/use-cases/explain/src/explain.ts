@@ -8,12 +8,19 @@ import {
   type SkuKey,
   type Sql,
 } from "@shelfsync/catalog";
-import { readTargetStatuses, type TargetStatus } from "@shelfsync/ledger";
+import {
+  orderGateOf,
+  readGateSettings,
+  readTargetStatuses,
+  selectKeptBack,
+  type TargetStatus,
+} from "@shelfsync/ledger";
+import { MARKETPLACES } from "@shelfsync/registry";
 import { found } from "@shelfsync/runtime";
 import { z } from "zod";
 
 import { contentPlans, plan, pricePlans, stockPlans, type Plan } from "./plans";
-import { waiting, waitingFor } from "./waiting";
+import { waiting, waitingFor, type GatedStatus } from "./waiting";
 
 const fact = z.object({ value: z.int().nullable(), at: z.date() }).nullable();
 
@@ -43,11 +50,19 @@ export async function explainSku(sql: Sql, key: SkuKey): Promise<z.infer<typeof 
     ...pricePlans(sku, await readPriceState(sql, [key])),
     ...contentPlans(overview.listings, snapshot),
   ].sort((a, b) => a.account.localeCompare(b.account));
-  const statuses = await readTargetStatuses(sql, tenantId, plans);
+  const statuses: GatedStatus[] = [];
+  for (const row of await readTargetStatuses(sql, tenantId, plans))
+    statuses.push({ ...row, keptBackByOrderGate: await isKeptBack(sql, tenantId, row) });
   return { ...overview, targets: plans.map((each) => ({ ...each, ...deliveryOf(each, statuses) })) };
 }
 
-function deliveryOf(desired: Plan, statuses: readonly TargetStatus[]): z.infer<typeof delivery> {
+async function isKeptBack(sql: Sql, tenantId: string, row: TargetStatus): Promise<boolean> {
+  if (row.kind !== "stock" || !row.dirty) return false;
+  const gate = orderGateOf(MARKETPLACES[row.marketplace] ?? {}, row.speed, readGateSettings());
+  return (await selectKeptBack(sql, { ...row, tenantId }, gate, [row.target])).length > 0;
+}
+
+function deliveryOf(desired: Plan, statuses: readonly GatedStatus[]): z.infer<typeof delivery> {
   const { kind, account, target } = desired;
   const row = statuses.find(
     (each) => each.kind === kind && each.account === account && each.target === target,

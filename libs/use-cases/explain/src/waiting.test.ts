@@ -11,7 +11,7 @@ const owed = {
     status: "confirmed",
   },
   ...{ message: null, leased: false, pending: false, delayedUntil: null, resending: false, controls: [] },
-  ...{ connected: true, writeFault: null, orderFault: null, ordersKnown: true },
+  ...{ connected: true, writeFault: null, orderFault: null, keptBackByOrderGate: false },
 };
 const later = new Date(1);
 
@@ -20,8 +20,8 @@ test.each([
   ["pipeline", { dirty: false, upToDate: false }],
   ["dry-run", { dirty: false, mode: "dry-run" }],
   ["turn", {}],
-  ["orders", { ordersKnown: false }],
-  ["turn", { ordersKnown: false, value: 0, controls: ["zeros-only"] }],
+  ["orders", { keptBackByOrderGate: true }],
+  ["turn", { value: 0, controls: ["zeros-only"] }],
   ["control", { value: 0, controls: ["stop"] }],
   ["control", { kind: "price", controls: ["off-sale"] }],
   ["person", { stage: "held", status: "held", controls: ["stop"] }],

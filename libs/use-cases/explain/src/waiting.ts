@@ -8,8 +8,12 @@ type Waiting = z.infer<typeof waiting>;
 
 const wait = (code: string, message: string): Waiting => ({ code, message });
 
+export interface GatedStatus extends TargetStatus {
+  readonly keptBackByOrderGate: boolean;
+}
+
 /** Null if nothing is owed. `upToDate` says whether the ledger has the value and mode that the catalog now implies. */
-export function waitingFor(row: TargetStatus & { readonly upToDate: boolean }): Waiting | null {
+export function waitingFor(row: GatedStatus & { readonly upToDate: boolean }): Waiting | null {
   const { controls } = row;
   const isZero = row.kind === "stock" && row.value === 0;
   if (!row.upToDate) return wait("pipeline", "The latest change is on its way from the catalog");
@@ -28,8 +32,8 @@ export function waitingFor(row: TargetStatus & { readonly upToDate: boolean }): 
   if (row.writeFault !== null) return wait("account-fault", row.writeFault);
   if (row.delayedUntil) return { ...causeOfDelay(row), until: row.delayedUntil };
   if (row.stage !== "send") return wait("guards", "It is being checked");
-  const orderGate = row.kind === "stock" && !isZero ? waitingForOrders(row) : null;
-  return orderGate ?? wait("turn", "Its turn within the marketplace's request limits");
+  if (row.keptBackByOrderGate) return waitingForOrders(row);
+  return wait("turn", "Its turn within the marketplace's request limits");
 }
 
 function causeOfDelay({ status, message, resending }: TargetStatus): Waiting {
@@ -40,10 +44,9 @@ function causeOfDelay({ status, message, resending }: TargetStatus): Waiting {
     : wait("item-limit", message ?? "The marketplace limits how often one offer may be written");
 }
 
-function waitingForOrders({ mayBeSoldUnseen, ordersKnown, orderFault }: TargetStatus): Waiting | null {
+function waitingForOrders({ mayBeSoldUnseen, orderFault }: TargetStatus): Waiting {
   if (mayBeSoldUnseen)
     return wait("orders", "An order that cannot be read may have sold some. It is in the inbox");
-  if (ordersKnown) return null;
   const rule = "The account's latest orders must be known first, or sold units could go back on sale";
   return wait("orders", orderFault === null ? rule : `${rule}. They cannot be read: ${orderFault}`);
 }

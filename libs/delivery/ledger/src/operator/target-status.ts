@@ -9,6 +9,8 @@ export interface TargetStatus
   extends Record<`${Fact}Value`, number | null>, Record<`${Fact}At`, Date | null> {
   readonly kind: "stock" | "price" | "content";
   readonly account: string;
+  readonly marketplace: string;
+  readonly speed: number;
   readonly target: string;
   readonly mode: string;
   readonly value: number;
@@ -27,8 +29,6 @@ export interface TargetStatus
   /** Why the account's writes of this kind, and its polls of orders, are failing. */
   readonly writeFault: string | null;
   readonly orderFault: string | null;
-  /** Whether orders have been read since the row became ready. True where the marketplace has none. */
-  readonly ordersKnown: boolean;
   /** An order that could not be read may be for this offer. */
   readonly mayBeSoldUnseen: boolean;
 }
@@ -43,7 +43,7 @@ export function readTargetStatuses(
   const fault = (activity: string): string =>
     `(SELECT f.message FROM delivery.account_faults f WHERE ${ofAccount("f")} AND f.activity = ${activity})`;
   return sql.rows(
-    `SELECT l.kind, l.account, l.target, l.mode, l.value, l.stage, l.status, l.vendor_code AS code, l.message,
+    `SELECT l.kind, l.account, a.marketplace, a.sandbox_speed AS speed, l.target, l.mode, l.value, l.stage, l.status, l.vendor_code AS code, l.message,
        l.dirty_since IS NOT NULL AS dirty, l.lease_id IS NOT NULL AS leased, l.ticket IS NOT NULL AS pending,
        l.resend_after IS NOT NULL AS resending, nullif(greatest(l.due_at, l.writable_at, now()), now()) AS "delayedUntil",
        l.sent_value AS "sentValue", l.sent_at AS "sentAt", l.confirmed_value AS "confirmedValue", l.confirmed_at AS "confirmedAt",
@@ -51,10 +51,9 @@ export function readTargetStatuses(
        ARRAY(SELECT DISTINCT c.action FROM catalog.account_controls c WHERE ${ofAccount("c")}) AS controls,
        EXISTS (SELECT FROM catalog.account_credentials c WHERE ${ofAccount("c")}) AS connected,
        ${fault("l.kind")} AS "writeFault", ${fault("'orders'")} AS "orderFault",
-       ${fault("'orders'")} IS NULL AND NOT EXISTS (
-         SELECT FROM catalog.order_feeds f WHERE ${ofAccount("f")} AND (f.covered_until >= greatest(l.due_at, l.writable_at)) IS NOT TRUE) AS "ordersKnown",
        ${mayBeSoldUnseen("l")} AS "mayBeSoldUnseen"
      FROM json_to_recordset($2) AS n(kind text, account text, target text)
+     JOIN catalog.accounts a ON (a.tenant_id, a.id) = ($1, n.account)
      JOIN delivery.ledger l ON (l.kind, l.tenant_id, l.account, l.target) = (n.kind, $1, n.account, n.target)`,
     [tenantId, JSON.stringify(targets)],
   );

@@ -1,11 +1,6 @@
 import { sharedRows, type AccountKey, type Sql } from "@shelfsync/catalog";
 
-/** For account `a`. A pass is due a little early, so that it can end within its period. */
-const dueAt = (name: string): string => `coalesce((
-  SELECT p.finished_at FROM delivery.passes p WHERE (p.tenant_id, p.account, p.name) = (a.tenant_id, a.id, ${name})
-) + 0.8 * a.reconcile_every, now())`;
-
-/** Infinity for a detached account. */
+/** A pass is due a little early, so that it can end within its period. Infinity for a detached account. */
 export async function msUntilPassIsDue(
   sql: Sql,
   { tenantId, account }: AccountKey,
@@ -13,8 +8,9 @@ export async function msUntilPassIsDue(
 ): Promise<number> {
   const [due] = await sharedRows<{ ms: number }>(
     sql,
-    `SELECT (extract(epoch FROM ${dueAt("$3")} - now()) * 1000)::float8 AS ms
-     FROM catalog.accounts a WHERE (a.tenant_id, a.id) = ($1, $2) AND a.detached IS NULL`,
+    `SELECT coalesce(extract(epoch FROM p.finished_at + 0.8 * a.reconcile_every - now()) * 1000, 0)::float8 AS ms
+     FROM catalog.accounts a LEFT JOIN delivery.passes p ON (p.tenant_id, p.account, p.name) = ($1, $2, $3)
+     WHERE (a.tenant_id, a.id) = ($1, $2) AND a.detached IS NULL`,
     [tenantId, account, name],
   );
   return due?.ms ?? Infinity;
