@@ -56,11 +56,7 @@ export async function writeBulk<Item extends object>(
     database.transaction((sql) => saveOrBisect(sql, distinct, save)),
   );
   for (const item of groups.filter((group) => group.length > 1).flat())
-    refusals.set(item, {
-      status: "rejected",
-      code: "repeated",
-      detail: `Another item has the same ${key.join(" and ")}.`,
-    });
+    refusals.set(item, rejection("repeated", `Another item has the same ${key.join(" and ")}.`));
   return judgeItems(items, (item) => refusals.get(item) ?? { status: "done" }).reply;
 }
 
@@ -82,9 +78,7 @@ async function saveOrBisect<Item>(
     await sql.rows("ROLLBACK TO part");
     await sql.rows("RELEASE part");
     if (items.length === 1)
-      return new Map(
-        items.map((item) => [item, { status: "rejected", code: refusal.code, detail: refusal.message }]),
-      );
+      return new Map(items.map((item) => [item, rejection(refusal.code, refusal.message)]));
     const half = items.length >> 1;
     return new Map([
       ...(await saveOrBisect(sql, items.slice(0, half), save)),
