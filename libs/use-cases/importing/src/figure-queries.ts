@@ -13,10 +13,12 @@ export interface Source {
   readonly recounted: ReadonlySet<string>;
 }
 
+/** One probe for each SKU. During a seller's first import the statistics are stale, and `= ANY` would read all of its rows. */
 export function readLastCounts(sql: Sql, source: Source, skus: readonly string[]): Promise<Count[]> {
   return sql.rows(
-    `SELECT sku, warehouse, on_hand AS "onHand", counted_at AS "countedAt" FROM api.file_figures
-     WHERE (tenant_id, source) = ($1, $2) AND sku = ANY($3)`,
+    `SELECT f.* FROM unnest($3::text[]) asked, LATERAL (
+       SELECT sku, warehouse, on_hand AS "onHand", counted_at AS "countedAt" FROM api.file_figures
+       WHERE (tenant_id, sku, source) = ($1, asked, $2) OFFSET 0) f`,
     [source.tenantId, source.profile, skus],
   );
 }

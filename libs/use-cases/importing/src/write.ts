@@ -22,10 +22,11 @@ import { isQueued, recordDone, recordFailure, recordProgress } from "./import-qu
 import { chunksOf } from "./reader";
 import { countsOf } from "./repeats";
 
-const SHORTEST_DELAY_MS = 100;
+/** At most 1,600 rows a second, as a batch costs about twice as much on its way to the ledger as it does here. */
+const BATCH_EVERY_MS = 125;
+/** A busy database makes batches slower, and so gets longer delays. */
+const DELAY_PER_WORK = 0.5;
 const LONGEST_DELAY_MS = 5000;
-/** A batch costs several times as much on its way to the ledger as it does here. */
-const DELAY_PER_WORK = 3;
 const QUEUED_POLL_MS = 500;
 const DROPPED_PER_BATCH = 5000;
 
@@ -62,8 +63,8 @@ async function write({ database, signal }: ImportContext, id: string, checked: C
     signal.throwIfAborted();
     const startedMs = performance.now();
     await outwaitingLocks(() => database.transaction((sql) => writeBatch(sql, id, checked, batch)));
-    // A busy database makes batches slower, and so gets longer delays.
-    delayMs = clamp(DELAY_PER_WORK * (performance.now() - startedMs), SHORTEST_DELAY_MS, LONGEST_DELAY_MS);
+    const workMs = performance.now() - startedMs;
+    delayMs = clamp(DELAY_PER_WORK * workMs, BATCH_EVERY_MS - workMs, LONGEST_DELAY_MS);
   }
   await recordDone(database, id, checked);
 }
@@ -78,8 +79,8 @@ async function writeBatch(
   await beginImportChunk(sql, tenantId, id);
   // A product may have been renamed since the file was checked.
   const entries = await underPresentSkus(sql, tenantId, batch.entries ?? []);
-  const zeros = await underPresentSkus(sql, tenantId, batch.zeros ?? []);
-  await addWarehouses(sql, tenantId, newWarehouses);
+  const zeros = batch.zeros?.length ? await underPresentSkus(sql, tenantId, batch.zeros) : [];
+  if (newWarehouses.length > 0) await addWarehouses(sql, tenantId, newWarehouses);
   await saveProducts(sql, tenantId, entries.map(productOf));
   // Read again, as an import that was ahead in the queue may have changed what is a repeat.
   const counts = [...(await countsOf(sql, source, entries)), ...zeros];
