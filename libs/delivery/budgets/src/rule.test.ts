@@ -74,6 +74,15 @@ test("G6: services that share a tight window leave room for a request that is 10
   expect(Math.max(...spansMs)).toBeLessThan(1200);
 });
 
+test("G6: a window stays shared while its services are between requests, and no longer", () => {
+  const limit = { name: "offer", requests: 50, perMs: 1000, burst: 1 };
+  const spanOfLastMs = (requests) => requests.at(-1).atMs - requests.at(-51).atMs;
+  const waiting = { price: { sinceMs: START_MS, untilMs: START_MS + 100 } };
+  const options = { state: { ...FRESH_BUDGET, waiting }, replyMs: 20 };
+  expect(spanOfLastMs(contend(limit, ["stock", "price"], 10_000, options))).toBeGreaterThan(1100);
+  expect(spanOfLastMs(contend(limit, ["stock"], 10_000, options))).toBeLessThan(1050);
+});
+
 test("a waiter that died holds up nobody for long", () => {
   const limit = perMinute(60);
   const spent = take(FRESH_BUDGET, limit, "orders", START_MS).state;

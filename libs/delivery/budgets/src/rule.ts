@@ -22,7 +22,14 @@ const GRACE_MS = 500;
 export interface BudgetState {
   /** When the requests granted so far will have been paid for at the steady rate (GCRA). */
   readonly paidAtMs: number;
-  readonly waiting: Partial<Record<Purpose, { readonly sinceMs: number; readonly untilMs: number }>>;
+  readonly waiting: Partial<Record<Purpose, Waiter>>;
+}
+
+interface Waiter {
+  readonly sinceMs: number;
+  readonly untilMs: number;
+  /** It is not in line, and stays only to show that the window is shared. */
+  readonly isServed?: true;
 }
 
 export const FRESH_BUDGET: BudgetState = { paidAtMs: 0, waiting: {} };
@@ -37,14 +44,17 @@ export interface BudgetDecision {
 export function take(state: BudgetState, limit: Limit, purpose: Purpose, nowMs: number): BudgetDecision {
   const slotMs = Math.max(nowMs, state.paidAtMs - burstMs(limit));
   const { [purpose]: own, ...others } = withoutLapsedWaiters(state, nowMs).waiting;
-  const sinceMs = own?.sinceMs ?? nowMs;
+  const sinceMs = own && !own.isServed ? own.sinceMs : nowMs;
   const first = nextInLine({ ...others, [purpose]: { sinceMs } }, slotMs, intervalMs(limit));
 
   if (first === purpose && slotMs - nowMs <= HORIZON_MS) {
     const isShared = isTightWindow(limit) && Object.keys(others).length > 0;
     const paidAtMs =
       Math.max(state.paidAtMs, slotMs) + intervalMs(limit) / (isShared ? SHARED_WINDOW_PACE : 1);
-    return { state: { paidAtMs, waiting: others }, granted: true, waitMs: slotMs - nowMs };
+    // Otherwise the window would seem to have one caller whenever the others are between two requests.
+    const served: Waiter = { sinceMs, untilMs: slotMs + limit.perMs, isServed: true };
+    const waiting = isShared ? { ...others, [purpose]: served } : others;
+    return { state: { paidAtMs, waiting }, granted: true, waitMs: slotMs - nowMs };
   }
   // Ask again soon, as the waiter that is ahead may have died.
   const waitMs = Math.max(slotMs - nowMs - HORIZON_MS, Math.min(intervalMs(limit), HORIZON_MS));
@@ -77,13 +87,13 @@ export function withoutLapsedWaiters(state: BudgetState, nowMs: number): BudgetS
 
 /** The most important waiter, unless one would fall below its share by missing this slot. */
 function nextInLine(
-  waiting: Partial<Record<Purpose, { sinceMs: number }>>,
+  waiting: Partial<Record<Purpose, Omit<Waiter, "untilMs">>>,
   slotMs: number,
   slotLengthMs: number,
 ): Purpose | undefined {
   const line = PURPOSES.flatMap((purpose) => {
     const waiter = waiting[purpose];
-    return waiter
+    return waiter && !waiter.isServed
       ? [{ purpose, owedAtMs: waiter.sinceMs + slotLengthMs * (1 / MINIMUM_SHARES[purpose] - 2) }]
       : [];
   });

@@ -9,14 +9,16 @@ jest.mock("node:timers/promises", () => ({
 const LIMIT = { name: "offer", requests: 50, perMs: 1000, burst: 1 };
 const after = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+const ALONE = { everyMs: 20.6, callerOf: () => 0 };
+
 /** Requests at the budget's pace, to a vendor that takes none in during its stalls. Gives their times of arrival. */
-async function arrivals(stalls) {
-  const inWindows = openWindows(1, new AbortController().signal);
+async function arrivals(stalls, { everyMs, callerOf } = ALONE) {
+  const callers = [0, 1].map(() => openWindows(1, new AbortController().signal));
   const startMs = performance.now();
   const times = [];
   for (let index = 0; index < 300; index++) {
-    void after(index * 20.6).then(() =>
-      inWindows([LIMIT], async (leaving) => {
+    void after(index * everyMs).then(() =>
+      callers[callerOf(index)]([LIMIT], async (leaving) => {
         leaving();
         const atMs = performance.now() - startMs;
         const stall = stalls.find(({ fromMs, forMs }) => atMs >= fromMs && atMs < fromMs + forMs);
@@ -33,14 +35,18 @@ async function arrivals(stalls) {
 beforeEach(() => jest.useFakeTimers());
 afterEach(() => jest.useRealTimers());
 
-test("G6: requests that were held up on the way never make a window overflow", async () => {
+test.each([
+  ["one service", 200, ALONE],
+  ["two services in turn", 450, { everyMs: 22.9, callerOf: (index) => index % 2 }],
+  ["two services, one with a fifth", 450, { everyMs: 22.9, callerOf: (index) => Number(index % 5 === 0) }],
+])("G6: requests of %s that were held up on the way never make a window overflow", async (_, max, pace) => {
   const stalls = fc.record({
     fromMs: fc.integer({ min: 100, max: 5000 }),
-    forMs: fc.integer({ min: 1, max: 200 }),
+    forMs: fc.integer({ min: 1, max }),
   });
   await fc.assert(
     fc.asyncProperty(fc.array(stalls, { maxLength: 2 }), async (drawn) => {
-      const times = await arrivals(drawn);
+      const times = await arrivals(drawn, pace);
       expect(Math.min(...times.slice(50).map((atMs, index) => atMs - times[index]))).toBeGreaterThanOrEqual(
         1000,
       );

@@ -1,17 +1,21 @@
 // The budget spaces requests evenly, but a vendor counts arrivals in a window. After a delay, here or on the way,
-// one too many would fall in the same window. So a request also waits for the one that went a whole limit earlier to leave the window.
+// too many would fall in the same window. So a caller puts no more requests in a window than the budget has just given it:
+// the rest of the window may be another service's.
 
 import type { Limit } from "@shelfsync/ports";
 import { sleep } from "@shelfsync/runtime";
 
-import { isTightWindow } from "./rule";
+import { intervalMs, isTightWindow } from "./rule";
 
 /** As a share of the window. */
 const MARGIN = 0.015;
 /** Beyond this, waiting costs more than a 429 would. */
 const LONGEST_DELAY_MS = 500;
+/** So that a caller with few requests never waits. Those that share a window leave room for it (rule.ts). */
+const SPARE_REQUESTS = 1;
 
 interface Trip {
+  readonly grantedAtMs: number;
   /** Our best guess at when the vendor counted it. Unknown while it has not left. */
   countedAtMs: number | undefined;
 }
@@ -26,7 +30,10 @@ export function openWindows(speed: number, signal: AbortSignal): InWindows {
   async function awaitRoom(limit: Limit, trip: Trip): Promise<void> {
     const latest = trips.get(limit.name) ?? [];
     trips.set(limit.name, latest);
-    const earlier = latest.push(trip) > limit.requests ? latest.shift() : undefined;
+    const sinceMs = trip.grantedAtMs - (limit.requests * intervalMs(limit)) / speed;
+    const granted = 1 + latest.filter(({ grantedAtMs }) => grantedAtMs > sinceMs).length;
+    const earlier = latest.at(-Math.min(limit.requests, granted + SPARE_REQUESTS));
+    if (latest.push(trip) > limit.requests) latest.shift();
     const windowMs = (limit.perMs / speed) * (1 + MARGIN);
     const leftMs = (): number =>
       earlier ? (earlier.countedAtMs ?? performance.now()) + windowMs - performance.now() : 0;
@@ -34,7 +41,7 @@ export function openWindows(speed: number, signal: AbortSignal): InWindows {
   }
 
   return async (limits, exchange) => {
-    const trip: Trip = { countedAtMs: undefined };
+    const trip: Trip = { grantedAtMs: performance.now(), countedAtMs: undefined };
     try {
       await Promise.all(limits.filter(isTightWindow).map((limit) => awaitRoom(limit, trip)));
       signal.throwIfAborted();
@@ -43,7 +50,8 @@ export function openWindows(speed: number, signal: AbortSignal): InWindows {
       const tripMs = performance.now() - leftAtMs;
       // A reply that took longer than usual may have been held up before it was counted.
       trip.countedAtMs = leftAtMs + Math.min(LONGEST_DELAY_MS, Math.max(0, tripMs - (usualTripMs ?? tripMs)));
-      usualTripMs = 0.98 * (usualTripMs ?? tripMs) + 0.02 * tripMs;
+      // Capped, or the replies of one stall would make the next seem shorter.
+      usualTripMs = usualTripMs ? 0.98 * usualTripMs + 0.02 * Math.min(tripMs, 2 * usualTripMs) : tripMs;
       return result;
     } finally {
       trip.countedAtMs ??= -Infinity;
