@@ -214,7 +214,10 @@ describe("writing", () => {
     const shop = await bolShop();
     await shop.fault("throttle", { method: "PATCH", retryAfterSeconds: 7, count: 1 });
     await expect(shop.setStock("OVEN", 0)).rejects.toMatchObject({ kind: "throttled" });
-    expect(shop.pauses).toEqual([{ limit: "offer", forMs: 7000 }]);
+    expect(shop.pauses).toEqual([
+      { limit: "offer", forMs: 7000 },
+      { limit: "offer-batch", forMs: 7000 },
+    ]);
     await shop.fault("garbage", { method: "PATCH" });
     await expect(shop.setStock("OVEN", 0)).rejects.toMatchObject({ kind: "unknown" });
   });

@@ -15,6 +15,8 @@ import {
 } from "@shelfsync/ports";
 import { z } from "zod";
 
+import { LIMITS } from "./limits";
+
 const problemSchema = z.object({
   title: lenient(z.string()),
   detail: lenient(z.string()),
@@ -41,7 +43,9 @@ export async function pauseFor(connection: Connection, limit: Limit, reply: Vend
   const { headers } = reply;
   // The second header is taken to be in seconds too.
   const toldMs = retryHeaderMs(headers["retry-after"]) ?? retryHeaderMs(headers["x-ratelimit-reset"]);
-  await connection.pause(limit, toldMs ?? limit.perMs / connection.speed);
+  // With the batches' limit paused too, a lane waits before it leases rows.
+  for (const paused of limit === LIMITS.offer ? [limit, LIMITS.offerBatch] : [limit])
+    await connection.pause(paused, toldMs ?? limit.perMs / connection.speed);
 }
 
 /** The seller's other tools draw on the same budgets, and bol frowns on 429s. A window of a second passes by itself. */

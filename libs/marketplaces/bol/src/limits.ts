@@ -9,6 +9,11 @@ const perMinute = (name: string, requests: number): Limit => ({ name, requests, 
 export const LIMITS = {
   /** Every call on a single offer, reads included. */
   offer: perSecond("offer", 50),
+  /**
+   * Ours: it paces writes of ten offers. A lane takes a write's limit before it picks rows, and a slot of `offer`
+   * taken that early would be used late, in a window that is full without it.
+   */
+  offerBatch: perSecond("offer-batch", 5),
   offerList: perSecond("offer-list", 22),
   orderList: perMinute("order-list", 23),
   order: perSecond("order", 22),

@@ -25,7 +25,7 @@ const FORBIDDEN_OFFERS = 3;
 
 /** Forty calls under way fill the budget even when a reply takes most of a second. */
 export const OFFER_WRITER = {
-  limits: [LIMITS.offer],
+  limits: [LIMITS.offerBatch],
   maxItems: MAX_ITEMS,
   concurrency: 4,
   itemIntervalMs: 0,

@@ -116,7 +116,8 @@ export function createPriceWriter(api: Api): PriceWriter {
     ...OFFER_WRITER,
     coupled: true,
     writesPerHour: null,
-    callsPerBatch: OFFER_WRITER.maxItems,
+    // The writer's limit counts whole batches.
+    callsPerBatch: 1,
     async write(batch, send) {
       const sendable = batch.filter((write) => !rejectUnsendable(write));
       const offers = await readOffers(api, targetsOf(sendable)).catch(asNotSent);
