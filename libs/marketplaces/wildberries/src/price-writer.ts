@@ -178,7 +178,8 @@ export function createPriceWriter(api: PriceApi): PriceWriter {
     tickets: {
       intervalMs: Math.max(3000, Math.ceil(stepMs)),
       deadlineMs: 3_600_000,
-      blocks: "lane",
+      // Tasks may be applied in any order, so a card is in one at a time. A plain base token has no calls for a second task.
+      blocks: api.token.isPlainBase ? "lane" : "target",
       async settle(ticket, writes) {
         const verdicts = await settle(api, decodeTicket(ticket), writes);
         const repeated = writes.filter((write) => verdicts.get(write.target) === STALE_DUPLICATE);
