@@ -157,7 +157,7 @@ test.each([
     const startedAt = Number(lane.shop.now());
     await Promise.all([1, 2, 3, 4].map(() => lane.reader.read(skus(quota * 0.32))));
     const perMinute = (quota * 1.28 * MINUTE_MS) / (Number(lane.shop.now()) - startedAt);
-    expect(perMinute).toBeGreaterThan(quota * 0.7);
+    expect(perMinute).toBeGreaterThan(quota * 0.95);
     expect(perMinute).toBeLessThan(quota);
   },
 );

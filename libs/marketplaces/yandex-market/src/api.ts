@@ -111,18 +111,25 @@ export function createApi(connection: Connection): Api {
     businessId,
     business: `businesses/${businessId}`,
     connection,
-    async call({ method = "POST", limit, items = 1, schema, ...request }, send = connection.call) {
+    async call({ method = "POST", limit, items = 1, schema, ...request }, send) {
+      // A read takes all of its items at once. A lane has taken a write's first before it knew how many there are.
+      const taken = send || items <= 1 ? limit : { ...limit, perMs: limit.perMs * items };
       const chargeItems = (): Promise<void> =>
-        items > 1 ? connection.charge(limit, items - 1) : Promise.resolve();
+        send && items > 1 ? connection.charge(limit, items - 1) : Promise.resolve();
       // Yandex caps each business and each campaign separately, by the one in the URL.
       const inFlight = { name: /campaigns\/\d+/.exec(request.path)?.[0] ?? "business", max: MAX_IN_FLIGHT };
       const headers = { "Api-Key": apiKey };
-      const reply = await send({ ...request, method, host: HOST, headers, limits: [limit], inFlight }).catch(
-        async (error: unknown) => {
-          if (hasKind(error, "unknown")) await chargeItems();
-          throw error;
-        },
-      );
+      const reply = await (send ?? connection.call)({
+        ...request,
+        method,
+        host: HOST,
+        headers,
+        limits: [taken],
+        inFlight,
+      }).catch(async (error: unknown) => {
+        if (hasKind(error, "unknown")) await chargeItems();
+        throw error;
+      });
       await chargeItems();
       if (isSuccess(reply)) return parseReply(schema, reply);
       throw await failure(connection, request.path, limit, reply);

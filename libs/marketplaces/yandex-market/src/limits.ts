@@ -11,8 +11,10 @@ export const MAX_QUANTITY = 2_000_000_000;
 export const MAX_BODY_BYTES = 500_000;
 export const STOCK_WRITE_ITEMS = 2000;
 export const STOCK_READ_ITEMS = 500;
-/** A write could take 500, but each is read first, and a read takes 200. */
+/** A write could take 500, but each is read first, and the other reads take 200. */
 export const PRICE_ITEMS = 200;
+/** This quota caps repricing. Small reads need little of it as room for late ones. */
+export const DEFAULT_PRICE_READ_ITEMS = 25;
 /** A campaign's stock read may list each offer again, in Yandex's returns warehouse. */
 export const ROWS_PER_OFFER = 2;
 
@@ -21,7 +23,7 @@ function calls(name: string, quota: number, perMs: number): Limit {
   return { name, requests: Math.floor(quota * 0.85), perMs, burst: Math.floor(quota * 0.1) };
 }
 
-/** Items are charged after their request, so each caller can be one batch ahead of the budget. */
+/** Each caller can have one batch that is late, or not charged yet. */
 function items(name: string, quota: number, batch: number, callers: number): Limit {
   return { name, requests: Math.floor(quota * 0.95) - batch * callers, perMs: MINUTE_MS, burst: 1 };
 }
@@ -53,7 +55,12 @@ export function planLimits(subscription: string): PlanLimits {
   const medium = subscription === "MEDIUM";
   return {
     catalogue: calls("catalogue", medium ? 600 : 100, MINUTE_MS),
-    priceReadItems: items("price-read-items", medium ? 10_000 : 5000, PRICE_ITEMS, READERS),
+    priceReadItems: {
+      name: "price-read-items",
+      requests: (medium ? 10_000 : 5000) - DEFAULT_PRICE_READ_ITEMS * READERS,
+      perMs: MINUTE_MS,
+      burst: 1,
+    },
     shopPriceReadItems: items("shop-price-read-items", medium ? 100_000 : 10_000, PRICE_ITEMS, READERS),
     quarantine: calls("quarantine", medium ? 10_000 : 5000, MINUTE_MS),
   };

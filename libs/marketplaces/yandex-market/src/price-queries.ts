@@ -1,11 +1,12 @@
 import { type ShownPrice, withExtras } from "@shelfsync/domain";
 import { ignore, lenient, type Price } from "@shelfsync/ports";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 import { allOf, type Api, isShopClosed, type PagedRead, pageOf, resultOf } from "./api";
 import type { Settings } from "./catalogue";
 import { isOpen, layoutOf } from "./layout";
-import { planLimits, PRICE_ITEMS } from "./limits";
+import { DEFAULT_PRICE_READ_ITEMS, planLimits, PRICE_ITEMS } from "./limits";
 import { isoCurrency, toMinor } from "./price-rules";
 
 const amount = z.number().nullish();
@@ -66,8 +67,12 @@ export async function defaultPrices(
   settings: Settings,
   offerIds: readonly string[],
 ): Promise<Map<string, WirePrice>> {
-  const { items } = await allOf(api, defaultPricesRead(api, settings, offerIds));
-  return new Map(items.map(({ offerId, price }) => [offerId, price ?? {}]));
+  const prices = new Map<string, WirePrice>();
+  for (const some of chunk(offerIds, DEFAULT_PRICE_READ_ITEMS)) {
+    const { items } = await allOf(api, defaultPricesRead(api, settings, some));
+    for (const { offerId, price } of items) prices.set(offerId, price ?? {});
+  }
+  return prices;
 }
 
 export function shopPricesRead(

@@ -21,12 +21,15 @@ import {
 
 import { type Api, okSchema } from "./api";
 import { type Entry, lookUpOffers, type Settings, settingsOf } from "./catalogue";
-import { LIMITS, OVERDUE_MS, planLimits, PRICE_ITEMS } from "./limits";
+import { DEFAULT_PRICE_READ_ITEMS, LIMITS, OVERDUE_MS, planLimits, PRICE_ITEMS } from "./limits";
 import { defaultPrices, fromWire, type WirePrice } from "./price-queries";
 import { observePrices, verdictOn } from "./price-reader";
 import { priceRules, wireCurrency } from "./price-rules";
 import { blamesItems, OFFER_NOT_FOUND, Refusals, rejectOfferId } from "./refusals";
 import { PENDING } from "./stock-tickets";
+
+/** With its wait for the budget. A batch's reads go one after another. */
+const SLOW_READ_MS = 3000;
 
 function rejectMalformed(write: PriceWrite): PriceVerdict | undefined {
   if (isSendable(priceRules, write)) return rejectOfferId(write.target);
@@ -107,6 +110,7 @@ export function createPriceWriter(api: Api): PriceWriter {
     overdueAfterMs: OVERDUE_MS,
     writesPerHour: null,
     callsPerBatch: 4,
+    preparationMs: ({ length }) => Math.floor(length / DEFAULT_PRICE_READ_ITEMS) * SLOW_READ_MS,
 
     tickets: {
       intervalMs: 20_000,
