@@ -1,5 +1,6 @@
-// Each lane has an account with a standing backlog, at the vendor's real limit, and is counted for 60 seconds after the first
-// 10. The target is 95% of the limit, with no 429 and no throttled item. `--only bol,ozon-stock` picks lanes.
+// Each lane has an account with a standing backlog, at the vendor's real limit, and is counted after the first 10 seconds.
+// The target is 95% of the limit, or of the ceiling that another of the vendor's rules leaves, with no 429 and no throttled item.
+// `percent` is always of the limit itself. `--only bol,ozon-stock` picks lanes.
 
 import { setTimeout as delay } from "node:timers/promises";
 
@@ -7,13 +8,14 @@ import { addSellers, goLive, withoutTriggers } from "../support/sellers.ts";
 import { withStack } from "../support/stack.ts";
 import { rounded, sum } from "../support/stats.ts";
 import { withCpu } from "../support/usage.ts";
-import { LANES } from "./lanes.ts";
+import { LANES, ROUND_SECONDS } from "./lanes.ts";
 
 export const options = { only: { type: "string" } };
 
-const [BURST_MS, RUN_MS] = [10_000, 60_000];
+const BURST_MS = 10_000;
 /** The sandbox keeps only so much of an account's calls. */
 const READ_CALLS_EVERY_MS = 5000;
+const LAST_REPLY_MS = 500;
 const LEAST_PERCENT = 95;
 
 const OWE = {
@@ -42,15 +44,17 @@ function addBacklogs(stack, lanes) {
 }
 
 async function measure(stack, lane, fromMs) {
-  const { id, kind, cost, isWrite, alsoDrawsOn, perMinute, leastPercent = LEAST_PERCENT } = lane;
+  const { id, kind, cost, isWrite, alsoDrawsOn, ceiling, leastPercent = LEAST_PERCENT } = lane;
+  const seconds = ROUND_SECONDS[lane.round];
+  const untilMs = fromMs + seconds * 1000;
   const used = [];
   for (let since = 0, isLast = false; !isLast;) {
-    await delay(READ_CALLS_EVERY_MS);
-    isLast = Date.now() >= fromMs + RUN_MS;
+    await delay(Math.min(READ_CALLS_EVERY_MS, Math.max(0, untilMs + LAST_REPLY_MS - Date.now())));
+    isLast = Date.now() >= untilMs + LAST_REPLY_MS;
     for (const call of await stack.sandbox("GET", `calls?account=${id}&since=${since}`)) {
       since = call.seq;
       const atMs = Date.parse(call.at);
-      if (atMs >= fromMs && atMs < fromMs + RUN_MS && call.status >= 200 && call.status < 300)
+      if (atMs >= fromMs && atMs < untilMs && call.status >= 200 && call.status < 300)
         used.push({ cost: cost(call), writes: isWrite(call), other: alsoDrawsOn?.cost(call) });
     }
   }
@@ -60,15 +64,21 @@ async function measure(stack, lane, fromMs) {
     "SELECT count(*) AS waiting FROM delivery.ledger WHERE (kind, tenant_id) = ($1, $2) AND dirty_since IS NOT NULL AND sent_version = 1",
     [kind, id],
   );
-  const percent = (100 * total("cost")) / perMinute;
+  const percentOf = (field, { perMinute }) => (100 * total(field)) / ((perMinute * seconds) / 60);
+  const judged = [
+    percentOf("cost", ceiling ?? lane),
+    ...(alsoDrawsOn ? [percentOf("other", alsoDrawsOn)] : []),
+  ];
   return {
-    percent: rounded(percent, 1),
-    ...(alsoDrawsOn && { readLimitPercent: rounded((100 * total("other")) / alsoDrawsOn.perMinute, 1) }),
+    percent: rounded(percentOf("cost", lane), 1),
+    ...(ceiling && { ceilingPercent: rounded(percentOf("cost", ceiling), 1), rule: ceiling.rule }),
+    ...(alsoDrawsOn && { readLimitPercent: rounded(percentOf("other", alsoDrawsOn), 1) }),
+    seconds,
     writeCalls: total("writes"),
     itemsSent: lane.backlog - waiting,
     tooManyRequests,
     itemThrottles,
-    met: percent >= leastPercent && waiting > 0 && tooManyRequests + itemThrottles === 0,
+    met: Math.min(...judged) >= leastPercent && waiting > 0 && tooManyRequests + itemThrottles === 0,
   };
 }
 
