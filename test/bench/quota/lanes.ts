@@ -3,7 +3,14 @@
 // A `ceiling` is what another of the vendor's rules leaves of the limit.
 
 /** A limit that is counted by the second needs no whole minute to show a 429. */
-export const ROUND_SECONDS = { shared: 60, yandexStock: 60, wildberriesStock: 20, ozonPrice: 20 };
+export const ROUND_SECONDS = {
+  shared: 60,
+  yandexStock: 60,
+  bol: 30,
+  wildberriesPrice: 30,
+  wildberriesStock: 20,
+  ozonPrice: 20,
+};
 
 const calls = (method, path) => (call) => Number(call.method === method && call.path.includes(path));
 const items = (path, list) => (call) =>
@@ -36,8 +43,9 @@ export const LANES = [
     round: "wildberriesStock",
   }),
   // So do the questions about a task.
-  lane("wildberries", "price", 50_000, 100, toHost("discounts-prices-api"), {
+  lane("wildberries", "price", 30_000, 100, toHost("discounts-prices-api"), {
     isWrite: calls("POST", "/upload/task"),
+    round: "wildberriesPrice",
   }),
   lane("yandex-market", "stock", 125_000, 50, calls("POST", "/offers/stocks/update"), {
     round: "yandexStock",
@@ -52,12 +60,13 @@ export const LANES = [
     alsoDrawsOn: { perMinute: 5000, cost: items("/offer-prices", "offerIds") },
   }),
   lane("bol", "stock", 5000, 3000, calls("PATCH", "/retailer/offers/")),
-  lane("bol", "price", 5000, 3000, calls("PATCH", "/retailer/offers/")),
+  lane("bol", "price", 5000, 3000, calls("PATCH", "/retailer/offers/"), { round: "bol" }),
   // Two services on one window leave a tenth of it, by our own choice. This is here to show that they get no 429.
   lane("bol", "price", 5000, 3000, calls("PATCH", "/retailer/offers/"), {
     id: "bol-both",
     alsoOwes: "stock",
     leastPercent: 85,
+    round: "bol",
   }),
   // From 1,500 rows on, Amazon gets a feed.
   lane("amazon", "stock", 1000, 300, calls("PATCH", "/listings/")),
