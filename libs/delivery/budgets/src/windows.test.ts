@@ -55,6 +55,15 @@ test.each([
   );
 });
 
+test("G6: late requests that would empty a bucket leave as one burst, and then at its rate", async () => {
+  const inWindows = openWindows(1, new AbortController().signal);
+  const bucket = { name: "patch", requests: 1, perMs: 200, burst: 3 };
+  const startMs = performance.now();
+  const sent = [1, 2, 3, 4, 5].map(() => inWindows([bucket], async () => performance.now() - startMs));
+  await jest.runAllTimersAsync();
+  expect(await Promise.all(sent)).toEqual([0, 0, 0, 200, 400]);
+});
+
 test("with no delays, no request waits", async () => {
   expect((await arrivals([])).at(-1)).toBeLessThan(300 * 20.6);
 });

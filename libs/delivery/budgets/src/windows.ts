@@ -1,6 +1,6 @@
 // The budget spaces requests evenly, but a vendor counts arrivals in a window. After a delay, here or on the way,
 // too many would fall in the same window. So a caller puts no more requests in a window than the budget has just given it:
-// the rest of the window may be another service's.
+// the rest of the window may be another service's. Where the vendor has a bucket, late requests leave in no more than a burst.
 
 import type { Limit } from "@shelfsync/ports";
 import { sleep } from "@shelfsync/runtime";
@@ -25,6 +25,7 @@ type InWindows = <T>(limits: readonly Limit[], exchange: (leaving: () => void) =
 
 export function openWindows(speed: number, signal: AbortSignal): InWindows {
   const trips = new Map<string, Trip[]>();
+  const bucketsFullAtMs = new Map<string, number>();
   let usualTripMs: number | undefined;
 
   async function awaitRoom(limit: Limit, trip: Trip): Promise<void> {
@@ -40,10 +41,21 @@ export function openWindows(speed: number, signal: AbortSignal): InWindows {
     while (leftMs() > 0 && !signal.aborted) await sleep(leftMs(), signal);
   }
 
+  async function awaitToken({ name, requests, perMs, burst }: Limit): Promise<void> {
+    const [nowMs, stepMs] = [performance.now(), perMs / requests / speed];
+    const fullAtMs = Math.max(nowMs, bucketsFullAtMs.get(name) ?? 0) + stepMs;
+    bucketsFullAtMs.set(name, fullAtMs);
+    const waitMs = fullAtMs - burst * stepMs - nowMs;
+    if (waitMs > 0) await sleep(waitMs, signal);
+  }
+
   return async (limits, exchange) => {
     const trip: Trip = { grantedAtMs: performance.now(), countedAtMs: undefined };
     try {
-      await Promise.all(limits.filter(isTightWindow).map((limit) => awaitRoom(limit, trip)));
+      await Promise.all([
+        ...limits.filter(isTightWindow).map((limit) => awaitRoom(limit, trip)),
+        ...limits.filter(({ burst, sharedBy }) => burst > 1 && !sharedBy).map(awaitToken),
+      ]);
       signal.throwIfAborted();
       const result = await exchange(() => (trip.countedAtMs = performance.now()));
       const leftAtMs = trip.countedAtMs ?? performance.now();
