@@ -44,6 +44,7 @@ export class Agenda {
   }
 
   settle(): void {
+    if (this.table.rows.size === 0) return;
     const due = [...this.byDue.range({ to: this.now() })];
     for (const { kind, effect, dueMs, call } of due)
       this.logs.serving(call, () => this.handlers.get(kind)?.(effect as never, dueMs));

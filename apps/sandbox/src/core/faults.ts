@@ -86,7 +86,7 @@ export class Faults {
   }
 
   resumeDue(): void {
-    this.resume((waiter) => waiter.dueMs <= this.now());
+    if (this.waiters.length > 0) this.resume((waiter) => waiter.dueMs <= this.now());
   }
 
   release(selector: Selector): number {

@@ -55,7 +55,8 @@ export class Store {
   }
 
   flush(): void {
-    if (this.file !== undefined && this.dirty.size > 0) {
+    if (this.dirty.size === 0) return;
+    if (this.file !== undefined) {
       const entries = [...this.dirty].flatMap(([name, keys]) =>
         [...keys].map((key): Entry => [name, key, this.table(name).rows.get(key) ?? null]),
       );

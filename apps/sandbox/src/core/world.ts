@@ -8,6 +8,8 @@ import type { Store, Table } from "./store";
 import type { Clock } from "./time";
 
 const FIRST_KEY = 1_000_000;
+/** Keys are stored ahead, so that a call which only reads need not be journalled. A restart skips the unused ones. */
+const KEYS_RESERVED = 1000;
 
 export interface Seller {
   readonly account: Account;
@@ -25,6 +27,7 @@ export class World implements Surroundings {
   private readonly bySellerId = new Map<string, Seller>();
   private readonly rows: Table<AccountRow>;
   private readonly counters: Table<number>;
+  private lastKey: number;
 
   constructor(
     readonly simulators: readonly Simulator[],
@@ -35,12 +38,13 @@ export class World implements Surroundings {
     this.applicationLimits = new Limits(now, () => 1);
     this.rows = store.table("accounts");
     this.counters = store.table("counters");
+    this.lastKey = this.counters.rows.get("key") ?? FIRST_KEY;
     for (const row of this.rows.rows.values()) this.open(row);
   }
 
   readonly nextKey = (): number => {
-    const key = (this.counters.rows.get("key") ?? FIRST_KEY) + 1;
-    this.counters.put("key", key);
+    const key = ++this.lastKey;
+    if (key > (this.counters.rows.get("key") ?? FIRST_KEY)) this.counters.put("key", key + KEYS_RESERVED);
     return key;
   };
 

@@ -54,12 +54,23 @@ export function issueCredentials(
 
 const tokenOf = (call: Call): string => (call.headers.authorization ?? "").replace(/^Bearer /, "");
 
-export function claimsOf(call: Call): Claims | undefined {
+const MAX_KNOWN_TOKENS = 10_000;
+/** Only spares the decoding. Whether a token is good is checked on every call. */
+const knownTokens = new Map<string, Claims | undefined>();
+
+function decode(token: string): Claims | undefined {
   try {
-    return claims.parse(JSON.parse(Buffer.from(tokenOf(call).split(".")[1] ?? "", "base64url").toString()));
+    return claims.parse(JSON.parse(Buffer.from(token.split(".")[1] ?? "", "base64url").toString()));
   } catch {
     return undefined;
   }
+}
+
+export function claimsOf(call: Call): Claims | undefined {
+  const token = tokenOf(call);
+  if (knownTokens.size >= MAX_KNOWN_TOKENS) knownTokens.clear();
+  if (!knownTokens.has(token)) knownTokens.set(token, decode(token));
+  return knownTokens.get(token);
 }
 
 const hasBit = ({ s }: Claims, name: Scope | "readOnly"): boolean => (s & (1 << BITS[name])) !== 0;
