@@ -52,10 +52,11 @@ export async function findOpenLanes(
 ): Promise<(AccountKey & { tickets: boolean })[]> {
   const walk = (name: string, condition: string): string => `${name}(tenant_id, account) AS (
     SELECT '', '' UNION ALL
-    SELECT next.* FROM ${name} last, LATERAL (
-      SELECT l.tenant_id, l.account FROM delivery.ledger l
-      WHERE l.kind = $1 AND (l.kind, l.tenant_id, l.account) > ($1, last.tenant_id, last.account) AND ${condition}
-      ORDER BY l.tenant_id, l.account LIMIT 1) next)`;
+    SELECT next.tenant_id, next.account FROM ${name} last, LATERAL (
+      SELECT l.kind, l.tenant_id, l.account FROM delivery.ledger l
+      WHERE (l.kind, l.tenant_id, l.account) > ($1, last.tenant_id, last.account) AND ${condition}
+      ORDER BY l.kind, l.tenant_id, l.account LIMIT 1) next
+    WHERE next.kind = $1)`;
   return sql.rows(
     `WITH RECURSIVE ${walk("dirty", "l.dirty_since IS NOT NULL")}, ${walk("pending", "l.ticket IS NOT NULL")}
      SELECT tenant_id AS "tenantId", account, pending.account IS NOT NULL AS tickets

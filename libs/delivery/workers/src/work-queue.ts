@@ -13,7 +13,7 @@ import { Timers } from "./timers";
 export type Handler<Key> = (key: Key) => Promise<number>;
 
 /** In one turn of the event loop, so that an urgent key can come between the thousands that a takeover adds. */
-export const STARTS_PER_TURN = 100;
+export const STARTS_PER_TURN = 50;
 
 export class WorkQueue<Key> {
   /** Keys that wait for their turn, oldest first. None of them is being processed. */
