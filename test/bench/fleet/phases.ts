@@ -119,7 +119,8 @@ async function timeSales({ stack, untouched }) {
 async function troubleOf({ database }) {
   const [trouble] = await database.rows(
     `SELECT (SELECT count(*)::int FROM delivery.ledger WHERE stage = 'held' AND dirty_since IS NOT NULL) AS held,
-       (SELECT count(*)::int FROM delivery.account_faults) AS "accountFaults"`,
+       (SELECT count(*)::int FROM delivery.account_faults) AS "accountFaults",
+       ARRAY(SELECT DISTINCT activity || ': ' || message FROM delivery.account_faults LIMIT 5) AS "someFaults"`,
   );
   return trouble;
 }
