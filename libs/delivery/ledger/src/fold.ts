@@ -1,6 +1,6 @@
 // The fold stores desired records in the ledger, one row per target, and marks a row dirty if it is owed a write.
 // It calls no marketplace, so ten changes to a target that is waiting cost one write.
-// Next: workers/src/work-queue.ts, which the account's lane then joins.
+// Next: lanes/src/send.ts, once the account's lane has its turn in the work queue.
 
 import type { Sql } from "@shelfsync/catalog";
 import { RISE_FACTOR } from "@shelfsync/domain";
