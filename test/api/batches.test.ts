@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 
-import { openBatcher, readLastPoll, saveQuietPoll } from "@shelfsync/catalog";
+import { readLastPoll, saveQuietPoll, shareDatabase } from "@shelfsync/catalog";
 import { claimRows, findOpenLanes, selectDueAfterPoll, selectKeptBack, settleLease } from "@shelfsync/ledger";
 import { systemClock } from "@shelfsync/runtime";
 import { takePartitions } from "@shelfsync/workers";
@@ -36,7 +36,7 @@ async function openLanes() {
     account,
     marketplace: "ozon",
   }));
-  const sql = { ...database, batcher: openBatcher({ rows }, systemClock) };
+  const sql = shareDatabase({ ...database, rows }, systemClock);
   const claim = (lane, by = fence) => claimRows(sql, lane, by, [{ target: "ZERO", version: 1 }], 60_000);
   return {
     ...{ shop, sql, lanes, fence, claim, statements: rows.mock.calls },
@@ -72,7 +72,8 @@ test("G2, G11: a batch of claims checks each account's fence and controls", asyn
     claim(lanes[1]),
     claim(lanes[2], { ...fence, epoch: fence.epoch - 1 }),
   ]);
-  expect([leases.map(({ targets }) => targets.size), statements.length]).toEqual([[1, 0, 0], 1]);
+  // One batch, and another try for each that got nothing.
+  expect([leases.map(({ targets }) => targets.size), statements.length]).toEqual([[1, 0, 0], 3]);
 });
 
 test("G8: one account's locked row delays no other's verdict, and its own is stored afterwards", async () => {
@@ -122,7 +123,7 @@ test("G6: two calls in one batch do not share a budget's slot", async () => {
     `INSERT INTO delivery.budgets SELECT key, '{"paidAtMs": 0, "waiting": {}}', 1, 'ozon', NULL, NULL, 'calls', 0, now() FROM unnest($1::text[]) key`,
     [keys],
   );
-  const sql = { ...database, batcher: openBatcher(database, systemClock) };
+  const sql = shareDatabase(database, systemClock);
   const waits = await Promise.all([takeIfFree(sql, [first, both]), takeIfFree(sql, [second, both])]);
   await database.rows("DELETE FROM delivery.budgets WHERE key = ANY($1)", [keys]);
   expect(waits.toSorted()).toEqual([0, undefined]);

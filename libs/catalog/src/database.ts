@@ -12,15 +12,16 @@ import {
 } from "pg";
 
 import { ownDatabaseUrlSetting } from "./database-url";
-import type { Batcher } from "./sql/shared-statements";
+import type { SharedValue } from "./sql/shared-statements";
 
 export { databaseUrlSetting } from "./database-url";
 
 /** A pool or an open transaction. */
 export interface Sql {
   rows<Row extends QueryResultRow>(text: string, values?: readonly unknown[]): Promise<Row[]>;
-  /** Where `sharedRows` joins other accounts' calls. A transaction has none. */
-  readonly batcher?: Batcher;
+  // Only what `shareDatabase` gives has these.
+  readonly batch?: (text: string, values: readonly SharedValue[]) => Promise<QueryResultRow[]>;
+  readonly unshared?: Sql;
 }
 
 export interface Database extends Sql {

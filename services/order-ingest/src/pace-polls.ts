@@ -25,7 +25,7 @@ export function pacePolls(
 ): Activity {
   const leastMs = Math.max(feed.minIntervalMs / speed, pace.leastIntervalMs);
   const usualMs = Math.max(pace.intervalMs / speed, MIN_INTERVAL_MS);
-  let last = { startedAtMs: -Infinity, intervalMs: 0 };
+  let last = { startedAtMs: -Infinity, intervalMs: usualMs };
   /** Asked for since the last poll began, which may be too early for the row that asked. */
   let isWanted = false;
   const msUntilDue = (): number =>
@@ -40,10 +40,13 @@ export function pacePolls(
     },
     async step(faults) {
       if (msUntilDue() > 0) return msUntilDue();
-      const wasWanted = isWanted;
+      // The poll that failed may have been wanted.
+      const wasWanted = isWanted || last.intervalMs === 0;
       isWanted = false;
-      last = { startedAtMs: clock.nowMs(), intervalMs: spreadMs(usualMs) };
+      // Until it has worked, the next is due as soon as the vendor and the backoff permit.
+      last = { startedAtMs: clock.nowMs(), intervalMs: 0 };
       await poll(() => wasWanted || isWanted);
+      last.intervalMs = spreadMs(usualMs);
       await faults.clear();
       return msUntilDue();
     },

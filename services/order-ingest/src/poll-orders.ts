@@ -29,6 +29,9 @@ import { unshippedAt } from "./unshipped-at";
 
 /** How much reading of blank pages a crash may lose. */
 const UNSAVED_MS = 500;
+/** Reading this many would delay the other accounts of a batch (G8). */
+const MANY_ORDERS = 500;
+const APART_MS = 120_000;
 const UNPARK_BATCH = 1000;
 const REREAD_BATCH = 20;
 
@@ -48,7 +51,11 @@ const orderDelay = meter().createHistogram("shelfsync_order_delay_seconds", {
 
 export function orderReader(context: AccountContext, feed: OrderFeed, lagMs: number | undefined): Poll {
   const { database, account, clock, log, signal } = context;
-  const activeOrders: OrderQuery["activeOrders"] = (stage) => readActiveOrders(database, account, stage);
+  const activeOrders: OrderQuery["activeOrders"] = async (stage) => {
+    const orders = await readActiveOrders(database, account, stage);
+    if (orders.length > MANY_ORDERS) context.standApart(APART_MS);
+    return orders;
+  };
   let openAt: Date | undefined;
   orderEvents.add(0, { marketplace: account.marketplace, type: "placed" });
 

@@ -15,7 +15,7 @@ import { spreadMs } from "@shelfsync/runtime";
 import type { AccountContext, Activity } from "@shelfsync/workers";
 
 /** A search for due rows reads all of the account's. */
-const SEARCHES_PER_PASS = 40;
+const SEARCHES_PER_PASS = 50;
 const CHECKS_PER_PASS = 20;
 /** After this, a riskier row may have come due. */
 const SEARCH_LASTS_MS = 15_000;

@@ -1,4 +1,4 @@
-import { only, sharedRows, unbatched, type AccountIdentity, type Sql } from "@shelfsync/catalog";
+import { direct, only, sharedRows, type AccountIdentity, type Sql } from "@shelfsync/catalog";
 import type { Limit } from "@shelfsync/ports";
 
 import { burstMs, FRESH_BUDGET, HORIZON_MS, intervalMs, type BudgetState } from "./rule";
@@ -17,7 +17,7 @@ export async function takeIfFree(sql: Sql, budgets: readonly NamedBudget[]): Pro
   const asked = budgets.map(({ key, limit }) => ({ key, step: intervalMs(limit), burst: burstMs(limit) }));
   const taken = await sharedRows<{ waitMs: number }>(
     // A statement changes a row once. Of two calls for one budget, the other gets no row for it, and so no slot.
-    budgets.some(({ limit }) => limit.sharedBy) ? unbatched(sql) : sql,
+    budgets.some(({ limit }) => limit.sharedBy) ? direct(sql) : sql,
     {
       select: `SELECT * FROM (
           SELECT n.key, n.step, paid_at, max(paid_at - n.burst) OVER () AS at, count(*) OVER () AS free,

@@ -87,6 +87,7 @@ function sending<W extends Write>(lane: Lane<W>): Activity {
 
   async function step(faults: AccountFaults): Promise<number> {
     if (writesUnderWay >= (policy.writer.concurrency ?? 1)) return Infinity;
+    const eventsSeen = lane.events;
     const reused = reusable && reusable.untilMs > clock.nowMs() ? reusable.status : undefined;
     const status = reused ?? (await readStatus());
     mayAwaitPoll = status.anyReady;
@@ -95,7 +96,7 @@ function sending<W extends Write>(lane: Lane<W>): Activity {
     const mayWrite = !status.anyPending || (await overtakePendingWrites(lane));
     const checked = status.anyUnchecked && (await policy.check());
     const mayBeDue = mayWrite && !status.stopped && (status.anyReady || status.anyPending);
-    const attempt = mayBeDue ? await startWrite(lane) : "nothing-due";
+    const attempt = mayBeDue ? await startWrite(lane, eventsSeen) : "nothing-due";
     if (typeof attempt === "object") context.runOn(finish(attempt.write, faults));
 
     const isBusy = checked || typeof attempt === "object";
@@ -138,7 +139,7 @@ function sending<W extends Write>(lane: Lane<W>): Activity {
     hears(event) {
       if (event === ORDERS_POLLED_CHANNEL && !mayAwaitPoll) return Infinity;
       lane.events++;
-      return event === RECORD ? Math.floor(backlogRows * RECORD_WAITS_MS_PER_ROW) : 0;
+      return event === RECORD ? Math.min(BLOCKED_MS, Math.floor(backlogRows * RECORD_WAITS_MS_PER_ROW)) : 0;
     },
   };
 }

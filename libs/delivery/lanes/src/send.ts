@@ -37,15 +37,16 @@ const NOT_CARRIED: AnyVerdict = {
 /** `write` gives the fault, if the write fails as a whole. After a missed claim it is not the gate that keeps rows back. */
 type Attempt = { readonly write: Promise<VendorError | undefined> } | "nothing-due" | "claim-missed";
 
-export async function startWrite<W extends Write>(lane: Lane<W>): Promise<Attempt> {
-  const { context, link, policy, key, events } = lane;
+/** `eventsSeen` is the lane's count from before its rows were checked. */
+export async function startWrite<W extends Write>(lane: Lane<W>, eventsSeen: number): Promise<Attempt> {
+  const { context, link, policy, key } = lane;
   let selectedAt = context.clock.nowMs();
   let due = await (policy.prepare ?? policy.due)();
   if (due.length === 0) return "nothing-due";
 
   await link.budget.take(policy.writer.limits);
   // Select again after a wait, so that a sell-out that came meanwhile goes in this request (G7).
-  if (context.clock.nowMs() - selectedAt >= SELECTION_LASTS_MS || lane.events > events) {
+  if (context.clock.nowMs() - selectedAt >= SELECTION_LASTS_MS || lane.events > eventsSeen) {
     selectedAt = context.clock.nowMs();
     due = await policy.due();
   }

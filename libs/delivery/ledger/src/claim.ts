@@ -4,7 +4,7 @@
 
 import { randomUUID } from "node:crypto";
 
-import { sharedRows, type Sql } from "@shelfsync/catalog";
+import { direct, sharedRows, type Sql } from "@shelfsync/catalog";
 
 import { dueFallback, sendable } from "./fallback";
 import {
@@ -62,6 +62,8 @@ export async function claimRows(
       fence.epoch,
     ],
   );
+  // A batch skips a locked row, and the lane has already paid for this request.
+  if (claimed.length === 0 && sql.batch) return claimRows(direct(sql), lane, fence, rows, leaseMs, condition);
   return { id, targets: new Set(claimed.map((row) => row.target)) };
 }
 
@@ -77,7 +79,8 @@ export async function renewLease(
     { kind: lane.kind, target },
     ...(stock ? [{ kind: "stock", target: stock.target }] : []),
   ]);
-  const renewed = await sql.rows(
+  // A long wait would leave the answer too old to use (G11).
+  const renewed = await direct(sql).rows(
     `WITH locked AS MATERIALIZED (
        SELECT ${LEDGER_KEY} FROM ${lockingRows("json_to_recordset($4) AS n(kind text, target text)", "n.kind", "kind DESC, target")}
        WHERE l.lease_id = $5 AND l.leased_until > now() AND (l.kind <> $1 OR (${permitted(lane.kind, "l.sent_value")}))

@@ -1,7 +1,7 @@
 // Settling ends a lease: it stores each verdict together with its audit row. A confirmation of the newest value
 // leaves the row clean, which is the end of a change's way. `applyVerdict` has the rule for each verdict.
 
-import { sharedRows, unbatched, type Sql } from "@shelfsync/catalog";
+import { direct, sharedRows, type Sql } from "@shelfsync/catalog";
 import type { AnyVerdict } from "@shelfsync/ports";
 import { partition } from "es-toolkit";
 
@@ -49,7 +49,7 @@ export async function settleLease(
       const progress = applyVerdict(row, verdict, timing, row.nowMs, Math.random());
       return [{ entry: auditEntry(lane, sent, verdict, latencyMs), progress, revision: row.revision }];
     });
-    const saved = await saveOutcomes(isRetry ? unbatched(sql) : sql, lane, outcomes);
+    const saved = await saveOutcomes(isRetry ? direct(sql) : sql, lane, outcomes);
     const [stored, changed] = partition(outcomes, ({ entry }) => saved.has(entry.target));
     settled = settled.concat(stored.map(({ entry }) => entry));
     targets = changed.map(({ entry }) => entry.target);

@@ -8,6 +8,7 @@ interface Owner {
   readonly account: AccountKey & { readonly speed: number };
   readonly clock: Clock;
   readonly log: Log;
+  readonly signal?: AbortSignal;
 }
 
 /** Shows why one activity of an account is failing, and keeps its backoff. */
@@ -31,7 +32,8 @@ export class AccountFaults {
   }
 
   async record(error: VendorError): Promise<void> {
-    if (error.code === STOPPING) return;
+    // A worker that was replaced must not leave a fault that its successor knows nothing of.
+    if (error.code === STOPPING || this.owner.signal?.aborted) return;
     const { database, account, clock, log } = this.owner;
     const [code, message] = [storableText(error.code), storableText(error.message)];
     log.warn({ activity: this.activity, kind: error.kind, vendor_code: code }, message);

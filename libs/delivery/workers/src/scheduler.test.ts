@@ -25,10 +25,11 @@ function openWorld() {
 async function startReplica(world, epoch) {
   const log = { child: () => log, warn: jest.fn(), error: jest.fn() };
   const replica = { epoch, steps: 0, log, statements: [] };
+  const database = { rows: async (_text, values) => (replica.statements.push(values), []) };
   replica.scheduler = openScheduler({
     name: "sync",
-    database: { rows: async (_text, values) => (replica.statements.push(values), []) },
-    batcher: async () => [],
+    database,
+    shared: { ...database, batch: async () => [] },
     clock: world.clock,
     log,
     fenceOf: () => replica.epoch && { epoch: replica.epoch },
@@ -145,7 +146,7 @@ test("G7: after an urgent record the account waits for no batch, for a moment", 
   const world = openWorld();
   const replica = await startReplica(world, 1);
   replica.scheduler.tell(KEY, URGENT_RECORD);
-  expect(replica.context.database.batcher).toBeUndefined();
+  expect(replica.context.database.batch).toBeUndefined();
   await world.clock.advance(2000);
-  expect(replica.context.database.batcher).toBeDefined();
+  expect(replica.context.database.batch).toBeDefined();
 });

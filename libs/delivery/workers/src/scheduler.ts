@@ -7,7 +7,6 @@ import {
   ACCOUNT_CHANGED_CHANNEL,
   type AccountKey,
   type AccountRevision,
-  type Batcher,
   type ConnectedAccount,
   type Database,
 } from "@shelfsync/catalog";
@@ -28,7 +27,8 @@ export interface SchedulerOptions {
   /** Names the fault of an account whose work cannot even start, as with credentials that do not open. */
   readonly name: string;
   readonly database: Database;
-  readonly batcher: Batcher | undefined;
+  /** The same, for routine work. */
+  readonly shared: Database;
   readonly clock: Clock;
   readonly log: Log;
   /** Undefined for an account that is another replica's. */
@@ -62,7 +62,7 @@ const URGENT_FOR_MS = 1000;
 const [REVIEW, REFILL, LOAD] = ["review", "refill", "load"];
 
 export function openScheduler(options: SchedulerOptions): Scheduler {
-  const { name, database, batcher, clock, log } = options;
+  const { name, database, shared, clock, log } = options;
   const workers = new Map<string, Worker>();
   const runningOn = new Set<Promise<void>>();
   /** Of keys whose step threw through no fault of a marketplace, as when Postgres is down. */
@@ -145,11 +145,14 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
     const stop = new AbortController();
     setMaxListeners(0, stop.signal);
     let apartUntilMs = -Infinity;
+    const way = (): Database => (clock.nowMs() < apartUntilMs ? database : shared);
     const context: Worker["context"] = {
       database: {
-        ...database,
-        get batcher() {
-          return clock.nowMs() < apartUntilMs ? undefined : batcher;
+        ...shared,
+        rows: (text, values) => way().rows(text, values),
+        transaction: (work) => way().transaction(work),
+        get batch() {
+          return way().batch;
         },
       },
       account,

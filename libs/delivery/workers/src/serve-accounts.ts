@@ -4,10 +4,10 @@ import {
   ACCOUNT_CHANGED_CHANNEL,
   listAccountRevisions,
   listen,
-  openBatcher,
   openKeyring,
   openPreparedDatabase,
   readConnectedAccount,
+  shareDatabase,
   type Database,
   type Sql,
 } from "@shelfsync/catalog";
@@ -45,18 +45,18 @@ export async function serveAccounts<
   const database = openPreparedDatabase(name);
   service.onStop(() => database.close());
   const bus = await openBus(name, service);
-  const batcher = openBatcher(database, systemClock);
+  const shared = shareDatabase(database, systemClock);
   let ownership: Ownership | undefined;
 
   const scheduler = openScheduler({
     name,
     database,
-    batcher,
+    shared,
     clock: systemClock,
     log: service.log,
     fenceOf: (key) => ownership?.fenceOf(bus.partitionOf(key)),
     listAccounts: () => listAccountRevisions(database),
-    readAccount: (key) => readConnectedAccount({ ...database, batcher }, key),
+    readAccount: (key) => readConnectedAccount(shared, key),
     findDue: async () => definition.findDue?.(database) ?? [],
     open(context) {
       const { database: sql, account, signal } = context;

@@ -1,0 +1,85 @@
+// The database as a replica's routine work sees it: shared statements go in batches, and all work takes turns.
+// What has to be quick, such as a sell-out, goes round it, and so finds a free connection (G7).
+
+import type { Clock } from "@shelfsync/runtime";
+import { chunk, once, Semaphore } from "es-toolkit";
+import type { QueryResultRow } from "pg";
+
+import type { Database, Sql } from "../database";
+import { runAlone, runCalls, type SharedValue } from "./shared-statements";
+
+/** Enough to keep one process busy. */
+const SLOTS = 4;
+/** After this long a statement gives up its slot, so that a slow one delays no other account (G8). */
+const LONGEST_SLOT_MS = 50;
+/** After a batch the next one gathers for this long for each further call that it had. So a lone account does not wait. */
+const GATHER_MS_PER_CALL = 5;
+const LONGEST_GATHER_MS = 50;
+/** Leaves turns of the event loop to a sell-out. */
+const ANSWERS_PER_TURN = 16;
+
+interface Batch {
+  readonly skippingText: string;
+  readonly calls: {
+    readonly values: readonly SharedValue[];
+    readonly resolve: (rows: QueryResultRow[] | Promise<QueryResultRow[]>) => void;
+  }[];
+  gathersUntilMs: number;
+}
+
+/** For a call that must wait for its own locks, and for nothing else. */
+export const direct = (sql: Sql): Sql => sql.unshared ?? sql;
+
+export function shareDatabase(database: Database, clock: Clock): Database {
+  const slots = new Semaphore(SLOTS);
+  const batches = new Map<string, Batch>();
+
+  async function inSlot<T>(work: () => Promise<T>): Promise<T> {
+    await slots.acquire();
+    const release = once(() => slots.release());
+    const cancel = clock.after(LONGEST_SLOT_MS, release);
+    return work().finally(() => {
+      cancel();
+      release();
+    });
+  }
+
+  async function run(text: string, batch: Batch): Promise<void> {
+    let calls: Batch["calls"] = [];
+    const rows = await inSlot(async () => {
+      calls = batch.calls.splice(0);
+      batch.gathersUntilMs =
+        clock.nowMs() + Math.min(LONGEST_GATHER_MS, (calls.length - 1) * GATHER_MS_PER_CALL);
+      const all = calls.map(({ values }) => values);
+      // Each alone if the batch fails, so that no account gets another's failure (G8).
+      return calls.length > 1
+        ? runCalls(database, batch.skippingText, all).catch(() => undefined)
+        : undefined;
+    });
+    for (const some of chunk([...calls.entries()], ANSWERS_PER_TURN)) {
+      for (const [index, { values, resolve }] of some)
+        resolve(rows?.[index] ?? runAlone(shared, text, values));
+      await new Promise<void>((resolve) => clock.after(0, resolve));
+    }
+  }
+
+  const shared: Database = {
+    ...database,
+    unshared: database,
+    rows: (text, values) => inSlot(() => database.rows(text, values)),
+    transaction: (work) => inSlot(() => database.transaction(work)),
+    // A call joins only a batch that has not left, so it sees all that was committed before it was made.
+    batch(text, values) {
+      const batch = batches.get(text) ?? {
+        skippingText: text.replaceAll("FOR UPDATE", "FOR UPDATE SKIP LOCKED"),
+        calls: [],
+        gathersUntilMs: 0,
+      };
+      batches.set(text, batch);
+      if (batch.calls.length === 0)
+        clock.after(batch.gathersUntilMs - clock.nowMs(), () => void run(text, batch));
+      return new Promise((resolve) => batch.calls.push({ values, resolve }));
+    },
+  };
+  return shared;
+}
