@@ -12,9 +12,11 @@ import {
 } from "pg";
 
 import { ownDatabaseUrlSetting } from "./database-url";
-import type { SharedValue } from "./sql/shared-statements";
 
 export { databaseUrlSetting } from "./database-url";
+
+/** In a shared statement these are text, float8, boolean and text[]. Null is text. */
+export type SharedValue = string | number | boolean | readonly string[] | null;
 
 /** A pool or an open transaction. */
 export interface Sql {

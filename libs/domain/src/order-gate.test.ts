@@ -20,9 +20,9 @@ test.each([
   expect(openingOf({ ...poll, nowMs }, FRESH_MS)).toEqual({ openUntilMs, asksAfterMs });
 });
 
-test("G4: time alone never opens the gate, it never passes the coverage, and a row that it keeps back asks for a poll", () => {
+test("G4: time alone never opens the gate, it never passes the coverage, and a row that it keeps back asks for a poll", async () => {
   const times = fc.integer({ min: 1, max: 70_000 });
-  fc.assert(
+  await fc.assert(
     fc.property(times, times, times, times, (coveredUntilMs, pollMs, ageMs, laterMs) => {
       const poll = { coveredUntilMs, polledAtMs: coveredUntilMs + pollMs };
       const [now, later] = [0, laterMs].map((ms) =>

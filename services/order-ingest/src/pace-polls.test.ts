@@ -1,6 +1,6 @@
 import { POLL_WANTED_CHANNEL } from "@shelfsync/catalog";
+import { WorkQueue } from "@shelfsync/workers";
 
-import { WorkQueue } from "../../../libs/delivery/workers/src/work-queue";
 import { FakeClock } from "../../../test/support/fake-clock";
 import { pacePolls } from "./pace-polls";
 

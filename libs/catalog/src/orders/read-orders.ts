@@ -1,7 +1,7 @@
 import type { Order, OrderLine } from "@shelfsync/domain";
 
-import type { AccountKey, Sql } from "../database";
-import { sharedRows, type SharedValue } from "../sql/shared-statements";
+import type { AccountKey, SharedValue, Sql } from "../database";
+import { sharedRows } from "../sql/shared-statements";
 
 interface OrderRow extends Omit<Order, "parentOrderId" | "shippedBy" | "lines"> {
   readonly parentOrderId: string | null;

@@ -5,8 +5,8 @@ import type { Clock } from "@shelfsync/runtime";
 import { chunk, once, Semaphore } from "es-toolkit";
 import type { QueryResultRow } from "pg";
 
-import type { Database, Sql } from "../database";
-import { runAlone, runCalls, type SharedValue } from "./shared-statements";
+import type { Database, SharedValue, Sql } from "../database";
+import { runAlone, runCalls } from "./shared-statements";
 
 /** Enough to keep one process busy. */
 const SLOTS = 4;

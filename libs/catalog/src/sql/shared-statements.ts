@@ -3,10 +3,7 @@
 
 import type { QueryResultRow } from "pg";
 
-import type { Sql } from "../database";
-
-/** In the statement these are text, float8, boolean and text[]. Null is text. */
-export type SharedValue = string | number | boolean | readonly string[] | null;
+import type { SharedValue, Sql } from "../database";
 
 interface SharedStatement {
   /** The query of one call. In a batch its `FOR UPDATE` skips locked rows, so that no account waits for another's. */

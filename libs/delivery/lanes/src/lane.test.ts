@@ -1,9 +1,9 @@
 import { ORDERS_POLLED_CHANNEL } from "@shelfsync/catalog";
 import { openingOf } from "@shelfsync/domain";
 import { claimRows, readLaneStatus, settleLease } from "@shelfsync/ledger";
+import { WorkQueue } from "@shelfsync/workers";
 
 import { FakeClock } from "../../../../test/support/fake-clock";
-import { WorkQueue } from "../../workers/src/work-queue";
 import { laneActivities } from "./lane";
 
 jest.mock("@shelfsync/ledger");

@@ -7,3 +7,4 @@ export { assertFence, consumeAsOwner, fencesAreCurrent, takePartitions, type Own
 export type { DueActivity } from "./scheduler";
 export { openAccountLink, serveAccounts } from "./serve-accounts";
 export { observeSetAside, setAside } from "./set-aside";
+export { WorkQueue } from "./work-queue";
