@@ -41,7 +41,7 @@ test.each([
   ["two services, one with a fifth", 450, { everyMs: 22.9, callerOf: (index) => Number(index % 5 === 0) }],
 ])("G6: requests of %s that were held up on the way never make a window overflow", async (_, max, pace) => {
   const stalls = fc.record({
-    fromMs: fc.integer({ min: 100, max: 5000 }),
+    fromMs: fc.integer({ min: 0, max: 5000 }),
     forMs: fc.integer({ min: 1, max }),
   });
   await fc.assert(
@@ -51,7 +51,7 @@ test.each([
         1000,
       );
     }),
-    { seed: 20261226, numRuns: 8 },
+    { seed: 20261226, numRuns: 8, examples: [[[{ fromMs: 0, forMs: max }]]] },
   );
 });
 

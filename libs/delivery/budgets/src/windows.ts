@@ -26,7 +26,8 @@ type InWindows = <T>(limits: readonly Limit[], exchange: (leaving: () => void) =
 export function openWindows(speed: number, signal: AbortSignal): InWindows {
   const trips = new Map<string, Trip[]>();
   const bucketsFullAtMs = new Map<string, number>();
-  let usualTripMs: number | undefined;
+  // Learnt from below, as the first replies, on new connections, are the likeliest to have been held up.
+  let usualTripMs = 5;
 
   async function awaitRoom(limit: Limit, trip: Trip): Promise<void> {
     const latest = trips.get(limit.name) ?? [];
@@ -61,9 +62,9 @@ export function openWindows(speed: number, signal: AbortSignal): InWindows {
       const leftAtMs = trip.countedAtMs ?? performance.now();
       const tripMs = performance.now() - leftAtMs;
       // A reply that took longer than usual may have been held up before it was counted.
-      trip.countedAtMs = leftAtMs + Math.min(LONGEST_DELAY_MS, Math.max(0, tripMs - (usualTripMs ?? tripMs)));
+      trip.countedAtMs = leftAtMs + Math.min(LONGEST_DELAY_MS, Math.max(0, tripMs - usualTripMs));
       // Capped, or the replies of one stall would make the next seem shorter.
-      usualTripMs = usualTripMs ? 0.98 * usualTripMs + 0.02 * Math.min(tripMs, 2 * usualTripMs) : tripMs;
+      usualTripMs = 0.98 * usualTripMs + 0.02 * Math.min(tripMs, 2 * usualTripMs);
       return result;
     } finally {
       trip.countedAtMs ??= -Infinity;
