@@ -102,8 +102,8 @@ export function createPriceWriter(api: Api): PriceWriter {
   }
 
   return {
-    // With the read's limit here, the long wait for it comes before rows are leased.
-    limits: [planLimits("NONE").priceReadItems, LIMITS.priceWriteItems],
+    // With the read's limit here, a pause of it comes before rows are leased. Put first, it would hold up read-backs meanwhile.
+    limits: [LIMITS.priceWriteItems, planLimits("NONE").priceReadItems],
     maxItems: PRICE_ITEMS,
     itemIntervalMs: 0,
     lateApplyMs: 5 * MINUTE_MS,
