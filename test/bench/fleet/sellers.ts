@@ -26,6 +26,8 @@ const CALLS_AT_ONCE = 4;
  * has, and their retries would count against them.
  */
 const RETURNS_NOT_DUE = "wildberries";
+/** Older commits cannot read a cursor of 19 digits. */
+const BEHAVIOUR = { wildberries: { longCursors: false } };
 
 export const accountsOf = (seller) => MARKETPLACES.map((marketplace) => `${seller}-${marketplace}`);
 
@@ -45,6 +47,7 @@ async function openAccounts(stack, sellers) {
         const { sellerId, credentials, locations } = await stack.sandbox("POST", "accounts", {
           marketplace,
           name: account,
+          behaviour: BEHAVIOUR[marketplace],
         });
         const sealed = keyring.seal({ tenantId: tenant, account }, credentials).toString("hex");
         accounts.push({ tenant, account, marketplace, sellerId, sealed, location: locations[0].id });

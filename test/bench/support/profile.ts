@@ -2,6 +2,7 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
 
 import { waitUntil } from "./wait.ts";
 
@@ -29,7 +30,7 @@ async function loadStatementCounts(stack) {
 
 /** For `withStack`. */
 export const PROFILING = {
-  nodeArgs: ["--require", join(import.meta.dirname, "profiler.cjs")],
+  nodeArgs: ["--require", fileURLToPath(import.meta.resolve("./profiler.cjs"))],
   beforeMigrating: loadStatementCounts,
 };
 

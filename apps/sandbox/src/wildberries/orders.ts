@@ -137,7 +137,8 @@ export function orderOperations(account: WbAccount, cards: Cards, taskStatuses: 
     const { dateTo = dateFrom + WINDOW_SECONDS } = query;
     if (dateTo < dateFrom || dateTo - dateFrom > WINDOW_SECONDS)
       return badParameter("The period must be 30 days at most");
-    const previous = orders.part(String(query.next ^ CURSOR_MASK));
+    const mask = account.behaviour.longCursors ? CURSOR_MASK : 0n;
+    const previous = orders.part(String(query.next ^ mask));
     if (query.next !== 0n && !previous) return badParameter("next is not from an earlier reply");
     const found = orders.byPlaced.range({
       from: Math.max(dateFrom * SECOND_MS, now() - HISTORY_MS),
@@ -147,7 +148,7 @@ export function orderOperations(account: WbAccount, cards: Cards, taskStatuses: 
     const { items } = takePage(found.filter(isListed), account.orderPageSize(query.limit));
     const last = items.at(-1);
     return ok({
-      next: last ? BigInt(last.id) ^ CURSOR_MASK : 0,
+      next: last ? BigInt(last.id) ^ mask : 0,
       orders: call
         .surviving(items, firstSku)
         .map((part) => ({ ...task(part), supplyId: hasSupply(part) ? SUPPLY_PREFIX + part.id : undefined })),

@@ -16,6 +16,8 @@ export const switches = commonSwitches.extend({
   zerosInReadBack: z.boolean().default(true),
   /** By warehouse name, such as 2 for DBS. Orders there are missing from the FBS lists. */
   deliveryTypes: z.record(z.string(), z.int()).default({}),
+  /** The order list's cursor has 19 digits, or else is the last task's id. */
+  longCursors: z.boolean().default(true),
   longTaskIds: z.boolean().default(false),
   scanPriceMinor: z.int().nonnegative().nullable().default(1500),
   /** A price this many times lower is held. */
