@@ -1,6 +1,7 @@
-// 200 single-row commits a second for 40 seconds, one in ten a sell-out, timed until the request reaches the sandbox. Limits
+// 200 single-row commits a second for 30 seconds, one in ten a sell-out, timed until the request reaches the sandbox. Limits
 // run 50 times faster than life, but orders are polled at most every 2 seconds, as on Ozon. The target is a p99 for sell-outs
-// within 250 ms of bare Debezium. The order gate's wait is the difference between the two kinds of change.
+// within 250 ms of bare Debezium. The order gate's wait is the difference between the two kinds of change, and its target is
+// a p99 within a second of that shortest poll.
 
 import { setTimeout as delay } from "node:timers/promises";
 
@@ -16,8 +17,11 @@ import { waitUntil } from "./support/wait.ts";
 const SELLERS = fleetOf(200, { listings: 1000, speed: LIMITS_OFF.speed });
 const FEW = 20;
 const CHANGES_PER_SECOND = 200;
-const [WARM_UP_MS, RUN_MS, BASELINE_RUN_MS] = [15_000, 40_000, 20_000];
+/** The first is for cold processes, and the second for a change of load on warm ones. */
+const [WARM_UP_MS, SETTLE_MS] = [10_000, 5000];
+const [RUN_MS, BASELINE_RUN_MS] = [30_000, 15_000];
 const ALLOWANCE_MS = 250;
+const MOST_GATE_WAIT_MS = Number(LIMITS_OFF.settings.SHELFSYNC_ORDER_EARLY_POLL_MS) + 1000;
 
 async function bareLatencies(stack, write) {
   const batches = [];
@@ -25,7 +29,7 @@ async function bareLatencies(stack, write) {
     stack,
     (records) => void batches.push({ records, atMs: Date.now() }),
     async () => {
-      const warmUp = await write(WARM_UP_MS);
+      const warmUp = await write(SETTLE_MS);
       const written = await write(BASELINE_RUN_MS);
       await waitUntil(
         "every record is counted",
@@ -43,7 +47,7 @@ async function bareLatencies(stack, write) {
 }
 
 async function measure(stack, write) {
-  await write(WARM_UP_MS);
+  await write(SETTLE_MS);
   const { result, busyCores } = await withCpu(stack.processes, () => write(RUN_MS));
   const changes = await withLatencies(stack, result);
   const latenciesOf = (keep) => percentiles(changes.filter(keep).map(({ latencyMs }) => latencyMs));
@@ -71,6 +75,7 @@ export const run = (_flags, report) =>
     // The cost is in polls and requests, and so grows with the number of sellers that the changes are spread over.
     report(`Measuring changes to ${FEW} sellers`);
     const few = shuffledListings(SELLERS.slice(0, FEW));
+    await writerOf(few)(WARM_UP_MS);
     const fewSellers = await measure(stack, writerOf(few));
     report("Measuring changes to all sellers");
     const writeToAll = writerOf(shuffled([...few, ...shuffledListings(SELLERS.slice(FEW))]));
@@ -79,7 +84,12 @@ export const run = (_flags, report) =>
 
     report("Measuring (a), bare Debezium");
     const bareDebezium = percentiles(await bareLatencies(stack, writeToAll));
-    for (const spread of [fewSellers, allSellers])
-      spread.met = spread.sellOuts.p99Ms <= bareDebezium.p99Ms + ALLOWANCE_MS;
-    return { figures: { fewSellers, allSellers, bareDebezium }, met: fewSellers.met && allSellers.met };
+    for (const spread of [fewSellers, allSellers]) {
+      spread.targets = {
+        sellOuts: spread.sellOuts.p99Ms <= bareDebezium.p99Ms + ALLOWANCE_MS,
+        orderGateWait: spread.orderGateWait.p99Ms <= MOST_GATE_WAIT_MS,
+      };
+    }
+    const met = [fewSellers, allSellers].every(({ targets }) => targets.sellOuts && targets.orderGateWait);
+    return { figures: { fewSellers, allSellers, bareDebezium }, met };
   });
