@@ -1,6 +1,8 @@
 // The bridge on the real database. Its records go into a list, and a test can make one tenant's hang or fail.
 import { randomUUID } from "node:crypto";
 
+import { tenantsWithDueWakeups } from "@shelfsync/catalog";
+
 import { takePartitions } from "../../libs/delivery/workers/src/ownership";
 import { createDispatcher } from "../../services/cdc-bridge/src/dispatcher";
 import { createPublisher } from "../../services/cdc-bridge/src/publisher";
@@ -15,15 +17,18 @@ afterEach(async () => {
 async function startBridge(beforeSending?) {
   const [stock, listings] = [[], []];
   const lists = { "shelfsync.stock.desired.v1": stock, "shelfsync.listing.desired.v1": listings };
-  const publisher = async (topic) => async (records) => {
-    await beforeSending?.(records);
-    lists[topic.name]?.push(...records);
+  const bus = {
+    encoder: async (topic) => (records) => records.map((record) => ({ topic, record })),
+    async send(batch) {
+      await beforeSending?.(batch.map(({ record }) => record));
+      for (const { topic, record } of batch) lists[topic.name]?.push(record);
+    },
   };
   const [fence] = await takePartitions(database, randomUUID(), randomUUID(), [0]);
   const stop = new AbortController();
   const log = { warn: jest.fn(), error: jest.fn(), child: () => log };
   const dispatcher = createDispatcher(
-    { database, publish: await createPublisher(database, { publisher }), fenceOf: () => fence },
+    { database, publish: await createPublisher(database, bus), fenceOf: () => fence },
     { log, signal: stop.signal, onStop: (cleanUp) => cleanUps.push(cleanUp, () => stop.abort()) },
   );
   return {
@@ -147,6 +152,22 @@ test("G8: a seller whose work does not end is left behind", async () => {
     expect(bridge.stockOf(stuck)).toHaveLength(1);
   });
   await waitFor(() => expect(bridge.stockOf(stuck)).toHaveLength(2));
+});
+
+test("G8: one seller's backlog of wakeups hides no other's", async () => {
+  const [big, small, early] = [await emptyShop(), await emptyShop(), await emptyShop()];
+  const wake = (shop, count, due) =>
+    shop.sql(
+      "INSERT INTO catalog.wakeups (tenant_id, sku, reason, due_at) SELECT $1, generate_series(1, $2), 'test', now() + $3",
+      count,
+      due,
+    );
+  await wake(small, 1, "0");
+  await wake(early, 1, "1 day");
+  await wake(big, 1500, "-1 day");
+  const due = await tenantsWithDueWakeups(database);
+  await big.sql("DELETE FROM catalog.wakeups WHERE tenant_id = $1");
+  expect([big, small, early].map(({ id }) => due.includes(id))).toEqual([true, true, false]);
 });
 
 test("no SKU is blamed while Kafka is down", async () => {

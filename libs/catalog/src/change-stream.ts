@@ -4,6 +4,9 @@ import { backoffMs, sleep } from "@shelfsync/runtime";
 
 import { each, type Sql } from "./database";
 
+/** Sell-outs and orders are announced here as they commit. Migration 0021 says which, and how. */
+export const HINTS_CHANNEL = "shelfsync_hints";
+
 /** The stream can deliver a commit before other sessions see it. Reading then would publish the old state for good. */
 export async function awaitVisibility(
   sql: Sql,

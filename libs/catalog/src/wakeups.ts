@@ -27,10 +27,20 @@ export async function wakeTenants(sql: Sql, reason: string, tenantIds?: readonly
   );
 }
 
+/** As the index over all tenants has it. */
+const DUE_AT = "(due_at AT TIME ZONE 'UTC')";
+const BACKLOG_WAKEUPS = 1000;
+
+/** Only under a backlog, which could hide the other tenants (G8), is each tenant looked up. */
 export async function tenantsWithDueWakeups(sql: Sql): Promise<string[]> {
   const rows = await sql.rows<{ id: string }>(
-    `SELECT t.id FROM catalog.tenants t,
-       LATERAL (SELECT FROM catalog.wakeups w WHERE w.tenant_id = t.id AND w.due_at <= now() ORDER BY w.due_at LIMIT 1) due`,
+    `WITH oldest AS (
+       SELECT tenant_id FROM catalog.wakeups WHERE ${DUE_AT} <= now() AT TIME ZONE 'UTC' ORDER BY ${DUE_AT} LIMIT ${BACKLOG_WAKEUPS})
+     SELECT tenant_id AS id FROM oldest
+     UNION
+     SELECT t.id FROM catalog.tenants t,
+       LATERAL (SELECT FROM catalog.wakeups w WHERE w.tenant_id = t.id AND w.due_at <= now() ORDER BY w.due_at LIMIT 1) due
+     WHERE (SELECT count(*) FROM oldest) = ${BACKLOG_WAKEUPS}`,
   );
   return rows.map(({ id }) => id);
 }
@@ -61,12 +71,11 @@ export async function finishWakeups(sql: Sql, ids: readonly number[]): Promise<v
   );
 }
 
-/** Its wait in seconds. One index probe per tenant, however many wakeups there are. */
+/** Its wait in seconds. */
 export async function readOldestWakeup(sql: Sql): Promise<{ value: number }> {
   return only(
     await sql.rows<{ value: number }>(
-      `SELECT greatest(0, extract(epoch FROM now() - min(first.due_at)))::float8 AS value
-       FROM catalog.tenants t, LATERAL (SELECT min(w.due_at) AS due_at FROM catalog.wakeups w WHERE w.tenant_id = t.id) first`,
+      `SELECT greatest(0, extract(epoch FROM now() AT TIME ZONE 'UTC' - min(${DUE_AT})))::float8 AS value FROM catalog.wakeups`,
     ),
   );
 }

@@ -1,5 +1,5 @@
 import type { Service } from "@shelfsync/runtime";
-import type { Message, Producer } from "kafkajs";
+import type { Message, Producer, TopicMessages } from "kafkajs";
 
 import { createDecoder, createEncoder } from "./avro";
 import { consume, type Membership, type Subscription, type Traced } from "./consumer";
@@ -8,16 +8,18 @@ import { UnpublishableError } from "./record-fault";
 import { openRegistry } from "./registry";
 import { CDC_CATALOG_TOPIC, type Topic } from "./topics";
 
-/**
- * Resolves once every replica has the records. Records with one key keep their order.
- * If any of them is unfit, it sends none and throws an UnpublishableError.
- */
-type Publish<Value> = (values: readonly Traced<Value>[]) => Promise<void>;
+/** A record that is ready to be sent. */
+export type Encoded = Message & { readonly topic: string; key: string; value: Buffer };
+
+/** Throws an UnpublishableError if any of the values is unfit. */
+type Encode<Value> = (values: readonly Traced<Value>[]) => Encoded[];
 
 export interface Bus {
   /** The same for every topic, since they all have the same number of partitions. */
   partitionOf(key: string): number;
-  publisher<Value>(topic: Topic<Value>): Promise<Publish<Value>>;
+  encoder<Value>(topic: Topic<Value>): Promise<Encode<Value>>;
+  /** In one request for all topics, where they fit. Resolves once every replica has them. Records with one key keep their order. */
+  send(records: readonly Encoded[]): Promise<void>;
   decoder<Value>(topic: Topic<Value>): (bytes: Buffer) => Promise<Value>;
   consume<Value>(subscription: Subscription<Value>): Promise<Membership>;
 }
@@ -54,11 +56,11 @@ export async function openBus(
     partitionOf,
     decoder: (topic) => createDecoder(registry, topic),
     consume: (subscription) => consume(kafka, service, subscription),
-    async publisher(topic) {
+    async encoder(topic) {
       const encode = await createEncoder(registry, topic);
       await producer.connect();
-      return async (values) => {
-        const messages = values.map((value) => {
+      return (values) =>
+        values.map((value) => {
           const key = topic.key(value);
           const { traceparent } = value;
           const bytes = encode(value);
@@ -67,29 +69,34 @@ export async function openBus(
               `The record ${key} of ${topic.name} has ${bytes.length} bytes, and may have ${MAX_RECORD_BYTES}`,
             );
           return {
+            topic: topic.name,
             key,
             value: bytes,
             partition: partitionOf(topic.partitionKey?.(value) ?? key),
             headers: traceparent === undefined ? undefined : { traceparent },
           };
         });
-        for (const chunk of inChunks(messages))
-          await producer.send({ topic: topic.name, acks: -1, messages: chunk });
-      };
+    },
+    async send(records) {
+      for (const chunk of inChunks(records))
+        await producer.sendBatch({ acks: -1, topicMessages: byTopic(chunk) });
     },
   };
 }
 
-function* inChunks(messages: readonly (Message & { key: string; value: Buffer })[]): Generator<Message[]> {
-  let chunk: Message[] = [];
+const byTopic = (records: readonly Encoded[]): TopicMessages[] =>
+  [...Map.groupBy(records, ({ topic }) => topic)].map(([topic, messages]) => ({ topic, messages }));
+
+function* inChunks(records: readonly Encoded[]): Generator<Encoded[]> {
+  let chunk: Encoded[] = [];
   let bytes = 0;
-  for (const message of messages) {
-    const size = Buffer.byteLength(message.key) + message.value.length + RECORD_OVERHEAD_BYTES;
+  for (const record of records) {
+    const size = Buffer.byteLength(record.key) + record.value.length + RECORD_OVERHEAD_BYTES;
     if (bytes + size > MAX_SEND_BYTES && chunk.length > 0) {
       yield chunk;
       [chunk, bytes] = [[], 0];
     }
-    chunk.push(message);
+    chunk.push(record);
     bytes += size;
   }
   if (chunk.length > 0) yield chunk;

@@ -8,7 +8,7 @@ export interface Commits {
   flush(): Promise<void>;
 }
 
-const COMMIT_DELAY_MS = 500;
+const COMMIT_DELAY_MS = 1000;
 
 export function openCommits(): Commits {
   let latest: EachBatchPayload | undefined;

@@ -1,8 +1,9 @@
-import { backoffMs, meter, sleep, startStep, type Service, type Step } from "@shelfsync/runtime";
+import { backoffMs, coalesce, meter, sleep, startStep, type Service, type Step } from "@shelfsync/runtime";
 import type { EachBatchPayload, Kafka, KafkaMessage } from "kafkajs";
 
 import { openCommits, type Commits } from "./commits";
 import { observeLag } from "./lag";
+import { pacer } from "./linger";
 import { isolateFaults, isRecordFault, UndecodableError } from "./record-fault";
 
 /** A value with its change's place in a trace, which travels in the record's header of the same name. */
@@ -23,6 +24,8 @@ export interface Subscription<Value> {
   readonly topic: string;
   /** The most to fetch of one partition at a time, as stored. */
   readonly fetchBytes?: number;
+  /** Under steady load, how long records gather between fetches. A backlog is fetched with no wait. */
+  readonly lingerMs?: number;
   /** Throws an UndecodableError if the record is at fault. */
   decode(bytes: Buffer): Value | Promise<Value>;
   /**
@@ -61,7 +64,8 @@ export async function consume<Value>(
     sessionTimeout: SESSION_TIMEOUT_MS,
     heartbeatInterval: HEARTBEAT_MS,
     rebalanceTimeout: 30_000,
-    maxWaitTimeInMs: 250,
+    // A record ends the wait at once. A heartbeat, or a stop, has to sit it out.
+    maxWaitTimeInMs: HEARTBEAT_MS,
     maxBytesPerPartition: subscription.fetchBytes ?? 512 * 1024,
     allowAutoTopicCreation: false,
   });
@@ -69,6 +73,13 @@ export async function consume<Value>(
   for (const counter of [consumed, failedBatches]) counter.add(0, { group, topic });
   observeLag(kafka, service, group, topic);
   const commits = openCommits();
+  const nextWaitMs = pacer(subscription.lingerMs ?? 0);
+  const linger = coalesce<EachBatchPayload>(async (fetched) => {
+    const waitMs = fetched.every(({ batch }) => batch.offsetLag() === "0")
+      ? nextWaitMs(performance.now())
+      : 0;
+    if (waitMs > 0) await sleep(waitMs, service.signal);
+  });
   let member = false;
   service.readyWhen(() => member);
   consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
@@ -90,7 +101,9 @@ export async function consume<Value>(
       autoCommit: false,
       // So that a handler can take the partitions of one fetch together.
       partitionsConsumedConcurrently: 12,
-      eachBatch: (payload) => handleBatch(payload, subscription, commits, service),
+      async eachBatch(payload) {
+        await Promise.all([handleBatch(payload, subscription, commits, service), linger(payload)]);
+      },
     });
   };
   service.onStop(async () => {

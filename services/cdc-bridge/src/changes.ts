@@ -38,11 +38,10 @@ export async function handleChanges(
 
   const parts = batches.map(({ changes, fence }) => ({ ...prioritize(changes), fence }));
   const fences = parts.flatMap(({ fence }) => fence ?? []);
-  if (fences.length > 0)
-    await dispatch(
-      parts.flatMap(({ now, fence }) => (fence ? now : [])),
-      fences,
-    );
+  await dispatch(
+    parts.flatMap(({ now, fence }) => (fence ? now : [])),
+    fences,
+  );
   await deferToWakeups(
     database,
     parts.flatMap(({ now, later, fence }) => (fence ? later : [...now, ...later])),

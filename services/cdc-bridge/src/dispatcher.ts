@@ -20,10 +20,14 @@ import { deferToWakeups, onePerSku, STOCK_ONLY_REASON, type Dispatch } from "./c
 import type { ChangedSku, Publish } from "./publisher";
 
 export interface Dispatcher {
-  /** For changes from the stream. */
+  /** For changes from the stream, and for hints. */
   readonly dispatch: Dispatch;
   /** For wakeups. Gives the tenants that are isolated instead, and whose wakeups must stay. */
-  dispatchDue(skus: readonly ChangedSku[], fence: Fence, accountsOf: readonly string[]): Promise<Set<string>>;
+  dispatchDue(
+    skus: readonly ChangedSku[],
+    fences: readonly Fence[],
+    accountsOf: readonly string[],
+  ): Promise<Set<string>>;
   isIsolated(tenantId: string): boolean;
 }
 
@@ -39,6 +43,8 @@ const ISOLATED_AT_ONCE = 4;
 const MAX_PAUSE_MS = 1000;
 /** Small, because a live change waits for one batch to end. */
 export const SKUS_PER_BATCH = 250;
+/** A long stretch of the stream is cut up too, so that a hint gets its turn in between. */
+const STREAMED_PER_BATCH = 1000;
 
 /** As long as the work took, so that bulk leaves the database and the bridge to live changes half the time. */
 export const pauseAfterMs = (tookMs: number): number => Math.min(MAX_PAUSE_MS, tookMs);
@@ -54,12 +60,15 @@ export function workOf(wakeups: readonly Wakeup[]): { skus: ChangedSku[]; accoun
   };
 }
 
+/** Undefined for a tenant that is another replica's. */
+export type FenceOf = (tenantId: string) => Fence | undefined;
+
+export const fencesOf = (tenantIds: readonly string[], fenceOf: FenceOf): Fence[] => [
+  ...new Set(tenantIds.flatMap((id) => fenceOf(id) ?? [])),
+];
+
 export function createDispatcher(
-  {
-    database,
-    publish,
-    fenceOf,
-  }: { database: Database; publish: Publish; fenceOf: (tenantId: string) => Fence | undefined },
+  { database, publish, fenceOf }: { database: Database; publish: Publish; fenceOf: FenceOf },
   service: Pick<Service, "log" | "signal" | "onStop">,
 ): Dispatcher {
   const { log } = service;
@@ -100,7 +109,7 @@ export function createDispatcher(
   function isolate(tenantId: string, first: readonly ChangedSku[]): void {
     const isServed = isolated.has(tenantId);
     // Any beyond these have their wakeups.
-    isolated.set(tenantId, [...(isolated.get(tenantId) ?? []), ...first].slice(0, SKUS_PER_BATCH));
+    isolated.set(tenantId, [...first, ...(isolated.get(tenantId) ?? [])].slice(0, SKUS_PER_BATCH));
     if (isServed) return;
     const done = new AbortController();
     const signal = AbortSignal.any([service.signal, done.signal]);
@@ -157,14 +166,17 @@ export function createDispatcher(
   return {
     isIsolated: (tenantId) => isolated.has(tenantId),
     async dispatch(skus, fences) {
-      const left = await publishTogether(skus, fences, []);
-      const handed = skus.filter((change) => left.has(change.tenantId));
-      await deferToWakeups(database, handed);
-      for (const [tenantId, first] of Map.groupBy(handed, (change) => change.tenantId))
-        isolate(tenantId, first);
+      for (let start = 0; start < skus.length; start += STREAMED_PER_BATCH) {
+        const some = skus.slice(start, start + STREAMED_PER_BATCH);
+        const left = await publishTogether(some, fences, []);
+        const handed = some.filter((change) => left.has(change.tenantId));
+        await deferToWakeups(database, handed);
+        for (const [tenantId, first] of Map.groupBy(handed, (change) => change.tenantId))
+          isolate(tenantId, first);
+      }
     },
-    async dispatchDue(skus, fence, accountsOf) {
-      const left = await publishTogether(skus, [fence], accountsOf);
+    async dispatchDue(skus, fences, accountsOf) {
+      const left = await publishTogether(skus, fences, accountsOf);
       for (const tenantId of left) isolate(tenantId, []);
       return left;
     },

@@ -52,12 +52,15 @@ const publishedSkus = meter().createCounter("shelfsync_bridged_skus", {
   description: "SKUs whose state the bridge published.",
 });
 
-export async function createPublisher(database: Database, bus: Pick<Bus, "publisher">): Promise<Publish> {
-  const publishInventory = await bus.publisher(topics.inventory);
-  const publishStock = await bus.publisher(topics.desiredStock);
-  const publishPrices = await bus.publisher(topics.desiredPrices);
-  const publishListings = await bus.publisher(topics.desiredListings);
-  const publishAccounts = await bus.publisher(topics.accounts);
+export async function createPublisher(
+  database: Database,
+  bus: Pick<Bus, "encoder" | "send">,
+): Promise<Publish> {
+  const encodeInventory = await bus.encoder(topics.inventory);
+  const encodeStock = await bus.encoder(topics.desiredStock);
+  const encodePrices = await bus.encoder(topics.desiredPrices);
+  const encodeListings = await bus.encoder(topics.desiredListings);
+  const encodeAccounts = await bus.encoder(topics.accounts);
   publishedSkus.add(0);
   const latestByTenant = new Map<string, Promise<unknown>>();
 
@@ -70,20 +73,19 @@ export async function createPublisher(database: Database, bus: Pick<Bus, "publis
       return readState(sql, tenantIds, skus);
     });
     await inChangeTraces(async (trace) => {
-      await publishStock(trace(stock));
-      await publishPrices(
-        trace(
-          stamped(snapshot, skus, priceTargets(snapshot.prices, MARKETPLACES), (target) => target.askedSku),
-        ),
-      );
-      await publishListings(
-        trace(stamped(snapshot, skus, snapshot.listings.map(listingState), (listing) => listing.sku)),
-      );
+      const batch = [encodeStock(trace(stock))];
+      try {
+        const prices = priceTargets(snapshot.prices, MARKETPLACES);
+        batch.push(encodePrices(trace(stamped(snapshot, skus, prices, (target) => target.askedSku))));
+        const listings = snapshot.listings.map(listingState);
+        batch.push(encodeListings(trace(stamped(snapshot, skus, listings, (listing) => listing.sku))));
+        const tenants = snapshot.tenants.filter((tenant) => accountsOf.includes(tenant.tenantId));
+        batch.push(encodeInventory(inventory), encodeAccounts(tenants.flatMap(accountRecords)));
+      } finally {
+        // Stock goes even if a price or a listing is unfit.
+        await bus.send(batch.flat());
+      }
     });
-    await publishInventory(inventory);
-    await publishAccounts(
-      snapshot.tenants.filter((tenant) => accountsOf.includes(tenant.tenantId)).flatMap(accountRecords),
-    );
     publishedSkus.add(inventory.length);
     // Our records may have landed after the new owner's, and compaction keeps the last, not the newest.
     if (!(await fencesAreCurrent(database, fences))) {
@@ -122,7 +124,7 @@ async function readState(
   );
   const toSplit = skus.filter((change) => splitting.has(change.tenantId));
   if (toSplit.length === 0) return { snapshot, inventory, stock };
-  const split = await splitStock(sql, toSplit);
+  const split = await splitStock(sql, snapshot, toSplit);
   return {
     snapshot,
     inventory,

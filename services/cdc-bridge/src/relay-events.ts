@@ -9,9 +9,10 @@ import {
   type Bus,
   type ChangeRecord,
   type DeliveryRecord,
+  type Encoded,
   type OrderEventRecord,
 } from "@shelfsync/events";
-import type { Service } from "@shelfsync/runtime";
+import { coalesce, type Service } from "@shelfsync/runtime";
 import { setAside } from "@shelfsync/workers";
 import { z } from "zod";
 
@@ -136,20 +137,23 @@ function eventOf(table: string, row: StreamedRow["row"]): Event {
 }
 
 export async function relayEvents(sql: Sql, bus: Bus, service: Service): Promise<void> {
-  const publishOrders = await bus.publisher(topics.orders);
-  const publishDeliveries = await bus.publisher(topics.deliveries);
-  const publishChanges = await bus.publisher(topics.changes);
+  const encodeOrders = await bus.encoder(topics.orders);
+  const encodeDeliveries = await bus.encoder(topics.deliveries);
+  const encodeChanges = await bus.encoder(topics.changes);
+  const send = coalesce<Encoded[]>((ofPartitions) => bus.send(ofPartitions.flat()));
   await bus.consume<Event>({
     group: "shelfsync.cdc-bridge.events",
     topic: CDC_EVENTS_TOPIC,
     // They unpack to over ten times that.
     fetchBytes: 48 * 1024,
+    lingerMs: 1000,
     decode: (bytes) => decodeEvent(sql, bytes, service.signal),
     setAside: (record) => setAside(sql, service.log, record),
-    async handle(events) {
-      await publishOrders(events.flatMap((each) => each.order ?? []));
-      await publishDeliveries(events.flatMap((each) => each.delivery ?? []));
-      await publishChanges(events.flatMap((each) => each.change ?? []));
-    },
+    handle: (events) =>
+      send([
+        ...encodeOrders(events.flatMap((each) => each.order ?? [])),
+        ...encodeDeliveries(events.flatMap((each) => each.delivery ?? [])),
+        ...encodeChanges(events.flatMap((each) => each.change ?? [])),
+      ]),
   });
 }

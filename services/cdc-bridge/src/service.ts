@@ -3,10 +3,11 @@ import { CDC_CATALOG_TOPIC, openBus } from "@shelfsync/events";
 import { Alarm, coalesce, type Service } from "@shelfsync/runtime";
 import { consumeAsOwner, type Ownership } from "@shelfsync/workers";
 
-import { createDispatcher } from "./dispatcher";
+import { createDispatcher, type FenceOf } from "./dispatcher";
 import { handleChanges, type PartitionChanges } from "./changes";
 import { decodeChange, type RowChange } from "./debezium";
 import { createPublisher } from "./publisher";
+import { serveHints } from "./hints";
 import { runHousekeeping } from "./housekeeping";
 import { relayEvents } from "./relay-events";
 import { serveWakeups } from "./wakeups";
@@ -18,22 +19,23 @@ export async function start(service: Service): Promise<void> {
   const publish = await createPublisher(database, bus);
   // Changes can arrive before joining the group has returned.
   let owned: Ownership | undefined;
-  const dispatcher = createDispatcher(
-    { database, publish, fenceOf: (tenantId) => owned?.fenceOf(bus.partitionOf(tenantId)) },
-    service,
-  );
+  const fenceOf: FenceOf = (tenantId) => owned?.fenceOf(bus.partitionOf(tenantId));
+  const dispatcher = createDispatcher({ database, publish, fenceOf }, service);
+  const { dispatch } = dispatcher;
   const alarm = new Alarm();
   const handle = coalesce<PartitionChanges>((batches) =>
-    handleChanges({ database, dispatch: dispatcher.dispatch, signal: service.signal }, batches),
+    handleChanges({ database, dispatch, signal: service.signal }, batches),
   );
 
-  const ownership = await consumeAsOwner<RowChange>(
+  await consumeAsOwner<RowChange>(
     { sql: database, bus, service },
     (given) => {
       owned = given;
       return {
         group: "shelfsync.cdc-bridge",
         topic: CDC_CATALOG_TOPIC,
+        // Sell-outs and orders do not wait for this, as they are hinted.
+        lingerMs: 200,
         decode: decodeChange,
         handle: (changes, partition) => handle({ changes, fence: given.fenceOf(partition) }),
       };
@@ -42,7 +44,8 @@ export async function start(service: Service): Promise<void> {
   );
   await relayEvents(database, bus, service);
   const loops = [
-    serveWakeups({ database, bus, dispatcher, ownership, alarm }, service),
+    serveHints({ database, dispatch, fenceOf }, service),
+    serveWakeups({ database, dispatcher, fenceOf, alarm }, service),
     runHousekeeping(database, service),
   ];
   service.onStop(() => Promise.all(loops));

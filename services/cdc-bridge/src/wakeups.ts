@@ -1,9 +1,7 @@
 import { finishWakeups, readDueWakeups, tenantsWithDueWakeups, type Database } from "@shelfsync/catalog";
-import type { Bus } from "@shelfsync/events";
 import { repeat, type Alarm, type Service } from "@shelfsync/runtime";
-import type { Ownership } from "@shelfsync/workers";
 
-import { pauseAfterMs, SKUS_PER_BATCH, workOf, type Dispatcher } from "./dispatcher";
+import { fencesOf, pauseAfterMs, SKUS_PER_BATCH, workOf, type Dispatcher, type FenceOf } from "./dispatcher";
 
 const POLL_MS = 200;
 
@@ -11,29 +9,28 @@ const POLL_MS = 200;
 export function serveWakeups(
   {
     database,
-    bus,
     dispatcher,
-    ownership,
+    fenceOf,
     alarm,
-  }: { database: Database; bus: Bus; dispatcher: Dispatcher; ownership: Ownership; alarm: Alarm },
+  }: { database: Database; dispatcher: Dispatcher; fenceOf: FenceOf; alarm: Alarm },
   { log, signal }: Service,
 ): Promise<void> {
   return repeat({ name: "serving wakeups", log, signal, alarm }, async () => {
     const startedMs = performance.now();
-    let served = false;
-    const due = (await tenantsWithDueWakeups(database)).filter((id) => !dispatcher.isIsolated(id));
-    for (const [partition, tenantIds] of Map.groupBy(due, (id) => bus.partitionOf(id))) {
-      const fence = ownership.fenceOf(partition);
-      if (!fence) continue;
-      const wakeups = await readDueWakeups(database, tenantIds, Math.ceil(SKUS_PER_BATCH / tenantIds.length));
-      const { skus, accountsOf } = workOf(wakeups);
-      const left = await dispatcher.dispatchDue(skus, fence, accountsOf);
-      await finishWakeups(
-        database,
-        wakeups.filter(({ tenantId }) => !left.has(tenantId)).map(({ id }) => id),
-      );
-      served = true;
-    }
-    return served ? pauseAfterMs(performance.now() - startedMs) : POLL_MS;
+    const due = (await tenantsWithDueWakeups(database)).filter(
+      (id) => fenceOf(id) && !dispatcher.isIsolated(id),
+    );
+    if (due.length === 0) return POLL_MS;
+    const fences = fencesOf(due, fenceOf);
+    const perTenant = Math.ceil(SKUS_PER_BATCH / due.length);
+    const wakeups = await readDueWakeups(database, due, perTenant);
+    const { skus, accountsOf } = workOf(wakeups);
+    const left = await dispatcher.dispatchDue(skus, fences, accountsOf);
+    await finishWakeups(
+      database,
+      wakeups.filter(({ tenantId }) => !left.has(tenantId)).map(({ id }) => id),
+    );
+    const mayHaveMore = accountsOf.length > 0 || wakeups.length >= perTenant;
+    return mayHaveMore ? pauseAfterMs(performance.now() - startedMs) : POLL_MS;
   });
 }

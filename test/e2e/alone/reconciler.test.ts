@@ -64,7 +64,13 @@ test("a deleted replication slot heals, with what changed while it was gone", as
   expect((await fetch(`${connector}/stop`, { method: "PUT" })).ok).toBe(true);
   try {
     await waitFor(() => database.rows("SELECT pg_drop_replication_slot('shelfsync_catalog')"));
-    await shop.setStock({ MUG: 0 });
+    // Its hint is lost as well.
+    await database.transaction(async (sql) => {
+      await sql.rows("SET LOCAL shelfsync.hint = closed");
+      await sql.rows("UPDATE catalog.stock_levels SET on_hand = 0 WHERE (tenant_id, sku) = ($1, 'MUG')", [
+        shop.id,
+      ]);
+    });
     await shop.sql("DELETE FROM catalog.listings WHERE tenant_id = $1 AND sku = 'JUG'");
   } finally {
     await fetch(`${connector}/resume`, { method: "PUT" });

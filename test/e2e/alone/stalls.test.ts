@@ -1,4 +1,4 @@
-import { waitFor } from "../../stack";
+import { stackStatus, waitFor } from "../../stack";
 import { watchTopics } from "../../support/kafka";
 import { whileFrozen } from "../../support/processes";
 import { database, liveChannel, liveShop } from "../../support/shop";
@@ -34,6 +34,49 @@ test("G4: a write waits until its row reflects the orders that are already store
     expect(await channel.shown("MUG")).toBe(4);
   });
   await shop.shows({ MUG: 5 }, 60_000);
+});
+
+test("G7: sell-outs go out while the stream is stalled, and its records then cause no second write", async () => {
+  const shop = await liveShop({ MUG: 10, JUG: 2, CUP: 10 });
+  const connector = `${stackStatus().connectUrl}/connectors/shelfsync_catalog`;
+  const zeros = () =>
+    shop.sql(
+      `SELECT sku, cause, changed_version, sent_at, dirty_since FROM delivery.ledger
+       WHERE (tenant_id, kind, value) = ($1, 'stock', 0) ORDER BY sku, account`,
+    );
+  let written, versions;
+  await fetch(`${connector}/pause`, { method: "PUT" });
+  try {
+    await waitFor(async () =>
+      expect(await (await fetch(`${connector}/status`)).json()).toMatchObject({
+        tasks: [{ state: "PAUSED" }],
+      }),
+    );
+    await shop.setStock({ MUG: 0 });
+    await shop.ozon.buy("JUG", 2);
+    await shop.shows({ MUG: 0, JUG: 0 });
+    written = await zeros();
+    expect(written.map(({ cause }) => cause)).toEqual([
+      "reservations",
+      "reservations",
+      "stock_levels",
+      "stock_levels",
+    ]);
+    // Only the figure's zeros have been by the breaker.
+    await shop.has("SELECT DISTINCT product FROM delivery.breaker_moves WHERE tenant_id = $1", [
+      { product: "MUG" },
+    ]);
+    [versions] = await shop.sql("SELECT max(version) FROM delivery.ledger WHERE tenant_id = $1");
+    await shop.setStock({ CUP: 9 });
+  } finally {
+    await fetch(`${connector}/resume`, { method: "PUT" });
+  }
+  await shop.has(
+    `SELECT sku FROM delivery.ledger WHERE tenant_id = $1 AND kind = 'stock' AND version <= ${versions.max}`,
+    [],
+  );
+  await shop.shows({ CUP: 9 });
+  expect(await zeros()).toEqual(written);
 });
 
 test("G1: a commit that is streamed before others can see it is not lost", async () => {

@@ -8,6 +8,7 @@ import {
   wakeForShares,
   type CatalogSnapshot,
   type Sql,
+  type StoredShare,
 } from "@shelfsync/catalog";
 import { linkedGroups } from "@shelfsync/domain";
 import { accountKey, type DesiredStockRecord } from "@shelfsync/events";
@@ -29,15 +30,16 @@ import { planShares, type Contender } from "./plan";
  */
 export async function splitStock(
   transaction: Sql,
+  ofChanges: CatalogSnapshot,
   changes: readonly SkuChange[],
 ): Promise<readonly DesiredStockRecord[]> {
-  const rivals = await readRivalSkus(transaction, changes);
+  const tenantIds = new Set(changes.map((change) => change.tenantId));
+  // Only bundles make rivals of different SKUs.
+  const hasBundles = ofChanges.products.some(({ tenantId, parts }) => parts && tenantIds.has(tenantId));
+  const rivals = hasBundles ? await readRivalSkus(transaction, changes) : changes;
   const nowMs = (await databaseNow(transaction)).getTime();
-  const snapshot = await readStockState(
-    transaction,
-    [...new Set(changes.map((change) => change.tenantId))],
-    rivals,
-  );
+  const snapshot = hasBundles ? await readStockState(transaction, [...tenantIds], rivals) : ofChanges;
+  const stored = await readShares(transaction, rivals);
   // Those that would be published when mirroring keep their own cause.
   const causes = new Map(skuRecords(snapshot, changes).stock.map((record) => [targetKey(record), record]));
   const { stock } = skuRecords(
@@ -49,6 +51,7 @@ export async function splitStock(
   const contenders = await readContenders(
     transaction,
     snapshot,
+    stored,
     records.filter(({ marketplace }) => marketplace in MARKETPLACES_WITH_ORDERS),
   );
   const safeties = new Map(snapshot.tenants.map(({ tenantId, splitSafety }) => [tenantId, splitSafety]));
@@ -59,11 +62,9 @@ export async function splitStock(
     return safety === null ? [] : [planShares(group, safety, nowMs)];
   });
   const shares = plans.flatMap((plan) => plan.shares);
-  await replaceShares(transaction, rivals, shares);
-  await wakeForShares(
-    transaction,
-    plans.flatMap((plan) => plan.wakeup ?? []),
-  );
+  if (stored.length + shares.length > 0) await replaceShares(transaction, rivals, shares);
+  const reviews = plans.flatMap((plan) => plan.wakeup ?? []);
+  if (reviews.length > 0) await wakeForShares(transaction, reviews);
   const hadShare = new Set(contenders.filter(({ share }) => share).map(({ record }) => record.target));
   return withShares(records, shares).filter(
     (record) => causes.has(targetKey(record)) || record.shareId !== null || hadShare.has(record.target),
@@ -73,15 +74,14 @@ export async function splitStock(
 async function readContenders(
   sql: Sql,
   snapshot: CatalogSnapshot,
+  stored: readonly StoredShare[],
   records: readonly DesiredStockRecord[],
 ): Promise<Contender[]> {
   const products = new Map(snapshot.products.map((product) => [skuKey(product), product]));
   const accounts = new Map(
     snapshot.tenants.flatMap((tenant) => tenant.accounts).map((account) => [accountKey(account), account]),
   );
-  const shares = new Map(
-    (await readShares(sql, records)).map((share) => [`${targetKey(share)}/${share.sku}`, share]),
-  );
+  const shares = new Map(stored.map((share) => [`${targetKey(share)}/${share.sku}`, share]));
   const known = records.flatMap((record) => {
     const product = products.get(skuKey(record));
     const offer = product?.offers.find(
