@@ -33,7 +33,8 @@ const CONNECTORS: readonly Connector[] = [
     settings: {
       "column.include.list":
         "catalog\\.\\w+\\.(tenant_id|sku|bundle_sku|renamed_in),catalog\\.stock_levels\\.(warehouse|on_hand)",
-      "poll.interval.ms": "25",
+      // A poll costs a millisecond of CPU even when it finds nothing. Sell-outs and orders are hinted, and do not wait for it.
+      "poll.interval.ms": "100",
     },
   },
   {
@@ -41,7 +42,7 @@ const CONNECTORS: readonly Connector[] = [
     topic: CDC_EVENTS_TOPIC,
     tables: ["catalog.history", "catalog.order_events", "delivery.audit"],
     settings: {
-      "poll.interval.ms": "250",
+      "poll.interval.ms": "500",
       [`column.truncate.to.${STREAMED_CHARACTERS}.chars`]: Object.entries(LONG_EVENT_COLUMNS)
         .map(([table, columns]) => `catalog\\.${table}\\.(${columns.join("|")})`)
         .join(),

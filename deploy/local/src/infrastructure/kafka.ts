@@ -22,6 +22,8 @@ export const brokerSettings = {
   "share.coordinator.state.topic.min.isr": 1,
   "group.initial.rebalance.delay.ms": 0,
   "group.min.session.timeout.ms": 1_000,
+  // Otherwise the controller writes an empty record twice a second.
+  "metadata.max.idle.interval.ms": 0,
   "log.cleaner.backoff.ms": 1_000,
   "log.cleaner.dedupe.buffer.size": 16 * 1024 * 1024,
 };
@@ -39,7 +41,9 @@ export const workerSettings = {
   "status.storage.replication.factor": 1,
   "offset.storage.partitions": 1,
   "status.storage.partitions": 1,
-  "offset.flush.interval.ms": 1_000,
+  "offset.flush.interval.ms": 5_000,
+  // For its own three topics, which seldom change.
+  "fetch.max.wait.ms": 5_000,
   // By default a restarted worker leaves its former tasks idle for five minutes.
   "scheduled.rebalance.max.delay.ms": 0,
   "config.providers": "dir",
