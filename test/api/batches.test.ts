@@ -36,7 +36,7 @@ async function openLanes() {
     account,
     marketplace: "ozon",
   }));
-  const sql = shareDatabase({ ...database, rows }, systemClock);
+  const sql = shareDatabase({ ...database, rows }, systemClock, 0);
   const claim = (lane, by = fence) => claimRows(sql, lane, by, [{ target: "ZERO", version: 1 }], 60_000);
   return {
     ...{ shop, sql, lanes, fence, claim, statements: rows.mock.calls },
@@ -123,7 +123,7 @@ test("G6: two calls in one batch do not share a budget's slot", async () => {
     `INSERT INTO delivery.budgets SELECT key, '{"paidAtMs": 0, "waiting": {}}', 1, 'ozon', NULL, NULL, 'calls', 0, now() FROM unnest($1::text[]) key`,
     [keys],
   );
-  const sql = shareDatabase(database, systemClock);
+  const sql = shareDatabase(database, systemClock, 0);
   const waits = await Promise.all([takeIfFree(sql, [first, both]), takeIfFree(sql, [second, both])]);
   await database.rows("DELETE FROM delivery.budgets WHERE key = ANY($1)", [keys]);
   expect(waits.toSorted()).toEqual([0, undefined]);

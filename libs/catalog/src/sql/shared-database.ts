@@ -1,5 +1,5 @@
-// The database as a replica's routine work sees it: shared statements go in batches, and all work takes turns.
-// What has to be quick, such as a sell-out, goes round it, and so finds a free connection (G7).
+// The database as many accounts share it: their statements go in batches, and all their work takes turns.
+// Sell-outs have a sharing of their own, and so find a free connection (G7).
 
 import type { Clock } from "@shelfsync/runtime";
 import { chunk, once, Semaphore } from "es-toolkit";
@@ -14,8 +14,7 @@ const SLOTS = 4;
 const LONGEST_SLOT_MS = 50;
 /** After a batch the next one gathers for this long for each further call that it had. So a lone account does not wait. */
 const GATHER_MS_PER_CALL = 5;
-const LONGEST_GATHER_MS = 50;
-/** Leaves turns of the event loop to a sell-out. */
+/** Leaves turns of the event loop to the other sharing. */
 const ANSWERS_PER_TURN = 16;
 
 interface Batch {
@@ -30,9 +29,10 @@ interface Batch {
 /** For a call that must wait for its own locks, and for nothing else. */
 export const direct = (sql: Sql): Sql => sql.unshared ?? sql;
 
-export function shareDatabase(database: Database, clock: Clock): Database {
+export function shareDatabase(database: Database, clock: Clock, longestGatherMs: number): Database {
   const slots = new Semaphore(SLOTS);
   const batches = new Map<string, Batch>();
+  let answering = Promise.resolve();
 
   async function inSlot<T>(work: () => Promise<T>): Promise<T> {
     await slots.acquire();
@@ -45,22 +45,26 @@ export function shareDatabase(database: Database, clock: Clock): Database {
   }
 
   async function run(text: string, batch: Batch): Promise<void> {
+    // Those that are being answered may be about to join.
+    await answering;
     let calls: Batch["calls"] = [];
     const rows = await inSlot(async () => {
       calls = batch.calls.splice(0);
       batch.gathersUntilMs =
-        clock.nowMs() + Math.min(LONGEST_GATHER_MS, (calls.length - 1) * GATHER_MS_PER_CALL);
+        clock.nowMs() + Math.min(longestGatherMs, (calls.length - 1) * GATHER_MS_PER_CALL);
       const all = calls.map(({ values }) => values);
       // Each alone if the batch fails, so that no account gets another's failure (G8).
       return calls.length > 1
         ? runCalls(database, batch.skippingText, all).catch(() => undefined)
         : undefined;
     });
-    for (const some of chunk([...calls.entries()], ANSWERS_PER_TURN)) {
-      for (const [index, { values, resolve }] of some)
-        resolve(rows?.[index] ?? runAlone(shared, text, values));
-      await new Promise<void>((resolve) => clock.after(0, resolve));
-    }
+    answering = answering.then(async () => {
+      for (const some of chunk([...calls.entries()], ANSWERS_PER_TURN)) {
+        for (const [index, { values, resolve }] of some)
+          resolve(rows?.[index] ?? runAlone(shared, text, values));
+        await new Promise<void>((resolve) => clock.after(0, resolve));
+      }
+    });
   }
 
   const shared: Database = {

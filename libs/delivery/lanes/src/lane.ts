@@ -97,7 +97,10 @@ function sending<W extends Write>(lane: Lane<W>): Activity {
     const checked = status.anyUnchecked && (await policy.check());
     const mayBeDue = mayWrite && !status.stopped && (status.anyReady || status.anyPending);
     const attempt = mayBeDue ? await startWrite(lane, eventsSeen) : "nothing-due";
-    if (typeof attempt === "object") context.runOn(finish(attempt.write, faults));
+    if (typeof attempt === "object") {
+      context.runOn(finish(attempt.write, faults));
+      if (attempt.rows >= status.rows && !reused) return Infinity;
+    }
 
     const isBusy = checked || typeof attempt === "object";
     if (isBusy && clock.nowMs() - cleanedAtMs < CLEANUP_INTERVAL_MS) return 0;

@@ -35,7 +35,10 @@ const NOT_CARRIED: AnyVerdict = {
 };
 
 /** `write` gives the fault, if the write fails as a whole. After a missed claim it is not the gate that keeps rows back. */
-type Attempt = { readonly write: Promise<VendorError | undefined> } | "nothing-due" | "claim-missed";
+type Attempt =
+  | { readonly write: Promise<VendorError | undefined>; readonly rows: number }
+  | "nothing-due"
+  | "claim-missed";
 
 /** `eventsSeen` is the lane's count from before its rows were checked. */
 export async function startWrite<W extends Write>(lane: Lane<W>, eventsSeen: number): Promise<Attempt> {
@@ -59,7 +62,7 @@ export async function startWrite<W extends Write>(lane: Lane<W>, eventsSeen: num
     batch.rows.flatMap((row) => row.traceparent ?? []),
     () => sendAndSettle(lane, batch),
   );
-  return { write };
+  return { write, rows: batch.rows.length };
 }
 
 /** Lets the marketplace's writer pick what fits in one write, and leases those rows. */

@@ -28,21 +28,17 @@ const OPEN_ROWS = `(
 
 const any = (condition: string): string => `bool_or(${condition}) IS TRUE`;
 
+const STATUS = `SELECT count(*) AS rows, ${any("l.leased_until < now()")} AS "anyExpired",
+  ${any("l.mode = 'dry-run'")} AS "anyDryRun", ${any("l.stage IN ('check', 'breaker')")} AS "anyUnchecked",
+  ${any("l.ticket IS NOT NULL")} AS "anyPending", ${any("at <= now()")} AS "anyReady",
+  (extract(epoch FROM min(at) FILTER (WHERE at > now()) - now()) * 1000)::float8 AS "nextMs",
+  EXISTS (SELECT FROM catalog.account_controls c WHERE (c.tenant_id, c.account, c.action) = ($2, $3, 'stop')) AS stopped
+FROM ${OPEN_ROWS} l,
+  LATERAL (SELECT CASE WHEN l.stage <> 'held' OR ${FALLS_BACK} THEN coalesce(l.leased_until, ${READY_AT}) END) ready(at)`;
+
 /** Takes time in proportion to `rows`. */
 export async function readLaneStatus(sql: Sql, lane: LaneKey): Promise<LaneStatus> {
-  return only(
-    await sharedRows<LaneStatus>(
-      sql,
-      `SELECT count(*) AS rows, ${any("l.leased_until < now()")} AS "anyExpired",
-         ${any("l.mode = 'dry-run'")} AS "anyDryRun", ${any("l.stage IN ('check', 'breaker')")} AS "anyUnchecked",
-         ${any("l.ticket IS NOT NULL")} AS "anyPending", ${any("at <= now()")} AS "anyReady",
-         (extract(epoch FROM min(at) FILTER (WHERE at > now()) - now()) * 1000)::float8 AS "nextMs",
-         EXISTS (SELECT FROM catalog.account_controls c WHERE (c.tenant_id, c.account, c.action) = ($2, $3, 'stop')) AS stopped
-       FROM ${OPEN_ROWS} l,
-         LATERAL (SELECT CASE WHEN l.stage <> 'held' OR ${FALLS_BACK} THEN coalesce(l.leased_until, ${READY_AT}) END) ready(at)`,
-      laneValues(lane),
-    ),
-  );
+  return only(await sharedRows<LaneStatus>(sql, STATUS, laneValues(lane)));
 }
 
 /** The accounts that have dirty rows of this kind, or tickets. It costs one index probe for each, and none for the others. */

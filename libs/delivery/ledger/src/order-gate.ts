@@ -60,6 +60,12 @@ export interface PolledRow extends DueRow {
 }
 
 const OPEN_AFTER_POLL = `(l.value = 0 OR (${READY_AT} <= to_timestamp($6 / 1000) AND ${reflectsOrders("l")}))`;
+const DUE_AFTER_POLL = `WITH asked AS MATERIALIZED (
+    SELECT CASE WHEN max(ready_at) > to_timestamp($7 / 1000) THEN pg_notify('${POLL_WANTED_CHANNEL}', $2 || '/' || $3) END
+    FROM (SELECT ${READY_AT} AS ready_at FROM ${BACKLOG} WHERE ${CLAIMABLE} AND l.value > 0 ${MOST_URGENT_FIRST} LIMIT 2 * $8) next)
+  SELECT due.* FROM asked LEFT JOIN (
+    SELECT ${DUE_COLUMNS}, ${OPEN_AFTER_POLL} IS NOT TRUE AS overdue FROM ${BACKLOG}
+    WHERE ${CLAIMABLE} AND (${OPEN_AFTER_POLL} OR ${OVERDUE_FALL}) ${MOST_URGENT_FIRST} LIMIT $8) due ON true`;
 
 /** Also asks for an early poll, if one of the next rows needs it. It checks no further, as a backlog can be long. */
 export async function selectDueAfterPoll(
@@ -69,16 +75,14 @@ export async function selectDueAfterPoll(
   limit: number,
 ): Promise<PolledRow[]> {
   const { openUntilMs, asksAfterMs } = openingOf(await readLastPoll(sql, lane), freshMs);
-  const rows = await sharedRows<PolledRow | { target: null }>(
-    sql,
-    `WITH asked AS MATERIALIZED (
-       SELECT CASE WHEN max(ready_at) > to_timestamp($7 / 1000) THEN pg_notify('${POLL_WANTED_CHANNEL}', $2 || '/' || $3) END
-       FROM (SELECT ${READY_AT} AS ready_at FROM ${BACKLOG} WHERE ${CLAIMABLE} AND l.value > 0 ${MOST_URGENT_FIRST} LIMIT 2 * $8) next)
-     SELECT due.* FROM asked LEFT JOIN (
-       SELECT ${DUE_COLUMNS}, ${OPEN_AFTER_POLL} IS NOT TRUE AS overdue FROM ${BACKLOG}
-       WHERE ${CLAIMABLE} AND (${OPEN_AFTER_POLL} OR ${OVERDUE_FALL}) ${MOST_URGENT_FIRST} LIMIT $8) due ON true`,
-    [...laneValues(lane), freshMs, fallDeadlineMs, openUntilMs, asksAfterMs, limit],
-  );
+  const rows = await sharedRows<PolledRow | { target: null }>(sql, DUE_AFTER_POLL, [
+    ...laneValues(lane),
+    freshMs,
+    fallDeadlineMs,
+    openUntilMs,
+    asksAfterMs,
+    limit,
+  ]);
   return rows.filter((row) => row.target !== null);
 }
 

@@ -37,7 +37,7 @@ export interface AccountContext {
   link(purpose: Purpose): VendorLink;
   /** Has one of the account's activities step soon. */
   wake(activity: string): void;
-  /** Takes the account out of batches for a while: because it must not wait for others, or they for it. */
+  /** Takes the account out of batches for a while, as its statements would delay the others (G8). */
   standApart(forMs: number): void;
   /** Work that outlasts its step, and that a stopping service waits for. It must not reject. */
   runOn(work: Promise<void>): void;

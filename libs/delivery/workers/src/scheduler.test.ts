@@ -6,6 +6,8 @@ import { RECORD, URGENT_RECORD } from "./activity";
 import { openScheduler, REFILL_INTERVAL_MS, REVIEW_INTERVAL_MS } from "./scheduler";
 
 const KEY = "acme/shop";
+const [routine, urgent] = [async () => [], async () => []];
+const SOON_MS = 50;
 const HOUR_MS = 3_600_000;
 
 /** What Postgres would hold: one account, and how many values it is owed. */
@@ -28,8 +30,11 @@ async function startReplica(world, epoch) {
   const database = { rows: async (_text, values) => (replica.statements.push(values), []) };
   replica.scheduler = openScheduler({
     name: "sync",
-    database,
-    shared: { ...database, batch: async () => [] },
+    databases: {
+      routine: { ...database, batch: routine },
+      urgent: { ...database, batch: urgent },
+      apart: database,
+    },
     clock: world.clock,
     log,
     fenceOf: () => replica.epoch && { epoch: replica.epoch },
@@ -50,7 +55,7 @@ async function startReplica(world, epoch) {
       return [{ name: "stock", step, hears: () => 0 }];
     },
   });
-  await world.clock.advance();
+  await world.clock.advance(SOON_MS);
   return replica;
 }
 
@@ -68,7 +73,7 @@ test("an idle account takes no step, and a record brings one at once", async () 
   expect(replica.steps).toBe(1);
   world.owed++;
   replica.scheduler.tell(KEY, RECORD);
-  await world.clock.advance();
+  await world.clock.advance(SOON_MS);
   expect([replica.steps, world.sent]).toEqual([2, ["1/old"]]);
 });
 
@@ -81,7 +86,7 @@ test("G1: work whose notification was lost is found within seconds", async () =>
 });
 
 test.each([
-  ["announced", 0, (replica) => replica.scheduler.tell(KEY, ACCOUNT_CHANGED_CHANNEL)],
+  ["announced", SOON_MS, (replica) => replica.scheduler.tell(KEY, ACCOUNT_CHANGED_CHANNEL)],
   ["not announced", REVIEW_INTERVAL_MS * 1.1, () => undefined],
 ])("new credentials that are %s replace the account's worker", async (_how, withinMs, announce) => {
   const world = openWorld();
@@ -104,7 +109,7 @@ test("after a takeover the new owner does what was owed with no event, and the f
   expect(next.steps).toBe(0);
   [world.owed, world.epoch, former.epoch, next.epoch] = [1, 2, undefined, 2];
   for (const replica of [former, next]) replica.scheduler.reviewAccounts();
-  await world.clock.advance();
+  await world.clock.advance(SOON_MS);
   expect([world.sent, former.context.signal.aborted]).toEqual([["2/old"], true]);
 
   former.scheduler.tell(KEY, URGENT_RECORD);
@@ -114,7 +119,7 @@ test("after a takeover the new owner does what was owed with no event, and the f
 
 test.each([
   ["a revoked key", new VendorError("account", "revoked", "No"), 22_000],
-  ["a failure of our own", new Error("Postgres is down"), 140],
+  ["a failure of our own", new Error("Postgres is down"), 100],
 ])(
   "after %s no event cuts the backoff short, and the work is not dropped",
   async (_what, failure, leastMs) => {
@@ -138,15 +143,15 @@ test("G10: an account whose work cannot start shows why, and starts once it is c
   ]);
   changeAccount(world, "new");
   replica.scheduler.tell(KEY, ACCOUNT_CHANGED_CHANNEL);
-  await world.clock.advance();
+  await world.clock.advance(SOON_MS);
   expect(world.sent).toEqual(["1/new"]);
 });
 
-test("G7: after an urgent record the account waits for no batch, for a moment", async () => {
+test("G7: after an urgent record the account waits for no routine batch, for a moment", async () => {
   const world = openWorld();
   const replica = await startReplica(world, 1);
   replica.scheduler.tell(KEY, URGENT_RECORD);
-  expect(replica.context.database.batch).toBeUndefined();
+  expect(replica.context.database.batch).toBe(urgent);
   await world.clock.advance(2000);
-  expect(replica.context.database.batch).toBeDefined();
+  expect(replica.context.database.batch).toBe(routine);
 });

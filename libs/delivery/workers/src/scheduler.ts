@@ -26,9 +26,8 @@ export interface DueActivity extends AccountKey {
 export interface SchedulerOptions {
   /** Names the fault of an account whose work cannot even start, as with credentials that do not open. */
   readonly name: string;
-  readonly database: Database;
-  /** The same, for routine work. */
-  readonly shared: Database;
+  /** One pool. An account shares batches with the routine work, with other urgent work, or with nobody. */
+  readonly databases: Readonly<Record<"routine" | "urgent" | "apart", Database>>;
   readonly clock: Clock;
   readonly log: Log;
   /** Undefined for an account that is another replica's. */
@@ -51,6 +50,7 @@ interface Worker {
   readonly stop: AbortController;
   readonly activities: Map<string, { activity: Activity; faults: AccountFaults }>;
   revision: string;
+  urgentUntilMs: number;
 }
 
 export const REVIEW_INTERVAL_MS = 15_000;
@@ -62,7 +62,7 @@ const URGENT_FOR_MS = 1000;
 const [REVIEW, REFILL, LOAD] = ["review", "refill", "load"];
 
 export function openScheduler(options: SchedulerOptions): Scheduler {
-  const { name, database, shared, clock, log } = options;
+  const { name, databases, clock, log } = options;
   const workers = new Map<string, Worker>();
   const runningOn = new Set<Promise<void>>();
   /** Of keys whose step threw through no fault of a marketplace, as when Postgres is down. */
@@ -145,10 +145,13 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
     const stop = new AbortController();
     setMaxListeners(0, stop.signal);
     let apartUntilMs = -Infinity;
-    const way = (): Database => (clock.nowMs() < apartUntilMs ? database : shared);
+    const way = (): Database =>
+      databases[
+        clock.nowMs() < apartUntilMs ? "apart" : clock.nowMs() < worker.urgentUntilMs ? "urgent" : "routine"
+      ];
     const context: Worker["context"] = {
       database: {
-        ...shared,
+        ...databases.routine,
         rows: (text, values) => way().rows(text, values),
         transaction: (work) => way().transaction(work),
         get batch() {
@@ -164,7 +167,7 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
         account: account.account,
       }),
       signal: stop.signal,
-      wake: (activity) => queue.add(`${key}/${activity}`),
+      wake: (activity) => queue.add(`${key}/${activity}`, clock.nowMs() < apartUntilMs),
       standApart: (forMs) => void (apartUntilMs = Math.max(apartUntilMs, clock.nowMs() + forMs)),
       runOn(work) {
         runningOn.add(work);
@@ -176,6 +179,7 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
       activities.set(activity.name, { activity, faults: new AccountFaults(context, activity.name) });
       context.wake(activity.name);
     };
+    const worker = { context, stop, activities, revision: "", urgentUntilMs: -Infinity };
     let isOpen = false;
     begin({
       name,
@@ -190,7 +194,7 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
         return Infinity;
       },
     });
-    return { context, stop, activities, revision: "" };
+    return worker;
   }
 
   queue.add(REVIEW);
@@ -199,7 +203,7 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
     tell(key, event) {
       const worker = workers.get(key);
       if (event === ACCOUNT_CHANGED_CHANNEL || (!worker && options.fenceOf(key))) queue.add(`${key}/${LOAD}`);
-      if (event === URGENT_RECORD) worker?.context.standApart(URGENT_FOR_MS);
+      if (worker && event === URGENT_RECORD) worker.urgentUntilMs = clock.nowMs() + URGENT_FOR_MS;
       for (const { activity } of worker?.activities.values() ?? [])
         queue.addAfter(
           `${key}/${activity.name}`,

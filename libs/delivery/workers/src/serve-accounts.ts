@@ -36,6 +36,8 @@ interface AccountService<Value, Marketplace> {
   activities(context: AccountContext, marketplace: Marketplace): readonly Activity[];
 }
 
+const LONGEST_GATHER_MS = 50;
+
 export async function serveAccounts<
   Value extends { tenantId: string; account: string },
   Marketplace extends HasCredentials,
@@ -45,18 +47,17 @@ export async function serveAccounts<
   const database = openPreparedDatabase(name);
   service.onStop(() => database.close());
   const bus = await openBus(name, service);
-  const shared = shareDatabase(database, systemClock);
+  const routine = shareDatabase(database, systemClock, LONGEST_GATHER_MS);
   let ownership: Ownership | undefined;
 
   const scheduler = openScheduler({
     name,
-    database,
-    shared,
+    databases: { routine, urgent: shareDatabase(database, systemClock, 0), apart: database },
     clock: systemClock,
     log: service.log,
     fenceOf: (key) => ownership?.fenceOf(bus.partitionOf(key)),
     listAccounts: () => listAccountRevisions(database),
-    readAccount: (key) => readConnectedAccount(shared, key),
+    readAccount: (key) => readConnectedAccount(routine, key),
     findDue: async () => definition.findDue?.(database) ?? [],
     open(context) {
       const { database: sql, account, signal } = context;

@@ -1,5 +1,5 @@
 import { FakeClock } from "../../../../test/support/fake-clock";
-import { STARTS_PER_TURN, WorkQueue } from "./work-queue";
+import { WorkQueue } from "./work-queue";
 
 /** Each step takes 10 ms, and that of the key `hangs` for ever. */
 function openQueue(nextInMs = Infinity) {
@@ -44,19 +44,21 @@ test("G8: a step that hangs delays no other key", async () => {
   const { clock, queue, started } = openQueue();
   for (const key of ["hangs", "hangs", "a"]) {
     queue.add(key);
-    await clock.advance(1);
+    await clock.advance(20);
   }
-  expect(started).toEqual(["hangs@0", "a@2"]);
+  expect(started).toEqual(["hangs@0", "a@40"]);
 });
 
-test("G7: an urgent key goes ahead of a long queue", async () => {
+test("G7: on a busy replica keys wait for a wave, but an urgent one does not", async () => {
   const { clock, queue, started } = openQueue();
-  for (let key = 0; key < 3 * STARTS_PER_TURN; key++) queue.add(key);
-  queue.add("sell-out");
-  clock.after(0, () => queue.add("sell-out", true));
+  for (let key = 0; key < 100; key++) queue.add(key);
+  await clock.advance(20);
+  for (const key of ["a", "sell-out"]) queue.add(key);
+  await clock.advance(20);
+  queue.add("b");
+  queue.add("sell-out", true);
   await clock.advance(1000);
-  expect(started.indexOf("sell-out@0")).toBe(STARTS_PER_TURN);
-  expect(started).toHaveLength(3 * STARTS_PER_TURN + 1);
+  expect(started.slice(100)).toEqual(["sell-out@40", "a@150", "b@150"]);
 });
 
 test("stopping waits for the step under way, and starts no other", async () => {

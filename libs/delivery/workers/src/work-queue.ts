@@ -3,7 +3,7 @@
 // - A key that is added many times before its turn is handled once.
 // - A key is never handled twice at once. One that is added meanwhile is handled again afterwards.
 // - No key waits for another's handler, however long that hangs (G8).
-// - An urgent key goes ahead of all others (G7).
+// - An urgent key starts at once (G7).
 
 import type { Clock } from "@shelfsync/runtime";
 
@@ -12,18 +12,21 @@ import { Timers } from "./timers";
 /** Does one step, and gives the milliseconds until the next: Infinity if only an event brings more. It never throws. */
 export type Handler<Key> = (key: Key) => Promise<number>;
 
-/** In one turn of the event loop, so that an urgent key can come between the thousands that a takeover adds. */
-export const STARTS_PER_TURN = 50;
+// Keys start in waves, so that their steps go through the same statements together. The larger a wave, the longer
+// the next one gathers: a quiet replica starts a key at once, and a busy one does more with each statement.
+const GATHER_MS_PER_KEY = 10;
+const LONGEST_GATHER_MS = 150;
 
 export class WorkQueue<Key> {
-  /** Keys that wait for their turn, oldest first. None of them is being processed. */
+  /** Keys that wait for the next wave, oldest first. None of them is being processed. */
   readonly #queue = new Set<Key>();
   readonly #processing = new Map<Key, Promise<void>>();
   /** Keys that were added while they were being processed, and whether urgently. */
   readonly #dirty = new Map<Key, boolean>();
   readonly #timers: Timers<Key>;
   #isStopped = false;
-  #hasTurnComing = false;
+  #isWaveComing = false;
+  #gathersUntilMs = 0;
 
   constructor(
     private readonly clock: Clock,
@@ -38,7 +41,7 @@ export class WorkQueue<Key> {
     else if (isUrgent) this.#start(key);
     else {
       this.#queue.add(key);
-      this.#askForTurn();
+      this.#planWave();
     }
   }
 
@@ -60,21 +63,22 @@ export class WorkQueue<Key> {
     await Promise.all(this.#processing.values());
   }
 
-  #askForTurn(): void {
-    if (this.#hasTurnComing || this.#queue.size === 0) return;
-    this.#hasTurnComing = true;
-    this.clock.after(0, () => {
-      for (const key of this.#queue.values().take(STARTS_PER_TURN)) this.#start(key);
-      this.#hasTurnComing = false;
-      this.#askForTurn();
+  #planWave(): void {
+    if (this.#isWaveComing) return;
+    this.#isWaveComing = true;
+    this.clock.after(this.#gathersUntilMs - this.clock.nowMs(), () => {
+      this.#isWaveComing = false;
+      this.#gathersUntilMs =
+        this.clock.nowMs() + Math.min(LONGEST_GATHER_MS, this.#queue.size * GATHER_MS_PER_KEY);
+      for (const key of this.#queue) this.#start(key);
     });
   }
 
   #start(key: Key): void {
     this.#queue.delete(key);
     this.#timers.cancel(key);
-    // Deferred, so that the key counts as being processed before its handler can add it.
-    const step = Promise.resolve(key).then(this.handle);
+    // In a turn of its own, so that a step that never waits cannot starve the process.
+    const step = new Promise<void>((resolve) => this.clock.after(0, resolve)).then(() => this.handle(key));
     this.#processing.set(
       key,
       step.then((nextInMs) => this.#done(key, nextInMs)),
@@ -84,6 +88,7 @@ export class WorkQueue<Key> {
   #done(key: Key, nextInMs: number): void {
     const isUrgent = this.#dirty.get(key);
     this.#processing.delete(key);
-    this.addAfter(key, this.#dirty.delete(key) ? 0 : nextInMs, isUrgent);
+    // A step that has more to do goes on at once, or waves would set the pace of a backlog.
+    this.addAfter(key, this.#dirty.delete(key) ? 0 : nextInMs, isUrgent || nextInMs <= 0);
   }
 }
