@@ -4,7 +4,7 @@ import { waitFor } from "../stack";
 import { quietShelf } from "../support/quiet-shelf";
 import { database, manySkus } from "../support/shop";
 
-test("G7: an order or a sell-out is hinted with all of its transaction's figures, and a large change not at all", async () => {
+test("G7: an order or a sell-out is hinted with all of its transaction's figures, and neither a large change nor a made-up order is", async () => {
   const shop = await quietShelf({ MUG: 50, JUG: 50, PAN: 5, ...manySkus(300, 50) });
   const seen = [];
   const stop = new AbortController();
@@ -33,6 +33,9 @@ test("G7: an order or a sell-out is hinted with all of its transaction's figures
   try {
     await database.rows("NOTIFY shelfsync_hints, 'no hint'");
     await hinted();
+    await database.rows("SELECT pg_notify('shelfsync_hints', $1)", [
+      { atMs: 0, skus: [[shop.id, "JUG", "reservations"]] },
+    ]);
     await shop.setStock({ MUG: 40, JUG: 60 });
     await shop.setStock(manySkus(300, 0));
     await shop.load("PAN,0");

@@ -3,9 +3,20 @@
 import { backoffMs, sleep } from "@shelfsync/runtime";
 
 import { each, type Sql } from "./database";
+import { skuArrays, type SkuKey } from "./sku-key";
 
 /** Sell-outs and orders are announced here as they commit. Migration 0021 says which, and how. */
 export const HINTS_CHANNEL = "shelfsync_hints";
+
+/** Those of the SKUs that an order of the last minute has reserved. */
+export function readJustReserved(sql: Sql, skus: readonly SkuKey[]): Promise<SkuKey[]> {
+  return sql.rows(
+    `SELECT k.tenant_id AS "tenantId", k.sku FROM ${each("$1::text[]", "$2::text[]")} AS k(tenant_id, sku), LATERAL (
+       SELECT FROM catalog.reservations r JOIN catalog.orders o USING (tenant_id, account, order_id)
+       WHERE (r.tenant_id, r.sku) = (k.tenant_id, k.sku) AND r.quantity > 0 AND o.received_at > now() - interval '1 minute' LIMIT 1) found`,
+    skuArrays(skus),
+  );
+}
 
 /** The stream can deliver a commit before other sessions see it. Reading then would publish the old state for good. */
 export async function awaitVisibility(

@@ -1,7 +1,7 @@
 // Postgres announces sell-outs and orders as they commit, so that they need not queue in the change stream (G7).
 // A hint has the cause that the stream's record will have, and that record then finds nothing new. So one may be lost.
 
-import { HINTS_CHANNEL, listen, type Database } from "@shelfsync/catalog";
+import { HINTS_CHANNEL, listen, readJustReserved, skuKey, type Database } from "@shelfsync/catalog";
 import { Alarm, repeat, type Service } from "@shelfsync/runtime";
 import { z } from "zod";
 
@@ -35,12 +35,24 @@ export function serveHints(
   return Promise.all([
     listen(database, [HINTS_CHANNEL], receive, { log, signal }),
     repeat({ name: "serving hints", log, signal, alarm }, async () => {
-      const skus = prioritize(waiting.splice(0)).now.filter(({ tenantId }) => fenceOf(tenantId));
+      const skus = prioritize(await believable(database, waiting.splice(0))).now.filter(({ tenantId }) =>
+        fenceOf(tenantId),
+      );
       const tenantIds = skus.map(({ tenantId }) => tenantId);
       await dispatch(skus, fencesOf(tenantIds, fenceOf));
       return IDLE_MS;
     }),
   ]);
+}
+
+/** Any role that can connect can notify, and an order's zero passes the breaker. So the order has to be there. */
+async function believable(database: Database, hinted: readonly RowChange[]): Promise<readonly RowChange[]> {
+  const ordered = hinted.filter(({ cause }) => cause === "reservations").flatMap(({ skus }) => skus);
+  if (ordered.length === 0) return hinted;
+  const reserved = new Set((await readJustReserved(database, ordered)).map(skuKey));
+  return hinted.filter(
+    ({ cause, skus }) => cause !== "reservations" || skus.every((sku) => reserved.has(skuKey(sku))),
+  );
 }
 
 /** A notification arrives only once its commit is visible. */

@@ -35,7 +35,7 @@ async function startLane() {
 
   const queue = new WorkQueue(clock, () => lane.step({ clear: async () => undefined }));
   const [lane] = laneActivities(
-    { clock, account: { speed: 1 }, wake: (key) => queue.add(key), runOn: () => undefined },
+    { clock, account: { speed: 1 }, wake: (key) => queue.add(key), runOn: jest.fn(), setUrgent: jest.fn() },
     { budget: { take: async () => undefined }, timeoutMs: 1000 },
     {
       kind: "stock",

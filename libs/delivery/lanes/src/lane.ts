@@ -91,6 +91,7 @@ function sending<W extends Write>(lane: Lane<W>): Activity {
     const reused = reusable && reusable.untilMs > clock.nowMs() ? reusable.status : undefined;
     const status = reused ?? (await readStatus());
     mayAwaitPoll = status.anyReady;
+    if (lane.events === eventsSeen) context.setUrgent(status.anyZero);
     if (status.rows === 0) return Infinity;
 
     const mayWrite = !status.anyPending || (await overtakePendingWrites(lane));

@@ -37,6 +37,8 @@ export interface AccountContext {
   link(purpose: Purpose): VendorLink;
   /** Has one of the account's activities step soon. */
   wake(activity: string): void;
+  /** An urgent account waits for no routine work (G7). An urgent record sets this, and its activity ends it. */
+  setUrgent(isUrgent: boolean): void;
   /** Takes the account out of batches for a while, as its statements would delay the others (G8). */
   standApart(forMs: number): void;
   /** Work that outlasts its step, and that a stopping service waits for. It must not reject. */

@@ -147,11 +147,12 @@ test("G10: an account whose work cannot start shows why, and starts once it is c
   expect(world.sent).toEqual(["1/new"]);
 });
 
-test("G7: after an urgent record the account waits for no routine batch, for a moment", async () => {
+test("G7: after an urgent record the account waits for no routine batch, until its activity says so", async () => {
   const world = openWorld();
   const replica = await startReplica(world, 1);
   replica.scheduler.tell(KEY, URGENT_RECORD);
+  await world.clock.advance(60_000);
   expect(replica.context.database.batch).toBe(urgent);
-  await world.clock.advance(2000);
+  replica.context.setUrgent(false);
   expect(replica.context.database.batch).toBe(routine);
 });

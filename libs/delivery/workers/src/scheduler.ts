@@ -50,13 +50,10 @@ interface Worker {
   readonly stop: AbortController;
   readonly activities: Map<string, { activity: Activity; faults: AccountFaults }>;
   revision: string;
-  urgentUntilMs: number;
 }
 
 export const REVIEW_INTERVAL_MS = 15_000;
 export const REFILL_INTERVAL_MS = 2000;
-/** Long enough for an urgent record's write. */
-const URGENT_FOR_MS = 1000;
 
 // The replica's own keys. All others are `tenant/account/activity`, and an account's LOAD starts, replaces or stops its worker.
 const [REVIEW, REFILL, LOAD] = ["review", "refill", "load"];
@@ -144,11 +141,9 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
   function createWorker(key: string, account: ConnectedAccount, fence: Fence): Worker {
     const stop = new AbortController();
     setMaxListeners(0, stop.signal);
-    let apartUntilMs = -Infinity;
-    const way = (): Database =>
-      databases[
-        clock.nowMs() < apartUntilMs ? "apart" : clock.nowMs() < worker.urgentUntilMs ? "urgent" : "routine"
-      ];
+    let [apartUntilMs, isUrgent] = [-Infinity, false];
+    const isApart = (): boolean => clock.nowMs() < apartUntilMs;
+    const way = (): Database => databases[isApart() ? "apart" : isUrgent ? "urgent" : "routine"];
     const context: Worker["context"] = {
       database: {
         ...databases.routine,
@@ -167,7 +162,8 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
         account: account.account,
       }),
       signal: stop.signal,
-      wake: (activity) => queue.add(`${key}/${activity}`, clock.nowMs() < apartUntilMs),
+      wake: (activity) => queue.add(`${key}/${activity}`, isUrgent || isApart()),
+      setUrgent: (urgent) => void (isUrgent = urgent),
       standApart: (forMs) => void (apartUntilMs = Math.max(apartUntilMs, clock.nowMs() + forMs)),
       runOn(work) {
         runningOn.add(work);
@@ -179,7 +175,6 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
       activities.set(activity.name, { activity, faults: new AccountFaults(context, activity.name) });
       context.wake(activity.name);
     };
-    const worker = { context, stop, activities, revision: "", urgentUntilMs: -Infinity };
     let isOpen = false;
     begin({
       name,
@@ -194,7 +189,7 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
         return Infinity;
       },
     });
-    return worker;
+    return { context, stop, activities, revision: "" };
   }
 
   queue.add(REVIEW);
@@ -203,13 +198,11 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
     tell(key, event) {
       const worker = workers.get(key);
       if (event === ACCOUNT_CHANGED_CHANNEL || (!worker && options.fenceOf(key))) queue.add(`${key}/${LOAD}`);
-      if (worker && event === URGENT_RECORD) worker.urgentUntilMs = clock.nowMs() + URGENT_FOR_MS;
-      for (const { activity } of worker?.activities.values() ?? [])
-        queue.addAfter(
-          `${key}/${activity.name}`,
-          activity.hears?.(event) ?? Infinity,
-          event === URGENT_RECORD,
-        );
+      if (event === URGENT_RECORD) worker?.context.setUrgent(true);
+      for (const { activity } of worker?.activities.values() ?? []) {
+        const inMs = activity.hears?.(event) ?? Infinity;
+        if (inMs < Infinity) queue.addAfter(`${key}/${activity.name}`, inMs, event === URGENT_RECORD);
+      }
     },
     reviewAccounts: () => queue.add(REVIEW),
     async stop() {
