@@ -15,7 +15,7 @@ const LONGEST_SLOT_MS = 50;
 /** After a batch the next one gathers for this long for each further call that it had. So a lone account does not wait. */
 const GATHER_MS_PER_CALL = 5;
 /** Leaves turns of the event loop to the other sharing. */
-const ANSWERS_PER_TURN = 16;
+const ANSWERS_PER_TURN = 100;
 
 interface Batch {
   readonly skippingText: string;
@@ -32,7 +32,6 @@ export const direct = (sql: Sql): Sql => sql.unshared ?? sql;
 export function shareDatabase(database: Database, clock: Clock, longestGatherMs: number): Database {
   const slots = new Semaphore(SLOTS);
   const batches = new Map<string, Batch>();
-  let answering = Promise.resolve();
 
   async function inSlot<T>(work: () => Promise<T>): Promise<T> {
     await slots.acquire();
@@ -45,8 +44,6 @@ export function shareDatabase(database: Database, clock: Clock, longestGatherMs:
   }
 
   async function run(text: string, batch: Batch): Promise<void> {
-    // Those that are being answered may be about to join.
-    await answering;
     let calls: Batch["calls"] = [];
     const rows = await inSlot(async () => {
       calls = batch.calls.splice(0);
@@ -58,13 +55,11 @@ export function shareDatabase(database: Database, clock: Clock, longestGatherMs:
         ? runCalls(database, batch.skippingText, all).catch(() => undefined)
         : undefined;
     });
-    answering = answering.then(async () => {
-      for (const some of chunk([...calls.entries()], ANSWERS_PER_TURN)) {
-        for (const [index, { values, resolve }] of some)
-          resolve(rows?.[index] ?? runAlone(shared, text, values));
-        await new Promise<void>((resolve) => clock.after(0, resolve));
-      }
-    });
+    for (const some of chunk([...calls.entries()], ANSWERS_PER_TURN)) {
+      for (const [index, { values, resolve }] of some)
+        resolve(rows?.[index] ?? runAlone(shared, text, values));
+      await new Promise<void>((resolve) => clock.after(0, resolve));
+    }
   }
 
   const shared: Database = {
