@@ -5,7 +5,7 @@ import { claimRows, findOpenLanes, selectDueAfterPoll, selectKeptBack, settleLea
 import { systemClock } from "@shelfsync/runtime";
 import { takePartitions } from "@shelfsync/workers";
 
-import { takeIfFree } from "../../libs/delivery/budgets/src/queries";
+import { changeBudget, takeIfFree } from "../../libs/delivery/budgets/src/queries";
 import { database, emptyShop } from "../support/shop";
 
 const GATE = { kind: "polled", freshMs: 3_600_000, fallDeadlineMs: 3_600_000 };
@@ -127,6 +127,18 @@ test("G6: two calls in one batch do not share a budget's slot", async () => {
   const waits = await Promise.all([takeIfFree(sql, [first, both]), takeIfFree(sql, [second, both])]);
   await database.rows("DELETE FROM delivery.budgets WHERE key = ANY($1)", [keys]);
   expect(waits.toSorted()).toEqual([0, undefined]);
+});
+
+test("G6: changes to one budget in one batch all count", async () => {
+  const budget = { key: randomUUID(), limit: { name: "calls", requests: 1, perMs: 1000, burst: 1 } };
+  const sql = shareDatabase(database, systemClock, 0);
+  const addOne = (state) => ({ state: { ...state, paidAtMs: state.paidAtMs + 1 } });
+  const account = { tenantId: null, account: null, marketplace: "ozon" };
+  await Promise.all([1, 2, 3].map(() => changeBudget(sql, account, budget, addOne)));
+  const stored = await database.rows("DELETE FROM delivery.budgets WHERE key = $1 RETURNING state", [
+    budget.key,
+  ]);
+  expect(stored).toEqual([{ state: { paidAtMs: 3, waiting: {} } }]);
 });
 
 test("G1: the refill finds dirty rows, and tickets on clean ones", async () => {

@@ -50,14 +50,16 @@ export function shareDatabase(database: Database, clock: Clock, longestGatherMs:
       batch.gathersUntilMs =
         clock.nowMs() + Math.min(longestGatherMs, (calls.length - 1) * GATHER_MS_PER_CALL);
       const all = calls.map(({ values }) => values);
-      // Each alone if the batch fails, so that no account gets another's failure (G8).
-      return calls.length > 1
-        ? runCalls(database, batch.skippingText, all).catch(() => undefined)
-        : undefined;
-    });
+      return runCalls(database, calls.length > 1 ? batch.skippingText : text, all);
+    }).catch((error: unknown) => error as Error);
+    // Each tries alone if the batch fails, so that no account gets another's failure (G8).
+    const answer = async (index: number, values: readonly SharedValue[]): Promise<QueryResultRow[]> => {
+      if (Array.isArray(rows)) return rows[index] ?? [];
+      if (calls.length === 1) throw rows;
+      return runAlone(shared, text, values);
+    };
     for (const some of chunk([...calls.entries()], ANSWERS_PER_TURN)) {
-      for (const [index, { values, resolve }] of some)
-        resolve(rows?.[index] ?? runAlone(shared, text, values));
+      for (const [index, { values, resolve }] of some) resolve(answer(index, values));
       await new Promise<void>((resolve) => clock.after(0, resolve));
     }
   }

@@ -74,12 +74,17 @@ export async function saveMoves(
 ): Promise<void> {
   if (moves.length === 0) return;
   const FIELDS = ["target", "offerId", "direction", "change", "product", "changedAt", "held"];
-  await sql.rows(
-    `INSERT INTO delivery.breaker_moves (kind, tenant_id, account, target, offer_id, direction, change_id, product, changed_at, held, counts)
-     SELECT $1, $2, $3, n.*, NOT n.held FROM json_to_recordset($4)
-       AS n(target text, "offerId" text, direction text, change text, product text, "changedAt" timestamptz, held boolean) ORDER BY target
-     ON CONFLICT (kind, tenant_id, account, target) DO UPDATE SET (direction, change_id, product, changed_at, judged_at, held, counts)
-       = (excluded.direction, excluded.change_id, excluded.product, excluded.changed_at, now(), excluded.held, excluded.counts)`,
+  await sharedRows(
+    sql,
+    {
+      select: `SELECT $1 AS kind, $2 AS tenant_id, $3 AS account, n.* FROM json_to_recordset($4::json)
+        AS n(target text, "offerId" text, direction text, change text, product text, "changedAt" timestamptz, held boolean)`,
+      change: `INSERT INTO delivery.breaker_moves (kind, tenant_id, account, target, offer_id, direction, change_id, product, changed_at, held, counts)
+        SELECT kind, tenant_id, account, target, "offerId", direction, change, product, "changedAt", held, NOT held
+        FROM selected ORDER BY kind, tenant_id, account, target
+        ON CONFLICT (kind, tenant_id, account, target) DO UPDATE SET (direction, change_id, product, changed_at, judged_at, held, counts)
+          = (excluded.direction, excluded.change_id, excluded.product, excluded.changed_at, now(), excluded.held, excluded.counts)`,
+    },
     [...laneValues(lane), JSON.stringify(moves, FIELDS)],
   );
 }

@@ -9,6 +9,10 @@ export interface NamedBudget {
   readonly limit: Limit;
 }
 
+/** Many accounts ask for an application's budget at once, and a batch could serve only one of them. */
+const wayTo = (budgets: readonly NamedBudget[], sql: Sql): Sql =>
+  budgets.some(({ limit }) => limit.sharedBy) ? direct(sql) : sql;
+
 /**
  * The rule's commonest case in one statement: nobody waits for any of these limits, and each has a slot soon.
  * Gives how long to wait for it. In any other case it gives undefined.
@@ -17,7 +21,7 @@ export async function takeIfFree(sql: Sql, budgets: readonly NamedBudget[]): Pro
   const asked = budgets.map(({ key, limit }) => ({ key, step: intervalMs(limit), burst: burstMs(limit) }));
   const taken = await sharedRows<{ waitMs: number }>(
     // A statement changes a row once. Of two calls for one budget, the other gets no row for it, and so no slot.
-    budgets.some(({ limit }) => limit.sharedBy) ? direct(sql) : sql,
+    wayTo(budgets, sql),
     {
       select: `SELECT * FROM (
           SELECT n.key, n.step, paid_at, max(paid_at - n.burst) OVER () AS at, count(*) OVER () AS free,
@@ -35,6 +39,8 @@ export async function takeIfFree(sql: Sql, budgets: readonly NamedBudget[]): Pro
   return taken.length === asked.length ? taken[0]?.waitMs : undefined;
 }
 
+const COLUMNS = "key, state, revision, spent_ms, spent_at, limit_name, marketplace, tenant_id, account";
+
 /** Applies a rule to a budget. Compare and swap, so that a process that freezes keeps no lock between statements. */
 export async function changeBudget<T extends { state: BudgetState }>(
   sql: Sql,
@@ -43,9 +49,11 @@ export async function changeBudget<T extends { state: BudgetState }>(
   rule: (state: BudgetState, limit: Limit, nowMs: number) => T,
 ): Promise<T> {
   const owner = limit.sharedBy ? [null, null] : [account.tenantId, account.account];
+  const way = wayTo([{ key, limit }], sql);
   for (;;) {
     const { state, revision, nowMs } = only(
-      await sql.rows<{ state: BudgetState | null; revision: number | null; nowMs: number }>(
+      await sharedRows<{ state: BudgetState | null; revision: number | null; nowMs: number }>(
+        way,
         `SELECT b.state, b.revision, (extract(epoch FROM clock_timestamp()) * 1000)::float8 AS "nowMs"
          FROM (SELECT) always LEFT JOIN delivery.budgets b ON b.key = $1`,
         [key],
@@ -53,13 +61,20 @@ export async function changeBudget<T extends { state: BudgetState }>(
     );
     const decision = rule(state ?? FRESH_BUDGET, limit, nowMs);
     const spentMs = Math.max(0, decision.state.paidAtMs - Math.max(state?.paidAtMs ?? 0, nowMs));
-    const swapped = await sql.rows(
-      `INSERT INTO delivery.budgets AS b (key, state, revision, spent_ms, spent_at, limit_name, marketplace, tenant_id, account)
-       VALUES ($1, $3, 1, $4, now(), $5, $6, $7, $8)
-       ON CONFLICT (key) DO UPDATE SET state = excluded.state, revision = b.revision + 1,
-         spent_ms = ${RECENTLY_SPENT_MS} + $4, spent_at = now(), tenant_id = $7, account = $8
-       WHERE b.revision = $2
-       RETURNING 1`,
+    const swapped = await sharedRows(
+      way,
+      {
+        select: `SELECT $1 AS key, $3::jsonb AS state, $2::bigint + 1 AS revision, $4 AS spent_ms, now() AS spent_at,
+          $5 AS limit_name, $6 AS marketplace, $7 AS tenant_id, $8 AS account`,
+        // Of two calls for one budget, the second tries again.
+        change: `, firsts AS (SELECT DISTINCT ON (key) * FROM selected ORDER BY key, call),
+          swapped AS (
+            INSERT INTO delivery.budgets AS b (${COLUMNS}) SELECT ${COLUMNS} FROM firsts
+            ON CONFLICT (key) DO UPDATE SET state = excluded.state, revision = excluded.revision, tenant_id = excluded.tenant_id,
+              account = excluded.account, spent_ms = ${RECENTLY_SPENT_MS} + excluded.spent_ms, spent_at = now()
+            WHERE b.revision + 1 = excluded.revision RETURNING key)
+          SELECT call FROM firsts JOIN swapped USING (key)`,
+      },
       [
         key,
         revision ?? 0,
