@@ -11,7 +11,7 @@ import { runAlone, runCalls } from "./shared-statements";
 /** Enough to keep one process busy. */
 const SLOTS = 4;
 /** After this long a statement gives up its slot, so that a slow one delays no other account (G8). */
-const LONGEST_SLOT_MS = 50;
+const LONGEST_SLOT_MS = 200;
 /** After a batch the next one gathers for this long for each further call that it had. So a lone account does not wait. */
 const GATHER_MS_PER_CALL = 5;
 /** Leaves turns of the event loop to the other sharing. */
@@ -26,12 +26,18 @@ interface Batch {
   gathersUntilMs: number;
 }
 
+export interface SharedDatabase extends Database {
+  /** The calls that are in a batch, gathering or under way. */
+  openCalls(): number;
+}
+
 /** For a call that must wait for its own locks, and for nothing else. */
 export const direct = (sql: Sql): Sql => sql.unshared ?? sql;
 
-export function shareDatabase(database: Database, clock: Clock, longestGatherMs: number): Database {
+export function shareDatabase(database: Database, clock: Clock, longestGatherMs: number): SharedDatabase {
   const slots = new Semaphore(SLOTS);
   const batches = new Map<string, Batch>();
+  let openCalls = 0;
 
   async function inSlot<T>(work: () => Promise<T>): Promise<T> {
     await slots.acquire();
@@ -59,14 +65,16 @@ export function shareDatabase(database: Database, clock: Clock, longestGatherMs:
       return runAlone(shared, text, values);
     };
     for (const some of chunk([...calls.entries()], ANSWERS_PER_TURN)) {
+      openCalls -= some.length;
       for (const [index, { values, resolve }] of some) resolve(answer(index, values));
       await new Promise<void>((resolve) => clock.after(0, resolve));
     }
   }
 
-  const shared: Database = {
+  const shared: SharedDatabase = {
     ...database,
     unshared: database,
+    openCalls: () => openCalls,
     rows: (text, values) => inSlot(() => database.rows(text, values)),
     transaction: (work) => inSlot(() => database.transaction(work)),
     // A call joins only a batch that has not left, so it sees all that was committed before it was made.
@@ -77,6 +85,7 @@ export function shareDatabase(database: Database, clock: Clock, longestGatherMs:
         gathersUntilMs: 0,
       };
       batches.set(text, batch);
+      openCalls++;
       if (batch.calls.length === 0)
         clock.after(batch.gathersUntilMs - clock.nowMs(), () => void run(text, batch));
       return new Promise((resolve) => batch.calls.push({ values, resolve }));

@@ -30,6 +30,8 @@ export interface SchedulerOptions {
   readonly databases: Readonly<Record<"routine" | "urgent" | "apart", Database>>;
   readonly clock: Clock;
   readonly log: Log;
+  /** How many more routine steps the database has room for. */
+  readonly room?: () => number;
   /** Undefined for an account that is another replica's. */
   fenceOf(key: string): Fence | undefined;
   listAccounts(): Promise<readonly AccountRevision[]>;
@@ -66,7 +68,7 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
   const setbacks = new Map<string, { failures: number; untilMs: number }>();
   let isStopping = false;
 
-  const queue = new WorkQueue<string>(clock, async (key) => {
+  async function stepOrBackOff(key: string): Promise<number> {
     const { failures = 0, untilMs = -Infinity } = setbacks.get(key) ?? {};
     if (untilMs > clock.nowMs()) return untilMs - clock.nowMs();
     try {
@@ -79,7 +81,8 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
       setbacks.set(key, { failures: failures + 1, untilMs: clock.nowMs() + waitMs });
       return waitMs;
     }
-  });
+  }
+  const queue = new WorkQueue(clock, stepOrBackOff, options.room);
 
   async function step(key: string): Promise<number> {
     if (key === REVIEW) return review();

@@ -37,6 +37,8 @@ interface AccountService<Value, Marketplace> {
 }
 
 const LONGEST_GATHER_MS = 50;
+/** More would only make every step slower, until permits ran out before their requests left (G11). */
+const MOST_OPEN_CALLS = 200;
 
 export async function serveAccounts<
   Value extends { tenantId: string; account: string },
@@ -53,6 +55,7 @@ export async function serveAccounts<
   const scheduler = openScheduler({
     name,
     databases: { routine, urgent: shareDatabase(database, systemClock, 0), apart: database },
+    room: () => MOST_OPEN_CALLS - routine.openCalls(),
     clock: systemClock,
     log: service.log,
     fenceOf: (key) => ownership?.fenceOf(bus.partitionOf(key)),

@@ -61,6 +61,16 @@ test("G7: on a busy replica keys wait for a wave, but an urgent one does not", a
   expect(started.slice(100)).toEqual(["sell-out@40", "a@150", "b@150"]);
 });
 
+test("a replica that is full takes on only what it has room for, oldest first, and never stands still", async () => {
+  const [clock, started] = [new FakeClock(), []];
+  const rooms = [2, 0, 5];
+  const handle = async (key) => (started.push(`${key}@${clock.nowMs()}`), Infinity);
+  const queue = new WorkQueue(clock, handle, () => rooms.shift());
+  for (const key of ["a", "b", "c", "d"]) queue.add(key);
+  await clock.advance(1000);
+  expect(started).toEqual(["a@0", "b@0", "c@30", "d@60"]);
+});
+
 test("stopping waits for the step under way, and starts no other", async () => {
   const { clock, queue, started } = openQueue(0);
   queue.add("a");

@@ -16,6 +16,8 @@ export type Handler<Key> = (key: Key) => Promise<number>;
 // the next one gathers: a quiet replica starts a key at once, and a busy one does more with each statement.
 const GATHER_MS_PER_KEY = 10;
 const LONGEST_GATHER_MS = 150;
+/** Between waves that leave keys behind for lack of room. */
+const FULL_WAIT_MS = 30;
 
 export class WorkQueue<Key> {
   /** Keys that wait for the next wave, oldest first. None of them is being processed. */
@@ -31,6 +33,8 @@ export class WorkQueue<Key> {
   constructor(
     private readonly clock: Clock,
     private readonly handle: Handler<Key>,
+    /** How many more keys the replica can take on. Beyond that, work waits here, where repeats collapse. */
+    private readonly room: () => number = () => Infinity,
   ) {
     this.#timers = new Timers(clock, (key) => this.add(key));
   }
@@ -68,9 +72,11 @@ export class WorkQueue<Key> {
     this.#isWaveComing = true;
     this.clock.after(this.#gathersUntilMs - this.clock.nowMs(), () => {
       this.#isWaveComing = false;
-      this.#gathersUntilMs =
-        this.clock.nowMs() + Math.min(LONGEST_GATHER_MS, this.#queue.size * GATHER_MS_PER_KEY);
-      for (const key of this.#queue) this.#start(key);
+      const wave = [...this.#queue.values().take(Math.max(1, this.room()))];
+      for (const key of wave) this.#start(key);
+      const gatherMs = this.#queue.size > 0 ? FULL_WAIT_MS : wave.length * GATHER_MS_PER_KEY;
+      this.#gathersUntilMs = this.clock.nowMs() + Math.min(LONGEST_GATHER_MS, gatherMs);
+      if (this.#queue.size > 0) this.#planWave();
     });
   }
 
