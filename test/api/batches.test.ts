@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 
-import { readLastPoll, saveQuietPoll, shareDatabase } from "@shelfsync/catalog";
+import { readLastPoll, saveQuietPoll, shareDatabase, sharedRows } from "@shelfsync/catalog";
 import { claimRows, findOpenLanes, selectDueAfterPoll, selectKeptBack, settleLease } from "@shelfsync/ledger";
 import { systemClock } from "@shelfsync/runtime";
 import { takePartitions } from "@shelfsync/workers";
@@ -139,6 +139,19 @@ test("G6: changes to one budget in one batch all count", async () => {
     budget.key,
   ]);
   expect(stored).toEqual([{ state: { paidAtMs: 3, waiting: {} } }]);
+});
+
+test("G8: a batch that meets a lock which it cannot skip gives way", async () => {
+  const sql = shareDatabase(database, systemClock, 0);
+  const [locked, free] = [randomUUID(), randomUUID()];
+  const lock = (key) => sharedRows(sql, "SELECT $1 AS key FROM pg_advisory_xact_lock(hashtext($1))", [key]);
+  const [blocked] = await database.transaction(async (other) => {
+    await other.rows("SELECT pg_advisory_xact_lock(hashtext($1))", [locked]);
+    const calls = [lock(locked), lock(free)];
+    expect(await calls[1]).toEqual([{ key: free }]);
+    return calls;
+  });
+  expect(await blocked).toEqual([{ key: locked }]);
 });
 
 test("G1: the refill finds dirty rows, and tickets on clean ones", async () => {

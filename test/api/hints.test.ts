@@ -37,6 +37,7 @@ test("G7: an order or a sell-out is hinted with all of its transaction's figures
       { atMs: 0, skus: [[shop.id, "JUG", "reservations"]] },
     ]);
     await shop.setStock({ MUG: 40, JUG: 60 });
+    await shop.setStock(manySkus(5, 1));
     await shop.setStock(manySkus(300, 0));
     await shop.load("PAN,0");
     expect([await shop.onHand("PAN"), await hinted()]).toEqual([0, []]);

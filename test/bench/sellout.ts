@@ -112,7 +112,9 @@ export const run = (_flags, report) =>
     const keptPace = shelfsync.maxMs <= ON_ITS_WAY_MS + 1.1 * OZON_REQUEST_EVERY_MS;
     const targets = {
       behindQueue: shelfsync.queuedAtEnd >= QUEUED && shelfsync.inFirstPossibleRequest === TRIALS && keptPace,
-      behindStream: shelfsync.whileBulkIsInTransit.latencyMs <= MOST_IN_TRANSIT_MS,
+      behindStream:
+        shelfsync.whileBulkIsInTransit.changesInTransit >= QUEUED / 2 &&
+        shelfsync.whileBulkIsInTransit.latencyMs <= MOST_IN_TRANSIT_MS,
     };
     return {
       figures: { shelfsync, postgresOnly, targets },

@@ -3,8 +3,8 @@
 -- A hint is a notification that names a transaction's SKUs, so that the bridge can look at them ahead of the change
 -- stream. An order sends one, and so does a figure that falls to the last few units. The stream still carries both.
 --
--- It names all of the transaction's figures, or is not sent. Shown a part of a mass change alone, the breaker would
--- give up waiting for the rest and let that part through.
+-- It names all of the transaction's figures, or is not sent, and there may be only four. Shown a part of a mass change
+-- alone, such as a script's last chunk, the breaker would give up waiting for the rest and let that part through.
 
 CREATE FUNCTION catalog.may_hint() RETURNS boolean
   LANGUAGE sql STABLE RETURN current_setting('shelfsync.hint', true) IS DISTINCT FROM 'closed';
@@ -16,7 +16,8 @@ DECLARE
 BEGIN
   -- A notification holds 8000 bytes. A change with an id of its own may have many transactions.
   RETURN 'closed' <> set_config('shelfsync.hint',
-    CASE WHEN octet_length(hint) > 7900 OR current_setting('shelfsync.change_id', true) <> '' THEN 'closed' ELSE hint END, true);
+    CASE WHEN octet_length(hint) > 7900 OR current_setting('shelfsync.change_id', true) <> ''
+      OR (cause = 'stock_levels' AND json_array_length(('[' || hint || ']')::json) > 4) THEN 'closed' ELSE hint END, true);
 END $$;
 
 CREATE FUNCTION catalog.send_hint() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$

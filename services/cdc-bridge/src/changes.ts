@@ -51,8 +51,14 @@ export async function handleChanges(
 /** Defers a tenant's bulk. What orders changed always goes now, and so do the first SKUs at risk of selling out (G7). */
 export function prioritize(changes: readonly RowChange[]): { now: ChangedSku[]; later: ChangedSku[] } {
   const skus = onePerSku(
-    changes.flatMap(({ skus: keys, cause, committedAtMs: changedAtMs }) =>
-      keys.map((key) => ({ ...key, cause, changedAtMs, beyondStock: CAUSES_BEYOND_STOCK.has(cause) })),
+    changes.flatMap(({ skus: keys, cause, risk, committedAtMs: changedAtMs }) =>
+      keys.map((key) => ({
+        ...key,
+        cause,
+        changedAtMs,
+        beyondStock: CAUSES_BEYOND_STOCK.has(cause),
+        isUrgent: risk === "likely" || ORDER_CAUSES.has(cause),
+      })),
     ),
   );
   const keysAt = (risk: Risk): Set<string> =>
@@ -80,6 +86,7 @@ export function onePerSku(skus: readonly ChangedSku[]): ChangedSku[] {
       ...earlier,
       cause: ORDER_CAUSES.has(later.cause) ? later.cause : earlier.cause,
       beyondStock: earlier.beyondStock || later.beyondStock,
+      isUrgent: !!earlier.isUrgent || later.isUrgent,
     })),
   );
 }

@@ -109,7 +109,10 @@ export function createDispatcher(
   function isolate(tenantId: string, first: readonly ChangedSku[]): void {
     const isServed = isolated.has(tenantId);
     // Any beyond these have their wakeups.
-    isolated.set(tenantId, [...first, ...(isolated.get(tenantId) ?? [])].slice(0, SKUS_PER_BATCH));
+    const waiting = [...first, ...(isolated.get(tenantId) ?? [])].sort(
+      (a, b) => Number(!a.isUrgent) - Number(!b.isUrgent),
+    );
+    isolated.set(tenantId, waiting.slice(0, SKUS_PER_BATCH));
     if (isServed) return;
     const done = new AbortController();
     const signal = AbortSignal.any([service.signal, done.signal]);

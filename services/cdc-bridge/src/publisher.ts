@@ -34,6 +34,8 @@ const WITH_CONTENT = Object.keys(MARKETPLACES_WITH_CONTENT);
 export interface ChangedSku extends SkuChange {
   /** False after a change that can only have moved stock. */
   readonly beyondStock: boolean;
+  /** An order, or a likely sell-out. */
+  readonly isUrgent?: boolean;
 }
 
 interface Work {

@@ -4,6 +4,8 @@ import { repeat, type Alarm, type Service } from "@shelfsync/runtime";
 import { fencesOf, pauseAfterMs, SKUS_PER_BATCH, workOf, type Dispatcher, type FenceOf } from "./dispatcher";
 
 const POLL_MS = 200;
+/** A batch that fails isolates all of its tenants. */
+const TENANTS_PER_BATCH = 100;
 
 /** Serves due wakeups, giving each of this replica's tenants an equal part of every batch (G8). */
 export function serveWakeups(
@@ -15,12 +17,13 @@ export function serveWakeups(
   }: { database: Database; dispatcher: Dispatcher; fenceOf: FenceOf; alarm: Alarm },
   { log, signal }: Service,
 ): Promise<void> {
+  /** Those that are still to have their turn before any has another. */
+  let round: string[] = [];
   return repeat({ name: "serving wakeups", log, signal, alarm }, async () => {
     const startedMs = performance.now();
-    const due = (await tenantsWithDueWakeups(database)).filter(
-      (id) => fenceOf(id) && !dispatcher.isIsolated(id),
-    );
-    if (due.length === 0) return POLL_MS;
+    if (round.length === 0) round = await tenantsWithDueWakeups(database);
+    const due = round.splice(0, TENANTS_PER_BATCH).filter((id) => fenceOf(id) && !dispatcher.isIsolated(id));
+    if (due.length === 0) return round.length > 0 ? 0 : POLL_MS;
     const fences = fencesOf(due, fenceOf);
     const perTenant = Math.ceil(SKUS_PER_BATCH / due.length);
     const wakeups = await readDueWakeups(database, due, perTenant);
@@ -30,7 +33,7 @@ export function serveWakeups(
       database,
       wakeups.filter(({ tenantId }) => !left.has(tenantId)).map(({ id }) => id),
     );
-    const mayHaveMore = accountsOf.length > 0 || wakeups.length >= perTenant;
+    const mayHaveMore = round.length > 0 || accountsOf.length > 0 || wakeups.length >= perTenant;
     return mayHaveMore ? pauseAfterMs(performance.now() - startedMs) : POLL_MS;
   });
 }

@@ -15,6 +15,7 @@ const ITEMS_PER_REQUEST = 100;
 export async function installDirtyTable(stack) {
   await stack.removeConnector("catalog");
   const statements = [
+    "DROP TRIGGER hint_fall ON catalog.stock_levels",
     `CREATE TABLE dirty (
        worker int, priority int, id bigint GENERATED ALWAYS AS IDENTITY, tenant_id text, sku text, PRIMARY KEY (worker, priority, id))`,
     `CREATE FUNCTION note_dirty() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN

@@ -20,17 +20,23 @@ export function judge(ours, theirs) {
     ...Object.values(ours).flatMap(({ peakMegabytes }) => Object.values(peakMegabytes)),
   );
   const { saleReserved } = ours.idle;
-  const p99Of = (kind) => ratio(ours.peak[kind].p99Ms, theirs.busy[kind].p99Ms, 1, isWhole(ours.peak));
+  const p99Of = (kind) =>
+    ratio(ours.peak[kind].p99Ms, theirs.busy[kind].p99Ms, 1, isWhole(ours.peak) && isWhole(theirs.busy));
   return {
-    idleCpu: ratio(ours.idle.cores, theirs.idle.cores, 1 / 4, ours.idle.accountFaults === 0),
-    busyCpu: ratio(ours.busy.cores, theirs.busy.cores, 1 / 3, isWhole(ours.busy)),
+    idleCpu: ratio(
+      ours.idle.cores,
+      theirs.idle.cores,
+      1 / 4,
+      ours.idle.accountFaults + theirs.idle.accountFaults === 0,
+    ),
+    busyCpu: ratio(ours.busy.cores, theirs.busy.cores, 1 / 3, isWhole(ours.busy) && isWhole(theirs.busy)),
     sellOutP99: p99Of("sellOuts"),
     othersP99: p99Of("others"),
     saleReserved: ratio(
       saleReserved.meanMs,
       theirs.idle.saleReserved.meanMs,
       1.4,
-      saleReserved.missing === 0,
+      saleReserved.missing + theirs.idle.saleReserved.missing === 0,
     ),
     memory: { megabytes, under: MOST_MEGABYTES, met: megabytes < MOST_MEGABYTES },
   };

@@ -44,7 +44,7 @@ function addBacklogs(stack, lanes) {
 }
 
 async function measure(stack, lane, fromMs) {
-  const { id, kind, cost, isWrite, alsoDrawsOn, ceiling, leastPercent = LEAST_PERCENT } = lane;
+  const { id, kind, cost, isWrite, alsoDrawsOn, ceiling } = lane;
   const seconds = ROUND_SECONDS[lane.round];
   const untilMs = fromMs + seconds * 1000;
   const used = [];
@@ -78,7 +78,11 @@ async function measure(stack, lane, fromMs) {
     itemsSent: lane.backlog - waiting,
     tooManyRequests,
     itemThrottles,
-    met: Math.min(...judged) >= leastPercent && waiting > 0 && tooManyRequests + itemThrottles === 0,
+    met:
+      Math.min(...judged) >= LEAST_PERCENT &&
+      total("writes") > 0 &&
+      waiting > 0 &&
+      tooManyRequests + itemThrottles === 0,
   };
 }
 

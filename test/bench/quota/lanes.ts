@@ -61,11 +61,10 @@ export const LANES = [
   }),
   lane("bol", "stock", 5000, 3000, calls("PATCH", "/retailer/offers/")),
   lane("bol", "price", 5000, 3000, calls("PATCH", "/retailer/offers/"), { round: "bol" }),
-  // Two services on one window leave a tenth of it, by our own choice. This is here to show that they get no 429.
+  // Two services on one window leave a tenth of it, by our own choice, so this misses 95%. It must still get no 429.
   lane("bol", "price", 5000, 3000, calls("PATCH", "/retailer/offers/"), {
     id: "bol-both",
     alsoOwes: "stock",
-    leastPercent: 85,
     round: "bol",
   }),
   // From 1,500 rows on, Amazon gets a feed.

@@ -1,12 +1,12 @@
-// The database as many accounts share it: their statements go in batches, and all their work takes turns.
-// Sell-outs have a sharing of their own, and so find a free connection (G7).
+// The database as many accounts share it: their statements go in batches, and their work takes turns at a few connections.
+// Urgent accounts have a sharing of their own, and so do not queue behind routine work (G7).
 
 import type { Clock } from "@shelfsync/runtime";
 import { chunk, once, Semaphore } from "es-toolkit";
 import type { QueryResultRow } from "pg";
 
 import type { Database, SharedValue, Sql } from "../database";
-import { runAlone, runCalls } from "./shared-statements";
+import { runAlone, runCalls, withoutWaiting } from "./shared-statements";
 
 /** Enough to keep one process busy. */
 const SLOTS = 4;
@@ -80,7 +80,7 @@ export function shareDatabase(database: Database, clock: Clock, longestGatherMs:
     // A call joins only a batch that has not left, so it sees all that was committed before it was made.
     batch(text, values) {
       const batch = batches.get(text) ?? {
-        skippingText: text.replaceAll("FOR UPDATE", "FOR UPDATE SKIP LOCKED"),
+        skippingText: withoutWaiting(text),
         calls: [],
         gathersUntilMs: 0,
       };

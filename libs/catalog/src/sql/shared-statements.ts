@@ -5,8 +5,11 @@ import type { QueryResultRow } from "pg";
 
 import type { SharedValue, Sql } from "../database";
 
+/** Always true. With the OFFSET beside it, it makes Postgres plan as for one call. For a hundred it would read whole tables. */
+const AS_ONE_CALL = `0 * calls."0" = 0`;
+
 interface SharedStatement {
-  /** The query of one call. In a batch its `FOR UPDATE` skips locked rows, so that no account waits for another's. */
+  /** The query of one call. In a batch its `FOR UPDATE` skips locked rows. */
   readonly select: string;
   /** Changes what all calls selected, which it finds in `selected`. The rows that it returns must have their `call`. */
   readonly change?: string;
@@ -20,6 +23,16 @@ export function sharedRows<Row extends QueryResultRow>(
 ): Promise<Row[]> {
   const text = textOf(typeof statement === "string" ? { select: statement } : statement, values);
   return (sql.batch?.(text, values) ?? runAlone(sql, text, values)) as Promise<Row[]>;
+}
+
+/** For a batch: no account waits for another's lock (G8). It is skipped, or else the batch fails soon. */
+export function withoutWaiting(text: string): string {
+  return text
+    .replaceAll("FOR UPDATE", "FOR UPDATE SKIP LOCKED")
+    .replace(
+      AS_ONE_CALL,
+      `${AS_ONE_CALL} AND (SELECT set_config('lock_timeout', '100ms', true)) IS NOT NULL`,
+    );
 }
 
 export async function runAlone(
@@ -57,11 +70,10 @@ function textOf(
     (value, index) =>
       `"${index + 1}" ${Array.isArray(value) ? "text[]" : (SQL_TYPES[typeof value] ?? "text")}`,
   );
-  // The OFFSET and the WHERE make Postgres plan as for one call. For a hundred it would read whole tables.
   const text = `WITH selected AS MATERIALIZED (
       SELECT calls."0" AS call, own.* FROM json_to_recordset($1) AS calls("0" int, ${columns.join(", ")}),
         LATERAL (SELECT * FROM (${select.replaceAll(/\$(\d+)/g, 'calls."$1"')}) own OFFSET 0) own
-      WHERE 0 * calls."0" = 0)
+      WHERE ${AS_ONE_CALL})
     ${change}`;
   texts.set(select, text);
   return text;

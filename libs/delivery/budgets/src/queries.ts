@@ -49,8 +49,8 @@ export async function changeBudget<T extends { state: BudgetState }>(
   rule: (state: BudgetState, limit: Limit, nowMs: number) => T,
 ): Promise<T> {
   const owner = limit.sharedBy ? [null, null] : [account.tenantId, account.account];
-  const way = wayTo([{ key, limit }], sql);
-  for (;;) {
+  // After a miss it waits for no batch, or a quicker rival would win every time.
+  for (let way = wayTo([{ key, limit }], sql); ; way = direct(sql)) {
     const { state, revision, nowMs } = only(
       await sharedRows<{ state: BudgetState | null; revision: number | null; nowMs: number }>(
         way,

@@ -15,7 +15,7 @@ export interface LaneStatus {
   readonly anyPending: boolean;
   /** Ready as far as the ledger knows. It may still wait for orders or a control. */
   readonly anyReady: boolean;
-  /** A sell-out that is under way, or can be. */
+  /** A sell-out that is under way, or soon can be. */
   readonly anyZero: boolean;
   /** Until the next one is ready, or its lease runs out. */
   readonly nextMs: number | null;
@@ -33,7 +33,7 @@ const any = (condition: string): string => `bool_or(${condition}) IS TRUE`;
 const STATUS = `SELECT count(*) AS rows, ${any("l.leased_until < now()")} AS "anyExpired",
   ${any("l.mode = 'dry-run'")} AS "anyDryRun", ${any("l.stage IN ('check', 'breaker')")} AS "anyUnchecked",
   ${any("l.ticket IS NOT NULL")} AS "anyPending", ${any("at <= now()")} AS "anyReady",
-  ${any("l.priority = 0 AND l.ticket IS NULL AND (at <= now() OR l.lease_id IS NOT NULL)")} AS "anyZero",
+  ${any("l.priority = 0 AND CASE WHEN l.ticket IS NULL THEN at < now() + interval '1 minute' ELSE l.sent_value > 0 END")} AS "anyZero",
   (extract(epoch FROM min(at) FILTER (WHERE at > now()) - now()) * 1000)::float8 AS "nextMs",
   EXISTS (SELECT FROM catalog.account_controls c WHERE (c.tenant_id, c.account, c.action) = ($2, $3, 'stop')) AS stopped
 FROM ${OPEN_ROWS} l,

@@ -51,6 +51,7 @@ interface Worker {
   readonly context: Omit<AccountContext, "link">;
   readonly stop: AbortController;
   readonly activities: Map<string, { activity: Activity; faults: AccountFaults }>;
+  readonly skipsWaves: () => boolean;
   revision: string;
 }
 
@@ -82,7 +83,11 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
       return waitMs;
     }
   }
-  const queue = new WorkQueue(clock, stepOrBackOff, options.room);
+
+  const queue = new WorkQueue(clock, stepOrBackOff, {
+    room: options.room,
+    isUrgent: (key) => !!workers.get(key.slice(0, key.lastIndexOf("/")))?.skipsWaves(),
+  });
 
   async function step(key: string): Promise<number> {
     if (key === REVIEW) return review();
@@ -165,7 +170,7 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
         account: account.account,
       }),
       signal: stop.signal,
-      wake: (activity) => queue.add(`${key}/${activity}`, isUrgent || isApart()),
+      wake: (activity) => queue.add(`${key}/${activity}`),
       setUrgent: (urgent) => void (isUrgent = urgent),
       standApart: (forMs) => void (apartUntilMs = Math.max(apartUntilMs, clock.nowMs() + forMs)),
       runOn(work) {
@@ -192,7 +197,7 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
         return Infinity;
       },
     });
-    return { context, stop, activities, revision: "" };
+    return { context, stop, activities, skipsWaves: () => isUrgent || isApart(), revision: "" };
   }
 
   queue.add(REVIEW);
@@ -204,7 +209,7 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
       if (event === URGENT_RECORD) worker?.context.setUrgent(true);
       for (const { activity } of worker?.activities.values() ?? []) {
         const inMs = activity.hears?.(event) ?? Infinity;
-        if (inMs < Infinity) queue.addAfter(`${key}/${activity.name}`, inMs, event === URGENT_RECORD);
+        if (inMs < Infinity) queue.addAfter(`${key}/${activity.name}`, inMs);
       }
     },
     reviewAccounts: () => queue.add(REVIEW),

@@ -12,6 +12,12 @@ import { Timers } from "./timers";
 /** Does one step, and gives the milliseconds until the next: Infinity if only an event brings more. It never throws. */
 export type Handler<Key> = (key: Key) => Promise<number>;
 
+interface QueueOptions<Key> {
+  readonly isUrgent?: (key: Key) => boolean;
+  /** How many more keys the replica can take on. Beyond that, work waits here, where repeats collapse. */
+  readonly room?: () => number;
+}
+
 // Keys start in waves, so that their steps go through the same statements together. The larger a wave, the longer
 // the next one gathers: a quiet replica starts a key at once, and a busy one does more with each statement.
 const GATHER_MS_PER_KEY = 10;
@@ -23,8 +29,8 @@ export class WorkQueue<Key> {
   /** Keys that wait for the next wave, oldest first. None of them is being processed. */
   readonly #queue = new Set<Key>();
   readonly #processing = new Map<Key, Promise<void>>();
-  /** Keys that were added while they were being processed, and whether urgently. */
-  readonly #dirty = new Map<Key, boolean>();
+  /** Keys that were added while they were being processed. */
+  readonly #dirty = new Set<Key>();
   readonly #timers: Timers<Key>;
   #isStopped = false;
   #isWaveComing = false;
@@ -33,24 +39,23 @@ export class WorkQueue<Key> {
   constructor(
     private readonly clock: Clock,
     private readonly handle: Handler<Key>,
-    /** How many more keys the replica can take on. Beyond that, work waits here, where repeats collapse. */
-    private readonly room: () => number = () => Infinity,
+    private readonly options: QueueOptions<Key> = {},
   ) {
     this.#timers = new Timers(clock, (key) => this.add(key));
   }
 
-  add(key: Key, isUrgent = false): void {
+  add(key: Key): void {
     if (this.#isStopped) return;
-    if (this.#processing.has(key)) this.#dirty.set(key, isUrgent || !!this.#dirty.get(key));
-    else if (isUrgent) this.#start(key);
+    if (this.#processing.has(key)) this.#dirty.add(key);
+    else if (this.options.isUrgent?.(key)) this.#start(key);
     else {
       this.#queue.add(key);
       this.#planWave();
     }
   }
 
-  addAfter(key: Key, ms: number, isUrgent = false): void {
-    if (ms <= 0) this.add(key, isUrgent);
+  addAfter(key: Key, ms: number): void {
+    if (ms <= 0) this.add(key);
     else if (!this.#isStopped) this.#timers.set(key, ms);
   }
 
@@ -72,7 +77,7 @@ export class WorkQueue<Key> {
     this.#isWaveComing = true;
     this.clock.after(this.#gathersUntilMs - this.clock.nowMs(), () => {
       this.#isWaveComing = false;
-      const wave = [...this.#queue.values().take(Math.max(1, this.room()))];
+      const wave = [...this.#queue.values().take(Math.max(1, this.options.room?.() ?? Infinity))];
       for (const key of wave) this.#start(key);
       const gatherMs = this.#queue.size > 0 ? FULL_WAIT_MS : wave.length * GATHER_MS_PER_KEY;
       this.#gathersUntilMs = this.clock.nowMs() + Math.min(LONGEST_GATHER_MS, gatherMs);
@@ -92,9 +97,10 @@ export class WorkQueue<Key> {
   }
 
   #done(key: Key, nextInMs: number): void {
-    const isUrgent = this.#dirty.get(key);
     this.#processing.delete(key);
+    const isDirty = this.#dirty.delete(key);
     // A step that has more to do goes on at once, or waves would set the pace of a backlog.
-    this.addAfter(key, this.#dirty.delete(key) ? 0 : nextInMs, isUrgent || nextInMs <= 0);
+    if (nextInMs <= 0 && !this.#isStopped) this.#start(key);
+    else this.addAfter(key, isDirty ? 0 : nextInMs);
   }
 }
