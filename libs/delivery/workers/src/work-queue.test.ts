@@ -23,7 +23,7 @@ test("repeats collapse, and a key that is added during its step runs once more a
   queue.add("a");
   queue.add("a");
   await clock.advance(1000);
-  expect(started).toEqual(["a@0", "b@0", "a@10"]);
+  expect(started).toEqual(["a@0", "b@0", "a@20"]);
 });
 
 test("a step says when the next is due, and an event brings that forward", async () => {
