@@ -19,6 +19,26 @@ export interface OrderSnapshot {
   readonly vendorStatus: string;
   /** Every line that the order has now. Units that are neither open nor shipped count as cancelled. */
   readonly lines: readonly OrderLineSnapshot[];
+  /** The marketplace says that it lost units because the seller had none. */
+  readonly cancelledForLackOfStock?: boolean;
+  readonly handling?: Handling;
+}
+
+/** What the person who packs needs to know. It moves no stock. A field that is left out keeps its stored value. */
+export interface Handling {
+  /** Of the units that are open. `on-hold` may not be packed yet, as when it is unpaid. */
+  readonly stage?: "on-hold" | "to-pack" | "packed" | "handed-over";
+  /** When it must have left the seller. `isEstimate` where the marketplace names no such time. */
+  readonly shipBy?: { readonly at: Date; readonly isEstimate: boolean };
+  /** The seller needs an address and a carrier, and the marketplace gives a label. */
+  readonly deliveredBy?: "seller" | "marketplace";
+  /** The buyer has asked to cancel, and has had no answer. */
+  readonly cancellationRequested?: boolean;
+  readonly needsMarkingCodes?: boolean;
+  /** The marketplace stops showing the address once shipping begins. */
+  readonly hidesAddress?: boolean;
+  /** What a scanner reads on its label, if that is not its id. */
+  readonly barcodes?: readonly string[];
 }
 
 export interface OrderLineSnapshot {

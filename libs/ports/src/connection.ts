@@ -22,7 +22,7 @@ export interface VendorRequest {
   /** A list repeats its name. */
   readonly query?: Readonly<Record<string, string | number | boolean | readonly string[]>>;
   readonly headers: Readonly<Record<string, string>>;
-  /** Sent as a form if it is URLSearchParams, and else as JSON. A `content-type` header is kept. */
+  /** Sent as a form if it is URLSearchParams, as it is if it is bytes, and else as JSON. A `content-type` header is kept. */
   readonly body?: unknown;
   /** The limits that this request counts against, slowest first. */
   readonly limits: readonly Limit[];

@@ -9,6 +9,8 @@ export * from "./connection";
 export * from "./account";
 export * from "./content";
 export * from "./feed";
+export * from "./fulfilment";
+export * from "./notifications";
 export * from "./orders";
 export * from "./prices";
 export * from "./stock";

@@ -2,6 +2,8 @@ import type { AccountDirectory, Consent, CredentialField, Probe } from "./accoun
 import type { Connection } from "./connection";
 import type { ContentReader, ContentWriter, Publisher, RenderContent } from "./content";
 import type { OfferFeed } from "./feed";
+import type { Fulfilment } from "./fulfilment";
+import type { NotificationQueue, Notifications } from "./notifications";
 import type { OrderFeed, ReturnFeed } from "./orders";
 import type { PriceReader, PriceRules, PriceWriter } from "./prices";
 import type { StockReader, StockWriter } from "./stock";
@@ -46,6 +48,13 @@ export interface Marketplace {
   readonly orderLagMs?: number;
   /** How far its orders may be behind before an alert fires, if that is not five minutes. */
   readonly orderLagLimitMs?: number;
+
+  /** Shipping and cancelling: fulfilment.ts */
+  fulfilment?(connection: Connection): Fulfilment;
+  /** Cues for early polls: notifications.ts */
+  notifications?(connection: Connection): Notifications;
+  /** Opens the queue at an address that the operator has set. */
+  notificationQueue?(url: string): NotificationQueue;
 
   // Content, all four or none: content.ts
   readonly renderContent?: RenderContent;

@@ -51,6 +51,11 @@ export interface OrderFeed {
   read(query: OrderQuery): Promise<OrderPage>;
   /** Another try at up to 20 unclear orders. One that it says nothing of stays unclear. */
   reread(items: readonly UnclearItem[], query: Omit<OrderQuery, "cursor">): Promise<Orders>;
+  /**
+   * Reads up to 10 orders by id, for a feed whose list is slow or late. The ids may be anyone's invention, so it gives
+   * only the orders that exist, are ours and are wholly understood. It may run beside `read`.
+   */
+  lookUp?(orderIds: readonly string[], query: Omit<OrderQuery, "cursor">): Promise<readonly OrderSnapshot[]>;
 }
 
 export interface ReturnPage extends FeedPage {

@@ -56,6 +56,13 @@ function controlLogs(app: FastifyInstance, world: World): void {
     return changes.filter((change) => (sku ?? change.sku) === change.sku).sort(bySeq);
   });
 
+  app.get("/order-acts", (request) => {
+    const { account, since } = logQuery.parse(request.query);
+    return logsOf(account)
+      .flatMap((logs) => logs.orderActs.since(since))
+      .sort(bySeq);
+  });
+
   app.get("/counters", (request) => {
     const all = logsOf(accountQuery.parse(request.query).account);
     const names = ["total", "tooManyRequests", "itemThrottles"] as const;

@@ -18,6 +18,7 @@ const purchase = {
   location: id.optional(),
   placedAt: timeMs.optional(),
   force: z.boolean().default(false),
+  marked: z.boolean().optional(),
 };
 const basket = z.strictObject({ ...purchase, lines });
 const singleLine = z
@@ -26,11 +27,12 @@ const singleLine = z
 
 const subject = { account: z.string(), order: id, part: id.optional(), at: timeMs.optional() };
 const orderAction = z.discriminatedUnion("action", [
-  z.strictObject({ ...subject, action: z.enum(["pack", "ship", "deliver"]) }),
+  z.strictObject({ ...subject, action: z.enum(["pack", "ship", "deliver", "request-cancellation"]) }),
   z.strictObject({
     ...subject,
     action: z.literal("cancel"),
     by: z.enum(["buyer", "seller"]).default("buyer"),
+    reason: z.literal("out-of-stock").optional(),
     lines: lines.optional(),
   }),
   z.strictObject({ ...subject, action: z.literal("split"), lines }),
@@ -62,7 +64,7 @@ function place(world: World, body: unknown): object {
   const seller = world.seller(input.account);
   const actions = new OrderActions(seller.account, seller.shop.orderRules(), input.placedAt ?? world.now());
   const locationId = seller.account.location(input.location).id;
-  return describe(seller, actions.place(input.lines, locationId, input.force));
+  return describe(seller, actions.place(input.lines, locationId, input.force, input.marked));
 }
 
 function act(world: World, body: unknown): object {
@@ -72,7 +74,8 @@ function act(world: World, body: unknown): object {
   const parts = all.filter((part) => (input.part ?? part.id) === part.id);
   if (parts.length === 0) throw new ControlError(404, `${input.account} has no such order or part`);
   const actions = new OrderActions(seller.account, seller.shop.orderRules(), input.at ?? world.now());
-  if (input.action === "cancel") actions.cancel(parts, input.by, input.lines);
+  if (input.action === "cancel") actions.cancel(parts, input.by, input.lines, input.reason);
+  else if (input.action === "request-cancellation") actions.setCancellationRequested(parts, true);
   else if (input.action === "split") actions.split(parts, input.lines);
   else if (input.action === "return") actions.takeBack(parts, input.lines);
   else actions.advance(parts, STATE_AFTER[input.action]);

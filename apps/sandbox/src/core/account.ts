@@ -3,11 +3,11 @@ import { z } from "zod";
 import { Agenda } from "./agenda";
 import { ControlError } from "./control-error";
 import { Limits } from "./limits";
-import { Logs } from "./logs";
+import { Logs, type OrderAct } from "./logs";
 import { Offers } from "./offers";
 import { OrderBook } from "./order-book";
 import type { Store, Table } from "./store";
-import type { Clock } from "./time";
+import { iso, type Clock } from "./time";
 
 /** Where a vendor does not say what happens, a switch chooses. Each simulator adds its own to these. */
 export const commonSwitches = z.strictObject({
@@ -19,6 +19,8 @@ export const commonSwitches = z.strictObject({
   shortPages: z.boolean().default(false),
   /** A new order lowers stock at once, but is listed only after this long. */
   orderDelayMs: z.int().nonnegative().default(0),
+  /** The names of the locations whose orders the seller delivers, where the vendor also has its own delivery. */
+  sellerDeliversFrom: z.array(z.string()).default([]),
 });
 export type CommonSwitches = z.infer<typeof commonSwitches>;
 
@@ -108,6 +110,16 @@ export class Account<Switches extends CommonSwitches = CommonSwitches> {
         : (locations.find((location) => location.name === nameOrId) ?? this.locationById(Number(nameOrId)));
     if (!found) throw new ControlError(404, `${name} has no location ${String(nameOrId)}`);
     return found;
+  }
+
+  sellerDelivers(locationId: number): boolean {
+    return this.behaviour.sellerDeliversFrom.includes(this.locationById(locationId)?.name ?? "");
+  }
+
+  /** Call it wherever the API reads one order for the seller, and wherever it is asked to change one. */
+  logOrderAct(act: Pick<OrderAct, "order" | "step" | "outcome" | "shippedUnits">): void {
+    const { logs, row, nextKey, now } = this;
+    logs.orderActs.add({ ...act, seq: nextKey(), at: iso(now()), account: row.name, call: logs.servedCall });
   }
 
   orderPageSize(limit: number): number {

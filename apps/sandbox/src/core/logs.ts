@@ -32,6 +32,23 @@ export interface Change {
   readonly call?: number;
 }
 
+/** A seller's read of an order by its id, or a write to it, through the vendor's API. */
+export interface OrderAct {
+  readonly seq: number;
+  readonly at: string;
+  readonly account: string;
+  /** The id under which the vendor lists it. */
+  readonly order: string;
+  /** `read`, or a name for the write that is the same for a repeat of it, such as `pack` or `cancel/ITEM`. */
+  readonly step: string;
+  /** Of a write, logged when it is decided. */
+  readonly outcome?: "applied" | "refused" | "ignored";
+  /** For the one step by which the seller ships units, or packs them for the vendor to deliver. */
+  readonly shippedUnits?: number;
+  /** The `seq` of its call, which is when that arrived. */
+  readonly call?: number;
+}
+
 /** Forgets its oldest entries once there are too many or they weigh too much. */
 class BoundedLog<Entry extends { seq: number }> {
   private entries: { entry: Entry; bytes: number }[] = [];
@@ -62,6 +79,7 @@ class BoundedLog<Entry extends { seq: number }> {
 export class Logs {
   readonly calls = new BoundedLog<LoggedCall>(MAX_CALLS, MAX_CALL_BYTES);
   readonly changes = new BoundedLog<Change>(MAX_CHANGES);
+  readonly orderActs = new BoundedLog<OrderAct>(MAX_CHANGES);
   readonly counters = { total: 0, tooManyRequests: 0, itemThrottles: 0 };
   /** The call whose work is being done now. */
   servedCall: number | undefined;

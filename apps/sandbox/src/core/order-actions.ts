@@ -2,7 +2,7 @@
 import type { Account } from "./account";
 import { ControlError } from "./control-error";
 import { levelOf, type Offer } from "./offers";
-import { hasLeft, type Line, type Part, type Return, type Units } from "./order-book";
+import { hasLeft, type Cancellation, type Line, type Part, type Return, type Units } from "./order-book";
 
 const STEPS = ["new", "packed", "shipped", "delivered"] as const;
 
@@ -17,6 +17,8 @@ export interface OrderRules {
   partId(part: { key: number; orderKey: number; ordinal: number }): string;
   /** The offer's price, if left out. */
   buyerPriceMinor?(offer: Offer): number;
+  /** For a vendor that sends notifications. */
+  announce?(part: Part, news: "placed" | "status" | "cancellation-requested"): void;
 }
 
 export class OrderActions {
@@ -28,7 +30,7 @@ export class OrderActions {
   ) {}
 
   /** Returns the order's id. */
-  place(wanted: Units[], locationId: number, force: boolean): string {
+  place(wanted: Units[], locationId: number, force: boolean, marked?: boolean): string {
     const { offers, orders, nextKey, behaviour } = this.account;
     const lines = [...unitsBySku(wanted)].map(([sku, quantity]) => {
       const offer = offers.require(sku);
@@ -62,12 +64,14 @@ export class OrderActions {
         statusChangedMs: this.atMs,
         state: "new",
         reserving: true,
+        marked,
       });
     });
     for (const { offer, line } of lines) {
       offers.setQuantity(offer, locationId, levelOf(offer, locationId).quantity - line.quantity, "order");
       offers.reserve(offer, locationId, line.quantity);
     }
+    for (const part of orders.partsOf(orderId)) this.rules.announce?.(part, "placed");
     return orderId;
   }
 
@@ -86,22 +90,34 @@ export class OrderActions {
     }
   }
 
-  cancel(parts: Part[], by: "buyer" | "seller", wanted: Units[] | undefined): void {
+  cancel(parts: Part[], by: "buyer" | "seller", wanted: Units[] | undefined, reason?: string): void {
     const open = parts.filter((part) => part.state !== "cancelled" && part.state !== "delivered");
     for (const [part, lines] of pick(open, wanted, "cancel")) {
       const { state, locationId } = part;
       this.unreserve(part, lines);
       let cancelled = part;
-      if (remainder(part, lines).length === 0) this.markCancelled(part, by);
+      if (remainder(part, lines).length === 0) this.markCancelled(part, { by, reason });
       else {
         if (this.rules.parcels?.partialCancel === "split") {
           cancelled = this.addChild(part, lines);
-          this.markCancelled(cancelled, by);
+          this.markCancelled(cancelled, { by, reason });
         }
         this.shrink(part, lines);
       }
       if (hasLeft(state)) this.sendBack(cancelled, lines, "cancellation");
       else if (this.account.behaviour.cancelRestocks) this.restock(locationId, lines);
+    }
+  }
+
+  /** The buyer asks to cancel, or the seller refuses that. Nothing else changes. */
+  setCancellationRequested(parts: Part[], isRequested: boolean): void {
+    const open = parts.filter((part) => part.state !== "cancelled" && part.state !== "delivered");
+    if (open.length === 0) throw new ControlError(409, "the order is over");
+    for (const part of open) {
+      part.cancellationRequestedMs = isRequested ? this.atMs : undefined;
+      part.statusChangedMs = this.atMs;
+      this.account.orders.save(part);
+      if (isRequested) this.rules.announce?.(part, "cancellation-requested");
     }
   }
 
@@ -116,7 +132,7 @@ export class OrderActions {
     if (this.rules.parcels.split === "keep-parent") this.shrink(part, lines);
     else this.addChild(part, remainder(part, lines));
     this.addChild(part, lines);
-    if (this.rules.parcels.split === "cancel-parent") this.markCancelled(part, "split");
+    if (this.rules.parcels.split === "cancel-parent") this.markCancelled(part, { by: "split" });
   }
 
   takeBack(parts: Part[], wanted: Units[] | undefined): void {
@@ -133,10 +149,11 @@ export class OrderActions {
     part.state = state;
     part.statusChangedMs = this.atMs;
     this.account.orders.save(part);
+    this.rules.announce?.(part, "status");
   }
 
-  private markCancelled(part: Part, by: "buyer" | "seller" | "split"): void {
-    part.cancellation = { by, from: part.state };
+  private markCancelled(part: Part, cancellation: Cancellation): void {
+    part.cancellation = { ...cancellation, from: part.state };
     part.reserving = false;
     this.changeStatus(part, "cancelled");
   }

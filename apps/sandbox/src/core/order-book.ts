@@ -31,7 +31,17 @@ export interface Part {
   shippedMs?: number;
   /** Whether its units count in the offers' `reserved`. */
   reserving: boolean;
-  cancellation?: { readonly by: "buyer" | "seller" | "split"; readonly from: PartState };
+  /** Each unit needs a marking code, where the vendor has such a thing. */
+  readonly marked?: boolean;
+  /** Since when the buyer has waited for an answer to a request to cancel. */
+  cancellationRequestedMs?: number;
+  cancellation?: Cancellation & { readonly from: PartState };
+}
+
+export interface Cancellation {
+  readonly by: "buyer" | "seller" | "split";
+  /** The reason that the seller gave: `out-of-stock` from the control API, or else the vendor's own code. */
+  readonly reason?: string;
 }
 
 export interface Return extends Units {

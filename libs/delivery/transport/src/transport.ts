@@ -68,10 +68,11 @@ function redactor(secrets: readonly string[]): (text: string) => string {
   return (text) => distinct.reduce((clean, spelling) => clean.replaceAll(spelling, BLANKED), text);
 }
 
-function encodeBody(body: unknown): { type: string; text: string } | undefined {
+function encodeBody(body: unknown): { type: string; content: string | Uint8Array } | undefined {
+  if (body instanceof Uint8Array) return { type: "application/octet-stream", content: body };
   if (body instanceof URLSearchParams)
-    return { type: "application/x-www-form-urlencoded", text: body.toString() };
-  return body === undefined ? undefined : { type: "application/json", text: JSON.stringify(body) };
+    return { type: "application/x-www-form-urlencoded", content: body.toString() };
+  return body === undefined ? undefined : { type: "application/json", content: JSON.stringify(body) };
 }
 
 // undici's handler interface is the only one that tells a request that left from one that never did.
@@ -110,7 +111,7 @@ function exchange(
         path: url.pathname + url.search,
         method: request.method,
         headers: { ...(body && { "content-type": body.type }), ...request.headers },
-        body: body?.text ?? null,
+        body: body?.content ?? null,
         // undici would otherwise repeat a PUT on a broken connection, outside the budget.
         idempotent: false,
       },
