@@ -19,6 +19,7 @@ export * from "./onboarding/accounts";
 export * from "./onboarding/listings";
 export * from "./onboarding/products";
 export * from "./orders/attention";
+export * from "./orders/cues";
 export * from "./orders/end-orders";
 export * from "./orders/feeds";
 export * from "./orders/read-order-book";
