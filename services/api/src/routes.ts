@@ -4,6 +4,7 @@ import { contentRoutes } from "./routes/content";
 import { productRoutes } from "./routes/products";
 import { stockRoutes } from "./routes/stock";
 import { tenantRoutes } from "./routes/tenants";
+import { notificationRoutes } from "./routes/notifications";
 import { offboardingRoutes } from "./routes/offboarding";
 import { erpRoutes } from "./routes/erp";
 import { onboardingRoutes } from "./routes/onboarding";
@@ -30,6 +31,7 @@ export const routes = [
   ...offboardingRoutes,
   ...operationRoutes,
   ...orderRoutes,
+  ...notificationRoutes,
   ...webhookRoutes,
   ...pricingRoutes,
 ];

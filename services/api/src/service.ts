@@ -3,6 +3,7 @@ import { openDatabase, openKeyring } from "@shelfsync/catalog";
 import { readApiSettings, type Context } from "@shelfsync/context";
 import { watchErpConnectors } from "@shelfsync/erp";
 import { watchImports } from "@shelfsync/importing";
+import { readNotificationQueues } from "@shelfsync/notifications";
 import { advanceOffboardings } from "@shelfsync/offboarding";
 import { runOnboardingJobs } from "@shelfsync/onboarding";
 import type { Service } from "@shelfsync/runtime";
@@ -17,6 +18,7 @@ const JOBS: readonly ((context: Context) => Promise<unknown>)[] = [
   watchErpConnectors,
   runOnboardingJobs,
   runWebhooks,
+  readNotificationQueues,
   pruneIdempotentRequests,
   watchImports,
   advanceOffboardings,

@@ -23,6 +23,7 @@ import { VendorError, type OrderFeed, type OrderPage, type OrderQuery, type Orde
 import { inSpan, meter, SECONDS_BUCKETS } from "@shelfsync/runtime";
 import { assertFence, type AccountContext } from "@shelfsync/workers";
 
+import type { LookUp } from "./pace-look-ups";
 import type { Poll } from "./pace-polls";
 import { storableOrders } from "./storable";
 import { unshippedAt } from "./unshipped-at";
@@ -49,7 +50,11 @@ const orderDelay = meter().createHistogram("shelfsync_order_delay_seconds", {
   advice: { explicitBucketBoundaries: SECONDS_BUCKETS },
 });
 
-export function orderReader(context: AccountContext, feed: OrderFeed, lagMs: number | undefined): Poll {
+export function orderReader(
+  context: AccountContext,
+  feed: OrderFeed,
+  lagMs: number | undefined,
+): { poll: Poll; lookUp: LookUp } {
   const { database, account, clock, log, signal } = context;
   const activeOrders: OrderQuery["activeOrders"] = async (stage) => {
     const orders = await readActiveOrders(database, account, stage);
@@ -102,7 +107,16 @@ export function orderReader(context: AccountContext, feed: OrderFeed, lagMs: num
     }
   }
 
-  return async (laneIsWaiting) => {
+  /** It claims no coverage and moves no cursor, so it may run beside a poll. */
+  const lookUp: LookUp = async (orderIds) => {
+    const state = { ...(await readFeedState(database, account)), openAt };
+    // The first poll sets the time before which a shipment moves no stock.
+    if (!state.connectedAt) return;
+    const orders = (await feed.lookUp?.(orderIds, { now: state.now, activeOrders })) ?? [];
+    if (orders.length > 0) await commitOrders(context, state, { orders });
+  };
+
+  const poll: Poll = async (laneIsWaiting) => {
     try {
       await inSpan("poll orders", { tenant: account.tenantId, account: account.account }, () =>
         readToEnd(laneIsWaiting),
@@ -113,6 +127,7 @@ export function orderReader(context: AccountContext, feed: OrderFeed, lagMs: num
       throw error;
     }
   };
+  return { poll, lookUp };
 }
 
 /** Orders, reservations, sequences and the cursor commit together, or not at all. */

@@ -22,7 +22,7 @@ export interface Activity {
    */
   step(faults: AccountFaults): Promise<number>;
   /** Gives the milliseconds after which to step because of this event: Infinity if it is of no interest. */
-  hears?(event: string): number;
+  hears?(event: string, detail: string): number;
 }
 
 /** What an account's activities share. Their steps must return soon after `signal` aborts. */

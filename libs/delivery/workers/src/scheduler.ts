@@ -41,7 +41,7 @@ export interface SchedulerOptions {
 }
 
 export interface Scheduler {
-  readonly tell: (key: string, event: string) => void;
+  readonly tell: (key: string, event: string, detail?: string) => void;
   /** After a rebalance. */
   readonly reviewAccounts: () => void;
   stop(): Promise<void>;
@@ -203,12 +203,12 @@ export function openScheduler(options: SchedulerOptions): Scheduler {
   queue.add(REVIEW);
   queue.add(REFILL);
   return {
-    tell(key, event) {
+    tell(key, event, detail = "") {
       const worker = workers.get(key);
       if (event === ACCOUNT_CHANGED_CHANNEL || (!worker && options.fenceOf(key))) queue.add(`${key}/${LOAD}`);
       if (event === URGENT_RECORD) worker?.context.setUrgent(true);
       for (const { activity } of worker?.activities.values() ?? []) {
-        const inMs = activity.hears?.(event) ?? Infinity;
+        const inMs = activity.hears?.(event, detail) ?? Infinity;
         if (inMs < Infinity) queue.addAfter(`${key}/${activity.name}`, inMs);
       }
     },

@@ -26,7 +26,7 @@ interface AccountService<Value, Marketplace> {
   /** Whoever owns an account's partition of this topic works on the account. */
   readonly topic: Topic<Value>;
   readonly marketplaces: Readonly<Record<string, Marketplace>>;
-  /** Postgres channels whose payloads name accounts. Each notification is an event. */
+  /** Postgres channels whose payloads name an account, and may add a detail after a space. Each notification is an event. */
   readonly channels?: readonly string[];
   /** Must not wait on a marketplace. */
   consume?(database: Database, records: readonly Value[]): Promise<void>;
@@ -87,7 +87,11 @@ export async function serveAccounts<
     },
     scheduler.reviewAccounts,
   );
-  const listening = listen(database, [ACCOUNT_CHANGED_CHANNEL, ...channels], scheduler.tell, service);
+  const hear = (payload: string, channel: string): void => {
+    const [key = ""] = payload.split(" ", 1);
+    scheduler.tell(key, channel, payload.slice(key.length + 1));
+  };
+  const listening = listen(database, [ACCOUNT_CHANGED_CHANNEL, ...channels], hear, service);
 
   // Before the consumer leaves its group, so that writes in flight are settled by their own sender.
   service.onStop(() => Promise.all([listening, scheduler.stop()]));

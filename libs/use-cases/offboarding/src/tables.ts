@@ -66,6 +66,7 @@ export const ERASED = [
   // After the jobs, so that a run which is under way cannot store another.
   "api.doctor_reports",
   "api.webhooks",
+  "api.notification_hooks",
   "api.imports",
   "api.import_profiles",
 ];

@@ -20,6 +20,7 @@ import { openApiDocument } from "./document";
 import { authenticate, authorize } from "./guard";
 import { limitJsonNesting } from "./nesting";
 import { INTERNAL_ERROR, problemOf } from "./problem";
+import { servePushes } from "./pushes";
 import { NO_FIELDS, routeOptions, type Download, type Route } from "./route";
 
 declare module "fastify" {
@@ -41,7 +42,7 @@ const requestSeconds = meter().createHistogram("shelfsync_api_request_seconds", 
   advice: { explicitBucketBoundaries: SECONDS_BUCKETS },
 });
 
-/** `reserve` has connections of its own for keys and controls, so that slow requests cannot hold up the kill switch. */
+/** `reserve` has connections of its own for keys, controls and pushes, so that slow requests hold up none of them. */
 export async function buildServer(
   context: Context,
   reserve: Database,
@@ -87,6 +88,10 @@ export async function buildServer(
       done();
     });
   }
+  await server.register((scope, _options, done) => {
+    servePushes(scope, urgent);
+    done();
+  });
   server.get(
     "/v1/openapi.json",
     once(() => openApiDocument(routes)),
