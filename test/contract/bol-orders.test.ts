@@ -50,7 +50,7 @@ test("details are read once for each change, even across a restart", async () =>
 test("a request to cancel frees nothing, and the cancellation does", async () => {
   const { shop, book } = await connect();
   const order = await shop.buy("OVEN");
-  await shop.action("request-cancellation", { order: order.id });
+  await shop.act(order, "request-cancellation");
   await book.poll();
   expect(book.units().open).toBe(1);
   await shop.act(order, "cancel");

@@ -4,20 +4,24 @@ import { pick } from "es-toolkit";
 import { z } from "zod";
 
 import { ok } from "../core/call";
+import type { OrderRules } from "../core/order-actions";
 import type { Shop, Simulator } from "../core/simulator";
 import { SECOND_MS } from "../core/time";
 import { admit, BAD_CLIENT, LOGIN_HOST, sellerIdOf } from "./access";
+import { fulfilmentRoutes } from "./fulfilment";
 import { Listings } from "./listings";
 import { offerReadRoutes, offerWriteRoutes } from "./offers";
-import { orderRoutes, OrderView } from "./orders";
+import { ORDER_PREFIX, orderRoutes, OrderView } from "./orders";
+import { Processes } from "./processes";
 import { Products } from "./products";
 import { Returns } from "./returns";
 import { type BolAccount, type Switches, switches, type Traits, traits } from "./settings";
 import { uploadRoutes } from "./uploads";
+import { Webhooks } from "./webhooks";
 import { problem, type Route, throttled, uuidOf } from "./wire";
 
-const ofOrder = z.strictObject({ order: z.string() });
-const handling = ofOrder.extend({
+const handling = z.strictObject({
+  order: z.string(),
   result: z.string().default("RETURN_RECEIVED"),
   processingResult: z.string().optional(),
   quantity: z.int().positive().optional(),
@@ -43,6 +47,15 @@ function open(account: BolAccount): Shop<Traits> {
   const products = new Products(account);
   const orders = new OrderView(account, listings);
   const returns = new Returns(account, listings);
+  const processes = new Processes(account);
+  const webhooks = new Webhooks(account);
+  const rules: OrderRules = {
+    // Cancelled units keep a part of their own, as bol goes on counting them.
+    parcels: { split: "keep-parent", partialCancel: "split", shrinkingMovesStatusDate: true },
+    reservedUntil: "shipped",
+    partId: ({ orderKey, ordinal }) => `${ORDER_PREFIX}${orderKey}${ordinal === 1 ? "" : `-${ordinal}`}`,
+    announce: webhooks.announce,
+  };
   const routes = [
     retailerRoute(account),
     ...offerReadRoutes(account, listings),
@@ -50,18 +63,15 @@ function open(account: BolAccount): Shop<Traits> {
       if (products.text(offer.barcode, "Name") === undefined) products.rename(offer, title);
     }),
     ...orderRoutes(account, orders),
-    returns.route(),
+    ...fulfilmentRoutes(account, orders, processes, rules),
+    ...returns.routes(processes),
+    ...webhooks.routes(processes),
     products.route(),
-    ...uploadRoutes(account, listings, products),
+    ...uploadRoutes(account, listings, products, processes),
   ];
   return {
     admit: (call) => admit(account, routes, call),
-    orderRules: () => ({
-      // Cancelled units keep a part of their own, as bol goes on counting them.
-      parcels: { split: "keep-parent", partialCancel: "split", shrinkingMovesStatusDate: true },
-      reservedUntil: "shipped",
-      partId: ({ orderKey, ordinal }) => `C00${orderKey}${ordinal === 1 ? "" : `-${ordinal}`}`,
-    }),
+    orderRules: () => rules,
     editOffer(offer, { priceMinor, archived, title, attributes, ...edit }) {
       offers.editInPortal(offer, { priceMinor, archived });
       if (attributes) products.update(offer.barcode, "nl", attributes);
@@ -93,8 +103,8 @@ function open(account: BolAccount): Shop<Traits> {
       };
     },
     actions: {
-      "request-cancellation"(input) {
-        orders.requestCancellation(ofOrder.parse(input).order);
+      "rotate-signature-key"() {
+        webhooks.rotateKey();
         return {};
       },
       "handle-return"(input) {

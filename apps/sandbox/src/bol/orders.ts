@@ -2,10 +2,8 @@
 import { z } from "zod";
 
 import { type Call, ok, type Reply } from "../core/call";
-import { ControlError } from "../core/control-error";
 import type { Offer } from "../core/offers";
 import { buyerOf, type Part } from "../core/order-book";
-import type { Table } from "../core/store";
 import { DAY_MS, HOUR_MS, iso, MINUTE_MS, SECOND_MS } from "../core/time";
 import type { Listings } from "./listings";
 import type { BolAccount } from "./settings";
@@ -16,7 +14,7 @@ interface Item {
   readonly offer: Offer;
   readonly method: "FBR" | "FBB";
   readonly priceMinor: number;
-  readonly cancellationRequest: boolean;
+  cancellationRequest: boolean;
   quantity: number;
   shipped: number;
   cancelled: number;
@@ -28,7 +26,12 @@ interface Order {
   readonly items: Item[];
 }
 
-const isOpen = (item: Item): boolean => item.shipped + item.cancelled < item.quantity;
+export const ORDER_PREFIX = "C00";
+const DELIVERY_MS = 2 * DAY_MS;
+const EXPIRY_MS = DELIVERY_MS + 3 * DAY_MS;
+
+export const openUnits = (item: Item): number => item.quantity - item.shipped - item.cancelled;
+const isOpen = (item: Item): boolean => openUnits(item) > 0;
 
 const countsOf = (item: Item): object => ({
   orderItemId: item.id,
@@ -40,14 +43,18 @@ const countsOf = (item: Item): object => ({
 });
 
 export class OrderView {
-  /** By order: when its buyer asked to cancel. */
-  private readonly requests: Table<number>;
+  /** Orders up to this key keep the short item ids that they were listed with, which two orders can share. */
+  private readonly shortIdsUpTo: number;
 
   constructor(
     private readonly account: BolAccount,
     private readonly listings: Listings,
   ) {
-    this.requests = account.table("cancellation-requests");
+    const marks = account.table<number>("item-ids");
+    this.shortIdsUpTo =
+      marks.rows.get("short-up-to") ??
+      [...account.orders.byPlaced.range()].reduce((last, part) => Math.max(last, part.orderKey), 0);
+    marks.put("short-up-to", this.shortIdsUpTo);
   }
 
   /** Undefined for an order that is not listed yet. */
@@ -55,23 +62,25 @@ export class OrderView {
     const parts = this.account.orders.partsOf(orderId);
     const [first] = parts;
     if (!first || first.listedMs > this.account.now()) return undefined;
-    const requestedMs = this.requests.rows.get(orderId);
+    const digits = first.orderKey > this.shortIdsUpTo ? 9 : 0;
     const items = new Map<string, Item>();
     for (const part of parts) {
       for (const { sku, quantity, priceMinor } of part.lines) {
         const offer = this.account.offers.require(sku);
         const item = items.get(sku) ?? {
-          id: `${first.orderKey}${offer.key}`,
+          id: `${first.orderKey}${String(offer.key).padStart(digits, "0")}`,
           offer,
           method: this.listings.of(offer).fulfilment,
           priceMinor,
-          cancellationRequest: requestedMs !== undefined,
+          cancellationRequest: false,
           quantity: 0,
           shipped: 0,
           cancelled: 0,
-          changedMs: requestedMs ?? first.placedMs,
+          changedMs: first.placedMs,
         };
         item.quantity += quantity;
+        item.cancellationRequest ||= part.cancellationRequestedMs !== undefined;
+        item.changedMs = Math.max(item.changedMs, part.cancellationRequestedMs ?? 0);
         // Packing and delivery are no change to bol, and what has shipped can only come back as a return.
         if (part.shippedMs !== undefined) {
           item.shipped += quantity;
@@ -86,12 +95,14 @@ export class OrderView {
     return { first, items: [...items.values()] };
   }
 
-  requestCancellation(orderId: string): void {
-    const { orders, now } = this.account;
-    const part = orders.byOrder.get(orderId)?.find(({ state }) => state === "new" || state === "packed");
-    if (!part) throw new ControlError(409, `there is no open order ${orderId}`);
-    this.requests.put(orderId, now());
-    orders.save(Object.assign(part, { statusChangedMs: now() }));
+  /** An item's id begins with its order's key. */
+  findItem(itemId: string): { orderId: string; sku: string } | undefined {
+    for (let length = itemId.length - 1; length > 0; length--) {
+      const orderId = ORDER_PREFIX + itemId.slice(0, length);
+      const item = this.find(orderId)?.items.find(({ id }) => id === itemId);
+      if (item) return { orderId, sku: item.offer.sku };
+    }
+    return undefined;
   }
 
   summary({ first, items }: Order): object {
@@ -126,7 +137,13 @@ export class OrderView {
       },
       orderItems: items.map((item) => ({
         ...countsOf(item),
-        fulfilment: { method: item.method, timeFrameType: "REGULAR" },
+        fulfilment: {
+          method: item.method,
+          distributionParty: item.method === "FBR" ? "RETAILER" : "BOL",
+          latestDeliveryDate: calendars["Europe/Amsterdam"].format(first.placedMs + DELIVERY_MS),
+          expiryDate: calendars["Europe/Amsterdam"].format(first.placedMs + EXPIRY_MS),
+          timeFrameType: "REGULAR",
+        },
         offer: this.account.behaviour.orderLinesNameOffer
           ? {
               offerId: uuidOf(item.offer.key),
@@ -223,6 +240,7 @@ export function orderRoutes(account: BolAccount, view: OrderView): Route[] {
       run(_call, orderId) {
         const order = view.find(orderId);
         if (!order) throw notFound(`Order ${orderId}`);
+        account.logOrderAct({ order: orderId, step: "read" });
         return ok(view.detail(order));
       },
     },

@@ -22,6 +22,11 @@ export const switches = commonSwitches.extend({
   processMs: z.int().nonnegative().default(5000),
   reportMs: z.int().nonnegative().default(30_000),
   processFate: z.enum(["SUCCESS", "FAILURE", "TIMEOUT"]).default("SUCCESS"),
+  /** The same for a shipment, a cancellation or the handling of a return. */
+  orderProcessMs: z.int().nonnegative().default(2000),
+  orderProcessFate: z.enum(["SUCCESS", "FAILURE", "TIMEOUT"]).default("SUCCESS"),
+  /** If false, a webhook can subscribe to ORDER events, and gets none. */
+  webhooksGetOrders: z.boolean().default(true),
   /** If false, the report cannot be found. */
   entityIdIsUploadId: z.boolean().default(true),
   /** Attribute ids that an upload drops silently. */

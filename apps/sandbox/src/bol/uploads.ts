@@ -5,6 +5,7 @@ import { type Call, ok, type Reply } from "../core/call";
 import type { Table } from "../core/store";
 import { DAY_MS, iso, SECOND_MS } from "../core/time";
 import type { Listings } from "./listings";
+import type { Processes } from "./processes";
 import { faultOf, language, type Products } from "./products";
 import { attribute, type BolAccount, type Switches } from "./settings";
 import { invalid, keyIn, notFound, parse, type Route, uuidOf } from "./wire";
@@ -31,7 +32,12 @@ interface Upload extends z.infer<typeof uploadRequest> {
   declined?: [name: string, subStatus: string][];
 }
 
-export function uploadRoutes(account: BolAccount, listings: Listings, products: Products): Route[] {
+export function uploadRoutes(
+  account: BolAccount,
+  listings: Listings,
+  products: Products,
+  processes: Processes,
+): Route[] {
   const uploads: Table<Upload> = account.table("uploads");
   const forget = account.agenda.define("forget-upload", (key: number) => uploads.delete(key));
   const judge = account.agenda.define("judge-upload", (key: number) => {
@@ -117,15 +123,9 @@ export function uploadRoutes(account: BolAccount, listings: Listings, products: 
       rule: { name: "upload-report", count: 20, perMs: SECOND_MS },
       run: report,
     },
-    {
-      route: "GET /shared/process-status/*",
-      rule: { name: "process-status", count: 100, perMs: SECOND_MS },
-      run(_call, id) {
-        // bol has given both numbers and UUIDs, and a stored ticket can be either.
-        const upload = uploads.rows.get(/^\d+$/.test(id) ? Number(id) : keyIn(id));
-        if (!upload) throw notFound(`Process ${id}`);
-        return ok(processOf(upload));
-      },
-    },
+    ...processes.routes((key) => {
+      const upload = uploads.rows.get(key);
+      return upload && processOf(upload);
+    }),
   ];
 }

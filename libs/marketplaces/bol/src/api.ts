@@ -75,8 +75,8 @@ export const LOCATION = "default";
 const RETRIES_AFTER_403 = 2;
 const READS_AT_ONCE = 5;
 
-interface Request extends Pick<VendorRequest, "path" | "query" | "body"> {
-  readonly method?: "POST" | "PATCH";
+export interface Request extends Pick<VendorRequest, "path" | "query" | "body"> {
+  readonly method?: "POST" | "PUT" | "PATCH";
   readonly limit: Limit;
   readonly language?: string;
 }

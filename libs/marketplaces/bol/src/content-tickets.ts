@@ -13,7 +13,6 @@ import {
   type Tickets,
   unknownOutcome,
   type Verdict,
-  wireId,
 } from "@shelfsync/ports";
 import { z } from "zod";
 
@@ -22,6 +21,7 @@ import { attributesOf, isAttribute, photosOf } from "./content-fields";
 import { createContentReader } from "./content-reader";
 import { unlessMissing } from "./faults";
 import { LIMITS } from "./limits";
+import { getProcess } from "./process";
 
 // bol does not explain these, so they go by their names.
 const ALREADY_THERE = new Set(["IDENTICAL_VALUE_AS_BEFORE", "NOT_CHANGED", "IMAGE_FLAGGED_AS_DUPLICATE"]);
@@ -75,19 +75,8 @@ function verdictOfReport({ status, attributes, assets }: Report, sent: Fields): 
   return rejected("not-in-report", clip(`bol ignored ${ignored.join(", ")}`));
 }
 
-const processSchema = z.object({
-  status: lenient(z.string()),
-  entityId: lenient(wireId),
-  errorMessage: lenient(z.string()),
-});
-
 /** The cache's key for the latest ticket, which gives the doctor something to ask about. */
 export const LATEST_TICKET = "latest-content-ticket";
-
-export function getProcess(api: Api, ticket: string): Promise<z.infer<typeof processSchema>> {
-  const path = `/shared/process-status/${encodeURIComponent(ticket)}`;
-  return api.read({ path, limit: LIMITS.processStatus }, processSchema);
-}
 
 export function getReport(api: Api, uploadId: string): Promise<Report> {
   const path = `/retailer/content/upload-report/${encodeURIComponent(uploadId)}`;

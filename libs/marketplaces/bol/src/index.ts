@@ -5,6 +5,8 @@ import { createApi } from "./api";
 import { createContentReader } from "./content-reader";
 import { createContentWriter } from "./content-writer";
 import { createDirectory } from "./directory";
+import { createFulfilment } from "./fulfilment";
+import { createNotifications } from "./notifications";
 import { createOrderFeed } from "./order-feed";
 import { priceRules } from "./price-rules";
 import { createPriceReader, createPriceWriter } from "./prices";
@@ -30,6 +32,8 @@ export const bol = {
   stockReader: flow(createApi, createStockReader),
   orderFeed: flow(createApi, createOrderFeed),
   returnFeed: flow(createApi, createReturnFeed),
+  fulfilment: flow(createApi, createFulfilment),
+  notifications: flow(createApi, createNotifications),
   priceRules,
   priceWriter: flow(createApi, createPriceWriter),
   priceReader: flow(createApi, createPriceReader),

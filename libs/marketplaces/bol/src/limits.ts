@@ -19,9 +19,16 @@ export const LIMITS = {
   order: perSecond("order", 22),
   processStatus: perSecond("process-status", 90),
   returns: perMinute("returns", 18),
+  /** Reading or handling one return. */
+  oneReturn: perMinute("one-return", 18),
+  ship: perSecond("ship", 22),
+  shipmentList: perMinute("shipment-list", 23),
+  subscriptions: perSecond("subscriptions", 9),
+  signatureKeys: { name: "signature-keys", requests: 9, perMs: 3_600_000, burst: 1 },
   // We know no figure for the rest, so these are cautious guesses.
   token: { ...perMinute("token", 6), burst: 3 },
   retailer: perSecond("retailer", 1),
+  cancel: perSecond("cancel", 8),
   content: perSecond("content", 8),
   uploadReport: perSecond("upload-report", 8),
   catalog: perSecond("catalog", 8),

@@ -49,7 +49,7 @@ const closeStep: Step = async (_state, { now, activeOrders }) => {
 export function createOrderFeed(api: Api): OrderFeed {
   const { speed } = api.connection;
   const pages = new OrderPages(api);
-  return feedOfSteps({
+  const feed = feedOfSteps({
     speed,
     sweepIntervalMs: SWEEP_INTERVAL_MS,
     // Under the time for which a poll lets writes through. A poll that finds anything takes two list calls, and waits for their budget.
@@ -57,4 +57,5 @@ export function createOrderFeed(api: Api): OrderFeed {
     reread: (items, query) => pages.reread(items, query),
     steps: { news: newsStep(pages, speed), sweep: sweepStep(pages), close: closeStep },
   });
+  return { ...feed, lookUp: (orderIds, query) => pages.lookUp(orderIds, query) };
 }

@@ -21,6 +21,8 @@ import { readOrder } from "./order-reading";
 import { recentCache } from "./recent";
 
 const REMEMBERED_ORDERS = 10_000;
+/** Any other text could make another path of the request. */
+const ORDER_ID = /^[\w-]{1,40}$/;
 const UNLISTED_PER_SWEEP = 100;
 
 type Query = Omit<OrderQuery, "cursor">;
@@ -93,6 +95,27 @@ export class OrderPages {
       return { ...found, unclear: found.unclear.filter(({ code }) => !isOver || code !== "unknown-state") };
     });
     return joinOrders(readings);
+  }
+
+  async lookUp(orderIds: readonly string[], query: Query): Promise<OrderSnapshot[]> {
+    const open = await openOrders(query);
+    const ids = [...new Set(orderIds)].filter((id) => ORDER_ID.test(id));
+    const readings = await readEach(ids, async (id) => {
+      const details = await getOrder(this.api, id).catch(asItemFault);
+      if (details instanceof VendorError) return [];
+      // No list has said that the seller ships it.
+      if (details.orderItems.items.some((item) => item.fulfilmentMethod === undefined)) return [];
+      // What is remembered is now the older reading.
+      this.snapshots.delete(id);
+      const found = await readOrder(this.api, {
+        listed: recalled(id),
+        details,
+        stored: open.get(id),
+        now: query.now,
+      });
+      return found.unclear.length === 0 ? found.orders : [];
+    });
+    return readings.flat();
   }
 
   private async read(listed: ListedOrder, stored: OrderSnapshot | undefined, query: Query): Promise<Orders> {

@@ -4,6 +4,7 @@ import { type OrderLineSnapshot, type OrderSnapshot, soldQuantity } from "@shelf
 import { type Orders, type UnclearItem, unknownState, VendorError } from "@shelfsync/ports";
 
 import { type Api, LOCATION, readEach } from "./api";
+import { handlingOf } from "./handling";
 import { CURRENCY } from "./offers";
 import {
   doubtAbout,
@@ -136,14 +137,16 @@ export async function readOrder(api: Api, sources: Sources): Promise<Required<Or
 
   const isOpen = lines.some((line) => line.openQuantity > 0);
   const isActive = isOpen || doubts.length > 0 || lines.some((line) => line.shippedQuantity > 0);
+  const placedAt = detailed?.orderPlacedDateTime ?? listed.orderPlacedDateTime ?? stored?.placedAt ?? now;
   const order: OrderSnapshot = {
     orderId,
-    placedAt: detailed?.orderPlacedDateTime ?? listed.orderPlacedDateTime ?? stored?.placedAt ?? now,
+    placedAt,
     shippedBy: detailed && lastChangeOf([...listed.orderItems.items, ...detailed.orderItems.items]),
     location: LOCATION,
     status: isActive ? "active" : "cancelled",
     vendorStatus: isOpen ? "OPEN" : "HANDLED",
     lines,
+    handling: handlingOf(lines, ours, placedAt),
   };
   return { orders: [order], unclear, settledIds: [] };
 }

@@ -1,9 +1,9 @@
-// An order on the wire. Only what stock-keeping needs is read, so nothing about the buyer comes in.
+// An order on the wire. Only what stock-keeping and packing need is read, so nothing about the buyer comes in.
 import type { OrderSnapshot } from "@shelfsync/domain";
 import { lenient, type List, listOf, type VendorRequest, wireId, wireTime } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Api, replyWith } from "./api";
+import { type Api, replyWith, type Request } from "./api";
 import { LIMITS } from "./limits";
 import { centsSchema } from "./offers";
 import { meaningOf, unknownStates } from "./states";
@@ -15,6 +15,7 @@ const EVERY_STATUS = { status: "ALL", "fulfilment-method": "FBR" };
 const DEMO_SEARCH = { status: "OPEN", "fulfilment-method": "FBR" };
 
 const count = lenient(z.int().nonnegative());
+const date = lenient(z.iso.date());
 const text = lenient(z.string().min(1));
 /** The list and the details both have these, so each can make up for the other. */
 const counts = {
@@ -22,6 +23,7 @@ const counts = {
   quantity: count,
   quantityShipped: count,
   quantityCancelled: count,
+  cancellationRequest: lenient(z.boolean()),
   latestChangedDateTime: lenient(wireTime),
 };
 
@@ -40,7 +42,7 @@ const pageSchema = replyWith({ orders: listOf(listedSchema) });
 const itemSchema = z
   .object({
     ...counts,
-    fulfilment: lenient(z.object({ method: text })),
+    fulfilment: lenient(z.object({ method: text, latestDeliveryDate: date, exactDeliveryDate: date })),
     offer: lenient(z.object({ offerId: text, reference: text })),
     product: lenient(z.object({ ean: text })),
     unitPrice: lenient(centsSchema),
@@ -49,6 +51,7 @@ const itemSchema = z
     ...rest,
     fulfilmentMethod: fulfilment?.method,
     fulfilmentStatus: undefined,
+    deliveryDate: fulfilment?.exactDeliveryDate ?? fulfilment?.latestDeliveryDate,
     offerId: offer?.offerId,
     reference: offer?.reference,
     ean: product?.ean,
@@ -69,8 +72,13 @@ export async function listOrders(
   return (await api.readPage({ path: ORDERS_PATH, query, limit: LIMITS.orderList }, page, pageSchema)).orders;
 }
 
+export const orderRequest = (orderId: string): Request => ({
+  path: `${ORDERS_PATH}/${encodeURIComponent(orderId)}`,
+  limit: LIMITS.order,
+});
+
 export const getOrder = (api: Api, orderId: string): Promise<Order> =>
-  api.read({ path: `${ORDERS_PATH}/${encodeURIComponent(orderId)}`, limit: LIMITS.order }, orderSchema);
+  api.read(orderRequest(orderId), orderSchema);
 
 /** What the list said of an order, as JSON that `recalled` reads. The list cannot be asked for one order. */
 export const toRetry = ({ orderId, orderPlacedDateTime, orderItems }: ListedOrder): unknown => ({
@@ -92,6 +100,10 @@ export const isOurs = (item: ListedItem): boolean =>
 export const openUnits = ({ quantity = 0, quantityShipped = 0, quantityCancelled = 0 }: ListedItem): number =>
   Math.max(0, quantity - quantityShipped - quantityCancelled);
 
+/** The flag stays on an item that has since been shipped or cancelled. */
+export const awaitsAnswer = (item: ListedItem): boolean =>
+  item.cancellationRequest === true && openUnits(item) > 0;
+
 /** Why the units that count as open may not be. */
 export function doubtAbout(item: ListedItem): string | undefined {
   if (item.quantity === undefined) return "an item has no quantity";
@@ -112,10 +124,24 @@ export function mergeItems(listed: readonly ListedItem[], detailed: readonly Ite
   return [...items.values()];
 }
 
+/** The list may leave items out, so it rules a request to cancel out only if it has every open line. */
+export function showsRequest(
+  lines: OrderSnapshot["lines"],
+  items: readonly ListedItem[],
+): boolean | undefined {
+  if (items.some(awaitsAnswer)) return true;
+  const isTold = (lineId: string): boolean =>
+    items.some((item) => item.orderItemId === lineId && item.cancellationRequest !== undefined);
+  return lines.every(({ lineId, openQuantity }) => openQuantity === 0 || isTold(lineId)) ? false : undefined;
+}
+
 /** Whether the list is plain, and tells nothing that the snapshot lacks. */
 export function isCurrent(snapshot: OrderSnapshot, { orderItems }: ListedOrder): boolean {
   if (orderItems.items.length === 0 || orderItems.unreadable.length > 0) return false;
-  return orderItems.items.filter(isOurs).every((item) => {
+  const ours = orderItems.items.filter(isOurs);
+  const isRequested = showsRequest(snapshot.lines, ours);
+  if (isRequested !== undefined && isRequested !== snapshot.handling?.cancellationRequested) return false;
+  return ours.every((item) => {
     const line = snapshot.lines.find(({ lineId }) => lineId === item.orderItemId);
     const isPlain = !doubtAbout(item) && unknownStates(item).length === 0;
     const hasCounts = item.quantityCancelled !== undefined && line?.shippedQuantity === item.quantityShipped;

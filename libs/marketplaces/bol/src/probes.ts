@@ -3,11 +3,12 @@ import { compact } from "es-toolkit";
 
 import type { Api } from "./api";
 import { getProduct } from "./content-reader";
-import { getProcess, getReport, LATEST_TICKET } from "./content-tickets";
+import { getReport, LATEST_TICKET } from "./content-tickets";
 import { getRetailerId } from "./directory";
 import { isBeyondDemo, unlessMissing } from "./faults";
 import { getOffer, isFulfilledByBol, isOfferId, type LiveOffer, readOfferPage } from "./offers";
 import { doubtAbout, getOrder, type ListedItem, listOrders } from "./order";
+import { getProcess } from "./process";
 import { listReturns } from "./return-feed";
 import { unknownStates } from "./states";
 import { getReasons } from "./stock";

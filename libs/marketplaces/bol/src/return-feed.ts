@@ -37,11 +37,16 @@ const itemSchema = z.object({
   orderId: wireId,
   ean: text,
   expectedQuantity: z.int().positive(),
+  handled: lenient(z.boolean()),
   processingResults: listOf(resultSchema),
 });
-type ReturnItem = z.infer<typeof itemSchema>;
+export type ReturnItem = z.infer<typeof itemSchema>;
 
-const returnSchema = z.object({ registrationDateTime: lenient(wireTime), returnItems: listOf(itemSchema) });
+const returnSchema = z.object({
+  returnId: lenient(wireId),
+  registrationDateTime: lenient(wireTime),
+  returnItems: listOf(itemSchema),
+});
 type Return = z.infer<typeof returnSchema>;
 const pageSchema = replyWith({ returns: listOf(returnSchema) });
 
@@ -53,6 +58,12 @@ export async function listReturns(api: Api, handled: boolean, page: number): Pro
   };
   return (await api.readPage(request, page, pageSchema)).returns;
 }
+
+export const getReturn = (api: Api, returnId: string): Promise<Return> =>
+  api.read(
+    { path: `/retailer/returns/${encodeURIComponent(returnId)}`, limit: LIMITS.oneReturn },
+    returnSchema,
+  );
 
 /** The units that are back or may yet come. A result can be replaced, so any that says they are back counts. */
 function unitsComingBack({ expectedQuantity, processingResults }: ReturnItem): number {

@@ -12,7 +12,7 @@ function prepare(document: Json): Json {
 }
 
 export const vendor: Vendor = {
-  documents: /^bol-(offers-v11|retailer-v10|shared-v10)\.openapi\.json$/,
+  documents: /^bol-(offers-v11|retailer-v10|fulfilment-v10|shared-v10)\.openapi\.json$/,
   prepare,
   schemaRepairs: [
     {
@@ -32,7 +32,11 @@ export const vendor: Vendor = {
     {
       reason: "Live accounts give {} for an empty order list, and the other lists are taken to do the same.",
       repair(schema) {
-        if (["orders", "returns", "offers,page", "page,offers"].includes(String(schema.required)))
+        if (
+          ["orders", "returns", "shipments", "subscriptions", "offers,page", "page,offers"].includes(
+            String(schema.required),
+          )
+        )
           delete schema.required;
       },
     },
