@@ -8,6 +8,7 @@ export const invalidKey = (): Reply => failure(401, "Api-Key token is invalid");
 
 const MAX_PARALLEL = 4;
 const MAX_BODY_BYTES = 512 * 1024;
+const PDF = { "content-type": "application/pdf" };
 const ENTITY = /^(\/v\d\/(businesses|campaigns)\/)(\d+)/;
 
 interface Allowance {
@@ -29,7 +30,7 @@ export class Gate {
     const { row } = this.account;
     if (row.revoked || call.headers["api-key"] !== row.credentials.values.apiKey)
       return { refusal: invalidKey() };
-    const route = `${call.method} ${call.path.replace(ENTITY, "$1{id}")}`;
+    const route = `${call.method} ${call.path.replaceAll(/\/\d+(?=\/|$)/g, "/{id}")}`;
     const operation = this.operations[route];
     if (!operation) return { refusal: failure(404, "Resource not found") };
 
@@ -54,7 +55,10 @@ export class Gate {
       return campaign;
     };
     return {
-      answer: (admitted) => ({ status: 200, body: operation.run(admitted, named) }),
+      answer(admitted) {
+        const body = operation.run(admitted, named);
+        return { status: 200, body, headers: Buffer.isBuffer(body) ? PDF : undefined };
+      },
       finish: (reply) => (reply.status === 420 ? reply : withHeaders(reply, headers)),
       end: () => this.count(entity, -1),
     };

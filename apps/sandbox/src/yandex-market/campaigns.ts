@@ -1,5 +1,6 @@
-// A business's shops and warehouses. Each location is a warehouse with an FBS shop. With `warehouseGroups`,
-// the first location is a group of two warehouses instead. An FBY and a LaaS shop are always there.
+// A business's shops and warehouses. Each location is a warehouse with an FBS shop, or a DBS shop if the seller
+// delivers from it. With `warehouseGroups`, the first location also has a DBS warehouse, in one group with its own.
+// An FBY and a LaaS shop are always there.
 import { HOUR_MS } from "../core/time";
 import type { Business, Campaign } from "./settings";
 import { badRequest, CURRENCY, type Operations, pageOfList, pagingOf, success } from "./wire";
@@ -10,11 +11,13 @@ const HOURLY = { amount: 100, perMs: HOUR_MS };
 
 export const WRONG_STOCK_API = "The method is not available for a business with warehouse groups";
 
-export function campaignsOf({ row, behaviour }: Business): Campaign[] {
+export function campaignsOf(account: Business): Campaign[] {
+  const { row, behaviour } = account;
   const own = row.locations.flatMap(({ id, name }, index): Omit<Campaign, "apiAvailability">[] => {
+    const model = account.sellerDelivers(id) ? "DBS" : "FBS";
     if (index > 0 || !behaviour.warehouseGroups)
-      return [{ id: ID_STEP + id, placementType: "FBS", warehouse: { id, name, locationId: id } }];
-    return (["FBS", "DBS"] as const).map((placementType, member) => ({
+      return [{ id: ID_STEP + id, placementType: model, warehouse: { id, name, locationId: id } }];
+    return ([model, "DBS"] as const).map((placementType, member) => ({
       id: (1 + member) * ID_STEP + id,
       placementType,
       warehouse: {

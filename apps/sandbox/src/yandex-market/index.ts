@@ -4,10 +4,15 @@ import { sumBy } from "es-toolkit";
 
 import { withHeaders } from "../core/call";
 import { levelOf } from "../core/offers";
+import { OrderActions, type OrderRules } from "../core/order-actions";
 import type { Shop, Simulator } from "../core/simulator";
+import { HOUR_MS } from "../core/time";
 import { Gate, invalidKey } from "./access";
 import { campaignOperations } from "./campaigns";
 import { catalogueOperations } from "./catalogue";
+import { orderOperations } from "./fulfilment/order-calls";
+import { shipmentOperations } from "./fulfilment/shipments";
+import { createNotifier } from "./notifier";
 import { newOrderId } from "./order-shapes";
 import { OrderDesk } from "./orders";
 import { PriceList } from "./prices";
@@ -15,29 +20,54 @@ import { type Business, type Switches, switches, type Traits, traits } from "./s
 import { stockOperations } from "./stock";
 import { failure, limitHeaders } from "./wire";
 
+/** A request to cancel that has had no answer by then is granted. */
+const ANSWER_WITHIN_MS = 48 * HOUR_MS;
+
 function open(account: Business): Shop<Traits> {
   const { offers } = account;
   const prices = new PriceList(account);
   const orders = new OrderDesk(account);
+  const notifier = createNotifier(account, orders);
+  const actions = (atMs = account.now()): OrderActions => new OrderActions(account, orderRules(), atMs);
+  const grantLater = account.agenda.define<{ id: string; askedMs?: number }>(
+    "grant-cancellation",
+    ({ id, askedMs }, atMs) => {
+      const part = account.orders.part(id);
+      if (
+        part &&
+        part.cancellationRequestedMs === askedMs &&
+        !["cancelled", "delivered"].includes(part.state)
+      )
+        actions(atMs).cancel([part], "buyer", undefined);
+    },
+  );
+  const orderRules = (): OrderRules => ({
+    parcels: {
+      split: "keep-parent",
+      // Keeps the cancelled units on record. They are listed as part of the same order.
+      partialCancel: "split",
+      shrinkingMovesStatusDate: account.behaviour.partialCancelMovesUpdateDate,
+    },
+    reservedUntil: "shipped",
+    partId: ({ key }) => newOrderId(account, key),
+    announce(part, news) {
+      if (news === "cancellation-requested")
+        grantLater({ id: part.id, askedMs: part.cancellationRequestedMs }, account.scaled(ANSWER_WITHIN_MS));
+      notifier.announce(part, news);
+    },
+  });
   const gate = new Gate(account, {
     ...campaignOperations(account),
     ...catalogueOperations(account),
     ...stockOperations(account),
     ...prices.operations(),
     ...orders.operations(),
+    ...orderOperations(account, orders, actions),
+    ...shipmentOperations(account, orders, actions),
   });
   return {
     admit: (call) => gate.admit(call),
-    orderRules: () => ({
-      parcels: {
-        split: "keep-parent",
-        // Keeps the cancelled units on record. They are listed as part of the same order.
-        partialCancel: "split",
-        shrinkingMovesStatusDate: account.behaviour.partialCancelMovesUpdateDate,
-      },
-      reservedUntil: "shipped",
-      partId: ({ key }) => newOrderId(account, key),
-    }),
+    orderRules,
     editOffer(offer, { priceMinor, archived, ...sidePrices }) {
       offers.editInPortal(offer, { priceMinor, archived });
       prices.setSidePrices(offer, sidePrices);
@@ -49,7 +79,7 @@ function open(account: Business): Shop<Traits> {
       ids: { offerId: offer.sku, barcode: offer.barcode },
       ...prices.sidePricesOf(offer),
     }),
-    actions: { "foreign-order": (input) => orders.placeForeign(input) },
+    actions: { "foreign-order": (input) => orders.placeForeign(input), "notify-at": notifier.subscribe },
   };
 }
 

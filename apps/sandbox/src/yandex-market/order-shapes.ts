@@ -1,6 +1,7 @@
 // An order is its first part, together with the parts that units were cancelled into.
 import { buyerOf, hasLeft, type Part, type Return } from "../core/order-book";
 import { DAY_MS } from "../core/time";
+import { boxBarcode, codesOf, isCancelRequested, parcelOf, withoutCryptoTail } from "./fulfilment/parcels";
 import type { Business, Campaign } from "./settings";
 import { money, moscowTime } from "./wire";
 
@@ -55,19 +56,26 @@ function itemsOf(account: Business, order: Part): object[] {
       status,
       count: units(some),
     }));
+    const id = account.offers.require(sku).key;
+    const codes = codesOf(parcelOf(account, order), id);
+    const instances = codes.map((cisFull) => ({ cis: withoutCryptoTail(cisFull), cisFull }));
     return {
-      id: account.offers.require(sku).key,
+      id,
       offerId: sku,
       offerName: sku,
       count,
       prices: { payment: money(totalMinor - cashbackMinor), cashback: money(cashbackMinor) },
       itemStatuses: itemStatuses === "absent" ? undefined : statuses,
+      requiredInstanceTypes: order.marked ? ["CIS"] : undefined,
+      instances: instances.length > 0 ? instances : undefined,
     };
   });
 }
 
 export function orderRow(account: Business, order: Part, campaign: Campaign, fake: boolean): object {
   const buyer = buyerOf(order.orderKey);
+  const { boxes, tracks, shipmentId } = parcelOf(account, order);
+  const isDbs = campaign.placementType === "DBS";
   return {
     orderId: BigInt(order.orderId),
     campaignId: campaign.id,
@@ -83,13 +91,19 @@ export function orderRow(account: Business, order: Part, campaign: Campaign, fak
       type: "DELIVERY",
       serviceName: "Sandbox",
       deliveryServiceId: 1,
-      deliveryPartnerType: "YANDEX_MARKET",
+      deliveryPartnerType: isDbs ? "SHOP" : "YANDEX_MARKET",
       warehouseId: campaign.warehouse && String(campaign.warehouse.id),
       dates: { fromDate: moscowTime(order.placedMs).slice(0, 10) },
-      shipment: { shipmentDate: moscowTime(order.shippedMs ?? order.placedMs + DAY_MS).slice(0, 10) },
+      shipment: {
+        id: shipmentId,
+        shipmentDate: moscowTime(order.shippedMs ?? order.placedMs + DAY_MS).slice(0, 10),
+      },
       courier: { address: { city: buyer.city, street: buyer.address } },
+      boxesLayout: boxes?.map((box, index) => ({ ...box, barcode: boxBarcode(order, index) })),
+      tracks,
     },
     notes: buyer.comment,
+    cancelRequested: isCancelRequested(account, order) || (isDbs ? false : undefined),
   };
 }
 

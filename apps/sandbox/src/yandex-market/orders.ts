@@ -93,10 +93,10 @@ export class OrderDesk {
   }
 
   /** The shops of a group share its orders, by the key's one bits: keys can all be even. */
-  private campaignOf({ orderKey, locationId }: Part, campaigns: Campaign[]): Campaign {
+  campaignOf({ orderKey, locationId }: Part, campaigns = campaignsOf(this.account)): Campaign {
     const kind = this.foreignKinds.rows.get(orderKey);
     const fitting = campaigns.filter(({ placementType, warehouse }) =>
-      kind ? placementType === (kind === "test" ? "FBS" : kind) : warehouse?.locationId === locationId,
+      kind ? placementType === kind || (kind === "test" && warehouse) : warehouse?.locationId === locationId,
     );
     const campaign = fitting[orderKey.toString(2).replaceAll("0", "").length % fitting.length];
     if (!campaign) throw new Error(`the order ${orderKey} has no shop`);
@@ -146,9 +146,10 @@ export class OrderDesk {
         .sort((a, b) => a.key - b.key)
         .values() ?? index.range({ ...(byUpdate ? updated : created), after });
     const { items, paging } = pageOf(found.filter(matches), account.orderPageSize(limit), index.positionOf);
-    const orders = call
-      .surviving(items, firstSku)
-      .map((order) => orderRow(account, order, this.campaignOf(order, campaigns), isFake(order)));
+    const orders = call.surviving(items, firstSku).map((order) => {
+      if (orderIds) account.logOrderAct({ order: order.orderId, step: "read" });
+      return orderRow(account, order, this.campaignOf(order, campaigns), isFake(order));
+    });
     return { orders, paging };
   }
 

@@ -40,6 +40,17 @@ export const switches = commonSwitches.extend({
   /** The substatus of every cancelled order, in place of one that fits who cancelled and when. */
   cancelReason: z.string().min(1).nullable().default(null),
   largeIds: z.boolean().default(false),
+  /** How long the check of marking codes takes. */
+  codeCheckMs: z.int().nonnegative().default(10_000),
+  /**
+   * With `daily`, as at Yandex, a shipment holds the orders of the day before, and can be confirmed on its day once
+   * all are packed. With `on-demand` it holds whatever is packed, and can be confirmed at any time.
+   */
+  shipments: z.enum(["on-demand", "daily"]).default("on-demand"),
+  /** From the confirmation of a shipment until its orders are scanned in. */
+  scanDelayMs: z.int().nonnegative().default(120_000),
+  /** Whether notifications go to the seller's URL with `/notification` added. */
+  appendsNotificationPath: z.boolean().default(false),
 });
 export type Switches = z.infer<typeof switches>;
 export type Business = Account<Switches>;

@@ -32,11 +32,11 @@ export interface Operation {
   readonly writes?: true;
   readonly quota: Quota;
   readonly parallel?: number;
-  /** Returns the body of a 200. `campaign` gives the one in the URL. */
+  /** Returns the body of a 200, where a Buffer is a PDF. `campaign` gives the one in the URL. */
   run(call: Call, campaign: () => Campaign): object;
 }
 
-/** By method and path, with `{id}` for the business or campaign. */
+/** By method and path, with `{id}` for the business, campaign, order or shipment. */
 export type Operations = Record<string, Operation>;
 
 export const success = (result?: object): object => ({ status: "OK", result });
