@@ -59,6 +59,7 @@ export interface Api {
   readonly connection: Connection;
   /** Throws a VendorError for anything but a readable success. */
   call<T>(request: Request<T>, send?: Send): Promise<T>;
+  pdf(request: Pick<Request<unknown>, "path" | "query" | "limit">): Promise<Uint8Array>;
 }
 
 /** Keeps every entry of `errors` uncut, as only their text tells which items were at fault. */
@@ -107,32 +108,43 @@ export function pageOf<Item>(name: string, item: z.ZodType<Item>): z.ZodType<Pag
 export function createApi(connection: Connection): Api {
   const help = "Yandex Market needs a businessId, which is a whole number, and an apiKey without spaces";
   const { businessId, apiKey } = parseCredentials(connection, credentialsSchema, help);
+
+  async function exchange(
+    { method = "POST", limit, items = 1, ...request }: Omit<Request<unknown>, "schema">,
+    send?: Send,
+  ): Promise<VendorReply> {
+    // A read takes all of its items at once. A lane has taken a write's first before it knew how many there are.
+    const taken = send || items <= 1 ? limit : { ...limit, perMs: limit.perMs * items };
+    const chargeItems = (): Promise<void> =>
+      send && items > 1 ? connection.charge(limit, items - 1) : Promise.resolve();
+    // Yandex caps each business and each campaign separately, by the one in the URL.
+    const inFlight = { name: /campaigns\/\d+/.exec(request.path)?.[0] ?? "business", max: MAX_IN_FLIGHT };
+    const headers = { "Api-Key": apiKey };
+    const reply = await (send ?? connection.call)({
+      ...request,
+      method,
+      host: HOST,
+      headers,
+      limits: [taken],
+      inFlight,
+    }).catch(async (error: unknown) => {
+      if (hasKind(error, "unknown")) await chargeItems();
+      throw error;
+    });
+    await chargeItems();
+    if (isSuccess(reply)) return reply;
+    throw await failure(connection, request.path, limit, reply);
+  }
+
   return {
     businessId,
     business: `businesses/${businessId}`,
     connection,
-    async call({ method = "POST", limit, items = 1, schema, ...request }, send) {
-      // A read takes all of its items at once. A lane has taken a write's first before it knew how many there are.
-      const taken = send || items <= 1 ? limit : { ...limit, perMs: limit.perMs * items };
-      const chargeItems = (): Promise<void> =>
-        send && items > 1 ? connection.charge(limit, items - 1) : Promise.resolve();
-      // Yandex caps each business and each campaign separately, by the one in the URL.
-      const inFlight = { name: /campaigns\/\d+/.exec(request.path)?.[0] ?? "business", max: MAX_IN_FLIGHT };
-      const headers = { "Api-Key": apiKey };
-      const reply = await (send ?? connection.call)({
-        ...request,
-        method,
-        host: HOST,
-        headers,
-        limits: [taken],
-        inFlight,
-      }).catch(async (error: unknown) => {
-        if (hasKind(error, "unknown")) await chargeItems();
-        throw error;
-      });
-      await chargeItems();
-      if (isSuccess(reply)) return parseReply(schema, reply);
-      throw await failure(connection, request.path, limit, reply);
+    call: async ({ schema, ...request }, send) => parseReply(schema, await exchange(request, send)),
+    async pdf(request) {
+      const { bytes } = await exchange({ ...request, method: "GET" });
+      if (new TextDecoder().decode(bytes.subarray(0, 5)) === "%PDF-") return bytes;
+      throw unknownError("unreadable-reply", `Yandex Market ${request.path}: the reply is not a PDF`);
     },
   };
 }

@@ -3,6 +3,8 @@ import { flow } from "es-toolkit";
 
 import { createApi } from "./api";
 import { createDirectory } from "./directory";
+import { createFulfilment } from "./fulfilment/index";
+import { notifications } from "./notifications";
 import { createOrderFeed } from "./order-feed";
 import { createPriceReader } from "./price-reader";
 import { priceRules } from "./price-rules";
@@ -27,6 +29,8 @@ export const yandexMarket = {
   stockReader: flow(createApi, createStockReader),
   orderFeed: flow(createApi, createOrderFeed),
   returnFeed: flow(createApi, createReturnFeed),
+  fulfilment: flow(createApi, createFulfilment),
+  notifications,
   priceRules,
   priceWriter: flow(createApi, createPriceWriter),
   priceReader: flow(createApi, createPriceReader),

@@ -46,6 +46,18 @@ export const LIMITS = {
   priceWriteItems: items("price-write-items", 10_000, PRICE_ITEMS, WRITERS),
   orders: calls("orders", 10_000, HOUR_MS),
   returns: calls("returns", 5000, HOUR_MS),
+  boxes: calls("boxes", 10_000, HOUR_MS),
+  codeChecks: calls("code-checks", 1000, HOUR_MS),
+  orderStatus: calls("order-status", 10_000, HOUR_MS),
+  tracks: calls("tracks", 10_000, HOUR_MS),
+  carriers: calls("carriers", 5000, HOUR_MS),
+  cancellationAnswers: calls("cancellation-answers", 500, HOUR_MS),
+  labels: calls("labels", 10_000, HOUR_MS),
+  buyers: calls("buyers", 3000, HOUR_MS),
+  shipmentSearches: calls("shipment-searches", 200, HOUR_MS),
+  shipmentReads: calls("shipment-reads", 200, HOUR_MS),
+  shipmentConfirmations: calls("shipment-confirmations", 200, HOUR_MS),
+  acts: calls("acts", 200, HOUR_MS),
 } as const;
 
 type PlanLimits = Record<"catalogue" | "priceReadItems" | "shopPriceReadItems" | "quarantine", Limit>;

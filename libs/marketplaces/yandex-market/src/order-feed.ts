@@ -8,6 +8,7 @@ import {
   feedOfSteps,
   hasVendorId,
   HOUR_MS,
+  isNumericId,
   lenient,
   MINUTE_MS,
   type OrderFeed,
@@ -19,6 +20,7 @@ import {
 import { z } from "zod";
 
 import type { Api } from "./api";
+import { isNews } from "./handling";
 import { classifyOrders } from "./order-intake";
 import {
   advance,
@@ -67,7 +69,7 @@ export function createOrderFeed(api: Api): OrderFeed {
         ],
   );
 
-  return feedOfSteps({
+  const feed = feedOfSteps({
     speed: api.connection.speed,
     sweepIntervalMs: SWEEP_INTERVAL_MS,
     minIntervalMs: 2000,
@@ -85,6 +87,15 @@ export function createOrderFeed(api: Api): OrderFeed {
       shipped: rechecking(api, "shipped"),
     },
   });
+  return {
+    ...feed,
+    async lookUp(orderIds, { now }) {
+      const range = rangeUpTo(now.getTime());
+      const wanted = [...new Set(orderIds)].filter(isNumericId).map((orderId) => ({ orderId, range }));
+      const { orders, unclear } = await classifyOrders(api, await ordersWithIds(api, wanted), now);
+      return orders.filter(({ orderId }) => !unclear.some(({ id }) => id === orderId));
+    },
+  };
 }
 
 const searchStateSchema = z.object({
@@ -125,7 +136,10 @@ function searching(
   };
 }
 
-/** Reads stored orders by id. A search may miss changes to old orders, and units that were taken out of any. */
+/**
+ * Reads stored orders by id. A search may miss changes to old orders, units that were taken out of any, and a buyer's
+ * request to cancel one that the seller is delivering.
+ */
 function rechecking(api: Api, stage: "open" | "shipped"): Step {
   return async (state, query) => {
     const later = { delayMs: RECHECK_INTERVAL_MS[stage] };
@@ -133,7 +147,9 @@ function rechecking(api: Api, stage: "open" | "shipped"): Step {
 
     const isOld = ({ placedAt }: OrderSnapshot): boolean =>
       query.now.getTime() - placedAt.getTime() > RECENT_MS;
-    const stored = (await query.activeOrders(stage)).filter((order) => stage === "open" || isOld(order));
+    const stored = (await query.activeOrders(stage)).filter(
+      (order) => stage === "open" || isOld(order) || order.handling?.deliveredBy === "seller",
+    );
     const waiting = ordersAfter(stored, z.string().parse(state));
     const slice = waiting.slice(0, PAGE_ORDERS);
     const found = await ordersWithIds(api, withRanges(slice));
@@ -145,5 +161,10 @@ function rechecking(api: Api, stage: "open" | "shipped"): Step {
   };
 }
 
-const changed = (orders: readonly OrderSnapshot[], stored: readonly OrderSnapshot[]): OrderSnapshot[] =>
-  changedOrders(orders, byOrderId(stored), ["vendorStatus"]);
+function changed(orders: readonly OrderSnapshot[], stored: readonly OrderSnapshot[]): OrderSnapshot[] {
+  const before = byOrderId(stored);
+  const moved = new Set(changedOrders(orders, before, ["vendorStatus"]));
+  return orders.filter(
+    (order) => moved.has(order) || isNews(order.handling, before.get(order.orderId)?.handling),
+  );
+}

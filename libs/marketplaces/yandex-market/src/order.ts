@@ -4,11 +4,12 @@ import { sum } from "es-toolkit";
 import { z } from "zod";
 
 import { flag, numericId } from "./api";
+import { handlingOf } from "./handling";
 import { moneySchema } from "./price-rules";
 import { STATES } from "./states";
 
 const units = z.int().nonnegative();
-const itemSchema = z.object({
+export const itemSchema = z.object({
   offerId: z.string().min(1),
   count: units,
   prices: lenient(z.object({ payment: lenient(moneySchema), cashback: lenient(moneySchema) })),
@@ -17,14 +18,23 @@ const itemSchema = z.object({
     .array(z.object({ status: z.string(), count: units }))
     .nullish()
     .catch([{ status: "(unreadable)", count: 0 }]),
+  requiredInstanceTypes: lenient(z.array(z.string())),
 });
-type Item = z.infer<typeof itemSchema>;
+export type Item = z.infer<typeof itemSchema>;
 
 /** Says whose order it is. */
 export const ownerSchema = z.object({
   campaignId: lenient(numericId),
   programType: lenient(z.string()),
   fake: flag,
+});
+
+export const deliverySchema = z.object({
+  warehouseId: lenient(wireId),
+  deliveryPartnerType: lenient(z.string()),
+  dates: lenient(z.object({ fromDate: lenient(z.iso.date()), realDeliveryDate: lenient(z.string()) })),
+  shipment: lenient(z.object({ shipmentDate: z.iso.date(), shipmentTime: lenient(z.string()) })),
+  boxesLayout: lenient(z.array(z.object({ barcode: lenient(z.string()) }))),
 });
 
 export const orderSchema = ownerSchema.extend({
@@ -35,13 +45,8 @@ export const orderSchema = ownerSchema.extend({
   updateDate: lenient(wireTime),
   // All or nothing, since a line that is left out counts as cancelled.
   items: z.array(itemSchema).min(1),
-  delivery: lenient(
-    z.object({
-      warehouseId: lenient(wireId),
-      dates: lenient(z.object({ realDeliveryDate: lenient(z.string()) })),
-      shipment: lenient(z.object({ shipmentDate: z.iso.date() })),
-    }),
-  ),
+  delivery: lenient(deliverySchema),
+  cancelRequested: flag,
 });
 export type Order = z.infer<typeof orderSchema>;
 
@@ -53,7 +58,15 @@ const unitsThatAre = ({ itemStatuses }: Item, where: "left" | "cancelled"): numb
 
 const unitsWithStatus = (item: Item): number => sum((item.itemStatuses ?? []).map(({ count }) => count));
 
-const anyUnitLeft = (order: Order): boolean => order.items.some((item) => unitsThatAre(item, "left") > 0);
+/** Right whether or not `count` still includes the cancelled units. */
+const soldUnits = (item: Item): number =>
+  Math.max(unitsWithStatus(item), item.count) - unitsThatAre(item, "cancelled");
+
+/** Of an order that is open. */
+export const openUnits = (item: Item): number => soldUnits(item) - unitsThatAre(item, "left");
+
+export const anyUnitLeft = (order: Order): boolean =>
+  order.items.some((item) => unitsThatAre(item, "left") > 0);
 
 const unknownUnitStatuses = ({ items }: Order): string[] =>
   items
@@ -88,8 +101,7 @@ export function fateOf(order: Order): Fate {
 }
 
 function quantities(order: Order, fate: Fate, item: Item): { open: number; shipped: number } {
-  // Right whether or not `count` still includes the cancelled units.
-  const sold = Math.max(unitsWithStatus(item), item.count) - unitsThatAre(item, "cancelled");
+  const sold = soldUnits(item);
   const left = unitsThatAre(item, "left");
   switch (fate) {
     case "open":
@@ -146,5 +158,8 @@ export function toSnapshot(order: Order, location: string, now: Date): OrderSnap
     status: fate.startsWith("cancelled") ? "cancelled" : unlessCancelled,
     vendorStatus: vendorStatusOf(order),
     lines,
+    // SHOP_FAILED stands for every reason that a seller may have, so it does not tell.
+    ...(fate === "cancelled" && order.substatus === "MISSING_ITEM" && { cancelledForLackOfStock: true }),
+    handling: handlingOf(order, fate === "open"),
   };
 }

@@ -1,7 +1,7 @@
 import type { Json, Vendor } from "../vendor";
 
 export const vendor: Vendor = {
-  documents: /^yandex-market\.openapi\.json$/,
+  documents: /^yandex-market(-fulfilment)?\.openapi\.json$/,
   schemaRepairs: [
     {
       reason:
