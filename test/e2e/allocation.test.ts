@@ -100,6 +100,17 @@ test.concurrent(
   },
 );
 
+test.concurrent("a run of sales in the seller's own shop has the rest split", async () => {
+  const shop = await liveShop({ HOT: 30 });
+  await api("PATCH", `/tenants/${shop.id}`, { stockPolicy: "split", splitSafety: 50 });
+  const sale = (_, id) => ({ channel: "shop", orderId: String(id), lines: [{ sku: "HOT", quantity: 1 }] });
+  await api("POST", `/tenants/${shop.id}/orders`, { items: Array.from({ length: 10 }, sale) });
+  await shop.has(
+    "SELECT count(*), sum(quantity) <= 20 AS fit FROM catalog.stock_shares WHERE tenant_id = $1",
+    [{ count: 2, fit: true }],
+  );
+});
+
 test.concurrent("a bundle and its part share the part's last units", async () => {
   const shop = await emptyShop();
   await shop.addProducts({ PART: 2, PAIR: null });

@@ -143,6 +143,9 @@ export function each(...arrays: readonly string[]): string {
   return `unnest(${arrays.map((array) => `(SELECT ${array})`).join(", ")})`;
 }
 
+/** SQL for a time in epoch milliseconds. */
+export const epochMs = (time: string): string => `(extract(epoch FROM ${time}) * 1000)::float8`;
+
 /** The row of a query that always gives one. */
 export function only<Row>([row]: readonly Row[]): Row {
   if (row === undefined) throw new Error("The query gave no row");

@@ -16,6 +16,7 @@ class Books {
   orders = new Map();
   onHand = { "MUG/a": 3, "MUG/b": 100, "POT/a": 100 };
   countedAt = null;
+  outOfStockIds = new Set();
   listings = new Map([
     ["mug", { sku: "MUG", parts: [{ sku: "MUG", unitsPerItem: 1 }] }],
     [
@@ -40,7 +41,7 @@ class Books {
     );
     return reservations
       .filter(({ sku, warehouse }) => `${sku}/${warehouse}`.startsWith(place))
-      .reduce((sum, { quantity }) => sum + quantity, 0);
+      .reduce((sum, { quantity, missingQuantity }) => sum + quantity + missingQuantity, 0);
   }
 
   see(page, now = at(20), openAt?) {
@@ -212,4 +213,65 @@ test("an order for goods with no figure is reserved, and is not called oversold"
   books.listings.set("jug", { sku: "JUG", parts: [{ sku: "JUG", unitsPerItem: 1 }] });
   const [{ order }] = books.see([snapshot(2, 0, { offerId: "jug" })]).changes;
   expect([order.lines[0].oversoldQuantity, books.reserved("JUG")]).toEqual([0, 2]);
+});
+
+describe("a cancellation for lack of stock", () => {
+  const cancelled = (more = {}) => snapshot(0, 0, { status: "cancelled", ...more });
+
+  test("keeps its units off sale, whether the feed or our own request gives the reason", () => {
+    const [byFeed, byRequest, byBuyer] = [new Books(), new Books(), new Books()];
+    for (const books of [byFeed, byRequest, byBuyer]) books.see([snapshot(2)]);
+    byRequest.outOfStockIds.add("1");
+    byFeed.see([cancelled({ cancelledForLackOfStock: true })]);
+    for (const books of [byRequest, byRequest, byBuyer]) books.see([cancelled()]);
+    expect([byFeed, byRequest, byBuyer].map(({ mugs }) => mugs.reserved)).toEqual([2, 2, 0]);
+  });
+
+  test("never frees a unit, and never keeps back more than the shelf has", () => {
+    fc.assert(
+      fc.property(fc.nat(5), fc.integer({ min: 1, max: 5 }), fc.nat(5), (onHand, wanted, others) => {
+        const books = new Books();
+        books.onHand = { "MUG/a": onHand, "MUG/b": 0 };
+        books.see([snapshot(wanted), snapshot(others, 0, { orderId: "2" })]);
+        books.see([cancelled({ cancelledForLackOfStock: true })]);
+        expect(books.mugs.reserved).toBe(Math.max(others, Math.min(onHand, wanted + others)));
+      }),
+      SEEDED,
+    );
+  });
+
+  test("of a part that is split off keeps back that part alone", () => {
+    const books = new Books();
+    books.see([snapshot(3)]);
+    const child = { parentOrderId: "1" };
+    books.see([
+      cancelled({ ...child, orderId: "2", cancelledForLackOfStock: true }),
+      snapshot(2, 0, { ...child, orderId: "3" }),
+      snapshot(0, 0, { status: "split" }),
+    ]);
+    expect(books.mugs.reserved).toBe(3);
+  });
+
+  test("that turns out to have shipped takes its units off once", () => {
+    const books = new Books();
+    books.see([snapshot(2)]);
+    books.see([cancelled({ cancelledForLackOfStock: true })]);
+    books.see([snapshot(0, 2, { status: "cancelled" })]);
+    expect(books.mugs).toEqual({ onHand: 101, reserved: 0 });
+  });
+});
+
+test("a change of handling alone is stored and told once, and what a snapshot leaves out is kept", () => {
+  const books = new Books();
+  const shipBy = { at: at(90), isEstimate: false };
+  const eventsOf = (handling) =>
+    books.see([snapshot(1, 0, { handling })]).changes.map(({ events }) => events);
+  expect(eventsOf({ stage: "to-pack", shipBy })).toEqual([["placed"]]);
+  expect(eventsOf({ shipBy: { isEstimate: false, at: at(90) }, stage: undefined })).toEqual([]);
+  expect(eventsOf({ shipBy: { ...shipBy, at: at(95) } })).toEqual([[]]);
+  expect(eventsOf({ stage: "packed", cancellationRequested: true })).toEqual([
+    ["packed", "cancellation-requested"],
+  ]);
+  expect(eventsOf({ stage: "packed" })).toEqual([]);
+  expect(books.orders.get("1").handling.shipBy.at).toEqual(at(95));
 });

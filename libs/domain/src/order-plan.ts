@@ -7,7 +7,7 @@ import {
   type OrderEventType,
   type OrderLine,
 } from "./order";
-import type { OrderSnapshot } from "./order-snapshot";
+import type { Handling, OrderSnapshot } from "./order-snapshot";
 import { Shelves, type CountedLevel, type CountKeeper, type Departure, type Shipment } from "./reservations";
 import type { Part } from "./stock";
 
@@ -20,6 +20,8 @@ export interface OrderBook {
   readonly warehouses: ReadonlyMap<string, readonly string[]>;
   readonly keepers: ReadonlyMap<string, CountKeeper>;
   readonly levels: readonly CountedLevel[];
+  /** The orders that the seller has asked to cancel for lack of stock. Few feeds give a reason. */
+  readonly outOfStockIds: ReadonlySet<string>;
   /** When the account's orders were first read. */
   readonly connectedAt: Date;
 }
@@ -55,10 +57,17 @@ export function planOrders(
   const shelves = new Shelves(book.levels, book.keepers);
   const orders = mergePage(book, page, now);
   const parentIds = new Set(page.map((seen) => seen.parentOrderId));
+  const missingItems = shortagesIn(book, page);
 
   // Units are freed before any are taken, or a new order could be called oversold beside a cancelled one.
   const moved = orders.map((order) =>
-    followMatchedLines(book.orders.get(order.orderId), order, shelves, departureOf(order, now, openAt)),
+    followMatchedLines(
+      book.orders.get(order.orderId),
+      order,
+      shelves,
+      departureOf(order, now, openAt),
+      missingItems,
+    ),
   );
   const matched = moved.map((order) => matchParkedLines(order, book, shelves, now));
 
@@ -84,6 +93,28 @@ function mergePage(book: OrderBook, page: readonly OrderSnapshot[], now: Date): 
   return [...orders.values()].sort((a, b) => a.placedAt.getTime() - b.placedAt.getTime());
 }
 
+type MissingItems = (orderId: string, line: OrderLine, lostItems: number) => number;
+
+/** How many of the items that a line lost were cancelled for lack of stock, and did not just move to another order. */
+function shortagesIn(book: OrderBook, page: readonly OrderSnapshot[]): MissingItems {
+  // A marketplace may cancel a part by splitting it off.
+  const short = page.filter((seen) => seen.cancelledForLackOfStock);
+  const shortIds = new Set(
+    short.flatMap((seen) => [seen.orderId, book.orders.has(seen.orderId) ? undefined : seen.parentOrderId]),
+  );
+  const children = Map.groupBy(page, (seen) => seen.parentOrderId);
+  return (orderId, { offerId }, lostItems) => {
+    if (!shortIds.has(orderId) && !book.outOfStockIds.has(orderId)) return 0;
+    const moved = (children.get(orderId) ?? [])
+      .filter((child) => !book.orders.has(child.orderId))
+      .flatMap((child) => child.lines.filter((line) => line.offerId === offerId));
+    return Math.max(
+      0,
+      moved.reduce((items, line) => items - soldQuantity(line), lostItems),
+    );
+  };
+}
+
 function departureOf(order: Order, now: Date, openAt?: Date): Departure {
   const { orderId, placedAt } = order;
   const latestAt = order.shippedBy ?? order.shippedAt ?? now;
@@ -96,13 +127,17 @@ function followMatchedLines(
   order: Order,
   shelves: Shelves,
   departure: Departure,
+  missingItems: MissingItems,
 ): Order {
   const lines = order.lines.map((line) => {
     const earlier = sameLine(before, line);
     if (!earlier || earlier.reservations.length === 0) return line;
     const growth = soldQuantity(line) - soldQuantity(earlier);
+    const missing = missingItems(order.orderId, line, -growth);
     const kept =
-      growth > 0 ? shelves.reopen(line.reservations, growth) : shelves.cancel(line.reservations, -growth);
+      growth > 0
+        ? shelves.reopen(line.reservations, growth)
+        : shelves.cancel(shelves.cancel(line.reservations, -growth - missing), missing, true);
     return {
       ...line,
       reservations: shelves.ship(kept, line.shippedQuantity - earlier.shippedQuantity, departure),
@@ -150,9 +185,13 @@ function movedOffers(before: Order | undefined, order: Order): string[] {
 function differs(before: Order | undefined, order: Order): boolean {
   return (
     before?.vendorStatus !== order.vendorStatus ||
+    handlingText(before.handling) !== handlingText(order.handling) ||
     order.lines.some((line) => sameLine(before, line)?.openQuantity !== line.openQuantity)
   );
 }
+
+const handlingText = (handling: Handling = {}): string =>
+  JSON.stringify(handling, [...Object.keys(handling).sort(), "at", "isEstimate"]);
 
 function sameLine(order: Order | undefined, { lineId }: OrderLine): OrderLine | undefined {
   return order?.lines.find((line) => line.lineId === lineId);

@@ -1,5 +1,6 @@
 import {
   MAY_HAVE_LEFT,
+  type Handling,
   type OrderLineSnapshot,
   type OrderSnapshot,
   type UnclearItem,
@@ -24,8 +25,20 @@ export interface OrderLine extends OrderLineSnapshot {
   readonly reservations: readonly Reservation[];
 }
 
-export type OrderEventType =
-  "placed" | "matched" | "shipped" | "partly-cancelled" | "cancelled" | "split" | "delivered" | "returned";
+export const ORDER_EVENT_TYPES = [
+  "placed",
+  "matched",
+  "packed",
+  "handed-over",
+  "shipped",
+  "cancellation-requested",
+  "partly-cancelled",
+  "cancelled",
+  "split",
+  "delivered",
+  "returned",
+] as const;
+export type OrderEventType = (typeof ORDER_EVENT_TYPES)[number];
 
 /** Items that are sold and not cancelled. */
 export function soldQuantity(line: OrderLineSnapshot): number {
@@ -60,9 +73,15 @@ export function mergeOrder(order: Order, seen: OrderSnapshot, now: Date): Order 
     status,
     vendorStatus: stale && status === order.status ? order.vendorStatus : seen.vendorStatus,
     lines,
+    ...(!stale && seen.handling && { handling: mergeHandling(order.handling, seen.handling) }),
     ...(total(lines, shipped) > total(order.lines, shipped) &&
       shippingTimes({ ...seen, placedAt: order.placedAt }, now)),
   };
+}
+
+function mergeHandling(stored: Handling | undefined, seen: Handling): Handling {
+  const given = Object.entries<unknown>({ ...seen }).filter(([, value]) => value !== undefined);
+  return { ...stored, ...Object.fromEntries(given) };
 }
 
 /** A feed cannot know whether its doubt took units off the count. Where it took none, there is nothing to correct. */
@@ -95,8 +114,19 @@ export function orderEvents(before: Order | undefined, after: Order, hasChildren
   else if (total(after.lines, matched) > total(earlier, matched)) events.push("matched");
   if (shrank && ended !== "cancelled" && ended !== "split")
     events.push(hasChildren ? "split" : "partly-cancelled");
+  if (after.status === "active") events.push(...handlingEvents(before, after));
   if (total(after.lines, shipped) > total(earlier, shipped)) events.push("shipped");
   if (ended) events.push(ended);
+  return events;
+}
+
+function handlingEvents(before: Order | undefined, { handling, lines }: Order): OrderEventType[] {
+  const events: OrderEventType[] = [];
+  const stage = lines.some((line) => line.openQuantity > 0) ? handling?.stage : undefined;
+  if ((stage === "packed" || stage === "handed-over") && stage !== before?.handling?.stage)
+    events.push(stage);
+  if (handling?.cancellationRequested && !before?.handling?.cancellationRequested)
+    events.push("cancellation-requested");
   return events;
 }
 

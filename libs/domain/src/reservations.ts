@@ -10,6 +10,8 @@ export interface Reservation extends Part {
   readonly quantity: number;
   readonly openQuantity: number;
   readonly shippedQuantity: number;
+  /** Kept off sale besides: cancelled for lack of stock, and not counted since. */
+  readonly missingQuantity: number;
 }
 
 export interface CountedLevel extends StockLevel {
@@ -64,18 +66,27 @@ export class Shelves {
         const quantity = (shares[index] ?? 0) + (index === 0 ? rest : 0);
         if (quantity === 0) return [];
         this.#take({ sku: part.sku, warehouse }, quantity);
-        return [{ ...part, warehouse, quantity, openQuantity: quantity, shippedQuantity: 0 }];
+        return [
+          { ...part, warehouse, quantity, openQuantity: quantity, shippedQuantity: 0, missingQuantity: 0 },
+        ];
       });
     });
     return { reservations, oversoldItems };
   }
 
-  cancel(reservations: readonly Reservation[], items: number): Reservation[] {
+  /** If the seller could not find them, the count is wrong, and what would go back on sale waits for the next. */
+  cancel(reservations: readonly Reservation[], items: number, areMissing = false): Reservation[] {
     // Last first, so that the preferred warehouse keeps what is left of the order.
     return moveOpenUnits(reservations.toReversed(), items, (reservation, units) => {
       const freed = Math.min(units, reservation.quantity);
       this.#take(reservation, -freed);
-      return { ...reservation, quantity: reservation.quantity - freed };
+      const missing = areMissing ? Math.max(0, Math.min(freed, this.#free(reservation))) : 0;
+      this.#take(reservation, missing);
+      return {
+        ...reservation,
+        quantity: reservation.quantity - freed,
+        missingQuantity: reservation.missingQuantity + missing,
+      };
     }).toReversed();
   }
 
@@ -84,9 +95,11 @@ export class Shelves {
     return reservations.map((reservation, index) => {
       if (reservations.findIndex(({ sku }) => sku === reservation.sku) !== index) return reservation;
       const units = items * reservation.unitsPerItem;
-      this.#take(reservation, units);
+      const found = Math.min(units, reservation.missingQuantity);
+      this.#take(reservation, units - found);
       return {
         ...reservation,
+        missingQuantity: reservation.missingQuantity - found,
         quantity: reservation.quantity + units,
         openQuantity: reservation.openQuantity + units,
       };

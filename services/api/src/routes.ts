@@ -9,6 +9,7 @@ import { offboardingRoutes } from "./routes/offboarding";
 import { erpRoutes } from "./routes/erp";
 import { onboardingRoutes } from "./routes/onboarding";
 import { exportRoutes } from "./routes/exports";
+import { fulfilmentRoutes } from "./routes/fulfilment";
 import { importRoutes } from "./routes/imports";
 import { explainRoutes } from "./routes/explain";
 import { operationRoutes } from "./routes/operations";
@@ -31,6 +32,7 @@ export const routes = [
   ...offboardingRoutes,
   ...operationRoutes,
   ...orderRoutes,
+  ...fulfilmentRoutes,
   ...notificationRoutes,
   ...webhookRoutes,
   ...pricingRoutes,

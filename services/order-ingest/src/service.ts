@@ -1,4 +1,4 @@
-import { ORDERS_CUED_CHANNEL, POLL_WANTED_CHANNEL } from "@shelfsync/catalog";
+import { ORDER_REQUESTED_CHANNEL, ORDERS_CUED_CHANNEL, POLL_WANTED_CHANNEL } from "@shelfsync/catalog";
 import { topics } from "@shelfsync/events";
 import { MARKETPLACES_WITH_ORDERS } from "@shelfsync/registry";
 import { positiveInteger, readSettings, type Service } from "@shelfsync/runtime";
@@ -10,6 +10,7 @@ import { paceLookUps } from "./pace-look-ups";
 import { pacePolls } from "./pace-polls";
 import { orderReader } from "./poll-orders";
 import { pollReturns } from "./poll-returns";
+import { findDueRequestActivities, requestActivities } from "./requests/activities";
 
 export async function start(service: Service): Promise<void> {
   const settings = readSettings({
@@ -26,7 +27,8 @@ export async function start(service: Service): Promise<void> {
     name: "order-ingest",
     topic: topics.accounts,
     marketplaces: MARKETPLACES_WITH_ORDERS,
-    channels: [ORDERS_CUED_CHANNEL, POLL_WANTED_CHANNEL],
+    channels: [ORDERS_CUED_CHANNEL, POLL_WANTED_CHANNEL, ORDER_REQUESTED_CHANNEL],
+    findDue: findDueRequestActivities,
     activities(context, marketplace) {
       const link = context.link("orders");
       const [orders, returns] = [marketplace.orderFeed(link), marketplace.returnFeed(link)];
@@ -35,6 +37,7 @@ export async function start(service: Service): Promise<void> {
         pacePolls(context, orders, pace, poll),
         ...(orders.lookUp ? [paceLookUps(context, lookUp)] : []),
         pollReturns(context, returns),
+        ...(marketplace.fulfilment ? requestActivities(context, link, marketplace.fulfilment(link)) : []),
       ];
     },
   });

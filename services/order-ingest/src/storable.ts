@@ -1,13 +1,14 @@
 // Postgres refuses a whole page for one value that it cannot hold, so such an item is set apart first. Pure.
 
 import { storableText, type Clarity } from "@shelfsync/catalog";
-import type { OrderSnapshot, ReturnSnapshot, UnclearItem } from "@shelfsync/domain";
+import type { Handling, OrderSnapshot, ReturnSnapshot, UnclearItem } from "@shelfsync/domain";
 import type { Orders, ReturnPage } from "@shelfsync/ports";
 
 /** Far beyond any real line, and far enough under 2^31 for a bundle's parts. */
 const MOST_UNITS = 100_000;
 
 const isId = (text: string): boolean => text === storableText(text);
+const isDate = (time: Date): boolean => time.getUTCFullYear() >= 1 && time.getUTCFullYear() <= 9999;
 const isCount = (units: number): boolean => Number.isInteger(units) && units >= 0 && units <= MOST_UNITS;
 
 export function storableOrders(page: Orders): Clarity & { readonly orders: readonly OrderSnapshot[] } {
@@ -57,20 +58,28 @@ function faultOfOrder({
   if (new Set(lineIds).size < lines.length) return "two lines with one id";
   if (!lines.every((line) => isCount(line.openQuantity) && isCount(line.shippedQuantity)))
     return "an impossible quantity";
-  const year = placedAt.getUTCFullYear();
-  return year >= 1 && year <= 9999 ? undefined : "an impossible date";
+  return isDate(placedAt) ? undefined : "an impossible date";
 }
 
-/** Stock-keeping needs neither the vendor's words nor the price, so they never keep an order out. */
+/** Stock-keeping needs none of these, so they never keep an order out. */
 function withStorableExtras(order: OrderSnapshot): OrderSnapshot {
   return {
     ...order,
     vendorStatus: storableText(order.vendorStatus),
+    ...(order.handling && { handling: storableHandling(order.handling) }),
     lines: order.lines.map(({ unitPrice, ...line }) =>
       unitPrice && Number.isSafeInteger(unitPrice.amountMinor) && isId(unitPrice.currency)
         ? { ...line, unitPrice }
         : line,
     ),
+  };
+}
+
+function storableHandling({ shipBy, barcodes, ...handling }: Handling): Handling {
+  return {
+    ...handling,
+    ...(shipBy && isDate(shipBy.at) && { shipBy }),
+    ...(barcodes && { barcodes: barcodes.filter(isId) }),
   };
 }
 

@@ -59,9 +59,9 @@ export async function oweBookedErpLevels(sql: Sql, source: ErpSource): Promise<v
      JOIN catalog.orders o USING (tenant_id, account, order_id)
      JOIN catalog.warehouses w ON (w.tenant_id, w.id) = (r.tenant_id, r.warehouse)
      JOIN catalog.erp_warehouses e ON (e.tenant_id, e.warehouse) = (r.tenant_id, r.warehouse) AND e.adopted
-     WHERE r.tenant_id = $1 AND r.warehouse = ANY($2) AND r.quantity > 0 AND ${COUNTED_AT} > CASE
+     WHERE r.tenant_id = $1 AND r.warehouse = ANY($2) AND r.quantity > 0 AND r.quantity > r.missing_quantity AND ${COUNTED_AT} > CASE
        WHEN w.count_kept_by = 'erp-net' THEN coalesce(o.booked_at, o.received_at + w.assume_booked_after)
-       WHEN w.count_kept_by = 'erp-gross' AND r.quantity > r.open_quantity
+       WHEN w.count_kept_by = 'erp-gross' AND r.quantity - r.missing_quantity > r.open_quantity
          THEN coalesce(o.shipment_booked_at, o.shipped_at + w.assume_booked_after) END
      ON CONFLICT (tenant_id, warehouse, sku) DO UPDATE SET owed = 2 WHERE l.owed IS NULL`,
     [...scopeOf(source), source.stream],

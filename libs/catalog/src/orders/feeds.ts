@@ -1,6 +1,6 @@
 import type { LastPoll } from "@shelfsync/domain";
 
-import { only, type AccountKey, type Sql } from "../database";
+import { epochMs, only, type AccountKey, type Sql } from "../database";
 import { sharedRows } from "../sql/shared-statements";
 import type { UnclearKind } from "./unclear-items";
 
@@ -95,11 +95,10 @@ export async function saveQuietPoll(
 
 /** What the order gate needs to know of the last poll, on the database's clock. */
 export async function readLastPoll(sql: Sql, { tenantId, account }: AccountKey): Promise<LastPoll> {
-  const ms = (time: string): string => `(extract(epoch FROM ${time}) * 1000)::float8`;
   return only(
     await sharedRows<LastPoll>(
       sql,
-      `SELECT ${ms("now()")} AS "nowMs", ${ms("f.polled_at")} AS "polledAtMs", ${ms("f.covered_until")} AS "coveredUntilMs"
+      `SELECT ${epochMs("now()")} AS "nowMs", ${epochMs("f.polled_at")} AS "polledAtMs", ${epochMs("f.covered_until")} AS "coveredUntilMs"
        FROM (SELECT) always LEFT JOIN catalog.order_feeds f ON (f.tenant_id, f.account) = ($1, $2)`,
       [tenantId, account],
     ),

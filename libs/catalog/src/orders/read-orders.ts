@@ -1,9 +1,12 @@
-import type { Order, OrderLine } from "@shelfsync/domain";
+import type { Handling, Order, OrderLine } from "@shelfsync/domain";
 
 import type { AccountKey, SharedValue, Sql } from "../database";
 import { sharedRows } from "../sql/shared-statements";
 
-interface OrderRow extends Omit<Order, "parentOrderId" | "shippedBy" | "lines"> {
+interface OrderRow extends Omit<Order, "parentOrderId" | "shippedBy" | "lines" | "handling"> {
+  readonly handling: Handling;
+  readonly shipBy: Date | null;
+  readonly shipByIsEstimate: boolean;
   readonly parentOrderId: string | null;
   readonly shippedBy: Date | null;
   readonly lines: readonly (Omit<OrderLine, "sku"> & { readonly sku?: string })[];
@@ -12,6 +15,9 @@ interface OrderRow extends Omit<Order, "parentOrderId" | "shippedBy" | "lines"> 
 const SELECT_ORDERS = `
   SELECT o.order_id AS "orderId", o.parent_order_id AS "parentOrderId", o.location, o.status,
     o.vendor_status AS "vendorStatus", o.placed_at AS "placedAt", o.shipped_at AS "shippedAt", o.shipped_by AS "shippedBy",
+    o.ship_by AS "shipBy", o.ship_by_is_estimate AS "shipByIsEstimate",
+    json_strip_nulls(json_build_object('stage', o.stage, 'deliveredBy', o.delivered_by, 'cancellationRequested', o.cancellation_requested,
+      'needsMarkingCodes', o.needs_marking_codes, 'hidesAddress', o.hides_address, 'barcodes', o.barcodes)) AS handling,
     ARRAY(
       SELECT json_strip_nulls(json_build_object(
         'lineId', l.line_id, 'offerId', l.offer_id, 'sku', l.sku, 'orderedQuantity', l.ordered_quantity,
@@ -21,7 +27,8 @@ const SELECT_ORDERS = `
           THEN json_build_object('amountMinor', l.unit_price_minor, 'currency', l.currency) END,
         'reservations', ARRAY(
           SELECT json_build_object('sku', r.sku, 'warehouse', r.warehouse, 'unitsPerItem', r.units_per_item,
-            'quantity', r.quantity, 'openQuantity', r.open_quantity, 'shippedQuantity', r.shipped_quantity)
+            'quantity', r.quantity - r.missing_quantity, 'missingQuantity', r.missing_quantity,
+            'openQuantity', r.open_quantity, 'shippedQuantity', r.shipped_quantity)
           FROM catalog.reservations r
           WHERE (r.tenant_id, r.account, r.order_id, r.line_id) = (l.tenant_id, l.account, l.order_id, l.line_id)
           ORDER BY r.position)))
@@ -59,8 +66,9 @@ async function selectOrders(
     `${SELECT_ORDERS} WHERE (o.tenant_id, o.account) = ($1, $2) AND ${condition}`,
     [key.tenantId, key.account, value],
   );
-  return rows.map((row) => ({
+  return rows.map(({ shipBy, shipByIsEstimate, ...row }) => ({
     ...row,
+    handling: { ...row.handling, ...(shipBy && { shipBy: { at: shipBy, isEstimate: shipByIsEstimate } }) },
     parentOrderId: row.parentOrderId ?? undefined,
     shippedBy: row.shippedBy ?? undefined,
     lines: row.lines.map((line) => ({ ...line, sku: line.sku ?? null })),

@@ -2,5 +2,5 @@
 // A sync service says what is particular to its kind in a LanePolicy. Start reading at lane.ts.
 
 export { findDueLanes, LANE_CHANNELS, laneActivities } from "./lane";
-export { permittedSend } from "./permit";
+export { PERMIT_MS, permittedSend } from "./permit";
 export type { LanePolicy } from "./types";

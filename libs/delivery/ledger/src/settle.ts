@@ -1,7 +1,7 @@
 // Settling ends a lease: it stores each verdict together with its audit row. A confirmation of the newest value
 // leaves the row clean, which is the end of a change's way. `applyVerdict` has the rule for each verdict.
 
-import { direct, sharedRows, type Sql } from "@shelfsync/catalog";
+import { direct, epochMs, sharedRows, type Sql } from "@shelfsync/catalog";
 import type { AnyVerdict } from "@shelfsync/ports";
 import { partition } from "es-toolkit";
 
@@ -57,7 +57,6 @@ export async function settleLease(
   return settled;
 }
 
-const ms = (column: string): string => `(extract(epoch FROM ${column}) * 1000)::float8`;
 const time = (field: string): string => `to_timestamp(n."${field}" / 1000)`;
 const accepted = (column: string): string => `CASE WHEN n.status = 'pending' THEN l.sent_${column}
   WHEN n.status NOT IN ('confirmed', 'rejected') THEN l.accepted_${column} END`;
@@ -83,9 +82,9 @@ function readLeasedRows(
     `SELECT l.target, revision, sku, failures, stage, ${SENT_FALLBACK} AS "sentFallback",
        CASE WHEN ${SENT_FALLBACK} THEN 'promotion-end' ELSE cause END AS cause, changed_version AS "changedVersion", sent_version AS "sentVersion",
        sent_value AS "sentValue", sent_traceparent AS traceparent, confirmed_version AS "confirmedVersion", confirmed_value AS "confirmedValue",
-       shown_at_most AS "shownAtMost", ${ms("dirty_since")} AS "dirtySince", ${ms("due_at")} AS "dueAt",
-       ${ms("writable_at")} AS "writableAt", ${ms("sent_at")} AS "sentAt", ${ms("confirmed_at")} AS "confirmedAt",
-       ${ms("resend_after")} AS "resendAfter", ${ms("overdue_at")} AS "overdueAt", ${ms("now()")} AS "nowMs"
+       shown_at_most AS "shownAtMost", ${epochMs("dirty_since")} AS "dirtySince", ${epochMs("due_at")} AS "dueAt",
+       ${epochMs("writable_at")} AS "writableAt", ${epochMs("sent_at")} AS "sentAt", ${epochMs("confirmed_at")} AS "confirmedAt",
+       ${epochMs("resend_after")} AS "resendAfter", ${epochMs("overdue_at")} AS "overdueAt", ${epochMs("now()")} AS "nowMs"
      FROM ${findingRows("unnest($4) AS n(target)")} WHERE lease_id = $5::uuid`,
     [...laneValues(lane), targets, leaseId],
   );

@@ -1,6 +1,6 @@
 // What the shares need to know beyond the catalog's snapshot.
 
-import type { Sql } from "@shelfsync/catalog";
+import { epochMs, type Sql } from "@shelfsync/catalog";
 import { SALES_MEMORY_MS, SALES_REMEMBERED, type Claimant } from "@shelfsync/domain";
 
 export interface AskedTarget {
@@ -8,6 +8,7 @@ export interface AskedTarget {
   readonly account: string;
   readonly target: string;
   readonly offerId: string;
+  readonly sku: string;
   /** Its offer's last sale in the snapshot, and the last that its share has taken in. */
   readonly lastSaleId: number;
   readonly seenSaleId: number;
@@ -16,6 +17,8 @@ export interface AskedTarget {
 
 export interface TargetFacts extends Omit<Claimant, "mirrored" | "share"> {
   readonly delayMs: number;
+  /** Of its product, through the seller's own channels. */
+  readonly salesElsewhere: Claimant["sales"];
   /** The marketplace keeps the offer off sale, whatever its stock. */
   readonly offSale: boolean;
   /** When its share's write has had its delay. Null until that is confirmed. */
@@ -25,7 +28,10 @@ export interface TargetFacts extends Omit<Claimant, "mirrored" | "share"> {
 /** How many of the seller's latest orders say where its buyers are. */
 const APPEAL_ORDERS = 1000;
 
-const ms = (time: string): string => `(extract(epoch FROM ${time}) * 1000)::float8`;
+const recentSales = (from: string): string => `
+  SELECT json_build_object('atMs', ${epochMs("at")}, 'units', quantity) AS sale
+  FROM (SELECT s.at, s.quantity ${from} ORDER BY s.id DESC LIMIT ${SALES_REMEMBERED}) latest
+  WHERE quantity > 0 AND at > now() - interval '${SALES_MEMORY_MS} ms'`;
 
 /** In the order asked. */
 export function readTargetFacts(sql: Sql, targets: readonly AskedTarget[]): Promise<TargetFacts[]> {
@@ -34,17 +40,19 @@ export function readTargetFacts(sql: Sql, targets: readonly AskedTarget[]): Prom
   const sales = `FROM catalog.sales s WHERE ${ofAccount("s")} AND s.target = n.target AND s.id <= n."lastSaleId"`;
   return sql.rows<TargetFacts>(
     `WITH n AS MATERIALIZED (
-       SELECT * FROM ROWS FROM (json_to_recordset($1) AS ("tenantId" text, account text, target text, "offerId" text,
+       SELECT * FROM ROWS FROM (json_to_recordset($1) AS ("tenantId" text, account text, target text, "offerId" text, sku text,
          "lastSaleId" bigint, "seenSaleId" bigint, "shareId" bigint)) WITH ORDINALITY),
      appeal AS MATERIALIZED (
        SELECT tenant_id, account, count(*) AS orders
        FROM (SELECT DISTINCT "tenantId" AS tenant_id FROM n) t,
          LATERAL (SELECT account FROM catalog.orders o WHERE o.tenant_id = t.tenant_id ORDER BY placed_at DESC LIMIT ${APPEAL_ORDERS}) latest
        GROUP BY tenant_id, account)
-     SELECT moved.*, ${ms("a.settle_time")} AS "delayMs", coalesce(appeal.orders, 0) AS "accountOrders", ${ms("written.matures_at")} AS "maturesAtMs",
-       ARRAY(SELECT json_build_object('atMs', ${ms("at")}, 'units', quantity)
-             FROM (SELECT s.at, s.quantity ${sales} ORDER BY s.id DESC LIMIT ${SALES_REMEMBERED}) latest
-             WHERE quantity > 0 AND at > now() - interval '${SALES_MEMORY_MS} ms') AS sales,
+     SELECT moved.*, ${epochMs("a.settle_time")} AS "delayMs", coalesce(appeal.orders, 0) AS "accountOrders", ${epochMs("written.matures_at")} AS "maturesAtMs",
+       ARRAY(${recentSales(sales)}) AS sales,
+       ARRAY(SELECT sale FROM catalog.channels c,
+               LATERAL (SELECT id FROM catalog.warehouses WHERE tenant_id = c.tenant_id UNION ALL SELECT '') location,
+               LATERAL (${recentSales(`FROM catalog.sales s WHERE (s.tenant_id, s.account, s.target) = (c.tenant_id, c.id, location.id || '/' || n.sku)`)}) sold
+             WHERE c.tenant_id = n."tenantId" AND NOT c.is_account) AS "salesElsewhere",
        shown.at_most AS "mayShow", l.observed_detail IS NOT NULL AS "offSale",
        (shown.at_most = 0 AND (l.mode <> 'live' OR (l.status = 'rejected' AND (l.detail ->> 'shareId')::bigint = n."shareId"))) IS TRUE AS empty,
        -- Orders stored since the snapshot are not in its stock, so they must not count as known.

@@ -100,7 +100,7 @@ test("targets that share a warehouse share a limit, and others do not", () => {
     warehouses: [...warehouses],
     parts: [{ sku: "P", unitsPerItem, levels }],
   });
-  expect(poolsOf([draw("a"), draw("ab", 2), draw("c")])).toEqual([
+  expect(poolsOf([draw("a"), draw("ab", 2), draw("c")])).toMatchObject([
     { units: 2, unitsPerItem: new Map([[0, 1]]) },
     {
       units: 4,
@@ -111,6 +111,19 @@ test("targets that share a warehouse share a limit, and others do not", () => {
     },
     { units: 2, unitsPerItem: new Map([[2, 1]]) },
   ]);
+});
+
+test("a product's sales elsewhere count once in its parts' pools, and make them scarce sooner", () => {
+  const sales = Array.from({ length: 10 }, () => ({ atMs: 0, units: 1 }));
+  const parts = [{ sku: "P", unitsPerItem: 2, levels: [{ warehouse: "a", onHand: 40, reserved: 0 }] }];
+  const poolsWith = (salesElsewhere) =>
+    poolsOf([1, 2].map(() => ({ warehouses: ["a"], parts, salesElsewhere })));
+  const claimants = [1, 2].map(() => ({ ...idle, mirrored: 20 }));
+  expect(poolsWith({ sku: "PAIR", sales })[0].salesElsewhere).toEqual(
+    sales.map(() => ({ atMs: 0, units: 2 })),
+  );
+  expect(allocate(claimants, poolsWith(undefined), settings, 10)).toEqual([null, null]);
+  expect(allocate(claimants, poolsWith({ sku: "PAIR", sales }), settings, 10)).not.toContain(null);
 });
 
 test("whatever buyers and marketplaces do, no unit is ever on sale twice", async () => {

@@ -1,7 +1,7 @@
 // Divides scarce units among the targets that sell them. The shares never add up to more than there is.
 
 import { linkedGroups } from "./linked-groups";
-import { recentOrders, rushUnits, scarceUnits, total, type AllocationSettings } from "./scarcity";
+import { recentOrders, rushUnits, scarceUnits, total, type AllocationSettings, type Sale } from "./scarcity";
 import { advanceShare, exposure, writeShare, type Claimant, type Share } from "./share";
 
 /** Units of one part that some targets compete for. */
@@ -9,6 +9,8 @@ export interface Pool {
   readonly units: number;
   /** The units that one item takes, by the index of each claimant that draws on it. */
   readonly unitsPerItem: ReadonlyMap<number, number>;
+  /** What the seller's own channels have taken. They get no share, but make it scarce sooner. */
+  readonly salesElsewhere?: readonly Sale[];
 }
 
 interface Seat {
@@ -52,7 +54,7 @@ export function allocate(
       const claimant = claimants[index];
       return claimant ? [{ index, claimant, unitsPerItem }] : [];
     });
-    const contest = contestFor(pool.units, members, settings, nowMs);
+    const contest = contestFor(pool, members, settings, nowMs);
     if (!contest) continue;
     for (const { index, claimant, unitsPerItem } of members) {
       const seat = seats.get(index) ?? {
@@ -87,14 +89,16 @@ export function allocate(
 }
 
 function contestFor(
-  units: number,
+  { units, salesElsewhere = [] }: Pool,
   members: readonly { claimant: Claimant; unitsPerItem: number }[],
   settings: AllocationSettings,
   nowMs: number,
 ): Contest | undefined {
-  const sales = members.flatMap((member) =>
-    member.claimant.sales.map((sale) => ({ ...sale, units: sale.units * member.unitsPerItem })),
-  );
+  const sales = members
+    .flatMap((member) =>
+      member.claimant.sales.map((sale) => ({ ...sale, units: sale.units * member.unitsPerItem })),
+    )
+    .concat(salesElsewhere);
   // The last bundle is scarce however many units it takes.
   const lastItem = 2 * Math.max(...members.map(({ unitsPerItem }) => unitsPerItem)) - 1;
   const threshold =

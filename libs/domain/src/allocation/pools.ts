@@ -1,10 +1,12 @@
 import type { StockedPart } from "../stock";
 import type { Pool } from "./allocate";
-import { total } from "./scarcity";
+import { total, type Sale } from "./scarcity";
 
 export interface Draw {
   readonly parts: readonly StockedPart[];
   readonly warehouses: readonly string[];
+  /** Of its product, in items. The targets of one product have the same. */
+  readonly salesElsewhere?: { readonly sku: string; readonly sales: readonly Sale[] };
 }
 
 /**
@@ -12,8 +14,8 @@ export interface Draw {
  * span, those that draw only on that set can have no more than it holds.
  */
 export function poolsOf(draws: readonly Draw[]): Pool[] {
-  const uses = draws.flatMap(({ parts, warehouses }, index) =>
-    parts.map((part) => ({ ...part, warehouses, index })),
+  const uses = draws.flatMap(({ parts, warehouses, salesElsewhere }, index) =>
+    parts.map((part) => ({ ...part, warehouses, index, salesElsewhere })),
   );
   return [...Map.groupBy(uses, ({ sku }) => sku).values()].flatMap((ofPart) =>
     spansOf(ofPart.map(({ warehouses }) => warehouses)).map((span) => ({
@@ -21,6 +23,10 @@ export function poolsOf(draws: readonly Draw[]): Pool[] {
         (ofPart[0]?.levels ?? [])
           .filter(({ warehouse }) => span.has(warehouse))
           .map(({ onHand, reserved }) => onHand - reserved),
+      ),
+      salesElsewhere: [...new Map(ofPart.map((use) => [use.salesElsewhere?.sku, use])).values()].flatMap(
+        ({ salesElsewhere, unitsPerItem }) =>
+          salesElsewhere?.sales.map(({ atMs, units }) => ({ atMs, units: units * unitsPerItem })) ?? [],
       ),
       unitsPerItem: new Map(
         ofPart

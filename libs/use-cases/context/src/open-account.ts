@@ -11,15 +11,18 @@ import { openAccountLink } from "@shelfsync/workers";
 
 import type { Context } from "./context";
 
+type Purpose = Parameters<typeof openAccountLink>[0]["purpose"];
+
 export async function openAccount(
   context: Context,
   key: AccountKey,
+  purpose?: Purpose,
 ): Promise<{ account: AccountIdentity; link: VendorLink }> {
   const connected = await readConnectedAccount(context.database, key);
   const account = found(connected, `connected account ${key.account}`);
   return {
     account,
-    link: linkTo(context, account, context.keyring.open(account, account.sealedCredentials)),
+    link: linkTo(context, account, context.keyring.open(account, account.sealedCredentials), purpose),
   };
 }
 
@@ -27,6 +30,7 @@ export function linkTo(
   { database, keyring, vendorSettings, signal }: Context,
   account: AccountIdentity,
   credentials: Credentials,
+  purpose: Purpose = "read-back",
 ): VendorLink {
   const marketplace = marketplaceNamed(account.marketplace);
   return openAccountLink({
@@ -36,7 +40,7 @@ export function linkTo(
     credentials,
     keyring,
     marketplace,
-    purpose: "read-back",
+    purpose,
     signal,
   });
 }

@@ -22,7 +22,7 @@ import {
 import { keyBy } from "es-toolkit";
 import { z } from "zod";
 
-import { vendorId } from "./returns";
+import { keyOf, vendorId } from "./fields";
 
 const CLOCK_SKEW_MS = 300_000;
 
@@ -60,8 +60,6 @@ export function acknowledgeOrders(
     }),
   );
 }
-
-const keyOf = (order: { account: string; orderId: string }): string => `${order.account}/${order.orderId}`;
 
 function judge(item: Acknowledgement, order: OrderProgress | undefined, now: Date): Verdict {
   if (!order) return rejection("not-found", `There is no order ${item.orderId} on ${item.account}.`);

@@ -34,6 +34,8 @@ export async function authorize(
     throw new Refusal("forbidden", "forbidden", "This needs an operator's key.");
   if (caller.scope === "read-only" && !name.startsWith("GET "))
     throw new Refusal("forbidden", "forbidden", "This key may only read.");
+  if (caller.scope === "read-only" && access === "writer")
+    throw new Refusal("forbidden", "forbidden", "A read-only key is given no buyer's data.");
 }
 
 /** The one tenant that a route over all tenants must keep to, or null for all. */

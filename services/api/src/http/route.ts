@@ -31,9 +31,10 @@ export interface Definition<Name, Query extends z.ZodType, Body extends z.ZodTyp
   /**
    * By default any key may GET, and any but a read-only one may do the rest. A key that is bound to a tenant
    * reaches no other's `:tenant`; a route without that parameter must keep to `caller.tenantId` itself.
+   * A GET that gives a buyer's data is for a `writer`, which is any key but a read-only one.
    * A `public` route has a proof of its own, and a caller with no rights.
    */
-  readonly access?: "operator" | "public";
+  readonly access?: "writer" | "operator" | "public";
   readonly query?: Query;
   readonly body?: Body;
   /** The body is a file of at most this size, and the handler gets a Buffer. */
@@ -87,6 +88,7 @@ export function routeOptions({ name, definition }: Route): Omit<RouteOptions, "h
       ...(uploadBytes && { body: BYTES, consumes: ["application/octet-stream"] }),
       response: { 200: reply },
       ...(produces && { response: { 200: BYTES }, produces: [produces] }),
+      ...(access === "writer" && { description: "A read-only key may not ask for this." }),
       ...(access === "operator" && { description: "Needs an operator's key." }),
       ...(access === "public" && { security: [] }),
     },

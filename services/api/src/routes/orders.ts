@@ -20,6 +20,13 @@ export const orderRoutes = [
     reply: orderList.reply,
     handle: ({ database, params, query }) => orderList.read(database, params.tenant, query),
   }),
+  route("POST /tenants/:tenant/orders", {
+    summary:
+      "Enter sales from elsewhere, such as the seller's own shop, which reserves their units. A repeat changes nothing",
+    body: bulkOf(orders.sale),
+    reply: bulkReply,
+    handle: ({ database, params, body }) => orders.enterSales(database, params.tenant, body),
+  }),
   route("GET /tenants/:tenant/orders/:account/:orderId", {
     summary: "Show an order with its reservations and returns",
     reply: orderDetails,
@@ -59,6 +66,12 @@ export const orderRoutes = [
     query: returnList.query,
     reply: returnList.reply,
     handle: ({ database, params, query }) => returnList.read(database, params.tenant, query),
+  }),
+  route("POST /tenants/:tenant/returns", {
+    summary: "Enter returns that no marketplace reports. They move no stock until they are inspected",
+    body: bulkOf(orders.newReturn),
+    reply: bulkReply,
+    handle: ({ database, params, body }) => orders.enterReturns(database, params.tenant, body),
   }),
   route("POST /tenants/:tenant/returns/inspect", {
     summary: "Say whether returns are sellable. Those that are go back into stock, which cannot be undone",

@@ -40,7 +40,11 @@ export function planShares(group: readonly Contender[], safety: number, nowMs: n
     reachable: (facts.reachable || allStopped) && record.mode === "live",
   }));
   const delayMs = Math.max(0, ...rivals.map(({ facts }) => facts.delayMs));
-  const allotted = allocate(claimants, poolsOf(rivals), { delayMs, safety }, nowMs);
+  const draws = rivals.map((rival) => ({
+    ...rival,
+    salesElsewhere: { sku: rival.record.sku, sales: rival.facts.salesElsewhere },
+  }));
+  const allotted = allocate(claimants, poolsOf(draws), { delayMs, safety }, nowMs);
   const sharing = rivals.flatMap((rival, index) => {
     const next = allotted[index];
     return next ? [{ ...rival, next }] : [];

@@ -1,6 +1,7 @@
 // A tenant's order events have positions 1, 2, 3 and so on, in the order of their commits (catalog.number_order_event).
 // So whoever sees one sees all before it, and a missing position is one that the retention has deleted.
 
+import { ORDER_EVENT_TYPES } from "@shelfsync/domain";
 import { pick, sumBy } from "es-toolkit";
 import { z } from "zod";
 
@@ -36,16 +37,7 @@ export const orderEvent = z.object({
   eventId: z.string(),
   position: z.int().describe("Rises by one with each of the seller's events"),
   at: z.date(),
-  type: z.enum([
-    "placed",
-    "matched",
-    "shipped",
-    "partly-cancelled",
-    "cancelled",
-    "split",
-    "delivered",
-    "returned",
-  ]),
+  type: z.enum(ORDER_EVENT_TYPES),
   account: z.string(),
   orderId: z.string(),
   order: orderState.nullable().describe("As it was just after the event. Null for `returned`"),

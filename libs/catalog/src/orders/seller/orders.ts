@@ -10,6 +10,8 @@ import { returned, RETURNS } from "./returns";
 
 const orderStatus = z.enum(["active", "delivered", "cancelled", "split"]);
 
+export const stage = z.enum(["on-hold", "to-pack", "packed", "handed-over"]);
+
 export const orderLine = z.object({
   lineId: z.string(),
   offerId: z.string(),
@@ -24,7 +26,7 @@ export const orderLine = z.object({
 });
 
 export const order = z.object({
-  account: z.string(),
+  account: z.string().describe("Or the channel of a sale from elsewhere"),
   orderId: z.string(),
   parentOrderId: z.string().nullable().describe("The order that this one was split from"),
   location: z.string(),
@@ -36,6 +38,13 @@ export const order = z.object({
   shippedQuantity: z.int().describe("Of all lines. It names the shipment in an acknowledgement"),
   bookedAt: z.date().nullable(),
   shipmentBookedAt: z.date().nullable(),
+  stage: stage.nullable().describe("Of its open units. Null if it has none, or the marketplace has not said"),
+  shipBy: z.date(),
+  shipByIsEstimate: z.boolean().describe("The marketplace names no such time"),
+  deliveredBy: z.enum(["seller", "marketplace"]).nullable(),
+  cancellationRequested: z.boolean().describe("The buyer has asked to cancel, and waits for an answer"),
+  needsMarkingCodes: z.boolean(),
+  hidesAddress: z.boolean().describe("Its address must be fetched before it is shipped"),
   lines: z.array(orderLine),
 });
 
@@ -44,6 +53,7 @@ const reservation = z.object({
   sku: z.string().describe("For a bundle, one of its parts"),
   warehouse: z.string(),
   quantity: z.int().describe("What it still keeps off sale"),
+  missingQuantity: z.int().describe("Of those, what was cancelled for lack of stock and waits for a count"),
   openQuantity: z.int(),
   shippedQuantity: z.int(),
   restockedQuantity: z.int(),
@@ -51,8 +61,13 @@ const reservation = z.object({
 
 const OF_ORDER = "(tenant_id, account, order_id) = (o.tenant_id, o.account, o.order_id)";
 export const SHIPPED_QUANTITY = `(SELECT coalesce(sum(shipped_quantity), 0) FROM catalog.order_lines WHERE ${OF_ORDER})`;
-const ORDERS = `(
-  SELECT o.*, ${SHIPPED_QUANTITY} AS shipped_quantity, ARRAY(
+export const ORDERS = `(
+  SELECT tenant_id, account, order_id, parent_order_id, location, status, vendor_status, has_open_units, placed_at, received_at,
+    shipped_at, booked_at, shipment_booked_at, delivered_by, barcodes, CASE WHEN has_open_units THEN stage END AS stage,
+    catalog.ship_by(o) AS ship_by, ship_by_is_estimate IS NOT FALSE AS ship_by_is_estimate,
+    (cancellation_requested AND status = 'active') IS TRUE AS cancellation_requested,
+    needs_marking_codes IS TRUE AS needs_marking_codes, hides_address IS TRUE AS hides_address,
+    ${SHIPPED_QUANTITY} AS shipped_quantity, ARRAY(
     SELECT to_json(line) FROM (SELECT ${columnsOf(orderLine)} FROM catalog.order_lines WHERE ${OF_ORDER}) line
     ORDER BY "lineId") AS lines
   FROM catalog.orders o)`;
@@ -76,6 +91,7 @@ export const orderList = pagedList(
     sku: code.optional(),
     oversold: flag.optional().describe("Has unshipped items that were sold beyond the stock"),
     parked: flag.optional().describe("Has a line that matches no product, and so reserves nothing"),
+    cancellationRequested: flag.optional(),
     unacknowledged: z.enum(["order", "shipment"]).optional().describe("What the ERP has yet to book"),
     from: instant.optional().describe("Placed at or after"),
     until: instant.optional().describe("Placed before"),
@@ -83,7 +99,11 @@ export const orderList = pagedList(
   order,
   (filters, tenant) => ({
     from: ORDERS,
-    match: { account: filters.account, status: filters.status },
+    match: {
+      account: filters.account,
+      status: filters.status,
+      cancellationRequested: filters.cancellationRequested,
+    },
     where: [
       ["placed_at >= ?", filters.from],
       ["placed_at < ?", filters.until],

@@ -5,6 +5,7 @@ import type { Sql } from "../../database";
 import { flag, slug } from "../../fields";
 import { pagedList } from "../../sql/paged-list";
 import { pageQuery } from "../../sql/paging";
+import { columnsOf } from "../../sql/tables";
 
 export const returned = z.object({
   account: z.string(),
@@ -35,6 +36,24 @@ export const returnList = pagedList(
     descending: true,
   }),
 );
+
+/** Every return of these ids, or of these orders. */
+export function readReturns(
+  sql: Sql,
+  tenantId: string,
+  items: readonly { account: string; returnId: string; orderId?: string }[],
+): Promise<z.infer<typeof returned>[]> {
+  return sql.rows(
+    `SELECT ${columnsOf(returned)} FROM ${RETURNS} r
+     WHERE tenant_id = $1 AND account = ANY($2) AND (return_id = ANY($3) OR order_id = ANY($4))`,
+    [
+      tenantId,
+      uniq(items.map(({ account }) => account)),
+      items.map(({ returnId }) => returnId),
+      items.flatMap(({ orderId }) => orderId ?? []),
+    ],
+  );
+}
 
 export interface InspectedReturn {
   readonly account: string;

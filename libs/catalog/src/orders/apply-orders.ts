@@ -1,10 +1,25 @@
-import { planOrders, type OrderSnapshot } from "@shelfsync/domain";
+// Changes to orders that a person reports, where no feed does.
 
-import type { AccountKey, Sql } from "../database";
+import { planOrders, type Order, type OrderSnapshot } from "@shelfsync/domain";
+
+import { databaseNow, type AccountKey, type Sql } from "../database";
 import { readFeedState } from "./feeds";
 import { lockOrderBook, takeOrderTurn } from "./read-order-book";
 import { readOrders } from "./read-orders";
 import { saveOrderPlan } from "./save-order-plan";
+
+/** On a channel of the seller's own. What ships leaves now. Gives the orders that changed. */
+export async function applyOwnOrders(
+  transaction: Sql,
+  key: AccountKey,
+  snapshots: readonly OrderSnapshot[],
+): Promise<Order[]> {
+  const book = await lockOrderBook(transaction, key, snapshots, new Date(0), false);
+  const now = await databaseNow(transaction);
+  const plan = planOrders(book, snapshots, now, now);
+  await saveOrderPlan(transaction, key, plan);
+  return plan.changes.map(({ order }) => order);
+}
 
 /** Where a person found the open units of an order that the marketplace has ended in a way that we do not know. */
 export type Ending = "never-left" | "left";
