@@ -27,12 +27,14 @@ export const consentPage: ConsentPage = {
 export function sellerIdOf(call: Call): string | undefined {
   if (call.host === FILE_HOST) return call.path.split("/")[1];
   if (call.host === TOKEN_HOST && formOf(call).has("code")) return sellerIdIn(formOf(call).get("code"));
+  if (call.host === TOKEN_HOST && formOf(call).get("grant_type") === "client_credentials")
+    return /A\d+SELLER/.exec(formOf(call).toString())?.[0];
   return (call.host === TOKEN_HOST ? formOf(call).get("refresh_token") : tokenOf(call))?.split("|")[1];
 }
 
-function accessToken({ row }: AmazonAccount, expiresMs: number): string {
+function accessToken({ row }: AmazonAccount, expiresMs: number, grantless = false): string {
   const seal = createHash("sha256").update(JSON.stringify([row.credentials.values, expiresMs]));
-  return `Atza|${row.sellerId}|${expiresMs}|${seal.digest("base64url")}`;
+  return `${grantless ? "Atc" : "Atza"}|${row.sellerId}|${expiresMs}|${seal.digest("base64url")}`;
 }
 
 function grant(account: AmazonAccount, call: Call): Reply {
@@ -41,12 +43,22 @@ function grant(account: AmazonAccount, call: Call): Reply {
   const form = formOf(call);
   const no = (status: number, error: string): Reply => ok({ error, error_description: "Refused" }, status);
   if (call.method !== "POST" || call.path !== "/auth/o2/token") return no(404, "invalid_request");
+  const expiresMs = Math.ceil(account.now() + account.scaled(HOUR_MS));
+  if (form.get("grant_type") === "client_credentials") {
+    if (!isKnownClient(account, form)) return no(401, "invalid_client");
+    if (form.get("scope") !== "sellingpartnerapi::notifications") return no(400, "invalid_scope");
+    return ok({
+      access_token: accessToken(account, expiresMs, true),
+      token_type: "bearer",
+      expires_in: 3600,
+    });
+  }
   const byCode = form.get("grant_type") === "authorization_code";
   if (!byCode && form.get("grant_type") !== "refresh_token") return no(400, "unsupported_grant_type");
   if (!isKnownClient(account, form)) return no(401, "invalid_client");
   if (revoked || !(byCode ? redeemCode(account, form) : form.get("refresh_token") === refreshToken))
     return no(400, "invalid_grant");
-  const token = accessToken(account, Math.ceil(account.now() + account.scaled(HOUR_MS)));
+  const token = accessToken(account, expiresMs);
   return ok({ access_token: token, refresh_token: refreshToken, token_type: "bearer", expires_in: 3600 });
 }
 
@@ -64,11 +76,13 @@ export function admit(account: AmazonAccount, files: Files, operations: Operatio
   if (call.host === FILE_HOST) return { answer: (admitted) => files.serve(admitted) };
 
   const expiresMs = Number(tokenOf(call).split("|")[2]);
-  const isValid = tokenOf(call) === accessToken(account, expiresMs) && expiresMs > account.now();
+  const grantless = tokenOf(call).startsWith("Atc|");
+  const isValid = tokenOf(call) === accessToken(account, expiresMs, grantless) && expiresMs > account.now();
   if (account.row.revoked || !isValid) return { refusal: denied() };
   for (const operation of operations) {
     const parameters = matchRoute(operation.route, call)?.map(decodeURIComponent);
     if (!parameters) continue;
+    if (grantless !== (operation.grantless ?? false)) return { refusal: denied() };
     if (!withinLimits(account, operation, call)) return { refusal: throttled() };
     return {
       answer: (admitted) => operation.run(admitted, ...parameters),

@@ -1,11 +1,12 @@
 import { z } from "zod";
 
-import { ok } from "../core/call";
+import { ok, timeMs } from "../core/call";
 import { iso, MINUTE_MS } from "../core/time";
+import { type Acknowledge, ACKNOWLEDGEMENTS } from "./acknowledgements";
 import type { Files } from "./files";
 import type { AmazonAccount, Country } from "./settings";
 import { patchBody, type Submissions } from "./submissions";
-import { onlyStore, type Operation, parse, rate, refuse } from "./wire";
+import { commaList, onlyStore, type Operation, parse, rate, refuse } from "./wire";
 
 const FEEDS = "/feeds/2021-06-30";
 const FEED_TYPE = "JSON_LISTINGS_FEED";
@@ -16,6 +17,7 @@ interface Feed {
   readonly feedType: string;
   readonly createdTime: string;
   readonly processingStatus: string;
+  readonly processingEndTime?: string;
   readonly resultFeedDocumentId?: string;
 }
 
@@ -38,12 +40,25 @@ const feedFile = z.object({
   messages: z.array(message).min(1).max(25_000),
 });
 const newFeed = z.object({
-  feedType: z.literal(FEED_TYPE),
+  feedType: z.enum([FEED_TYPE, ACKNOWLEDGEMENTS]),
   marketplaceIds: z.array(z.string()),
   inputFeedDocumentId: z.string(),
 });
 
-export function feedOperations(account: AmazonAccount, files: Files, submissions: Submissions): Operation[] {
+const feedFilters = z.object({
+  feedTypes: commaList,
+  createdSince: timeMs.default(0),
+  createdUntil: timeMs.default(Infinity),
+  pageSize: z.coerce.number().int().min(1).max(100).default(10),
+  skipped: z.number().default(0),
+});
+
+export function feedOperations(
+  account: AmazonAccount,
+  files: Files,
+  submissions: Submissions,
+  acknowledge: Acknowledge,
+): Operation[] {
   const feeds = account.table<Feed>("feeds");
   const { sellerId } = account.row;
 
@@ -79,7 +94,43 @@ export function feedOperations(account: AmazonAccount, files: Files, submissions
     feeds.put(feedId, { ...feed, processingStatus, resultFeedDocumentId });
   });
 
+  const scheduleAcknowledgements = account.agenda.define(
+    "acknowledgements",
+    ({ feed, xml, ignored }: { feed: Feed; xml: string; ignored: boolean }, atMs) => {
+      const outcome = account.behaviour.feedOutcome;
+      const ended = { ...feed, processingEndTime: iso(atMs) };
+      if (outcome === "cancelled" || outcome === "fatal") {
+        feeds.put(feed.feedId, { ...ended, processingStatus: outcome.toUpperCase() });
+        return;
+      }
+      const report = acknowledge(outcome === "bad-header" ? "" : xml, ignored, atMs);
+      const resultFeedDocumentId = files.add("text/xml", Buffer.from(report));
+      feeds.put(feed.feedId, { ...ended, processingStatus: "DONE", resultFeedDocumentId });
+    },
+  );
+
   return [
+    {
+      route: `GET ${FEEDS}/feeds`,
+      rate: rate(0.0222, 10),
+      run({ query }) {
+        const asked: object =
+          typeof query.nextToken === "string"
+            ? (JSON.parse(Buffer.from(query.nextToken, "base64url").toString()) as object)
+            : query;
+        const { feedTypes, createdSince, createdUntil, pageSize, skipped } = parse(feedFilters, asked);
+        const found = [...feeds.rows.values()].filter(({ feedType, createdTime }) => {
+          const createdMs = Date.parse(createdTime);
+          return feedTypes.includes(feedType) && createdMs >= createdSince && createdMs <= createdUntil;
+        });
+        const end = skipped + pageSize;
+        const nextToken = Buffer.from(JSON.stringify({ ...asked, skipped: end })).toString("base64url");
+        return ok({
+          feeds: found.slice(skipped, end),
+          nextToken: found.length > end ? nextToken : undefined,
+        });
+      },
+    },
     {
       route: `POST ${FEEDS}/documents`,
       rate: rate(0.5, 15),
@@ -92,21 +143,25 @@ export function feedOperations(account: AmazonAccount, files: Files, submissions
       route: `POST ${FEEDS}/feeds`,
       rate: rate(0.0083, 15),
       run(call) {
-        const { marketplaceIds, inputFeedDocumentId } = parse(newFeed, call.body);
+        const { feedType, marketplaceIds, inputFeedDocumentId } = parse(newFeed, call.body);
         const country = onlyStore(account, marketplaceIds);
         const text = files.uploaded(inputFeedDocumentId) ?? refuse(400, "Nothing was uploaded");
+        const { arrivalKey, ignored } = call;
+        const feedId = String(arrivalKey);
+        const feed = { feedId, feedType, createdTime: iso(account.now()), processingStatus: "IN_QUEUE" };
+        const delayMs = account.scaled(PROCESSING_MS) + account.row.applyDelayMs;
+        if (feedType === ACKNOWLEDGEMENTS) {
+          feeds.put(feedId, feed);
+          scheduleAcknowledgements({ feed, xml: text, ignored }, delayMs);
+          return ok({ feedId }, 202);
+        }
         if (account.limits.takeFromWindow(FEED_TYPE, { count: 5, perMs: 5 * MINUTE_MS }).waitMs > 0) {
           account.logs.counters.tooManyRequests++;
           refuse(429, "The quota for this feed type is spent");
         }
         const file = feedFile.safeParse(JSON.parse(text)).data;
         const messages = file?.header.sellerId === sellerId ? call.surviving(file.messages) : undefined;
-        const { arrivalKey, ignored } = call;
-        const feedId = String(arrivalKey);
-        const createdTime = iso(account.now());
-        const feed = { feedId, feedType: FEED_TYPE, createdTime, processingStatus: "IN_QUEUE" };
         feeds.put(feedId, feed);
-        const delayMs = account.scaled(PROCESSING_MS) + account.row.applyDelayMs;
         schedule({ feed, country, arrivalKey, messages, ignored }, delayMs);
         return ok({ feedId }, 202);
       },

@@ -71,7 +71,8 @@ export class Files {
       return { status: 200, headers: { "content-type": file.contentType }, body: bytes };
     }
     if (headers["content-type"] !== file.contentType) return error(403, "SignatureDoesNotMatch");
-    this.table.put(id, { ...file, base64: Buffer.from(JSON.stringify(body ?? null)).toString("base64") });
+    const text = typeof body === "string" ? body : JSON.stringify(body ?? null);
+    this.table.put(id, { ...file, base64: Buffer.from(text).toString("base64") });
     return { status: 200 };
   }
 }

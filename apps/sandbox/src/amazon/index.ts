@@ -1,12 +1,15 @@
 import { randomUUID } from "node:crypto";
 
 import { ok } from "../core/call";
+import { OrderActions, type OrderRules } from "../core/order-actions";
 import type { Shop, Simulator } from "../core/simulator";
 import { admit, consentPage, sellerIdOf } from "./access";
+import { acknowledger } from "./acknowledgements";
 import { feedOperations } from "./feeds";
 import { Files } from "./files";
 import { itemOperations } from "./items";
 import { Listings } from "./listings";
+import { announcer, notificationOperations } from "./notifications";
 import { orderOperations } from "./orders";
 import { definitionOperation } from "./product-types";
 import { reportOperations } from "./reports";
@@ -19,6 +22,7 @@ import {
   switches,
   type Traits,
 } from "./settings";
+import { shipmentOperation } from "./shipments";
 import { Submissions } from "./submissions";
 import { API_HOST, denied, failure, FILE_HOST, type Operation, rate, throttled, TOKEN_HOST } from "./wire";
 
@@ -49,21 +53,26 @@ function open(account: AmazonAccount): Shop<Traits> {
   const files = new Files(account);
   const listings = new Listings(account);
   const submissions = new Submissions(account, listings);
+  const rules: OrderRules = {
+    parcels: { split: "keep-parent", partialCancel: "split", shrinkingMovesStatusDate: true },
+    reservedUntil: "shipped",
+    partId: ({ orderKey, ordinal }) => `405-${orderKey}-${String(ordinal).padStart(7, "0")}`,
+    announce: announcer(account, listings),
+  };
+  const actionsAt = (atMs: number): OrderActions => new OrderActions(account, rules, atMs);
   const operations = [
     participations(account),
     definitionOperation(account, files),
     ...itemOperations(account, listings, submissions),
-    ...feedOperations(account, files, submissions),
+    ...feedOperations(account, files, submissions, acknowledger(account, actionsAt)),
     ...reportOperations(account, listings, files),
     ...orderOperations(account, listings),
+    shipmentOperation(account, listings, actionsAt),
+    ...notificationOperations(account),
   ];
   return {
     admit: (call) => admit(account, files, operations, call),
-    orderRules: () => ({
-      parcels: { split: "keep-parent", partialCancel: "split", shrinkingMovesStatusDate: true },
-      reservedUntil: "shipped",
-      partId: ({ orderKey, ordinal }) => `405-${orderKey}-${String(ordinal).padStart(7, "0")}`,
-    }),
+    orderRules: () => rules,
     editOffer(offer, { archived, ...edit }) {
       account.offers.editInPortal(offer, { archived });
       listings.edit(offer, edit);
@@ -85,7 +94,8 @@ export const amazon: Simulator<Switches, Traits> = {
       sellerId,
       marketplaceId: STORES[stores[0]].id,
       clientId: `amzn1.application-oa2-client.${application ?? sellerId}`,
-      clientSecret: `amzn1.oa2-cs.v1.${randomUUID()}`,
+      // It names the seller, as a request for the application's own token has nothing else that could.
+      clientSecret: `amzn1.oa2-cs.v1.${sellerId}.${randomUUID()}`,
       refreshToken: `Atzr|${sellerId}|${randomUUID()}`,
     },
   }),

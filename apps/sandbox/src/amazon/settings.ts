@@ -1,6 +1,7 @@
 import { z } from "zod";
 
 import { type Account, commonSwitches } from "../core/account";
+import { isLoopback } from "../core/push";
 
 export const STORES = {
   NL: { id: "A1805IZSGTT6HS", currency: "EUR", languages: ["nl_NL"], domain: "amazon.nl" },
@@ -35,6 +36,16 @@ export const switches = commonSwitches.extend({
   shippingTemplates: z.record(z.string(), z.string()).default({ "legacy-template-id": "Migrated Template" }),
   /** A cancelled order shows what had left only in its packages. */
   cancelClearsFulfilled: z.boolean().default(false),
+  /** A `pending` order waits for its payment until the action `pack`. */
+  newOrders: z.enum(["paid", "pending"]).default("paid"),
+  /** Every order is in the Ship+ programme, whose labels must be bought from Amazon. */
+  shipPlus: z.boolean().default(false),
+  /** Whether an order shows a package under the seller's reference, or under an id of Amazon's. */
+  packageIds: z.enum(["sellers", "amazons"]).default("sellers"),
+  /** Without the Direct-to-Consumer Delivery role, a request for an address is denied, or gets only a part of it. */
+  addresses: z.enum(["shown", "denied", "withheld"]).default("shown"),
+  /** The URLs of the SQS queues that the application has made destinations of. */
+  sqsQueues: z.array(z.string().refine(isLoopback, "must be a URL on this machine")).optional(),
 });
 export type Switches = z.infer<typeof switches>;
 export type AmazonAccount = Account<Switches>;

@@ -13,6 +13,7 @@ const CODES: Record<number, string> = {
   400: "InvalidInput",
   403: "Unauthorized",
   404: "NOT_FOUND",
+  409: "Conflict",
   429: "QuotaExceeded",
 };
 
@@ -22,6 +23,8 @@ export interface Operation {
   readonly rate: BucketRate;
   /** The application's ceilings that a call counts against, in requests a second by name. */
   readonly ceilings?: (call: Call) => Record<string, number>;
+  /** It takes the application's own token, and not a seller's. */
+  readonly grantless?: boolean;
   run(call: Call, ...parameters: string[]): Reply;
 }
 

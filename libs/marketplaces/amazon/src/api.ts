@@ -33,6 +33,11 @@ const THROTTLED_PAUSE_MS = 2 * SECOND_MS;
 const DENIED_PAUSE_MS = 30 * SECOND_MS;
 const LOST_CONSENT = ["invalid_grant", "invalid_client", "unauthorized_client"];
 
+interface ApiRequest extends Omit<VendorRequest, "host" | "headers"> {
+  /** It needs a role that the application may lack. So a denial is a refusal, and holds up no other call. */
+  readonly restricted?: boolean;
+}
+
 export interface Api {
   readonly connection: Connection;
   readonly sellerId: string;
@@ -43,8 +48,10 @@ export interface Api {
   /** What stands for these limits in the account's environment. */
   limitsFor(limits: readonly Limit[]): readonly Limit[];
   /** Throws a VendorError for anything but a readable success. */
-  call<T>(request: Omit<VendorRequest, "host" | "headers">, schema: z.ZodType<T>, send?: Send): Promise<T>;
+  call<T>(request: ApiRequest, schema: z.ZodType<T>, send?: Send): Promise<T>;
   get<T>(path: string, limits: Limit[], schema: z.ZodType<T>, query?: VendorRequest["query"]): Promise<T>;
+  /** Reads with the application's own token for this scope, and not the seller's. */
+  getAsApplication<T>(scope: string, path: string, limits: Limit[], schema: z.ZodType<T>): Promise<T>;
 }
 
 export const TOKEN_ENDPOINT = {
@@ -76,8 +83,11 @@ const errorSchema = z.object({
   errors: lenient(z.array(z.object({ code: lenient(z.string()), message: lenient(z.string()) }))),
 });
 
-async function renew(connection: Connection, credentials: z.infer<typeof credentialsSchema>): Promise<Grant> {
-  const form = { grant_type: "refresh_token", refresh_token: credentials.refreshToken };
+async function grantFor(
+  connection: Connection,
+  credentials: z.infer<typeof credentialsSchema>,
+  form: Record<string, string>,
+): Promise<Grant> {
   const reply = await requestGrant(connection, TOKEN_ENDPOINT, credentials, form);
   if (reply.status === 200) {
     const grant = parseReply(grantSchema, unredacted(reply));
@@ -95,6 +105,15 @@ export function createApi(connection: Connection): Api {
   const credentials = parseCredentials(connection, credentialsSchema, help);
   const isTest = isTestEnvironment(connection.credentials);
   const limitsFor: Api["limitsFor"] = (limits) => (isTest ? [SANDBOX_LIMIT] : limits);
+  const renew = (): Promise<Grant> =>
+    grantFor(connection, credentials, {
+      grant_type: "refresh_token",
+      refresh_token: credentials.refreshToken,
+    });
+  const envelope = (token: string): Pick<VendorRequest, "host" | "headers"> => ({
+    host: isTest ? SANDBOX_HOST : HOST,
+    headers: { "x-amz-access-token": token, "user-agent": "Shelfsync/0.1 (Language=TypeScript)" },
+  });
   const api: Api = {
     connection,
     isTest,
@@ -103,17 +122,30 @@ export function createApi(connection: Connection): Api {
     clientId: credentials.clientId,
     home: credentials.marketplaceId,
     get: (path, limits, schema, query) => api.call({ method: "GET", path, query, limits }, schema),
-    async call(request, schema, send = connection.call) {
+    async getAsApplication(scope, path, limits, schema) {
+      const { accessToken } = await grantFor(connection, credentials, {
+        grant_type: "client_credentials",
+        scope,
+      });
+      const reply = await connection.call({
+        ...envelope(accessToken),
+        method: "GET",
+        path,
+        limits: limitsFor(limits),
+      });
+      if (reply.status === 200) return parseReply(schema, reply);
+      // This token is not among the secrets that are blanked out, so the reply is never quoted.
+      throw httpError(reply.status, String(reply.status), `Amazon ${path}: HTTP ${reply.status}`);
+    },
+    async call({ restricted, ...request }, schema, send = connection.call) {
       const limits = limitsFor(request.limits);
-      const getToken = (): Promise<string> =>
-        connection.tokens.get(() => renew(connection, credentials)).catch(asNotSent);
-      const attempt = (token: string): Promise<VendorReply> => {
-        const headers = { "x-amz-access-token": token, "user-agent": "Shelfsync/0.1 (Language=TypeScript)" };
-        return send({ ...request, host: isTest ? SANDBOX_HOST : HOST, headers, limits });
-      };
+      const getToken = (): Promise<string> => connection.tokens.get(renew).catch(asNotSent);
+      const attempt = (token: string): Promise<VendorReply> =>
+        send({ ...request, ...envelope(token), limits });
       const token = await getToken();
       let reply = await attempt(token);
       if (isDenied(reply)) {
+        if (restricted) throw new HttpError(403, "denied", "Amazon denies access", "refused");
         await connection.tokens.drop(token);
         reply = await attempt(await getToken());
       }

@@ -1,8 +1,9 @@
-// JSON_LISTINGS_FEED: many patches in one file.
+// Feeds, and JSON_LISTINGS_FEED among them: many patches in one file.
 import {
   asNotSent,
   DAY_MS,
   lenient,
+  type Limit,
   listOf,
   parseReply,
   readCache,
@@ -12,7 +13,7 @@ import {
 import { z } from "zod";
 
 import type { Api } from "./api";
-import { download, JSON_TYPE, type Link, linkSchema, transfer } from "./files";
+import { download, JSON_TYPE, type Link, linkSchema, transfer, type Upload } from "./files";
 import { GRACE_MS, LIMITS } from "./limits";
 import type { Store } from "./stores";
 import type { Change } from "./submit";
@@ -46,7 +47,32 @@ type FeedOutcome = z.infer<typeof outcomeSchema>;
 
 export const feedGraceKey = (feedId: string): string => `feed-grace/${feedId}`;
 
-/** Returns the feed's id. Only the last request changes anything. */
+export const hasEnded = (status: string): boolean => ["DONE", "CANCELLED", "FATAL"].includes(status);
+
+/** Returns the feed's id. Only the last request changes anything. `limits` are those of its type alone. */
+export async function startFeed(
+  api: Api,
+  { feedType, storeId, limits = [] }: { feedType: string; storeId: string; limits?: readonly Limit[] },
+  file: Upload,
+  send: Send,
+): Promise<string> {
+  const request = {
+    path: `${FEEDS}/documents`,
+    body: { contentType: file.contentType },
+    limits: [LIMITS.feedSlot],
+  };
+  const slot = await api.call({ ...request, method: "POST" }, slotSchema).catch(asNotSent);
+  await transfer(api, slot.url, file).catch(asNotSent);
+  const body = { feedType, marketplaceIds: [storeId], inputFeedDocumentId: slot.feedDocumentId };
+  const { feedId } = await api.call(
+    { method: "POST", path: `${FEEDS}/feeds`, body, limits: [...limits, LIMITS.feedStart] },
+    z.object({ feedId: wireId }),
+    send,
+  );
+  return feedId;
+}
+
+/** Returns the feed's id. */
 export async function sendFeed(
   api: Api,
   store: Store,
@@ -59,20 +85,9 @@ export async function sendFeed(
     operationType: "PATCH",
     ...change,
   }));
-  const request = { path: `${FEEDS}/documents`, body: { contentType: JSON_TYPE }, limits: [LIMITS.feedSlot] };
-  const slot = await api.call({ ...request, method: "POST" }, slotSchema).catch(asNotSent);
-  const file = { header: { sellerId: api.sellerId, version: "2.0" }, messages };
-  await transfer(api, slot.url, file).catch(asNotSent);
-  const body = {
-    feedType: "JSON_LISTINGS_FEED",
-    marketplaceIds: [store.id],
-    inputFeedDocumentId: slot.feedDocumentId,
-  };
-  const { feedId } = await api.call(
-    { method: "POST", path: `${FEEDS}/feeds`, body, limits: [LIMITS.feedStart] },
-    z.object({ feedId: wireId }),
-    send,
-  );
+  const body = { header: { sellerId: api.sellerId, version: "2.0" }, messages };
+  const feed = { feedType: "JSON_LISTINGS_FEED", storeId: store.id, limits: [LIMITS.listingsFeed] };
+  const feedId = await startFeed(api, feed, { contentType: JSON_TYPE, body }, send);
   // A result need not name the SKU of a message.
   await api.connection.cache.set(`feed-skus/${feedId}`, [...changes.keys()], DAY_MS);
   await api.connection.cache.set(LAST_FEED_KEY, feedId, 20 * DAY_MS);
@@ -107,7 +122,7 @@ export async function feedOutcome(api: Api, feedId: string): Promise<FeedOutcome
   const known = await readCache(api.connection, key, outcomeSchema);
   if (known) return known;
   const { processingStatus: status, resultFeedDocumentId } = await feedStatus(api, feedId);
-  if (!["DONE", "CANCELLED", "FATAL"].includes(status)) return undefined;
+  if (!hasEnded(status)) return undefined;
   let outcome: FeedOutcome = { refusals: [] };
   if (status === "CANCELLED")
     outcome.failure = { code: status, message: "The feed was cancelled before it ran" };

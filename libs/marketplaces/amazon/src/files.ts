@@ -23,12 +23,17 @@ export function addressOf(link: string): { host: string; path: string } {
   return { host: url.host, path: url.pathname + url.search };
 }
 
-/** With a body it is an upload. */
-export async function transfer(api: Api, link: string, body?: object): Promise<VendorReply> {
+export interface Upload {
+  readonly contentType: string;
+  /** Bytes, or else what is sent as JSON. */
+  readonly body: object;
+}
+
+export async function transfer(api: Api, link: string, upload?: Upload): Promise<VendorReply> {
   const reply = await api.connection.call({
     ...addressOf(link),
-    ...(body
-      ? { method: "PUT", headers: { "content-type": JSON_TYPE }, body }
+    ...(upload
+      ? { method: "PUT", headers: { "content-type": upload.contentType }, body: upload.body }
       : { method: "GET", headers: {} }),
     limits: [LIMITS.files],
   });

@@ -5,6 +5,9 @@ import { createApi } from "./api";
 import { consent } from "./consent";
 import { createContentReader, createContentWriter } from "./content";
 import { createDirectory } from "./directory";
+import { createFulfilment } from "./fulfilment";
+import { openQueue } from "./notifications/queue";
+import { createNotifications } from "./notifications/subscribe";
 import { createOrderFeed, LAG_MS } from "./order-feed";
 import { createPriceReader, createPriceWriter, priceRules } from "./prices";
 import { createProbes } from "./probes";
@@ -41,6 +44,9 @@ export const amazon = {
   orderLagMs: LAG_MS,
   // It is polled every three minutes.
   orderLagLimitMs: 900_000,
+  fulfilment: flow(createApi, createFulfilment),
+  notifications: flow(createApi, createNotifications),
+  notificationQueue: openQueue,
   priceRules,
   priceWriter: flow(createApi, createPriceWriter),
   priceReader: flow(createApi, createPriceReader),

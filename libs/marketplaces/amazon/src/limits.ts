@@ -14,8 +14,10 @@ export const LIMITS = {
   put: listings("listings-put"),
   definition: listings("definition"),
   feedSlot: every("feed-slot", 2100, 12),
-  /** Also keeps within the five in five minutes of a listings feed. */
-  feedStart: every("feed-start", 125 * SECOND_MS, 2),
+  /** Keeps within the five in five minutes of a listings feed. */
+  listingsFeed: every("listings-feed", 125 * SECOND_MS, 2),
+  feedStart: every("feed-start", 125 * SECOND_MS, 12),
+  feedList: every("feed-list", 47 * SECOND_MS, 8),
   feedStatus: every("feed-status", 550, 12),
   feedResult: every("feed-result", 47 * SECOND_MS, 8),
   reportStart: every("report-start", 62 * SECOND_MS, 12),
@@ -23,6 +25,9 @@ export const LIMITS = {
   reportFile: every("report-file", 62 * SECOND_MS, 12),
   orders: every("orders", 179 * SECOND_MS, 18),
   order: every("order", 2100, 27),
+  shipment: every("shipment", 550, 8),
+  destinations: every("destinations", 1100, 4),
+  subscription: every("subscription", 1100, 4),
 } as const;
 
 /** In Amazon's sandbox it stands in for every limit on an operation. */

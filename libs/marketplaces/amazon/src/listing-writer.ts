@@ -28,7 +28,7 @@ const FEED_FROM_ROWS = 1500;
 /** Each row costs a twentieth of a read before the feed can leave, and the rows are leased meanwhile. */
 const MAX_FEED_ROWS = 2000;
 /** Stock and prices draw on one feed limit from two processes, so each takes half. */
-const FEED_INTERVAL_MS = 2 * LIMITS.feedStart.perMs;
+const FEED_INTERVAL_MS = 2 * LIMITS.listingsFeed.perMs;
 
 const OTHER_STORE = deferred({ code: "other-store", message: "A feed serves one store" });
 

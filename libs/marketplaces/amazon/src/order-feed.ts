@@ -1,6 +1,7 @@
 // Amazon allows one search in three minutes. Most of them go by creation time, because a search by last update
 // cannot claim coverage: it leaves out an order that was placed before its end and changed after it.
 // Changes come from reading open orders one by one, and from a search by last update now and then.
+import type { OrderSnapshot } from "@shelfsync/domain";
 import {
   byOrderId,
   DAY_MS,
@@ -34,6 +35,8 @@ const HISTORY_MS = 720 * DAY_MS;
 const READS_PER_POLL = 25;
 /** Amazon does not learn of every delivery. */
 const PRESUMED_DELIVERED_MS = 60 * DAY_MS;
+/** No budget is spent on a name that cannot be an order's. */
+const ORDER_ID = /^\w{3}-\d{1,20}-\d{7}$/;
 const OPEN_STATUSES = Object.entries(STATES.order)
   .flatMap(([status, stage]) => (stage === "open" || stage === "unclear" ? status : []))
   .join(",");
@@ -158,7 +161,19 @@ export function createOrderFeed(api: Api): OrderFeed {
     return readSingly(api, orderIds, query);
   };
 
+  const lookUp: OrderFeed["lookUp"] = async (orderIds, { now }) => {
+    const snapshots: OrderSnapshot[] = [];
+    for (const orderId of uniq(orderIds).filter((id) => ORDER_ID.test(id))) {
+      const order = await getOrder(api, orderId).catch(ignore(concernsOneItem));
+      if (order?.orderId !== orderId || flawOf(order)) continue;
+      const { snapshot, unclear } = readOrder(order, api.home, now);
+      if (snapshot && !unclear) snapshots.push(snapshot);
+    }
+    return snapshots;
+  };
+
   return {
     ...feedOfSteps({ steps: { news, open, overdue }, reread, minIntervalMs: INTERVAL_MS, speed }),
+    lookUp,
   };
 }

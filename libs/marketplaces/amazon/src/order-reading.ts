@@ -15,6 +15,7 @@ import { z } from "zod";
 
 import { LOCATION } from "./directory";
 import { skuSchema, type WireOrder } from "./order";
+import { handlingOf, lackedStock } from "./order-handling";
 import { mayHaveShipped, type Stage, strangeState, unitsOf, whereIsPackage } from "./order-units";
 import { STATES, whereIs } from "./states";
 import { stockOfferId, type Store, toMinor } from "./stores";
@@ -98,6 +99,8 @@ export function readOrder(order: WireOrder, home: Store, now: Date, stored?: Ord
     status,
     vendorStatus,
     lines,
+    handling: handlingOf(order),
+    ...(lackedStock(order) && { cancelledForLackOfStock: true }),
   });
 
   const strange = strangeState(order);

@@ -11,6 +11,7 @@ import { LIMITS } from "./limits";
 const ORDER_DATA = "FULFILLMENT,CANCELLATION,PACKAGES";
 
 const units = z.int().nonnegative();
+const programs = lenient(z.array(z.string()));
 export const skuSchema = z.object({ sellerSku: z.string().min(1) });
 
 const itemSchema = z.object({
@@ -20,12 +21,22 @@ const itemSchema = z.object({
     price: lenient(z.object({ unitPrice: z.object({ amount: z.string(), currencyCode: z.string() }) })),
   }),
   fulfillment: lenient(z.object({ quantityFulfilled: lenient(units), quantityUnfulfilled: lenient(units) })),
-  // A `cancellationRequest` is only the buyer's wish.
-  cancellation: lenient(z.object({ cancellationExecution: lenient(z.object({})) })),
+  programs,
+  cancellation: lenient(
+    z.object({
+      /** Only the buyer's wish. */
+      cancellationRequest: lenient(z.object({})),
+      cancellationExecution: lenient(
+        z.object({ cancelledBy: lenient(z.string()), cancelReason: lenient(z.string()) }),
+      ),
+    }),
+  ),
 });
 export type Item = z.infer<typeof itemSchema>;
 
 const packageSchema = z.object({
+  packageReferenceId: lenient(wireId),
+  trackingNumber: lenient(wireId),
   packageStatus: lenient(z.object({ status: lenient(z.string()), detailedStatus: lenient(z.string()) })),
   packageItems: lenient(z.array(z.object({ orderItemId: wireId, quantity: units }))),
 });
@@ -35,8 +46,14 @@ export const orderSchema = z.object({
   orderId: wireId,
   createdTime: lenient(wireTime),
   lastUpdatedTime: lenient(wireTime),
+  programs,
+  salesChannel: lenient(z.object({ marketplaceId: lenient(z.string()) })),
   fulfillment: orEmpty(
-    z.object({ fulfillmentStatus: lenient(z.string()), fulfilledBy: lenient(z.string()) }),
+    z.object({
+      fulfillmentStatus: lenient(z.string()),
+      fulfilledBy: lenient(z.string()),
+      shipByWindow: lenient(z.object({ latestDateTime: lenient(wireTime) })),
+    }),
   ),
   orderItems: listOf(itemSchema),
   packages: listOf(packageSchema),
@@ -60,10 +77,14 @@ export function searchOrders(
   return api.get(ORDERS, [LIMITS.orders], pageSchema, query);
 }
 
-export async function getOrder(api: Api, orderId: string): Promise<WireOrder> {
+export function orderPath(orderId: string, under = ORDERS): string {
   if (/^\.{1,2}$/.test(orderId))
     throw refusedError("bad-order-id", "This order cannot be named in a request to Amazon");
-  const path = `${ORDERS}/${encodeURIComponent(orderId)}`;
+  return `${under}/${encodeURIComponent(orderId)}`;
+}
+
+export async function getOrder(api: Api, orderId: string): Promise<WireOrder> {
+  const path = orderPath(orderId);
   const schema = z.object({ order: orderSchema });
   return (await api.get(path, [LIMITS.order], schema, { includedData: ORDER_DATA })).order;
 }
