@@ -1,5 +1,6 @@
 import type { Connection, VendorRequest } from "@shelfsync/ports";
 import { wildberries } from "@shelfsync/wildberries";
+import { omitBy, pickBy } from "es-toolkit";
 
 import { priceLane, rub } from "./support/price-lane";
 import { type Shop, shopOn } from "./support/shop";
@@ -25,7 +26,7 @@ test("every probe works on a busy shop, with one request that changes nothing", 
   await act(shop, "start-promotion", { skus: ["PAN"], discountPercent: 10 });
   const before = (await shop.calls()).length;
 
-  const results = await probe(shop);
+  const results = omitBy(await probe(shop), (_, call) => call.includes("/dbs/"));
   expect(Object.values(results)).toEqual(Array(16).fill([]));
   const made = (await shop.calls()).slice(before).map(({ method, path }) => `${method} ${path}`);
   expect(made).toEqual(
@@ -34,8 +35,15 @@ test("every probe works on a busy shop, with one request that changes nothing", 
   expect(made.filter((call) => /^(PUT|PATCH)|upload/.test(call))).toEqual([]);
 });
 
+test("the DBS probes work on a shop that has a DBS warehouse", async () => {
+  const shop = await shopOn("wildberries", { sellerDeliversFrom: ["main"] });
+  await shop.list({ sku: "MUG" });
+  await shop.buy("MUG");
+  expect(Object.values(pickBy(await probe(shop), (_, call) => call.includes("/dbs/")))).toEqual([[], [], []]);
+});
+
 test("probes name a missing category, an unknown state and a warehouse whose orders are not read", async () => {
-  const behaviour = { scopes: ["content", "marketplace"], deliveryTypes: { van: 2 } };
+  const behaviour = { scopes: ["content", "marketplace"], deliveryTypes: { van: 5 } };
   const shop = await shopOn("wildberries", behaviour, ["main", "van"]);
   await shop.list({ sku: "MUG" });
   const { id: task } = await shop.buy("MUG");
@@ -45,7 +53,7 @@ test("probes name a missing category, an unknown state and a warehouse whose ord
     body: { orders: [{ id: Number(task), supplierStatus: "new", wbStatus: "teleported" }] },
   });
   expect(await probe(shop)).toMatchObject({
-    "GET /api/v3/warehouses": [expect.stringContaining("is not FBS")],
+    "GET /api/v3/warehouses": [expect.stringContaining("is neither FBS nor DBS")],
     "POST /api/v3/orders/status": [expect.stringContaining("new/teleported")],
     "GET /api/v3/supplies/{supplyId}": "NotTried",
     "POST /api/v2/list/goods/filter": "missing-scope",

@@ -194,7 +194,7 @@ test("a 19-digit cursor goes back digit for digit, and a stored one that is a nu
   const cursor = {
     savedAtMs: nowMs,
     queue: ["news"],
-    states: { news: { fromMs: nowMs - HOUR_MS, window } },
+    states: { dbs: null, news: { fromMs: nowMs - HOUR_MS, window } },
     dueAtMs: {},
   };
   const page = await wildberries

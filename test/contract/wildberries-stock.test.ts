@@ -81,10 +81,18 @@ describe("connecting", () => {
     });
   });
 
-  test("offers no warehouse that is DBS, or does not say what it is", async () => {
-    const shop = await shopOn("wildberries", { deliveryTypes: { van: 2 } }, ["silent", "van", "main"]);
+  test("offers no warehouse whose orders are not read, or that does not say what it is", async () => {
+    const shop = await shopOn("wildberries", { deliveryTypes: { van: 2, counter: 5 } }, [
+      "silent",
+      "van",
+      "counter",
+      "main",
+    ]);
     editReplies(shop, /warehouses/, (body) => delete body[0].deliveryType);
-    expect(await wildberries.directory(shop.connection).locations()).toMatchObject([{ name: "main" }]);
+    expect(await wildberries.directory(shop.connection).locations()).toMatchObject([
+      { name: "van" },
+      { name: "main" },
+    ]);
   });
 });
 

@@ -8,7 +8,15 @@ import type { BucketRate } from "../core/limits";
 import type { Admission } from "../core/simulator";
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../core/time";
 import type { Scope, Switches, WbAccount } from "./settings";
-import { errorFor, gatewayError, type Group, type Operation, type Operations, throttled } from "./wire";
+import {
+  errorFor,
+  gatewayError,
+  type Group,
+  ID_IN_PATH,
+  type Operation,
+  type Operations,
+  throttled,
+} from "./wire";
 
 const LIFETIME_MS = 180 * DAY_MS;
 const BITS = { content: 1, analytics: 2, prices: 3, marketplace: 4, returns: 11, readOnly: 30 };
@@ -80,7 +88,11 @@ const COST_OF_A_4XX = 10;
 const SERVICES: Record<string, { groups: Group[]; scope?: Scope; hasTestHost?: true }> = {
   "common-api": { groups: ["seller"] },
   "content-api": { groups: ["cards"], scope: "content", hasTestHost: true },
-  "marketplace-api": { groups: ["warehouses", "stocks", "orders"], scope: "marketplace", hasTestHost: true },
+  "marketplace-api": {
+    groups: ["warehouses", "stocks", "orders", "cancel", "dbsStatus", "dbsMarking"],
+    scope: "marketplace",
+    hasTestHost: true,
+  },
   "discounts-prices-api": { groups: ["prices"], scope: "prices", hasTestHost: true },
   "dp-calendar-api": { groups: ["calendar"], scope: "prices" },
   "returns-api": { groups: ["claims"], scope: "returns" },
@@ -102,6 +114,9 @@ const RATES: Record<Group, { full: BucketRate; base?: BucketRate }> = {
   warehouses: MARKETPLACE_RATES,
   stocks: MARKETPLACE_RATES,
   orders: MARKETPLACE_RATES,
+  cancel: { full: rate(100, MINUTE_MS, 20) },
+  dbsStatus: { full: rate(1, SECOND_MS, 10) },
+  dbsMarking: { full: rate(500, MINUTE_MS, 20), base: rate(10, HOUR_MS, 1) },
   prices: { full: rate(10, 6 * SECOND_MS, 5), base: rate(4, HOUR_MS, 1) },
   calendar: { full: rate(10, 6 * SECOND_MS, 5), base: rate(1, HOUR_MS, 1) },
   claims: { full: rate(20, MINUTE_MS, 10), base: rate(1, HOUR_MS, 1) },
@@ -150,7 +165,10 @@ function meter(account: WbAccount, call: Call, claims: Claims, operation: Operat
   const finish = (reply: Reply): Reply => {
     if (reply.status === 429) return reply;
     const isPenalised =
-      RATES[operation.group] === MARKETPLACE_RATES && reply.status >= 400 && reply.status < 500;
+      call.host.startsWith("marketplace-api") &&
+      operation.group !== "ping" &&
+      reply.status >= 400 &&
+      reply.status < 500;
     const left = isPenalised ? limits.charge(key, bucketRate, COST_OF_A_4XX - 1) : remaining;
     return withHeaders(reply, { "X-Ratelimit-Remaining": String(Math.max(0, Math.floor(left))) });
   };
@@ -165,7 +183,7 @@ export function admit(account: WbAccount, operations: Operations, call: Call): A
   if (!claims) return { refusal: gatewayError(401, "the token is malformed") };
   const problem = tokenProblem(account, call, claims, service?.scope);
   if (problem !== undefined) return { refusal: gatewayError(401, problem) };
-  const operation = operations[`${call.method} ${call.path.replace(/\/(WB-GI-)?\d+$/, "/{id}")}`];
+  const operation = operations[`${call.method} ${call.path.replace(ID_IN_PATH, "{id}")}`];
   if (!operation || !(operation.group === "ping" || service?.groups.includes(operation.group))) {
     return { refusal: gatewayError(404, "this host has no such method") };
   }

@@ -1,10 +1,15 @@
 import { randomUUID } from "node:crypto";
 
+import type { OrderRules } from "../core/order-actions";
 import type { Shop, Simulator } from "../core/simulator";
 import { admit, claimsOf, hosts, issueCredentials } from "./access";
 import { Cards } from "./cards";
 import { catalogueOperations } from "./catalogue";
-import { newTaskId, orderOperations, TaskStatuses } from "./orders";
+import { dbsOperations } from "./fulfilment/dbs";
+import { Desk } from "./fulfilment/desk";
+import { fbsOperations } from "./fulfilment/fbs";
+import { supplyOperations } from "./fulfilment/supply-calls";
+import { newTaskId, orderOperations } from "./orders";
 import { priceReadOperations, taskReadOperations } from "./price-reads";
 import { PriceTasks, uploadOperations } from "./price-tasks";
 import { promotionActions, promotionOperations } from "./promotions";
@@ -16,7 +21,12 @@ import { errorFor, gatewayError, throttled } from "./wire";
 function open(account: WbAccount): Shop<Traits> {
   const cards = new Cards(account);
   const tasks = new PriceTasks(account, cards);
-  const taskStatuses = new TaskStatuses(account);
+  const orderRules: OrderRules = {
+    reservedUntil: "shipped",
+    partId: ({ key }) => newTaskId(account, key),
+    buyerPriceMinor: (offer) => cards.buyerPriceMinor(offer),
+  };
+  const desk = new Desk(account, orderRules);
   const operations = {
     ...catalogueOperations(account, cards),
     ...stockOperations(account, cards),
@@ -24,17 +34,16 @@ function open(account: WbAccount): Shop<Traits> {
     ...taskReadOperations(account, tasks),
     ...priceReadOperations(cards),
     ...promotionOperations(account, cards),
-    ...orderOperations(account, cards, taskStatuses),
+    ...orderOperations(desk, cards),
+    ...fbsOperations(desk),
+    ...supplyOperations(desk),
+    ...dbsOperations(desk),
     ...returnOperations(account, cards),
   };
   return {
     admit: (call) => admit(account, operations, call),
-    actions: { ...promotionActions(account, cards), "set-task-status": (input) => taskStatuses.set(input) },
-    orderRules: () => ({
-      reservedUntil: "shipped",
-      partId: ({ key }) => newTaskId(account, key),
-      buyerPriceMinor: (offer) => cards.buyerPriceMinor(offer),
-    }),
+    actions: { ...promotionActions(account, cards), "set-task-status": (input) => desk.statuses.set(input) },
+    orderRules: () => orderRules,
     editOffer: (offer, edit) => cards.edit(offer, edit),
     releaseQuarantine(offer) {
       const card = cards.of(offer.sku);

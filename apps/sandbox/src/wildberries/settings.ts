@@ -14,12 +14,22 @@ export const switches = commonSwitches.extend({
   /** With 1, warehouses, stocks and orders share one limit. */
   marketplaceBuckets: z.literal([1, 3]).default(3),
   zerosInReadBack: z.boolean().default(true),
-  /** By warehouse name, such as 2 for DBS. Orders there are missing from the FBS lists. */
+  /** By warehouse name, such as 5 for self-collection, whose orders are in neither the FBS nor the DBS lists. */
   deliveryTypes: z.record(z.string(), z.int()).default({}),
   /** The order list's cursor has 19 digits, or else is the last task's id. */
   longCursors: z.boolean().default(true),
   longTaskIds: z.boolean().default(false),
   scanPriceMinor: z.int().nonnegative().nullable().default(1500),
+  /** From the closing of a supply to its scan, in vendor time. */
+  scanDelayMs: z.int().nonnegative().default(120_000),
+  /** How long the check of a marking code takes, in vendor time. */
+  markingCheckMs: z.int().nonnegative().default(5000),
+  /** As for a seller in Russia, a supply closes only once it has a shipping point. */
+  needsShippingPoint: z.boolean().default(false),
+  /** DBS orders go to pickup points, and so have stickers. */
+  dbsToPickupPoints: z.boolean().default(false),
+  /** SKUs of cargo type 2, whose tasks have a `sellerDate`. */
+  oversizedSkus: z.array(z.string()).default([]),
   /** A price this many times lower is held. */
   quarantineFactor: z.number().gt(1).default(1.5),
   acceptsBarcodes: z.boolean().default(false),
@@ -39,9 +49,11 @@ export type Switches = z.infer<typeof switches>;
 export type WbAccount = Account<Switches>;
 
 export const FBS = 1;
+export const DBS = 2;
 
 export const deliveryTypeOf = (account: WbAccount, locationId: number): number =>
-  account.behaviour.deliveryTypes[account.location(locationId).name] ?? FBS;
+  account.behaviour.deliveryTypes[account.location(locationId).name] ??
+  (account.sellerDelivers(locationId) ? DBS : FBS);
 
 export const editedTraits = z.strictObject({
   discountPercent: z.int().min(0).max(99).optional(),

@@ -4,7 +4,7 @@ import { type Call, ok, parseOrRefuse, Refusal, type Reply } from "../core/call"
 import { levelOf, type Offer } from "../core/offers";
 import type { Cards } from "./cards";
 import type { WbAccount } from "./settings";
-import { marketplaceError, type Operations } from "./wire";
+import { badBody, marketplaceError, type Operations } from "./wire";
 
 const MAX_AMOUNT = 100_000;
 const CODES_NAMING_NO_ITEM = new Set(["StoreIsProcessing", "ProductPropertyConflict"]);
@@ -19,8 +19,6 @@ const writeRequest = z.object({ stocks: z.array(stockItem).min(1).max(1000) });
 const readRequest = z.object({ chrtIds: z.array(z.int()).min(1).max(1000) });
 
 type Item = z.infer<typeof stockItem> & { offer: Offer | undefined; amount: number };
-
-const badBody = (why: string): Reply => marketplaceError(400, "IncorrectRequestBody", why);
 
 function warehouseOf(account: WbAccount, call: Call): number {
   const location = account.locationById(Number(call.path.split("/").at(-1)));

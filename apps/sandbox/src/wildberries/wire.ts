@@ -16,6 +16,9 @@ export type Group =
   | "warehouses"
   | "stocks"
   | "orders"
+  | "cancel"
+  | "dbsStatus"
+  | "dbsMarking"
   | "prices"
   | "calendar"
   | "claims"
@@ -26,7 +29,7 @@ export interface Operation {
   readonly writes?: true;
   run(call: Call): Reply;
 }
-/** Keyed by method and path, with `{id}` for a closing id. */
+/** Keyed by method and path, with `{id}` for an id. */
 export type Operations = Record<string, Operation>;
 
 const problem = (status: number, body: object): Reply => ({
@@ -45,6 +48,20 @@ export const marketplaceError = (status: number, code: string, message: string):
   status,
   body: { code, message },
 });
+
+export const badBody = (why: string): Reply => marketplaceError(400, "IncorrectRequestBody", why);
+export const badParameter = (why: string): Reply => marketplaceError(400, "IncorrectParameter", why);
+
+export const ID_IN_PATH = /(?<=\/)(WB-GI-)?\d+(?=\/|$)/;
+export const idIn = ({ path }: Call): string => ID_IN_PATH.exec(path)?.[0] ?? "";
+
+export const taskId = z.union([z.int(), z.bigint()]).transform(String);
+export const taskIds = (max: number): z.ZodType<string[]> =>
+  z
+    .array(taskId)
+    .min(1)
+    .max(max)
+    .transform((ids) => [...new Set(ids)]);
 
 export const textError = (status: number, errorText: string): Reply => ({
   status,

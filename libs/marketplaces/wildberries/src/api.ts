@@ -33,15 +33,19 @@ const SERVICES: Record<Group, string> = {
 
 const ACCOUNT_BANS = new Set(["StatusNotAcceptable", "StocksUpdateBlock"]);
 
+/** Wildberries delivers FBS tasks, and the seller DBS ones. Each kind has its own methods. */
+export type Scheme = "fbs" | "dbs";
+
+export type Call = Pick<VendorRequest, "method" | "path" | "query" | "body"> & { readonly ownLimit?: Limit };
+
 export interface Api {
+  /** Whose tasks the queries are about. */
+  readonly scheme: Scheme;
   readonly connection: Connection;
   readonly token: Token;
   readonly limits: Readonly<Record<Group, Limit>>;
   /** Returns any reply but a 429, after settling what it cost. */
-  exchange(
-    call: Pick<VendorRequest, "method" | "path" | "query" | "body">,
-    send?: Send,
-  ): Promise<VendorReply>;
+  exchange(call: Call, send?: Send): Promise<VendorReply>;
   /** These two throw a VendorError for anything but a readable success. */
   get<T>(path: string, schema: z.ZodType<T>, query?: VendorRequest["query"]): Promise<T>;
   post<T>(path: string, body: object, schema: z.ZodType<T>, send?: Send): Promise<T>;
@@ -58,13 +62,14 @@ export function createApi(connection: Connection): Api {
   const token = readToken(connection.credentials);
   const limits = limitsFor(token);
 
-  const exchange: Api["exchange"] = async (request, send = connection.call) => {
+  const exchange: Api["exchange"] = async ({ ownLimit, ...request }, send = connection.call) => {
     const group = groupOf(request.path);
-    const limit = limits[group];
+    const limit = ownLimit ?? limits[group];
+    const counted = ownLimit ? [ownLimit, limits[group]] : [limit];
     const host = `${SERVICES[group]}${token.isTest ? "-sandbox" : ""}.wildberries.ru`;
-    const reply = await send({ ...request, host, headers: token.headers, limits: [limit] });
+    const reply = await send({ ...request, host, headers: token.headers, limits: counted });
     if (group === "marketplace" && reply.status >= 400 && reply.status < 500) {
-      await connection.charge(limit, COST_OF_4XX - 1);
+      for (const each of counted) await connection.charge(each, COST_OF_4XX - 1);
     }
     if (reply.status !== 429) return reply;
     const headerMs =
@@ -74,6 +79,7 @@ export function createApi(connection: Connection): Api {
   };
 
   return {
+    scheme: "fbs",
     connection,
     token,
     limits,
@@ -84,6 +90,8 @@ export function createApi(connection: Connection): Api {
       parseAnswer(path, schema, await exchange({ method: "POST", path, body }, send)),
   };
 }
+
+export const forDbs = (api: Api): Api => ({ ...api, scheme: "dbs" });
 
 const errorEnvelopeSchema = z.union([
   z.object({ error: z.literal(true) }),
@@ -98,7 +106,7 @@ export const hasError = (reply: VendorReply): boolean =>
 
 /** Throws a VendorError for anything but a readable success. */
 export function parseAnswer<T>(path: string, schema: z.ZodType<T>, reply: VendorReply): T {
-  if ((reply.status !== 200 && reply.status !== 204) || hasError(reply)) throw failure(path, reply);
+  if (![200, 201, 204].includes(reply.status) || hasError(reply)) throw failure(path, reply);
   return parseReply(schema, reply);
 }
 

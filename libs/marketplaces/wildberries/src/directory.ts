@@ -93,7 +93,16 @@ export async function* offerPages(api: Api, list: keyof typeof LISTS): AsyncGene
   }
 }
 
-export const FBS = 1;
+const FBS = 1;
+/** DBS, and its express kind. */
+const DBS = [2, 6];
+
+export const isDbsWarehouse = ({ deliveryType }: { deliveryType: number }): boolean =>
+  DBS.includes(deliveryType);
+
+/** Orders of the other delivery types come through other methods, so their sales would go unseen. */
+export const hasOrderFeed = (warehouse: { deliveryType: number }): boolean =>
+  warehouse.deliveryType === FBS || isDbsWarehouse(warehouse);
 
 const warehouseSchema = z.object({
   id: wireId.refine(isNumericId),
@@ -110,11 +119,8 @@ export async function warehouses(api: Api): Promise<z.infer<typeof warehouseSche
 }
 
 export function createDirectory(api: Api): AccountDirectory {
-  /** Orders of the other delivery types come through other methods, so their sales would go unseen. */
   async function locations(): Promise<Location[]> {
-    return (await warehouses(api))
-      .filter(({ deliveryType }) => deliveryType === FBS)
-      .map(({ id, name }) => ({ id, name: name ?? id }));
+    return (await warehouses(api)).filter(hasOrderFeed).map(({ id, name }) => ({ id, name: name ?? id }));
   }
 
   /** A card in the bin sells while it has stock. One that has none is left out, or linking would put it on sale. */

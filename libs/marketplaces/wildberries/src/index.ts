@@ -3,6 +3,7 @@ import { flow } from "es-toolkit";
 
 import { createApi } from "./api";
 import { createDirectory } from "./directory";
+import { createFulfilment } from "./fulfilment";
 import { createOrderFeed } from "./order-feed";
 import { createPriceApi, createPriceReader } from "./price-reader";
 import { priceRules } from "./price-rules";
@@ -27,6 +28,7 @@ export const wildberries = {
   stockReader: flow(createApi, createStockReader),
   orderFeed: flow(createApi, createOrderFeed),
   returnFeed: flow(createApi, createReturnFeed),
+  fulfilment: flow(createApi, createFulfilment),
   priceRules,
   priceWriter: flow(createPriceApi, createPriceWriter),
   priceReader: flow(createPriceApi, createPriceReader),

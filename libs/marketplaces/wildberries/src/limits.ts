@@ -40,6 +40,11 @@ const TEST: Record<Group, Limit> = {
   prices: onePer("prices", 1100),
 };
 
+/** Methods with a lower limit of their own. They count against the marketplace group's too. */
+export const FBS_CANCEL: Limit = { name: "fbs-cancel", requests: 100, perMs: 60_000, burst: 10 };
+export const DBS_STATUS: Limit = { name: "dbs-status", requests: 1, perMs: 1000, burst: 5 };
+export const PLAIN_BASE_DBS_MARKING: Limit = { name: "dbs-marking", requests: 1, perMs: 365_000, burst: 1 };
+
 export function limitsFor({ isPlainBase, isTest }: Token): Record<Group, Limit> {
   if (isTest) return TEST;
   return isPlainBase ? PLAIN_BASE : FULL;

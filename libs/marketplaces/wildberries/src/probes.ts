@@ -8,8 +8,8 @@ import {
   readProbe,
 } from "@shelfsync/ports";
 
-import { type Api, createApi } from "./api";
-import { FBS, offerPages, warehouses } from "./directory";
+import { type Api, createApi, forDbs } from "./api";
+import { hasOrderFeed, isDbsWarehouse, offerPages, warehouses } from "./directory";
 import { createPriceApi, type PriceApi, quarantinePage, readCards } from "./price-reader";
 import { finishedTask, lastUploadId, taskItems } from "./price-tickets";
 import { entryPage, joined, type Promotion, promotionsAt } from "./promotions";
@@ -26,6 +26,7 @@ const PRICES = "Prices and discounts";
 
 interface Found {
   offer?: Offer;
+  hasDbs?: boolean;
 }
 
 const known = <T>(value: T | null | undefined, what: string): T =>
@@ -37,6 +38,7 @@ export function createProbes(connection: Connection): Probe[] {
   return [
     ...catalogueProbes(api, found),
     ...orderProbes(api),
+    ...dbsProbes(forDbs(api), found),
     // It throws where the token lacks the category, which must fail only the probes that need it.
     ...priceProbes(() => createPriceApi(connection), found),
     ...(api.token.isTest ? [] : [...promotionProbes(api), returnProbe(api)]),
@@ -48,10 +50,11 @@ function catalogueProbes(api: Api, found: Found): Probe[] {
   return [
     checkProbe("GET /api/v3/warehouses", "Warehouses", MARKETPLACE, async () => {
       const all = await warehouses(api);
-      warehouseId = all.find(({ deliveryType }) => deliveryType === FBS)?.id;
+      warehouseId = all.find(hasOrderFeed)?.id;
+      found.hasDbs = all.some(isDbsWarehouse);
       return all
-        .filter(({ deliveryType }) => deliveryType !== FBS)
-        .map(({ id }) => `Warehouse ${id} is not FBS, so its sales go unseen`);
+        .filter((warehouse) => !hasOrderFeed(warehouse))
+        .map(({ id }) => `Warehouse ${id} is neither FBS nor DBS, so its sales go unseen`);
     }),
     readProbe("POST /content/v2/get/cards/list", "Cards", "Content", async () => {
       found.offer = (await offerPages(api, "list").next()).value?.[0];
@@ -60,7 +63,7 @@ function catalogueProbes(api: Api, found: Found): Probe[] {
       offerPages(api, "trash").next(),
     ),
     readProbe("POST /api/v3/stocks/{warehouseId}", "Stock", MARKETPLACE, async () =>
-      amountsOf(api, known(warehouseId, "FBS warehouse"), [known(found.offer, "card").offerId]),
+      amountsOf(api, known(warehouseId, "FBS or DBS warehouse"), [known(found.offer, "card").offerId]),
     ),
   ];
 }
@@ -72,14 +75,9 @@ function orderProbes(api: Api): Probe[] {
       tasks.push(...(await newTasks(api)).items.slice(0, SAMPLE_ITEMS));
     }),
     readProbe("GET /api/v3/orders", "Orders by date", MARKETPLACE, async (now) => {
-      const period = { fromMs: Number(now) - 29 * DAY_MS, toMs: Number(now) };
-      tasks.push(...(await taskPage(api, { ...period, next: FIRST_PAGE, limit: SAMPLE_ITEMS })).tasks.items);
+      tasks.push(...(await sampleOfTasks(api, now)));
     }),
-    checkProbe("POST /api/v3/orders/status", "Order statuses", MARKETPLACE, async () => {
-      known(tasks[0], "order");
-      const unknown = [...(await statusesOf(api, tasks)).values()].filter((status) => !ruleFor(status));
-      return unknown.map((status) => `Shelfsync does not know the state ${labelOf(status)}`);
-    }),
+    checkProbe("POST /api/v3/orders/status", "Order statuses", MARKETPLACE, () => unknownStates(api, tasks)),
     readProbe(
       "GET /api/v3/supplies/{supplyId}",
       "Whether a cancelled order had left",
@@ -87,6 +85,34 @@ function orderProbes(api: Api): Probe[] {
       async () => isSupplyScanned(api, known(tasks.find((task) => task.supplyId)?.supplyId, "supply")),
     ),
   ];
+}
+
+function dbsProbes(api: Api, found: Found): Probe[] {
+  const tasks: Task[] = [];
+  return [
+    readProbe("GET /api/v3/dbs/orders/new", "New DBS orders", MARKETPLACE, async () => {
+      known(found.hasDbs || undefined, "DBS warehouse");
+      tasks.push(...(await newTasks(api)).items.slice(0, SAMPLE_ITEMS));
+    }),
+    readProbe("GET /api/v3/dbs/orders", "DBS orders that have ended", MARKETPLACE, async (now) => {
+      known(found.hasDbs || undefined, "DBS warehouse");
+      tasks.push(...(await sampleOfTasks(api, now)));
+    }),
+    checkProbe("POST /api/marketplace/v3/dbs/orders/status/info", "DBS order statuses", MARKETPLACE, () =>
+      unknownStates(api, tasks),
+    ),
+  ];
+}
+
+async function sampleOfTasks(api: Api, now: Date): Promise<Task[]> {
+  const period = { fromMs: Number(now) - 29 * DAY_MS, toMs: Number(now) };
+  return (await taskPage(api, { ...period, next: FIRST_PAGE, limit: SAMPLE_ITEMS })).tasks.items;
+}
+
+async function unknownStates(api: Api, tasks: readonly Task[]): Promise<string[]> {
+  known(tasks[0], "order");
+  const unknown = [...(await statusesOf(api, tasks)).values()].filter((status) => !ruleFor(status));
+  return unknown.map((status) => `Shelfsync does not know the state ${labelOf(status)}`);
 }
 
 function priceProbes(api: () => PriceApi, found: Found): Probe[] {

@@ -34,7 +34,7 @@ type Page = z.infer<typeof pageSchema>;
 
 const FIRST_PAGE: Page = { status: "active", offset: 0 };
 
-const moscowDate = (ms: number): string => isoDate(ms + MOSCOW_OFFSET_MS);
+export const moscowDate = (ms: number): string => isoDate(ms + MOSCOW_OFFSET_MS);
 
 export async function returnRows(
   api: Api,

@@ -22,18 +22,34 @@ import { idOfUnreadable, type Task, taskSchema } from "./task";
 import type { TaskStatus } from "./task-states";
 
 const statusWord = z.string().transform(clip).catch("unknown");
-const statusSchema = z.object({ id: wireId, supplierStatus: statusWord, wbStatus: statusWord });
+const statusSchema = z.object({
+  id: wireId,
+  supplierStatus: statusWord,
+  wbStatus: statusWord,
+  isCancellable: lenient(z.boolean()),
+});
+const dbsStatusSchema = z.object({
+  orderId: wireId,
+  supplierStatus: statusWord,
+  wbStatus: statusWord,
+  errors: lenient(z.array(z.unknown())),
+});
 
 const tasksSchema = z.object({ orders: listOf(taskSchema) });
 const pageSchema = tasksSchema.extend({ next: lenient(wireId) });
 const statusesSchema = z.object({ orders: listOf(statusSchema) });
+const dbsStatusesSchema = z.object({ orders: listOf(dbsStatusSchema) });
 // Without the id, an empty reply would read as a supply that was not scanned.
 const supplySchema = z.object({ id: z.string(), scanDt: z.string().nullish() });
 
 export const FIRST_PAGE = "0";
 
+/** The DBS list has only tasks that have ended, so a confirmed one is in neither it nor the list of new ones. */
+export const LIST_PATHS = { fbs: "/api/v3/orders", dbs: "/api/v3/dbs/orders" };
+export const DBS_PATH = "/api/marketplace/v3/dbs/orders";
+
 export async function newTasks(api: Api): Promise<List<Task>> {
-  return (await api.get("/api/v3/orders/new", tasksSchema)).orders;
+  return (await api.get(`${LIST_PATHS[api.scheme]}/new`, tasksSchema)).orders;
 }
 
 interface PageQuery {
@@ -50,7 +66,7 @@ export async function taskPage(
   { fromMs, toMs, next, limit }: PageQuery,
 ): Promise<{ tasks: List<Task>; next?: string }> {
   const query = { limit, next, dateFrom: Math.floor(fromMs / 1000), dateTo: Math.ceil(toMs / 1000) };
-  const { orders: tasks, next: following } = await api.get("/api/v3/orders", pageSchema, query);
+  const { orders: tasks, next: following } = await api.get(LIST_PATHS[api.scheme], pageSchema, query);
   const count = sizeOf(tasks);
   if (count === 0 || following === FIRST_PAGE) return { tasks };
   // A short page with no `next` is taken to be the last, which no live account has confirmed.
@@ -65,8 +81,15 @@ export async function statusesOf(
 ): Promise<Map<string, TaskStatus>> {
   const statuses = new Map<string, TaskStatus>();
   for (const batch of chunk(uniq(tasks.map(({ id }) => id)).filter(isNumericId), MAX_ITEMS)) {
-    const reply = await api.post("/api/v3/orders/status", { orders: batch.map(jsonInteger) }, statusesSchema);
-    for (const status of reply.orders.items) statuses.set(status.id, status);
+    const ids = batch.map(jsonInteger);
+    if (api.scheme === "fbs") {
+      const reply = await api.post("/api/v3/orders/status", { orders: ids }, statusesSchema);
+      for (const status of reply.orders.items) statuses.set(status.id, status);
+    } else {
+      const reply = await api.post(`${DBS_PATH}/status/info`, { ordersIds: ids }, dbsStatusesSchema);
+      for (const { orderId, errors, ...status } of reply.orders.items)
+        if (!errors?.length) statuses.set(orderId, { ...status, isDbs: true });
+    }
   }
   return statuses;
 }

@@ -1,9 +1,12 @@
 // Turns tasks into orders. The lists carry no status, and a status does not always say whether the unit left.
 import type { OrderSnapshot } from "@shelfsync/domain";
 import { hasKind, ignore, type List, type Orders, type UnclearItem, unknownState } from "@shelfsync/ports";
+import { partition } from "es-toolkit";
 
-import type { Api } from "./api";
-import { hasLeft, retryOf, type Task, toSnapshot, unclearTask, withFate } from "./task";
+import { type Api, forDbs } from "./api";
+import { isDbsOrder } from "./handling";
+import { withBarcodes } from "./stickers";
+import { hasLeft, retryOf, retrySchema, type Task, toSnapshot, unclearTask, withFate } from "./task";
 import { findTasks, isSupplyScanned, statusesOf, SURE_HISTORY_MS } from "./task-queries";
 import { labelOf, ruleFor, type TaskStatus } from "./task-states";
 
@@ -77,22 +80,33 @@ export async function readListed(api: Api, list: List<Task>, now: Date, repeats 
   );
   const observations = kept.flatMap((task) => {
     const status = statuses.get(task.id);
-    const order = { ...toSnapshot(task, now), ...(dependsOnSupply(task) && { shippingInDoubt: true }) };
+    const order = {
+      ...toSnapshot(task, now, api.scheme),
+      ...(dependsOnSupply(task) && { shippingInDoubt: true }),
+    };
     return status ? [{ order, status }] : [];
   });
   const cancelled = kept.filter((task) => ruleOf(task) === "by-scan");
   const { orders, unclear } = conclude(observations, await scansOf(api, cancelled));
+  const unanswered = tasks
+    .filter(({ id }) => !statuses.has(id))
+    .map((task) => toSnapshot(task, now, api.scheme));
   return {
-    orders: [...orders, ...tasks.filter(({ id }) => !statuses.has(id)).map((task) => toSnapshot(task, now))],
-    unclear: [...unclear, ...odd.filter((item) => ruleOf(item) !== "freed")],
+    orders: [...(repeats ? orders : await withBarcodes(api, orders)), ...unanswered],
+    unclear: [...unclear, ...odd.filter((item) => ruleOf(item) !== "freed")].map((item) =>
+      api.scheme === "dbs"
+        ? { ...item, retry: { ...retrySchema.safeParse(item.retry).data, isDbs: true } }
+        : item,
+    ),
     settledIds: odd.filter((item) => ruleOf(item) === "freed").map(({ id }) => id),
   };
 }
 
 /** Stored orders with their present statuses. One that the reply leaves out is left out. */
 export async function observe(api: Api, orders: readonly OrderSnapshot[]): Promise<Observation[]> {
-  const tasks = orders.map(({ orderId }) => ({ id: orderId }));
-  const statuses = await statusesOf(api, tasks);
+  const tasks = orders.map((order) => ({ id: order.orderId, isDbs: isDbsOrder(order) }));
+  const [dbs, fbs] = partition(tasks, ({ isDbs }) => isDbs);
+  const statuses = new Map([...(await statusesOf(api, fbs)), ...(await statusesOf(forDbs(api), dbs))]);
   return orders.flatMap((order) => {
     const status = statuses.get(order.orderId);
     return status ? [{ order, status }] : [];
@@ -108,5 +122,6 @@ export async function readStored(api: Api, observations: readonly Observation[],
   const scans = await scansOf(api, found?.items ?? []);
   // Nothing will ever tell, and a unit too few is the lesser harm.
   for (const order of doubtful) if (!isListed(order)) scans.set(order.orderId, true);
-  return conclude(observations, scans);
+  const { orders, unclear } = conclude(observations, scans);
+  return { orders: await withBarcodes(api, orders), unclear };
 }

@@ -34,13 +34,41 @@ export const TASK_STATES: ReadonlyMap<string, readonly Rule[]> = new Map([
   ["defect", ["gone", "gone", "gone", "gone", "gone"]],
 ]);
 
+export const DBS_SUPPLIER_STATUSES = [
+  "new",
+  "confirm",
+  "deliver",
+  "receive",
+  "reject",
+  "cancel",
+  "cancel_missed_call",
+];
+
+/** The seller says when a DBS unit leaves, and cannot cancel after that. */
+const DBS_CANCELLED: readonly Rule[] = ["freed", "freed", "gone", "gone", "gone", "freed", "gone"];
+const always = (fate: Fate): Rule[] => DBS_SUPPLIER_STATUSES.map(() => fate);
+
+export const DBS_STATES: ReadonlyMap<string, readonly Rule[]> = new Map<string, readonly Rule[]>([
+  ["waiting", ["open", "open", "left", "delivered", "gone", "freed", "gone"]],
+  ["ready_for_pickup", ["left", "left", "left", "delivered", "gone", "gone", "gone"]],
+  ["sold", always("delivered")],
+  ["declined_by_client", DBS_CANCELLED],
+  ["canceled_by_client", DBS_CANCELLED],
+  ["canceled", DBS_CANCELLED],
+  ["canceled_by_missed_call", always("gone")],
+  ["defect", always("gone")],
+]);
+
 export interface TaskStatus {
+  readonly isDbs?: boolean;
+  readonly isCancellable?: boolean;
   readonly supplierStatus: string;
   readonly wbStatus: string;
 }
 
 /** Undefined for a pair that we do not know. */
-export function ruleFor({ supplierStatus, wbStatus }: TaskStatus): Rule | undefined {
+export function ruleFor({ isDbs, supplierStatus, wbStatus }: TaskStatus): Rule | undefined {
+  if (isDbs) return DBS_STATES.get(wbStatus)?.[DBS_SUPPLIER_STATUSES.indexOf(supplierStatus)];
   return TASK_STATES.get(wbStatus)?.[SUPPLIER_STATUSES.indexOf(supplierStatus)];
 }
 

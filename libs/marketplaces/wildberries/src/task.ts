@@ -12,6 +12,8 @@ import {
 } from "@shelfsync/ports";
 import { z } from "zod";
 
+import type { Scheme } from "./api";
+import { handlingAt, handlingOf } from "./handling";
 import { type Fate, labelOf, type TaskStatus } from "./task-states";
 
 /** A task is one unit, so its order has this one line. */
@@ -28,6 +30,13 @@ export const taskSchema = z.object({
   supplyId: lenient(z.string()),
   /** Appears once Wildberries has scanned the parcel in. */
   scanPrice: lenient(z.number()),
+  // A supply takes only tasks that agree in these.
+  cargoType: lenient(z.int()),
+  crossBorderType: lenient(z.int()),
+  options: lenient(z.object({ isB2B: lenient(z.boolean()) })),
+  // Only the list of new tasks has these.
+  requiredMeta: lenient(z.array(z.string())),
+  sellerDate: lenient(z.string()),
 });
 
 const remainsSchema = z
@@ -35,7 +44,7 @@ const remainsSchema = z
   .catch({ id: undefined, chrtId: undefined, createdAt: undefined });
 
 /** An unclear task is found again by its date. */
-export const retrySchema = z.object({ createdMs: z.number() });
+export const retrySchema = z.object({ createdMs: z.number().optional(), isDbs: z.boolean().optional() });
 
 export type Task = z.infer<typeof taskSchema>;
 
@@ -74,7 +83,7 @@ export function unclearTask(task: Unreadable): UnclearItem {
 }
 
 /** The task as an open order: the lists carry no status. */
-export function toSnapshot(task: Task, now: Date): OrderSnapshot {
+export function toSnapshot(task: Task, now: Date, scheme: Scheme = "fbs"): OrderSnapshot {
   const currency = CURRENCIES[task.convertedCurrencyCode ?? 0];
   const amountMinor = task.convertedPrice;
   const unitPrice =
@@ -86,6 +95,7 @@ export function toSnapshot(task: Task, now: Date): OrderSnapshot {
     status: "active",
     vendorStatus: "unknown",
     lines: [{ lineId: LINE_ID, offerId: task.chrtId, openQuantity: 1, shippedQuantity: 0, unitPrice }],
+    handling: handlingOf(task, scheme),
   };
 }
 
@@ -101,5 +111,6 @@ export function withFate(order: OrderSnapshot, status: TaskStatus, fate: Fate): 
     status: ORDER_STATUS[fate],
     vendorStatus: labelOf(status),
     lines: order.lines.map((line) => ({ ...line, ...units })),
+    handling: handlingAt(order, status),
   };
 }
