@@ -15,7 +15,8 @@ function merge(before: OrderSnapshot | undefined, next: OrderSnapshot): OrderSna
     const total = Math.min(line.openQuantity + line.shippedQuantity, openQuantity + shippedQuantity);
     return { ...line, shippedQuantity: shipped, openQuantity: Math.max(0, total - shipped) };
   });
-  return { ...next, lines, status: before.status === "active" ? next.status : before.status };
+  const handling = next.handling ? { ...before.handling, ...next.handling } : before.handling;
+  return { ...next, lines, handling, status: before.status === "active" ? next.status : before.status };
 }
 
 export class OrderBook {
