@@ -315,6 +315,26 @@ describe("webhooks", () => {
     },
   );
 
+  test.concurrent("tell how each request ended", async () => {
+    const shop = await quietShop();
+    const erp = await hook(shop, "erp", ["requests"]);
+    await shop.api("POST", "orders", {
+      items: [{ channel: "shop", orderId: "1", lines: [{ sku: "MUG", quantity: 1 }] }],
+    });
+    await shop.bulk("orders/ship", { account: "shop", orderId: "1" }, { account: "shop", orderId: "1" });
+    await shop.sql(
+      "INSERT INTO catalog.order_requests (tenant_id, account, order_id, action, terms, reference, state) VALUES ($1, 'a', '2', 'ship', '{}', '1', 'pending')",
+    );
+    const [{ id }] = (await shop.api("GET", "order-requests?state=pending")).items;
+    for (const _repeat of [1, 2]) await shop.api("POST", "order-requests/dismiss", { items: [{ id }] });
+    await erp.takes(["request.done 1", "request.refused 2"]);
+    await erp.is({ waiting: 0 });
+    const { requestedAt: _requestedAt, endedAt, ...request } = await shop.api("GET", `order-requests/${id}`);
+    expect(erp.taken.slice(1)).toMatchObject([
+      { timestamp: endedAt, data: { ...request, code: "withdrawn" } },
+    ]);
+  });
+
   test.concurrent("that fail keep their messages, reach the inbox and give no token away", async () => {
     const shop = await quietShop();
     const erp = await hook(shop, "erp", ["orders"]);

@@ -1,3 +1,6 @@
+import { writeFile } from "node:fs/promises";
+
+import { InputError } from "@shelfsync/runtime";
 import { kebabCase } from "es-toolkit";
 
 /** A field of the row, or cells that are worked out from it, by their headings. */
@@ -23,6 +26,13 @@ export function print<Value>(
   if (json) printJson(value);
   else if (typeof forPerson === "function") forPerson(value);
   else printLines([forPerson].flat());
+}
+
+export async function saveFile(path: string, file: Blob, json: boolean | undefined): Promise<void> {
+  await writeFile(path, file.stream()).catch((error: unknown) => {
+    throw new InputError(`Cannot write ${path}: ${(error as Error).message}`, { cause: error });
+  });
+  print(json, { file: path, bytes: file.size }, `Saved ${path}.`);
 }
 
 /** Prints the columns as a table, or the whole rows as JSON. */

@@ -13,8 +13,10 @@ import { addEncryptionCommands } from "./encryption";
 import { addErpCommands } from "./erp";
 import { addGoLiveCommands } from "./go-live";
 import { addImportCommand } from "./import/command";
+import { addNotificationCommands } from "./notifications";
 import { addOffboardCommands } from "./offboard";
-import { addOrderCommands, addReturnCommands } from "./orders";
+import { addOrderCommands } from "./orders/command";
+import { addReturnCommands } from "./orders/returns";
 import { addOverviewCommands } from "./overview";
 import { addHoldCommands } from "./prices/holds";
 import { addPromotionCommands } from "./prices/promotions";
@@ -51,6 +53,7 @@ export function buildProgram(): Command {
   addContentCommands(program);
   addOrderCommands(program);
   addReturnCommands(program);
+  addNotificationCommands(program);
   addWebhookCommands(program);
   program
     .command("migrate")

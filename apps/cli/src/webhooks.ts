@@ -4,12 +4,12 @@ import { api } from "./api";
 import { choice, forTenant } from "./options";
 import { print, printList } from "./output";
 
-const EVENTS = ["orders", "oversells", "holds", "digest"] as const;
+const EVENTS = ["orders", "oversells", "requests", "holds", "digest"] as const;
 
 export function addWebhookCommands(program: Command): void {
   const webhook = program
     .command("webhook")
-    .description("send orders, oversells, holds and a daily digest to a URL");
+    .description("send orders, oversells, ended requests, holds and a daily digest to a URL");
   forTenant(webhook.command("list"))
     .description("list the webhooks, and whether their messages arrive")
     .action(async ({ json, ...params }) => {

@@ -10,7 +10,9 @@ import { accountName, DEMO_SELLERS, STILL_SKU, type DemoSeller } from "./sellers
 
 const STEP_MS = 1000;
 const STEPS_PER_SALE = 4;
-const OPEN_ORDERS_KEPT = 8;
+/** Each account's oldest orders are left for the visitor to pack. The portal deals with the others. */
+const ORDERS_LEFT_TO_PACK = 2;
+const PLENTIFUL_SKU = "MUG";
 const RESTOCK_BELOW = 2;
 
 const SHELF = DEMO_SELLERS.flatMap((seller) =>
@@ -21,10 +23,6 @@ const takesOrders = (marketplace: string): boolean => marketplace in MARKETPLACE
 
 /** Buys, cancels, ships and restocks, and prints each change in what the marketplaces show. */
 export async function playBuyers(sql: Sql, sandbox: Sandbox, { log, signal }: Service): Promise<void> {
-  const accounts = DEMO_SELLERS.flatMap((seller) =>
-    seller.marketplaces.filter(takesOrders).map((marketplace) => accountName(seller, marketplace)),
-  );
-  const openOrders = (await Promise.all(accounts.map((account) => sandbox.unshippedOrders(account)))).flat();
   const shown = new Map<string, string>();
   let step = 0;
 
@@ -32,17 +30,15 @@ export async function playBuyers(sql: Sql, sandbox: Sandbox, { log, signal }: Se
     const { seller, product } = sample(SHELF);
     const marketplace = sample(seller.marketplaces.filter(takesOrders));
     const [account, quantity] = [accountName(seller, marketplace), randomInt(1, 4)];
-    const id = await sandbox.buy(account, product.sku, quantity);
-    if (id !== undefined) {
-      openOrders.push({ id, account });
+    for (const order of (await sandbox.unpackedOrders(account)).slice(ORDERS_LEFT_TO_PACK))
+      await sandbox.act(order, randomInt(8) === 0 ? "cancel" : "deliver");
+    if (await sandbox.buy(account, product.sku, quantity)) {
       say(seller, product.sku, `a buyer takes ${quantity} on ${marketplace}`);
     } else if (product.onHand !== undefined) {
       const [sku, units, below] = [product.sku, product.onHand, seller.buffer + RESTOCK_BELOW];
       if (await restockIfLow(sql, { tenant: seller.id, sku, units, below }))
         say(seller, sku, `${units} more arrive at the warehouse`);
     }
-    const oldest = openOrders.length > OPEN_ORDERS_KEPT ? openOrders.shift() : undefined;
-    if (oldest) await sandbox.act(oldest, randomInt(8) === 0 ? "cancel" : "deliver");
   }
 
   async function showChanges(seller: DemoSeller): Promise<void> {
@@ -64,11 +60,24 @@ export async function playBuyers(sql: Sql, sandbox: Sandbox, { log, signal }: Se
     }
   }
 
+  await leaveOrdersToPack(sandbox);
   await repeat({ name: "the demo", log, signal }, async () => {
     if (++step % STEPS_PER_SALE === 0) await buySomething();
     for (const seller of DEMO_SELLERS) await showChanges(seller);
     return STEP_MS;
   });
+}
+
+/** So that there is something to pack from the start. */
+async function leaveOrdersToPack(sandbox: Sandbox): Promise<void> {
+  for (const { seller, product } of SHELF.filter((each) => each.product.sku === PLENTIFUL_SKU)) {
+    for (const marketplace of seller.marketplaces.filter(takesOrders)) {
+      const account = accountName(seller, marketplace);
+      const waiting = await sandbox.unpackedOrders(account);
+      for (let orders = waiting.length; orders < ORDERS_LEFT_TO_PACK; orders++)
+        await sandbox.buy(account, product.sku, 1);
+    }
+  }
 }
 
 function say(seller: DemoSeller, sku: string, news: string): void {

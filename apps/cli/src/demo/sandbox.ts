@@ -2,9 +2,7 @@ import { z } from "zod";
 
 const account = z.object({ credentials: z.record(z.string(), z.string()) });
 const offers = z.array(z.object({ account: z.string(), sku: z.string(), quantity: z.number() }));
-const orders = z.array(
-  z.object({ id: z.string(), account: z.string(), parts: z.array(z.object({ state: z.string() })) }),
-);
+const orders = z.array(z.object({ id: z.string(), account: z.string() }));
 
 /** The sandbox's control API, as far as the demo uses it. */
 export class Sandbox {
@@ -24,10 +22,9 @@ export class Sandbox {
     return offers.parse(await this.#call(`offers?${new URLSearchParams(filter).toString()}`));
   }
 
-  async unshippedOrders(name: string): Promise<{ id: string; account: string }[]> {
-    return orders
-      .parse(await this.#call(`orders?account=${name}`))
-      .filter((order) => order.parts.some((part) => part.state === "new"));
+  /** Oldest first. */
+  async unpackedOrders(name: string): Promise<z.infer<typeof orders>> {
+    return orders.parse(await this.#call(`orders?account=${name}&unpacked=true`));
   }
 
   /** The order's id, unless the offer sold out first. */

@@ -1,11 +1,9 @@
-import { writeFile } from "node:fs/promises";
-
 import { Argument, type Command } from "@commander-js/extra-typings";
 import { InputError } from "@shelfsync/runtime";
 
 import { api } from "../api";
 import { forTenant, readTime } from "../options";
-import { print } from "../output";
+import { saveFile } from "../output";
 
 export function addExportCommand(program: Command): void {
   forTenant(program.command("export"))
@@ -24,9 +22,6 @@ export function addExportCommand(program: Command): void {
         throw new InputError("--since and --until are only for order-lines.");
       const name = isWorkbook ? "products.xlsx" : (`${kind}.csv` as const);
       const file = await api(`GET /tenants/:tenant/exports/${name}`, { params: { tenant }, query });
-      await writeFile(path, file.stream()).catch((error: unknown) => {
-        throw new InputError(`Cannot write ${path}: ${(error as Error).message}`, { cause: error });
-      });
-      print(json, { file: path, bytes: file.size }, `Saved ${path}.`);
+      await saveFile(path, file, json);
     });
 }

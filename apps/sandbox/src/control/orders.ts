@@ -4,6 +4,7 @@ import { z } from "zod";
 import { timeMs } from "../core/call";
 import { ControlError, describeError } from "../core/control-error";
 import { OrderActions } from "../core/order-actions";
+import type { Part } from "../core/order-book";
 import { iso } from "../core/time";
 import type { Seller, World } from "../core/world";
 
@@ -38,7 +39,11 @@ const orderAction = z.discriminatedUnion("action", [
   z.strictObject({ ...subject, action: z.literal("split"), lines }),
   z.strictObject({ ...subject, action: z.literal("return"), lines: lines.optional() }),
 ]);
-const orderQuery = z.strictObject({ account: z.string().optional(), sku: z.string().optional() });
+const orderQuery = z.strictObject({
+  account: z.string().optional(),
+  sku: z.string().optional(),
+  unpacked: z.stringbool().optional(),
+});
 
 const STATE_AFTER = { pack: "packed", ship: "shipped", deliver: "delivered" } as const;
 
@@ -99,10 +104,12 @@ export function controlOrders(app: FastifyInstance, world: World): void {
   app.post("/orders/actions", (request) => oneOrMany(request.body, (item) => act(world, item)));
 
   app.get("/orders", (request) => {
-    const { account, sku } = orderQuery.parse(request.query);
+    const { account, sku, unpacked } = orderQuery.parse(request.query);
     return world.sellers(account).flatMap((seller) => {
-      const { byOrder, bySku } = seller.account.orders;
-      const ids = sku === undefined ? byOrder.keys() : new Set(bySku.get(sku)?.map((part) => part.orderId));
+      const { byOrder, bySku, unpacked: waiting } = seller.account.orders;
+      const idsOf = (parts: Iterable<Part>): Set<string> => new Set([...parts].map((part) => part.orderId));
+      const all = unpacked ? idsOf(waiting.range({})) : new Set(byOrder.keys());
+      const ids = sku === undefined ? all : idsOf(bySku.get(sku) ?? []).intersection(all);
       return [...ids].map((orderId) => describe(seller, orderId));
     });
   });

@@ -11,7 +11,7 @@ export interface WebhookKey {
 
 export const webhookState = z.object({
   id: z.string(),
-  events: z.array(z.enum(["orders", "oversells", "holds", "digest"])),
+  events: z.array(z.enum(["orders", "oversells", "requests", "holds", "digest"])),
   digestHour: z.int().min(0).max(23).describe("When the digest goes, in the seller's time zone"),
   createdAt: z.date(),
   state: z.enum(["ok", "retrying", "failing"]).describe("`failing` from the third failure in a row"),

@@ -2,15 +2,19 @@ import type { Command } from "@commander-js/extra-typings";
 import type { Reply } from "@shelfsync/client";
 import { InputError } from "@shelfsync/runtime";
 
-import { api, listAll, listPeriod } from "./api";
-import { choice, forAccount, forTenant, LATEST, overPeriod, type AccountOptions } from "./options";
-import { print, printLines, printList } from "./output";
+import { api, listPeriod } from "../api";
+import { choice, forAccount, forTenant, LATEST, overPeriod, readTime, type AccountOptions } from "../options";
+import { print, printLines, printList } from "../output";
+import { addPackingCommands } from "./packing";
+import { report } from "./report";
+import { addRequestCommands, readLine } from "./requests";
 
 type Order = Reply<"GET /tenants/:tenant/orders/:account/:orderId">;
-type Verdicts = Reply<"POST /tenants/:tenant/orders/acknowledge">;
 
 export function addOrderCommands(program: Command): void {
-  const order = program.command("order").description("list orders, follow their events, or acknowledge them");
+  const order = program
+    .command("order")
+    .description("list, enter, ship and cancel orders, and print their labels");
   overPeriod(order.command("list"))
     .description("list orders, newest first")
     .option("--account <id>", "only on this account")
@@ -39,6 +43,22 @@ export function addOrderCommands(program: Command): void {
       const params = { tenant, account, orderId };
       print(json, await api("GET /tenants/:tenant/orders/:account/:orderId", { params }), printOrder);
     });
+  forTenant(order.command("add <order-id>"))
+    .description("enter a sale from elsewhere, which reserves its units")
+    .requiredOption(
+      "--channel <name>",
+      "where it was sold, such as shop; other commands take this as --account",
+    )
+    .requiredOption("--line <sku=count>", "repeat it for each product", readLine)
+    .option("--warehouse <id>", "the one that ships it (default: any that is on sale)")
+    .option("--placed-at <time>", "an ISO time with a zone (default: now)", readTime)
+    .option("--ship-by <time>", "an ISO time with a zone", readTime)
+    .action(async (orderId, { tenant, json, line: lines, ...sale }) => {
+      const body = { items: [{ ...sale, orderId, lines }] };
+      report([orderId], await api("POST /tenants/:tenant/orders", { params: { tenant }, body }), json);
+    });
+  addPackingCommands(order);
+  addRequestCommands(order);
   forTenant(order.command("events"))
     .description("read a page of the order feed, oldest first")
     .option("--cursor <cursor>", "the cursor that the page before gave (default: the oldest event kept)")
@@ -80,39 +100,7 @@ export function addOrderCommands(program: Command): void {
     .action((ids, options) => dismiss("order", ids, options));
 }
 
-export function addReturnCommands(program: Command): void {
-  const returns = program.command("return").description("list returns, or say whether they are sellable");
-  forTenant(returns.command("list"))
-    .description("list the returns that wait for inspection")
-    .option("--account <id>", "only on this account")
-    .option("--all", "also list the inspected returns")
-    .action(async ({ tenant, json, account, all }) => {
-      const query = { account, inspected: all ? undefined : false };
-      printList(
-        await listAll("GET /tenants/:tenant/returns", { params: { tenant }, query }),
-        ["receivedAt", "account", "returnId", "orderId", "sku", "quantity", "sellable", "restocked"],
-        "There is no such return.",
-        json,
-      );
-    });
-  forAccount(returns.command("inspect <return-id...>"))
-    .description("say whether returned goods can be sold again")
-    .addOption(
-      choice("--sellable <answer>", "yes restocks them, which cannot be undone", [
-        "yes",
-        "no",
-      ]).makeOptionMandatory(),
-    )
-    .action(async (ids, { tenant, json, account, sellable }) => {
-      const body = { items: ids.map((returnId) => ({ account, returnId, sellable: sellable === "yes" })) };
-      report(ids, await api("POST /tenants/:tenant/returns/inspect", { params: { tenant }, body }), json);
-    });
-  forAccount(returns.command("dismiss <return-id...>"))
-    .description("take unclear returns out of the inbox, once you have checked them on the marketplace")
-    .action((ids, options) => dismiss("return", ids, options));
-}
-
-async function dismiss(
+export async function dismiss(
   kind: "order" | "return",
   ids: readonly string[],
   { tenant, account, units, json }: AccountOptions & { units?: "never-left" | "left" },
@@ -121,18 +109,13 @@ async function dismiss(
   report(ids, await api("POST /tenants/:tenant/orders/dismiss", { params: { tenant }, body }), json);
 }
 
-/** Prints what came of each item of a bulk write, and fails if any was rejected. */
-function report(ids: readonly string[], reply: Verdicts, json: boolean | undefined): void {
-  const lines = reply.verdicts.map(({ status, detail = "" }, index) =>
-    `${ids[index] ?? ""}: ${status}. ${detail}`.trimEnd(),
-  );
-  print(json, reply, lines);
-  if (reply.rejected > 0) throw new InputError(`Rejected ${reply.rejected} of ${ids.length}.`);
-}
-
 function printOrder(order: Order): void {
   printLines([
     `Order ${order.orderId} on ${order.account}, placed ${order.placedAt}: ${order.status} (${order.vendorStatus})`,
+    ...(order.stage
+      ? [`${order.stage}, and to ship by ${order.shipBy}${order.shipByIsEstimate ? " (an estimate)" : ""}`]
+      : []),
+    ...(order.cancellationRequested ? ["The buyer asks to cancel it."] : []),
     `Booked by the ERP: ${order.bookedAt ?? "no"}`,
     ...(order.shippedAt
       ? [`Last shipped ${order.shippedAt}. Booked by the ERP: ${order.shipmentBookedAt ?? "no"}`]
