@@ -28,8 +28,8 @@ describe("the probes", () => {
     shop.pass(MINUTE_MS);
     const before = (await shop.calls()).length;
     const results = Object.values(await examine(shop.connection, shop.now()));
-    expect(results).toEqual(Array(16).fill([]));
-    expect((await shop.calls()).slice(before).map(({ method }) => method)).toEqual(Array(16).fill("GET"));
+    expect(results).toEqual(Array(18).fill([]));
+    expect((await shop.calls()).slice(before).map(({ method }) => method)).toEqual(Array(18).fill("GET"));
   });
 
   test("that need an offer, an order or an upload are not tried on an empty account", async () => {

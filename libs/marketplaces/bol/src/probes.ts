@@ -6,9 +6,10 @@ import { getProduct } from "./content-reader";
 import { getReport, LATEST_TICKET } from "./content-tickets";
 import { getRetailerId } from "./directory";
 import { isBeyondDemo, unlessMissing } from "./faults";
+import { listReferences } from "./fulfilment/ship";
 import { getOffer, isFulfilledByBol, isOfferId, type LiveOffer, readOfferPage } from "./offers";
 import { doubtAbout, getOrder, type ListedItem, listOrders } from "./order";
-import { getProcess } from "./process";
+import { findProcesses, getProcess } from "./process";
 import { listReturns } from "./return-feed";
 import { unknownStates } from "./states";
 import { getReasons } from "./stock";
@@ -89,6 +90,7 @@ function offerProbes(api: Api): Probe[] {
 
 function orderProbes(api: Api): Probe[] {
   let orderId: string | undefined;
+  let itemId: string | undefined;
 
   async function list(filter?: Record<string, string | number>): Promise<string[]> {
     const { items } = await listOrders(api, filter, 1);
@@ -111,11 +113,20 @@ function orderProbes(api: Api): Probe[] {
     ),
     probe("GET /retailer/orders/{order-id}", "An order's offers and prices", async () => {
       const { items } = (await getOrder(api, needed(orderId, "The account has no recent order"))).orderItems;
+      itemId = items[0]?.orderItemId;
       const differences = items.flatMap(itemDifferences);
       if (items.length === 0) differences.push("An order has no items");
       if (items.some((item) => !item.offerId && !item.ean))
         differences.push("An item has no offer and no EAN");
       return differences;
+    }),
+    probe("GET /retailer/shipments?order-id", "Whether a shipment was made", async () => {
+      await listReferences(api, needed(orderId, "The account has no recent order"));
+      return [];
+    }),
+    probe("GET /shared/process-status?entity-id", "Whether a shipment is under way", async () => {
+      await findProcesses(api, "CREATE_SHIPMENT", needed(itemId, "The account has no recent order"));
+      return [];
     }),
     probe("GET /retailer/returns?handled=false", "Returns that wait", () => returns(false)),
     probe("GET /retailer/returns?handled=true", "Handled returns", () => returns(true)),

@@ -32,7 +32,7 @@ const subscriptionSchema = z.object({
 type Subscription = z.infer<typeof subscriptionSchema>;
 const listSchema = replyWith({ subscriptions: listOf(subscriptionSchema) });
 
-export const listSubscriptions = async (api: Api): Promise<readonly Subscription[]> =>
+const listSubscriptions = async (api: Api): Promise<readonly Subscription[]> =>
   (await api.read({ path: PATH, limit: LIMITS.subscriptions }, listSchema)).subscriptions.items;
 
 const isLiveAt = (url: string, { resources, enabled, ...subscription }: Subscription): boolean =>
