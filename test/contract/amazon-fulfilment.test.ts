@@ -101,6 +101,13 @@ describe("shipping", () => {
     expect(await applied()).toMatchObject([{ shippedUnits: 1 }]);
   });
 
+  test("a refused reading does not make a shipment a refusal", async () => {
+    const { shop, ask } = await sell();
+    const between = (turn: number) =>
+      turn === 1 && shop.fault("status", { status: 400, method: "GET", count: 1 });
+    expect((await ask("ship", PARCEL, { between })).state).toBe("done");
+  });
+
   test("Transparency codes are asked for, and sent", async () => {
     const { ask, seen, confirmations } = await sell({}, { marked: true });
     expect((await seen()).handling?.needsMarkingCodes).toBe(true);

@@ -1,5 +1,12 @@
 // Where an order stands, as every step reads it first.
-import { clip, refusedError, type RequestStep, unknownError, unlessMissing } from "@shelfsync/ports";
+import {
+  clip,
+  isRefusal,
+  refusedError,
+  type RequestStep,
+  unknownError,
+  unlessMissing,
+} from "@shelfsync/ports";
 import { sumBy } from "es-toolkit";
 
 import type { Api } from "../api";
@@ -31,7 +38,12 @@ export const refused = (code: string, message: string): RequestStep => ({ status
 
 /** Throws for an order that must not be acted on, as it is not the seller's to ship or is not understood. */
 export async function readStanding(api: Api, orderId: string): Promise<Standing> {
-  const order = await getOrder(api, orderId).catch(unlessMissing);
+  const order = await getOrder(api, orderId)
+    .catch(unlessMissing)
+    .catch((error: unknown) => {
+      // Amazon has answered valid readings with 400 for half a day, which says nothing of a write of ours.
+      throw isRefusal(error) ? unknownError(error.code, error.message) : error;
+    });
   if (!order) throw refusedError("order-not-found", "Amazon does not know this order");
   const { fulfilledBy, fulfillmentStatus } = order.fulfillment;
   if (whereIs(STATES.fulfilledBy, fulfilledBy) === "not-ours")
