@@ -62,7 +62,11 @@ export function admit(account: OzonAccount, operations: Operations, call: Call):
   if (allowance.waitMs > 0) return { refusal: throttled(allowance.waitMs) };
   const headers = { "Ratelimit-Remaining": String(allowance.remaining) };
   return {
-    answer: (admitted) => ok(operation.run(admitted)),
+    answer: (admitted) =>
+      withHeaders(
+        ok(operation.run(admitted)),
+        operation.fileType ? { "content-type": operation.fileType } : {},
+      ),
     finish: (reply) => (reply.status === 429 ? reply : withHeaders(reply, headers)),
   };
 }

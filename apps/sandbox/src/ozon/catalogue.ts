@@ -3,6 +3,7 @@ import { z } from "zod";
 import { decimal } from "../core/call";
 import { type Offer, totalOf } from "../core/offers";
 import { type Position, takePage } from "../core/sorted-index";
+import { isRfbs } from "./progress";
 import type { OzonAccount } from "./settings";
 import {
   badRequest,
@@ -105,7 +106,7 @@ export const catalogueOperations = (account: OzonAccount): Operations => ({
           warehouse_id: id,
           name,
           status: "created",
-          is_rfbs: account.behaviour.scheme === "rfbs",
+          is_rfbs: isRfbs(account, id),
           is_kgt: false,
         })),
         cursor: cursorAt(last && [last.id, 0]),

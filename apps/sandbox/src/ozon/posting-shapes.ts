@@ -3,9 +3,10 @@ import { z } from "zod";
 
 import { decimal } from "../core/call";
 import { ControlError } from "../core/control-error";
-import { buyerOf, type Part, type Return } from "../core/order-book";
+import { buyerOf, type Cancellation, type Part, type Return } from "../core/order-book";
 import type { Shop } from "../core/simulator";
 import { DAY_MS, iso } from "../core/time";
+import { integrationOf, need, noteProgress, progressOf } from "./progress";
 import type { OzonAccount } from "./settings";
 import { CURRENCY, skuOf } from "./wire";
 
@@ -15,6 +16,11 @@ const postingInput = z.strictObject({
   substatus: z.string().optional(),
 });
 const returnInput = z.strictObject({ posting: z.string(), state: z.string(), group: z.string().optional() });
+const obstaclesInput = z.strictObject({
+  posting: z.string(),
+  needs: z.array(need).default([]),
+  failures: z.int().nonnegative().default(0),
+});
 
 type PostingState = z.infer<typeof postingInput> & { readonly over: Part["state"] };
 type ReturnState = z.infer<typeof returnInput> & { readonly atMs: number };
@@ -41,6 +47,11 @@ export function stateActions(account: OzonAccount): Shop["actions"] {
       const part = partNamed(given.posting);
       account.table<PostingState>("posting-states").put(part.id, { ...given, over: part.state });
       account.orders.save(Object.assign(part, { statusChangedMs: account.now() }));
+      return given;
+    },
+    "hinder-packing"(input) {
+      const given = obstaclesInput.parse(input);
+      noteProgress(account, partNamed(given.posting), { needs: given.needs, failuresLeft: given.failures });
       return given;
     },
     "set-return-state"(input) {
@@ -72,8 +83,26 @@ const CANCELLERS = {
 export const orderNumberOf = (orderKey: number): string => `${orderKey}-0001`;
 
 export function statusOf(account: OzonAccount, part: Part): string {
-  const usual = part.cancellation?.by === "split" ? account.behaviour.splitStatus : STATUSES[part.state][0];
-  return rareStatusOf(account, part)?.status ?? usual;
+  return rareStatusOf(account, part)?.status ?? usualStateOf(account, part)[0];
+}
+
+export const substatusOf = (account: OzonAccount, part: Part): string =>
+  rareStatusOf(account, part)?.substatus ?? usualStateOf(account, part)[1];
+
+function usualStateOf(account: OzonAccount, part: Part): readonly [status: string, substatus: string] {
+  const { packing, carriageId, trackingNumber } = progressOf(account, part);
+  const [status, substatus] = STATUSES[part.state];
+  if (part.cancellation?.by === "split") return [account.behaviour.splitStatus, substatus];
+  if (part.state === "new" && packing === "failed") return [status, "ship_failed"];
+  if (part.state !== "packed") return [status, substatus];
+  if (!trackingNumber && integrationOf(account, part.locationId) === "3pl_tracking")
+    return ["awaiting_registration", "posting_awaiting_registration"];
+  return [status, carriageId ? "posting_in_carriage" : substatus];
+}
+
+function reasonIdOf({ by, reason = "402" }: Cancellation): number {
+  if (by !== "seller") return 0;
+  return reason === "out-of-stock" ? 352 : Number(reason);
 }
 
 function cancellationOf({ cancellation }: Part): object {
@@ -81,7 +110,11 @@ function cancellationOf({ cancellation }: Part): object {
   if (!cancellation)
     return { cancellation_type: "", cancellation_initiator: "", cancelled_after_ship: false };
   // "Ship" is Ozon's word for packing: the goods may still be on the shelf.
-  return { ...CANCELLERS[cancellation.by], cancelled_after_ship: cancellation.from !== "new" };
+  return {
+    ...CANCELLERS[cancellation.by],
+    cancel_reason_id: reasonIdOf(cancellation),
+    cancelled_after_ship: cancellation.from !== "new",
+  };
 }
 
 function customerOf(part: Part): object {
@@ -89,14 +122,45 @@ function customerOf(part: Part): object {
   return { name, phone, address: { address_tail: address, city, comment } };
 }
 
-function sharedFields(account: OzonAccount, part: Part): object {
+/** What a request's `with` asks for. */
+interface Extras {
+  readonly barcodes?: boolean;
+  readonly related_postings?: boolean;
+}
+
+function packingFields(account: OzonAccount, part: Part, extras: Extras): object {
+  const { needs = [], packing, trackingNumber = "" } = progressOf(account, part);
+  const isNew = part.state === "new";
+  const skusIf = (isNeeded = false): string[] =>
+    isNew && isNeeded ? part.lines.map(({ sku }) => String(skuOf(account, account.offers.require(sku)))) : [];
+  const shipAction = {
+    "in-process": "ship_async_in_process",
+    failed: "ship_async_retry",
+    none: "ship_async",
+  };
+  const barcode = isNew ? "0" : String(part.key).padStart(15, "7");
   return {
+    tpl_integration_type: integrationOf(account, part.locationId),
+    tracking_number: trackingNumber,
+    available_actions: isNew ? [needs.includes("cutoff") ? "set_cutoff" : shipAction[packing ?? "none"]] : [],
+    requirements: {
+      products_requiring_mandatory_mark: skusIf(part.marked),
+      products_requiring_country: skusIf(needs.includes("country")),
+      products_requiring_gtd: skusIf(needs.includes("gtd")),
+    },
+    barcodes: extras.barcodes ? { upper_barcode: barcode, lower_barcode: barcode } : undefined,
+  };
+}
+
+function sharedFields(account: OzonAccount, part: Part, extras: Extras): object {
+  return {
+    ...packingFields(account, part, extras),
     posting_number: part.id,
     parent_posting_number: part.parentId ?? "",
     order_id: part.orderKey,
     order_number: orderNumberOf(part.orderKey),
     status: statusOf(account, part),
-    substatus: rareStatusOf(account, part)?.substatus ?? STATUSES[part.state][1],
+    substatus: substatusOf(account, part),
     in_process_at: iso(part.placedMs),
     shipment_date: iso(part.placedMs + CUTOFF_AFTER_MS),
     delivering_date: part.shippedMs === undefined ? undefined : iso(part.shippedMs),
@@ -114,10 +178,10 @@ export const productOf = (account: OzonAccount, sku: string): object => ({
   sku: skuOf(account, account.offers.require(sku)),
 });
 
-export function listedPosting(account: OzonAccount, part: Part): object {
+export function listedPosting(account: OzonAccount, part: Part, extras: Extras): object {
   const { name, email } = buyerOf(part.orderKey);
   return {
-    ...sharedFields(account, part),
+    ...sharedFields(account, part, extras),
     addressee: { name },
     customer: { ...customerOf(part), customer_email: email },
     products: part.lines.map((line) => ({
@@ -128,11 +192,11 @@ export function listedPosting(account: OzonAccount, part: Part): object {
   };
 }
 
-export function singlePosting(account: OzonAccount, part: Part, withRelated: boolean): object {
+export function singlePosting(account: OzonAccount, part: Part, extras: Extras): object {
   const { name, phone } = buyerOf(part.orderKey);
   const related = account.orders.partsOf(part.orderId).filter((other) => other !== part);
   return {
-    ...sharedFields(account, part),
+    ...sharedFields(account, part, extras),
     addressee: { name, phone },
     customer: customerOf(part),
     products: part.lines.map((line) => ({
@@ -141,6 +205,8 @@ export function singlePosting(account: OzonAccount, part: Part, withRelated: boo
       price: decimal(line.priceMinor),
       currency_code: CURRENCY,
     })),
-    related_postings: withRelated ? { related_posting_numbers: related.map((other) => other.id) } : undefined,
+    related_postings: extras.related_postings
+      ? { related_posting_numbers: related.map((other) => other.id) }
+      : undefined,
   };
 }

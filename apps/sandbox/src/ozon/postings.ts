@@ -20,7 +20,15 @@ const sharedFilter = z.object({
   warehouse_ids: z.array(int64).default([]),
   last_changed_status_date: z.object({ from: timeMs.optional(), to: timeMs.optional() }).optional(),
 });
-const paging = z.object({ limit: limitUpTo(100), cursor, sort_dir: z.enum(["ASC", "DESC"]).default("ASC") });
+const extras = z
+  .object({ related_postings: z.boolean().optional(), barcodes: z.boolean().optional() })
+  .prefault({});
+const paging = z.object({
+  with: extras,
+  limit: limitUpTo(100),
+  cursor,
+  sort_dir: z.enum(["ASC", "DESC"]).default("ASC"),
+});
 const listRequest = paging.extend({
   filter: sharedFilter.extend({
     since: timeMs,
@@ -39,7 +47,7 @@ const unfulfilledRequest = paging.extend({
 });
 const getRequest = z.object({
   posting_number: z.string().min(1),
-  with: z.object({ related_postings: z.boolean().optional() }).optional(),
+  with: extras,
 });
 
 const allows = <T>(list: T[], value: T): boolean => list.length === 0 || list.includes(value);
@@ -65,7 +73,7 @@ function page(
   const { items, hasNext } = takePage(parts, account.orderPageSize(request.limit));
   const last = items.at(-1);
   return {
-    postings: call.surviving(items, firstSku).map((part) => listedPosting(account, part)),
+    postings: call.surviving(items, firstSku).map((part) => listedPosting(account, part, request.with)),
     cursor: cursorAt(last && search.index.positionOf(last)),
     has_next: hasNext,
   };
@@ -115,7 +123,8 @@ export const postingOperations = (account: OzonAccount): Operations => ({
       const request = parseBody(getRequest, call);
       const part = account.orders.part(request.posting_number);
       if (!part || part.listedMs > account.now()) throw new Refusal(failure(404, "Unknown posting number"));
-      return { result: singlePosting(account, part, request.with?.related_postings ?? false) };
+      account.logOrderAct({ order: part.id, step: "read" });
+      return { result: singlePosting(account, part, request.with) };
     },
   },
 });

@@ -1,12 +1,24 @@
 import { z } from "zod";
 
-import { timeMs } from "../core/call";
+import { Refusal, timeMs } from "../core/call";
 import { buyerOf, type Return } from "../core/order-book";
 import { takePage } from "../core/sorted-index";
 import { iso, within } from "../core/time";
+import { applies } from "./fulfilment/desk";
 import { orderNumberOf, productOf, rareReturnStateOf } from "./posting-shapes";
+import { isRfbs } from "./progress";
 import type { OzonAccount } from "./settings";
-import { badRequest, CURRENCY, int64, keyOf, limitUpTo, type Operations, parseBody, wireIdOf } from "./wire";
+import {
+  badRequest,
+  CURRENCY,
+  failure,
+  int64,
+  keyOf,
+  limitUpTo,
+  type Operations,
+  parseBody,
+  wireIdOf,
+} from "./wire";
 
 const SCHEMA = "Fbs";
 const STATUS = "MovingToSeller";
@@ -44,18 +56,39 @@ const rfbsRequest = z.object({
     .prefault({}),
 });
 
+const returnRequest = z.object({ return_id: int64 });
+const actionRequest = returnRequest.extend({ id: z.int() });
+
+// Ozon publishes neither the ids nor the names of its actions, so this one's are made up.
+const RECEIVE = { id: 1050, name: "Подтвердить получение товара" };
+
+const isRfbsReturn = (account: OzonAccount, item: Return): boolean =>
+  isRfbs(account, account.orders.part(item.partId)?.locationId ?? 0);
+
+function rfbsReturn(account: OzonAccount, id: z.infer<typeof int64>): Return {
+  const item = account.table<Return>("returns").rows.get(keyOf(account, id));
+  if (!item || !isRfbsReturn(account, item)) throw new Refusal(failure(404, "Unknown return"));
+  return item;
+}
+
+const isReceived = (account: OzonAccount, item: Return): boolean =>
+  account.table<boolean>("received-returns").rows.has(item.key);
+const rfbsStateOf = (account: OzonAccount, item: Return): string =>
+  rareReturnStateOf(account, item)?.state ?? (isReceived(account, item) ? "ReceivedBySeller" : "OnWay");
+const actionsOf = (account: OzonAccount, item: Return): (typeof RECEIVE)[] =>
+  rfbsStateOf(account, item) === "OnWay" ? [RECEIVE] : [];
+
 const statusOf = (account: OzonAccount, item: Return): string =>
   rareReturnStateOf(account, item)?.state ?? STATUS;
 const changedMs = (account: OzonAccount, item: Return): number =>
   Math.max(item.atMs, rareReturnStateOf(account, item)?.atMs ?? 0);
 // Live replies spell the groups in lower case, unlike the filter.
 const groupOf = (account: OzonAccount, item: Return): string =>
-  rareReturnStateOf(account, item)?.group ?? "delivering";
+  rareReturnStateOf(account, item)?.group ?? (isReceived(account, item) ? "checkout" : "delivering");
 
-function rfbsRow(account: OzonAccount, item: Return): object {
+function rfbsFields(account: OzonAccount, item: Return): object {
   const orderKey = account.orders.part(item.partId)?.orderKey ?? 0;
   return {
-    return_id: wireIdOf(account, item.key),
     return_number: `${orderKey}-R${item.key}`,
     client_name: buyerOf(orderKey).name,
     created_at: iso(item.atMs),
@@ -66,9 +99,14 @@ function rfbsRow(account: OzonAccount, item: Return): object {
       price: Math.round(item.priceMinor / 100),
       currency_code: CURRENCY,
     },
-    state: { group_state: groupOf(account, item), state: rareReturnStateOf(account, item)?.state ?? "OnWay" },
   };
 }
+
+const rfbsRow = (account: OzonAccount, item: Return): object => ({
+  return_id: wireIdOf(account, item.key),
+  ...rfbsFields(account, item),
+  state: { group_state: groupOf(account, item), state: rfbsStateOf(account, item) },
+});
 
 function row(account: OzonAccount, item: Return): object {
   const orderKey = account.orders.part(item.partId)?.orderKey ?? 0;
@@ -104,7 +142,7 @@ export const returnOperations = (account: OzonAccount): Operations => ({
       const dateOf = (item: Return): number =>
         filter.visual_status_change_moment ? changedMs(account, item) : item.atMs;
       const matches = (item: Return): boolean =>
-        account.behaviour.scheme === "fbs" &&
+        !isRfbsReturn(account, item) &&
         (!dates || (dateOf(item) >= dates.time_from && dateOf(item) <= dates.time_to)) &&
         (filter.posting_numbers.length === 0 || filter.posting_numbers.includes(item.partId)) &&
         (!filter.order_id || filter.order_id === account.orders.part(item.partId)?.orderKey) &&
@@ -127,7 +165,7 @@ export const returnOperations = (account: OzonAccount): Operations => ({
       const { filter, limit, last_id: lastId } = parseBody(rfbsRequest, call);
       const groups = filter.group_state.includes("all") ? [] : filter.group_state;
       const matches = (item: Return): boolean =>
-        account.behaviour.scheme === "rfbs" &&
+        isRfbsReturn(account, item) &&
         item.cause === "buyer" &&
         within(item.atMs, filter.created_at) &&
         (!filter.posting_number || filter.posting_number === item.partId) &&
@@ -136,6 +174,31 @@ export const returnOperations = (account: OzonAccount): Operations => ({
       const found = account.orders.returnsByKey.range({ after: [keyOf(account, lastId), 0] }).filter(matches);
       const { items } = takePage(found, account.orderPageSize(limit));
       return { returns: call.surviving(items).map((item) => rfbsRow(account, item)) };
+    },
+  },
+
+  "/v2/returns/rfbs/get": {
+    role: "Returns",
+    run(call) {
+      const item = rfbsReturn(account, parseBody(returnRequest, call).return_id);
+      account.logOrderAct({ order: item.partId, step: "read" });
+      const state = { state: rfbsStateOf(account, item) };
+      return {
+        returns: { ...rfbsFields(account, item), state, available_actions: actionsOf(account, item) },
+      };
+    },
+  },
+
+  "/v1/returns/rfbs/action/set": {
+    role: "Returns",
+    run(call) {
+      const request = parseBody(actionRequest, call);
+      const item = rfbsReturn(account, request.return_id);
+      const isOffered = actionsOf(account, item).some(({ id }) => id === request.id);
+      const act = { order: item.partId, step: `receive-return/${item.key}` };
+      if (applies(account, call, act, isOffered ? undefined : "The action is not available"))
+        account.table<boolean>("received-returns").put(item.key, true);
+      return {};
     },
   },
 });

@@ -2,7 +2,16 @@ import { z } from "zod";
 
 import { type Account, commonSwitches } from "../core/account";
 
-const role = z.enum(["Admin", "Product", "Warehouse", "Posting FBS", "Returns", "Actions", "Company"]);
+const role = z.enum([
+  "Admin",
+  "Product",
+  "Warehouse",
+  "Posting FBS",
+  "Returns",
+  "Actions",
+  "Company",
+  "Notification",
+]);
 export type Role = z.infer<typeof role>;
 
 export const switches = commonSwitches.extend({
@@ -21,7 +30,16 @@ export const switches = commonSwitches.extend({
   /** The posting has fewer units, or else the cancelled ones move to a cancelled child. */
   partialCancel: z.enum(["shrink", "split"]).default("shrink"),
   partialCancelMovesStatusDate: z.boolean().default(true),
+  /** With `fbs`, the locations in `sellerDeliversFrom` are still rFBS. */
   scheme: z.enum(["fbs", "rfbs"]).default("fbs"),
+  /** Who carries rFBS postings: the seller, or a carrier with which the seller or Ozon registers them. */
+  rfbsIntegration: z.enum(["non_integrated", "3pl_tracking", "aggregator"]).default("non_integrated"),
+  /** The state of the new posting after a part is packed. */
+  splitOffPart: z.enum(["packed", "unpacked"]).default("packed"),
+  /** From packing until there is a label. */
+  labelDelayMs: z.int().nonnegative().default(45_000),
+  /** From a carriage's approval until Ozon has scanned its postings in. */
+  scanInMs: z.int().nonnegative().default(120_000),
   /** Product ids, SKUs and return ids have 19 digits. Set it when the account is made. */
   largeIds: z.boolean().default(false),
   keepsKopecks: z.boolean().default(true),

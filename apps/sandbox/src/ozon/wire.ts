@@ -19,6 +19,8 @@ export interface Operation {
   readonly method?: "GET";
   /** Absent if any key may call it. */
   readonly role?: Role;
+  /** The media type of a reply that is a file. */
+  readonly fileType?: string;
   /** Returns the body of a 200. */
   run(call: Call): object;
 }
