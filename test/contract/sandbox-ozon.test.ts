@@ -261,7 +261,18 @@ test("a change of over half is accepted, but waits in quarantine", async () => {
 
 test("a role's methods can be prefixes", async () => {
   await box.open({ behaviour: { roles: ["Posting FBS"], roleMethods: "prefixes" } });
-  expect((await read("/v1/roles")).roles[0].methods).toEqual(["/v4/posting", "/v3/posting"]);
+  expect((await read("/v1/roles")).roles[0].methods).toEqual([
+    "/v4/posting",
+    "/v3/posting",
+    "/v6/fbs",
+    "/v5/fbs",
+    "/v2/fbs",
+    "/v1/posting",
+    "/v2/posting",
+    "/v2/conditional-cancellation",
+    "/v2/carriage",
+    "/v1/carriage",
+  ]);
 });
 
 test("an offer with two SKUs has two rows in a warehouse, and the same figure again can be refused", async () => {

@@ -34,6 +34,8 @@ export interface Api {
   /** Throws a VendorError for anything but a readable 200. */
   post<T>(path: string, body: unknown, schema: z.ZodType<T>, send?: Send): Promise<T>;
   get<T>(path: string, schema: z.ZodType<T>): Promise<T>;
+  /** Posts, and leaves the reply unparsed. */
+  file(path: string, body: unknown): Promise<VendorReply>;
 }
 
 const credentialsSchema = z.object({ clientId: headerValue, apiKey: headerValue });
@@ -44,26 +46,27 @@ export function createApi(connection: Connection): Api {
   const { clientId, apiKey } = parseCredentials(connection, credentialsSchema, help);
   const headers = { "Client-Id": clientId, "Api-Key": apiKey };
 
-  async function ask<T>(
+  async function ask(
     request: Pick<VendorRequest, "method" | "path" | "body">,
-    schema: z.ZodType<T>,
     send = connection.call,
-  ): Promise<T> {
+  ): Promise<VendorReply> {
     const reply = await send({
       ...request,
       host: "api-seller.ozon.ru",
       headers,
       limits: limitsOf(request.path),
     });
-    if (isSuccess(reply)) return parseReply(schema, reply);
+    if (isSuccess(reply)) return reply;
     throw await failure(connection, request.path, reply);
   }
 
   return {
     connection,
     clientId,
-    post: (path, body, schema, send) => ask({ method: "POST", path, body }, schema, send),
-    get: (path, schema) => ask({ method: "GET", path }, schema),
+    post: async (path, body, schema, send) =>
+      parseReply(schema, await ask({ method: "POST", path, body }, send)),
+    get: async (path, schema) => parseReply(schema, await ask({ method: "GET", path })),
+    file: (path, body) => ask({ method: "POST", path, body }),
   };
 }
 

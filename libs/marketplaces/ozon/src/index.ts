@@ -3,6 +3,8 @@ import { flow } from "es-toolkit";
 
 import { createApi } from "./api";
 import { createDirectory } from "./directory";
+import { createFulfilment } from "./fulfilment";
+import { createNotifications } from "./notifications";
 import { createOrderFeed } from "./order-feed";
 import { createPriceReader } from "./price-reader";
 import { priceRules } from "./price-rules";
@@ -26,6 +28,8 @@ export const ozon = {
   stockReader: flow(createApi, createStockReader),
   orderFeed: flow(createApi, createOrderFeed),
   returnFeed: flow(createApi, createReturnFeed),
+  fulfilment: flow(createApi, createFulfilment),
+  notifications: flow(createApi, createNotifications),
   priceRules,
   priceWriter: flow(createApi, createPriceWriter),
   priceReader: flow(createApi, createPriceReader),

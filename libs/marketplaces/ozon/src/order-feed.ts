@@ -1,40 +1,31 @@
-import type { OrderSnapshot } from "@shelfsync/domain";
 import {
   asNewsStep,
   asSweepStep,
-  byOrderId,
-  changedOrders,
   DAY_MS,
   feedOfSteps,
-  hasVendorId,
-  joinLists,
   type OrderFeed,
-  type OrderQuery,
-  type Orders,
   ordersAfter,
   PAGE_ORDERS,
   type SearchStep,
   sizeOf,
   type Step,
-  type UnclearItem,
 } from "@shelfsync/ports";
 import { z } from "zod";
 
 import type { Api } from "./api";
-import { readPosting, unreadablePosting } from "./posting";
+import { requestNoter } from "./cancellation-requests";
 import {
   advance,
   changedSince,
   getPosting,
   orderNumberOf,
   placedSince,
-  type Postings,
   postingsOfOrders,
   type Search,
   searchSchema,
   unfulfilledSince,
 } from "./posting-queries";
-import { type HeldOrders, needsRelatives, settleSplits } from "./splits";
+import { changesIn, lookUp, reread } from "./posting-readings";
 
 /** How far Ozon's clock may trail ours, or a posting its own dates, for every poll to find it. */
 const OVERLAP_MS = 120_000;
@@ -69,7 +60,7 @@ export function createOrderFeed(api: Api): OrderFeed {
         ],
   );
 
-  return feedOfSteps({
+  const feed = feedOfSteps({
     speed,
     sweepIntervalMs: SWEEP_INTERVAL_MS,
     minIntervalMs: 2000,
@@ -81,6 +72,7 @@ export function createOrderFeed(api: Api): OrderFeed {
       shipped: rechecking(api, "shipped"),
     },
   });
+  return { ...feed, lookUp: (orderIds, query) => lookUp(api, orderIds, query) };
 }
 
 const searchStateSchema = z.object({
@@ -122,10 +114,11 @@ function searching(api: Api, plan: (readToMs: number | undefined, nowMs: number)
   };
 }
 
-/** Reads stored orders again, since a partial cancellation or a split need not change any date. */
+/** Reads stored orders again, since a partial cancellation, a split or a request to cancel need not change any date. */
 function rechecking(api: Api, stage: "open" | "shipped"): Step {
   // Ozon cuts off sellers who keep repeating a failing request.
   const askAgainAtMs = new Map<string, number>();
+  const noteRequests = requestNoter(api);
 
   return async (state, query) => {
     const nowMs = query.now.getTime();
@@ -146,62 +139,11 @@ function rechecking(api: Api, stage: "open" | "shipped"): Step {
 
     // An order's open postings come with its shipped ones, and need their stored lines as much.
     const open = stage === "shipped" && slice.length > 0 ? await query.activeOrders("open") : [];
-    const found = await changesIn(api, postings, [...stored, ...open], query.now);
+    const found = await changesIn(api, postings, [...stored, ...open], query.now, (orders) =>
+      noteRequests(orders, postings.items, nowMs),
+    );
     return waiting.length > slice.length
       ? { ...found, state: slice.at(-1), next: { delayMs: SLICE_DELAY_MS / 6 } }
       : { ...found, state: "", next: later };
   };
-}
-
-async function reread(
-  api: Api,
-  items: readonly UnclearItem[],
-  { now, activeOrders }: Omit<OrderQuery, "cursor">,
-): Promise<Orders> {
-  const lists: Postings[] = [];
-  const settledIds: string[] = [];
-  for (const item of items) {
-    if (hasVendorId(item)) {
-      const posting = await getPosting(api, item.id);
-      if (posting) lists.push({ items: [posting], unreadable: [] });
-    } else if (typeof item.retry === "string") {
-      const ofOrder = await postingsOfOrders(api, [item.retry], now.getTime());
-      lists.push(ofOrder);
-      if (ofOrder.items.length > 0 && ofOrder.unreadable.length === 0) settledIds.push(item.id);
-    }
-  }
-  return {
-    ...(await withRelatives(api, joinLists(lists), byOrderId(await activeOrders("open")), now)),
-    settledIds,
-  };
-}
-
-/** Leaves out the orders that we hold as they are. */
-async function changesIn(
-  api: Api,
-  postings: Postings,
-  stored: readonly OrderSnapshot[],
-  now: Date,
-): Promise<Orders> {
-  const held = byOrderId(stored);
-  const { orders, unclear } = await withRelatives(api, postings, held, now);
-  return { orders: changedOrders(orders, held, ["status", "vendorStatus", "location"]), unclear };
-}
-
-/** What these postings mean, with the other ends of their splits. */
-async function withRelatives(api: Api, postings: Postings, held: HeldOrders, now: Date): Promise<Orders> {
-  const orderNumbers = postings.items
-    .filter((posting) => needsRelatives(posting, held, now))
-    .map((posting) => posting.order_number ?? orderNumberOf(posting.posting_number));
-  const all = joinLists([await postingsOfOrders(api, orderNumbers, now.getTime()), postings]);
-  // The earlier reading wins: only for a loss that it shows are the children sure to be among the relatives.
-  const distinct = new Map(all.items.map((posting) => [posting.posting_number, posting]));
-  const readings = [...distinct].map(([id, posting]) => readPosting(posting, now, held.get(id)));
-  const unclear = new Map(
-    [...all.unreadable.map(unreadablePosting), ...readings.flatMap((reading) => reading.unclear ?? [])].map(
-      (item) => [item.id, item],
-    ),
-  );
-  const orders = readings.flatMap((reading) => reading.order ?? []);
-  return { orders: settleSplits(orders, new Set(unclear.keys())), unclear: [...unclear.values()] };
 }

@@ -20,6 +20,7 @@ import { type Posting, postingSchema } from "./posting";
 
 const LIST_PATH = "/v4/posting/fbs/list";
 const UNFULFILLED_PATH = "/v4/posting/fbs/unfulfilled/list";
+export const GET_PATH = "/v3/posting/fbs/get";
 const PAGE_SIZE = 100;
 
 /** Ozon refuses a range of more than a year. */
@@ -82,7 +83,11 @@ export async function searchPage(
   cursor: string | undefined,
   limit = PAGE_SIZE,
 ): Promise<z.infer<typeof pageSchema>> {
-  const reply = await api.post(path, { filter, limit, sort_dir: "ASC", cursor }, replySchema);
+  const reply = await api.post(
+    path,
+    { filter, limit, sort_dir: "ASC", cursor, with: { barcodes: true } },
+    replySchema,
+  );
   return reply.result ?? reply;
 }
 
@@ -133,6 +138,6 @@ export async function postingsOfOrders(
 
 /** Undefined if Ozon does not know it, or gives nothing that can be read. */
 export async function getPosting(api: Api, postingNumber: string): Promise<Posting | undefined> {
-  const body = { posting_number: postingNumber };
-  return (await api.post("/v3/posting/fbs/get", body, singleSchema).catch(unlessMissing))?.result;
+  const body = { posting_number: postingNumber, with: { barcodes: true } };
+  return (await api.post(GET_PATH, body, singleSchema).catch(unlessMissing))?.result;
 }

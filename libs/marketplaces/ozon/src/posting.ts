@@ -14,7 +14,8 @@ import {
 } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { type Stage, STATES } from "./states";
+import { handlingOf, handlingSchema } from "./handling";
+import { OUT_OF_STOCK_REASON, type Stage, STATES } from "./states";
 
 const text = z.string().min(1);
 
@@ -28,12 +29,10 @@ const productSchema = productIdsSchema.extend({
   currency_code: lenient(z.string()),
 });
 
-export const postingSchema = z.object({
+export const postingSchema = handlingSchema.extend({
   posting_number: text,
   order_number: lenient(text),
   parent_posting_number: lenient(text),
-  status: lenient(text),
-  substatus: lenient(text),
   in_process_at: lenient(wireTime),
   delivering_date: lenient(text),
   delivery_method: lenient(z.object({ warehouse_id: wireId })),
@@ -97,6 +96,9 @@ export function readPosting(posting: Posting, now: Date, held?: OrderSnapshot): 
       openQuantity: left || isVoid ? 0 : unitsOf(line),
       shippedQuantity: left ? unitsOf(line) : 0,
     })),
+    cancelledForLackOfStock:
+      (isVoid && posting.cancellation?.cancel_reason_id === OUT_OF_STOCK_REASON) || undefined,
+    handling: handlingOf(posting),
   };
   return { order, unclear };
 }

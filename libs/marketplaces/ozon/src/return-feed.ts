@@ -23,6 +23,8 @@ import { type Api, numericId } from "./api";
 import { lineIdOf, productIdsSchema } from "./posting";
 import { STATES, type Way } from "./states";
 
+export const RFBS_PREFIX = "rfbs-";
+
 // Rows are judged after parsing, as the next page begins at the last one's id, however odd that row is.
 const fbsRowSchema = z.object({
   id: numericId,
@@ -117,7 +119,7 @@ function rfbsClaim(row: z.infer<typeof rfbsRowSchema>): Claim {
   const { group_state: group = "(none)", state = "(none)" } = row.state ?? {};
   const byState = STATES.returnState.get(state);
   return {
-    returnId: `rfbs-${row.return_id}`,
+    returnId: RFBS_PREFIX + row.return_id,
     state: `${group}/${state}`,
     // An approved request can still end in a partial refund, with the buyer keeping the goods.
     way: byState === "not-coming" ? byState : (STATES.rfbsGroup.get(group.toLowerCase()) ?? byState),

@@ -30,6 +30,8 @@ const RETURN_STATES = {
 };
 const { approved, refunded, undecided, keptByBuyer, keptByOzon, lostOrDamaged } = RETURN_STATES;
 
+export const OUT_OF_STOCK_REASON = "352";
+
 export const STATES = {
   status: stateTable<Stage>({
     open: "awaiting_approve awaiting_deliver awaiting_packaging awaiting_registration awaiting_verification",
@@ -38,6 +40,27 @@ export const STATES = {
     cancelled: "cancelled",
     // The first is known only from integrators' code.
     split: "cancelled_from_split cancelled_from_split_pending",
+  }),
+
+  /** Of the statuses that are open, or split. */
+  packing: stateTable<"on-hold" | "to-pack" | "packed">({
+    "on-hold": "awaiting_approve awaiting_verification cancelled_from_split cancelled_from_split_pending",
+    "to-pack": "awaiting_packaging",
+    packed: "awaiting_deliver awaiting_registration",
+  }),
+
+  /** By `tpl_integration_type`. With `seller-registers` the seller gives a tracking number, and the carrier the statuses. */
+  delivery: stateTable<"ozon" | "seller-registers" | "seller">({
+    ozon: "aggregator ozon",
+    "seller-registers": "3pl_tracking",
+    seller: "non_integrated",
+  }),
+
+  /** In lower case. Any other is taken for a carriage that Ozon is still forming. */
+  carriage: stateTable<"draft" | "closed" | "failed">({
+    draft: "new",
+    closed: "closed confirmed formed received sended",
+    failed: "cancelled error",
   }),
 
   substatus: stateTable<Sign>({
@@ -66,6 +89,9 @@ export const STATES = {
     coming: `${approved} ${refunded}`,
     "not-coming": `${undecided} ${keptByBuyer} ${keptByOzon} ${lostOrDamaged}`,
   }),
+
+  /** An rFBS return that needs no more word that it has arrived. */
+  returnReceipt: stateTable({ received: `CheckingStatus ReceivedBySeller ${refunded}` }),
 
   /** In lower case, as live replies have them. Ozon documents only the groups of rFBS states. */
   rfbsGroup: stateTable<Way>({

@@ -44,6 +44,15 @@ export const vendor: Vendor = {
         if (/XXX|YYYY/.test(schema.pattern ?? "")) delete schema.pattern;
       },
     },
+    {
+      reason: "A file is declared as an object, under the media type of the file itself.",
+      repair(schema) {
+        if (schema.properties?.file_content) schema.type = "string";
+      },
+    },
+  ],
+  undocumented: [
+    { address: /^ir\.ozone\.ru\//, reason: "Labels are fetched from a link that a reply gives." },
   ],
   extraStatuses: [
     { status: 429, reason: "The limits section promises 429, but the operations do not declare it." },

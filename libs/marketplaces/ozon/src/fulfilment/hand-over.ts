@@ -1,0 +1,142 @@
+// A carriage takes every packed posting of one delivery method. It is created, approved and read back, and never trimmed.
+import type { HandOverTerms } from "@shelfsync/domain";
+import {
+  type Attempt,
+  clip,
+  hasKind,
+  jsonInteger,
+  lenient,
+  listOf,
+  type RequestStep,
+  unknownError,
+  unlessMissing,
+  wireId,
+  type WriteStep,
+} from "@shelfsync/ports";
+import { z } from "zod";
+
+import { type Api, numericId, pagedSchema, pages } from "../api";
+import { STATES } from "../states";
+import { refused, waiting, write } from "./steps";
+
+/** The id of a row that says that a carriage can be created. */
+const POSSIBLE = "0";
+
+const methodSchema = z.object({
+  delivery_method_id: numericId,
+  warehouse_id: wireId,
+  mandatory_packaged_count: lenient(z.int()),
+  optional_packaged_count: lenient(z.int()),
+  carriages: z.array(z.object({ id: wireId.default(POSSIBLE), status: lenient(z.string()) })).nullish(),
+  errors: listOf(z.object({ code: z.string(), description: lenient(z.string()) })),
+});
+const methodsSchema = pagedSchema.extend({ methods: listOf(methodSchema) });
+const createdSchema = z.object({ carriage_id: numericId });
+const carriageSchema = z.object({ status: z.string() });
+
+const memoSchema = z.object({
+  /** The carriages that were there before this request. A method gets one more at most. */
+  before: z.array(z.string()),
+  /** Those that this request closes. The list is only of today's. */
+  ours: z.array(z.string()),
+  /** Methods that turned out to have nothing packed. */
+  empty: z.array(z.string()),
+});
+
+type Method = z.infer<typeof methodSchema>;
+type Memo = z.infer<typeof memoSchema>;
+
+const stageOf = (status = "") => STATES.carriage.get(status.toLowerCase());
+const carriagesOf = (method: Method) => (method.carriages ?? []).filter(({ id }) => id !== POSSIBLE);
+const hasPacked = ({ mandatory_packaged_count: due, optional_packaged_count: early }: Method): boolean =>
+  due === undefined || due + (early ?? 0) > 0;
+
+async function readMethods(api: Api, location: string | undefined): Promise<Method[]> {
+  const all: Method[] = [];
+  for await (const { methods } of pages(api, "/v2/carriage/delivery/list", { limit: 100 }, methodsSchema)) {
+    if (methods.unreadable[0])
+      throw unknownError("unreadable-reply", `Unreadable delivery method (${methods.unreadable[0].problem})`);
+    all.push(...methods.items);
+  }
+  return all.filter((method) => (location ?? method.warehouse_id) === method.warehouse_id);
+}
+
+function create(api: Api, methodId: string, memo: Memo): WriteStep {
+  return {
+    status: "write",
+    name: `create/${methodId}`,
+    memo,
+    async send(send) {
+      try {
+        const body = { delivery_method_id: jsonInteger(methodId) };
+        const { carriage_id: id } = await api.post("/v1/carriage/create", body, createdSchema, send);
+        return { memo: { ...memo, ours: [...memo.ours, id] } };
+      } catch (error) {
+        if (!hasKind(error, "refused") || !error.message.includes("POSTING_NOT_FOUND")) throw error;
+        return { memo: { ...memo, empty: [...memo.empty, methodId] } };
+      }
+    },
+  };
+}
+
+export async function handOver(api: Api, terms: HandOverTerms, attempt: Attempt): Promise<RequestStep> {
+  const methods = await readMethods(api, terms.location);
+  const today = methods.flatMap(carriagesOf);
+  const saved = memoSchema.safeParse(attempt.memo).data ?? {
+    before: today.map(({ id }) => id),
+    ours: [],
+    empty: [],
+  };
+  const isNew = ({ id }: { id: string }): boolean => !saved.before.includes(id);
+  const toClose = today.filter((each) => isNew(each) || stageOf(each.status) === "draft").map(({ id }) => id);
+  const memo = { ...saved, ours: [...new Set([...saved.ours, ...toClose])] };
+
+  const closed: string[] = [];
+  for (const id of memo.ours) {
+    const body = { carriage_id: jsonInteger(id) };
+    const { status } = (await api.post("/v1/carriage/get", body, carriageSchema).catch(unlessMissing)) ?? {};
+    // A reply named it, and it is not there, or not yet.
+    if (status === undefined && !toClose.includes(id)) continue;
+    const stage = stageOf(status);
+    if (stage === "draft") return { ...write(api, `approve/${id}`, "/v1/carriage/approve", body), memo };
+    if (stage === "failed")
+      return refused("carriage-failed", `Carriage ${id} is in the state ${status}. Check the portal.`);
+    if (!stage)
+      return waiting("forming", `Carriage ${id} is in the state ${clip(status ?? "unknown")}`, 10_000, memo);
+    closed.push(id);
+  }
+
+  const unserved = methods.filter(
+    (method) =>
+      hasPacked(method) &&
+      !carriagesOf(method).some(isNew) &&
+      !memo.empty.includes(method.delivery_method_id),
+  );
+  const next = unserved.find((method) => method.carriages?.some(({ id }) => id === POSSIBLE));
+  if (next) return create(api, next.delivery_method_id, memo);
+
+  const [obstacle] = unserved
+    .filter((method) => carriagesOf(method).every(({ status }) => stageOf(status) !== "closed"))
+    .flatMap((method) => method.errors.items.map((error) => ({ ...error, location: method.warehouse_id })))
+    .filter(({ code }) => !["no_postings", "non_carriageable"].includes(code));
+  const notice = obstacle && {
+    code: clip(obstacle.code),
+    message: `Ozon allows no carriage at warehouse ${obstacle.location}: ${clip(obstacle.description ?? obstacle.code)}`,
+  };
+  if (closed.length > 0) {
+    const unused = terms.dropOffPoint
+      ? {
+          code: "drop-off-point-ignored",
+          message: "Ozon takes the drop-off point from the warehouse's settings",
+        }
+      : undefined;
+    return { status: "done", handOverIds: closed, ...(notice ?? unused) };
+  }
+  if (notice) return { status: "refused", ...notice };
+  return {
+    status: "done",
+    code: "nothing-to-hand-over",
+    message: "No packed posting waits for a carriage",
+    handOverIds: today.filter(({ status }) => stageOf(status) === "closed").map(({ id }) => id),
+  };
+}
