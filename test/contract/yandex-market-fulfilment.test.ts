@@ -138,6 +138,15 @@ describe("ship", () => {
     });
   });
 
+  test("an order that left by our write was shipped, even if it is cancelled on its way", async () => {
+    const { shop, open, dbs } = await packingDesk();
+    const order = await shop.act(await dbs(), "pack");
+    const between = () => shop.act(order, "cancel");
+    expect(await carryOut(shop, open, "ship", { orderId: order.id, carrier: "own" }, { between })).toEqual(
+      DONE,
+    );
+  });
+
   test("a key that only reads orders is a refusal, and no fault of the account", async () => {
     const { fbs, ask } = await packingDesk({ scopes: ["INVENTORY_AND_ORDER_PROCESSING_READ_ONLY"] });
     expect(await ask("ship", await fbs())).toMatchObject(refusal("missing-scope"));
@@ -213,7 +222,10 @@ describe("hand-over", () => {
   });
 
   test("a daily shipment waits for its cutoff, and for all of its orders", async () => {
-    const { shop, fbs, ask, handOver } = await packingDesk({ shipments: "daily" });
+    const { shop, fbs, ask, handOver } = await packingDesk({
+      shipments: "daily",
+      shipmentDates: "DD-MM-YYYY",
+    });
     const [first, second] = [await fbs(), await fbs()];
     await ask("ship", first);
     const tomorrow = new Date(shop.now().getTime() + DAY_MS + 3 * HOUR_MS).toISOString().slice(0, 10);

@@ -47,6 +47,8 @@ export const switches = commonSwitches.extend({
    * all are packed. With `on-demand` it holds whatever is packed, and can be confirmed at any time.
    */
   shipments: z.enum(["on-demand", "daily"]).default("on-demand"),
+  /** The dates that a search for shipments takes. Its schema says the one, and its description the other. */
+  shipmentDates: z.enum(["YYYY-MM-DD", "DD-MM-YYYY"]).default("YYYY-MM-DD"),
   /** From the confirmation of a shipment until its orders are scanned in. */
   scanDelayMs: z.int().nonnegative().default(120_000),
   /** Whether notifications go to the seller's URL with `/notification` added. */

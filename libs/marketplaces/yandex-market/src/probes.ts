@@ -3,6 +3,7 @@ import { checkProbe, DAY_MS, needed, NotTried, type Probe, readProbe } from "@sh
 import type { Api, PagedRead } from "./api";
 import { catalogueRead, type Settings, settingsRead } from "./catalogue";
 import { missingScopes, tokenRead } from "./directory";
+import { carriersRead } from "./fulfilment/track";
 import {
   businessWarehousesRead,
   campaignWarehousesRead,
@@ -106,6 +107,7 @@ export function createProbes(api: Api): Probe[] {
       );
       return orders.some((each) => each.orderId === orderId) ? [] : ["A listed order is not found by its id"];
     }),
+    readProbe("GET /v2/delivery/services", "Carriers", undefined, () => api.call(carriersRead)),
     checkProbe(`GET /v2/${C}/returns`, "Returns", ORDERS, async (now) => {
       const shop = found(shops.find(isSellers), "shop");
       const rows = await firstPage(returnsRead(shop.id, now.getTime() - 30 * DAY_MS));

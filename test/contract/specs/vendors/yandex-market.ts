@@ -5,6 +5,15 @@ export const vendor: Vendor = {
   schemaRepairs: [
     {
       reason:
+        "A search for shipments types its dates as ISO, and describes them as DD-MM-YYYY. Either may hold.",
+      repair({ properties }) {
+        if (!properties?.cancelledOrders || !properties.dateFrom) return;
+        const date = { type: "string", pattern: "^(\\d{4}-\\d\\d-\\d\\d|\\d\\d-\\d\\d-\\d{4})$" };
+        Object.assign(properties, { dateFrom: date, dateTo: date });
+      },
+    },
+    {
+      reason:
         "A region's parent is a region, without end. The check unfolds every schema, so it stops at the first.",
       repair(schema) {
         if (JSON.stringify(schema.properties?.parent ?? "").includes("/RegionDTO"))

@@ -37,7 +37,14 @@ interface Shipment {
   readonly stage: "open" | "confirmed" | "accepted";
 }
 
-const searchRequest = z.object({ dateFrom: dateMs, dateTo: dateMs });
+const dayFirstMs = z
+  .string()
+  .transform((date) => date.split("-").reverse().join("-"))
+  .pipe(dateMs);
+const SEARCH_REQUESTS = {
+  "YYYY-MM-DD": z.object({ dateFrom: dateMs, dateTo: dateMs }),
+  "DD-MM-YYYY": z.object({ dateFrom: dayFirstMs, dateTo: dayFirstMs }),
+};
 
 export function shipmentOperations(
   account: Business,
@@ -133,7 +140,8 @@ export function shipmentOperations(
 
   return {
     [`PUT ${SHIPMENTS}`]: operation((call, campaign) => {
-      const { dateFrom: from, dateTo: to } = parseInput(searchRequest, call.body);
+      const request = SEARCH_REQUESTS[account.behaviour.shipmentDates];
+      const { dateFrom: from, dateTo: to } = parseInput(request, call.body);
       const found = shipmentsOf(campaign()).filter(({ dayMs }) => within(dayMs, { from, to }));
       const { items, paging } = pageOfList(found, pagingOf(call, 30, 15, "cut"));
       return success({ shipments: items.map((each) => ({ ...row(each), status: statusOf(each) })), paging });

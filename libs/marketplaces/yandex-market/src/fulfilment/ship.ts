@@ -30,9 +30,11 @@ function refusePart(order: FullOrder, { lines }: ShipTerms): RequestStep | undef
   );
 }
 
+const lastWrite = (order: FullOrder): string => (sellerDelivers(order) ? "dispatch" : "ready");
+
 function finished(order: FullOrder, terms: ShipTerms, sent: readonly string[]): RequestStep {
   const isDbs = sellerDelivers(order);
-  if (!sent.includes(isDbs ? "dispatch" : "ready"))
+  if (!sent.includes(lastWrite(order)))
     return done("already-shipped", `The order was ${isDbs ? "shipped" : "packed"} already`);
   if (!isDbs && (terms.carrier ?? terms.trackingNumber) !== undefined)
     return done("tracking-ignored", "Yandex Market delivers this order, so it takes no carrier or tracking");
@@ -43,7 +45,9 @@ function finished(order: FullOrder, terms: ShipTerms, sent: readonly string[]): 
 
 export const ship = (api: Api): NextStep<ShipTerms> =>
   onOrder(api, async (order, terms, { sent }) => {
-    if (order.status === "CANCELLED") return refused("already-cancelled", "The order has been cancelled");
+    const leftByOurHand = fateOf(order) === "cancelled-late" && sent.includes(lastWrite(order));
+    if (order.status === "CANCELLED" && !leftByOurHand)
+      return refused("already-cancelled", "The order has been cancelled");
     const [isDbs, stage] = [sellerDelivers(order), stageOf(order)];
     if (fateOf(order) !== "open" || (stage === "packed" && !isDbs)) return finished(order, terms, sent);
 

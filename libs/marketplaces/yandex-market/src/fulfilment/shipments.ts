@@ -2,7 +2,7 @@
 import { clip, DAY_MS, HOUR_MS, isoDate, lenient, refusedError, wireTime } from "@shelfsync/ports";
 import { z } from "zod";
 
-import { allOf, type Api, numericId, pageOf, resultOf } from "../api";
+import { allOf, type Api, numericId, type PagedRead, pageOf, Refusal, resultOf } from "../api";
 import { LIMITS } from "../limits";
 
 const MOSCOW_OFFSET_MS = 3 * HOUR_MS;
@@ -46,19 +46,28 @@ export function shipmentPath(id: string): string {
   return `/v2/campaigns/${campaignId}/first-mile/shipments/${shipmentId}`;
 }
 
+const searchRead = (
+  campaignId: string,
+  dateFrom: string,
+  dateTo: string,
+): PagedRead<z.infer<typeof listedSchema>> => ({
+  method: "PUT",
+  path: `/v2/campaigns/${campaignId}/first-mile/shipments`,
+  query: { limit: 30 },
+  body: { dateFrom, dateTo, cancelledOrders: false },
+  limit: LIMITS.shipmentSearches,
+  schema: resultOf(pageOf("shipments", listedSchema)),
+});
+
+const dayFirst = (isoDay: string): string => isoDay.split("-").reverse().join("-");
+
 /** Those around today that hold orders, earliest first. */
 export async function shipmentsOf(api: Api, campaignId: string, nowMs: number): Promise<Shipment[]> {
-  const { items } = await allOf(api, {
-    method: "PUT",
-    path: `/v2/campaigns/${campaignId}/first-mile/shipments`,
-    query: { limit: 30 },
-    body: {
-      dateFrom: moscowDay(nowMs - DAYS_BACK * DAY_MS),
-      dateTo: moscowDay(nowMs + DAYS_AHEAD * DAY_MS),
-      cancelledOrders: false,
-    },
-    limit: LIMITS.shipmentSearches,
-    schema: resultOf(pageOf("shipments", listedSchema)),
+  const [from, to] = [moscowDay(nowMs - DAYS_BACK * DAY_MS), moscowDay(nowMs + DAYS_AHEAD * DAY_MS)];
+  // The schema asks for ISO dates, and its description for DD-MM-YYYY.
+  const { items } = await allOf(api, searchRead(campaignId, from, to)).catch((error: unknown) => {
+    if (!(error instanceof Refusal) || error.status !== 400) throw error;
+    return allOf(api, searchRead(campaignId, dayFirst(from), dayFirst(to)));
   });
   return items
     .filter(({ orderIds, status }) => orderIds.length > 0 && status !== "ERROR")

@@ -14,7 +14,7 @@ const OWN = "own";
 const carrierSchema = z.object({ id: numericId, name: z.string() });
 type Carrier = z.infer<typeof carrierSchema>;
 
-const carriersRead: Request<Carrier[]> = {
+export const carriersRead: Request<Carrier[]> = {
   method: "GET",
   path: "/v2/delivery/services",
   limit: LIMITS.carriers,
