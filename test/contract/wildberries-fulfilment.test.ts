@@ -162,6 +162,15 @@ describe("FBS", () => {
     expect(book.units()).toEqual({ open: 0, shipped: 1 });
   });
 
+  test("an order that was stored without handling gets it, once", async () => {
+    const { book, stored, sell } = await connect();
+    const order = await sell();
+    book.orders.set(order.id, { ...stored(order), handling: {} });
+    await book.poll();
+    expect(stored(order).handling).toMatchObject({ stage: "to-pack", shipBy: { isEstimate: true } });
+    expect((await book.poll()).flatMap((page) => page.orders)).toEqual([]);
+  });
+
   test("a task that the main list showed first still gets its need for a code", async () => {
     const { shop, book, stored } = await connect();
     const order = await shop.buy("MUG", 1, { marked: true });

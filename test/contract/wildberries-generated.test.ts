@@ -13,6 +13,7 @@ import { act } from "./support/wildberries";
 type Arrange = ReplyCase["arrange"];
 
 const SKUS = ["MUG", "CUP"];
+const DBS = { sellerDeliversFrom: ["main"] };
 const SAYS_ERROR = "A reply that reports an error is no empty list.";
 
 /** Gives the cards' nmIDs. */
@@ -140,6 +141,29 @@ generatedReplyTests("wildberries", wildberries, [
   {
     call: "GET /api/v3/supplies/{id}",
     arrange: orders((shop) => buyAndPack(shop, 30 * MINUTE_MS), cancelAll, "cancelled"),
+  },
+  {
+    call: "POST /api/v3/orders/stickers",
+    items: "stickers",
+    arrange: orders(nothing, buyAndPack, "active"),
+  },
+  {
+    call: "GET /api/v3/dbs/orders/new",
+    items: "orders",
+    behaviour: DBS,
+    arrange: orders(nothing, buyTwo, "active"),
+  },
+  {
+    call: "GET /api/v3/dbs/orders",
+    items: "orders",
+    behaviour: DBS,
+    arrange: orders(nothing, async (shop) => shop.actOnAll(await buyTwo(shop), "deliver"), "delivered"),
+  },
+  {
+    call: "POST /dbs/orders/status/info",
+    items: "orders",
+    behaviour: DBS,
+    arrange: orders((shop) => buyTwo(shop, 30 * MINUTE_MS), cancelAll, "cancelled"),
   },
   {
     call: "GET /item-returns",

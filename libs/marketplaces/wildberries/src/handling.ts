@@ -63,7 +63,9 @@ export function handlingAt(
   if (isDbs) return { ...handling, stage: "to-pack", hidesAddress: supplierStatus === "new" };
   const stage = FBS_STAGES.get(supplierStatus);
   return {
-    ...(handling ?? { deliveredBy: "marketplace", shipBy: estimate(placedAt, "fbs") }),
+    // For an order that an earlier release stored.
+    ...(!handling?.deliveredBy && { deliveredBy: "marketplace", shipBy: estimate(placedAt, "fbs") }),
+    ...handling,
     ...(stage && { stage }),
   };
 }

@@ -86,7 +86,7 @@ async function findAgain(api: Api, items: readonly UnclearItem[], now: Date): Pr
 function rechecking(api: Api, stage: "open" | "shipped"): Step {
   // An earlier release stored no handling.
   const isNews = ({ order, status }: Observation): boolean =>
-    labelOf(status) !== order.vendorStatus || (stage === "open" && !order.handling);
+    labelOf(status) !== order.vendorStatus || (stage === "open" && !order.handling?.deliveredBy);
 
   return async (state, { now, activeOrders }) => {
     const waiting = ordersAfter(await activeOrders(stage), z.string().parse(state ?? ""));

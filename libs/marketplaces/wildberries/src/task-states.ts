@@ -34,7 +34,7 @@ export const TASK_STATES: ReadonlyMap<string, readonly Rule[]> = new Map([
   ["defect", ["gone", "gone", "gone", "gone", "gone"]],
 ]);
 
-export const DBS_SUPPLIER_STATUSES = [
+const DBS_SUPPLIER_STATUSES = [
   "new",
   "confirm",
   "deliver",
@@ -48,7 +48,7 @@ export const DBS_SUPPLIER_STATUSES = [
 const DBS_CANCELLED: readonly Rule[] = ["freed", "freed", "gone", "gone", "gone", "freed", "gone"];
 const always = (fate: Fate): Rule[] => DBS_SUPPLIER_STATUSES.map(() => fate);
 
-export const DBS_STATES: ReadonlyMap<string, readonly Rule[]> = new Map<string, readonly Rule[]>([
+const DBS_STATES: ReadonlyMap<string, readonly Rule[]> = new Map<string, readonly Rule[]>([
   ["waiting", ["open", "open", "left", "delivered", "gone", "freed", "gone"]],
   ["ready_for_pickup", ["left", "left", "left", "delivered", "gone", "gone", "gone"]],
   ["sold", always("delivered")],

@@ -57,7 +57,7 @@ export class Supplies {
   }
 
   draft(name: string): Supply {
-    return { id: PREFIX + this.account.nextKey(), name, createdMs: this.account.now(), taskIds: [] };
+    return { id: `${PREFIX}${this.account.nextKey()}`, name, createdMs: this.account.now(), taskIds: [] };
   }
 
   save(supply: Supply): void {
