@@ -2,6 +2,7 @@ import { keyRoutes } from "./routes/keys";
 import { accountRoutes } from "./routes/accounts";
 import { contentRoutes } from "./routes/content";
 import { productRoutes } from "./routes/products";
+import { sourceRoutes } from "./routes/sources";
 import { stockRoutes } from "./routes/stock";
 import { tenantRoutes } from "./routes/tenants";
 import { notificationRoutes } from "./routes/notifications";
@@ -27,6 +28,7 @@ export const routes = [
   ...explainRoutes,
   ...onboardingRoutes,
   ...importRoutes,
+  ...sourceRoutes,
   ...exportRoutes,
   ...erpRoutes,
   ...offboardingRoutes,

@@ -7,6 +7,7 @@ import { readNotificationQueues } from "@shelfsync/notifications";
 import { advanceOffboardings } from "@shelfsync/offboarding";
 import { runOnboardingJobs } from "@shelfsync/onboarding";
 import type { Service } from "@shelfsync/runtime";
+import { runSources } from "@shelfsync/sources";
 import { readVendorSettings } from "@shelfsync/transport";
 import { runWebhooks } from "@shelfsync/webhooks";
 
@@ -21,6 +22,7 @@ const JOBS: readonly ((context: Context) => Promise<unknown>)[] = [
   readNotificationQueues,
   pruneIdempotentRequests,
   watchImports,
+  runSources,
   advanceOffboardings,
 ];
 

@@ -6,4 +6,5 @@ export * from "./exports";
 export { importFile, previewFile } from "./import-file";
 export { importList, readImport } from "./import-queries";
 export { deleteProfile, profileList, readProfile, saveProfile } from "./profile-queries";
+export { importStream, type Piece, type StreamImport } from "./stream";
 export { fileQuery, importQuery, importRecord, preview, profile, profileSettings } from "./schemas";

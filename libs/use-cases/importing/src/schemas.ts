@@ -149,6 +149,7 @@ export const importRecord = counts.extend({
     .enum(["running", "done", "refused", "failed"])
     .describe("A refused file wrote nothing. A failed one may have written a part"),
   profile: z.string().nullable(),
+  source: z.string().nullable().describe("The source that brought it"),
   fileName: z.string().nullable(),
   startedBy: z.string(),
   startedAt: z.date(),
@@ -157,7 +158,7 @@ export const importRecord = counts.extend({
   savedProducts: z.int().describe("The progress, out of `products`"),
   newWarehouses: z.array(z.string()),
   notices: z.array(z.string()),
-  message: z.string().nullable().describe("Why it was refused, or failed"),
+  message: z.string().nullable().describe("Why it was refused or failed, or what a source skipped"),
   errors: z.array(z.object({ at: z.string(), detail: z.string() })),
 });
 export type ImportRecord = z.infer<typeof importRecord>;

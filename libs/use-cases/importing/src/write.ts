@@ -37,35 +37,54 @@ export const underWay = new Set<Promise<void>>();
 
 /** Never rejects: the import's record says how it ended. */
 export function startWriting(context: ImportContext, id: string, checked: Checked): Promise<void> {
-  const { database, log, signal } = context;
   const written = write(context, id, checked)
-    .catch((error: unknown) => {
-      if (signal.aborted) return recordFailure(database, id, "the API was shutting down");
-      log.error({ err: error, import: id }, "an import failed");
-      const refusal = asRefusal(error)?.message.replace(/\.$/, "");
-      const cause = refusal
-        ? `the catalog refused a row (${refusal})`
-        : "of a fault that the API's log names";
-      return recordFailure(database, id, cause);
-    })
-    .catch((error: unknown) => log.error({ err: error, import: id }, "an import's failure was not recorded"))
+    .catch((error: unknown) => recordInterruption(context, id, error))
     .finally(() => underWay.delete(written));
   underWay.add(written);
   return written;
 }
 
-async function write({ database, signal }: ImportContext, id: string, checked: Checked): Promise<void> {
-  // Otherwise a long file's last batches would overwrite the prices of a correction sent after it.
+/** Never rejects. */
+export async function recordInterruption(
+  { database, log, signal }: ImportContext,
+  id: string,
+  error: unknown,
+): Promise<void> {
+  if (!signal.aborted) log.error({ err: error, import: id }, "an import failed");
+  const refusal = asRefusal(error)?.message.replace(/\.$/, "");
+  const cause = refusal ? `of a refusal (${refusal})` : "of a fault that the API's log names";
+  await recordFailure(database, id, signal.aborted ? "the API was shutting down" : cause).catch(
+    (failure: unknown) => log.error({ err: failure, import: id }, "an import's failure was not recorded"),
+  );
+}
+
+/** Otherwise a long file's last batches would overwrite the prices of a correction sent after it. */
+export async function awaitTurn({ database, signal }: ImportContext, id: string): Promise<void> {
   while (!signal.aborted && (await isQueued(database, id))) await sleep(QUEUED_POLL_MS, signal);
-  let delayMs = 0;
-  for (const batch of batchesOf(checked)) {
-    await sleep(delayMs, signal);
+}
+
+/** Gives a function that runs each batch after the delay that the one before it has earned. */
+export function pacer(signal: AbortSignal): <T>(batch: () => Promise<T>) => Promise<T> {
+  let dueAtMs = 0;
+  return async (batch) => {
+    await sleep(dueAtMs - performance.now(), signal);
     signal.throwIfAborted();
     const startedMs = performance.now();
-    await outwaitingLocks(() => database.transaction((sql) => writeBatch(sql, id, checked, batch)));
+    const result = await batch();
     const workMs = performance.now() - startedMs;
-    delayMs = clamp(DELAY_PER_WORK * workMs, BATCH_EVERY_MS - workMs, LONGEST_DELAY_MS);
-  }
+    dueAtMs = startedMs + workMs + clamp(DELAY_PER_WORK * workMs, BATCH_EVERY_MS - workMs, LONGEST_DELAY_MS);
+    return result;
+  };
+}
+
+async function write(context: ImportContext, id: string, checked: Checked): Promise<void> {
+  const { database, signal } = context;
+  await awaitTurn(context, id);
+  const paced = pacer(signal);
+  for (const batch of batchesOf(checked))
+    await paced(() =>
+      outwaitingLocks(() => database.transaction((sql) => writeBatch(sql, id, checked, batch))),
+    );
   await recordDone(database, id, checked);
 }
 

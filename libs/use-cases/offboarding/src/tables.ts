@@ -70,6 +70,7 @@ export const ERASED = [
   // After the jobs, so that a run which is under way cannot store another.
   "api.doctor_reports",
   "api.webhooks",
+  "api.sources",
   "api.notification_hooks",
   "api.imports",
   "api.import_profiles",
@@ -104,6 +105,12 @@ export const SEALED: readonly SealedColumn[] = [
     key: "tenant_id, id",
     column: "sealed_secret",
     owner: `tenant_id AS "tenantId", 'webhook/' || id AS account`,
+  },
+  {
+    table: "api.sources",
+    key: "tenant_id, id",
+    column: "sealed_secrets",
+    owner: `tenant_id AS "tenantId", 'source/' || id AS account`,
   },
   {
     table: "api.idempotent_requests",

@@ -25,7 +25,7 @@ export const importRoutes = [
   }),
   route("GET /tenants/:tenant/imports", {
     summary: "List imports, newest first",
-    ...paged(imports.importList, { profile: slug.optional() }),
+    ...paged(imports.importList, { profile: slug.optional(), source: slug.optional() }),
   }),
   route("GET /tenants/:tenant/imports/:import", {
     summary: "Show an import and its progress",

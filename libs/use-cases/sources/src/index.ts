@@ -1,0 +1,7 @@
+// Sources keep a seller's catalog current from its own systems. kind.ts says what a kind of source implements,
+// and runner.ts runs them. They write through @shelfsync/importing, so what they change is listed as imports.
+
+export { anySettings, KINDS } from "./kinds";
+export * from "./manage";
+export { readSourceStatuses, sourceStatus } from "./queries";
+export { runSources } from "./runner";
