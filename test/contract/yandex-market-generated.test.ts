@@ -166,6 +166,17 @@ generatedReplyTests("yandex-market", yandexMarket, [
     },
   },
   {
+    call: "GET /v2/delivery/services",
+    mayFail: "Without its carrier an order cannot be shipped",
+    async arrange() {
+      return async (connection, now) => {
+        const probe = yandexMarket.probes(connection).find(({ purpose }) => purpose === "Carriers");
+        await probe!.run(now);
+        return {};
+      };
+    },
+  },
+  {
     call: `GET /v2/${C}/returns`,
     items: "result.returns",
     behaviour: { largeIds: true },

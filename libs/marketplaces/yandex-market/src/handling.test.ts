@@ -1,5 +1,6 @@
 import { isNews } from "./handling";
-import { orderSchema, toSnapshot } from "./order";
+import { toSnapshot } from "./order";
+import { orderSchema } from "./order-schema";
 
 const ITEM = { offerId: "MUG", count: 1 };
 const snapshotOf = (fields: object) =>

@@ -2,7 +2,7 @@
 import type { Handling } from "@shelfsync/domain";
 import { isEqual } from "es-toolkit";
 
-import type { Item, Order } from "./order";
+import type { Item, Order } from "./order-schema";
 
 /** Express orders go through the courier's stages once they are ready. */
 const PACKED = /^(?:READY_TO_SHIP|COURIER_\w+)$/;

@@ -14,7 +14,8 @@ import { z } from "zod";
 
 import { type Api, numericId } from "./api";
 import { isFulfilledByYandex, type Layout, layoutOf, locationOfOrder, type Shop } from "./layout";
-import { fateOf, type Order, ownerSchema, stateOf, toSnapshot } from "./order";
+import { fateOf, stateOf, toSnapshot } from "./order";
+import { type Order, ownerSchema } from "./order-schema";
 import type { Found, Range } from "./order-queries";
 
 /** No later state will tell, so the notice ends by itself. */

@@ -6,7 +6,7 @@ import { z } from "zod";
 
 import { allOf, type Api, atPage, nextToken, type PagedRead, pageOf, Refusal } from "./api";
 import { LIMITS } from "./limits";
-import { type Order, orderSchema } from "./order";
+import { type Order, orderSchema } from "./order-schema";
 import { STATES } from "./states";
 
 const PAGE_SIZE = 50;

@@ -1,4 +1,5 @@
-import { orderSchema, toSnapshot } from "./order";
+import { toSnapshot } from "./order";
+import { orderSchema } from "./order-schema";
 import { fateOfReturn, returnSchema } from "./return-feed";
 
 const linesOf = (status: string, substatus: string, ...items: object[]) =>

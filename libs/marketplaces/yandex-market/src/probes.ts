@@ -14,7 +14,8 @@ import {
   shopsRead,
   type StockRoute,
 } from "./layout";
-import { fateOf, type Order, stateOf } from "./order";
+import { fateOf, stateOf } from "./order";
+import type { Order } from "./order-schema";
 import { ordersRead, rangeUpTo, recentlyChanged } from "./order-queries";
 import { defaultPricesRead, quarantineRead, shopPricesRead } from "./price-queries";
 import { fateOfReturn, returnsRead, stateOfReturn } from "./return-feed";

@@ -15,7 +15,8 @@ import { z } from "zod";
 
 import { type Api, numericId, okSchema, pageOf, type Request } from "../api";
 import { LIMITS } from "../limits";
-import { deliverySchema, fateOf, itemSchema, orderSchema, stateOf } from "../order";
+import { fateOf, stateOf } from "../order";
+import { deliverySchema, itemSchema, orderSchema } from "../order-schema";
 import { ordersRead, rangeUpTo } from "../order-queries";
 
 const UNLISTED_RETRY_MS = 10_000;
