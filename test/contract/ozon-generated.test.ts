@@ -179,4 +179,15 @@ generatedReplyTests("ozon", ozon, [
     behaviour: { scheme: "rfbs", largeIds: true },
     arrange: returns,
   },
+  ...["POST /v2/conditional-cancellation/list", "POST /v2/carriage/delivery/list"].map((call): ReplyCase => ({
+    call,
+    mayFail: "A request to cancel or a carriage that cannot be read must stop the write that depends on it.",
+    arrange: async () => async (connection, now) => {
+      await ozon
+        .probes(connection)
+        .find((probe) => probe.call === call)!
+        .run(now);
+      return {};
+    },
+  })),
 ]);

@@ -4,7 +4,7 @@ import { lenient, wireId, wireTime } from "@shelfsync/ports";
 import { isEqual } from "es-toolkit";
 import { z } from "zod";
 
-import { STATES } from "./states";
+import { type Delivery, STATES } from "./states";
 
 const text = lenient(z.string().min(1));
 const skus = lenient(z.array(wireId));
@@ -37,7 +37,8 @@ type Fields = z.infer<typeof handlingSchema>;
 
 export const isRfbs = ({ tpl_integration_type: type = "ozon" }: Fields): boolean => type !== "ozon";
 
-export const deliveryOf = (posting: Fields) => STATES.delivery.get(posting.tpl_integration_type ?? "");
+export const deliveryOf = (posting: Fields): Delivery | undefined =>
+  STATES.delivery.get(posting.tpl_integration_type ?? "");
 
 export function packingStageOf({ status = "", substatus }: Fields): Handling["stage"] {
   const stage = STATES.packing.get(status);

@@ -2,7 +2,9 @@ import { checkProbe, DAY_MS, needed, type Probe, readProbe } from "@shelfsync/po
 import { compact } from "es-toolkit";
 
 import type { Api } from "./api";
+import { cancellationRequests } from "./cancellation-requests";
 import { createDirectory, productPages, readDetails, warehousePages } from "./directory";
+import { readMethods } from "./fulfilment/hand-over";
 import { readPosting } from "./posting";
 import {
   byOrderNumbers,
@@ -88,6 +90,12 @@ export function createProbes(api: Api): Probe[] {
       if (!posting) return ["result: a listed posting is not given"];
       return compact([readPosting(posting, now).unclear?.message]);
     }),
+    readProbe("POST /v2/conditional-cancellation/list", "Buyers' requests to cancel", "Posting FBS", () =>
+      cancellationRequests(api),
+    ),
+    readProbe("POST /v2/carriage/delivery/list", "Today's carriages", "Posting FBS", () =>
+      readMethods(api, undefined),
+    ),
     returns("/v1/returns/list", "FBS returns", readFbsReturns),
     returns("/v2/returns/rfbs/list", "rFBS returns", readRfbsReturns),
   ];

@@ -6,6 +6,8 @@ import { stateTable } from "@shelfsync/ports";
  * postings, or soon will.
  */
 export type Stage = "open" | "left" | "delivered" | "cancelled" | "split";
+/** With `seller-registers` the seller gives a tracking number, and the carrier sets the statuses. */
+export type Delivery = "ozon" | "seller-registers" | "seller";
 /** What a detail of a cancelled posting says of its goods. */
 type Sign = "left" | "left-if-packed" | "silent";
 /** `not-coming` includes not yet: a return is read again when its state changes. */
@@ -49,8 +51,8 @@ export const STATES = {
     packed: "awaiting_deliver awaiting_registration",
   }),
 
-  /** By `tpl_integration_type`. With `seller-registers` the seller gives a tracking number, and the carrier the statuses. */
-  delivery: stateTable<"ozon" | "seller-registers" | "seller">({
+  /** By `tpl_integration_type`. Russian Post's `hybryd` is left out, as Ozon does not say what the seller must do. */
+  delivery: stateTable<Delivery>({
     ozon: "aggregator ozon",
     "seller-registers": "3pl_tracking",
     seller: "non_integrated",

@@ -2,7 +2,10 @@ import { crc32, deflateSync } from "node:zlib";
 
 /** A greyscale PNG with a bar for each bit that is set. */
 export function barsOf(number: number): Buffer {
-  const row = [...number.toString(2)].flatMap((bit) => Array<number>(8).fill(bit === "1" ? 0 : 255));
+  const row = number
+    .toString(2)
+    .split("")
+    .flatMap((bit) => Array<number>(8).fill(bit === "1" ? 0 : 255));
   const height = 60;
   const uint32 = (value: number): Buffer => Buffer.from(value.toString(16).padStart(8, "0"), "hex");
   function chunk(type: string, ...data: Buffer[]): Buffer {

@@ -51,7 +51,7 @@ const carriagesOf = (method: Method) => (method.carriages ?? []).filter(({ id })
 const hasPacked = ({ mandatory_packaged_count: due, optional_packaged_count: early }: Method): boolean =>
   due === undefined || due + (early ?? 0) > 0;
 
-async function readMethods(api: Api, location: string | undefined): Promise<Method[]> {
+export async function readMethods(api: Api, location: string | undefined): Promise<Method[]> {
   const all: Method[] = [];
   for await (const { methods } of pages(api, "/v2/carriage/delivery/list", { limit: 100 }, methodsSchema)) {
     if (methods.unreadable[0])

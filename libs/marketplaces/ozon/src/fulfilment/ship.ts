@@ -61,7 +61,7 @@ async function shipPosting(
   if (!delivery && posting.stage === "open")
     return refused(
       "unknown-delivery",
-      "Ozon does not say who delivers this posting, so ship it in the portal",
+      "Shelfsync does not know how this posting is delivered, so ship it in the portal",
     );
 
   const needsTracking = delivery === "seller" || delivery === "seller-registers";

@@ -72,13 +72,13 @@ export const isBeingPacked = (posting: Posting): boolean =>
   posting.available_actions?.includes("ship_async_in_process") === true;
 export const BEING_PACKED = waiting("packing", "Ozon is packing it", SECOND_MS);
 
-export const anyReply = z.object({});
-
 /** A write whose reply says nothing that the next reading does not. */
 export const write = (api: Api, name: string, path: string, body: object): WriteStep => ({
   status: "write",
   name,
-  send: async (send) => void (await api.post(path, body, anyReply, send)),
+  async send(send) {
+    await api.post(path, body, z.object({}), send);
+  },
 });
 
 const verdictsSchema = z.object({
