@@ -3,7 +3,7 @@ import type { Part } from "../../core/order-book";
 import type { Table } from "../../core/store";
 import type { Business } from "../settings";
 
-export interface BoxItem {
+interface BoxItem {
   readonly id: number;
   readonly fullCount?: number;
   readonly partialCount?: { readonly current: number; readonly total: number };
