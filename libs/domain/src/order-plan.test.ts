@@ -227,8 +227,8 @@ describe("a cancellation for lack of stock", () => {
     expect([byFeed, byRequest, byBuyer].map(({ mugs }) => mugs.reserved)).toEqual([2, 2, 0]);
   });
 
-  test("never frees a unit, and never keeps back more than the shelf has", () => {
-    fc.assert(
+  test("never frees a unit, and never keeps back more than the shelf has", async () => {
+    await fc.assert(
       fc.property(fc.nat(5), fc.integer({ min: 1, max: 5 }), fc.nat(5), (onHand, wanted, others) => {
         const books = new Books();
         books.onHand = { "MUG/a": onHand, "MUG/b": 0 };

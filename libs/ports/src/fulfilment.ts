@@ -52,7 +52,7 @@ export interface WriteStep {
    * Makes one request through `send`. It may give a new memo, such as a ticket. It throws a VendorError of kind `refused`
    * also for a refusal inside a 200. A repeat is not permitted after an unknown outcome, so `send` does not loop.
    */
-  send(send: Send): Promise<{ readonly memo: unknown } | void>;
+  send(send: Send): Promise<{ readonly memo: unknown } | undefined> | Promise<void>;
 }
 
 /** Reads the order afresh, changes nothing, and says what comes next. It may run in another process each time. */

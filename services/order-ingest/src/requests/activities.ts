@@ -71,8 +71,7 @@ async function advance(
   const { id, action, orderId } = request;
   // The database's clock, which every replica shares.
   const offsetMs = request.now.getTime() - clock.nowMs();
-  let { revision } = request;
-  let wasDenied = false;
+  const held = { id, revision: request.revision, wasDenied: false };
 
   const [stored] = await readOrders(database, account, [orderId]);
   const result = await takeTurn(
@@ -84,22 +83,22 @@ async function advance(
       nowMs: () => clock.nowMs() + offsetMs,
       sendAfterStoring: (progress) =>
         permittedSend(link, async () => {
-          const next = await permitRequestWrite(database, { id, revision }, storable(progress()), fence);
-          [revision, wasDenied] = [next ?? revision, next === undefined];
+          const next = await permitRequestWrite(database, held, storable(progress()), fence);
+          Object.assign(held, { revision: next ?? held.revision, wasDenied: next === undefined });
           return next !== undefined;
         }),
     },
   );
   // Nothing left, and the next turn reads the order again.
-  if (wasDenied) return undefined;
+  if (held.wasDenied) return undefined;
   if (!("end" in result)) {
     const { fault, ...update } = result;
-    await saveRequestTurn(database, { id, revision }, storable({ ...update, state: "pending" }));
+    await saveRequestTurn(database, held, storable({ ...update, state: "pending" }));
     return fault;
   }
 
   const { end, progress } = result;
-  if (!(await saveRequestTurn(database, { id, revision }, storable({ ...end, progress })))) return undefined;
+  if (!(await saveRequestTurn(database, held, storable({ ...end, progress })))) return undefined;
   endedRequests.add(1, { marketplace: account.marketplace, action, state: end.state });
   log.info({ request: id, order: orderId, action, state: end.state, vendor_code: end.code }, "order request");
   // Another request of this order may have waited for it.
