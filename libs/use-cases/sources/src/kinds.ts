@@ -1,10 +1,13 @@
 import { z } from "zod";
 
+import { feed } from "./feed";
 import type { SourceKind } from "./kind";
 
 // A new kind adds itself to both.
 
 /** By the `kind` of their settings. */
-export const KINDS: Readonly<Record<string, SourceKind>> = {};
+export const KINDS: Readonly<Record<string, SourceKind>> = {
+  feed,
+};
 
-export const anySettings = z.discriminatedUnion("kind", []);
+export const anySettings = z.discriminatedUnion("kind", [feed.settings]);
