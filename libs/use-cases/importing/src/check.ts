@@ -24,6 +24,7 @@ import {
 } from "@shelfsync/import";
 import { InputError, Refusal } from "@shelfsync/runtime";
 
+import type { Fetched } from "./fetched";
 import type { Source } from "./figure-queries";
 import { byLevel, findDropped, findMissing, keyOf, NONE_MISSING, type Missing } from "./missing";
 import { readProfile, type StoredProfile } from "./profile-queries";
@@ -40,6 +41,7 @@ export interface Upload {
   readonly bytes: Buffer;
   /** By the database's clock, before any wait for a thread. The file's count is no newer. */
   readonly arrivedAt: Date;
+  readonly fetched?: Fetched;
 }
 
 export interface Checked {
@@ -64,7 +66,8 @@ export const productOf = ({ sku, fields: { priceMinor, ...fields } }: Entry): Pr
 export async function checkFile(sql: Sql, upload: Upload): Promise<Checked> {
   const { tenantId, query } = upload;
   const profile = query.profile === undefined ? undefined : await readProfile(sql, tenantId, query.profile);
-  return check(sql, upload, profile).catch((error: unknown) => {
+  const trusted = profile && upload.fetched?.doubt ? { ...profile, zeroMissingIn: [] } : profile;
+  return check(sql, upload, trusted).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
     const problems = error instanceof FileError ? error.problems : [];
     const errors = problems.map(({ line, cause }) => ({ at: `line ${line}`, detail: cause }));
@@ -73,11 +76,9 @@ export async function checkFile(sql: Sql, upload: Upload): Promise<Checked> {
 }
 
 async function check(sql: Sql, upload: Upload, profile: StoredProfile | undefined): Promise<Checked> {
-  const { tenantId, query, bytes, arrivedAt } = upload;
-  const freshAt = new Date(query.countedAt ?? arrivedAt);
-  checkNotInFuture(freshAt, arrivedAt);
+  const { tenantId, query, bytes, arrivedAt, fetched } = upload;
+  checkNotInFuture(new Date(query.countedAt ?? arrivedAt), arrivedAt);
   const ageSeconds = query.countedAt === undefined ? (profile?.countAgeSeconds ?? null) : 0;
-  const countedAt = new Date(freshAt.getTime() - (ageSeconds ?? 0) * 1000);
   // A file is dated if its sender or its profile states the time of the count.
   const isDated = ageSeconds !== null;
 
@@ -91,17 +92,20 @@ async function check(sql: Sql, upload: Upload, profile: StoredProfile | undefine
         "If it is whole, add one, or save the profile again.",
     );
 
+  const freshAt = fetched?.madeAt(file) ?? new Date(query.countedAt ?? arrivedAt);
+  const countedAt = new Date(freshAt.getTime() - (ageSeconds ?? 0) * 1000);
   const keepers = await readWarehouseKeepers(sql, tenantId);
   const counted = new Set([...file.warehouses.keys(), ...(profile?.zeroMissingIn ?? [])]);
   const keptByErp = [...counted].filter((id) => (keepers.get(id) ?? "shelfsync") !== "shelfsync");
-  if (keptByErp.length > 0 && !isDated)
+  if (keptByErp.length > 0 && !isDated && !fetched)
     throw new InputError(
       `An ERP keeps the count of warehouse ${quoteList(keptByErp)}. ` +
         "Say when it made these figures with `countedAt`, such as 2026-03-01T09:30:00+03:00.",
     );
   refuseIfAny(findMisspeltWarehouses(file.warehouses, [...keepers.keys()]));
 
-  const origin = { tenantId, profile: query.profile ?? "", fileName: query.fileName ?? "", countedAt };
+  const series = query.profile ?? (fetched ? `source:${fetched.source}` : "");
+  const origin = { tenantId, profile: series, fileName: query.fileName ?? "", countedAt };
   let source: Source = { ...origin, recounted: new Set() };
   const maxMissingPercent = query.maxMissingPercent ?? profile?.maxMissingPercent ?? 0;
   const missing = profile?.zeroMissingIn.length
@@ -111,7 +115,7 @@ async function check(sql: Sql, upload: Upload, profile: StoredProfile | undefine
   // An ERP's unchanged figure ends reservations (G5), so it is a new count unless the whole file is a repeat.
   else if (keptByErp.length > 0 && !(await repeatsEveryFigure(sql, source, file)))
     source = { ...origin, recounted: new Set(keptByErp) };
-  const { counts, findings } = await compare(sql, file, missing, source, isDated);
+  const { counts, findings } = await compare(sql, file, missing, source, isDated && !fetched);
 
   // A profile stands for all its warehouses, and any other file only for those that it has figures for.
   const isWhole = profile !== undefined && query.warehouse === undefined;

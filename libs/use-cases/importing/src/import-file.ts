@@ -8,6 +8,7 @@ import { Refusal, sleep } from "@shelfsync/runtime";
 import type { z } from "zod";
 
 import { checkFile, type Upload } from "./check";
+import type { Fetched } from "./fetched";
 import { findDuplicate, lockImportStart, readImport, recordRefusal, recordStart } from "./import-queries";
 import type { ImportQuery, ImportRecord, preview } from "./schemas";
 import { startWriting, type ImportContext } from "./write";
@@ -30,9 +31,10 @@ export async function importFile(
   tenantId: string,
   query: ImportQuery,
   bytes: Buffer,
+  fetched?: Fetched,
 ): Promise<ImportRecord> {
   const { database, signal } = context;
-  const upload = { tenantId, query, bytes, arrivedAt: await databaseNow(database) };
+  const upload = { tenantId, query, bytes, arrivedAt: await databaseNow(database), fetched };
   const { id, written } = await start(context, upload);
   if (!query.wait) return readImport(database, tenantId, id);
   if (written) await written;

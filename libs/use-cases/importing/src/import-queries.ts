@@ -50,16 +50,30 @@ export async function findDuplicate(
   return duplicate?.id;
 }
 
-export async function recordRefusal(sql: Sql, { tenantId, query }: Upload, refusal: Refusal): Promise<void> {
+/** A source keeps only its newest refusal, as it tries the same file again and again. */
+export async function recordRefusal(
+  sql: Sql,
+  { tenantId, query, fetched }: Upload,
+  refusal: Refusal,
+): Promise<void> {
   await sql.rows(
-    `INSERT INTO api.imports (tenant_id, status, profile, file_name, ended_at, message, errors) VALUES ($1, 'refused', $2, $3, now(), $4, $5)`,
-    [tenantId, query.profile, query.fileName, refusal.message, JSON.stringify(refusal.errors ?? [])],
+    `WITH earlier AS (DELETE FROM api.imports WHERE (tenant_id, source, status) = ($1, $6, 'refused'))
+     INSERT INTO api.imports (tenant_id, status, profile, file_name, ended_at, message, errors, source, started_by)
+     VALUES ($1, 'refused', $2, $3, now(), $4, $5, $6, coalesce('source:' || $6, catalog.actor()))`,
+    [
+      tenantId,
+      query.profile,
+      query.fileName,
+      refusal.message,
+      JSON.stringify(refusal.errors ?? []),
+      fetched?.source,
+    ],
   );
 }
 
 export async function recordStart(
   sql: Sql,
-  { tenantId, query }: Upload,
+  { tenantId, query, fetched }: Upload,
   fingerprint: Buffer,
   checked: Checked,
 ): Promise<string> {
@@ -67,12 +81,15 @@ export async function recordStart(
     checked.counts;
   const added = await sql.rows<{ id: string }>(
     `INSERT INTO api.imports (tenant_id, status, profile, file_name, counted_at, new_warehouses, notices,
-       fingerprint, products, new_products, changed_products, unchanged_products, figures, zeroed_figures)
-     VALUES ($1, 'running', $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING id`,
+       fingerprint, products, new_products, changed_products, unchanged_products, figures, zeroed_figures,
+       source, started_by, message, errors)
+     VALUES ($1, 'running', $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13,
+       $14, coalesce('source:' || $14, catalog.actor()), $15, $16) RETURNING id`,
     [
       ...[tenantId, query.profile, query.fileName, checked.source.countedAt, checked.newWarehouses],
       ...[checked.notices, fingerprint, products, newProducts, changedProducts, unchangedProducts],
-      ...[figures, zeroedFigures],
+      ...[figures, zeroedFigures, fetched?.source, fetched?.doubt?.detail],
+      JSON.stringify(fetched?.doubt ? [fetched.doubt] : []),
     ],
   );
   return only(added).id;
