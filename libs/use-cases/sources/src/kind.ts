@@ -11,7 +11,7 @@ export interface SourceKey {
 export interface Run<Settings> extends SourceKey {
   /** With its secrets. */
   readonly settings: Settings;
-  /** The JSON that the last good run gave, or null at first and after the settings were saved. */
+  /** The JSON that the last good run gave, or null at first and after the settings were saved. Pausing and resuming keep it. */
   readonly state: unknown;
   /** By the database's clock. Nothing that this run reads is surely newer. */
   readonly startedAt: Date;

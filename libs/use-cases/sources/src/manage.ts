@@ -1,7 +1,7 @@
 import { slug, type AccountKey } from "@shelfsync/catalog";
 import type { Context } from "@shelfsync/context";
 import { found, InputError, Refusal } from "@shelfsync/runtime";
-import { omit, pick } from "es-toolkit";
+import { isEqual, omit, pick } from "es-toolkit";
 
 import type { SourceKey, SourceKind } from "./kind";
 import {
@@ -52,6 +52,8 @@ export async function saveSource(
       `${key.id} is a source of the kind ${former.kind}. Delete it first.`,
     );
   const settings = { ...(former && keyring.open(ownerOf(key), former.sealedSecrets)), ...given };
+  const onlyPauses =
+    former !== undefined && isEqual(openSettings(context, former), { ...settings, paused: !given.paused });
   // A source that is broken can still be paused.
   if (given.paused !== true) await kind.check?.(context, key, settings);
   const sealedSecrets = keyring.seal(ownerOf(key), pick(settings, kind.secretFields as never[]));
@@ -63,12 +65,16 @@ export async function saveSource(
         "too-many-sources",
         `A seller may have ${MOST_SOURCES} sources. Delete one first.`,
       );
-    await saveSourceRow(sql, {
-      ...key,
-      kind: given.kind,
-      settings: omit(settings, kind.secretFields as never[]),
-      sealedSecrets,
-    });
+    await saveSourceRow(
+      sql,
+      {
+        ...key,
+        kind: given.kind,
+        settings: omit(settings, kind.secretFields as never[]),
+        sealedSecrets,
+      },
+      onlyPauses,
+    );
   });
   return readSource(context, key);
 }

@@ -60,18 +60,20 @@ export async function lockSources(transaction: Sql, tenantId: string): Promise<v
   ]);
 }
 
-/** It starts afresh. A run that is under way loses its lease, but is waited for. */
+/** It starts afresh, unless it `keepsState`. A run that is under way loses its lease, but is waited for. */
 export async function saveSourceRow(
   sql: Sql,
   { tenantId, id, kind, settings, sealedSecrets }: SourceRow,
+  keepsState: boolean,
 ): Promise<void> {
   await sql.rows(
-    `INSERT INTO api.sources (tenant_id, id, kind, settings, sealed_secrets, every, quiet_after, paused, due_at)
+    `INSERT INTO api.sources AS s (tenant_id, id, kind, settings, sealed_secrets, every, quiet_after, paused, due_at)
      SELECT $1, $2, $3, $4, $5, "everySeconds" * interval '1 s', "quietAfterSeconds" * interval '1 s', paused, now()
      FROM jsonb_to_record($4) AS n("everySeconds" int, "quietAfterSeconds" int, paused boolean)
      ON CONFLICT (tenant_id, id) DO UPDATE SET (settings, sealed_secrets, every, quiet_after, paused, due_at, lease_id, state)
-       = (excluded.settings, excluded.sealed_secrets, excluded.every, excluded.quiet_after, excluded.paused, now(), NULL, NULL)`,
-    [tenantId, id, kind, JSON.stringify(settings), sealedSecrets],
+       = (excluded.settings, excluded.sealed_secrets, excluded.every, excluded.quiet_after, excluded.paused, now(), NULL,
+          CASE WHEN $6 THEN s.state END)`,
+    [tenantId, id, kind, JSON.stringify(settings), sealedSecrets, keepsState],
   );
 }
 
