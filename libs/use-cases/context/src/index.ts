@@ -1,5 +1,12 @@
 // What every use case is given: the database and settings, the caller, and a connection to an account.
 
+export {
+  allowedAddresses,
+  allowedClient,
+  loginHeader,
+  readAddressPolicy,
+  type AddressPolicy,
+} from "./addresses";
 export * from "./caller";
 export * from "./context";
 export * from "./each-seller";

@@ -1,7 +1,6 @@
-import type { Context } from "@shelfsync/context";
+import { readAddressPolicy, type Context } from "@shelfsync/context";
 import { meter, repeat } from "@shelfsync/runtime";
 
-import { readAddressPolicy } from "./addresses";
 import { countFailingWebhooks } from "./queries";
 import { queueDigests, queueHoldMessages, queueOrderMessages } from "./queue";
 import { sendMessages } from "./send";

@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
 
 import { slug } from "@shelfsync/catalog";
-import type { Caller, Context } from "@shelfsync/context";
+import { allowedAddresses, readAddressPolicy, type Caller, type Context } from "@shelfsync/context";
 import { found, Refusal } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { allowedAddresses, readAddressPolicy } from "./addresses";
 import {
   insertWebhook,
   lockAndCountWebhooks,

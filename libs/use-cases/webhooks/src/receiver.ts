@@ -1,16 +1,14 @@
 // A message on the wire: where it goes, its body, and one attempt to post it, signed as Standard Webhooks 1.0 says.
 
 import { randomBytes } from "node:crypto";
-import { isIP, type LookupFunction } from "node:net";
-import { unescape } from "node:querystring";
 
 import type { Keyring } from "@shelfsync/catalog";
+import { allowedClient, loginHeader, type AddressPolicy } from "@shelfsync/context";
 import { InputError } from "@shelfsync/runtime";
 import { Webhook } from "standardwebhooks";
-import { Client } from "undici";
+import type { Client } from "undici";
 import { z } from "zod";
 
-import { allowedAddresses, type AddressPolicy } from "./addresses";
 import type { WebhookKey } from "./queries";
 
 const TIMEOUT_MS = 15_000;
@@ -71,7 +69,7 @@ export class Receiver {
   async post(message: QueuedMessage, stopping: AbortSignal): Promise<Failure | undefined> {
     const timeout = AbortSignal.timeout(TIMEOUT_MS);
     try {
-      this.#client ??= await this.#connect();
+      this.#client ??= await allowedClient(this.#policy, this.#url);
       const { statusCode, headers, body } = await this.#client.request({
         method: "POST",
         path: this.#url.pathname + this.#url.search,
@@ -97,29 +95,15 @@ export class Receiver {
     await this.#client?.destroy();
   }
 
-  /** The socket gets the very addresses that were checked, so a name cannot change its meaning in between. */
-  async #connect(): Promise<Client> {
-    const addresses = await allowedAddresses(this.#policy, this.#url);
-    const lookup: LookupFunction = (_host, _options, done) =>
-      process.nextTick(
-        done,
-        null,
-        addresses.map((address) => ({ address, family: isIP(address) })),
-      );
-    return new Client(this.#url.origin, { connect: { lookup, autoSelectFamily: true } });
-  }
-
   #headers({ messageId, body }: QueuedMessage): Record<string, string> {
     const now = new Date();
-    const { username, password } = this.#url;
-    const login = Buffer.from(unescape(`${username}:${password}`)).toString("base64");
     return {
       "content-type": "application/json",
       "user-agent": "Shelfsync",
       "webhook-id": messageId,
       "webhook-timestamp": String(Math.floor(now.getTime() / 1000)),
       "webhook-signature": this.#signer.sign(messageId, now, body),
-      ...(username + password !== "" && { authorization: `Basic ${login}` }),
+      ...loginHeader(this.#url),
     };
   }
 }

@@ -1,11 +1,10 @@
 // Delivers queued messages, at least once and in order: a replica leases a webhook, and deletes its oldest message
 // only when the receiver has taken it. Each webhook has a task and a connection of its own, so none waits for another.
 
-import type { Context } from "@shelfsync/context";
+import type { AddressPolicy, Context } from "@shelfsync/context";
 import { backoffMs, repeat } from "@shelfsync/runtime";
 import { clamp } from "es-toolkit";
 
-import type { AddressPolicy } from "./addresses";
 import { openEndpoint, Receiver, type Failure, type QueuedMessage } from "./receiver";
 import {
   endLease,

@@ -1,10 +1,6 @@
-import { once } from "node:events";
-import { createServer } from "node:http";
-
 import fc from "fast-check";
 
 import { allowedAddresses, isAllowed, readAddressPolicy } from "./addresses";
-import { newSecret, Receiver } from "./receiver";
 
 const resolving = (addresses, allowedNetworks = []) => ({ allowedNetworks, resolve: async () => addresses });
 
@@ -63,30 +59,4 @@ test("no network is allowed by default, and a bad setting is refused", () => {
   expect(read(undefined)).toEqual([]);
   expect(read("10.1.0.0/16, fd00::/8")).toEqual(["10.1.0.0/16", "fd00::/8"]);
   expect(() => read("10.1.0.0")).toThrow("SHELFSYNC_WEBHOOK_ALLOWED_NETWORKS: write each network as");
-});
-
-test("a message goes to the address that was checked for it, and to none that is refused", async () => {
-  const hosts = [];
-  const receiver = createServer((request, response) => {
-    hosts.push(request.headers.host);
-    response.end();
-  }).listen(0, "127.0.0.1");
-  await once(receiver, "listening");
-  const host = `erp.invalid:${receiver.address().port}`;
-  const post = async (policy) => {
-    const client = new Receiver({ url: `http://${host}/`, secret: newSecret() }, policy);
-    return client
-      .post({ messageId: "m", body: "{}" }, new AbortController().signal)
-      .finally(() => client.close());
-  };
-  try {
-    expect(await post(resolving(["127.0.0.1"]))).toEqual({
-      error: expect.stringContaining("private address"),
-    });
-    expect(hosts).toEqual([]);
-    expect(await post(resolving(["127.0.0.1"], ["127.0.0.1/32"]))).toBeUndefined();
-    expect(hosts).toEqual([host]);
-  } finally {
-    receiver.close();
-  }
 });

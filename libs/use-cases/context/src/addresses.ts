@@ -1,10 +1,12 @@
-// Where a webhook may point. A seller must not reach the operator's own network through us.
+// Where a webhook or a feed may point. A seller must not reach the operator's own network through us.
 
 import { Resolver } from "node:dns/promises";
-import { isIP } from "node:net";
+import { isIP, type LookupFunction } from "node:net";
+import { unescape } from "node:querystring";
 
 import { commaList, InputError, readSettings } from "@shelfsync/runtime";
 import ipaddr from "ipaddr.js";
+import { Client } from "undici";
 import { z } from "zod";
 
 export interface AddressPolicy {
@@ -20,7 +22,7 @@ export function readAddressPolicy(env: NodeJS.ProcessEnv = process.env): Address
   const network = z.union([z.cidrv4(), z.cidrv6()], "write each network as 10.1.0.0/16 or fd00::/8");
   const settings = readSettings(
     {
-      /** Private networks that webhooks may call, such as `10.20.0.0/16,127.0.0.1/32`. */
+      /** Private networks that webhooks and feeds may call, such as `10.20.0.0/16,127.0.0.1/32`. */
       SHELFSYNC_WEBHOOK_ALLOWED_NETWORKS: commaList.pipe(z.array(network)).default([]),
     },
     env,
@@ -55,4 +57,22 @@ export async function allowedAddresses(policy: AddressPolicy, { hostname }: URL)
       "The URL leads to a private address. An operator can allow its network in SHELFSYNC_WEBHOOK_ALLOWED_NETWORKS.",
     );
   return addresses;
+}
+
+/** The socket gets the very addresses that were checked, so a name cannot change its meaning in between. */
+export async function allowedClient(policy: AddressPolicy, url: URL): Promise<Client> {
+  const addresses = await allowedAddresses(policy, url);
+  const lookup: LookupFunction = (_host, _options, done) =>
+    process.nextTick(
+      done,
+      null,
+      addresses.map((address) => ({ address, family: isIP(address) })),
+    );
+  return new Client(url.origin, { connect: { lookup, autoSelectFamily: true } });
+}
+
+/** The header for the login in a URL, if it has one. */
+export function loginHeader({ username, password }: URL): { authorization?: string } {
+  if (username + password === "") return {};
+  return { authorization: `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString("base64")}` };
 }
