@@ -12,3 +12,4 @@ export { MAX_FILE_BYTES, overProfile, readCatalogFile, type CatalogFile, type Fi
 export type { CatalogRow } from "./rows";
 export { checkNotInFuture, findMisspeltWarehouses } from "./stock-checks";
 export { productCells, writeCsv, writeXlsx, type OutputCell, type Pages } from "./write";
+export * from "./xml";

@@ -5,13 +5,15 @@ import { sumBy } from "es-toolkit";
 import { mayLackZeros } from "./codes";
 import type { Column, ColumnChoices } from "./column-names";
 import { readCsv } from "./csv";
-import { currencyOf } from "./currency";
+import { currencyOf, type Currency } from "./currency";
 import type { DecimalMark } from "./numbers";
 import { mergeRows, type Entry } from "./plan";
-import { quote, quoteList, refuseIfAny } from "./problems";
+import { quote, quoteList, refuseIfAny, type LineProblem } from "./problems";
 import { readCatalogRows, type CatalogRow } from "./rows";
 import type { Table } from "./table";
 import { readXlsx } from "./xlsx/read";
+import { isXml } from "./xml/elements";
+import { readXml } from "./xml/read";
 
 export const MAX_FILE_BYTES = 50e6;
 const MAX_WAREHOUSES = 1000;
@@ -57,6 +59,8 @@ export interface CatalogFile {
   readonly warehouses: ReadonlyMap<string, number>;
   readonly notices: readonly string[];
   readonly endsWithLineBreak?: boolean;
+  /** The file's own date, where it has a time and a zone. */
+  readonly generatedAt?: Date;
 }
 
 /** It keeps the thread busy for seconds on a large file. */
@@ -71,13 +75,32 @@ export async function readCatalogFile(bytes: Buffer, given: FileSettings): Promi
       "The file is an old .xls workbook, or has a password. Save it as .xlsx or CSV, with no password.",
     );
   const settings = { ...given, currency: currencyOf(given.currency), warehouse: given.warehouse ?? "main" };
+  if (isXml(bytes)) {
+    const xml = await readXml(bytes, settings);
+    return { ...xml, ...foldRows(xml.rows, [], settings.currency) };
+  }
   const table =
     signature === ZIP
       ? await readXlsx(bytes, given.sheet, settings)
       : readCsv(bytes, given.encoding ?? "utf-8", settings);
 
   const { rows, problems } = readCatalogRows(table, settings);
-  const { entries, problems: conflicts } = mergeRows(rows, settings.currency);
+  const { names, columns } = table.header;
+  return {
+    columns: names.flatMap((header, index) => (header ? [{ header, field: columns[index] ?? null }] : [])),
+    rows,
+    ...foldRows(rows, problems, settings.currency),
+    notices: [...table.notices, ...ignoredColumns(table), ...shortBarcodes(rows)],
+    endsWithLineBreak: table.endsWithLineBreak,
+  };
+}
+
+function foldRows(
+  rows: readonly CatalogRow[],
+  problems: readonly LineProblem[],
+  currency: Currency,
+): Pick<CatalogFile, "entries" | "figures" | "warehouses"> {
+  const { entries, problems: conflicts } = mergeRows(rows, currency);
   refuseIfAny([...problems, ...conflicts]);
   if (rows.length === 0) throw new InputError("The file has a header but no rows. Nothing was imported.");
 
@@ -88,15 +111,10 @@ export async function readCatalogFile(bytes: Buffer, given: FileSettings): Promi
     throw new InputError(
       `The file names more than ${MAX_WAREHOUSES} warehouses. Check which column is read as the warehouse.`,
     );
-  const { names, columns } = table.header;
   return {
-    columns: names.flatMap((header, index) => (header ? [{ header, field: columns[index] ?? null }] : [])),
-    rows,
     entries,
     figures: sumBy(entries, ({ levels }) => levels.filter(({ onHand }) => onHand !== undefined).length),
     warehouses,
-    notices: [...table.notices, ...ignoredColumns(table), ...shortBarcodes(rows)],
-    endsWithLineBreak: table.endsWithLineBreak,
   };
 }
 
