@@ -7,6 +7,7 @@ const BENCHMARKS = {
   latency: "./latency.ts",
   quota: "./quota/index.ts",
   sellout: "./sellout.ts",
+  cues: "./cues.ts",
   isolation: "./isolation.ts",
   scale: "./scale.ts",
   oversell: "./oversell/index.ts",

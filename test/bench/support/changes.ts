@@ -12,8 +12,7 @@ export const listingsOf = ({ id, listings }) =>
 /** Every listing of these sellers once, so that no change hides behind a later one to the same SKU. */
 export const shuffledListings = (sellers) => shuffled(sellers.flatMap(listingsOf));
 
-export function shuffled(all) {
-  const random = seeded(1);
+export function shuffled(all, random = seeded(1)) {
   for (let last = all.length - 1; last > 0; last--) {
     const other = Math.floor(random() * (last + 1));
     [all[last], all[other]] = [all[other], all[last]];
