@@ -6,9 +6,9 @@ import { readVendorSettings } from "@shelfsync/transport";
 
 import { buildServer } from "../../services/api/src/http/server";
 import { routes } from "../../services/api/src/routes";
+import { startQueueStandIn } from "../bench/support/queue-stand-in";
 import { logPath, stackEnvironment, waitFor } from "../stack";
 import { api, request } from "../support/api";
-import { startQueueStandIn } from "../support/queue-stand-in";
 import { keyFor } from "../support/routes";
 import { database, emptyShop, FAST } from "../support/shop";
 
@@ -163,8 +163,16 @@ test.concurrent("a new URL replaces the former, unless subscribing fails or is s
   const statusAt = async ({ url }) => (await push(url, PINGS.ozon)).status;
   const first = await api("POST", path);
 
-  await channel.fault("status", { status: 500, path: "/notification/" });
-  expect(await request("POST", path)).toMatchObject({ status: 502 });
+  await channel.fault("status", {
+    status: 400,
+    path: "/notification/",
+    body: { code: 3, message: `Bad: ${first.url}` },
+  });
+  const refusal = await request("POST", path);
+  expect([refusal.status, refusal.body.detail]).toEqual([
+    422,
+    expect.stringMatching(/notifications\/SECRET$/),
+  ]);
   await channel.heal();
   await shop.sql("INSERT INTO catalog.controls (action, tenant_id) VALUES ('stop', $1)");
   const calls = await channel.calls({ path: "/notification/" });
@@ -191,7 +199,11 @@ test.concurrent("G8: another tenant's key reaches none of it, and off-boarding e
 
   await api("GET", `/tenants/${shop.id}/export`);
   await api("POST", `/tenants/${shop.id}/offboarding`, { confirm: shop.id, stock: "leave" });
-  await shop.has("SELECT FROM api.notification_hooks WHERE tenant_id = $1", []);
+  await waitFor(async () => {
+    // There is no bridge here to serve them.
+    await shop.sql("DELETE FROM catalog.wakeups WHERE tenant_id = $1");
+    expect(await shop.sql("SELECT FROM api.notification_hooks WHERE tenant_id = $1")).toEqual([]);
+  });
   await waitFor(async () => expect((await push(url, PINGS["yandex-market"])).status).toBe(404));
 });
 

@@ -6,8 +6,8 @@
 
 import { setTimeout as delay } from "node:timers/promises";
 
-import { startQueueStandIn } from "../support/queue-stand-in.ts";
 import { shuffled } from "./support/changes.ts";
+import { startQueueStandIn } from "./support/queue-stand-in.ts";
 import { seeded } from "./support/random.ts";
 import {
   addSellers,

@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { accountSql, readAccount, type AccountKey } from "@shelfsync/catalog";
 import { hashKey, openAccount, type Context } from "@shelfsync/context";
 import { permittedSend } from "@shelfsync/lanes";
+import { VendorError } from "@shelfsync/ports";
 import { marketplaceNamed } from "@shelfsync/registry";
 import { Refusal } from "@shelfsync/runtime";
 import { z } from "zod";
@@ -57,13 +58,10 @@ export async function turnOnNotifications(
       "Writes to this account are stopped, and subscribing is one. Resume them first.",
     );
 
-  link.keepSecret(token);
+  const send = permittedSend(link, async () => !(await isStopped(db)));
   await addHook(db, hashKey(token));
   // After a failure both URLs work, since the marketplace may have taken the new one all the same.
-  await port.subscribe?.(
-    address,
-    permittedSend(link, async () => !(await isStopped(db))),
-  );
+  await port.subscribe?.(address, send).catch(throwWithoutTokens);
   const isConfirmed = await confirmHook(db, hashKey(token));
   forgetTokens();
   if (!isConfirmed)
@@ -87,6 +85,13 @@ export async function turnOffNotifications(context: Context, key: AccountKey): P
     throw new Refusal("missing", "notifications-off", `Notifications are off for ${key.account} already.`);
   forgetTokens();
   return { ...status, on: false, since: null, lastAt: null };
+}
+
+/** The transport cannot blank them out, as a client looks for its URL in the marketplace's list (G12). */
+function throwWithoutTokens(error: unknown): never {
+  if (!(error instanceof VendorError)) throw error;
+  const message = error.message.replaceAll(/(notifications(?:\\?\/|%2F))[\w-]+/gi, "$1SECRET");
+  throw new VendorError(error.kind, error.code, message);
 }
 
 function pushUrl({ settings: { publicUrl } }: Context, token: string): string {
