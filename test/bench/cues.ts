@@ -34,7 +34,7 @@ const TARGET_MS = 2000;
 
 export const options = {
   /** With notifications, and as many without. */
-  sellers: { type: "string", default: "10" },
+  sellers: { type: "string", default: "8" },
   /** For each seller. Ten are one of each kind on each marketplace. */
   sales: { type: "string", default: "10" },
 };

@@ -53,7 +53,7 @@ export function readNotificationQueues(context: Context): Promise<unknown> {
 }
 
 /** Gives how many messages it took. */
-export async function takeCues(
+async function takeCues(
   { database, signal }: Pick<Context, "database" | "signal">,
   marketplace: string,
   queue: NotificationQueue,
