@@ -13,7 +13,9 @@ async function openShop(stock = { MUG: 10, POT: 5 }) {
       lines: Object.entries(lines).map(([sku, quantity]) => ({ sku, quantity })),
     });
   const count = async (figure) =>
-    expect(await api("PATCH", `/tenants/${shop.id}/stock`, { items: [figure] })).toMatchObject({ rejected: 0 });
+    expect(await api("PATCH", `/tenants/${shop.id}/stock`, { items: [figure] })).toMatchObject({
+      rejected: 0,
+    });
   const inbox = () => shop.sql("SELECT cause, code FROM api.inbox WHERE tenant_id = $1 ORDER BY cause");
   return Object.assign(shop, { post, get, sell, count, inbox });
 }
@@ -128,6 +130,40 @@ test("a sale follows bundles, renames and its warehouse, and leaves alone what i
     code: "labels-missing",
     errors: [{ at: "shop/1" }],
   });
+});
+
+test("goods that were moved after a sale leave from where they are", async () => {
+  const shop = await openShop({ MUG: 1 });
+  await shop.sell("1", { MUG: 1 });
+  await shop.sql("INSERT INTO catalog.warehouses (tenant_id, id) VALUES ($1, 'other')");
+  await shop.count({ sku: "MUG", onHand: 0 });
+  await shop.count({ sku: "MUG", warehouse: "other", onHand: 1 });
+  await shop.post("orders/ship", order("1"));
+  expect(await shop.level("MUG")).toEqual({ onHand: 0, reserved: 0 });
+});
+
+test("G13: a half-done part must be looked into, and a cancellation withdraws a shipment that has sent nothing", async () => {
+  const shop = await openShop();
+  await shop.sell("1", { MUG: 3 });
+  const store = async (state, terms, progress) =>
+    (
+      await shop.sql(
+        `INSERT INTO catalog.order_requests (tenant_id, account, order_id, action, terms, reference, state, progress)
+       VALUES ($1, 'shop', '1', 'ship', $3, $2, $2, $4) RETURNING id`,
+        state,
+        terms,
+        progress,
+      )
+    )[0];
+  const part = order("1", { lines: [{ sku: "MUG", quantity: 1 }] });
+  const halfDone = await store("refused", part, { writes: { split: { outcome: "accepted" } } });
+  expect(await shop.post("orders/ship", part)).toMatchObject([{ code: "check-earlier-part" }]);
+  await shop.post("order-requests/dismiss", halfDone);
+  expect(await shop.post("orders/ship", part)).toMatchObject([{ state: "done" }]);
+
+  const { id } = await store("pending", {}, {});
+  await shop.post("orders/cancel", order("1", { reason: "other" }));
+  expect(await shop.get(`order-requests/${id}`)).toMatchObject({ state: "refused", code: "withdrawn" });
 });
 
 test.each(["shelfsync", "erp-gross", "erp-net"])(

@@ -186,11 +186,10 @@ test.each([
 });
 
 test("cancelling takes what is still open, with bol's reason", async () => {
-  const { shop, order, book, ask, part, units, oven, pan } = await sell();
+  const { shop, ask, part, units, oven, pan } = await sell();
   await ask("ship", part(1));
   expect(await ask("cancel", { reason: "out-of-stock" })).toEqual(DONE);
   expect(await units()).toEqual({ open: 0, shipped: 1 });
-  expect(book.orders.get(order.id)?.cancelledForLackOfStock).toBe(true);
   expect(await shop.sent("PUT")).toEqual(
     [oven, pan].map((orderItemId) => ({ orderItems: [{ orderItemId, reasonCode: "OUT_OF_STOCK" }] })),
   );
@@ -223,7 +222,6 @@ test("a buyer's request reaches the feed, holds its item, cannot be refused, and
     { orderItems: [{ orderItemId: pan, reasonCode: "REQUESTED_BY_CUSTOMER" }] },
   ]);
   expect([await isRequested(), await units()]).toEqual([false, { open: 3, shipped: 1 }]);
-  expect(book.orders.get(order.id)?.cancelledForLackOfStock).toBeUndefined();
   expect(await ask("answer-cancellation", { accept: true })).toMatchObject({
     state: "done",
     code: "already-cancelled",

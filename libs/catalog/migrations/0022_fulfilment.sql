@@ -11,7 +11,7 @@ CREATE TABLE catalog.channels (
 CREATE FUNCTION catalog.add_account_channel() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER SET search_path = '' AS $$
 BEGIN
   INSERT INTO catalog.channels VALUES (NEW.tenant_id, NEW.id, true) ON CONFLICT DO NOTHING;
-  IF NOT FOUND THEN
+  IF NOT (SELECT c.is_account FROM catalog.channels c WHERE (c.tenant_id, c.id) = (NEW.tenant_id, NEW.id)) THEN
     RAISE check_violation USING MESSAGE = format('%s is a channel for sales from elsewhere. Give the account another id.', NEW.id);
   END IF;
   RETURN NULL;
@@ -34,6 +34,8 @@ ALTER TABLE catalog.orders DROP CONSTRAINT account_exists,
   ADD needs_marking_codes boolean,
   ADD hides_address boolean,
   ADD barcodes text[];
+
+CREATE INDEX orders_to_ship ON catalog.orders (tenant_id) WHERE status = 'active' AND (has_open_units OR cancellation_requested);
 
 CREATE FUNCTION catalog.ship_by(o catalog.orders) RETURNS timestamptz
   LANGUAGE sql STABLE RETURN coalesce(o.ship_by, o.placed_at + interval '24 hours');
@@ -89,6 +91,42 @@ END $$;
 -- An undated figure is a count too, though its statement names only on_hand.
 CREATE OR REPLACE TRIGGER after_figure AFTER INSERT OR UPDATE OF on_hand, counted_at ON catalog.stock_levels
   FOR EACH ROW EXECUTE FUNCTION catalog.after_figure();
+
+-- What a shelf lacks has left from the location's other shelves: the goods were moved after they were reserved.
+-- If those lack it too, the count was wrong, not negative. A sale from elsewhere that names no warehouse draws on all that are on sale.
+CREATE OR REPLACE FUNCTION catalog.ship_stock(
+  tenant text, by_account text, of_order text, of_sku text, in_warehouse text, units integer, earliest timestamptz, latest timestamptz)
+RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+  lacking integer;
+  other record;
+BEGIN
+  SELECT CASE WHEN s.counted_at > latest THEN 0 ELSE units - s.on_hand END INTO lacking FROM catalog.stock_levels s
+  WHERE (s.tenant_id, s.sku, s.warehouse) = (tenant, of_sku, in_warehouse) FOR NO KEY UPDATE;
+  lacking := coalesce(lacking, units);
+  IF lacking > 0 THEN
+    FOR other IN
+      SELECT s.warehouse, s.on_hand FROM (
+        SELECT m.warehouse, m.priority FROM catalog.warehouse_mappings own JOIN catalog.warehouse_mappings m USING (tenant_id, account, location)
+        WHERE (own.tenant_id, own.account, own.warehouse) = (tenant, by_account, in_warehouse)
+        UNION ALL
+        SELECT a.id, 0 FROM catalog.orders o JOIN catalog.warehouses a ON a.tenant_id = tenant AND NOT a.kept_off_sale
+        WHERE (o.tenant_id, o.account, o.order_id, o.location) = (tenant, by_account, of_order, '')) m
+      JOIN catalog.warehouses w ON (w.tenant_id, w.id, w.count_kept_by) = (tenant, m.warehouse, 'shelfsync')
+      JOIN catalog.stock_levels s ON (s.tenant_id, s.sku, s.warehouse) = (tenant, of_sku, m.warehouse)
+      WHERE m.warehouse <> in_warehouse AND s.on_hand > 0 AND s.counted_at <= latest
+      ORDER BY m.priority, m.warehouse FOR NO KEY UPDATE OF s
+    LOOP
+      PERFORM catalog.move_stock(tenant, of_sku, other.warehouse, 'shipment', of_order, -least(lacking, other.on_hand), earliest, latest);
+      units := units - least(lacking, other.on_hand);
+      lacking := lacking - other.on_hand;
+      EXIT WHEN lacking <= 0;
+    END LOOP;
+  END IF;
+  IF units > 0 THEN
+    PERFORM catalog.move_stock(tenant, of_sku, in_warehouse, 'shipment', of_order, -units, earliest, latest);
+  END IF;
+END $$;
 
 -- What to take from the shelves for the units that are open. A bundle gives its parts, and a parked line only its offer.
 CREATE VIEW catalog.picks AS

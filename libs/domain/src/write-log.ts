@@ -35,8 +35,8 @@ export function ruleOnWrite(last: LoggedWrite | undefined, readAtMs: number): Wr
   return { may: "give-up", reason: { code: "not-applied", message } };
 }
 
-/** Until then a write with no answer may still land, so the request must not be called refused. */
-export function doubtEndsAtMs(log: WriteLog): number {
-  const unanswered = Object.values(log).filter(({ outcome }) => outcome === "unknown");
-  return Math.max(0, ...unanswered.map(({ settlesAtMs }) => settlesAtMs));
+/** Until then a write with one of these outcomes may still land, so the request must not be called refused. */
+export function doubtEndsAtMs(log: WriteLog, outcomes: readonly LoggedWrite["outcome"][]): number {
+  const inDoubt = Object.values(log).filter(({ outcome }) => outcomes.includes(outcome));
+  return Math.max(0, ...inDoubt.map(({ settlesAtMs }) => settlesAtMs));
 }

@@ -165,7 +165,9 @@ export function createOrderFeed(api: Api): OrderFeed {
     const snapshots: OrderSnapshot[] = [];
     for (const orderId of uniq(orderIds).filter((id) => ORDER_ID.test(id))) {
       const order = await getOrder(api, orderId).catch(ignore(concernsOneItem));
-      if (order?.orderId !== orderId || flawOf(order)) continue;
+      // A search gives only the seller's own orders, but a cue may name one that Amazon ships.
+      if (order?.orderId !== orderId || order.fulfillment.fulfilledBy !== "MERCHANT" || flawOf(order))
+        continue;
       const { snapshot, unclear } = readOrder(order, api.home, now);
       if (snapshot && !unclear) snapshots.push(snapshot);
     }

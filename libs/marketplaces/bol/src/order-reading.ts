@@ -5,7 +5,6 @@ import { type Orders, type UnclearItem, unknownState, VendorError } from "@shelf
 
 import { type Api, LOCATION, readEach } from "./api";
 import { handlingOf } from "./handling";
-import { lackedStock } from "./lack-of-stock";
 import { CURRENCY } from "./offers";
 import {
   doubtAbout,
@@ -147,7 +146,6 @@ export async function readOrder(api: Api, sources: Sources): Promise<Required<Or
     status: isActive ? "active" : "cancelled",
     vendorStatus: isOpen ? "OPEN" : "HANDLED",
     lines,
-    ...((await lackedStock(api, ours)) && { cancelledForLackOfStock: true }),
     handling: handlingOf(lines, ours, placedAt),
   };
   return { orders: [order], unclear, settledIds: [] };

@@ -72,6 +72,12 @@ test("a refused write is not repeated, and the marketplace's code is the request
 test("a request is not called refused while a write with no answer may still land", async () => {
   const writes = [{ fate: "lost-reply", delayMs: LATE_APPLY_MS }];
   expect(await run({ writes, reads: [{}, { fate: "refused" }] })).toMatchObject({ state: "done", sent: 1 });
+  const slow = [{ fate: "applied", delayMs: LATE_APPLY_MS }];
+  for (const reads of [
+    [{}, { fate: "refused" }],
+    [{ fate: "unknown", slowMs: 3 * 86_400_000 }, {}, { fate: "unknown" }],
+  ])
+    expect(await run({ writes: slow, reads })).toMatchObject({ state: "done", sent: 1 });
 });
 
 test("writes that are taken and never shown, or a day of faults, end as a refusal", async () => {

@@ -20,10 +20,13 @@ import {
 } from "@shelfsync/ports";
 import { backoffMs } from "@shelfsync/runtime";
 
-/** In vendor time, from a request's first turn. */
+/** In vendor time, from a request's first turn or its latest new write. */
 const GIVE_UP_MS = 86_400_000;
 const FIRST_LOOK_MS = 1000;
 const LONGEST_LOOK_MS = 60_000;
+
+/** Refusals that an accepted write, once it shows, would make untrue. */
+const OVERTAKEN = new Set(["cancellation-requested"]);
 
 export interface Progress {
   readonly memo?: unknown;
@@ -73,8 +76,9 @@ export async function takeTurn(request: TurnRequest, tools: TurnTools): Promise<
     return { dueInMs, code, message, progress: { ...from, setbacks } };
   }
 
-  function refuse({ code, message }: { code: string; message: string }): TurnResult {
-    const untilMs = doubtEndsAtMs(progress.writes ?? {});
+  /** `isOutcome` where the refusal is what came of the accepted writes, which then need not be waited for. */
+  function refuse({ code, message }: { code: string; message: string }, isOutcome = false): TurnResult {
+    const untilMs = doubtEndsAtMs(progress.writes ?? {}, isOutcome ? ["unknown"] : ["unknown", "accepted"]);
     if (readAtMs < untilMs) return lookAgain(code, message, untilMs);
     return { end: { state: "refused", code, message }, progress };
   }
@@ -85,7 +89,7 @@ export async function takeTurn(request: TurnRequest, tools: TurnTools): Promise<
   async function write(step: WriteStep): Promise<TurnResult> {
     const last = progress.writes?.[step.name];
     const ruling = ruleOnWrite(last, readAtMs);
-    if (ruling.may === "give-up") return refuse(ruling.reason);
+    if (ruling.may === "give-up") return refuse(ruling.reason, true);
     if (ruling.may === "wait")
       return lookAgain(
         "unconfirmed",
@@ -99,7 +103,8 @@ export async function takeTurn(request: TurnRequest, tools: TurnTools): Promise<
         tools.fulfilment.lateApplyMs / tools.speed + (outcome === "unknown" ? tools.flightMs : 0);
       const reason = fault && { code: fault.code, message: fault.message };
       const entry = { outcome, reason, times: (last?.times ?? 0) + 1, settlesAtMs: tools.nowMs() + lateMs };
-      return { ...progress, memo, setbacks: 0, writes: { ...progress.writes, [step.name]: entry } };
+      const writes = { ...progress.writes, [step.name]: entry };
+      return { memo, writes, startedAtMs: last ? progress.startedAtMs : readAtMs };
     };
     const memo = step.memo ?? progress.memo;
     try {
@@ -129,7 +134,7 @@ export async function takeTurn(request: TurnRequest, tools: TurnTools): Promise<
     case "done":
       return { end: { ...step, state: "done" }, progress };
     case "refused":
-      return refuse(step);
+      return refuse(step, !OVERTAKEN.has(step.code));
     case "write":
       return write(step);
     case "waiting": {

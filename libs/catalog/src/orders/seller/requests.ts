@@ -55,7 +55,7 @@ export interface NewRequest {
   readonly action: OrderAction;
   readonly terms: object;
   readonly reference: string;
-  readonly state: "pending" | "done";
+  readonly state: OrderRequest["state"];
 }
 
 export interface StandingRequest extends NewRequest {
@@ -64,7 +64,10 @@ export interface StandingRequest extends NewRequest {
   readonly endedAt?: Date | null;
 }
 
-/** The pending and done requests of these orders, oldest first. For a hand-over, only those that are pending. */
+/**
+ * The requests that bear on new ones for these orders, oldest first: the pending, the done but for hand-overs, and parts
+ * that were refused after a write may have worked, until someone has looked into them.
+ */
 export function readStandingRequests(
   sql: Sql,
   tenantId: string,
@@ -74,12 +77,20 @@ export function readStandingRequests(
     `SELECT id, account, order_id AS "orderId", action, terms, reference, state, ended_at AS "endedAt"
      FROM catalog.order_requests
      WHERE (tenant_id, account, order_id) IN (SELECT $1, * FROM jsonb_to_recordset($2) AS n(account text, "orderId" text))
-       AND (state = 'pending' OR (state = 'done' AND order_id <> '')) ORDER BY id`,
+       AND (state = 'pending' OR (state = 'done' AND order_id <> '') OR (state = 'refused' AND dismissed_at IS NULL
+         AND terms ? 'lines' AND progress @? '$.writes.*.outcome ? (@ != "refused")')) ORDER BY id`,
     [tenantId, JSON.stringify(orders)],
   );
 }
 
-/** Gives their ids, in their order. Asking again takes an earlier refusal of the same thing out of the inbox. */
+const UNSENT = "r.state = 'pending' AND NOT r.progress ? 'writes'";
+const withdrawn = (message: string): string =>
+  `state = 'refused', code = 'withdrawn', message = ${message}, ended_at = now(), revision = revision + 1`;
+
+/**
+ * Gives their ids, in their order. Asking again takes an earlier refusal of the same thing out of the inbox.
+ * A cancellation withdraws the order's shipments that have sent nothing, or it would wait for them to leave.
+ */
 export async function addRequests(
   transaction: Sql,
   tenantId: string,
@@ -93,6 +104,9 @@ export async function addRequests(
        UPDATE catalog.order_requests r SET dismissed_at = now() FROM n
        WHERE (r.tenant_id, r.account, r.order_id, r.state) = ($1, n.account, n."orderId", 'refused') AND r.dismissed_at IS NULL
          AND (r.reference = n.reference OR (r.action = 'ship' AND (n.action = 'cancel' OR (n.action = 'ship' AND NOT n.terms ? 'lines'))))),
+     overtaken AS (
+       UPDATE catalog.order_requests r SET ${withdrawn("'The order is to be cancelled instead'")} FROM n
+       WHERE (r.tenant_id, r.account, r.order_id, r.action, n.action) = ($1, n.account, n."orderId", 'ship', 'cancel') AND ${UNSENT}),
      added AS (
        INSERT INTO catalog.order_requests (tenant_id, account, order_id, action, terms, reference, state, ended_at)
        SELECT $1, account, "orderId", action, terms, reference, state, CASE state WHEN 'done' THEN now() END FROM n ORDER BY ordinality
@@ -111,9 +125,7 @@ export async function dismissRequests(
 ): Promise<Pick<OrderRequest, "id" | "state">[]> {
   const these = "tenant_id = $1 AND id = ANY($2)";
   await transaction.rows(
-    `UPDATE catalog.order_requests SET state = 'refused', code = 'withdrawn', message = 'Withdrawn by ' || catalog.actor(),
-       ended_at = now(), revision = revision + 1
-     WHERE ${these} AND state = 'pending' AND NOT progress ? 'writes'`,
+    `UPDATE catalog.order_requests r SET ${withdrawn("'Withdrawn by ' || catalog.actor()")} WHERE ${these} AND ${UNSENT}`,
     [tenantId, ids],
   );
   return transaction.rows(

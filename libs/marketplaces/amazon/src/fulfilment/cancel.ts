@@ -7,8 +7,9 @@ import type { Api } from "../api";
 import { feedStatus, hasEnded } from "../feeds";
 import { GRACE_MS } from "../limits";
 import { isAskedToCancel, isPending } from "../order-handling";
+import { mayHaveShipped } from "../order-units";
 import { errorInReport, isAnyFeedAtWork, sendCancellation } from "./acknowledgement";
-import { readStanding, refused, type Standing } from "./standing";
+import { asUnread, readStanding, refused, type Standing } from "./standing";
 
 const LOOK_MS = MINUTE_MS / 2;
 /** Between our clock and Amazon's. */
@@ -80,8 +81,8 @@ async function cancelOrder(
   const memo = memoSchema.safeParse(attempt.memo).data;
   let standing = await readStanding(api, orderId);
   let outcome: RequestStep | undefined;
-  if (memo && !standing.end) {
-    outcome = await followFeed(api, memo, nowMs);
+  if (memo && standing.end !== "cancelled") {
+    outcome = await followFeed(api, memo, nowMs).catch(asUnread);
     if (outcome?.status === "waiting") return outcome;
     // The feed may have ended since the first reading.
     standing = await readStanding(api, orderId);
@@ -93,7 +94,7 @@ async function cancelOrder(
     return { status: "done", code: "comment-ignored", message: "Amazon takes no comment on a cancellation" };
   }
   if (standing.end) return refused("already-shipped", "It has been shipped. Refund it in Seller Central");
-  if (standing.items.some(({ shipped }) => shipped > 0)) {
+  if (standing.items.some(({ shipped }) => shipped > 0) || mayHaveShipped(standing.order)) {
     const message =
       "A part has been shipped, and Amazon would cancel that too. Refund the rest in Seller Central";
     return refused("partly-shipped", message);

@@ -76,8 +76,14 @@ function orderItemsOf(packed: readonly Packed[], given: ShipTerms["markingCodes"
   });
 }
 
-function obstacleTo({ order, openItems, end }: Standing): RequestStep | undefined {
+function obstacleTo(
+  { order, items, openItems, end }: Standing,
+  { lines }: ShipTerms,
+): RequestStep | undefined {
   if (end === "cancelled") return refused("already-cancelled", "The order is cancelled. Do not send it");
+  const wanted = items.filter((item) => lines?.some(({ lineId }) => lineId === item.lineId) ?? true);
+  if (end && wanted.some(({ shipped, wire }) => shipped < wire.quantityOrdered))
+    return refused("already-cancelled", "What had not been shipped is cancelled. Do not send it");
   if (end === "shipped")
     return {
       status: "done",
@@ -98,7 +104,7 @@ function obstacleTo({ order, openItems, end }: Standing): RequestStep | undefine
 export async function ship(api: Api, terms: ShipTerms, attempt: Attempt): Promise<RequestStep> {
   const standing = await readStanding(api, terms.orderId);
   if (showsOurPackage(standing, terms, attempt)) return { status: "done" };
-  const obstacle = obstacleTo(standing);
+  const obstacle = obstacleTo(standing, terms);
   if (obstacle) return obstacle;
   const carrier = terms.carrier?.trim();
   const trackingNumber = terms.trackingNumber?.trim();

@@ -36,14 +36,14 @@ export interface Standing {
 
 export const refused = (code: string, message: string): RequestStep => ({ status: "refused", code, message });
 
+/** For `catch`. Amazon has answered valid readings with 400 for half a day, which says nothing of a write of ours. */
+export function asUnread(error: unknown): never {
+  throw isRefusal(error) ? unknownError(error.code, error.message) : error;
+}
+
 /** Throws for an order that must not be acted on, as it is not the seller's to ship or is not understood. */
 export async function readStanding(api: Api, orderId: string): Promise<Standing> {
-  const order = await getOrder(api, orderId)
-    .catch(unlessMissing)
-    .catch((error: unknown) => {
-      // Amazon has answered valid readings with 400 for half a day, which says nothing of a write of ours.
-      throw isRefusal(error) ? unknownError(error.code, error.message) : error;
-    });
+  const order = await getOrder(api, orderId).catch(unlessMissing).catch(asUnread);
   if (!order) throw refusedError("order-not-found", "Amazon does not know this order");
   const { fulfilledBy, fulfillmentStatus } = order.fulfillment;
   if (whereIs(STATES.fulfilledBy, fulfilledBy) === "not-ours")

@@ -25,7 +25,12 @@ async function findReturnId(api: Api, rmaId: string): Promise<string | undefined
 }
 
 /** Undefined for a return that nobody has handled. A second handling would replace the first. */
-function endOf(item: ReturnItem, quantity: number, attempt: Attempt): RequestStep | undefined {
+function endOf(
+  item: ReturnItem,
+  quantity: number,
+  returnId: string,
+  attempt: Attempt,
+): RequestStep | undefined {
   const results = item.processingResults.items;
   const accepted = sumBy(results, (result) =>
     result.processingResult === "ACCEPTED" && ACCEPTING.has(result.handlingResult ?? "")
@@ -34,8 +39,10 @@ function endOf(item: ReturnItem, quantity: number, attempt: Attempt): RequestSte
   );
   if (accepted >= quantity)
     return attempt.sent.length > 0 ? DONE : doneWith("already-accepted", "It was accepted already.");
-  if (results.some((result) => result.processingResult === "PENDING"))
-    return waiting("processing", "bol is processing the return", MINUTE_MS);
+  // It can show as handled before the result of our own write does.
+  const awaitsResult = attempt.sent.length > 0 && item.handled === true && results.length === 0;
+  if (awaitsResult || results.some((result) => result.processingResult === "PENDING"))
+    return waiting("processing", "bol is processing the return", MINUTE_MS, { ...memoOf(attempt), returnId });
   if (item.handled !== true && sizeOf(item.processingResults) === 0) return undefined;
   const shown = results.map((each) => [each.quantity, each.handlingResult, each.processingResult].join(" "));
   const message = `It was handled otherwise (${clip(shown.join(", "))}). Change that in your bol seller account.`;
@@ -58,7 +65,7 @@ export async function acceptReturn(api: Api, terms: ReturnTerms, attempt: Attemp
   const body = { handlingResult: "RETURN_RECEIVED", quantityReturned: quantity };
   const path = `/retailer/returns/${encodeURIComponent(rmaId)}`;
   return (
-    endOf(item, quantity, attempt) ??
+    endOf(item, quantity, returnId, attempt) ??
     writeUnlessUnderWay(
       api,
       {

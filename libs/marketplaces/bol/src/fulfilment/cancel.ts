@@ -1,9 +1,8 @@
 // bol cancels one item at a time, with all of its open units.
 import type { AnswerTerms, CancelReason, CancelTerms } from "@shelfsync/domain";
-import { asNotSent, type Attempt, type RequestStep } from "@shelfsync/ports";
+import type { Attempt, RequestStep } from "@shelfsync/ports";
 
 import type { Api } from "../api";
-import { noteLackOfStock } from "../lack-of-stock";
 import { LIMITS } from "../limits";
 import { awaitsAnswer, type Item, openUnits } from "../order";
 import {
@@ -49,7 +48,7 @@ async function cancelItems(
   // Confirming a buyer's request does not count against the seller, as any other reason would.
   const reasonCode = REASON_CODES[awaitsAnswer(item) ? "buyer-asked" : reason];
   const body = { orderItems: [{ orderItemId: item.orderItemId, reasonCode }] };
-  const step = await writeUnlessUnderWay(
+  return writeUnlessUnderWay(
     api,
     {
       name: writeName(item),
@@ -60,9 +59,6 @@ async function cancelItems(
     },
     attempt,
   );
-  if (step.status !== "write" || reason !== "out-of-stock") return step;
-  // Noted first, as the feed may see the cancellation before we hear of it.
-  return { ...step, send: (send) => noteLackOfStock(api, item).then(() => step.send(send), asNotSent) };
 }
 
 export async function cancel(

@@ -1,14 +1,15 @@
-import { type Fulfilment, MINUTE_MS } from "@shelfsync/ports";
+import type { Fulfilment } from "@shelfsync/ports";
 
 import type { Api } from "../api";
 import { acceptReturn } from "./accept-return";
 import { readAddress } from "./address";
 import { answerCancellation, cancel } from "./cancel";
 import { ship } from "./ship";
+import { LATE_APPLY_MS } from "./steps";
 
 export const createFulfilment = (api: Api): Fulfilment => ({
   // Until a write shows as a process. The process itself can take hours, and is waited for.
-  lateApplyMs: 5 * MINUTE_MS,
+  lateApplyMs: LATE_APPLY_MS,
   actions: {
     ship: (terms, attempt) => ship(api, terms, attempt),
     cancel: (terms, attempt) => cancel(api, terms, attempt),

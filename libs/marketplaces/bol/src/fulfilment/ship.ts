@@ -129,5 +129,5 @@ export async function ship(api: Api, terms: ShipTerms, attempt: Attempt): Promis
   const orderItems = wanted.map(({ item, quantity }) => ({ orderItemId: item.orderItemId, quantity }));
   const body = { orderItems, shipmentReference: attempt.reference, transport };
   const memo = { shippedUnits: shipped, shipments: references.length };
-  return writeStep(api, NAME, { method: "POST", path: PATH, body, limit: LIMITS.ship }, memo);
+  return writeStep(api, NAME, { method: "POST", path: PATH, body, limit: LIMITS.ship }, memo, attempt);
 }

@@ -8,7 +8,6 @@ import {
   type RequestStep,
   SECOND_MS,
   unknownError,
-  type WriteStep,
 } from "@shelfsync/ports";
 import { sumBy } from "es-toolkit";
 import { z } from "zod";
@@ -18,12 +17,17 @@ import { unlessMissing } from "../faults";
 import { doubtAbout, getOrder, isOurs, type Item } from "../order";
 import { findProcesses, getProcess, hasEnded, type Process, startProcess } from "../process";
 
+/** How long after a write, or after its process has ended, bol may take to show it. */
+export const LATE_APPLY_MS = 5 * MINUTE_MS;
+
 const memoSchema = z
   .object({
     /** The latest write's name, and its process if the 202 came. */
     write: lenient(z.string()),
     ticket: lenient(z.string()),
     wasPending: lenient(z.boolean()),
+    /** When a process was last seen at work. */
+    pendingAtMs: lenient(z.number()),
     /** What the order showed before we wrote. */
     shippedUnits: lenient(z.int()),
     shipments: lenient(z.int()),
@@ -90,7 +94,11 @@ export async function waitForProcess(
     : await readEach(entityIds, (id) => findProcesses(api, eventType, id).catch(unlessMissing));
   const pending = found.flat().find((process) => process && !hasEnded(process));
   const wait = (retryInMs: number, wasPending: boolean): RequestStep =>
-    waiting("processing", "bol is processing it", retryInMs, { ...memo, wasPending });
+    waiting("processing", "bol is processing it", retryInMs, {
+      ...memo,
+      wasPending,
+      ...(wasPending && { pendingAtMs: attempt.now.getTime() }),
+    });
   // It may have ended after this turn's reading of the order.
   if (!pending) return memo.wasPending ? wait(0, false) : undefined;
   const ageMs = attempt.now.getTime() - (pending.createTimestamp ?? attempt.now).getTime();
@@ -102,12 +110,26 @@ export const failureOf = (own: Process | undefined): RequestStep | undefined =>
     ? refused("FAILURE", `bol could not process it: ${clip(own.errorMessage ?? "it gave no reason")}`)
     : undefined;
 
-export const writeStep = (api: Api, name: string, request: Request, memo: Memo): WriteStep => ({
-  status: "write",
-  name,
-  memo,
-  send: async (send) => ({ memo: { ...memo, write: name, ticket: await startProcess(api, request, send) } }),
-});
+/** A slow process uses up the time that its request was given to show, so that time starts again when it ends. */
+export function writeStep(
+  api: Api,
+  name: string,
+  request: Request,
+  memo: Memo,
+  attempt: Attempt,
+): RequestStep {
+  const { write = name, pendingAtMs = -Infinity } = memoOf(attempt);
+  if (write === name && attempt.now.getTime() < pendingAtMs + LATE_APPLY_MS / api.connection.speed)
+    return waiting("unconfirmed", "bol has processed it, and does not show it yet", MINUTE_MS / 4);
+  return {
+    status: "write",
+    name,
+    memo,
+    send: async (send) => ({
+      memo: { ...memo, write: name, ticket: await startProcess(api, request, send) },
+    }),
+  };
+}
 
 /** For a write that the reading shows to be missing. */
 export async function writeUnlessUnderWay(
@@ -120,6 +142,6 @@ export async function writeUnlessUnderWay(
   return (
     (await waitForProcess(api, subject, own, attempt)) ??
     failureOf(own) ??
-    writeStep(api, name, request, memo)
+    writeStep(api, name, request, memo, attempt)
   );
 }

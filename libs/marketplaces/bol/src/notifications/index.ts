@@ -1,5 +1,3 @@
-import { verify } from "node:crypto";
-
 import {
   type Cue,
   lenient,
@@ -12,7 +10,7 @@ import {
 import { z } from "zod";
 
 import type { Api } from "../api";
-import { findKey, refreshKeys } from "./keys";
+import { isSigned, refreshKeys } from "./keys";
 import { subscribe } from "./subscribe";
 
 const messageSchema = z.object({ event: z.object({ resource: z.string(), resourceId: lenient(wireId) }) });
@@ -33,10 +31,10 @@ async function receive(api: Api, { headers, body }: Push): Promise<PushAnswer> {
   const header = headers.signature ?? "";
   const [keyId, signature] = [fieldOf(header, "keyId"), fieldOf(header, "signature")];
   if (keyId === undefined || signature === undefined) return { status: 401 };
-  const key = await findKey(api, keyId);
+  const signed = await isSigned(api, keyId, body, Buffer.from(signature, "base64"));
   // It may be bol's newest key, and ten errors would end the subscription. The next poll finds the order.
-  if (!key) return { status: 202 };
-  if (!verify("sha256", body, key, Buffer.from(signature, "base64"))) return { status: 401 };
+  if (signed === undefined) return { status: 202 };
+  if (!signed) return { status: 401 };
   return { status: 200, cue: cueOf(body) };
 }
 

@@ -1,5 +1,5 @@
 // bol's public keys. It gives them ten times an hour, and anyone with the URL can name a key that we lack.
-import { createPublicKey, type KeyObject } from "node:crypto";
+import { createPublicKey, type KeyObject, verify } from "node:crypto";
 
 import { DAY_MS, ignore, listOf, MINUTE_MS, readCache, VendorError, wireId } from "@shelfsync/ports";
 import { attempt, TimeoutError, withTimeout } from "es-toolkit";
@@ -48,9 +48,18 @@ async function cachedKey(api: Api, keyId: string): Promise<KeyObject | undefined
   return key?.asymmetricKeyType === "rsa" ? key : undefined;
 }
 
-export async function findKey(api: Api, keyId: string): Promise<KeyObject | undefined> {
-  const known = await cachedKey(api, keyId);
-  if (known) return known;
+/** Undefined if bol has not given that key. A signature that fails may be of a key that was replaced under the same id. */
+export async function isSigned(
+  api: Api,
+  keyId: string,
+  body: Uint8Array,
+  signature: Buffer,
+): Promise<boolean | undefined> {
+  async function check(): Promise<boolean | undefined> {
+    const key = await cachedKey(api, keyId);
+    return key && verify("sha256", body, key, signature);
+  }
+  if (await check()) return true;
   await withTimeout(() => refreshKeys(api), WAIT_MS).catch(ignore((error) => error instanceof TimeoutError));
-  return cachedKey(api, keyId);
+  return check();
 }

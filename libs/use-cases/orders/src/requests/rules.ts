@@ -67,7 +67,9 @@ export function findRepeated(
   now: Date,
 ): StandingRequest | undefined {
   const reference = referenceOf(wish);
-  const earlier = standing.findLast((request) => request.reference === reference);
+  const earlier = standing.findLast(
+    (request) => request.reference === reference && request.state !== "refused",
+  );
   if (!earlier) return undefined;
   const isLongDone = now.getTime() - (earlier.endedAt ?? now).getTime() > FEED_LAG_MS;
   if (isLongDone && wish.identity === undefined && order && isWantedAgain(wish.action, order))
@@ -108,6 +110,12 @@ export function checkAgainstOrder(
   if (action === "cancel") return undefined;
   if (standing.some((request) => request.action === "cancel"))
     throw reject("being-cancelled", `Order ${order.orderId} is being cancelled.`);
+  const halfDone = (terms as ShipTerms).lines && standing.find((request) => request.state === "refused");
+  if (halfDone)
+    throw reject(
+      "check-earlier-part",
+      `Request ${halfDone.id ?? ""} was refused after it had begun, and its part may now be an order of its own. Look, and dismiss that request to ship another part.`,
+    );
   for (const { lineId, quantity } of (terms as ShipTerms).lines ?? []) {
     const { openQuantity } = lineNamed(order, { lineId });
     if (quantity === 0 || quantity > openQuantity)
