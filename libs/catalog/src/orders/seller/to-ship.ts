@@ -10,7 +10,7 @@ import { columnsOf } from "../../sql/tables";
 import { order, ORDERS, stage } from "./orders";
 import { orderRequest } from "./requests";
 
-export const pick = z.object({
+const pick = z.object({
   sku: z
     .string()
     .nullable()
