@@ -5,6 +5,7 @@ import { accountName, connectedAs } from "../marketplaces";
 import { hrefOf } from "../router";
 import { Loaded, Page } from "../ui/basics";
 import { Doctor } from "./doctor";
+import { Notifications } from "./notifications";
 
 export function AccountPage({ seller, id }: { seller: Seller; id: string }): ReactNode {
   const params = { tenant: seller.id, account: id };
@@ -23,6 +24,7 @@ export function AccountPage({ seller, id }: { seller: Seller; id: string }): Rea
             </a>
           }
         >
+          <Notifications params={params} />
           <Doctor params={params} />
         </Page>
       )}

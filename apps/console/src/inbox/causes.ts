@@ -17,6 +17,7 @@ const RECONNECT = { label: "Renew the credentials", page: "onboarding", query: {
 const TRIAGE = { label: "Open triage", page: "onboarding", query: { step: "triage" } };
 const IMPORTS = { label: "Open imports", page: "imports" };
 const REVERT = { label: "Revert a change", page: "rules", query: { tab: "revert" } };
+const TO_SHIP = { label: "Open orders to ship", page: "to-ship" };
 const failing = (title: string): Cause => ({
   title,
   meaning:
@@ -111,8 +112,38 @@ const CAUSES: Readonly<Record<string, Cause>> = {
   },
   oversold: {
     title: "Oversold",
-    meaning: "These orders want more than there was. Find the goods, or cancel in the marketplace's portal.",
+    meaning:
+      "These orders want more than there was. Find the goods, or cancel them under To ship as out of stock.",
     cure: { label: "Open orders", page: "orders", query: { only: "oversold" } },
+  },
+  "ship-soon": {
+    title: "Late or nearly late",
+    meaning:
+      "These orders must leave within three hours, or should have left. Ship them and hand them over, or cancel them. Marketplaces count late orders against the seller.",
+    cure: TO_SHIP,
+  },
+  "cancellation-requested": {
+    title: "Buyer asks to cancel",
+    meaning:
+      "These orders are not shipped while the buyer waits for an answer. Open each, and accept or refuse.",
+    cure: { ...TO_SHIP, query: { stage: "on-hold" } },
+  },
+  "request-refused": {
+    title: "Request refused",
+    meaning:
+      "The marketplace did not do what was asked, and Shelfsync does not try again. Open it and ask again with what the message names, or do it in the portal and dismiss the refusal.",
+    cure: TO_SHIP,
+  },
+  "request-waiting": {
+    title: "Request waiting",
+    meaning:
+      "These were asked for over half an hour ago, and have not ended: the account is stopped or failing, or the marketplace is slow. They go on by themselves. One that has not been sent can be withdrawn.",
+    cure: { label: "Open requests", page: "orders", query: { tab: "requests" } },
+  },
+  "count-needed": {
+    title: "Shelf to count",
+    meaning:
+      "An order was cancelled for lack of these, so the stock figure is too high. The missing units stay off sale until the shelf is counted, here or in the system that keeps the count.",
   },
   "parked-order": {
     title: "Order reserves nothing",

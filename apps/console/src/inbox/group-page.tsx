@@ -3,12 +3,14 @@ import type { ReactNode } from "react";
 
 import { usePaged, type Item } from "../api";
 import { count, money, NONE } from "../format";
+import { DismissRequests } from "../orders/requests";
 import { Inspect } from "../orders/returns";
 import { SkuLink } from "../products/products-page";
 import { hrefOf, sellerHref, useAddress } from "../router";
 import { Ago, Card, Page } from "../ui/basics";
 import { numeric, PagedTable, wide } from "../ui/table";
 import { causeOf } from "./causes";
+import { ROW_REMEDIES } from "./order-remedies";
 import { AcceptZeros, Approve, Dismiss, isRetryable, KeepOffSale, Release, Retry } from "./remedies";
 
 type InboxItem = Item<"GET /tenants/:tenant/inbox">;
@@ -35,6 +37,15 @@ export function GroupPage({ tenant, cause }: { tenant: string; cause: string }):
     bulk = (ticked) => (
       <Inspect tenant={tenant} returns={ticked.map(({ ref }) => ({ account, returnId: ref }))} />
     );
+  if (cause.startsWith("request-"))
+    bulk = (ticked) => (
+      <DismissRequests
+        tenant={tenant}
+        ids={ticked.map(({ ref }) => Number(ref))}
+        arePending={cause === "request-waiting"}
+      />
+    );
+  const RowRemedy = ROW_REMEDIES.get(cause);
 
   const isUnmapped = code === "no-mapping";
   const wanted = ({ ref, value, currency }: InboxItem): string =>
@@ -88,6 +99,7 @@ export function GroupPage({ tenant, cause }: { tenant: string; cause: string }):
             ...(items.some(({ value }) => value !== null) && { Wanted: numeric(wanted) }),
             "At risk": numeric((row) => (row.atRiskMinor > 0 ? money(row.atRiskMinor, row.currency) : NONE)),
             Since: numeric(({ since }) => <Ago at={since} />),
+            ...(RowRemedy && { Actions: (item: InboxItem) => <RowRemedy group={group} item={item} /> }),
           }}
         />
       </Card>

@@ -1,14 +1,16 @@
-import { sumBy } from "es-toolkit";
+import { sumBy, uniq } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { useAccounts, usePaged, type Item, type Seller } from "../api";
-import { count, dateTime, money, NONE } from "../format";
+import { count, dateTime, money, NONE, words } from "../format";
 import { SkuLink } from "../products/products-page";
-import { useAddress } from "../router";
+import { hrefWith, useAddress } from "../router";
 import { Badge, Card, Page, Status, TwoLines } from "../ui/basics";
 import { SearchFilter, SelectFilter, Tabs } from "../ui/fields";
 import { numeric, PagedTable, wide } from "../ui/table";
+import { hrefOfSubject, Requests } from "./requests";
 import { Returns } from "./returns";
+import { EnterReturn, EnterSale } from "./sales";
 
 type Order = Item<"GET /tenants/:tenant/orders">;
 
@@ -23,13 +25,23 @@ const FILTERS = [
 ] as const;
 
 export function OrdersPage({ seller }: { seller: Seller }): ReactNode {
-  const isReturns = useAddress().query.tab === "returns";
+  const { tab, account } = useAddress().query;
+  const isOrders = tab !== "returns" && tab !== "requests";
   const accounts = useAccounts(seller.id).data?.items ?? [];
   return (
     <Page
       title="Orders"
       about="They come in under every mode and control. Nothing about the buyer is kept."
-      actions={<Tabs name="tab" label="Orders or returns" options={{ "": "Orders", returns: "Returns" }} />}
+      actions={
+        <>
+          <EnterSale seller={seller} />
+          <Tabs
+            name="tab"
+            label="Orders, returns or requests"
+            options={{ "": "Orders", returns: "Returns", requests: "Requests" }}
+          />
+        </>
+      }
     >
       <Card
         title="Newest first"
@@ -38,20 +50,25 @@ export function OrdersPage({ seller }: { seller: Seller }): ReactNode {
             <SelectFilter
               name="account"
               label="Account"
-              options={[["", "Every account"], ...accounts.map(({ id }) => id)]}
+              options={[
+                ["", "Every account"],
+                ...uniq([...accounts.map(({ id }) => id), ...(account ? [account] : [])]),
+              ]}
             />
-            {!isReturns && (
+            {isOrders && (
               <SelectFilter
                 name="only"
                 label="Show"
                 options={FILTERS.map(([value, label]) => [value, label])}
               />
             )}
-            {!isReturns && <SearchFilter name="sku" label="Exact SKU" />}
+            {isOrders && <SearchFilter name="sku" label="Exact SKU" />}
           </>
         }
       >
-        {isReturns ? <Returns seller={seller} /> : <Orders tenant={seller.id} />}
+        {isOrders && <Orders tenant={seller.id} />}
+        {tab === "returns" && <Returns seller={seller} />}
+        {tab === "requests" && <Requests tenant={seller.id} />}
       </Card>
     </Page>
   );
@@ -70,6 +87,18 @@ function Orders({ tenant }: { tenant: string }): ReactNode {
     params: { tenant },
     query: { account, sku, ...FILTERS.find(([value]) => value === only)?.[2] },
   });
+  const accounts = useAccounts(tenant).data?.items;
+  const isFromElsewhere = (order: Order): boolean =>
+    accounts?.every(({ id }) => id !== order.account) === true;
+  const stage = (order: Order): ReactNode =>
+    order.status === "active" && order.lines.some((line) => line.openQuantity > 0) ? (
+      <TwoLines under={`by ${dateTime(order.shipBy)}${order.shipByIsEstimate ? ", estimate" : ""}`}>
+        <a href={hrefOfSubject(tenant, { ...order, action: "ship" })}>{words(order.stage ?? "to-pack")}</a>{" "}
+        {order.cancellationRequested && <Badge tone="warn">Buyer asks to cancel</Badge>}
+      </TwoLines>
+    ) : (
+      NONE
+    );
   const items = ({ lines }: Order): ReactNode =>
     lines.map((line) => (
       <div key={line.lineId}>
@@ -90,19 +119,26 @@ function Orders({ tenant }: { tenant: string }): ReactNode {
   return (
     <PagedTable
       list={list}
+      keyOf={(row) => `${row.account} ${row.orderId}`}
       empty={(account ?? only ?? sku) ? "No order matches." : "No order has come in yet."}
       columns={{
-        Order: (row) => <TwoLines under={row.account}>{row.orderId}</TwoLines>,
+        Order: (row) => (
+          <TwoLines under={<a href={hrefWith({ account: row.account })}>{row.account}</a>}>
+            {row.orderId}
+          </TwoLines>
+        ),
         Items: wide(items),
         Status: (row) => (
-          <>
-            <Status is={row.status} /> <small>{row.vendorStatus}</small>
-          </>
+          <TwoLines under={row.vendorStatus}>
+            <Status is={row.status} />
+          </TwoLines>
         ),
+        Stage: stage,
         "To ship": numeric(({ lines }) => count(sumBy(lines, (line) => line.openQuantity))),
         Shipped: numeric(({ lines }) => count(sumBy(lines, (line) => line.shippedQuantity))),
         "Ordered for": numeric(totalOf),
         Placed: (row) => dateTime(row.placedAt),
+        Actions: (row) => isFromElsewhere(row) && <EnterReturn tenant={tenant} order={row} />,
       }}
     />
   );

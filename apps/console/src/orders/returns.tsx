@@ -7,6 +7,7 @@ import { useAddress } from "../router";
 import { Action } from "../ui/actions";
 import { Badge, TwoLines } from "../ui/basics";
 import { PagedTable, wide } from "../ui/table";
+import { sendRequests } from "./requests";
 
 type Returned = readonly { account: string; returnId: string }[];
 
@@ -36,6 +37,24 @@ export function Inspect({ tenant, returns }: { tenant: string; returns: Returned
   );
 }
 
+function Accept({ tenant, returns }: { tenant: string; returns: Returned }): ReactNode {
+  const these = plural(returns.length, "return");
+  const items = returns.map(({ account, returnId }) => ({ account, returnId }));
+  return (
+    <Action
+      ask={{
+        title: `Accept ${these} on the marketplace?`,
+        yes: `Accept ${these}`,
+        danger: true,
+        body: "The marketplace may refund the buyer at once, which cannot be undone. No stock moves. How it ends shows under Requests.",
+      }}
+      run={() => sendRequests("POST /tenants/:tenant/returns/accept", tenant, items, "Accepting")}
+    >
+      Accept on the marketplace
+    </Action>
+  );
+}
+
 export function Returns({ seller: { id: tenant } }: { seller: Seller }): ReactNode {
   const list = usePaged("GET /tenants/:tenant/returns", {
     params: { tenant },
@@ -45,7 +64,12 @@ export function Returns({ seller: { id: tenant } }: { seller: Seller }): ReactNo
     <PagedTable
       list={list}
       keyOf={({ account, returnId }) => `${account} ${returnId}`}
-      bulk={(returns) => <Inspect tenant={tenant} returns={returns} />}
+      bulk={(returns) => (
+        <>
+          <Inspect tenant={tenant} returns={returns} />
+          <Accept tenant={tenant} returns={returns} />
+        </>
+      )}
       empty="Nothing has come back."
       columns={{
         Return: (row) => <TwoLines under={row.account}>{row.returnId}</TwoLines>,

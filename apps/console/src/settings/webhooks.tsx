@@ -14,6 +14,7 @@ type Event = Webhook["events"][number];
 const EVENTS: Readonly<Record<Event, string>> = {
   orders: "Each order, and each change to one",
   oversells: "Orders for more than there was",
+  requests: "How each request to ship, cancel or hand over ends",
   holds: "What the guards hold",
   digest: "A daily summary",
 };

@@ -8,6 +8,7 @@ import {
   ShoppingCart,
   SlidersHorizontal,
   Store,
+  Truck,
 } from "lucide-react";
 import type { ReactNode } from "react";
 
@@ -21,6 +22,7 @@ import { InboxPage } from "../inbox/inbox-page";
 import { NewSellerPage } from "../onboarding/new-seller-page";
 import { OnboardingPage } from "../onboarding/onboarding-page";
 import { OrdersPage } from "../orders/orders-page";
+import { ToShipPage } from "../packing/to-ship-page";
 import { HistoryPage } from "../products/history";
 import { ProductsPage } from "../products/products-page";
 import { SkuPage } from "../products/sku-page";
@@ -34,6 +36,7 @@ import { Loaded, Page } from "../ui/basics";
 export const SELLER_PAGES = [
   { path: "", label: "Accounts", icon: Store, Content: AccountsPage },
   { path: "products", label: "Products", icon: Package, Content: ProductsPage },
+  { path: "to-ship", label: "To ship", icon: Truck, Content: ToShipPage },
   { path: "orders", label: "Orders", icon: ShoppingCart, Content: OrdersPage },
   { path: "rules", label: "Rules", icon: SlidersHorizontal, Content: RulesPage },
   { path: "promotions", label: "Promotions", icon: Percent, Content: PromotionsPage },

@@ -55,11 +55,13 @@ export function Action({
 
 interface FormProps extends Parent {
   readonly submit: string;
+  /** The button that closes its dialog. By default "Cancel". */
+  readonly leave?: string;
   readonly run: Work<Entries>;
   readonly variant?: Variant;
 }
 
-export function Form({ submit, run, variant = "primary", children }: FormProps): ReactNode {
+export function Form({ submit, leave = "Cancel", run, variant = "primary", children }: FormProps): ReactNode {
   const close = use(CloseDialog);
   const { canWrite } = useMe();
   const change = useChange(async (form: HTMLFormElement) => {
@@ -85,7 +87,7 @@ export function Form({ submit, run, variant = "primary", children }: FormProps):
         <footer className="row">
           {close && (
             <button type="button" onClick={close}>
-              Cancel
+              {leave}
             </button>
           )}
           <button className={variant} aria-busy={change.isPending}>
@@ -94,6 +96,19 @@ export function Form({ submit, run, variant = "primary", children }: FormProps):
         </footer>
       )}
     </form>
+  );
+}
+
+/** A dialog that the form in it can close. */
+export function FormHolder({
+  title,
+  onClose,
+  children,
+}: Parent & { title: string; onClose: () => void }): ReactNode {
+  return (
+    <Dialog title={title} onClose={onClose}>
+      <CloseDialog value={onClose}>{children}</CloseDialog>
+    </Dialog>
   );
 }
 
@@ -120,9 +135,9 @@ export function DialogButton({
           {icon} {label}
         </button>
         {isOpen && (
-          <Dialog title={title} onClose={close}>
-            <CloseDialog value={close}>{children}</CloseDialog>
-          </Dialog>
+          <FormHolder title={title} onClose={close}>
+            {children}
+          </FormHolder>
         )}
       </>
     )

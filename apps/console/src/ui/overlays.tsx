@@ -37,6 +37,8 @@ export interface Question {
   /** A string is shown as a paragraph. */
   readonly body: ReactNode;
   readonly yes: string;
+  /** By default "Cancel". */
+  readonly no?: string;
   readonly danger?: boolean;
 }
 
@@ -86,7 +88,7 @@ export function Overlays(): ReactNode {
           </div>
           <footer className="row">
             <button type="button" onClick={() => question.answer(false)}>
-              Cancel
+              {question.no ?? "Cancel"}
             </button>
             <button
               type="button"

@@ -28,6 +28,15 @@ interface Layout<Row> {
   readonly empty?: ReactNode;
   /** Adds checkboxes, and a bar with these actions for the ticked rows. */
   readonly bulk?: (rows: readonly Row[]) => ReactNode;
+  /** Adds checkboxes for a selection that is kept elsewhere, and so may reach beyond this page. */
+  readonly selection?: Selection<Row>;
+  /** A row to mark. A Table turns to its page whenever this is another object. */
+  readonly current?: Row;
+}
+
+interface Selection<Row> {
+  readonly has: (row: Row) => boolean;
+  readonly tick: (rows: readonly Row[], on: boolean) => void;
 }
 
 function Rows<Row>({
@@ -36,14 +45,17 @@ function Rows<Row>({
   columns,
   keyOf = (row) => rows.indexOf(row),
   empty,
+  selection,
+  current,
   ...layout
 }: Layout<Row> & { rows: readonly Row[]; paging: Paging }): ReactNode {
   const bulk = useMe().canWrite && layout.bulk;
   const [keys, setKeys] = useState<readonly (string | number)[]>([]);
   // Only rows in sight count, so nothing is done to one that has left the page.
-  const ticked = rows.filter((row) => keys.includes(keyOf(row)));
-  const tick = (row: Row, on: boolean): void =>
-    setKeys((on ? [...ticked, row] : ticked.filter((each) => each !== row)).map(keyOf));
+  const ticked = rows.filter(selection?.has ?? ((row) => keys.includes(keyOf(row))));
+  const tickHere = (these: readonly Row[], on: boolean): void =>
+    setKeys((on ? [...ticked, ...these] : ticked.filter((each) => !these.includes(each))).map(keyOf));
+  const tick = selection?.tick ?? (bulk && tickHere);
   return (
     <>
       {rows.length === 0 ? (
@@ -53,13 +65,13 @@ function Rows<Row>({
           <table>
             <thead>
               <tr>
-                {bulk && (
+                {tick && (
                   <th className="tick">
                     <input
                       type="checkbox"
                       aria-label="Select all on this page"
                       checked={ticked.length === rows.length}
-                      onChange={({ target }) => setKeys(target.checked ? rows.map(keyOf) : [])}
+                      onChange={({ target }) => tick(rows, target.checked)}
                     />
                   </th>
                 )}
@@ -72,14 +84,17 @@ function Rows<Row>({
             </thead>
             <tbody>
               {rows.map((row) => (
-                <tr key={keyOf(row)}>
-                  {bulk && (
+                <tr
+                  key={keyOf(row)}
+                  aria-current={(current !== undefined && keyOf(current) === keyOf(row)) || undefined}
+                >
+                  {tick && (
                     <td className="tick">
                       <input
                         type="checkbox"
                         aria-label={`Select ${keyOf(row)}`}
                         checked={ticked.includes(row)}
-                        onChange={({ target }) => tick(row, target.checked)}
+                        onChange={({ target }) => tick([row], target.checked)}
                       />
                     </td>
                   )}
@@ -118,6 +133,13 @@ function Rows<Row>({
 /** Rows that are all at hand, a page at a time. */
 export function Table<Row>({ rows, ...layout }: Layout<Row> & { rows: readonly Row[] }): ReactNode {
   const [wanted, setNumber] = useState(1);
+  const [turnedTo, setTurnedTo] = useState<Row>();
+  const { current, keyOf } = layout;
+  if (current !== undefined && current !== turnedTo) {
+    const index = rows.findIndex((row) => keyOf?.(row) === keyOf?.(current));
+    setTurnedTo(current);
+    if (index >= 0) setNumber(Math.floor(index / PAGE_SIZE) + 1);
+  }
   const last = Math.max(1, Math.ceil(rows.length / PAGE_SIZE));
   const number = Math.min(wanted, last);
   const paging = {

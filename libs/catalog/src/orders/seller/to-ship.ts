@@ -22,7 +22,9 @@ const pick = z.object({
   quantity: z.int(),
 });
 
-const lastRequest = orderRequest.pick({ id: true, action: true, state: true, code: true, message: true });
+const lastRequest = orderRequest
+  .pick({ id: true, action: true, state: true, code: true, message: true, terms: true })
+  .extend({ endedAt: z.string().nullable() });
 
 const OF_ORDER = "(tenant_id, account, order_id) = (o.tenant_id, o.account, o.order_id)";
 const TO_SHIP = `(

@@ -1,0 +1,73 @@
+import type { ReactNode } from "react";
+
+import { call, writeAll, type Item } from "../api";
+import { count } from "../format";
+import { hrefOfSubject } from "../orders/requests";
+import { Action, FormDialog } from "../ui/actions";
+import { Input } from "../ui/fields";
+import type { Group } from "./remedies";
+
+interface Props {
+  readonly group: Group;
+  readonly item: Item<"GET /tenants/:tenant/inbox">;
+}
+
+function OpenOrder({ group: { tenant, account }, item }: Props): ReactNode {
+  return (
+    <a className="button" href={hrefOfSubject(tenant, { account, orderId: item.ref, action: "ship" })}>
+      Open
+    </a>
+  );
+}
+
+/** The item names only the request, which knows its order. */
+function OpenRequest({ group: { tenant }, item }: Props): ReactNode {
+  async function open(): Promise<void> {
+    const request = await call("GET /tenants/:tenant/order-requests/:id", {
+      params: { tenant, id: item.ref },
+    });
+    location.hash = hrefOfSubject(tenant, request);
+  }
+  return (
+    <Action onlyReads run={open}>
+      Open
+    </Action>
+  );
+}
+
+function CountShelf({ group: { tenant }, item }: Props): ReactNode {
+  const sku = item.sku ?? "";
+  const warehouse = item.ref.slice(0, -`/${sku}`.length);
+  return (
+    <FormDialog
+      label="Count"
+      title={`Count ${sku} in ${warehouse}`}
+      submit="Set stock"
+      run={async (entries) => {
+        const onHand = entries.whole("onHand");
+        const [verdict] = await writeAll("PATCH /tenants/:tenant/stock", { tenant }, [
+          { sku, warehouse, onHand },
+        ]);
+        return `${count(onHand)} on hand in ${warehouse}. ${verdict?.detail ?? ""}`.trim();
+      }}
+    >
+      <Input
+        label="On hand"
+        name="onHand"
+        inputMode="numeric"
+        required
+        wide
+        hint="With the units of open orders, also those that are packed and have not left. It goes to live listings at once."
+      />
+    </FormDialog>
+  );
+}
+
+/** By cause, what each of its rows offers. */
+export const ROW_REMEDIES = new Map([
+  ["ship-soon", OpenOrder],
+  ["cancellation-requested", OpenOrder],
+  ["request-refused", OpenRequest],
+  ["request-waiting", OpenRequest],
+  ["count-needed", CountShelf],
+]);

@@ -1,0 +1,21 @@
+import type { ReactNode } from "react";
+
+import { TwoLines } from "../ui/basics";
+import { Table, wide } from "../ui/table";
+import { Picks } from "./rows";
+import type { Order } from "./standing";
+
+/** Names what a dialog is about, since the selection may reach beyond the rows in sight. */
+export function OrderSummary({ orders }: { orders: readonly Order[] }): ReactNode {
+  return (
+    <div className="wide">
+      <Table
+        rows={orders}
+        columns={{
+          Order: (order) => <TwoLines under={order.account}>{order.orderId}</TwoLines>,
+          Items: wide((order) => <Picks order={order} />),
+        }}
+      />
+    </div>
+  );
+}
