@@ -28,6 +28,7 @@ const REASONS: Readonly<Record<CancelReason, string>> = {
 export function CancelForm({ tenant, orders: chosen }: Props): ReactNode {
   const orders = chosen.filter(canCancel);
   const these = plural(orders.length, "order");
+  const begun = orders.filter(({ standing }) => /^(shipping|shipped|packed|handed-over)$/.test(standing));
   async function cancel(entries: Entries): Promise<void> {
     const reason = entries.text("reason") as CancelReason;
     await confirm({
@@ -51,6 +52,9 @@ export function CancelForm({ tenant, orders: chosen }: Props): ReactNode {
         <Notice tone="warn">
           Left out, as cancelled or closed: {plural(chosen.length - orders.length, "order")}.
         </Notice>
+      )}
+      {begun.length > 0 && (
+        <Notice tone="warn">Among them, packed or shipped already: {plural(begun.length, "order")}.</Notice>
       )}
       <Select
         label="Reason"

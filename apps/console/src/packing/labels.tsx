@@ -3,6 +3,7 @@ import { chunk } from "es-toolkit";
 
 import { call, saveFile } from "../api";
 import { plural } from "../format";
+import { TwoLines } from "../ui/basics";
 import { confirm, Declined, inform } from "../ui/overlays";
 import { Table, wide } from "../ui/table";
 import type { Order } from "./standing";
@@ -42,7 +43,15 @@ async function download(
     if (rest.length === orders.length) throw error;
     const title = `No label for ${plural(orders.length - rest.length, "order")}`;
     const body = (
-      <Table rows={missing} columns={{ Order: ({ at }) => at, Why: wide(({ detail }) => detail) }} />
+      <Table
+        rows={missing}
+        columns={{
+          Order: ({ at }) => (
+            <TwoLines under={at.slice(0, at.indexOf("/"))}>{at.slice(at.indexOf("/") + 1)}</TwoLines>
+          ),
+          Why: wide(({ detail }) => detail),
+        }}
+      />
     );
     if (rest.length > 0) {
       await confirm({ title, body, yes: `Download the other ${rest.length}` });

@@ -1,9 +1,9 @@
 import type { ReactNode } from "react";
 
-import { TwoLines } from "../ui/basics";
+import { Badge, TwoLines } from "../ui/basics";
 import { Table, wide } from "../ui/table";
-import { Picks } from "./rows";
-import type { Order } from "./standing";
+import { Picks, STANDINGS } from "./rows";
+import { isToPack, type Order } from "./standing";
 
 /** Names what a dialog is about, since the selection may reach beyond the rows in sight. */
 export function OrderSummary({ orders }: { orders: readonly Order[] }): ReactNode {
@@ -13,7 +13,12 @@ export function OrderSummary({ orders }: { orders: readonly Order[] }): ReactNod
         rows={orders}
         columns={{
           Order: (order) => <TwoLines under={order.account}>{order.orderId}</TwoLines>,
-          Items: wide((order) => <Picks order={order} />),
+          Items: wide((order) => (
+            <>
+              <Picks order={order} />
+              {!isToPack(order) && <Badge tone="warn">{STANDINGS[order.standing].label}</Badge>}
+            </>
+          )),
         }}
       />
     </div>

@@ -11,7 +11,7 @@ import { stageOf, STAGES, urgencyOf, type Order } from "./standing";
 
 const ALARMS: readonly [label: string, tone: Tone, applies: (order: Order, nowMs: number) => boolean][] = [
   ["late", "bad", (order, nowMs) => urgencyOf(order, nowMs) === "late"],
-  ["nearly late", "warn", (order, nowMs) => urgencyOf(order, nowMs) === "nearly-late"],
+  ["due soon", "warn", (order, nowMs) => urgencyOf(order, nowMs) === "nearly-late"],
   ["refused", "bad", ({ request }) => request?.state === "refused"],
   ["to answer", "warn", ({ standing }) => standing === "buyer-asks"],
 ];

@@ -20,7 +20,7 @@ export interface Selection {
   readonly tick: (orders: readonly Order[], on: boolean) => void;
   readonly clear: () => void;
   readonly find: (code: string) => void;
-  readonly tell: (scan: Scan) => void;
+  readonly tell: (scan: Scan | undefined) => void;
 }
 
 /** Scans of one code, one after another. */
@@ -80,10 +80,11 @@ export function useSelection(
     const added = store.get().has(next.key) ? undefined : next.key;
     run.current = { code, seen: [...(before?.seen ?? []), next.key], added };
     store.set(new Map([...kept, [next.key, next]]));
-    const place = toPack.length > 1 ? `, ${toPack.indexOf(next) + 1} of ${toPack.length} to pack` : "";
+    const place =
+      toPack.length > 1 ? `, match ${toPack.indexOf(next) + 1} of ${toPack.length} for ${code}` : "";
     return {
       tone: "good",
-      text: `${code} is order ${next.orderId} on ${next.account}${place}.`,
+      text: `Order ${next.orderId} on ${next.account}${place}.`,
       found: next,
     };
   }

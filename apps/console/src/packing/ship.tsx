@@ -11,7 +11,7 @@ import { AddressSheet, useAddresses } from "./addresses";
 import { OrderSummary } from "./order-summary";
 import { Picks } from "./rows";
 import { fieldOf, lineName, openLines, shipItemOf } from "./ship-item";
-import { canShip, type Order } from "./standing";
+import { canShip, refusalOf, takesMarkingCodes, type Order } from "./standing";
 
 const GROUP_SEPARATOR = "\x1d";
 
@@ -30,7 +30,7 @@ export function ShipForm({
   const addresses = useAddresses(tenant, hiding);
   const orders = left.filter((order) => !addresses.some((each) => each.order === order && each.failure));
   const asked = orders.filter(
-    (order) => takesTracking(order) || order.needsMarkingCodes || shippable.length === 1,
+    (order) => takesTracking(order) || takesMarkingCodes(order) || shippable.length === 1,
   );
 
   async function ship(entries: Entries): Promise<void> {
@@ -99,6 +99,7 @@ function keepSeparator(event: KeyboardEvent<HTMLTextAreaElement>): void {
 
 function Parcel({ order, mayBePart }: { order: Order; mayBePart: boolean }): ReactNode {
   const lines = openLines(order);
+  const refusal = refusalOf(order);
   const [isPart, setPart] = useState(false);
   return (
     <fieldset className="wide fields parcel" aria-label={`Order ${order.orderId}`}>
@@ -108,6 +109,7 @@ function Parcel({ order, mayBePart }: { order: Order; mayBePart: boolean }): Rea
         </h3>
         <Picks order={order} />
       </div>
+      {refusal && <Notice tone="warn">Refused last time: {refusal.message}</Notice>}
       {takesTracking(order) && (
         <>
           <Input label="Carrier" name={fieldOf(order, "carrier")} {...SCANNABLE} />
@@ -119,7 +121,7 @@ function Parcel({ order, mayBePart }: { order: Order; mayBePart: boolean }): Rea
           />
         </>
       )}
-      {order.needsMarkingCodes &&
+      {takesMarkingCodes(order) &&
         lines.map((line) => (
           <TextArea
             key={line.lineId}

@@ -1,4 +1,4 @@
-import { judged, pickListOf, stageOf, urgencyOf } from "./standing";
+import { canShip, judged, pickListOf, stageOf, urgencyOf } from "./standing";
 
 const NOW_MS = Date.parse("2026-03-02T12:00:00Z");
 const minutesOn = (minutes) => new Date(NOW_MS + minutes * 60_000).toISOString();
@@ -18,6 +18,7 @@ test.each([
   [request("ship", "refused"), "to-pack", "to-pack"],
   [{ ...request("ship", "done"), stage: "packed" }, "packed", "packed"],
   [{ ...request("ship", "done"), ...ASKS }, "buyer-asks", "on-hold"],
+  [{ ...request("ship", "done"), stage: "packed", deliveredBy: "seller" }, "shipped", "under-way"],
   [request("cancel", "pending"), "cancelling", "under-way"],
   [request("cancel", "done", {}, -600), "cancelled", "under-way"],
   [{ ...request("answer-cancellation", "done", { accept: true }), ...ASKS }, "cancelled", "under-way"],
@@ -25,6 +26,13 @@ test.each([
   [request("answer-cancellation", "done", { accept: false }), "to-pack", "to-pack"],
 ])("%j stands as %s, under %s", (fields, standing, stage) => {
   expect([order(fields).standing, stageOf(order(fields))]).toEqual([standing, stage]);
+});
+
+test("a packed order is shipped only if the seller's part is not done", () => {
+  const packed = (fields) => canShip(order({ stage: "packed", needsMarkingCodes: false, ...fields }));
+  const unfinished = [{ deliveredBy: "seller" }, { needsMarkingCodes: true }, request("ship", "refused")];
+  expect(unfinished.map(packed)).toEqual([true, true, true]);
+  expect([{}, { needsMarkingCodes: true, ...request("ship", "done") }].map(packed)).toEqual([false, false]);
 });
 
 test("only an order that has yet to leave is late", () => {

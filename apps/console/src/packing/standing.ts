@@ -54,7 +54,10 @@ function standingOf({ request, cancellationRequested, ...order }: OpenOrder, now
       return cancellationRequested && isRecent ? "answered" : reported;
     case "ship":
       if (isPending) return "shipping";
-      if (reported !== "to-pack" || request.terms.lines !== undefined) return reported;
+      if (request.terms.lines !== undefined) return reported;
+      // Where the seller delivers, packed is only halfway.
+      if (reported === "packed" && order.deliveredBy === "seller") return "shipped";
+      if (reported !== "to-pack") return reported;
       return isRecent ? "shipped" : "in-doubt";
     default:
       return reported;
@@ -76,7 +79,21 @@ export function stageOf({ standing }: Order): Stage {
 }
 
 export const isToPack = ({ standing }: Order): boolean => standing === "to-pack";
-export const canShip = (order: Order): boolean => isToPack(order) || order.standing === "in-doubt";
+
+export const refusalOf = ({ request }: Order): Order["request"] =>
+  request?.action === "ship" && request.state === "refused" ? request : null;
+
+export const takesMarkingCodes = (order: Order): boolean =>
+  order.needsMarkingCodes || refusalOf(order)?.code?.includes("marking-code") === true;
+
+/** One that was packed in the portal, or refused halfway, may still lack its tracking number or its codes. */
+export function canShip(order: Order): boolean {
+  const { standing, request, deliveredBy } = order;
+  if (standing !== "packed") return standing === "to-pack" || standing === "in-doubt";
+  if (request?.action === "ship") return request.state === "refused";
+  return deliveredBy === "seller" || order.needsMarkingCodes;
+}
+
 export const canCancel = ({ standing }: Order): boolean => !/^(cancelling|cancelled|closed)$/.test(standing);
 
 export function urgencyOf({ standing, shipBy }: Order, nowMs: number): "late" | "nearly-late" | undefined {

@@ -61,6 +61,11 @@ export function ToShipPage({ seller: { id: tenant } }: { seller: Seller }): Reac
     [...accounts.map(({ id }) => id), ...orders.values().map((order) => order.account), account ?? []].flat(),
   );
   const open = (task: Task, chosen: readonly Order[]): void => setDialog({ task, orders: chosen });
+  function close(): void {
+    // A form that was left while it was being sent closes late, and must not take the next one with it.
+    setDialog((shown) => (shown === dialog ? undefined : shown));
+    if (!scan?.found) selection.tell(undefined);
+  }
   const Content = dialog && DIALOGS[dialog.task];
 
   const list = (
@@ -137,7 +142,7 @@ export function ToShipPage({ seller: { id: tenant } }: { seller: Seller }): Reac
         {() => (tab === "hand-over" ? <HandOvers {...{ tenant, account }} orders={ofAccount} /> : list)}
       </Loaded>
       {Content && (
-        <FormHolder title={dialog.task} onClose={() => setDialog(undefined)}>
+        <FormHolder title={dialog.task} onClose={close}>
           <Content tenant={tenant} orders={dialog.orders} />
         </FormHolder>
       )}
