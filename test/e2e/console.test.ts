@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 
 import { stackStatus, waitFor } from "../stack";
 import { api } from "../support/api";
-import { launchBrowser, openConsole } from "../support/browser";
+import { launchBrowser, openConsole, operating } from "../support/browser";
 import { Channel, sandbox } from "../support/sandbox";
 import { database, emptyShop } from "../support/shop";
 
@@ -29,18 +29,6 @@ const priceList = (kettlePrice) => ({
     ].join("\r\n"),
   ),
 });
-
-function operating(page) {
-  const within = (role, name) => page.getByRole(role, { name, exact: typeof name === "string" });
-  return {
-    within,
-    press: (name) => within("button", name).click(),
-    follow: (name) => within("link", name).click(),
-    field: (label) => page.getByLabel(label, { exact: true }),
-    sees: (text, scope = page) => scope.getByText(text).first().waitFor(),
-    row: (text) => page.getByRole("row").filter({ hasText: text }),
-  };
-}
 
 test.concurrent(
   "an operator takes a seller from an untidy file to live, approves a price and stops it all",

@@ -57,3 +57,15 @@ export async function openConsole(browser, hash = "") {
   await page.goto(`${apiUrl}/${hash}`);
   return { page, faults };
 }
+
+export function operating(page) {
+  const within = (role, name) => page.getByRole(role, { name, exact: typeof name === "string" });
+  return {
+    within,
+    press: (name) => within("button", name).click(),
+    follow: (name) => within("link", name).click(),
+    field: (label) => page.getByLabel(label, { exact: true }),
+    sees: (text, scope = page) => scope.getByText(text).first().waitFor(),
+    row: (text) => page.getByRole("row").filter({ hasText: text }),
+  };
+}
