@@ -45,7 +45,7 @@ export async function sendRequests<Name extends RequestRoute>(
   const verdicts: Verdict[] = [];
   for (const batch of chunk(named, ITEMS_PER_CALL)) {
     const input = { params: { tenant }, body: { items: batch } };
-    verdicts.push(...(await call<RequestRoute>(name, input as never)).verdicts);
+    verdicts.push(...(await call<RequestRoute>(name, input)).verdicts);
   }
   // Until the list is read again, these orders would look as if they still needed doing.
   await cache.invalidateQueries({ queryKey: ["orders-to-ship"] });

@@ -2,12 +2,12 @@ import { uniq } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { call, LIVE_MS, saveFile, useApi, usePaged } from "../api";
-import { count, dateTime, NONE, plural } from "../format";
+import { dateTime, NONE, plural } from "../format";
 import { RequestState, sendRequests, type OrderRequest } from "../orders/requests";
 import { Action, FormDialog } from "../ui/actions";
 import { Card, Loaded, Notice, TwoLines } from "../ui/basics";
 import { Input, Select } from "../ui/fields";
-import { numeric, PagedTable, Table, wide } from "../ui/table";
+import { PagedTable, Table, wide } from "../ui/table";
 import { isToPack, type Order } from "./standing";
 
 interface Props {
@@ -43,8 +43,11 @@ export function HandOvers({ tenant, orders, account }: Props & { account?: strin
               keyOf={(row) => row.account}
               empty="No open order is delivered by a marketplace."
               columns={{
-                Account: (row) => row.account,
-                Packed: numeric((row) => <strong>{count(row.orders.filter(isPacked).length)}</strong>),
+                Account: (row) => (
+                  <TwoLines under={`${plural(row.orders.filter(isPacked).length, "order")} packed`}>
+                    {row.account}
+                  </TwoLines>
+                ),
                 "Last hand-over": wide(({ last }) => (last ? <RequestState request={last} /> : NONE)),
                 Actions: (row) => <Close tenant={tenant} {...row} />,
               }}

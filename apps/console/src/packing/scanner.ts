@@ -34,7 +34,10 @@ export function useScanner(onScan: (code: string) => void, onIgnored: () => void
         typed = " ".repeat(SHORTEST_IN_FIELD);
         lastMs = timeStamp;
         if (!code.trim()) return;
-        if (document.querySelector("dialog[open]")) return field ? undefined : ignored();
+        if (document.querySelector("dialog[open]")) {
+          if (!field) ignored();
+          return;
+        }
         if (field?.value.endsWith(code.trim())) field.value = field.value.slice(0, -code.trim().length);
         scanned(code.trim());
         return;

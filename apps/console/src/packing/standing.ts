@@ -59,7 +59,8 @@ function standingOf({ request, cancellationRequested, ...order }: OpenOrder, now
       if (reported === "packed" && order.deliveredBy === "seller") return "shipped";
       if (reported !== "to-pack") return reported;
       return isRecent ? "shipped" : "in-doubt";
-    default:
+    case "accept-return":
+    case "hand-over":
       return reported;
   }
 }
