@@ -8,7 +8,7 @@ import { readOrders, type Orders } from "./open-orders";
 import { STANDINGS } from "./rows";
 import { isToPack, type Order } from "./standing";
 
-export interface Scan {
+interface Scan {
   readonly tone: Tone;
   readonly text: string;
   readonly found?: Order;

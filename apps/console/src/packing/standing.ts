@@ -30,8 +30,7 @@ export interface Order extends OpenOrder {
   readonly standing: Standing;
 }
 
-export const keyOf = ({ account, orderId }: { account: string; orderId: string }): string =>
-  `${account}/${orderId}`;
+const keyOf = ({ account, orderId }: { account: string; orderId: string }): string => `${account}/${orderId}`;
 
 export const judged = (order: OpenOrder, nowMs: number): Order => ({
   ...order,
