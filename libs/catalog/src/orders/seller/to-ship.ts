@@ -62,7 +62,10 @@ export const pickListQuery = z.strictObject({
 });
 export const pickListRow = pick.extend({ orders: z.int() });
 
-/** Of the orders that are to be packed, and that nobody has asked to ship whole or to cancel. */
+/**
+ * Of the orders that are to be packed, and that nobody has asked to ship whole or to cancel.
+ * One that the feed still shows as unpacked long after it was shipped has to be sent again.
+ */
 export function readPickList(
   sql: Sql,
   tenantId: string,
@@ -74,7 +77,9 @@ export function readPickList(
      WHERE tenant_id = $1 AND status = 'active' AND has_open_units AND coalesce(stage, 'to-pack') = 'to-pack'
        AND cancellation_requested IS NOT TRUE AND account = coalesce($2, account) AND catalog.ship_by(o) <= coalesce($3::timestamptz, 'infinity')
        AND NOT EXISTS (SELECT FROM catalog.order_requests WHERE ${OF_ORDER} AND action IN ('ship', 'cancel') AND NOT terms ? 'lines'
-         AND (state = 'pending' OR (state = 'done' AND ended_at > now() - interval '10 minutes')))
+         AND (state = 'pending' OR (state = 'done' AND (action = 'cancel' OR NOT EXISTS (
+           SELECT FROM catalog.order_feeds f
+           WHERE (f.tenant_id, f.account) = ($1, o.account) AND f.covered_until > ended_at + interval '10 minutes')))))
      GROUP BY warehouse, sku, offer_id, title, barcode ORDER BY warehouse, sku, offer_id`,
     [tenantId, account, until],
   );
