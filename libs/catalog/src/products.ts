@@ -152,6 +152,26 @@ export function compareProducts(
   );
 }
 
+export type StoredFields = Readonly<
+  Record<"title" | "barcode" | "brand" | "description", string | null> &
+    Record<"priceMinor" | "costMinor" | "weightGrams" | "lengthMm" | "widthMm" | "heightMm", number | null>
+>;
+
+/** What an import can set, by SKU. */
+export async function readProductFields(
+  sql: Sql,
+  tenantId: string,
+  skus: readonly string[],
+): Promise<Map<string, StoredFields>> {
+  const rows = await sql.rows<StoredFields & { sku: string }>(
+    `SELECT sku, title, list_price_minor AS "priceMinor", cost_minor AS "costMinor", barcode, brand, description,
+       weight_grams AS "weightGrams", length_mm AS "lengthMm", width_mm AS "widthMm", height_mm AS "heightMm"
+     FROM catalog.products WHERE tenant_id = $1 AND sku = ANY($2)`,
+    [tenantId, skus],
+  );
+  return new Map(rows.map((row) => [row.sku, row]));
+}
+
 /** Its `onHand` has moved on since the count. */
 export type StoredFigure = Count;
 

@@ -3,28 +3,16 @@
 
 import { createHash } from "node:crypto";
 
-import { databaseNow, type Sql } from "@shelfsync/catalog";
+import { databaseNow } from "@shelfsync/catalog";
 import { Refusal, sleep } from "@shelfsync/runtime";
-import type { z } from "zod";
 
 import { checkFile, type Upload } from "./check";
 import type { Fetched } from "./fetched";
 import { findDuplicate, lockImportStart, readImport, recordRefusal, recordStart } from "./import-queries";
-import type { ImportQuery, ImportRecord, preview } from "./schemas";
+import type { ImportQuery, ImportRecord } from "./schemas";
 import { startWriting, type ImportContext } from "./write";
 
 const POLL_MS = 100;
-
-export async function previewFile(
-  sql: Sql,
-  tenantId: string,
-  query: ImportQuery,
-  bytes: Buffer,
-): Promise<z.infer<typeof preview>> {
-  const upload = { tenantId, query, bytes, arrivedAt: await databaseNow(sql) };
-  const { file, counts, currency, newWarehouses, notices } = await checkFile(sql, upload);
-  return { ...counts, currency, newWarehouses, notices, columns: [...file.columns], rows: [...file.rows] };
-}
 
 export async function importFile(
   context: ImportContext,

@@ -3,8 +3,9 @@
 
 export { watchImports } from "./background";
 export * from "./exports";
-export { importFile, previewFile } from "./import-file";
+export { importFile } from "./import-file";
 export { importList, readImport } from "./import-queries";
+export { preview, previewFile } from "./preview";
 export { deleteProfile, profileList, readProfile, saveProfile } from "./profile-queries";
 export { importStream, type Piece, type StreamImport } from "./stream";
-export { fileQuery, importQuery, importRecord, preview, profile, profileSettings } from "./schemas";
+export { fileQuery, importQuery, importRecord, profile, profileSettings } from "./schemas";

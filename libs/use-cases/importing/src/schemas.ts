@@ -105,7 +105,7 @@ export const profile = z.object({
 });
 export type Profile = z.infer<typeof profile>;
 
-const counts = z.object({
+export const counts = z.object({
   products: z.int().describe("SKUs in the file"),
   newProducts: z.int(),
   changedProducts: z.int().describe("In a field or a stock figure"),
@@ -114,34 +114,6 @@ const counts = z.object({
   zeroedFigures: z.int().describe("Stock figures that go to zero because the file lacks them"),
 });
 export type Counts = z.infer<typeof counts>;
-
-const [optionalText, optionalInt] = [z.string().optional(), z.int().optional()];
-const row = z.object({
-  line: z.int(),
-  sku: z.string(),
-  title: optionalText,
-  priceMinor: optionalInt,
-  costMinor: optionalInt,
-  barcode: optionalText,
-  brand: optionalText,
-  description: optionalText,
-  weightGrams: optionalInt,
-  lengthMm: optionalInt,
-  widthMm: optionalInt,
-  heightMm: optionalInt,
-  onHand: optionalInt,
-  warehouse: z.string(),
-});
-
-export const preview = counts.extend({
-  currency: z.string(),
-  columns: z
-    .array(z.object({ header: z.string(), field: z.enum(COLUMNS).nullable() }))
-    .describe("The file's columns, and what each is read as"),
-  newWarehouses: z.array(z.string()),
-  notices: z.array(z.string()),
-  rows: z.array(row).describe("The first 100. A blank cell's field is absent"),
-});
 
 export const importRecord = counts.extend({
   id: z.string().describe("Also the actor and the change that the history names"),
