@@ -95,6 +95,7 @@ describe.each(MARKETPLACES)("on %s", (marketplace) => {
       await shop.has("SELECT open_quantity, reason FROM catalog.parked_lines WHERE tenant_id = $1", [
         { open_quantity: 1, reason: "no-listing" },
       ]);
+      await shop.has("SELECT reason FROM api.triage WHERE tenant_id = $1", [{ reason: "unmatched" }]);
 
       await shop.addProducts({ JUG: 9 });
       await shop.sql(

@@ -5,6 +5,7 @@ import { chunk } from "es-toolkit";
 
 import { api, listAll } from "./api";
 import { awaitPull } from "./jobs";
+import { addNewOfferCommands } from "./new-offers";
 import { forAccount, matching, type AccountOptions } from "./options";
 import { print, printList } from "./output";
 
@@ -15,7 +16,9 @@ type Reason = Item<`GET ${typeof TRIAGE}`>["reason"];
 type Selection = AccountOptions & { offer?: string[]; reason?: string };
 
 export function addTriageCommands(program: Command): void {
-  const triage = program.command("triage").description("decide on the offers that `link` could not link");
+  const triage = program
+    .command("triage")
+    .description("decide on the offers that could not be linked, and on new ones");
   forAccount(triage.command("list"))
     .description("list the offers in triage, each with its reason and the products that it may sell")
     .option("--ignored", "list the ignored offers instead")
@@ -60,6 +63,7 @@ export function addTriageCommands(program: Command): void {
       const decisions = (await select(options)).map((offerId) => ({ action: "ignore" as const, offerId }));
       await decide(options, decisions);
     });
+  addNewOfferCommands(triage);
 }
 
 const forSelection = (command: Command): Command<[], Selection> =>

@@ -22,6 +22,8 @@ export interface OfferState {
   readonly account: string;
   readonly offerId: string;
   readonly listing: "active" | "paused" | "removed";
+  /** Linked automatically, and not yet accepted. */
+  readonly provisional: boolean;
   readonly orderSequence: number;
   readonly lastSaleId: number;
   /** Null follows the account's. */
@@ -135,7 +137,7 @@ const PRODUCTS = `
      FROM catalog.bundle_parts b WHERE (b.tenant_id, b.bundle_sku) = (k.tenant_id, k.sku)) AS parts,
     coalesce((SELECT json_agg(offer) FROM (
       SELECT o.account, o.offer_id AS "offerId", o.order_sequence AS "orderSequence", o.last_sale_id AS "lastSaleId",
-        o.stock_mode AS "stockMode",
+        o.stock_mode AS "stockMode", l.provisional_since IS NOT NULL AS provisional,
         CASE WHEN l.sku IS NULL THEN 'removed' WHEN l.paused THEN 'paused' ELSE 'active' END AS listing,
         json_strip_nulls(${stockRulesOf("l")}) AS "stockRules"
       FROM catalog.known_offers o LEFT JOIN catalog.listings l USING (tenant_id, account, offer_id)

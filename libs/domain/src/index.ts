@@ -20,3 +20,4 @@ export * from "./stock";
 export type { CountedLevel, CountKeeper, Shipment } from "./reservations";
 export * from "./content";
 export * from "./write-log";
+export * from "./falls-only";

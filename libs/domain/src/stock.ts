@@ -54,6 +54,8 @@ export interface StockTargetState {
   readonly rules: StockRules;
   readonly mode: Mode;
   readonly listing: "active" | "paused" | "removed";
+  /** Nobody has accepted the link, so the quantity is only a ceiling. */
+  readonly provisional?: boolean;
   readonly offSale: boolean;
   readonly detached: Detachment | null;
 }
@@ -67,6 +69,7 @@ export interface DesiredStock {
   readonly retired: boolean;
   readonly reason:
     | "in-stock"
+    | "falls-only"
     | "sold-out"
     | "reserved"
     | "held-back"
@@ -95,7 +98,7 @@ export function desiredStock(state: StockTargetState): DesiredStock {
   if (state.offSale) return { ...zero, reason: "off-sale" };
   if (state.listing === "paused") return { ...zero, reason: "paused" };
   const quantity = applyStockRules(available, state.rules);
-  if (quantity > 0) return { ...zero, quantity, reason: "in-stock" };
+  if (quantity > 0) return { ...zero, quantity, reason: state.provisional ? "falls-only" : "in-stock" };
 
   const feeding = ({ levels }: StockedPart): StockLevel[] =>
     levels.filter((level) => isKnown(level) && state.warehouses.includes(level.warehouse));

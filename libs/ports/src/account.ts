@@ -62,6 +62,8 @@ export interface AccountDirectory {
   locations(): Promise<readonly Location[]>;
   /** Every offer that is not archived, a page at a time. */
   offers(): AsyncIterable<readonly Offer[]>;
+  /** Those of these that `offers` would give, where the marketplace can be asked for single ones. */
+  lookUp?(offerIds: readonly string[]): Promise<readonly Offer[]>;
 }
 
 /** One of the reads that Shelfsync relies on, as `shelfsync doctor` tries it. It changes nothing. */

@@ -1,6 +1,12 @@
 import { databaseNow, requestOrderPoll, type Pace } from "@shelfsync/catalog";
 import { judgeStock, shownStock } from "@shelfsync/domain";
-import { readOrderCoverage, saveObservations, type SettledRow, type StockDetail } from "@shelfsync/ledger";
+import {
+  isFallsOnly,
+  readOrderCoverage,
+  saveObservations,
+  type SettledRow,
+  type StockDetail,
+} from "@shelfsync/ledger";
 import type { OrderFeed, StockReader } from "@shelfsync/ports";
 import { reportUnreadableCounts } from "@shelfsync/transport";
 import type { AccountContext } from "@shelfsync/workers";
@@ -37,10 +43,14 @@ export async function readBackStock(
     if (quantity === null || setTo === null) return [];
     // A share runs down with no write, so the figure last set is above it.
     const ranDown = (row.detail as StockDetail).shareId !== undefined && quantity === row.value;
+    const fallsOnly = isFallsOnly(row);
+    const shown = shownStock(ranDown || fallsOnly ? quantity : setTo, row.value, maxQuantity);
     return {
       row,
-      shown: shownStock(ranDown ? quantity : setTo, row.value, maxQuantity),
-      wrongSetting,
+      shown,
+      // Less than a provisional listing's figure is no drift, and its settings are still the seller's.
+      agrees: fallsOnly ? shown <= row.value : shown === row.value,
+      wrongSetting: fallsOnly ? undefined : wrongSetting,
       offSale,
     };
   });
@@ -48,9 +58,10 @@ export async function readBackStock(
     database,
     { ...account, kind: "stock" },
     [
-      ...observations.map(({ row, shown, offSale }) => ({
+      ...observations.map(({ row, shown, agrees, offSale }) => ({
         target: row.target,
         value: shown,
+        standsFor: agrees ? row.value : undefined,
         detail: offSale ? { offSale } : null,
       })),
       // It is read again when it is next due.
@@ -78,7 +89,7 @@ export async function readBackStock(
   );
   await repairDrift(context, "stock", misconfigured, pace, readAt);
 
-  const differing = observations.filter(({ row, shown }) => shown !== row.value);
+  const differing = observations.filter(({ agrees }) => !agrees);
   if (differing.length === 0) return;
   const ordersKnownUntil = await readOrderCoverage(
     database,

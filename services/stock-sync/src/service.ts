@@ -23,6 +23,7 @@ import { MARKETPLACES } from "@shelfsync/registry";
 import type { Service } from "@shelfsync/runtime";
 import { serveAccounts, type AccountContext, type Activity } from "@shelfsync/workers";
 
+import { fallsOnly } from "./falls-only";
 import { overdueFalls } from "./overdue-falls";
 import { readBeforeWrite } from "./read-before-write";
 
@@ -46,6 +47,7 @@ function deliverStock(context: AccountContext, marketplace: Marketplace, orderGa
   const link = context.link("stock");
   const [writer, reader] = [marketplace.stockWriter(link), marketplace.stockReader(link)];
   const gate = selectionBy(orderGate, context, writer, reader);
+  const falls = fallsOnly(context, reader, writer.maxQuantity, orderGate.freshMs);
   const lane = laneActivities(context, link, {
     ...gate,
     kind: "stock",
@@ -58,8 +60,9 @@ function deliverStock(context: AccountContext, marketplace: Marketplace, orderGa
     async due() {
       // Again, for a sell-out that came during the wait for budget.
       await runBreaker(context, "stock");
-      return gate.due();
+      return falls.screen(await gate.due());
     },
+    prepare: () => gate.prepare().then(falls.screen),
     toWrite: (row) => ({
       ...toStockTarget(row),
       quantity: Math.min(row.value, writer.maxQuantity),
@@ -67,10 +70,11 @@ function deliverStock(context: AccountContext, marketplace: Marketplace, orderGa
       previousQuantity: row.previousValue ?? undefined,
     }),
   });
-  return gate.readings ? [...lane, gate.readings] : lane;
+  return [...lane, falls.readings, ...(gate.readings ? [gate.readings] : [])];
 }
 
-interface Selection extends Pick<LanePolicy<StockWrite>, "due" | "prepare" | "isWokenWhenDue"> {
+interface Selection extends Pick<LanePolicy<StockWrite>, "due" | "isWokenWhenDue"> {
+  readonly prepare: LanePolicy<StockWrite>["due"];
   readonly readings?: Activity;
 }
 

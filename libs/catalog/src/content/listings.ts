@@ -46,7 +46,8 @@ export async function readListingContent(
   if (skus.length === 0 || marketplaces.length === 0) return [];
   return sql.rows<ListingContent>(
     `SELECT o.tenant_id AS "tenantId", o.account, a.marketplace, o.sku, o.offer_id AS "offerId",
-       coalesce(o.content_mode, a.content_mode) AS mode, a.detached IS NOT NULL AS detached,
+       CASE WHEN l.provisional_since IS NULL THEN coalesce(o.content_mode, a.content_mode) ELSE 'unmanaged' END AS mode,
+       a.detached IS NOT NULL AS detached,
        CASE WHEN l.sku IS NOT NULL THEN ${contentOf("o.offer_id")} END AS content
      FROM (SELECT DISTINCT * FROM unnest($1::text[], $2::text[]) AS k(tenant_id, sku)) asked
      JOIN catalog.known_offers o USING (tenant_id, sku)

@@ -6,15 +6,48 @@ export interface NewListing {
   readonly sku: string;
   readonly priceTarget: string | null;
   readonly sharesStock: boolean;
+  readonly provisional?: boolean;
 }
 
 /** An offer that has a listing keeps it. */
 export async function addListings(db: AccountSql, listings: readonly NewListing[]): Promise<void> {
   await db.query(
-    `INSERT INTO catalog.listings (tenant_id, account, offer_id, sku, price_target, shares_stock)
-     SELECT $1, $2, n.* FROM jsonb_to_recordset($3) AS n("offerId" text, sku text, "priceTarget" text, "sharesStock" boolean)
+    `INSERT INTO catalog.listings (tenant_id, account, offer_id, sku, price_target, shares_stock, provisional_since)
+     SELECT $1, $2, "offerId", sku, "priceTarget", "sharesStock", CASE WHEN provisional THEN now() END
+     FROM jsonb_to_recordset($3) AS n("offerId" text, sku text, "priceTarget" text, "sharesStock" boolean, provisional boolean)
      ON CONFLICT DO NOTHING`,
     JSON.stringify(listings),
+  );
+}
+
+/** Locks those of these listings that are provisional, and have a stock of their own. */
+export const lockProvisional = (
+  tx: AccountSql,
+  offerIds: readonly string[],
+): Promise<Pick<NewListing, "offerId" | "sku">[]> =>
+  tx.query(
+    `SELECT offer_id AS "offerId", sku FROM catalog.listings WHERE (tenant_id, account) = ($1, $2) AND offer_id = ANY($3)
+       AND provisional_since IS NOT NULL AND NOT shares_stock ORDER BY offer_id FOR UPDATE`,
+    offerIds,
+  );
+
+/** Also accepts the listings that share their stock. */
+export async function acceptListings(
+  db: AccountSql,
+  listings: readonly Pick<NewListing, "offerId" | "sku">[],
+): Promise<void> {
+  await db.query(
+    `UPDATE catalog.listings SET provisional_since = NULL WHERE (tenant_id, account) = ($1, $2) AND provisional_since IS NOT NULL
+       AND (offer_id = ANY($3) OR (shares_stock AND sku = ANY($4)))`,
+    listings.map(({ offerId }) => offerId),
+    listings.map(({ sku }) => sku),
+  );
+}
+
+export async function removeListings(db: AccountSql, offerIds: readonly string[]): Promise<void> {
+  await db.query(
+    "DELETE FROM catalog.listings WHERE (tenant_id, account) = ($1, $2) AND offer_id = ANY($3)",
+    offerIds,
   );
 }
 

@@ -17,7 +17,7 @@ export interface PriceTargetState extends AccountKey {
   readonly target: string;
   /** The SKU for whose sake it was read. */
   readonly askedSku: string;
-  /** All that share the target now. None means that it is no longer ours. */
+  /** All that share the target now. None means that it is no longer ours, or not yet. */
   readonly listings: readonly (ListingPricing & { readonly offerId: string; readonly mode: Mode | null })[];
 }
 
@@ -63,7 +63,8 @@ const TARGETS = `
   SELECT k.tenant_id AS "tenantId", k.account, k.target, k.sku AS "askedSku", ARRAY(
     SELECT ${LISTING}
     FROM catalog.listings l JOIN catalog.products p USING (tenant_id, sku)
-    WHERE (l.tenant_id, l.account, l.price_target) = (k.tenant_id, k.account, k.target) ORDER BY l.offer_id) AS listings
+    WHERE (l.tenant_id, l.account, l.price_target) = (k.tenant_id, k.account, k.target) AND l.provisional_since IS NULL
+    ORDER BY l.offer_id) AS listings
   FROM (
     SELECT DISTINCT ON (tenant_id, account, target) *
     FROM unnest($1::text[], $2::text[]) AS asked(tenant_id, sku) JOIN catalog.known_price_targets USING (tenant_id, sku)) k`;

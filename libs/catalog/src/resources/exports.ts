@@ -24,8 +24,10 @@ export const productExport = {
 export const listingExport = {
   from: `(
     SELECT l.tenant_id, l.account, a.marketplace, l.offer_id, l.sku, p.title, l.paused::text,
-      coalesce(l.stock_mode, a.stock_mode) AS stock_mode, coalesce(l.price_mode, a.price_mode) AS price_mode,
-      coalesce(l.content_mode, a.content_mode) AS content_mode, l.price_minor AS fixed_price_minor,
+      coalesce(l.stock_mode, a.stock_mode) AS stock_mode,
+      CASE WHEN l.provisional_since IS NULL THEN coalesce(l.price_mode, a.price_mode) ELSE 'unmanaged' END AS price_mode,
+      CASE WHEN l.provisional_since IS NULL THEN coalesce(l.content_mode, a.content_mode) ELSE 'unmanaged' END AS content_mode,
+      l.price_minor AS fixed_price_minor,
       l.min_price_minor, l.max_price_minor, coalesce(a.currency, t.currency) AS currency
     FROM catalog.listings l JOIN catalog.products p USING (tenant_id, sku)
     JOIN catalog.accounts a ON (a.tenant_id, a.id) = (l.tenant_id, l.account) JOIN catalog.tenants t ON t.id = l.tenant_id)`,

@@ -29,6 +29,10 @@ export const listing = listingFields.extend({
   account: z.string(),
   offerId: z.string(),
   sharesStock: z.boolean(),
+  provisionalSince: z
+    .date()
+    .nullable()
+    .describe("When it was linked automatically. Null once it is accepted"),
 });
 
 const key = z.strictObject({ account: slug, offerId: code });

@@ -24,6 +24,7 @@ export {
   selectUnread,
 } from "./order-gate";
 export type { OrderGate, PolledRow, UnreadRow } from "./order-gate";
+export * from "./falls-only";
 export * from "./due";
 export { claimRows, renewLease } from "./claim";
 export * from "./settle";

@@ -3,6 +3,8 @@
 import { epochMs, type Sql } from "@shelfsync/catalog";
 import { SALES_MEMORY_MS, SALES_REMEMBERED, type Claimant } from "@shelfsync/domain";
 
+import { OBSERVED_IS_NEWER } from "./row";
+
 export interface AskedTarget {
   readonly tenantId: string;
   readonly account: string;
@@ -21,6 +23,8 @@ export interface TargetFacts extends Omit<Claimant, "mirrored" | "share"> {
   readonly salesElsewhere: Claimant["sales"];
   /** The marketplace keeps the offer off sale, whatever its stock. */
   readonly offSale: boolean;
+  /** What a target that may not be raised can show at most. Null if that is not known. */
+  readonly ceiling: number | null;
   /** When its share's write has had its delay. Null until that is confirmed. */
   readonly maturesAtMs: number | null;
 }
@@ -53,7 +57,7 @@ export function readTargetFacts(sql: Sql, targets: readonly AskedTarget[]): Prom
                LATERAL (SELECT id FROM catalog.warehouses WHERE tenant_id = c.tenant_id UNION ALL SELECT '') location,
                LATERAL (${recentSales(`FROM catalog.sales s WHERE (s.tenant_id, s.account, s.target) = (c.tenant_id, c.id, location.id || '/' || n.sku)`)}) sold
              WHERE c.tenant_id = n."tenantId" AND NOT c.is_account) AS "salesElsewhere",
-       shown.at_most AS "mayShow", l.observed_detail IS NOT NULL AS "offSale",
+       shown.at_most AS "mayShow", falls.ceiling, l.observed_detail IS NOT NULL AS "offSale",
        (shown.at_most = 0 AND (l.mode <> 'live' OR (l.status = 'rejected' AND (l.detail ->> 'shareId')::bigint = n."shareId"))) IS TRUE AS empty,
        -- Orders stored since the snapshot are not in its stock, so they must not count as known.
        (written.matures_at <= f.covered_until AND k.last_sale_id = n."lastSaleId") IS TRUE AS settled,
@@ -66,10 +70,15 @@ export function readTargetFacts(sql: Sql, targets: readonly AskedTarget[]): Prom
      LEFT JOIN catalog.order_feeds f ON ${ofAccount("f")} LEFT JOIN appeal ON ${ofAccount("appeal")}
      LEFT JOIN delivery.ledger l ON l.kind = 'stock' AND ${ofAccount("l")} AND l.target = n.target
      LEFT JOIN LATERAL (
-       SELECT l.confirmed_at + a.settle_time AS matures_at
-       WHERE l.dirty_since IS NULL AND (l.confirmed_detail ->> 'shareId')::bigint = n."shareId") written ON true
+       -- A withheld share is in place too, as the marketplace shows no more than it.
+       SELECT CASE WHEN l.status = 'withheld' THEN l.due_at ELSE l.confirmed_at END + a.settle_time AS matures_at
+       WHERE l.dirty_since IS NULL
+         AND (CASE WHEN l.status = 'withheld' THEN l.detail ELSE l.confirmed_detail END ->> 'shareId')::bigint = n."shareId") written ON true
      LEFT JOIN LATERAL (
-       SELECT greatest(l.shown_at_most, CASE WHEN l.lease_id IS NOT NULL THEN l.sent_value END, 0) AS at_most
+       SELECT greatest(l.shown_at_most, CASE WHEN ${OBSERVED_IS_NEWER} THEN l.observed_value END) AS ceiling
+       WHERE l.detail ? 'fallsOnly' OR l.value = 0) falls ON true
+     LEFT JOIN LATERAL (
+       SELECT greatest(l.shown_at_most, CASE WHEN l.detail ? 'fallsOnly' THEN falls.ceiling END, CASE WHEN l.lease_id IS NOT NULL THEN l.sent_value END, 0) AS at_most
        WHERE l.confirmed_at IS NULL OR l.confirmed_at + a.settle_time <= now()) shown ON true,
      LATERAL (
        SELECT coalesce(sum(greatest(s.quantity, 0)), 0) AS sold, coalesce(sum(greatest(-s.quantity, 0)), 0) AS cancelled

@@ -2,6 +2,7 @@ import {
   type AccountDirectory,
   accountError,
   hasStatus,
+  ignore,
   MINUTE_MS,
   type Offer,
   readCache,
@@ -10,10 +11,10 @@ import {
 import { chunk } from "es-toolkit";
 import { z } from "zod";
 
-import type { Api } from "./api";
-import { fetchStoreIds, furtherStores, search } from "./listings";
+import { type Api, concernsOneItem } from "./api";
+import { fetchStoreIds, findListing, furtherStores, type Listing, search } from "./listings";
 import { runReport } from "./reports";
-import { stockOfferId, type Store, storeOfferId } from "./stores";
+import { skuRefOf, stockOfferId, type Store, storeOfferId } from "./stores";
 
 export const LOCATION = "default";
 
@@ -63,6 +64,9 @@ async function listedIn(api: Api, store: Store, keptMs: number): Promise<z.infer
   return listed;
 }
 
+const valuesOf = ({ attributes }: Listing, name: string): string[] =>
+  (attributes[name] ?? []).map(({ value }) => value).filter((value) => typeof value === "string");
+
 export function createDirectory(api: Api): AccountDirectory {
   const { home } = api;
   return {
@@ -104,6 +108,23 @@ export function createDirectory(api: Api): AccountDirectory {
         }
         yield* chunk(offers, 1000);
       }
+    },
+
+    // Orders name only the offer that has the stock. Those of further stores come with the next whole list.
+    async lookUp(offerIds) {
+      const offers: Offer[] = [];
+      for (const offerId of offerIds) {
+        const { sku } = skuRefOf(offerId);
+        if (stockOfferId(sku, home) !== offerId) continue;
+        const listing = await findListing(api, { sku }).catch(ignore(concernsOneItem));
+        if (!listing) continue;
+        offers.push({
+          ...stockOffer(sku, home, listing.store.id === home.id),
+          title: valuesOf(listing, "item_name")[0],
+          barcodes: valuesOf(listing, "externally_assigned_product_identifier"),
+        });
+      }
+      return offers;
     },
   };
 }

@@ -52,7 +52,12 @@ const warehousesSchema = pagedSchema.extend({
 
 const detailsSchema = z.object({
   items: listOf(
-    z.object({ offer_id: z.string(), name: lenient(z.string()), barcodes: lenient(z.array(z.string())) }),
+    z.object({
+      offer_id: z.string(),
+      name: lenient(z.string()),
+      barcodes: lenient(z.array(z.string())),
+      is_archived: lenient(z.boolean()),
+    }),
   ),
 });
 
@@ -85,6 +90,8 @@ export async function readDetails(
   return new Map(items.items.map(({ offer_id: id, name, barcodes }) => [id, { title: name, barcodes }]));
 }
 
+const offerOf = (id: string): Offer => ({ offerId: id, sellerSku: id, priceTarget: id });
+
 export function createDirectory(api: Api): AccountDirectory {
   return {
     async identify(now) {
@@ -108,8 +115,15 @@ export function createDirectory(api: Api): AccountDirectory {
         const offerIds = products.items.filter((item) => !item.archived).map((item) => item.offer_id);
         if (offerIds.length === 0) continue;
         const details = await readDetails(api, offerIds);
-        yield offerIds.map((id) => ({ offerId: id, sellerSku: id, priceTarget: id, ...details.get(id) }));
+        yield offerIds.map((id) => ({ ...offerOf(id), ...details.get(id) }));
       }
+    },
+
+    async lookUp(offerIds) {
+      const { items } = await api.post("/v3/product/info/list", { offer_id: offerIds }, detailsSchema);
+      return items.items
+        .filter((item) => !item.is_archived)
+        .map(({ offer_id: id, name, barcodes }) => ({ ...offerOf(id), title: name, barcodes }));
     },
   };
 }

@@ -1,8 +1,15 @@
-import { type AccountDirectory, accountError, listOf, orEmpty, VendorError } from "@shelfsync/ports";
+import {
+  type AccountDirectory,
+  accountError,
+  listOf,
+  type Offer,
+  orEmpty,
+  VendorError,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
 import { allOf, type Api, pages, type Request, resultOf } from "./api";
-import { catalogueRead, settingsOf } from "./catalogue";
+import { catalogueRead, type Entry, lookUpOffers, settingsOf } from "./catalogue";
 import { isOpen, isOurs, layoutOf, shopsRead } from "./layout";
 import { LIMITS } from "./limits";
 
@@ -45,6 +52,17 @@ async function checkShops(api: Api): Promise<void> {
   throw accountError("wrong-business", `The key has no shop in business ${api.businessId}${hint}`);
 }
 
+const offersOf = (entries: readonly Entry[]): Offer[] =>
+  entries
+    .filter((entry) => !entry.archived)
+    .map(({ offerId: id, name, barcodes }) => ({
+      offerId: id,
+      sellerSku: id,
+      priceTarget: id,
+      title: name,
+      barcodes,
+    }));
+
 export function createDirectory(api: Api): AccountDirectory {
   return {
     async identify() {
@@ -61,16 +79,13 @@ export function createDirectory(api: Api): AccountDirectory {
 
     async *offers() {
       for await (const { list } of pages(api, catalogueRead(api, await settingsOf(api).get()))) {
-        yield list.items
-          .filter((entry) => !entry.archived)
-          .map(({ offerId: id, name, barcodes }) => ({
-            offerId: id,
-            sellerSku: id,
-            priceTarget: id,
-            title: name,
-            barcodes,
-          }));
+        yield offersOf(list.items);
       }
+    },
+
+    async lookUp(offerIds) {
+      const entries = [...(await lookUpOffers(api, offerIds)).values()];
+      return offersOf(entries.filter((entry) => entry !== "not-found"));
     },
   };
 }

@@ -66,10 +66,10 @@ export function pricePlans(sku: string, state: PriceState): Plan[] {
 }
 
 export function contentPlans(listings: SkuOverview["listings"], snapshot: CatalogSnapshot): Plan[] {
-  return listings.flatMap(({ account: name, offerId, contentMode }) => {
+  return listings.flatMap(({ account: name, offerId, contentMode, provisionalSince }) => {
     const account = accountNamed(snapshot, name);
     if (!account || account.detached || !marketplaceNamed(account.marketplace).renderContent) return [];
-    const effectiveMode = contentMode ?? account.contentMode;
+    const effectiveMode = provisionalSince ? "unmanaged" : (contentMode ?? account.contentMode);
     return { ...account, kind: "content", offerId, target: offerId, mode: effectiveMode, steps: [] };
   });
 }

@@ -28,6 +28,7 @@ const STOCK_RULE_FIELDS: Record<keyof StockRules, { off: unknown; words: (rules:
 /** The reasons of a desired quantity that overrule the stock rule. */
 const OVERRULED: Readonly<Record<string, string>> = {
   "zero-accepted": "It has no figure, and zero was accepted",
+  "falls-only": "The listing is not accepted yet, so this is sent only over a higher figure",
   paused: "The listing is paused",
   "off-sale": "The account is taken off sale",
   unlinked: "The listing was removed",

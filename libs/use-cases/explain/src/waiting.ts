@@ -19,6 +19,8 @@ export function waitingFor(row: GatedStatus & { readonly upToDate: boolean }): W
   if (!row.upToDate) return wait("pipeline", "The latest change is on its way from the catalog");
   if (row.mode === "unmanaged") return wait("unmanaged", "Shelfsync does not manage this value");
   if (row.mode === "dry-run") return wait("dry-run", "Nothing is sent until it is live");
+  if (!row.dirty && row.fallsOnly && row.status === "withheld" && row.observedValue !== row.value)
+    return wait("acceptance", "Its stock only falls until the new offer is accepted");
   if (!row.dirty) return null;
   if (!row.connected) return wait("credentials", "The account has no credentials");
   if (row.pending)

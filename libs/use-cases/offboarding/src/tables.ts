@@ -66,6 +66,7 @@ export const ERASED = [
   "catalog.order_requests",
   "catalog.failing_skus",
   CONSENTS,
+  "api.offer_queue",
   "api.account_jobs",
   // After the jobs, so that a run which is under way cannot store another.
   "api.doctor_reports",

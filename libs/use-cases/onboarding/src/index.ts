@@ -13,5 +13,7 @@ export { dryRunState, readDryRun, readReport, startDryRun } from "./dry-run/dry-
 export { reportQuery, reportRow } from "./dry-run/report";
 export { check, kinds } from "./go-live/checks";
 export { changeAccount, checkReadiness, goLive, goLiveRequest, saveListings } from "./go-live/go-live";
+export { decideNewOffers, newOfferDecision } from "./new-offers/decide";
+export { listNewOffers, newOffer } from "./new-offers/queries";
 
 export { runOnboardingJobs } from "./background";

@@ -1,6 +1,6 @@
 // In the order that a seller goes through them.
 
-import { account, bulkReply, pageOf, readMappings, warehouseMapping } from "@shelfsync/catalog";
+import { account, bulkReply, pageOf, pageQuery, readMappings, warehouseMapping } from "@shelfsync/catalog";
 import * as onboarding from "@shelfsync/onboarding";
 import { z } from "zod";
 
@@ -111,6 +111,20 @@ export const onboardingRoutes = [
     body: bulkOf(onboarding.decision),
     reply: bulkReply,
     handle: async (call) => onboarding.decideOffers(await forAccount(call), call.body),
+  }),
+
+  route("GET /tenants/:tenant/accounts/:account/new-offers", {
+    summary:
+      "List the offers that were linked automatically, and whose stock only falls until they are accepted",
+    query: pageQuery,
+    reply: pageOf(onboarding.newOffer),
+    handle: async (call) => onboarding.listNewOffers(await forAccount(call), call.query),
+  }),
+  route("POST /tenants/:tenant/accounts/:account/new-offers", {
+    summary: "Accept automatic links, or reject them, which unlinks the offers",
+    body: bulkOf(onboarding.newOfferDecision),
+    reply: bulkReply,
+    handle: async (call) => onboarding.decideNewOffers(await forAccount(call), call.body),
   }),
 
   route("POST /tenants/:tenant/accounts/:account/dry-run", {

@@ -1,7 +1,7 @@
 // From the state of a tenant's targets to their next shares, and when to review them. Pure.
 
 import type { SkuKey, StoredShare } from "@shelfsync/catalog";
-import { allocate, poolsOf, type Draw, type Share } from "@shelfsync/domain";
+import { allocate, poolsOf, type Claimant, type Draw, type Share } from "@shelfsync/domain";
 import type { DesiredStockRecord } from "@shelfsync/events";
 
 import type { TargetFacts } from "@shelfsync/ledger";
@@ -34,8 +34,7 @@ export function planShares(group: readonly Contender[], safety: number, nowMs: n
   const allStopped = rivals.every(({ facts }) => !facts.reachable);
   const claimants = rivals.map(({ record, share, facts }) => ({
     ...facts,
-    share,
-    mirrored: facts.offSale ? 0 : record.quantity,
+    ...claimOf({ record, share, facts }),
     empty: facts.empty && !share?.quantity,
     reachable: (facts.reachable || allStopped) && record.mode === "live",
   }));
@@ -65,6 +64,20 @@ export function planShares(group: readonly Contender[], safety: number, nowMs: n
         ? { tenantId: first.record.tenantId, sku: first.record.sku, dueAtMs }
         : undefined,
   };
+}
+
+/** A listing whose stock may only fall claims no more than it shows, or units would lie idle in its share. */
+function claimOf({
+  record,
+  share,
+  facts,
+}: Pick<Contender, "record" | "share" | "facts">): Pick<Claimant, "share" | "mirrored"> {
+  const mirrored = facts.offSale ? 0 : record.quantity;
+  if (record.reason !== "falls-only" || facts.ceiling === null) return { share, mirrored };
+  // Until then the reading may be net of sales that are yet to come off the share.
+  const isKnown = facts.settled && facts.sold === 0;
+  const kept = share && isKnown ? { ...share, quantity: Math.min(share.quantity, facts.ceiling) } : share;
+  return { share: kept, mirrored: Math.min(mirrored, Math.max(facts.ceiling, kept?.quantity ?? 0)) };
 }
 
 function nextReviewAtMs({ record, share, facts }: Contender, next: Share, nowMs: number): number {

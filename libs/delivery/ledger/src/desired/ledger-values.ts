@@ -11,6 +11,8 @@ import type { DueRow } from "../row";
 export interface StockDetail {
   readonly location: string;
   readonly shareId?: number;
+  /** It is sent only over a higher figure. As part of the detail, its end makes the row dirty. */
+  readonly fallsOnly?: true;
 }
 
 export interface PriceDetail extends PriceDecision {
@@ -25,9 +27,15 @@ export function stockValue(record: DesiredStockRecord): LedgerValue<StockDetail>
   // A zero that orders or an operator's switch brought about never waits for the breaker.
   // The fold sends rises there too, as only it knows the figure before.
   const fromFigures = (reason === "sold-out" || reason === "held-back") && !ORDER_CAUSES.has(cause);
-  const detail = { location, ...(shareId !== null && { shareId }) };
+  const detail: StockDetail = {
+    location,
+    ...(shareId !== null && { shareId }),
+    ...(reason === "falls-only" && { fallsOnly: true }),
+  };
   return { value: quantity, detail, orderSequence, stage: fromFigures ? "breaker" : "send" };
 }
+
+export const isFallsOnly = ({ detail }: DueRow): boolean => (detail as StockDetail).fallsOnly === true;
 
 export function toStockTarget({ target, offerId, detail }: DueRow): StockTarget {
   return { target, offerId, location: (detail as StockDetail).location };

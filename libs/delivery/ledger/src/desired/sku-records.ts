@@ -72,6 +72,7 @@ function stockRecords({ tenant, product, change }: ChangedProduct): DesiredStock
             parts,
             warehouses,
             listing: offer.listing,
+            provisional: offer.provisional,
             offSale: account.offSale,
             detached: account.detached,
             mode: offer.stockMode ?? account.stockMode,
@@ -144,8 +145,9 @@ export function withShares(
     const share = byTarget.get(targetKey(record));
     if (share?.sku !== record.sku || record.mode !== "live") return record;
     const quantity = Math.min(share.quantity, record.quantity);
-    // A zero keeps its own reason, which the breaker goes by.
-    const reason = record.quantity === 0 ? record.reason : quantity > 0 ? "share" : "shared-out";
+    // A zero keeps its own reason, which the breaker goes by, and so does a figure that may only fall.
+    const keepsReason = record.quantity === 0 || (quantity > 0 && record.reason === "falls-only");
+    const reason = keepsReason ? record.reason : quantity > 0 ? "share" : "shared-out";
     return { ...record, quantity, reason, shareId: share.writtenAtMs };
   });
 }

@@ -15,6 +15,7 @@ export interface TargetStatus
   readonly mode: string;
   readonly value: number;
   readonly dirty: boolean;
+  readonly fallsOnly: boolean;
   readonly stage: string;
   readonly status: string | null;
   readonly code: string | null;
@@ -44,7 +45,7 @@ export function readTargetStatuses(
     `(SELECT f.message FROM delivery.account_faults f WHERE ${ofAccount("f")} AND f.activity = ${activity})`;
   return sql.rows(
     `SELECT l.kind, l.account, a.marketplace, a.sandbox_speed AS speed, l.target, l.mode, l.value, l.stage, l.status, l.vendor_code AS code, l.message,
-       l.dirty_since IS NOT NULL AS dirty, l.lease_id IS NOT NULL AS leased, l.ticket IS NOT NULL AS pending,
+       l.dirty_since IS NOT NULL AS dirty, l.detail ? 'fallsOnly' AS "fallsOnly", l.lease_id IS NOT NULL AS leased, l.ticket IS NOT NULL AS pending,
        l.resend_after IS NOT NULL AS resending, nullif(greatest(l.due_at, l.writable_at, now()), now()) AS "delayedUntil",
        l.sent_value AS "sentValue", l.sent_at AS "sentAt", l.confirmed_value AS "confirmedValue", l.confirmed_at AS "confirmedAt",
        l.observed_value AS "observedValue", l.observed_at AS "observedAt",

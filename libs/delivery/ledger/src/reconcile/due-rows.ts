@@ -40,7 +40,7 @@ const RISK = `CASE WHEN l.doubted_at > coalesce(l.observed_at, '-infinity') OR l
 /** $5 is the settle time, in milliseconds. */
 const IS_SETTLED = `l.mode = 'live' AND NOT l.retired
   AND (l.dirty_since IS NULL OR (l.stage = 'held' AND l.status = 'quarantined'))
-  AND greatest(l.confirmed_at, l.sent_at) < now() - $5::float8 * interval '1 ms'`;
+  AND greatest(l.confirmed_at, l.sent_at, CASE WHEN l.status = 'withheld' THEN '-infinity'::timestamptz END) < now() - $5::float8 * interval '1 ms'`;
 
 /** Riskiest first: unknown outcomes and unconfirmed differences, then recent writes, then low stock. */
 export async function searchDueTargets(
@@ -76,7 +76,7 @@ export function readSettledRows(
     `SELECT ${DUE_COLUMNS}, l.dirty_since IS NOT NULL AS quarantined, l.observed_value AS "observedValue",
        l.observed_detail #>> '{offSale,code}' AS "offSaleCode",
        ${READ_SINCE_WRITE} AS "readSinceWrite", (l.agreed_at >= l.sent_at OR l.sent_at IS NULL) IS TRUE AS "agreedSinceWrite",
-       CASE WHEN l.differs_since > l.confirmed_at THEN l.differs_since END AS "differsSince",
+       CASE WHEN l.differs_since > coalesce(l.confirmed_at, '-infinity') THEN l.differs_since END AS "differsSince",
        l.repair_wanted AS "repairWanted", l.repairs, l.repaired_at AS "repairedAt", l.contested
      FROM unnest($4::text[]) WITH ORDINALITY AS chosen(target, place), LATERAL (
        SELECT * FROM delivery.ledger WHERE (kind, tenant_id, account, target) = ($1, $2, $3, chosen.target) LIMIT 1) l

@@ -3,7 +3,13 @@
 import { only, type AccountKey, type AccountSql, type Sql } from "@shelfsync/catalog";
 import { z } from "zod";
 
-const FIRST_STEPS = { pull: "listing", creation: "creating", "dry-run": "first-reading", doctor: "probing" };
+const FIRST_STEPS = {
+  pull: "listing",
+  creation: "creating",
+  "dry-run": "first-reading",
+  doctor: "probing",
+  "new-offers": "matching",
+};
 export type JobKind = keyof typeof FIRST_STEPS;
 
 export const LEASE_MS = 30_000;

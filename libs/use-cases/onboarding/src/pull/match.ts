@@ -16,6 +16,7 @@ export const TRIAGE_REASONS = [
   "product-taken",
   "unusable-id",
   "unlinked",
+  "barcode-only",
   // Why no product could be created from it.
   "sku-taken",
   "other-currency",
@@ -68,7 +69,11 @@ export function differingPackSize(
   return sizes.find((size) => size !== 1 && size !== sizeOf(product));
 }
 
-function doubt({ offerId }: OfferFacts, reason: TriageReason, products: readonly ProductFacts[] = []): Doubt {
+export function doubt(
+  { offerId }: OfferFacts,
+  reason: TriageReason,
+  products: readonly ProductFacts[] = [],
+): Doubt {
   const sorted = products.toSorted((a, b) => (a.sku < b.sku ? -1 : 1));
   const candidates = sorted.slice(0, MAX_CANDIDATES).map(({ sku, title }) => ({ sku, title }));
   return { offerId, reason, candidates };

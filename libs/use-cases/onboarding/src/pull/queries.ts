@@ -24,14 +24,17 @@ export const byOfferId = (items: readonly { offerId: string }[]): unknown[] => [
   Object.fromEntries(items.map((item) => [item.offerId, item])),
 ];
 
-export const saveOffers = (db: AccountSql, offers: readonly Offer[]): Promise<unknown> =>
+/** `found` is for offers that came to light between pulls. */
+export const saveOffers = (db: AccountSql, offers: readonly Offer[], found = false): Promise<unknown> =>
   db.query(
-    `INSERT INTO api.offers (tenant_id, account, offer_id, seller_sku, price_target, shares_stock, title, barcodes, pack_size)
-     SELECT DISTINCT ON ("offerId") $1, $2, "offerId", "sellerSku", "priceTarget", "sharesStock" IS TRUE, coalesce(title, ''), coalesce(barcodes, '{}'), "packSize"
+    `INSERT INTO api.offers (tenant_id, account, offer_id, seller_sku, price_target, shares_stock, title, barcodes, pack_size, found_at)
+     SELECT DISTINCT ON ("offerId") $1, $2, "offerId", "sellerSku", "priceTarget", "sharesStock" IS TRUE, coalesce(title, ''), coalesce(barcodes, '{}'), "packSize",
+       CASE WHEN $4 THEN now() END
      FROM jsonb_to_recordset($3) AS n("offerId" text, "sellerSku" text, "priceTarget" text, "sharesStock" boolean, title text, barcodes text[], "packSize" int)
      ON CONFLICT (tenant_id, account, offer_id) DO UPDATE SET (seller_sku, price_target, title, barcodes, pack_size, last_seen_at) =
        (excluded.seller_sku, excluded.price_target, excluded.title, excluded.barcodes, excluded.pack_size, now())`,
     JSON.stringify(offers, (_, value: unknown) => (typeof value === "string" ? storableText(value) : value)),
+    found,
   );
 
 /** An ignored offer stays, or it would be back in triage after one pull that missed it. */
@@ -64,28 +67,33 @@ export async function lockUndecided(
   return new Map(rows.map(({ offerId, createAs }) => [offerId, createAs]));
 }
 
-export async function linkOffers(tx: AccountSql, links: readonly Link[]): Promise<void> {
+export async function linkOffers(tx: AccountSql, links: readonly Link[], provisional = false): Promise<void> {
   const listings = await tx.query<NewListing>(
     `UPDATE api.offers SET reason = NULL, candidates = '[]', ignored = false, create_as = NULL
      WHERE (tenant_id, account) = ($1, $2) AND offer_id = ANY($3)
      RETURNING offer_id AS "offerId", $4::jsonb -> offer_id ->> 'sku' AS sku, price_target AS "priceTarget", false AS "sharesStock"`,
     ...byOfferId(links),
   );
-  await addListings(tx, listings);
+  await addListings(
+    tx,
+    listings.map((listing) => ({ ...listing, provisional })),
+  );
 }
 
-/** The same goods in a further store share the stock of one of these offers, so they are linked to its product. */
+/** The same goods in a further store share the stock of one of these offers, so they are linked as that one is. */
 export async function linkFurtherStores(
   db: AccountSql,
   offers: readonly { offerId: string }[],
 ): Promise<void> {
   const listings = await db.query<NewListing>(
     `WITH stock AS MATERIALIZED (
-       SELECT seller_sku, (SELECT sku FROM catalog.listings l WHERE (l.tenant_id, l.account, l.offer_id) = ($1, $2, o.offer_id))
-       FROM api.offers o WHERE (tenant_id, account) = ($1, $2) AND offer_id = ANY($3))
-     SELECT o.offer_id AS "offerId", stock.sku, o.price_target AS "priceTarget", true AS "sharesStock" FROM stock, LATERAL (
+       SELECT seller_sku, l.* FROM api.offers o, LATERAL (
+         SELECT sku, provisional_since IS NOT NULL AS provisional FROM catalog.listings l
+         WHERE (l.tenant_id, l.account, l.offer_id) = ($1, $2, o.offer_id) LIMIT 1) l
+       WHERE (tenant_id, account) = ($1, $2) AND offer_id = ANY($3))
+     SELECT o.offer_id AS "offerId", stock.sku, o.price_target AS "priceTarget", true AS "sharesStock", stock.provisional FROM stock, LATERAL (
        SELECT * FROM api.offers WHERE (tenant_id, account, seller_sku) = ($1, $2, stock.seller_sku) OFFSET 0) o
-     WHERE o.shares_stock AND stock.sku IS NOT NULL AND catalog.is_code(o.offer_id)`,
+     WHERE o.shares_stock AND catalog.is_code(o.offer_id)`,
     offers.map(({ offerId }) => offerId),
   );
   await addListings(db, listings);
