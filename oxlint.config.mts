@@ -14,6 +14,7 @@ export default {
       excludeFiles: [
         "**/*.test.ts",
         "libs/marketplaces/**",
+        "libs/import/src/known-exports.ts",
         "libs/registry/src/list.ts",
         "apps/sandbox/src/list.ts",
         `apps/sandbox/src/{${marketplaces.join()}}/**`,

@@ -354,3 +354,46 @@ test.concurrent("a file over the size limit is refused", async () => {
   truncateSync(seller.file, 50_000_001);
   expect(await seller.cli("import", seller.file)).toMatchObject(exitsRefusing("larger than 50 MB"));
 });
+
+test.concurrent(
+  "a barcode finds its product, makes none, and zeroes none that it may stand for",
+  async () => {
+    const seller = await Seller.create();
+    await seller.imported(
+      "sku,barcode,on_hand\nmug,0012345678905,5\ntwin1,4601234567893,5\ntwin2,4601234567893,5\nplain,,5\ngone,2000000000015,5\n",
+    );
+    await api("PUT", `${seller.path}/import-profiles/full`, { zeroMissingIn: ["main"] });
+    const { notices, ...record } = await seller.imported(
+      "Баркод;Количество\n012345678905;7\n4601234567893;1\n8712345678906;2\n",
+      { profile: "full" },
+    );
+    expect(record).toMatchObject({ products: 1, newProducts: 0, figures: 1, zeroedFigures: 1 });
+    expect(notices).toEqual(
+      expect.arrayContaining([
+        'Skipped barcodes that several products share: "4601234567893" on line 3.',
+        'Skipped barcodes that no product has: "8712345678906" on line 4.',
+      ]),
+    );
+    const stock = (await seller.stored()).map((row) => [row[0], row.at(-1)]);
+    expect(Object.fromEntries(stock)).toEqual({ gone: 0, mug: 7, plain: 5, twin1: 5, twin2: 5 });
+    await seller.refused("ean,qty\n8712345678906,1\n", "belongs to exactly one product");
+    await seller.refused("sku,ean,qty\nmug,,1\n,0012345678905,2\n", 'both the product "mug"');
+  },
+);
+
+test.concurrent(
+  "a size is the product that has its barcode, and keeps its SKU when it comes alone",
+  async () => {
+    const seller = await Seller.create();
+    await seller.imported("sku,barcode\nsock-small,4601234567893\n");
+    const header = "Артикул продавца;Размер;Баркод;Остаток\n";
+    await seller.imported(`${header}sock;S;4601234567893;1\nsock;M;8712345678906;2\n`);
+    writeFileSync(seller.file, `${header}sock;M;;3\n`);
+    const { stdout } = await seller.cli("import", seller.file, "--preview", "--json");
+    expect(JSON.parse(stdout)).toMatchObject({ newProducts: 0, rows: [{ sku: "sock/M", onHand: 3 }] });
+    expect((await seller.stored()).map((row) => [row[0], row.at(-1)])).toEqual([
+      ["sock-small", 1],
+      ["sock/M", 2],
+    ]);
+  },
+);

@@ -6,6 +6,10 @@ import { AS_TEXT, type NumberCell } from "./table";
 const MAX_CODE_CHARACTERS = 200;
 const ROUNDED = { refusal: `is a long number that a spreadsheet has rounded. ${AS_TEXT}` };
 
+/** Not "Total 5W-30", which is a product. */
+export const TOTAL =
+  /^(?:(?:grand |sub-?)?totals?|(?:общий |под)?итого?|всего|(?:sub|eind)?totaal|gesamt|summe)(?:$|\s?:|\s(?:по|for|voor)\s)/i;
+
 export const isCode = (code: string): boolean => code === code.trim() && "value" in checkCode(code);
 
 function checkCode(code: string): Reading<string> {
@@ -25,8 +29,10 @@ export function readCode(cell: string | NumberCell): Reading<string> {
 }
 
 export function readSku(cell: string | NumberCell): Reading<string> {
-  if (typeof cell === "string" && /^(?:(?:grand |sub)?total|итого?|всего|(?:sub|eind)?totaal):?$/i.test(cell))
-    return { refusal: "marks a row of totals, not a product. Remove the row." };
+  if (typeof cell === "string" && TOTAL.exec(cell)?.[0] === cell)
+    return {
+      refusal: "marks a row of totals, yet the row has a product's title or currency. Remove the row.",
+    };
   return readCode(cell);
 }
 
@@ -37,8 +43,12 @@ export function readBarcode(cell: string | NumberCell): Reading<string> {
   const code = reading.value;
   if (/\d{8}\s*[,;\s]\s*\d{8}/.test(code))
     return { refusal: "holds several barcodes. Keep one, or leave the column out with `columns`." };
-  if (/^\d{1,3}(?:[\s,.]\d{3}){2,}$/.test(code))
-    return { refusal: `is written as a number with thousands. ${AS_TEXT}` };
+  if (/^\d{1,3}(?:[\s,.]\d{3}){2,}$/.test(code)) {
+    const digits = code.replaceAll(/\D/g, "");
+    // Thirteen digits that end in their check digit have lost nothing.
+    const isWhole = digits.length === 13 && hasCheckDigit(digits) && !digits.endsWith("00000");
+    return isWhole ? { value: digits } : { refusal: `is written as a number with thousands. ${AS_TEXT}` };
+  }
   // What 4.60123E+12 becomes once it is shown in full again.
   if (/^[1-9]\d{6,8}0{5}$/.test(code) && !hasCheckDigit(code)) return ROUNDED;
   if (typeof cell !== "string" && mayLackZeros(code))

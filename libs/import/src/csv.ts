@@ -2,9 +2,11 @@
 import { InputError } from "@shelfsync/runtime";
 import { CsvError, parse, type Options } from "csv-parse/sync";
 
-import { chooseHeader, HEADER_WITHIN_LINES, readHeader, type Header, type HeaderSettings } from "./header";
+import { readHeader, type Header, type HeaderSettings } from "./header/columns";
+import { findHeader, HEADER_WITHIN_LINES, likeliestHeader } from "./header/find";
+import { untiered } from "./header/tiers";
 import { count, quote, refuseIfAny } from "./problems";
-import { checkRowCount, type Table, type TableRow } from "./table";
+import { checkRowCount, type Cell, type Table, type TableRow } from "./table";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const BROKEN_QUOTES =
@@ -37,10 +39,17 @@ export function readCsv(bytes: Uint8Array, encoding: string, settings: HeaderSet
       "The file is XML or a web page. Open it in a spreadsheet and save it as .xlsx or CSV.",
     );
   const lines = text.split("\n");
-  const header = findHeader(lines.slice(0, HEADER_WITHIN_LINES), settings);
+  const start = findStart(lines.slice(0, HEADER_WITHIN_LINES), settings);
+  const { delimiter } = start;
+  const records = readRows(lines, start);
+  // The header may have a tier on the line before.
+  const above = { line: start.line - 1, cells: firstRecord(lines[start.line - 2] ?? "", delimiter) };
+  const header = findHeader([above, ...records.slice(0, 2)], [], settings);
   return {
     header,
-    rows: readRows(lines, header).slice(1),
+    rows: records
+      .filter(({ line }) => line > header.lastLine)
+      .map((row) => ({ ...row, fault: row.fault ?? shapeFault(row.cells, header, delimiter) })),
     notices: [],
     endsWithLineBreak: text.endsWith("\n"),
   };
@@ -57,14 +66,15 @@ function decode(bytes: Uint8Array, encoding: string): string {
   }
 }
 
-function findHeader(lines: readonly string[], settings: HeaderSettings): CsvHeader {
+/** The delimiter, and the line with the name of the SKU's column. */
+function findStart(lines: readonly string[], settings: HeaderSettings): CsvHeader {
   const declared = /^"?sep=(.)/i.exec(lines[0] ?? "")?.[1];
-  return chooseHeader(
+  return likeliestHeader(
     lines.flatMap((_, index) =>
       (declared ? [declared] : DELIMITERS).map((delimiter) => {
         // A name can be wrapped over two lines.
         const names = firstRecord(lines.slice(index).join("\n").slice(0, 65_536), delimiter);
-        return { ...readHeader({ line: index + 1, names }, settings), delimiter };
+        return { ...readHeader(untiered(index + 1, names), settings), delimiter };
       }),
     ),
   );
@@ -84,10 +94,13 @@ function readRows(lines: readonly string[], header: CsvHeader): TableRow[] {
   const rows: TableRow[] = [];
   let last = { lines: 0, empty_lines: 0 };
   const nextLine = (emptyLines: number): number => header.line + last.lines + emptyLines - last.empty_lines;
+  const isUnquoted =
+    header.known?.escaping === "none" && header.delimiter === "\t" && !lines[header.line - 1]?.includes('"');
   try {
     parse(lines.slice(header.line - 1).join("\n"), {
       ...CSV_OPTIONS,
       delimiter: header.delimiter,
+      quote: isUnquoted ? null : '"',
       skip_empty_lines: true,
       on_record(record, position) {
         const line = nextLine(position.empty_lines);
@@ -97,7 +110,7 @@ function readRows(lines: readonly string[], header: CsvHeader): TableRow[] {
           rows.push({
             line,
             cells,
-            fault: hasOpenQuote(cells, source) ? BROKEN_QUOTES : shapeFault(cells, header),
+            fault: hasOpenQuote(cells, source) || hasSwallowedRow(cells, header) ? BROKEN_QUOTES : undefined,
           });
         checkRowCount(rows.length - 1);
         last = position;
@@ -118,8 +131,15 @@ function hasOpenQuote(cells: readonly string[], source: () => string): boolean {
   );
 }
 
+/** Between tabs, "Big lid on one line and Tray 12" on a later one would make one well-formed cell. */
+function hasSwallowedRow(cells: readonly string[], { names, delimiter }: CsvHeader): boolean {
+  return (
+    delimiter === "\t" && cells.some((cell) => cell.includes("\n") && cell.split("\t").length >= names.length)
+  );
+}
+
 /** Cells that have slipped would still read as numbers: an unquoted 1,299 as a price of 1 and a stock of 299. */
-function shapeFault(cells: readonly string[], { names, delimiter }: CsvHeader): string | undefined {
+function shapeFault(cells: readonly Cell[], { names }: Header, delimiter: string): string | undefined {
   const width = names.findLastIndex(Boolean) + 1;
   if (cells.length < width)
     return `the row has ${count(cells.length, "cell")} and the header ${width}. Complete it, with blank cells if need be, or remove it.`;

@@ -1,4 +1,4 @@
-// Reads sellers' CSV and XLSX files into rows, and writes rows as such files. It knows nothing of the catalog's contents.
+// Reads sellers' files into rows, and writes rows as CSV or XLSX. It knows nothing of the catalog's contents.
 // Start at read.ts. @shelfsync/importing checks the rows against the catalog and stores them.
 
 export { isCode } from "./codes";
@@ -7,8 +7,24 @@ export { isEncoding } from "./csv";
 export { currencyOf, isCurrencyCode } from "./currency";
 export { readPriceMinor } from "./numbers";
 export { CHUNK_ROWS, intoChunks, type Entry } from "./plan";
-export { count, FileError, quote, quoteList, refuseIfAny, type LineProblem } from "./problems";
-export { MAX_FILE_BYTES, overProfile, readCatalogFile, type CatalogFile, type FileSettings } from "./read";
+export {
+  count,
+  FileError,
+  noticesOf,
+  quote,
+  quoteList,
+  refuseIfAny,
+  type LineProblem,
+  type Remark,
+} from "./problems";
+export {
+  MAX_FILE_BYTES,
+  overProfile,
+  PREVIEW_ROWS,
+  readCatalogFile,
+  type CatalogFile,
+  type FileSettings,
+} from "./read";
 export type { CatalogRow } from "./rows";
 export { checkNotInFuture, findMisspeltWarehouses } from "./stock-checks";
 export { productCells, writeCsv, writeXlsx, type OutputCell, type Pages } from "./write";

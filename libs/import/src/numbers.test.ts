@@ -16,6 +16,9 @@ test.each([
   ["£1,299.50", "GBP", 129_950],
   ["1,299,000", "RUB", 129_900_000],
   ["12.5000", "RUB", 1250],
+  ["1.29950E+03", "RUB", 129_950],
+  ["1,3e4", "RUB", 1_300_000],
+  ["5E-2", "RUB", 5],
   ["1299", "JPY", 1299],
   ["1299", "HUF", 129_900],
   ["0.125", "KWD", 125],
@@ -34,7 +37,8 @@ test.each([
   ["$12", "not an amount in RUB"],
   ["₽", "not an amount"],
   ["-5", "negative"],
-  ["1.3E+04", "exponent"],
+  ["1.3E-04", "more decimals"],
+  ["1E+99", "highest price"],
   ["100000000000.01", "highest price"],
 ])("the price %s is refused: %s", (cell, cause) => {
   expect(readPriceMinor(cell, RUB)).toEqual(refusal(cause));

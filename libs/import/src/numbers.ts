@@ -1,4 +1,4 @@
-// A number is read exactly, on its digits, or refused. Nothing is rounded, and no cell's meaning depends on another's.
+// A number is read exactly, on its digits, or refused.
 import { formatAmount } from "@shelfsync/domain";
 
 import type { Currency } from "./currency";
@@ -64,11 +64,7 @@ function withoutSign(cell: string, { signs }: Currency): string {
 
 function readDecimal(text: string, mark: DecimalMark | undefined, expected: string): Reading<Decimal> {
   if (/^[-−(]\s*\d|\d-$/.test(text)) return { refusal: "is negative. Write 0 or more." };
-  // A spreadsheet saves what the cell shows, and 1.3E+04 may have been 12999.
-  if (/^[\d.,]+e[+-]?\d+$/i.test(text))
-    return {
-      refusal: "has an exponent, so a spreadsheet may have rounded it. Format the column as plain numbers.",
-    };
+  if (hasExponent(text)) return { value: withoutExponent(text) };
   const withPoint = mark === "comma" ? undefined : inNotation(text, "point");
   const withComma = mark === "point" ? undefined : inNotation(text, "comma");
   if (withPoint && withComma && withPoint.whole !== withComma.whole)
@@ -83,6 +79,53 @@ function readDecimal(text: string, mark: DecimalMark | undefined, expected: stri
   return {
     refusal: `is not ${expected}${notation}. Write it in digits, or leave it blank to keep the stored value.`,
   };
+}
+
+/** With one digit before it, the mark cannot part thousands. */
+const EXPONENT = /^(\d)(?:[.,](\d+))?e([+-]?\d{1,2})$/i;
+export const hasExponent = (text: string): boolean => EXPONENT.test(text);
+
+function withoutExponent(text: string): Decimal {
+  const [, first = "", rest = "", exponent] = EXPONENT.exec(text) ?? [];
+  const point = 1 + Number(exponent);
+  const digits = "0".repeat(Math.max(0, -point)) + (first + rest).padEnd(point, "0");
+  const cut = Math.max(0, point);
+  return { whole: digits.slice(0, cut) || "0", fraction: digits.slice(cut).replace(/(?<!0)0+$/, "") };
+}
+
+/** In hundredths of a per cent. */
+export function readDiscount(cell: string, mark?: DecimalMark): Reading<number> {
+  const reading = readDecimal(cell.replace(/\s?%$/, ""), mark, "a percentage");
+  if ("refusal" in reading) return reading;
+  const { whole, fraction } = reading.value;
+  if (Number(whole) >= 100 || fraction.length > 2)
+    return { refusal: "is not a percentage under 100 with at most two decimals." };
+  if (Number(whole) === 0 && fraction !== "" && !cell.endsWith("%"))
+    return { refusal: "is ambiguous: it can be a share or a percentage. Write it with a % sign." };
+  return { value: Number(whole + fraction.padEnd(2, "0")) };
+}
+
+/** A half of a minor unit goes up. */
+export function lessDiscount(
+  priceMinor: number,
+  basisPoints: number,
+): { priceMinor: number; isRounded: boolean } {
+  const scaled = BigInt(priceMinor) * BigInt(10_000 - basisPoints);
+  return { priceMinor: Number((scaled + 5000n) / 10_000n), isRounded: scaled % 10_000n !== 0n };
+}
+
+/** 1,299.50 shows that a file parts thousands with commas, unless it also has a 12,50. A mere 12.50 does not show it. */
+export function markShownBy(cells: Iterable<string>): DecimalMark | undefined {
+  const [fitting, shown] = [new Set<DecimalMark>(), new Set<DecimalMark>()];
+  for (const cell of cells) {
+    const text = /\d[\d.,]*\d/.exec(cell)?.[0] ?? "";
+    const [fitsPoint, fitsComma] = [NOTATIONS.point.test(text), NOTATIONS.comma.test(text)];
+    if (fitsPoint === fitsComma) continue;
+    const mark = fitsPoint ? "point" : "comma";
+    fitting.add(mark);
+    if (text.includes(fitsPoint ? "," : ".")) shown.add(mark);
+  }
+  return fitting.size === 1 ? [...shown][0] : undefined;
 }
 
 function inNotation(text: string, mark: DecimalMark): Decimal | undefined {

@@ -9,7 +9,10 @@ import { COLUMN_OF_FIELD, PRODUCT_FIELDS, type CatalogRow, type ProductFields } 
 export const CHUNK_ROWS = 200;
 
 export interface Entry {
+  /** Empty until the catalog has said whose the barcode is. */
   readonly sku: string;
+  /** As in CatalogRow. */
+  readonly sizedSku?: string;
   readonly fields: ProductFields;
   /** One for each warehouse that the SKU has a row for. Where its stock is blank, so is `onHand`. */
   readonly levels: readonly { readonly line: number; readonly warehouse: string; readonly onHand?: number }[];
@@ -39,15 +42,17 @@ export function mergeRows(
       if (row[field] !== first[field])
         problems.push({
           line: row.line,
-          cause: `sku ${quote(row.sku)} has ${describe(row, field)} here and ${describe(first, field)} on line ${first.line}. Keep one.`,
+          cause: `${row.sku ? "sku" : "barcode"} ${quote(row.sku || (row.barcode ?? ""))} has ${describe(row, field)} here and ${describe(first, field)} on line ${first.line}. Keep one.`,
         });
     }
     return first;
   }
 
   const entries = Array.from(
-    Map.groupBy(rows, (row) => row.sku),
-    ([sku, ofSku]): Entry => {
+    // No code has a line break.
+    Map.groupBy(rows, (row) => row.sku || `\n${row.barcode ?? ""}`).values(),
+    (ofSku): Entry => {
+      const { sku = "", sizedSku } = ofSku[0] ?? {};
       const fields: Record<string, unknown> = {};
       for (const field of PRODUCT_FIELDS) {
         const row = agreed(ofSku, field);
@@ -60,7 +65,7 @@ export function mergeRows(
           return { line, warehouse, onHand };
         },
       );
-      return { sku, fields, levels };
+      return { sku, sizedSku, fields, levels };
     },
   );
   return { entries, problems };

@@ -3,6 +3,7 @@ import { InputError } from "@shelfsync/runtime";
 
 const PROBLEMS_SHOWN = 20;
 const PROBLEMS_KEPT = 100;
+const REMARKS_SHOWN = 10;
 const QUOTED_CHARACTERS = 60;
 
 export interface LineProblem {
@@ -45,6 +46,27 @@ export function quote(cell: string): string {
 export function quoteList(cells: readonly string[]): string {
   const more = cells.length > PROBLEMS_SHOWN ? ` and ${cells.length - PROBLEMS_SHOWN} more` : "";
   return cells.slice(0, PROBLEMS_SHOWN).map(quote).join(", ") + more;
+}
+
+/** Something that was skipped or changed, and that does not stop the import. */
+export interface Remark {
+  readonly line: number;
+  readonly cell: string;
+  /** Remarks with the same words make one notice. */
+  readonly about: string;
+}
+
+export function noticesOf(remarks: readonly Remark[]): string[] {
+  return Array.from(
+    Map.groupBy(remarks, ({ about }) => about),
+    ([about, alike]) => {
+      const shown = alike
+        .slice(0, REMARKS_SHOWN)
+        .map(({ line, cell }) => (cell ? `${quote(cell)} on line ${line}` : `line ${line}`));
+      const more = alike.length > REMARKS_SHOWN ? ` and ${alike.length - REMARKS_SHOWN} more` : "";
+      return `${about}: ${shown.join(", ")}${more}.`;
+    },
+  );
 }
 
 export const count = (howMany: number, noun: string): string =>

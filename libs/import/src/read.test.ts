@@ -41,7 +41,7 @@ test.each([
   ["a blank SKU", `${HEADER},Oven,1,1`, "line 2: the sku is blank"],
   ["a rounded barcode", `${HEADER}4.60123E+12,Oven,1,1`, "spreadsheet has rounded"],
   ["an invisible character", `${HEADER}a\u200b,Oven,1,1`, 'sku "a\\u{200b}"'],
-  ["a row of totals", `${HEADER}Total,,1,1`, "row of totals"],
+  ["a row of totals with a title", `${HEADER}Total,Oil,1,1`, "row of totals"],
   ["two price columns", "sku,price,Price\na,1,2", "could each be the price"],
   ["nothing to import", "sku,colour\na,red", "none is known as"],
   ["Ozon's own SKU beside the seller's", "Артикул;SKU;Цена\na;1;2", '"Артикул", "SKU" could each be the sku'],

@@ -1,20 +1,30 @@
-// A file gives all of its rows, or an InputError that names the cause. Nothing is guessed or rounded.
+// A file gives all of its products, or an InputError that names the cause. What is skipped or changed is in its notices.
+// The steps: the format gives a table and its header, `tidy` takes out the rows that are no products, `readCatalogRows`
+// turns cells into values, `nameSizes` gives each size a SKU, and `mergeRows` makes one entry of each product's rows.
 import { InputError } from "@shelfsync/runtime";
 import { sumBy } from "es-toolkit";
 
 import { mayLackZeros } from "./codes";
 import type { Column, ColumnChoices } from "./column-names";
+import { columnNotices, fieldsOf } from "./column-notices";
 import { readCsv } from "./csv";
 import { currencyOf, type Currency } from "./currency";
+import type { HeaderSettings } from "./header/columns";
 import type { DecimalMark } from "./numbers";
 import { mergeRows, type Entry } from "./plan";
-import { quote, quoteList, refuseIfAny, type LineProblem } from "./problems";
+import { noticesOf, quote, refuseIfAny, type LineProblem } from "./problems";
 import { readCatalogRows, type CatalogRow } from "./rows";
+import { readSheets } from "./sheets";
+import { nameSizes } from "./sizes";
 import type { Table } from "./table";
-import { readXlsx } from "./xlsx/read";
+import { tidy } from "./tidy";
+import { textIn } from "./tidy/step";
+import { openXls } from "./xls";
+import { openXlsx } from "./xlsx/read";
 import { isXml } from "./xml/elements";
 import { readXml } from "./xml/read";
 
+export const PREVIEW_ROWS = 100;
 export const MAX_FILE_BYTES = 50e6;
 const MAX_WAREHOUSES = 1000;
 
@@ -55,6 +65,10 @@ export interface CatalogFile {
   readonly rows: readonly CatalogRow[];
   readonly entries: readonly Entry[];
   readonly figures: number;
+  /** Some rows have a size, or only a barcode, so that the catalog must say which products they are. */
+  readonly needsMatching: boolean;
+  /** SKUs that a skipped row may stand for. They are not missing from the file. */
+  readonly spared: ReadonlySet<string>;
   /** Those with a figure, and the line of the first. */
   readonly warehouses: ReadonlyMap<string, number>;
   readonly notices: readonly string[];
@@ -69,37 +83,41 @@ export async function readCatalogFile(bytes: Buffer, given: FileSettings): Promi
     throw new InputError(
       `The file is larger than ${MAX_FILE_BYTES / 1e6} MB. Split it and import each part.`,
     );
-  const signature = bytes.toString("hex", 0, 4);
-  if (signature === COMPOUND_FILE)
-    throw new InputError(
-      "The file is an old .xls workbook, or has a password. Save it as .xlsx or CSV, with no password.",
-    );
   const settings = { ...given, currency: currencyOf(given.currency), warehouse: given.warehouse ?? "main" };
   if (isXml(bytes)) {
     const xml = await readXml(bytes, settings);
-    return { ...xml, ...foldRows(xml.rows, [], settings.currency) };
+    return { spared: new Set(), ...xml, ...foldRows(xml.rows, [], settings.currency) };
   }
-  const table =
-    signature === ZIP
-      ? await readXlsx(bytes, given.sheet, settings)
-      : readCsv(bytes, given.encoding ?? "utf-8", settings);
-
-  const { rows, problems } = readCatalogRows(table, settings);
-  const { names, columns } = table.header;
+  const table = await readTable(bytes, settings);
+  const tidied = tidy(table, settings);
+  const read = readCatalogRows(tidied, settings);
+  const { rows, ...sized } = nameSizes(read.rows);
+  const { header, skipped } = tidied;
+  const remarks = noticesOf([...tidied.remarks, ...read.remarks, ...sized.remarks]);
+  if (tidied.rows.length === 0 && skipped.length > 0)
+    throw new InputError(`The file has no products. Nothing was imported. ${remarks.join(" ")}`);
   return {
-    columns: names.flatMap((header, index) => (header ? [{ header, field: columns[index] ?? null }] : [])),
+    columns: fieldsOf(header),
     rows,
-    ...foldRows(rows, problems, settings.currency),
-    notices: [...table.notices, ...ignoredColumns(table), ...shortBarcodes(rows)],
+    ...foldRows(rows, [...read.problems, ...sized.problems], settings.currency),
+    spared: new Set(skipped.map((row) => textIn(row, header, "sku"))),
+    notices: [...table.notices, ...columnNotices(header, tidied.rows), ...remarks, ...shortBarcodes(rows)],
     endsWithLineBreak: table.endsWithLineBreak,
   };
+}
+
+async function readTable(bytes: Buffer, settings: Choices & HeaderSettings): Promise<Table> {
+  const signature = bytes.toString("hex", 0, 4);
+  if (signature === ZIP) return readSheets(await openXlsx(bytes), settings.sheet, settings);
+  if (signature === COMPOUND_FILE) return readSheets(await openXls(bytes), settings.sheet, settings);
+  return readCsv(bytes, settings.encoding ?? "utf-8", settings);
 }
 
 function foldRows(
   rows: readonly CatalogRow[],
   problems: readonly LineProblem[],
   currency: Currency,
-): Pick<CatalogFile, "entries" | "figures" | "warehouses"> {
+): Pick<CatalogFile, "entries" | "figures" | "warehouses" | "needsMatching"> {
   const { entries, problems: conflicts } = mergeRows(rows, currency);
   refuseIfAny([...problems, ...conflicts]);
   if (rows.length === 0) throw new InputError("The file has a header but no rows. Nothing was imported.");
@@ -115,18 +133,8 @@ function foldRows(
     entries,
     figures: sumBy(entries, ({ levels }) => levels.filter(({ onHand }) => onHand !== undefined).length),
     warehouses,
+    needsMatching: entries.some(({ sku, sizedSku }) => !sku || sizedSku),
   };
-}
-
-function ignoredColumns({ header: { names, columns }, rows }: Table): string[] {
-  const width = rows.reduce((widest, { cells }) => Math.max(widest, cells.length), names.length);
-  const ignored = Array.from({ length: width }, (_, index) => names[index] ?? "").flatMap((name, index) => {
-    const isUnused = name === "" && !rows.some(({ cells }) => cells[index]);
-    return columns[index] || isUnused ? [] : [name || `column ${index + 1}`];
-  });
-  return ignored.length === 0
-    ? []
-    : [`Ignored columns: ${quoteList(ignored)}. To read one, name it with \`columns\`.`];
 }
 
 /** In text it can be the seller's own code, so it is no error. */

@@ -1,12 +1,31 @@
 // Turns a table's cells into values. A blank cell becomes an absent field, never a zero.
+import { once } from "es-toolkit";
+
 import { readBarcode, readCode, readSku } from "./codes";
-import type { Column } from "./column-names";
+import type { Column, Role } from "./column-names";
 import type { Currency } from "./currency";
+import { isNoFigure, readFigure, readStock, type Figure, type Marks } from "./figures";
 import { unescapeText } from "./formula-escape";
-import type { Header } from "./header";
-import { readPriceMinor, readQuantity, type DecimalMark } from "./numbers";
-import { quote, type LineProblem, type Reading } from "./problems";
-import { FORMULA_FAULT, textOf, type NumberCell, type Table, type TableRow } from "./table";
+import type { Header } from "./header/columns";
+import {
+  lessDiscount,
+  markShownBy,
+  readDiscount,
+  readPriceMinor,
+  readQuantity,
+  type DecimalMark,
+} from "./numbers";
+import { quote, type LineProblem, type Reading, type Remark } from "./problems";
+import {
+  cellIn,
+  checkRowCount,
+  FORMULA_FAULT,
+  textOf,
+  type Cell,
+  type NumberCell,
+  type Table,
+  type TableRow,
+} from "./table";
 
 // The catalog's own bounds, checked here so that a file is refused before its first write.
 const MAX_TEXT_CHARACTERS = 32_767;
@@ -37,7 +56,10 @@ export const PRODUCT_FIELDS = Object.keys(COLUMN_OF_FIELD) as (keyof ProductFiel
 
 export interface CatalogRow extends ProductFields {
   readonly line: number;
+  /** Empty where the product is known only by its barcode. */
   readonly sku: string;
+  /** ARTICLE/SIZE, where the row has a size. The catalog may know the product by that, or by its barcode. */
+  readonly sizedSku?: string;
   readonly onHand?: number;
   readonly warehouse: string;
 }
@@ -47,67 +69,107 @@ export interface RowSettings {
   /** For rows that name none. */
   readonly warehouse: string;
   readonly decimalMark?: DecimalMark;
-  readonly firstLine?: number;
 }
 
 type Filled = string | NumberCell;
 
-export function readCatalogRows(
-  table: Table,
-  settings: RowSettings,
-): { rows: CatalogRow[]; problems: LineProblem[] } {
-  const { header } = table;
-  const rows: CatalogRow[] = [];
-  const problems: LineProblem[] = [];
-  for (const source of table.rows) {
-    if (source.line < (settings.firstLine ?? 0)) continue;
-    // Pasted-together exports repeat their header.
-    if (header.names.every((name, index) => name === textOf(source.cells[index]))) continue;
-    const refuse = (cause: string): void => void problems.push({ line: source.line, cause });
-    if (source.fault) refuse(source.fault);
-    const row = source.fault ? undefined : readRow(source, header, settings, refuse);
-    if (row) rows.push(row);
-  }
-  return { rows, problems };
+export type SizedRow = CatalogRow & { readonly size?: string };
+
+interface Findings {
+  readonly problems: LineProblem[];
+  readonly remarks: Remark[];
 }
 
+export function readCatalogRows(
+  { header, rows: given }: Pick<Table, "header" | "rows">,
+  settings: RowSettings,
+): Findings & { rows: SizedRow[] } {
+  const { price = [], cost = [], on_hand: stock = [] } = header.sources;
+  const amounts = given
+    .values()
+    .flatMap(({ cells }) => [...price, ...cost, ...stock].map((index) => cells[index]))
+    .filter((cell) => typeof cell === "string");
+  const marks = { given: settings.decimalMark, shown: once(() => markShownBy(amounts)) };
+  const rows: SizedRow[] = [];
+  const findings: Findings = { problems: [], remarks: [] };
+  for (const row of given) {
+    if (row.fault) findings.problems.push({ line: row.line, cause: row.fault });
+    else rows.push(...readRow(row, header, settings, marks, findings));
+    checkRowCount(rows.length);
+  }
+  return { rows, ...findings };
+}
+
+/** Gives a row for each warehouse that has a column. */
 function readRow(
-  { line, cells }: TableRow,
-  { columns }: Header,
-  { currency, warehouse: defaultWarehouse, decimalMark }: RowSettings,
-  refuse: (cause: string) => void,
-): CatalogRow | undefined {
-  const isBlank = (column: Column): boolean => !cells[columns.indexOf(column)];
-  function read<T>(column: Column, reader: (cell: Filled) => Reading<T>): T | undefined {
-    const index = columns.indexOf(column);
-    const cell = index < 0 ? undefined : cells[index];
+  row: TableRow,
+  { sources, stockColumns }: Header,
+  { currency, warehouse: defaultWarehouse }: RowSettings,
+  marks: Marks,
+  { problems, remarks }: Findings,
+): SizedRow[] {
+  const { line } = row;
+  const cellOf = (role: Role): Cell => cellIn(row, sources[role]);
+  function read<T>(
+    role: Role,
+    reader: (cell: Filled) => Reading<T> & { remark?: string },
+    cell = cellOf(role),
+  ): T | undefined {
     if (!cell) return undefined;
     const isError = typeof cell === "string" && FORMULA_ERROR.test(cell);
-    const reading = isError
+    const reading: ReturnType<typeof reader> = isError
       ? FORMULA_FAULT
       : typeof cell === "object" && "refusal" in cell
         ? cell
         : reader(cell);
+    if (reading.remark) remarks.push({ line, cell: textOf(cell), about: reading.remark });
     if ("value" in reading) return reading.value;
-    refuse(`${column} ${quote(textOf(cell))} ${reading.refusal}`);
+    problems.push({ line, cause: `${role} ${quote(textOf(cell))} ${reading.refusal}` });
     return undefined;
   }
-  const markOf = (cell: Filled): DecimalMark | undefined =>
-    typeof cell === "string" ? decimalMark : "point";
-  const money = (cell: Filled): Reading<number> => readPriceMinor(textOf(cell), currency, markOf(cell));
-  const whole = (cell: Filled): Reading<number> => readQuantity(textOf(cell), markOf(cell));
+  function amount(role: Role, reader: (cell: Filled) => Figure, cell = cellOf(role)): number | undefined {
+    if (!isNoFigure(textOf(cell))) return read(role, reader, cell);
+    remarks.push({
+      line,
+      cell: textOf(cell),
+      about: `Kept the stored ${role} where the cell is a word or a bound, not a figure`,
+    });
+    return undefined;
+  }
+  const money = (cell: Filled): Figure =>
+    readFigure(cell, (text, mark) => readPriceMinor(text, currency, mark), marks);
+  const stock = (cell: Filled): Figure => readStock(cell, readQuantity, marks);
   function measure(column: Column): number | undefined {
-    const size = read(column, whole);
+    const size = read(column, (cell) => readFigure(cell, readQuantity, marks));
     // ERPs write 0 for what was never measured.
     return size === 0 ? undefined : size;
   }
+  function price(): number | undefined {
+    const [gross, cell] = [amount("price", money), cellOf("discount")];
+    const percent = typeof cell === "object" && "percent" in cell ? `${cell.percent ?? ""}%` : cell;
+    const discount =
+      textOf(cell) === "-" ? undefined : read("discount", (each) => readDiscount(textOf(each)), percent);
+    if (gross === undefined || discount === undefined) return gross;
+    const { priceMinor, isRounded } = lessDiscount(gross, discount);
+    if (isRounded)
+      remarks.push({
+        line,
+        cell: "",
+        about: "Rounded the price after its discount to the nearest minor unit",
+      });
+    return priceMinor;
+  }
 
-  if (isBlank("sku")) refuse("the sku is blank. Fill it in or remove the row.");
-  const sku = read("sku", readSku);
+  if (!cellOf("sku") && !cellOf("barcode"))
+    problems.push({
+      line,
+      cause: `the ${sources.sku ? "sku" : "barcode"} is blank. Fill it in or remove the row.`,
+    });
+  const sku = cellOf("sku") ? read("sku", readSku) : "";
   const fields = {
     title: read("title", readText),
-    priceMinor: read("price", money),
-    costMinor: read("cost", money),
+    priceMinor: price(),
+    costMinor: amount("cost", money),
     barcode: read("barcode", readBarcode),
     brand: read("brand", readText),
     description: read("description", (cell) => readText(cell, MAX_DESCRIPTION_CHARACTERS)),
@@ -115,16 +177,22 @@ function readRow(
     lengthMm: measure("length_mm"),
     widthMm: measure("width_mm"),
     heightMm: measure("height_mm"),
-    onHand: read("on_hand", whole),
+    size: textOf(cellOf("size")) || undefined,
   };
   read("currency", (cell) =>
     currency.signs.includes(textOf(cell).toLowerCase())
       ? { value: currency }
       : { refusal: `is not the seller's ${currency.code}. An import converts nothing.` },
   );
-  const warehouse = isBlank("warehouse") ? defaultWarehouse : read("warehouse", readCode);
-  if (sku === undefined || warehouse === undefined) return undefined;
-  return { line, sku, ...fields, warehouse };
+  const levels =
+    stockColumns.length > 0
+      ? stockColumns.map(({ index, warehouse }) => ({
+          onHand: amount("on_hand", stock, row.cells[index] ?? ""),
+          warehouse,
+        }))
+      : [{ onHand: amount("on_hand", stock), warehouse: read("warehouse", readCode) ?? defaultWarehouse }];
+  if (sku === undefined || (sku === "" && fields.barcode === undefined)) return [];
+  return levels.map((level) => ({ line, sku, ...fields, ...level }));
 }
 
 function readText(cell: Filled, maxCharacters = MAX_TEXT_CHARACTERS): Reading<string> {

@@ -1,7 +1,7 @@
 // What a CSV file and a workbook are both read into.
 import { InputError } from "@shelfsync/runtime";
 
-import type { Header } from "./header";
+import type { Header } from "./header/columns";
 
 const MAX_ROWS = 500_000;
 
@@ -17,6 +17,8 @@ export interface NumberCell {
 interface FaultyCell {
   readonly text: string;
   readonly refusal: string;
+  /** Where it is a percentage, which only a discount can be. */
+  readonly percent?: string;
 }
 
 /** Text is trimmed. A workbook's rows have holes. */
@@ -27,6 +29,19 @@ export interface TableRow {
   readonly cells: Cell[];
   /** Why the row as a whole cannot be trusted. */
   readonly fault?: string;
+  /** Its SKU's cell is merged with another named column's, as a heading's is. */
+  readonly isSpanned?: boolean;
+}
+
+export interface Address {
+  readonly line: number;
+  /** From 0. */
+  readonly column: number;
+}
+
+export interface Merge {
+  readonly from: Address;
+  readonly to: Address;
 }
 
 export interface Table {
@@ -42,6 +57,12 @@ export const FORMULA_FAULT = { refusal: "is a formula's error. Mend it or clear 
 export const AS_TEXT = "Format the column as text and enter it again.";
 
 export const textOf = (cell: Cell): string => (typeof cell === "object" ? cell.text : (cell ?? ""));
+
+/** The first that is filled. */
+export function cellIn({ cells }: TableRow, indexes: readonly number[] = []): Cell {
+  for (const index of indexes) if (cells[index]) return cells[index];
+  return undefined;
+}
 
 export function checkRowCount(rows: number): void {
   if (rows > MAX_ROWS)

@@ -34,10 +34,10 @@ function readCurrency(text: string): string {
 
 export function addImportCommand(program: Command): void {
   const command = withJson(program.command("import"))
-    .description("import products, prices and stock from a CSV or XLSX file")
+    .description("import products, prices and stock from a CSV, XLSX, XLS, YML or CommerceML file")
     .argument(
       "<file>",
-      "a file with a column of SKUs, and any of title, price, cost, stock, barcode and more",
+      "a file with a column of SKUs or barcodes, and any of title, price, cost, stock, barcode and more",
     )
     .requiredOption("--tenant <id>", "the seller's id; a new seller also needs --currency", readTenantId);
   withReadingFlags(command)

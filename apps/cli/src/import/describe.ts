@@ -36,8 +36,8 @@ function printRows(rows: readonly CatalogRow[], currency: string): void {
     minor === undefined ? "-" : formatAmount(minor, currency);
   printList(rows.slice(0, ROWS_SHOWN), [
     "line",
-    "sku",
     {
+      sku: (row) => row.sku || "-",
       [`price (${currency})`]: (row) => amount(row.priceMinor),
       cost: (row) => amount(row.costMinor),
       "on hand": (row) => row.onHand ?? "-",

@@ -2,8 +2,10 @@
 import { ApiError, type Query, type Reply } from "@shelfsync/client";
 import {
   checkNotInFuture,
+  count,
   findMisspeltWarehouses,
   overProfile,
+  PREVIEW_ROWS,
   readCatalogFile,
   refuseIfAny,
   type CatalogFile,
@@ -66,25 +68,38 @@ export async function previewImport(
     newTenant === true,
   );
   const read = { tenant, currency, newTenant, products: entries.length, figures, notices, columns };
+  const barcodeOnly = entries.filter(({ sku }) => !sku).length;
+  const unmatched =
+    barcodeOnly > 0
+      ? [
+          `${count(barcodeOnly, "barcode")} without a SKU can only be imported for stored products that have them.`,
+        ]
+      : [];
   if (isOffline) {
     const unchecked = `No stack is running: the file was not checked against the catalog, and prices were read as ${currency}.`;
-    return { ...read, notices: [...notices, unchecked], rows };
+    return { ...read, notices: [...notices, ...unmatched, unchecked], rows };
   }
   if (newTenant) {
     const counts = {
-      newProducts: entries.length,
+      newProducts: entries.length - barcodeOnly,
       changedProducts: 0,
       unchangedProducts: 0,
       zeroedFigures: 0,
     };
-    return { ...read, ...counts, newWarehouses: [...warehouses.keys()], rows };
+    return {
+      ...read,
+      ...counts,
+      notices: [...notices, ...unmatched],
+      newWarehouses: [...warehouses.keys()],
+      rows,
+    };
   }
   const checked = await api("POST /tenants/:tenant/imports/preview", {
     params: { tenant },
     query: queryOf(options),
     body: new Blob([bytes]),
   });
-  return { ...read, ...checked, rows };
+  return { ...read, ...checked, rows: [...checked.rows, ...rows.slice(PREVIEW_ROWS)] };
 }
 
 export async function runImport(
@@ -157,5 +172,9 @@ async function readHere(
   if (countedAt) checkNotInFuture(new Date(countedAt), new Date());
   const file = await readCatalogFile(bytes, { currency, ...overProfile(readingOf(options), saved) });
   refuseIfAny(findMisspeltWarehouses(file.warehouses, isNewTenant ? [FIRST_WAREHOUSE] : []));
+  if (isNewTenant && file.entries.every(({ sku }) => !sku))
+    throw new InputError(
+      `The file names products only by barcode, and there is no tenant ${tenant} yet. Import the products with their SKUs and barcodes first.`,
+    );
   return file;
 }

@@ -4,6 +4,9 @@ import { SaxesParser } from "saxes";
 import { fromBufferPromise, type Entry } from "yauzl";
 
 const MAX_UNPACKED_MB = 500;
+/** Sheets pack about tenfold, and a zip bomb a thousandfold. */
+const MAX_PACKING = 200;
+const ANY_PACKING_BELOW_MB = 20;
 const MAX_PARTS = 10_000;
 
 export type Attributes = Readonly<Partial<Record<string, string>>>;
@@ -30,9 +33,14 @@ export async function openArchive(bytes: Buffer): Promise<Archive> {
     for await (const entry of opened.eachEntry()) entries.set(entry.fileName.toLowerCase(), entry);
     return opened;
   });
-  if (entries.values().reduce((sum, entry) => sum + entry.uncompressedSize, 0) > MAX_UNPACKED_MB * 1e6)
+  const unpackedBytes = entries.values().reduce((sum, entry) => sum + entry.uncompressedSize, 0);
+  if (unpackedBytes > MAX_UNPACKED_MB * 1e6)
     throw new InputError(
       `The workbook unpacks to more than ${MAX_UNPACKED_MB} MB. Split it, or save the sheet as CSV.`,
+    );
+  if (unpackedBytes > Math.max(ANY_PACKING_BELOW_MB * 1e6, MAX_PACKING * bytes.length))
+    throw new InputError(
+      `The workbook unpacks to more than ${MAX_PACKING} times its size, as no real one does. Save the sheet as CSV.`,
     );
   return {
     has: (path) => entries.has(path.toLowerCase()),

@@ -52,7 +52,11 @@ export function readCell({ type, value, format: shownAs, formula }: StoredCell):
       refusal: `is stored as a date, which a spreadsheet makes of entries such as 1-2 or 12.05. ${AS_TEXT}`,
     };
   if (shownAs === "percent")
-    return { text: value, refusal: "is stored as a percentage. Format the column as plain numbers." };
+    return {
+      text: value,
+      percent: String(Number((Number(value) * 100).toFixed(9))),
+      refusal: "is stored as a percentage. Format the column as plain numbers.",
+    };
 
   const number = Number(value);
   if (!(Math.abs(number) < 1e15))

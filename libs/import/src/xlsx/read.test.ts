@@ -89,13 +89,14 @@ test("the one sheet with a table is found, and of two the seller must name one",
   expect(await read(both, { sheet: "June" })).toMatchObject([{ sku: "b" }]);
 });
 
-test("an old .xls, a workbook cut off, and one that unpacks past the limit or its own word are refused", async () => {
-  await expect(read(Buffer.from("d0cf11e0a1b11ae1", "hex"))).rejects.toThrow("old .xls");
+test("a workbook cut off, and one that unpacks past the limit or its own word are refused", async () => {
   const file = await workbook({ a: HEADER + row("a", "1") });
   await expect(read(file.subarray(0, -100))).rejects.toThrow("cut off");
   const unpackedSizeAt = file.lastIndexOf("504b0102", undefined, "hex") + 24;
   file.writeUInt32LE(600e6, unpackedSizeAt);
   await expect(read(file)).rejects.toThrow("unpacks to more than 500 MB");
+  file.writeUInt32LE(400e6, unpackedSizeAt);
+  await expect(read(file)).rejects.toThrow("200 times its size");
   file.writeUInt32LE(10, unpackedSizeAt);
   await expect(read(file)).rejects.toThrow("damaged");
 });

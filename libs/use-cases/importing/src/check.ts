@@ -25,6 +25,7 @@ import {
 import { InputError, Refusal } from "@shelfsync/runtime";
 
 import type { Fetched } from "./fetched";
+import { matchProducts } from "./barcodes";
 import type { Source } from "./figure-queries";
 import { byLevel, findDropped, findMissing, keyOf, NONE_MISSING, type Missing } from "./missing";
 import { readProfile, type StoredProfile } from "./profile-queries";
@@ -84,7 +85,7 @@ async function check(sql: Sql, upload: Upload, profile: StoredProfile | undefine
 
   const { currency } = await readTenant(sql, tenantId);
   const read = await readInThread(tenantId, bytes, { currency, ...overProfile(query, profile) });
-  const file = await followRenames(sql, tenantId, read);
+  const file = await followRenames(sql, tenantId, await matchProducts(sql, tenantId, read));
   // Its last cell may be what is left of a longer one: 129 of 1299.
   if (profile?.endsWithLineBreak && file.endsWithLineBreak === false)
     throw new InputError(

@@ -59,7 +59,8 @@ export async function findMissing(
   while ((page = await readFiguresAfter(sql, tenantId, profile.zeroMissingIn, page.at(-1))).length > 0)
     for (const figure of page) {
       // An older file says nothing of what was counted since.
-      const isMissing = !named.has(keyOf(figure)) && figure.countedAt < countedAt;
+      const isMissing =
+        !named.has(keyOf(figure)) && !file.spared.has(figure.sku) && figure.countedAt < countedAt;
       if (isMissing) bySku.set(figure.sku, [...(bySku.get(figure.sku) ?? []), figure]);
       const tally = tallies.get(figure.warehouse);
       if (!tally || figure.onHand === 0) continue;
@@ -92,6 +93,11 @@ export async function findDropped(
   let page: Count[] = [];
   while ((page = await readStockedAfter(sql, source, warehouses, page.at(-1))).length > 0)
     // An older file says nothing of what was counted since.
-    dropped.push(...page.filter((level) => !named.has(keyOf(level)) && level.countedAt < source.countedAt));
+    dropped.push(
+      ...page.filter(
+        (level) =>
+          !named.has(keyOf(level)) && !file.spared.has(level.sku) && level.countedAt < source.countedAt,
+      ),
+    );
   return dropped;
 }

@@ -12,6 +12,7 @@ const [optionalText, optionalInt] = [z.string().optional(), z.int().optional()];
 const row = z.object({
   line: z.int(),
   sku: z.string(),
+  sizedSku: optionalText.describe("ARTICLE/SIZE, where the row has a size"),
   title: optionalText,
   priceMinor: optionalInt,
   costMinor: optionalInt,

@@ -5,14 +5,13 @@ import { parentPort, workerData } from "node:worker_threads";
 import {
   FileError,
   intoChunks,
+  PREVIEW_ROWS,
   readCatalogFile,
   type CatalogFile,
   type FileSettings,
   type LineProblem,
 } from "@shelfsync/import";
 import { InputError } from "@shelfsync/runtime";
-
-const PREVIEW_ROWS = 100;
 
 export interface ReadFile extends Omit<CatalogFile, "entries"> {
   readonly products: number;

@@ -1,0 +1,78 @@
+// Rows that name a group of products, or the warehouse of those below.
+import { COLUMN_NAMES, namesIn, squash } from "../column-names";
+import { TOTAL } from "../codes";
+import type { Header } from "../header/columns";
+import { textOf, type TableRow } from "../table";
+import { dropRows, textIn, type Step, type Tidied } from "./step";
+
+const WAREHOUSE_NAMES = namesIn(COLUMN_NAMES.warehouse.sure);
+
+const looksLikeCode = (text: string): boolean => /\d/.test(text) && !/\s/.test(text);
+
+export const dropHeadings: Step = (table, { columns = {} }) => {
+  const { header, rows } = table;
+  const { sources, grouping = "", stockColumns } = header;
+  const isByWarehouse =
+    WAREHOUSE_NAMES.includes(squash(grouping)) &&
+    !sources.warehouse &&
+    !("warehouse" in columns) &&
+    stockColumns.length === 0;
+  const read = Object.values(sources).flat();
+  const isAlone = ({ cells }: TableRow): boolean =>
+    cells.filter(Boolean).length === 1 || read.filter((index) => cells[index]).length === 1;
+  // Where products have neither titles nor digits in their SKUs, a word alone in a row is as likely a SKU.
+  const fuller = rows.filter((row) => !isAlone(row) && textIn(row, header, "sku"));
+  const marked = fuller.filter(
+    (row) => textIn(row, header, "title") || looksLikeCode(textIn(row, header, "sku")),
+  );
+  const wordsAreHeadings = marked.length > fuller.length / 2;
+
+  function isHeading(row: TableRow, index: number): boolean {
+    const text = textIn(row, header, "sku") || textOf(row.cells.find(Boolean));
+    if (TOTAL.test(text)) return false;
+    if (row.isSpanned) return isAlone(row) || !textIn(row, header, "price");
+    // A short last row may be what is left of a product's.
+    if (
+      row.fault &&
+      (index === rows.length - 1 || text.includes("\n") || row.cells.filter(Boolean).length > 1)
+    )
+      return false;
+    if (
+      isByWarehouse &&
+      sources.title &&
+      text === textIn(row, header, "sku") &&
+      !textIn(row, header, "title")
+    )
+      return !looksLikeCode(text);
+    return isAlone(row) && wordsAreHeadings && !looksLikeCode(text) && !hasFigure(row, header);
+  }
+  const rest = dropRows(table, (row, index) => (isHeading(row, index) ? "headings" : undefined));
+  return isByWarehouse ? underWarehouses(rest, rest.skipped.slice(table.skipped.length)) : rest;
+};
+
+const hasFigure = (row: TableRow, header: Header): boolean =>
+  Boolean(textIn(row, header, "price") || textIn(row, header, "on_hand") || textIn(row, header, "barcode"));
+
+/** Adds a column with the heading that each row is under. */
+function underWarehouses(table: Tidied, headings: readonly TableRow[]): Tidied {
+  const { header } = table;
+  const column = header.names.length;
+  let next = 0;
+  const rows = table.rows.map((row) => {
+    while ((headings[next]?.line ?? Infinity) < row.line) next++;
+    const cells = row.cells.slice(0, column);
+    cells[column] = headings[next - 1]?.cells.find(Boolean);
+    return { ...row, cells };
+  });
+  const named = headings.map(({ line, cells }) => ({
+    line,
+    cell: textOf(cells.find(Boolean)),
+    about: "Took headings for the warehouses of the rows below",
+  }));
+  return {
+    ...table,
+    header: { ...header, sources: { ...header.sources, warehouse: [column] } },
+    rows,
+    remarks: [...table.remarks.slice(0, table.remarks.length - headings.length), ...named],
+  };
+}

@@ -1,0 +1,92 @@
+// Totals are known by their word, and subtotals by their sum. Any other row with figures and no SKU stays, to be refused.
+import { TOTAL } from "../codes";
+import type { Header } from "../header/columns";
+import { quote } from "../problems";
+import { textOf, type TableRow } from "../table";
+import { dropRows, textIn, type Step, type Tidied } from "./step";
+
+export const dropTotals: Step = (table) => {
+  const { header } = table;
+  const read = Object.values(header.sources).flat();
+  const rest = dropRows(table, (row) => {
+    if (isTotal(row, header)) return "totals";
+    return row.fault || read.some((index) => row.cells[index]) ? undefined : "rows with nothing to import";
+  });
+  const subtotals = findSubtotals(rest);
+  return doubtUntitledSums(dropRows(rest, (row) => (subtotals.has(row) ? "subtotals" : undefined)));
+};
+
+function isTotal(row: TableRow, header: Header): boolean {
+  const sku = textIn(row, header, "sku");
+  if (sku) return TOTAL.test(sku) && !textIn(row, header, "title") && !textIn(row, header, "currency");
+  // A product that is known by its barcode may be of the brand Total.
+  const isProduct = /^\d+$/.test(textIn(row, header, "barcode")) && textIn(row, header, "title");
+  return !isProduct && TOTAL.test(textOf(row.cells.find(Boolean)));
+}
+
+/** Only to compare sums, in which even a misread 1,200 agrees with itself. */
+const stockOf = (row: TableRow, { sources }: Header): number =>
+  (sources.on_hand ?? []).reduce(
+    (sum, index) =>
+      sum +
+      (Math.round(1000 * Number(textOf(row.cells[index]).replaceAll(/\s/g, "").replace(",", "."))) || 0),
+    0,
+  );
+
+/** Rows with no key and no price, whose stock is that of the products from there to another such row, or to either end. */
+function findSubtotals({ header, rows, skipped }: Tidied): Set<TableRow> {
+  const isKeyed = (row: TableRow): boolean =>
+    Boolean(textIn(row, header, "sku") || textIn(row, header, "barcode"));
+  const breakLines = new Set(skipped.map(({ line }) => line));
+  const sumBefore = new Map<TableRow, number>();
+  const breaks = [0];
+  let sum = 0;
+  for (const row of rows) {
+    if (!isKeyed(row) || breakLines.has(row.line - 1)) breaks.push(sum);
+    if (isKeyed(row)) sum += stockOf(row, header);
+    else if (!row.fault && !textIn(row, header, "price")) sumBefore.set(row, sum);
+  }
+  const breaksAt = Map.groupBy([...breaks, sum], (each) => each);
+  function isSubtotal([row, before]: [TableRow, number]): boolean {
+    const stock = stockOf(row, header);
+    if (stock === 0)
+      return (breaksAt.get(before)?.length ?? 0) > 1 && !/\p{L}/u.test(textIn(row, header, "on_hand"));
+    return breaksAt.has(before + stock) || breaksAt.has(before - stock);
+  }
+  return new Set(
+    sumBefore
+      .entries()
+      .filter(isSubtotal)
+      .map(([row]) => row),
+  );
+}
+
+/** A group's name in the SKU's column, beside its sum, cannot be told from a product that has no title. */
+function doubtUntitledSums(table: Tidied): Tidied {
+  const { header } = table;
+  const rows = [...table.rows];
+  let below = { rows: 0, stock: 0 };
+  for (let index = rows.length - 1; header.sources.title && index >= 0; index--) {
+    const row = rows[index];
+    if (!row) continue;
+    if (textIn(row, header, "title")) {
+      below = { rows: below.rows + 1, stock: below.stock + stockOf(row, header) };
+      continue;
+    }
+    const sku = textIn(row, header, "sku");
+    const isBare = (["price", "currency", "barcode"] as const).every((role) => !textIn(row, header, role));
+    if (
+      isBare &&
+      /^\D+$/.test(sku) &&
+      below.rows > 1 &&
+      below.stock > 0 &&
+      below.stock === stockOf(row, header)
+    )
+      rows[index] = {
+        ...row,
+        fault: `${quote(sku)} has no title, and its stock is the sum of the ${below.rows} rows below. If it is a subtotal, remove it. If it is a product, give it a title.`,
+      };
+    below = { rows: 0, stock: 0 };
+  }
+  return { ...table, rows };
+}
