@@ -6,6 +6,7 @@ import { serveVendors } from "./core/gateway";
 import { Store } from "./core/store";
 import { World } from "./core/world";
 import * as list from "./list";
+import { moysklad } from "./moysklad";
 
 export { BUYER_MARKER } from "./core/order-book";
 const BODY_LIMIT_BYTES = 128 * 2 ** 20;
@@ -30,7 +31,7 @@ export async function startSandbox({
   dataDir,
   now = Date.now,
 }: SandboxOptions = {}): Promise<Sandbox> {
-  const world = new World(Object.values(list), new Store(dataDir), now);
+  const world = new World([...Object.values(list), moysklad], new Store(dataDir), now);
   // Calls that a fault left hanging must not keep the server open.
   const app = fastify({ bodyLimit: BODY_LIMIT_BYTES, forceCloseConnections: true });
   app.addHook("preHandler", (_request, _response, done) => {

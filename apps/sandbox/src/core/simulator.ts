@@ -43,6 +43,8 @@ export interface ConsentPage {
 
 export interface Simulator<Switches extends CommonSwitches = CommonSwitches, Traits = object> {
   readonly marketplace: string;
+  /** A seller's own system, which sells nothing. Its accounts are found only by name. */
+  readonly isSource?: true;
   readonly hosts: readonly string[];
   readonly consentPage?: ConsentPage;
   readonly switches: z.ZodType<Switches>;

@@ -71,9 +71,12 @@ export class World implements Surroundings {
     return seller;
   }
 
-  /** The one named, or else all. */
+  /** The one named, or else all those on marketplaces. */
   sellers(name?: string): Seller[] {
-    return (name === undefined ? [...this.byName.keys()] : [name]).map((each) => this.seller(each));
+    if (name !== undefined) return [this.seller(name)];
+    return [...this.byName.keys()]
+      .map((each) => this.seller(each))
+      .filter(({ simulator }) => !simulator.isSource);
   }
 
   sellerWithId(simulator: Simulator, sellerId: string | undefined): Seller | undefined {
