@@ -8,7 +8,7 @@ const ROUNDED = { refusal: `is a long number that a spreadsheet has rounded. ${A
 
 /** Not "Total 5W-30", which is a product. */
 export const TOTAL =
-  /^(?:(?:grand |sub-?)?totals?|(?:общий |под)?итого?|всего|(?:sub|eind)?totaal|gesamt|summe)(?:$|\s?:|\s(?:по|for|voor)\s)/i;
+  /^(?:(?:grand |sub-?)?totals?|(?:общий |под)?итого?|всего|(?:sub|eind)?totaal|gesamt|summe|sum)(?:$|\s?[:(]|\s(?:по|for|voor)\s)|^итого\s/i;
 
 export const isCode = (code: string): boolean => code === code.trim() && "value" in checkCode(code);
 

@@ -5,7 +5,7 @@ import type { CatalogRow, SizedRow } from "./rows";
 
 /** An article with several sizes gives ARTICLE/SIZE, as onboarding names such offers. With one size it is the SKU itself. */
 export function nameSizes(given: readonly SizedRow[]): {
-  rows: CatalogRow[];
+  rows: readonly CatalogRow[];
   problems: LineProblem[];
   remarks: Remark[];
 } {
@@ -16,6 +16,8 @@ export function nameSizes(given: readonly SizedRow[]): {
     firstSizes.set(sku, size);
   }
   const [problems, remarks]: [LineProblem[], Remark[]] = [[], []];
+  if (!given.some(({ size }) => size)) return { rows: given, problems, remarks };
+  const lines = new Map<string, number>();
   const rows = given.map(({ size, ...row }): CatalogRow => {
     if (!row.sku || size === undefined) return row;
     const sizedSku = `${row.sku}/${size}`;
@@ -24,6 +26,14 @@ export function nameSizes(given: readonly SizedRow[]): {
       problems.push({
         line: row.line,
         cause: `article and size make ${quote(sizedSku)}, which is too long for a SKU or has an invisible character.`,
+      });
+    const level = `${sizedSku}\n${row.warehouse}`;
+    const earlier = lines.get(level);
+    if (earlier === undefined) lines.set(level, row.line);
+    else
+      problems.push({
+        line: row.line,
+        cause: `the article and size ${quote(sizedSku)} are on line ${earlier} too. If they differ in another way, such as colour, give each its own article.`,
       });
     remarks.push({ line: row.line, cell: sizedSku, about: "Read each size of an article as a product" });
     return { ...row, sku: sizedSku, sizedSku };

@@ -72,7 +72,7 @@ export function stackTiers(
 function isUpperTier(above: TableRow, own: TableRow, key: number): boolean {
   const names = own.cells.filter(Boolean).map(textOf);
   return (
-    new Set(names).size < names.length ||
+    (new Set(names).size < names.length && above.cells.slice(key + 1).some(Boolean)) ||
     above.cells.some(
       (cell, column) => column > key && !own.cells[column] && COMMON_NAMES.has(squash(textOf(cell))),
     )

@@ -38,27 +38,25 @@ function findSubtotals({ header, rows, skipped }: Tidied): Set<TableRow> {
   const isKeyed = (row: TableRow): boolean =>
     Boolean(textIn(row, header, "sku") || textIn(row, header, "barcode"));
   const breakLines = new Set(skipped.map(({ line }) => line));
-  const sumBefore = new Map<TableRow, number>();
-  const breaks = [0];
-  let sum = 0;
+  const candidates: { row: TableRow; sumBefore: number; productsBefore: number }[] = [];
+  // For each running sum at a break, how many products are above the last such break.
+  const breaks = new Map([[0, 0]]);
+  let [sum, products] = [0, 0];
   for (const row of rows) {
-    if (!isKeyed(row) || breakLines.has(row.line - 1)) breaks.push(sum);
-    if (isKeyed(row)) sum += stockOf(row, header);
-    else if (!row.fault && !textIn(row, header, "price")) sumBefore.set(row, sum);
+    if (!isKeyed(row) || breakLines.has(row.line - 1)) breaks.set(sum, products);
+    if (isKeyed(row)) [sum, products] = [sum + stockOf(row, header), products + 1];
+    else if (!row.fault && !textIn(row, header, "price"))
+      candidates.push({ row, sumBefore: sum, productsBefore: products });
   }
-  const breaksAt = Map.groupBy([...breaks, sum], (each) => each);
-  function isSubtotal([row, before]: [TableRow, number]): boolean {
+  breaks.set(sum, products);
+  const subtotals = candidates.filter(({ row, sumBefore, productsBefore }) => {
     const stock = stockOf(row, header);
-    if (stock === 0)
-      return (breaksAt.get(before)?.length ?? 0) > 1 && !/\p{L}/u.test(textIn(row, header, "on_hand"));
-    return breaksAt.has(before + stock) || breaksAt.has(before - stock);
-  }
-  return new Set(
-    sumBefore
-      .entries()
-      .filter(isSubtotal)
-      .map(([row]) => row),
-  );
+    const isSumOfBelow = (breaks.get(sumBefore + stock) ?? 0) > productsBefore;
+    if (stock !== 0) return isSumOfBelow || breaks.has(sumBefore - stock);
+    // Zero is the sum of no rows at all, and so proves less.
+    return /^[0.,]*$/.test(textIn(row, header, "on_hand")) && (isSumOfBelow || !textIn(row, header, "title"));
+  });
+  return new Set(subtotals.map(({ row }) => row));
 }
 
 /** A group's name in the SKU's column, beside its sum, cannot be told from a product that has no title. */
