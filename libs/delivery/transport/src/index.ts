@@ -4,4 +4,4 @@
 export { openVendorLink, type LinkOptions, type VendorLink } from "./connection";
 export { pruneVendorCache } from "./stored/cache";
 export { pruneUnreadableReplies, reportUnreadableCounts } from "./stored/unreadable-replies";
-export { readVendorSettings, STOPPING, type VendorSettings } from "./transport";
+export { createTransport, readVendorSettings, STOPPING, type VendorSettings } from "./transport";

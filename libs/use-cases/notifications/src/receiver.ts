@@ -43,9 +43,10 @@ const hooksByToken = new Map<string, Promise<Hook | undefined>>();
 /** So that a change made through this replica holds here at once. */
 export const forgetTokens = (): void => hooksByToken.clear();
 
-/** Gives the function that finds a token's hook. */
+/** Gives the function that finds a token's hook. `findOther` is asked for a token that is no account's. */
 export function openReceiver(
   context: Context,
+  findOther: (tokenHash: Buffer) => Promise<Hook | undefined>,
   clock: Clock = systemClock,
 ): (token: string) => Promise<Hook | undefined> {
   const { database, keyring, log } = context;
@@ -55,7 +56,7 @@ export function openReceiver(
   async function readHook(hash: Buffer): Promise<Hook | undefined> {
     const key = await findHook(database, hash);
     const account = key && (await readConnectedAccount(database, key));
-    if (!account) return undefined;
+    if (!account) return findOther(hash);
     let reader = readers.get(accountKey(account));
     if (reader?.revision !== account.revision) {
       const port = memoize(() =>

@@ -72,6 +72,8 @@ export const ERASED = [
   "api.doctor_reports",
   "api.webhooks",
   "api.sources",
+  "api.source_hooks",
+  "api.moysklad_items",
   "api.notification_hooks",
   "api.imports",
   "api.import_profiles",

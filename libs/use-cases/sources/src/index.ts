@@ -3,5 +3,6 @@
 
 export { anySettings, KINDS } from "./kinds";
 export * from "./manage";
+export { openSourceHooks } from "./moysklad/webhook";
 export { readSourceStatuses, sourceStatus } from "./queries";
 export { runSources } from "./runner";

@@ -2,12 +2,14 @@ import { z } from "zod";
 
 import { feed } from "./feed";
 import type { SourceKind } from "./kind";
+import { moysklad } from "./moysklad";
 
 // A new kind adds itself to both.
 
 /** By the `kind` of their settings. */
 export const KINDS: Readonly<Record<string, SourceKind>> = {
   feed,
+  moysklad,
 };
 
-export const anySettings = z.discriminatedUnion("kind", [feed.settings]);
+export const anySettings = z.discriminatedUnion("kind", [feed.settings, moysklad.settings]);

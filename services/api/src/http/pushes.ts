@@ -1,9 +1,10 @@
-// Where marketplaces post their notifications. The token in the path is the proof, so the path is never logged.
+// Where marketplaces and sources post notifications. The token in the path is the proof, so the path is never logged.
 // Bodies and replies are the marketplace's own, which keeps these out of the OpenAPI document.
 
 import { NOBODY, type Context } from "@shelfsync/context";
 import { openReceiver, type Hook } from "@shelfsync/notifications";
 import { found, Refusal } from "@shelfsync/runtime";
+import { openSourceHooks } from "@shelfsync/sources";
 import { mapValues } from "es-toolkit";
 import type { FastifyInstance, FastifyRequest } from "fastify";
 
@@ -12,7 +13,7 @@ const MAX_PUSH_BYTES = 250_000;
 const PUSHES_PER_MINUTE = 30_000;
 
 export function servePushes(scope: FastifyInstance, context: Context): void {
-  const findHook = openReceiver(context);
+  const findHook = openReceiver(context, openSourceHooks(context));
   const hooks = new WeakMap<FastifyRequest, Hook>();
   const hookOf = (request: FastifyRequest): Hook => found(hooks.get(request), "such URL for notifications");
   const limitKeyless = scope.rateLimit();
