@@ -3,10 +3,10 @@ import { InputError } from "@shelfsync/runtime";
 import { CsvError, parse, type Options } from "csv-parse/sync";
 
 import { readHeader, type Header, type HeaderSettings } from "./header/columns";
-import { findHeader, HEADER_WITHIN_LINES, likeliestHeader } from "./header/find";
+import { findHeader, HEADER_WITHIN_LINES, likeliestHeader, type Table } from "./header/find";
 import { untiered } from "./header/tiers";
 import { count, quote, refuseIfAny } from "./problems";
-import { checkRowCount, type Cell, type Table, type TableRow } from "./table";
+import { checkRowCount, type Cell, type TableRow } from "./table";
 
 const DELIMITERS = [",", ";", "\t", "|"];
 const BROKEN_QUOTES =

@@ -7,6 +7,7 @@ import type { Currency } from "./currency";
 import { isNoFigure, readFigure, readStock, type Figure, type Marks } from "./figures";
 import { unescapeText } from "./formula-escape";
 import type { Header } from "./header/columns";
+import type { Table } from "./header/find";
 import {
   lessDiscount,
   markShownBy,
@@ -23,7 +24,6 @@ import {
   textOf,
   type Cell,
   type NumberCell,
-  type Table,
   type TableRow,
 } from "./table";
 

@@ -2,9 +2,9 @@
 import { InputError } from "@shelfsync/runtime";
 
 import type { Header, HeaderSettings } from "./header/columns";
-import { findHeader, HEADER_WITHIN_LINES, headerCandidates, USABLE } from "./header/find";
+import { findHeader, HEADER_WITHIN_LINES, headerCandidates, USABLE, type Table } from "./header/find";
 import { count, quote, quoteList } from "./problems";
-import { checkRowCount, textOf, type Merge, type Table, type TableRow } from "./table";
+import { checkRowCount, textOf, type Merge, type TableRow } from "./table";
 
 export const MAX_COLUMNS = 1000;
 

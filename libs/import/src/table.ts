@@ -1,8 +1,6 @@
 // What a CSV file and a workbook are both read into.
 import { InputError } from "@shelfsync/runtime";
 
-import type { Header } from "./header/columns";
-
 const MAX_ROWS = 500_000;
 
 /** A workbook's numeric cell, which means the same in every locale. */
@@ -42,15 +40,6 @@ export interface Address {
 export interface Merge {
   readonly from: Address;
   readonly to: Address;
-}
-
-export interface Table {
-  readonly header: Header;
-  /** None is blank. */
-  readonly rows: readonly TableRow[];
-  readonly notices: readonly string[];
-  /** Undefined for a workbook, which cannot be opened at all once it is cut off. */
-  readonly endsWithLineBreak?: boolean;
 }
 
 export const FORMULA_FAULT = { refusal: "is a formula's error. Mend it or clear the cell." };

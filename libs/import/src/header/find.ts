@@ -10,6 +10,16 @@ import { stackTiers, untiered } from "./tiers";
 export const HEADER_WITHIN_LINES = 50;
 const MAX_TIERS = 5;
 
+/** A header and the rows below it. */
+export interface Table {
+  readonly header: Header;
+  /** None is blank. */
+  readonly rows: readonly TableRow[];
+  readonly notices: readonly string[];
+  /** Undefined for a workbook, which cannot be opened at all once it is cut off. */
+  readonly endsWithLineBreak?: boolean;
+}
+
 const NO_FIELDS = ["sku", "warehouse", "currency", "size", "discount"];
 const has = ({ sources }: Header, ...roles: Role[]): boolean => roles.some((role) => sources[role]);
 

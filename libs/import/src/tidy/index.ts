@@ -1,7 +1,7 @@
 // Turns a table as it was exported into one with a product in each row. Each step reports what it takes out.
 import type { ColumnChoices } from "../column-names";
 import type { Currency } from "../currency";
-import type { Table } from "../table";
+import type { Table } from "../header/find";
 import { dropFlagColumn } from "./flags";
 import { dropHeadings } from "./headings";
 import { dropHints } from "./hints";
