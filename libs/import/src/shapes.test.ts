@@ -59,6 +59,7 @@ describe("rows that are no products", () => {
       "L-1",
     ]);
     expect((await read(["sku;stock", "mug;", "pot;1"])).rows).toHaveLength(2);
+    expect((await read([HEADER, "L-1;Lamp;5;1", "shade;;;"])).rows).toHaveLength(2);
   });
 
   test.each([

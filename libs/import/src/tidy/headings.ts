@@ -20,12 +20,11 @@ export const dropHeadings: Step = (table, { columns = {} }) => {
   const read = Object.values(sources).flat();
   const isAlone = ({ cells }: TableRow): boolean =>
     cells.filter(Boolean).length === 1 || read.filter((index) => cells[index]).length === 1;
-  // Where products have neither titles nor digits in their SKUs, a word alone in a row is as likely a SKU.
-  const fuller = rows.filter((row) => !isAlone(row) && textIn(row, header, "sku"));
-  const marked = fuller.filter(
-    (row) => textIn(row, header, "title") || looksLikeCode(textIn(row, header, "sku")),
-  );
-  const wordsAreHeadings = marked.length > fuller.length / 2;
+  // A word alone in the SKU's column is a heading only above products, and only where SKUs look different.
+  const products = rows.filter((row) => !isAlone(row) && textIn(row, header, "sku"));
+  const lastProductLine = products.at(-1)?.line ?? 0;
+  const areSkusCodes =
+    products.filter((row) => /\d/.test(textIn(row, header, "sku"))).length > products.length / 2;
 
   function isHeading(row: TableRow, index: number): boolean {
     const text = textIn(row, header, "sku") || textOf(row.cells.find(Boolean));
@@ -44,7 +43,10 @@ export const dropHeadings: Step = (table, { columns = {} }) => {
       !textIn(row, header, "title")
     )
       return !looksLikeCode(text);
-    return isAlone(row) && wordsAreHeadings && !looksLikeCode(text) && !hasFigure(row, header);
+    if (!isAlone(row) || hasFigure(row, header)) return false;
+    if (!textIn(row, header, "sku")) return row.line < lastProductLine;
+    // A phrase below the products is a report's footer.
+    return areSkusCodes && !looksLikeCode(text) && (row.line < lastProductLine || /\s/.test(text));
   }
   const rest = dropRows(table, (row, index) => (isHeading(row, index) ? "headings" : undefined));
   return isByWarehouse ? underWarehouses(rest, rest.skipped.slice(table.skipped.length)) : rest;
