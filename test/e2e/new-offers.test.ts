@@ -1,9 +1,9 @@
 import { runCli, waitFor } from "../stack";
 import { api } from "../support/api";
 import { inbox } from "../support/onboarding";
-import { liveChannel } from "../support/shop";
+import { liveChannel, liveShop } from "../support/shop";
 
-test.concurrent.each(["ozon", "bol"])(
+test.concurrent.each(["ozon", "bol", "amazon"])(
   "G4: a new offer on %s reserves its orders, and only falls until it is accepted",
   async (marketplace) => {
     const { shop, channel } = await liveChannel(marketplace, { MUG: 10 });
@@ -34,5 +34,25 @@ test.concurrent.each(["ozon", "bol"])(
     await shop.shows({ JUG: 19 });
     await waitFor(async () => expect(await channel.offer("JUG")).toMatchObject({ priceMinor: 11_000 }));
     expect(await inbox(shop, "new-offer")).toEqual([]);
+  },
+);
+
+test.concurrent(
+  "a scarce unit does not lie idle with a new offer that cannot be raised to show it",
+  async () => {
+    const shop = await liveShop({ MUG: 10 });
+    const { ozon, wildberries } = shop;
+    await shop.addProducts({ JUG: 9 });
+    await ozon.addOffers([{ sku: "JUG", quantity: 0 }]);
+    await wildberries.addOffers([{ sku: "JUG", quantity: 5 }]);
+    await shop.setAccounts("reconcile_every = '1 s', settle_time = '1 s'");
+    for (const channel of shop.channels) await shop.ledgerHas(channel, "JUG", { status: "withheld" });
+    await api("PATCH", `/tenants/${shop.id}`, { stockPolicy: "split" });
+    await shop.setStock({ JUG: 1 });
+    await shop.has(
+      "SELECT account, settled FROM catalog.stock_shares WHERE tenant_id = $1 AND quantity > 0",
+      [{ account: wildberries.name, settled: true }],
+    );
+    expect([await ozon.shown("JUG"), await wildberries.shown("JUG")]).toEqual([0, 1]);
   },
 );
