@@ -9,6 +9,7 @@ const BENCHMARKS = {
   sellout: "./sellout.ts",
   cues: "./cues.ts",
   isolation: "./isolation.ts",
+  exchange: "./exchange.ts",
   scale: "./scale.ts",
   oversell: "./oversell/index.ts",
 };

@@ -63,7 +63,10 @@ export function commerceMlRows(
     const { description, brand } = products.get(item.parentId ?? "")?.texts ?? {};
     const texts = { description, brand, ...products.get(item.id)?.texts, ...item.texts };
     const priceMinor = type && priceOf(item, type, currency, warn);
-    return [{ line: item.line, sku, ...texts, priceMinor, onHand: totalOf(item, warn), warehouse }];
+    // With this, the catalog is asked whether it knows the variant by its size or its barcode.
+    const article = articleOf(item) ?? "";
+    const sizedSku = sku === article ? item.parentId && variantSkus(article, item)[0] : sku;
+    return [{ line: item.line, sku, sizedSku, ...texts, priceMinor, onHand: totalOf(item, warn), warehouse }];
   });
   return { rows, notices: doubt ? [doubt] : [] };
 }

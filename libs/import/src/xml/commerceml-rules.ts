@@ -14,7 +14,7 @@ export const SHARED_ARTICLE =
 /** For an item that shares its Артикул with others. The best comes first. */
 export const variantSkus = (article: string, { id, label, texts }: Item): string[] =>
   [label, texts.barcode, id.split("#").at(-1), id]
-    .flatMap((suffix) => (suffix ? `${article}-${suffix}` : []))
+    .flatMap((suffix) => (suffix ? `${article}/${suffix}` : []))
     .filter(isCode);
 
 /** Nothing is chosen for the seller where the choice could be a wholesale price, or one without VAT (G9). */

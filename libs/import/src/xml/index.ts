@@ -1,3 +1,3 @@
 export { readCommerceMl, type Item, type PriceType } from "./commerceml";
 export * from "./commerceml-rules";
-export { withValue, type Stamp, type Texts, type Warn } from "./values";
+export { NEGATIVE_STOCK, withValue, ZERO_PRICE, type Stamp, type Texts, type Warn } from "./values";

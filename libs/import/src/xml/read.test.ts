@@ -82,8 +82,8 @@ describe("CommerceML", () => {
       ]),
     );
     expect(figures(file).map(([sku, , onHand]) => [sku, onHand])).toEqual([
-      ["BOOT-38", 2],
-      ["BOOT-2000000000015", 3],
+      ["BOOT/38", 2],
+      ["BOOT/2000000000015", 3],
       ["BOOT-XL", 4],
     ]);
     expect(file.notices.join()).toContain("no SKU");

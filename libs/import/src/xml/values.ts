@@ -12,6 +12,7 @@ const MAX_CHARACTERS = { title: 32_767, brand: 32_767, description: 100_000 };
 export type Warn = (cause: string, value?: string) => void;
 
 export const NEGATIVE_STOCK = "Negative stock counts as 0";
+export const ZERO_PRICE = "A price of 0 stands for none, and was left out";
 export const OTHER_CURRENCY = "The price is not in the seller's currency, and was left out";
 
 /** It may be negative or a fraction. */
@@ -38,7 +39,7 @@ export function readPrice(
   if (sign !== undefined && !currency.signs.includes(sign.toLowerCase())) warn(OTHER_CURRENCY, sign);
   else if ("refusal" in reading)
     warn(`The price is not a clear amount in ${currency.code}, and was left out`, text);
-  else if (reading.value === 0) warn("A price of 0 stands for none, and was left out");
+  else if (reading.value === 0) warn(ZERO_PRICE);
   else return reading.value;
   return undefined;
 }

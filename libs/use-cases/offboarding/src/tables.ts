@@ -71,6 +71,12 @@ export const ERASED = [
   // After the jobs, so that a run which is under way cannot store another.
   "api.doctor_reports",
   "api.webhooks",
+  "api.commerceml_uploads",
+  "api.commerceml_jobs",
+  "api.commerceml_items",
+  "api.commerceml_names",
+  "api.commerceml_cursors",
+  "api.commerceml_orders",
   "api.sources",
   "api.source_hooks",
   "api.moysklad_items",

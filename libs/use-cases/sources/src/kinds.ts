@@ -1,5 +1,6 @@
 import { z } from "zod";
 
+import { commerceml } from "./commerceml";
 import { feed } from "./feed";
 import type { SourceKind } from "./kind";
 import { moysklad } from "./moysklad";
@@ -8,8 +9,13 @@ import { moysklad } from "./moysklad";
 
 /** By the `kind` of their settings. */
 export const KINDS: Readonly<Record<string, SourceKind>> = {
+  commerceml,
   feed,
   moysklad,
 };
 
-export const anySettings = z.discriminatedUnion("kind", [feed.settings, moysklad.settings]);
+export const anySettings = z.discriminatedUnion("kind", [
+  commerceml.settings,
+  feed.settings,
+  moysklad.settings,
+]);

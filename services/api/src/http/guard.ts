@@ -17,7 +17,7 @@ export async function authenticate(
 }
 
 export async function authorize(
-  { database }: Context,
+  context: Context,
   { name, definition: { access } }: Route,
   caller: Caller,
   { tenant }: { tenant?: string },
@@ -25,17 +25,19 @@ export async function authorize(
   if (access === "public") return;
   if (caller === NOBODY)
     throw new Refusal("unauthorized", "unauthorized", "Give a valid key as `Authorization: Bearer KEY`.");
-  if (tenant !== undefined) {
-    // Another's tenant looks the same as none.
-    const isVisible = (caller.tenantId ?? tenant) === tenant;
-    found(isVisible ? await readTenantCurrency(database, tenant) : undefined, `tenant ${tenant}`);
-  }
+  if (tenant !== undefined) await checkTenant(context, caller, tenant);
   if (access === "operator" && caller.scope !== "operator")
     throw new Refusal("forbidden", "forbidden", "This needs an operator's key.");
   if (caller.scope === "read-only" && !name.startsWith("GET "))
     throw new Refusal("forbidden", "forbidden", "This key may only read.");
   if (caller.scope === "read-only" && access === "writer")
     throw new Refusal("forbidden", "forbidden", "A read-only key is given no buyer's data.");
+}
+
+/** Another's tenant looks the same as none. */
+export async function checkTenant({ database }: Context, caller: Caller, tenant: string): Promise<void> {
+  const isVisible = (caller.tenantId ?? tenant) === tenant;
+  found(isVisible ? await readTenantCurrency(database, tenant) : undefined, `tenant ${tenant}`);
 }
 
 /** The one tenant that a route over all tenants must keep to, or null for all. */

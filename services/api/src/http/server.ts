@@ -16,6 +16,7 @@ import { serializerCompiler } from "fastify-type-provider-zod";
 import pLimit, { type Limit } from "p-limit";
 import type { z } from "zod";
 
+import { serveCommerceMl } from "./commerceml";
 import { openApiDocument } from "./document";
 import { authenticate, authorize } from "./guard";
 import { limitJsonNesting } from "./nesting";
@@ -90,6 +91,10 @@ export async function buildServer(
   }
   await server.register((scope, _options, done) => {
     servePushes(scope, urgent);
+    done();
+  });
+  await server.register((scope, _options, done) => {
+    serveCommerceMl(scope, context, urgent);
     done();
   });
   server.get(
