@@ -330,8 +330,10 @@ test.concurrent(
     ]);
 
     await seller.sql(
-      `WITH account AS (INSERT INTO catalog.accounts (tenant_id, id, marketplace, seller_id, sandbox) VALUES ($1, 'shop', 'bol', $1, true)),
-       listing AS (INSERT INTO catalog.listings (tenant_id, account, offer_id, sku, price_minor) VALUES ($1, 'shop', '@1', '007', 1350)),
+      "INSERT INTO catalog.accounts (tenant_id, id, marketplace, seller_id, sandbox) VALUES ($1, 'shop', 'bol', $1, true)",
+    );
+    await seller.sql(
+      `WITH listing AS (INSERT INTO catalog.listings (tenant_id, account, offer_id, sku, price_minor) VALUES ($1, 'shop', '@1', '007', 1350)),
        placed AS (INSERT INTO catalog.orders (tenant_id, account, order_id, location, status, vendor_status, has_open_units, placed_at)
          VALUES ($1, 'shop', '01-2', '', 'delivered', '', false, '2024-03-01T09:00Z'))
      INSERT INTO catalog.order_lines VALUES ($1, 'shop', '01-2', '1', '@1', '007', 2, 0, 2, 2, 0, 1350, 'EUR')`,
