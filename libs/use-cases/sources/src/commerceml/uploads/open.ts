@@ -58,7 +58,7 @@ class UploadReader extends RandomAccessReader {
   }
 
   explain(error: unknown): unknown {
-    if (this.failure ?? error instanceof InputError) return this.failure ?? error;
+    if (this.failure !== undefined || error instanceof InputError) return this.failure ?? error;
     return new InputError(`${quote(this.upload.name)} is damaged or cut off. Send it again.`, {
       cause: error,
     });
