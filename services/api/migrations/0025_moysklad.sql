@@ -25,12 +25,14 @@ CREATE TABLE api.moysklad_items (
   counted_at timestamptz,
   -- The stores where a report of changes has shown 0 since it was counted. No other report tells of what is gone.
   emptied_stores text[] NOT NULL DEFAULT '{}',
-  PRIMARY KEY (tenant_id, source, id),
+  PRIMARY KEY (id, tenant_id, source),
   FOREIGN KEY (tenant_id, source) REFERENCES api.sources ON DELETE CASCADE
 );
-CREATE INDEX ON api.moysklad_items (tenant_id, source, sku);
-CREATE INDEX ON api.moysklad_items (tenant_id, source, linked_sku);
-CREATE INDEX ON api.moysklad_items (tenant_id, source, parent_id) WHERE parent_id IS NOT NULL;
+-- No whole index starts with the source. The planner takes a new source for empty, and would scan it for each look-up.
+CREATE INDEX ON api.moysklad_items (sku, tenant_id, source);
+CREATE INDEX ON api.moysklad_items (linked_sku, tenant_id, source);
+CREATE INDEX ON api.moysklad_items (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX ON api.moysklad_items (tenant_id, source) WHERE role <> 'parent';
 CREATE INDEX ON api.moysklad_items (tenant_id, source) WHERE doubted;
 CREATE INDEX ON api.moysklad_items (tenant_id, source, due, counted_at NULLS FIRST) WHERE due IS NOT NULL;
 

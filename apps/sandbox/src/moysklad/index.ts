@@ -83,7 +83,7 @@ function open(company: Company): Shop {
       const { waitMs, remaining } = company.limits.takeFromWindow("calls", RATE);
       if (waitMs > 0) return { refusal: throttled(waitMs) };
       underWay++;
-      return { answer, finish: (reply) => compressed(reply, remaining), end: () => void underWay-- };
+      return { answer, finish: (reply) => compressed(reply, remaining), end: () => underWay-- };
     },
     orderRules: refuseTrade,
     editOffer: refuseTrade,

@@ -59,7 +59,9 @@ export function readFilter<Name extends string>(
   known: readonly Name[],
 ): Map<Name, string[]> {
   const values = new Map<Name, string[]>();
-  for (const condition of [query.filter ?? []].flat().flatMap((text) => String(text).split(";"))) {
+  for (const condition of [(query.filter ?? []) as string | string[]]
+    .flat()
+    .flatMap((text) => text.split(";"))) {
     const [, given, value = ""] = /^(\w+(?:[<>!]?=|[<>]))(.*)$/.exec(condition) ?? [];
     const name = known.find((each) => each === given);
     if (!name) throw new Refusal(failure(412, 1034, `Ошибка фильтрации: неизвестное условие '${condition}'`));

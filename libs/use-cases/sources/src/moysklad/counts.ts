@@ -87,7 +87,7 @@ export async function countDueItems({
     isRecalculating: rowsByItem.get(id)?.some(({ amount }) => amount === null) ?? false,
   }));
   await saveCounted(context.database, run, counted, startedAt);
-  return { read: entries.length, changed: (record.newProducts ?? 0) + (record.changedProducts ?? 0) };
+  return { read: entries.length, changed: record.newProducts + record.changedProducts };
 }
 
 /** Under a name of its own, so that the next change of stock does not take it out of the inbox. */

@@ -1,4 +1,4 @@
-// api.moysklad_items.
+// api.moysklad_items. Lists are matched with ANY, as a join is planned badly for a source that has no statistics yet.
 
 import type { Sql } from "@shelfsync/catalog";
 
@@ -44,8 +44,8 @@ export async function saveGone(
 ): Promise<void> {
   const gone = await transaction.rows<{ id: string; skus: (string | null)[] }>(
     `UPDATE api.moysklad_items i SET (role, sku, price_minor, problem, doubted, seen_at) = ('gone', NULL, NULL, NULL, false, $4)
-     FROM api.moysklad_items o WHERE ${OURS} AND i.id = ANY($3) AND (o.tenant_id, o.source, o.id) = ($1, $2, i.id)
-     RETURNING i.id, ARRAY[o.sku] AS skus`,
+     WHERE ${OURS} AND id = ANY($3)
+     RETURNING id, ARRAY(SELECT sku FROM api.moysklad_items o WHERE (o.id, o.tenant_id, o.source) = (i.id, $1, $2)) AS skus`,
     [key.tenantId, key.id, ids, seenAt],
   );
   await stirRelatives(transaction, key, gone, seenAt);
@@ -90,9 +90,14 @@ export async function markChanged(
   changes: readonly { id: string; emptied: string[] }[],
 ): Promise<void> {
   await sql.rows(
-    `UPDATE api.moysklad_items i SET due = ${CHANGED}, emptied_stores = n.emptied
-     FROM jsonb_to_recordset($3) AS n(id uuid, emptied text[]) WHERE ${OURS} AND i.id = n.id`,
-    [tenantId, id, JSON.stringify(changes)],
+    `UPDATE api.moysklad_items i SET due = ${CHANGED}, emptied_stores = ARRAY(SELECT jsonb_array_elements_text($4::jsonb -> id::text))
+     WHERE ${OURS} AND id = ANY($3)`,
+    [
+      tenantId,
+      id,
+      changes.map((item) => item.id),
+      JSON.stringify(Object.fromEntries(changes.map((item) => [item.id, item.emptied]))),
+    ],
   );
 }
 
@@ -159,17 +164,25 @@ export async function saveCounted(
   counted: readonly Counted[],
   countedAt: Date,
 ): Promise<void> {
-  const values = [tenantId, id, JSON.stringify(counted)];
-  const given = `jsonb_to_recordset($3) AS n(id uuid, sku text, "isRecalculating" boolean)`;
   await sql.rows(
-    `UPDATE api.moysklad_items i SET linked_sku = NULL FROM ${given} WHERE ${OURS} AND i.linked_sku = n.sku AND i.id <> n.id`,
-    values,
+    `UPDATE api.moysklad_items i SET linked_sku = NULL WHERE ${OURS} AND linked_sku = ANY($3) AND id <> ALL($4)`,
+    [
+      tenantId,
+      id,
+      counted.flatMap(({ sku }) => sku ?? []),
+      counted.flatMap((item) => (item.sku === null ? [] : item.id)),
+    ],
   );
   await sql.rows(
-    `UPDATE api.moysklad_items i SET linked_sku = coalesce(n.sku, linked_sku), counted_at = $4, emptied_stores = '{}',
-       due = CASE WHEN "isRecalculating" THEN ${RECALCULATING} END
-     FROM ${given} WHERE ${OURS} AND i.id = n.id`,
-    [...values, countedAt],
+    `UPDATE api.moysklad_items i SET linked_sku = coalesce($4::jsonb ->> id::text, linked_sku), counted_at = $6, emptied_stores = '{}',
+       due = CASE WHEN id = ANY($5) THEN ${RECALCULATING} END
+     WHERE ${OURS} AND id = ANY($3)`,
+    [
+      ...[tenantId, id, counted.map((item) => item.id)],
+      JSON.stringify(Object.fromEntries(counted.map((item) => [item.id, item.sku]))),
+      counted.flatMap((item) => (item.isRecalculating ? item.id : [])),
+      countedAt,
+    ],
   );
 }
 
@@ -194,7 +207,7 @@ export function readTroubles(
 ): Promise<Trouble[]> {
   return sql.rows(
     `SELECT name, sku_field AS "skuField", sku, target_sku AS "targetSku", problem, role = 'gone' AS "isGone"
-     FROM api.moysklad_targets i WHERE ${OURS} AND CASE role
+     FROM api.moysklad_targets i WHERE ${OURS} AND role <> 'parent' AND CASE role
        WHEN 'goods' THEN problem IS NOT NULL OR target_sku IS DISTINCT FROM sku
        WHEN 'gone' THEN EXISTS (
          SELECT FROM catalog.stock_levels s WHERE (s.tenant_id, s.sku) = ($1, target_sku) AND warehouse = ANY($3) AND on_hand > 0) END
