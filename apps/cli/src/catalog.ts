@@ -18,7 +18,7 @@ const RESOURCES = {
   warehouses: ["id", "countKeptBy", "keptOffSale"],
   bundles: ["bundleSku", "partSku", "quantity"],
   listings: ["account", "offerId", "sku", "paused", "stockMode", "priceMode"],
-  "exchange-rates": ["fromCurrency", "toCurrency", "rate", "validFrom", "validUntil"],
+  "exchange-rates": ["fromCurrency", "toCurrency", "rate", "validFrom", "validUntil", "source", "doubt"],
   "content-overrides": ["sku", "account", "offerId", "title", "category"],
   "former-skus": ["formerSku", "sku", "renamedAt"],
 } as const;

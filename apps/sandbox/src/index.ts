@@ -7,6 +7,8 @@ import { Store } from "./core/store";
 import { World } from "./core/world";
 import * as list from "./list";
 import { moysklad } from "./moysklad";
+import { serveBanks } from "./published/banks";
+import { serveFiles } from "./published/files";
 
 export { BUYER_MARKER } from "./core/order-book";
 const BODY_LIMIT_BYTES = 128 * 2 ** 20;
@@ -47,6 +49,11 @@ export async function startSandbox({
   );
   app.register((scope, _options, done) => {
     serveVendors(scope, world);
+    done();
+  });
+  app.register((scope, _options, done) => {
+    serveFiles(scope, world);
+    serveBanks(scope, world);
     done();
   });
 

@@ -31,6 +31,7 @@ export * from "./orders/seller";
 export * from "./orders/unclear-items";
 export * from "./permits/content";
 export * from "./prices/exchange-rates";
+export * from "./prices/fetched-rates";
 export * from "./prices/promotions";
 export * from "./prices/revert";
 export * from "./prices/targets";

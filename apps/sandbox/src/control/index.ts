@@ -8,6 +8,7 @@ import { faultRequest } from "../core/faults";
 import { parseJson, stringifyJson } from "../core/json";
 import type { Logs } from "../core/logs";
 import type { World } from "../core/world";
+import { controlRates } from "../published/banks";
 import { controlAccounts } from "./accounts";
 import { controlOffers } from "./offers";
 import { controlOrders } from "./orders";
@@ -87,6 +88,13 @@ export function serveControl(app: FastifyInstance, world: World): void {
   });
 
   app.get("/health", () => ({ status: "ok" }));
-  for (const control of [controlAccounts, controlOffers, controlOrders, controlLogs, controlFaults])
+  for (const control of [
+    controlAccounts,
+    controlOffers,
+    controlOrders,
+    controlLogs,
+    controlFaults,
+    controlRates,
+  ])
     control(app, world);
 }

@@ -36,7 +36,7 @@ const PRICE_TABLES: Readonly<Record<string, PriceTable>> = {
   markup_bands: { key: ["account", "from_minor"], columns: ["percent", "plus_minor"], isRule: true },
   exchange_rates: {
     key: ["from_currency", "to_currency", "valid_from"],
-    columns: ["rate", "valid_until"],
+    columns: ["rate", "valid_until", "doubt"],
     isRule: true,
   },
   promotions: {

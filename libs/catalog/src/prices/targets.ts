@@ -11,6 +11,8 @@ export interface PricedAccount extends AccountKey, Omit<AccountPricing, "minorRa
   readonly tenantCurrency: string;
   /** Between major units. Null if none is in force. */
   readonly rate: Decimal | null;
+  /** Where the latest one has lapsed or is doubted. */
+  readonly whyNoRate?: string | null;
 }
 
 export interface PriceTargetState extends AccountKey {
@@ -28,6 +30,10 @@ export interface PriceState {
 
 const AT = "coalesce($3::timestamptz, statement_timestamp())";
 
+const LATEST_RATE = `FROM catalog.exchange_rates r
+      WHERE (r.tenant_id, r.from_currency, r.to_currency) = (t.id, t.currency, a.currency) AND r.valid_from <= ${AT}
+      ORDER BY r.valid_from DESC LIMIT 1`;
+
 const ACCOUNTS = `
   SELECT a.tenant_id AS "tenantId", a.id AS account, a.marketplace, a.price_mode AS mode, a.detached,
     coalesce(a.currency, t.currency) AS currency, t.currency AS "tenantCurrency", a.max_step_percent AS "maxStepPercent",
@@ -38,9 +44,12 @@ const ACCOUNTS = `
     ARRAY(SELECT json_build_object('fromMinor', b.from_minor, 'percent', b.percent::text, 'plusMinor', b.plus_minor)
           FROM catalog.markup_bands b WHERE (b.tenant_id, b.account) = (a.tenant_id, a.id)) AS bands,
     CASE WHEN a.currency <> t.currency THEN (
-      SELECT CASE WHEN r.valid_until <= ${AT} THEN NULL ELSE r.rate::text END FROM catalog.exchange_rates r
-      WHERE (r.tenant_id, r.from_currency, r.to_currency) = (t.id, t.currency, a.currency) AND r.valid_from <= ${AT}
-      ORDER BY r.valid_from DESC LIMIT 1) ELSE '1' END AS rate
+      SELECT CASE WHEN r.valid_until <= ${AT} OR r.doubt IS NOT NULL THEN NULL ELSE r.rate::text END ${LATEST_RATE})
+      ELSE '1' END AS rate,
+    CASE WHEN a.currency <> t.currency THEN (
+      SELECT CASE WHEN r.valid_until <= ${AT}
+        THEN format('The last one lapsed at %s UTC', to_char(r.valid_until AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI')) ELSE r.doubt END
+      ${LATEST_RATE}) END AS "whyNoRate"
   FROM catalog.accounts a JOIN catalog.tenants t ON t.id = a.tenant_id WHERE a.tenant_id = ANY($1)`;
 
 /** Whether promotion `m` is checked for listing `l`. A price of its own may since have fallen by one step at most. */

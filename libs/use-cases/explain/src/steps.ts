@@ -78,7 +78,7 @@ export const withoutTrailingZeros = (decimal: string): string =>
   decimal.replace(/\.0*$|(\.\d*[1-9])0+$/, "$1");
 
 export function priceSteps(target: PricedTarget, listing: ListingPricing, account: PricedAccount): Step[] {
-  const { currency, tenantCurrency, rate, ending } = account;
+  const { currency, tenantCurrency, rate, whyNoRate, ending } = account;
   const steps: Step[] = [];
   const add = (rule: string, minor: number | null, inCurrency = currency): void => {
     steps.push({ rule, result: minor ? formatMoney(minor, inCurrency) : "none" });
@@ -99,7 +99,9 @@ export function priceSteps(target: PricedTarget, listing: ListingPricing, accoun
     }
     if (currency !== tenantCurrency)
       add(
-        rate === null ? "No exchange rate" : `At a rate of ${withoutTrailingZeros(rate)}`,
+        rate === null
+          ? `No exchange rate${whyNoRate ? `. ${whyNoRate}` : ""}`
+          : `At a rate of ${withoutTrailingZeros(rate)}`,
         price({ ending: null }),
       );
     if (ending) add(`Ending in ${formatMoney(ending.endingMinor, currency)}`, price({}));

@@ -15,6 +15,6 @@ export const feedSettings = sourceSettings.extend({
   sandbox: z
     .boolean()
     .default(false)
-    .describe("Reads the sandbox's file of the URL's last name, and never the URL"),
+    .describe("Reads the file in the sandbox that has the name at the end of the URL"),
 });
 export type FeedSettings = z.output<typeof feedSettings>;
