@@ -7,9 +7,12 @@ import { sourceInbox, sourceOf } from "../support/sources";
 
 async function abroad(bank, from, to) {
   const shop = await emptyShop();
-  await shop.sql("UPDATE catalog.tenants SET currency = $2 WHERE id = $1", from);
+  // A tenant keeps its currency, so the shop takes another.
+  shop.id += "-abroad";
+  await shop.sql("INSERT INTO catalog.tenants (id, name, currency) VALUES ($1, $1, $2)", from);
+  await shop.sql("INSERT INTO catalog.warehouses (tenant_id, id) VALUES ($1, 'main')");
   await shop.sql(
-    "INSERT INTO catalog.accounts (tenant_id, id, marketplace, currency) VALUES ($1, 'far', 'ozon', $2)",
+    "INSERT INTO catalog.accounts (tenant_id, id, marketplace, seller_id, currency) VALUES ($1, 'far', 'ozon', $1, $2)",
     to,
   );
   await shop.addProducts({ MUG: 1 }, 1000);

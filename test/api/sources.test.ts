@@ -169,7 +169,7 @@ test.concurrent(
       expect((await feed.put(settings)).body.detail).toContain(cause);
     serve(yml(3));
     await feed.save();
-    serve(yml(4));
+    serve(yml(4, "2026-03-01T11:00:00+03:00"));
     const status = await feed.save({ url: undefined });
     expect(await stored(shop)).toEqual(["OVEN 4 1299"]);
     const row = await shop.sql(
