@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Judgement } from "./checker/index.ts";
 import { type Options, readOptions } from "./options.ts";
 import { plantIn } from "./plants/plant.ts";
-import { allHeld, broken, describe, figuresOf, hasFailed } from "./report.ts";
+import { allHeld, broken, describe, figuresOf, gapsIn, hasFailed } from "./report.ts";
 import { copyBuild } from "./rig/build.ts";
 import { leaveNoTrace, startRecording } from "./rig/recorder.ts";
 import { Rig } from "./rig/rig.ts";
@@ -45,6 +45,7 @@ async function runSeeds(rig: Rig, build: string, { seeds, short }: Options, say:
     say(describe(`Seed ${seed}`, result));
     results.push(result);
   }
+  for (const gap of gapsIn(results)) say(gap);
   return { name: "chaos", figures: figuresOf(results), met: allHeld(results) };
 }
 

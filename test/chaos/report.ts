@@ -3,6 +3,8 @@ import { type Guarantee, GUARANTEES, type Judgement } from "./checker/index.ts";
 import type { SeedResult } from "./run/run-seed.ts";
 
 const SHOWN_VIOLATIONS = 4;
+/** A seed plans over a dozen. */
+const LEAST_FAULTED_WRITES_PER_SEED = 5;
 
 export const broken = ({ findings }: Judgement): Guarantee[] =>
   GUARANTEES.filter((name) => findings[name].violations.length > 0);
@@ -11,10 +13,23 @@ export const broken = ({ findings }: Judgement): Guarantee[] =>
 export const hasFailed = (result: Judgement & { crashes: number }): boolean =>
   broken(result).length > 0 || result.crashes > 0;
 
-/** A guarantee of which nothing was judged has not been shown to hold. */
+/** Why the run has not shown all that it should, though nothing may have broken. */
+export function gapsIn(results: readonly SeedResult[]): string[] {
+  const faulted = sum(results.map(({ faultedWrites }) => faultedWrites));
+  const wanted = LEAST_FAULTED_WRITES_PER_SEED * results.length;
+  return [
+    ...GUARANTEES.filter((name) => results.every(({ findings }) => findings[name].facts === 0)).map(
+      (name) => `${name} had no facts to judge.`,
+    ),
+    ...(faulted < wanted ? [`Only ${faulted} writes to orders met a fault, and G13 needs ${wanted}.`] : []),
+    ...(results.some(({ work }) => work.addressesFetched)
+      ? []
+      : ["No address was fetched for G12 to look for."]),
+  ];
+}
+
 export const allHeld = (results: readonly SeedResult[]): boolean =>
-  !results.some(hasFailed) &&
-  GUARANTEES.every((name) => results.some(({ findings }) => findings[name].facts > 0));
+  !results.some(hasFailed) && gapsIn(results).length === 0;
 
 export function describe(title: string, result: SeedResult): string {
   const { findings, injected, seconds, settleSeconds, crashes, keptIn } = result;
@@ -64,6 +79,7 @@ export function figuresOf(results: readonly SeedResult[]): object {
     work: Object.fromEntries(
       Object.keys(results[0]?.work ?? {}).map((name) => [name, total(({ work }) => work[name] ?? 0)]),
     ),
+    faultedOrderWrites: total(({ faultedWrites }) => faultedWrites),
     crashes: total(({ crashes }) => crashes),
     longestTakeoverSeconds: Math.round(
       Math.max(0, ...results.flatMap(({ takeoversMs }) => takeoversMs)) / 1000,

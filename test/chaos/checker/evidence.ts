@@ -19,12 +19,15 @@ export interface Account {
 /**
  * - `traded`: buyers order it and goods come in.
  * - `renamed`: traded, while its SKU keeps changing. The checker gets it as `traded`, under its first SKU.
+ * - `dispatched`: its orders are shipped and cancelled through Shelfsync. The checker gets it as `traded`.
+ * - `mislaid`: its orders are cancelled for lack of stock, so none ships. The checker gets it as `traded`.
  * - `counted`: the seller sets its figure, and nobody buys.
  * - `dry-run`: counted, but its listings are not live.
  * - `refused`: counted, but Ozon refuses its stock.
  * - `edited`: someone changes its stock in the marketplaces' portals.
  */
-export type Role = "traded" | "renamed" | "counted" | "dry-run" | "refused" | "edited";
+export type Role =
+  "traded" | "renamed" | "dispatched" | "mislaid" | "counted" | "dry-run" | "refused" | "edited";
 
 export interface Product {
   readonly tenant: string;
@@ -63,6 +66,43 @@ export interface RecordAddress {
   readonly offset: number;
 }
 
+/** What a seller wants done with an order. */
+export interface Wish {
+  readonly account: string;
+  /** Empty for a hand-over. */
+  readonly orderId: string;
+  readonly action: "ship" | "cancel" | "answer-cancellation" | "hand-over";
+  /** Its `parcel` is its tracking number. */
+  readonly part?: { readonly parcel: string; readonly units: number };
+  readonly reason?: string;
+}
+
+/** A wish that was put to the API, with the answer. */
+export interface Ask extends Wish {
+  readonly tenant: string;
+  readonly sku?: string;
+  readonly status: "done" | "rejected";
+  readonly code?: string;
+  readonly requestId?: number;
+  readonly begunMs: number;
+  readonly doneMs: number;
+}
+
+/** As the API lists it. */
+export interface StoredRequest extends Wish {
+  readonly id: number;
+  readonly state: "pending" | "done" | "refused";
+  readonly code: string | null;
+  readonly requestedMs: number;
+  /** Infinity while it is pending. */
+  readonly endedMs: number;
+}
+
+/** A sale from elsewhere. Its `account` is the seller's channel. */
+export interface OwnSale extends Omit<Sale, "state"> {
+  readonly tenant: string;
+}
+
 /** What the run itself did, oldest first. */
 export interface Journal {
   readonly figures: Entry[];
@@ -73,6 +113,15 @@ export interface Journal {
   readonly prices: (Entry & { readonly isRevert?: true })[];
   readonly titles: Entry<string>[];
   readonly renames: Entry<string>[];
+  readonly asks: Ask[];
+  readonly ownSales: OwnSale[];
+  readonly portalShipments: { readonly account: string; readonly orderId: string; readonly atMs: number }[];
+  /** Counts of mislaid products, each with the orders whose cancellation had come in before it. */
+  readonly recounts: { readonly sku: string; readonly after: readonly string[] }[];
+  /** The API's replies. */
+  readonly addresses: string[];
+  /** From the start of the backup, and of the restore, until its counts were in. */
+  readonly restores: { readonly backupMs: number; readonly fromMs: number; untilMs: number }[];
   readonly controls: Control[];
   readonly outages: Outage[];
   readonly undecodable: RecordAddress[];
@@ -105,6 +154,18 @@ export interface Change {
   readonly call?: number;
 }
 
+/** The marketplace's record of a reading of an order, or of its decision on a write to one. */
+export interface OrderAct {
+  readonly atMs: number;
+  readonly account: string;
+  readonly orderId: string;
+  /** `read`, or the write's name. */
+  readonly step: string;
+  readonly outcome?: "applied" | "refused" | "ignored";
+  readonly shippedUnits?: number;
+  readonly call: number;
+}
+
 export interface Offer {
   readonly account: string;
   readonly sku: string;
@@ -113,11 +174,13 @@ export interface Offer {
   readonly title?: string;
 }
 
-/** An order as the marketplace has it. */
+/** An order as the marketplace has it, or those of its units that share a fate. */
 export interface Sale {
   readonly account: string;
   readonly orderId: string;
   readonly sku: string;
+  /** On Ozon a part becomes an order of its own. */
+  readonly splitFrom?: string;
   readonly units: number;
   readonly placedMs: number;
   readonly state: "new" | "packed" | "shipped" | "delivered" | "cancelled";
@@ -185,6 +248,7 @@ export interface Era {
 export interface State {
   readonly offers: Offer[];
   readonly sales: Sale[];
+  readonly requests: StoredRequest[];
   readonly ledger: LedgerRow[];
   readonly inventory: { readonly sku: string; readonly onHand: number; readonly reserved: number }[];
   readonly lines: OrderLine[];
@@ -204,6 +268,9 @@ export interface Outcome {
 export interface Evidence extends Outcome {
   readonly calls: Call[];
   readonly changes: Change[];
+  readonly acts: OrderAct[];
+  /** The ids of those requests. */
+  readonly refusalsInInbox: number[];
   /** By account, the writes that came too soon after the last one to the same item. */
   readonly itemThrottles: Record<string, number>;
   readonly eras: Era[];

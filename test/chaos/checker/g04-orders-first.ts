@@ -78,12 +78,12 @@ export function ordersFirst(evidence: Evidence, findings: Findings): Window[] {
   });
 }
 
-/** Infinity for an order that was never stored. */
+/** Infinity for an order that was never stored. A part was stored with the order that it is from. */
 function storingTimes(era: Era): (sale: Sale) => number {
   const first = new Map(
     era.lines.toReversed().map((line) => [`${line.account}/${line.orderId}`, line.committedMs]),
   );
-  return ({ account, orderId }) => first.get(`${account}/${orderId}`) ?? Infinity;
+  return ({ account, orderId, splitFrom }) => first.get(`${account}/${splitFrom ?? orderId}`) ?? Infinity;
 }
 
 function coverageIsTrue(

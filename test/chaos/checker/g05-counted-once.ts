@@ -1,15 +1,14 @@
 // Each order is stored once and moves only forward. Each transaction reserves what it opens and takes off what it ships. A
-// late, true count moves nothing. The counts end true, under each product's last SKU.
-// It cannot see: orders on an ERP's count, splits, returns, a count made between a shipment and its reading.
+// late, true count moves nothing. Units cancelled for lack of stock stay reserved until a count. The counts end true, under
+// each product's last SKU.
+// It cannot see: orders on an ERP's count, returns, a count made between a shipment and its reading.
 
-import type { Era, Evidence, OrderLine, Outcome } from "./evidence.ts";
+import type { Era, Evidence, OrderLine, Outcome, Sale } from "./evidence.ts";
 import { clock, type Findings } from "./findings.ts";
 import { balances, isDuring, steps, sum } from "./history.ts";
 import { renamesAreWhole } from "./renames.ts";
-import { hasLeft, isOpen, trueStock } from "./truth.ts";
-
-const orderOf = ({ account, orderId }: Pick<OrderLine, "account" | "orderId">): string =>
-  `${orderId} on ${account}`;
+import { hasLeft, isOpen, isOutOfStock, trueStock } from "./truth.ts";
+import { mayBeLost, orderOf } from "./wishes.ts";
 
 export function countedOnce(evidence: Evidence, findings: Findings): void {
   booksBalance(evidence, findings);
@@ -34,16 +33,17 @@ export function booksBalance(outcome: Outcome, findings: Findings): void {
     );
   }
   const stored = Map.groupBy(end.lines, orderOf);
-  for (const sale of end.sales) {
-    const lines = stored.get(orderOf(sale)) ?? [];
+  for (const [order, sales] of Map.groupBy(end.sales, orderOf)) {
+    const lines = stored.get(order) ?? [];
+    const units = (counts: (sale: Sale) => boolean): number =>
+      sum(sales.filter(counts).map((sale) => sale.units));
+    const truth = sales.map((sale) => `${sale.units} ${sale.state}`).join(" and ");
     const [line] = lines;
     findings.expect(
-      lines.length === 1 &&
-        line?.open === (isOpen(sale) ? sale.units : 0) &&
-        line.shipped === (hasLeft(sale) ? sale.units : 0),
-      () => `Order ${orderOf(sale)} is ${sale.units} ${sale.state}, and stored as ${JSON.stringify(lines)}`,
+      lines.length === 1 && line?.open === units(isOpen) && line.shipped === units(hasLeft),
+      () => `Order ${order} is ${truth}, and stored as ${JSON.stringify(lines)}`,
     );
-    stored.delete(orderOf(sale));
+    stored.delete(order);
   }
   for (const order of stored.keys())
     findings.expect(false, () => `Order ${order} is stored, and was never placed`);
@@ -67,7 +67,7 @@ function ordersMoveForward(era: Era, findings: Findings): void {
 }
 
 /** Each transaction reserves what it opens, and takes off the shelf what it ships. */
-function stockMovesWithOrders({ products }: Evidence, era: Era, findings: Findings): void {
+function stockMovesWithOrders({ products, journal }: Evidence, era: Era, findings: Findings): void {
   for (const { sku } of products.filter(({ role }) => role === "traded")) {
     const history = balances(era, sku);
     const lineSteps = steps(
@@ -82,8 +82,25 @@ function stockMovesWithOrders({ products }: Evidence, era: Era, findings: Findin
       const index = history.findIndex((balance) => balance.transaction === transaction);
       const rise = (field: "onHand" | "reserved"): number =>
         index < 0 ? 0 : (history[index]?.[field] ?? 0) - (history[index - 1]?.[field] ?? 0);
+      const missing = (counts: (line: OrderLine) => boolean): number =>
+        sum(
+          its
+            .filter(({ after }) => isOutOfStock(journal, orderOf(after)) && counts(after))
+            .map(({ before, after }) => (before?.open ?? after.ordered) - after.open),
+        );
+      // Few feeds give a reason, so a restore that loses the request may lose that too. A count ends the restore.
+      const isReasonKnown = (line: OrderLine): boolean =>
+        !journal.restores.some(({ fromMs, untilMs }) => committedMs > fromMs && committedMs < untilMs) ||
+        journal.asks.some(
+          (ask) =>
+            orderOf(ask) === orderOf(line) &&
+            ask.requestId !== undefined &&
+            ask.doneMs < committedMs &&
+            !mayBeLost(journal, ask),
+        );
+      const kept = rise("reserved") - moved("open");
       findings.expect(
-        rise("reserved") === moved("open") && rise("onHand") === -moved("shipped"),
+        kept >= missing(isReasonKnown) && kept <= missing(() => true) && rise("onHand") === -moved("shipped"),
         () =>
           `At ${clock(committedMs)} orders for ${sku} opened ${moved("open")} and shipped ${moved("shipped")}, ` +
           `but reserved moved by ${rise("reserved")} and on hand by ${rise("onHand")}`,

@@ -4,7 +4,7 @@
 
 import type { Account, Call, Evidence } from "./evidence.ts";
 import { clock, type Findings } from "./findings.ts";
-import { VENDORS } from "./vendors.ts";
+import { isWrite, VENDORS } from "./vendors.ts";
 
 /** Requests that already had their budget when a 429 came may still arrive. */
 const UNDER_WAY_MS = 1500;
@@ -25,7 +25,7 @@ export function limitsHold(evidence: Evidence, findings: Findings): void {
     }
     const tooSoon = evidence.itemThrottles[account.name];
     // The sandbox counts a late write when it lands, which no client can know. Arrivals are judged in any case.
-    if (!calls.some(({ fault }) => fault === "late-apply"))
+    if (!calls.some((call) => call.fault === "late-apply" && isWrite(account, call)))
       findings.expect(tooSoon === 0, () => `${account.name} wrote to an item too soon, ${tooSoon} times`);
     spacesItems(evidence, account, calls, findings);
     keepsPace(account, calls, findings);

@@ -1,10 +1,12 @@
-// No write arrives from a second after a `stop`, and only zeros under `zeros-only`. Dry-run sends and confirms nothing.
+// No write arrives from a second after a `stop`, and only zeros under `zeros-only`. A `stop` also holds writes to orders,
+// and takes no new request. Dry-run sends and confirms nothing.
 // It cannot see: `off-sale`, pausing, detaching.
 
 import type { Evidence } from "./evidence.ts";
 import { clock, type Findings } from "./findings.ts";
 import { accountNamed, ledgerSteps, listings, targetOf, writes } from "./history.ts";
-import { isWrite } from "./vendors.ts";
+import { isHandOver, isOrderWrite, isWrite } from "./vendors.ts";
+import { nameOf } from "./wishes.ts";
 
 const TAKES_EFFECT_MS = 1000;
 
@@ -19,17 +21,33 @@ export function operatorIsInControl(evidence: Evidence, findings: Findings): voi
       const offenceMs =
         action === "stop"
           ? evidence.calls.find(
-              (call) => call.account === name && isWrite(account, call) && forbids(call.atMs),
+              (call) =>
+                call.account === name &&
+                [isWrite, isOrderWrite, isHandOver].some((is) => is(account, call)) &&
+                forbids(call.atMs),
             )?.atMs
           : applied.find((write) => write.account === name && write.to > 0 && forbids(write.arrivedMs))
               ?.arrivedMs;
-      const wasTempted = ledger.some(
-        (row) => row.account === name && row.dirty && row.committedMs > setMs && row.committedMs < liftedMs,
-      );
+      const wasTempted =
+        ledger.some(
+          (row) => row.account === name && row.dirty && row.committedMs > setMs && row.committedMs < liftedMs,
+        ) ||
+        (action === "stop" &&
+          evidence.end.requests.some(
+            (request) =>
+              request.account === name && request.requestedMs < liftedMs && request.endedMs > setMs,
+          ));
       if (offenceMs === undefined && !wasTempted) continue;
       findings.expect(
         offenceMs === undefined,
         () => `${name} was written to at ${clock(offenceMs ?? 0)}, under the ${action} of ${clock(setMs)}`,
+      );
+    }
+    for (const ask of action === "stop" ? evidence.journal.asks : []) {
+      if (!accounts.includes(ask.account) || ask.begunMs <= setMs || ask.doneMs >= liftedMs) continue;
+      findings.expect(
+        ask.requestId === undefined || ask.code === "repeated",
+        () => `The request to ${nameOf(ask)} was taken under the stop of ${clock(setMs)}`,
       );
     }
   }

@@ -1,4 +1,4 @@
-// No key, token or buyer's data is in a table, topic or log, as text or hex.
+// No key, token or buyer's data is in a table, topic or log, as text or hex. That includes the addresses that were fetched.
 // It cannot see: traces, and other encodings.
 
 import type { Evidence } from "./evidence.ts";
@@ -7,8 +7,10 @@ import type { Findings } from "./findings.ts";
 /** The sandbox puts this in every piece of a buyer's data. */
 const BUYER_MARKER = "SYNTHETIC-BUYER";
 
-/** A fact is one table, topic or log, searched for all of them. */
+/** A fact is one table, topic or log, searched for all of them, or one address. */
 export function secretsStaySecret({ journal, texts }: Evidence, findings: Findings): void {
+  for (const address of journal.addresses)
+    findings.expect(address.includes(BUYER_MARKER), () => "An address was fetched that no search would find");
   // Postgres prints bytes in hex.
   const spellings = [...new Set([BUYER_MARKER, ...journal.secrets])].flatMap((secret) => [
     secret,

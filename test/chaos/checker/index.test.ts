@@ -1,9 +1,13 @@
 import { GUARANTEES, hasSettled, judge } from "./index.ts";
-import { ACCOUNT, call, change, committed, soundHistory } from "./sound-history.ts";
+import { ACCOUNT, act, call, change, committed, OTHER, partCall, soundHistory } from "./sound-history.ts";
 
 const set = Object.assign;
 const version = ({ eras }, atMs) => eras[0].ledger.find(({ committedMs }) => committedMs === atMs);
 const changeAt = ({ changes }, atMs) => changes.find((each) => each.atMs === atMs);
+const sale = ({ end }, id) => end.sales.find(({ orderId }) => orderId === id);
+const restoreFrom = ({ journal }, backupMs) =>
+  journal.restores.push({ backupMs, fromMs: 58_000, untilMs: 59_000 });
+const shipAgain = ({ acts }) => acts.push(act(59_500, "7", "pack-part", { shippedUnits: 1 }));
 
 function write(history, atMs, ...what) {
   history.calls.push(call(atMs));
@@ -41,6 +45,36 @@ test("a revert to a price that was on sale restarts G9's window", () => {
   expect(judge(history).findings.G9.violations).toEqual([expect.stringContaining("from 1400 to 900")]);
   revertTo(history, 21_900, 1100);
   expect(judge(history).findings.G9.violations).toEqual([]);
+});
+
+test("a restore may lose a request that is newer than its backup, and leave a pending part on Ozon to a person", () => {
+  const history = soundHistory();
+  restoreFrom(history, 44_000);
+  history.end.requests.splice(1);
+  set(history.end.requests[0], { state: "refused", code: "restored" });
+  history.refusalsInInbox.push(1);
+  expect(judge(history).findings.G13.violations).toEqual([]);
+});
+
+test("a write that was turned away for its token needs no reading before its repeat", () => {
+  const history = soundHistory();
+  history.calls.splice(-2, 0, partCall(43_150, { status: 401 }));
+  expect(judge(history).findings.G13.violations).toEqual([]);
+});
+
+test("a count puts back on sale what was cancelled for lack of stock before it", () => {
+  const history = soundHistory();
+  history.journal.recounts.push({ sku: "BOWL", after: [`8 on ${OTHER}`] });
+  expect(judge(history).findings.G5.violations).toEqual([
+    expect.stringContaining("6 reserved, not 10 and 4"),
+  ]);
+});
+
+test("a run has not settled while a request is pending, and only writes to orders count as G13's faults", () => {
+  const history = soundHistory();
+  set(history.end.requests[0], { state: "pending" });
+  expect(hasSettled(history)).toBe(false);
+  expect(judge(history).faultedWrites).toBe(1);
 });
 
 const DOCTORINGS = [
@@ -92,6 +126,20 @@ const DOCTORINGS = [
     "G5",
     "went from cancelled to active",
     ({ eras: [{ orders }] }) => orders.unshift({ ...orders[0], status: "cancelled" }),
+  ],
+  [
+    "G5",
+    "4 reserved, not 10 and 6",
+    (h) =>
+      set(
+        h.end.inventory.find(({ sku }) => sku === "BOWL"),
+        { reserved: 4 },
+      ),
+  ],
+  [
+    "G5",
+    "BOWL opened -2 and shipped 0, but reserved moved by -2",
+    (h) => h.eras[0].reservations.push(committed(51_000, { key: "8", sku: "BOWL", units: 0 })),
   ],
 
   ["G6", "went over the limit", (h) => h.calls.push(call(9000, { status: 429 }))],
@@ -161,6 +209,8 @@ const DOCTORINGS = [
       write(h, 32_000, "CUP", 50, 60);
     },
   ],
+  ["G11", "other-ozon was written to at .*, under the stop", (h) => h.calls.push(partCall(31_001))],
+  ["G11", "was taken under the stop", (h) => set(h.journal.asks[0], { begunMs: 30_500, doneMs: 30_600 })],
   ["G11", "is in dry-run", (h) => write(h, 9000, "KITE", 0, 10, { account: "other-ozon" })],
 
   ["G12", "holds a secret", (h) => h.texts.push({ source: "topic", text: "made with an-api-key" })],
@@ -170,6 +220,66 @@ const DOCTORINGS = [
     (h) => h.texts.push({ source: "table", text: Buffer.from("an-api-key").toString("hex") }),
   ],
   ["G12", "holds a buyer's data", (h) => h.texts.push({ source: "table", text: "SYNTHETIC-BUYER 7" })],
+  ["G12", "that no search would find", (h) => h.journal.addresses.push("1 High Street")],
+
+  ["G13", "ship 9 .* is gone", (h) => h.end.requests.pop()],
+  [
+    "G13",
+    "ship 9 .* is gone",
+    (h) => {
+      restoreFrom(h, 56_000);
+      h.end.requests.pop();
+    },
+  ],
+  ["G13", "has not ended", (h) => set(h.end.requests[3], { state: "pending" })],
+  ["G13", "is stored 2 times", (h) => h.end.requests.push({ ...h.end.requests[2], id: 5 })],
+  ["G13", "is not in the inbox", (h) => h.refusalsInInbox.pop()],
+  ["G13", "ship 9 .* the marketplace denies", (h) => set(h.end.requests[3], { state: "done" })],
+  [
+    "G13",
+    "ship 9 .* the marketplace denies",
+    (h) => set(h.journal.asks[3], { requestId: undefined, code: "already-shipped" }),
+  ],
+  ["G13", "part P2 .* the marketplace denies", (h) => set(h.end.requests[1], { endedMs: 45_150 })],
+  ["G13", "cancel 8 .* the marketplace denies", (h) => set(sale(h, "8"), { state: "new" })],
+  [
+    "G13",
+    "left 9 on other-ozon behind",
+    (h) => {
+      set(h.end.requests[3], { state: "done" });
+      h.end.requests.push({
+        ...h.end.requests[3],
+        id: 5,
+        orderId: "",
+        action: "hand-over",
+        requestedMs: 59_500,
+      });
+    },
+  ],
+  ["G13", "3 shipments, of 3 units, where 2 were asked for", shipAgain],
+  [
+    "G13",
+    "3 shipments, of 3 units, where 2 were asked for",
+    (h) => {
+      restoreFrom(h, 39_000);
+      shipAgain(h);
+    },
+  ],
+  ["G13", "2 shipments, of 3 units, where 2 were asked for", (h) => set(h.acts[2], { shippedUnits: 2 })],
+  ["G13", "where 0 were asked for", (h) => h.acts.push(act(50_100, "8", "pack", { shippedUnits: 2 }))],
+  [
+    "G13",
+    "Order 9 .* though a request for one was refused",
+    (h) => h.acts.push(act(55_100, "9", "pack", { shippedUnits: 1 })),
+  ],
+  [
+    "G13",
+    "Order 7 .* though a request for one was refused",
+    (h) => set(h.end.requests[0], { state: "refused", code: "restored" }),
+  ],
+  ["G13", "Order 8 .* refused or never asked for", (h) => set(h.end.requests[2], { state: "refused" })],
+  ["G13", "repeated at 00:00:43.200 without a reading", (h) => h.acts.splice(1, 1)],
+  ["G13", "repeated at 00:00:45.200 without a reading", (h) => set(h.acts[3], { orderId: "9" })],
 ];
 
 test.each(DOCTORINGS)("%s reports: %s", (guarantee, complaint, doctor) => {

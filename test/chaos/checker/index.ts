@@ -13,6 +13,7 @@ import { pricesFailClosed } from "./g09-prices.ts";
 import { nothingIsDropped, recordsAreSetAside } from "./g10-nothing-dropped.ts";
 import { operatorIsInControl } from "./g11-control.ts";
 import { secretsStaySecret } from "./g12-secrets.ts";
+import { actedOnOnce, faultedWrites, requestsEnd } from "./g13-acted-on-once.ts";
 
 export const GUARANTEES = [
   "G1",
@@ -27,12 +28,15 @@ export const GUARANTEES = [
   "G10",
   "G11",
   "G12",
+  "G13",
 ] as const;
 export type Guarantee = (typeof GUARANTEES)[number];
 
 export interface Judgement {
   readonly findings: Record<Guarantee, Findings>;
   readonly windows: readonly Window[];
+  /** The writes to orders that met a fault. */
+  readonly faultedWrites: number;
 }
 
 export function judge(evidence: Evidence): Judgement {
@@ -44,6 +48,7 @@ export function judge(evidence: Evidence): Judgement {
   const G4 = new Findings();
   return {
     windows: ordersFirst(evidence, G4),
+    faultedWrites: faultedWrites(evidence).length,
     findings: {
       G1: by(converges),
       G2: by(neverGoesBack),
@@ -57,6 +62,7 @@ export function judge(evidence: Evidence): Judgement {
       G10: by(nothingIsDropped),
       G11: by(operatorIsInControl),
       G12: by(secretsStaySecret),
+      G13: by(actedOnOnce),
     },
   };
 }
@@ -64,6 +70,6 @@ export function judge(evidence: Evidence): Judgement {
 /** Whether all that is promised for the end has come about. */
 export function hasSettled(outcome: Outcome): boolean {
   const findings = new Findings();
-  for (const check of [converges, booksBalance, recordsAreSetAside]) check(outcome, findings);
+  for (const check of [converges, booksBalance, recordsAreSetAside, requestsEnd]) check(outcome, findings);
   return findings.violations.length === 0;
 }

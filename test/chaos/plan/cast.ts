@@ -38,6 +38,9 @@ export const sellersOf = ({ troubled, bystander, backlogged }: Cast): Seller[] =
   backlogged,
 ];
 
+export const isSold = ({ role }: Product): boolean =>
+  ["traded", "renamed", "dispatched", "mislaid"].includes(role);
+
 export const currencyOf = ({ marketplace }: Account): string =>
   IN_EUROS.includes(marketplace) ? "EUR" : "RUB";
 
@@ -57,8 +60,16 @@ export function castFor(tag: string): Cast {
   });
   return {
     troubled: [
-      everywhere("a", { traded: 3, renamed: 1, counted: 2, "dry-run": 1 }),
-      everywhere("b", { traded: 2, renamed: 1, counted: 2, refused: 1, edited: 1 }),
+      everywhere("a", { traded: 3, renamed: 1, dispatched: 1, mislaid: 1, counted: 2, "dry-run": 1 }),
+      everywhere("b", {
+        traded: 2,
+        renamed: 1,
+        dispatched: 1,
+        mislaid: 1,
+        counted: 2,
+        refused: 1,
+        edited: 1,
+      }),
     ],
     bystander: everywhere("c", { traded: 1, counted: 2 }, true),
     backlogged: {

@@ -1,5 +1,6 @@
 // What a seller or a buyer can do in a run, and when.
 import type { Seller } from "./cast.ts";
+import type { FulfilmentAction } from "./fulfilment.ts";
 import type { Random } from "./random.ts";
 
 export interface Rename {
@@ -17,6 +18,7 @@ export type PriceSlip =
 
 export type Action =
   | Rename
+  | FulfilmentAction
   | {
       readonly kind: "count";
       readonly figures: Readonly<Record<string, number>>;

@@ -1,6 +1,7 @@
 // What sellers and buyers do. A pure function of the seed; the run stops taking from it once the faults are over.
 import type { Product, Role } from "../checker/evidence.ts";
 import { type Cast, type Seller, USUAL_PRICE_MINOR } from "./cast.ts";
+import { planFulfilment } from "./fulfilment.ts";
 import { planPriceSlips } from "./price-slips.ts";
 import { Random } from "./random.ts";
 import { planRenames } from "./renames.ts";
@@ -62,6 +63,7 @@ export function planWork(seed: number, cast: Cast): Task[] {
   return [
     ...[...cast.troubled, cast.bystander].flatMap(trade),
     ...edits,
+    ...planFulfilment(seed, cast.troubled, LONGEST_MS),
     ...planRenames(seed, cast.troubled, LONGEST_MS),
     ...every(3000, cast.bystander, () => ({ kind: "trespass", tenant: random.pick(cast.troubled).tenant })),
     ...waves(cast.backlogged),

@@ -95,4 +95,11 @@ export const PLANTS: readonly Plant[] = [
     sound: "text: redact(reply.text)",
     faulty: "text: reply.text",
   },
+  {
+    name: "repeats-without-waiting",
+    breaks: "G13",
+    files: ["libs/domain/dist/write-log.js"],
+    sound: "if (readAtMs < last.settlesAtMs)",
+    faulty: 'if (last.outcome === "accepted" && readAtMs < last.settlesAtMs)',
+  },
 ];

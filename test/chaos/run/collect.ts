@@ -7,24 +7,36 @@ import type {
   Change,
   Evidence,
   LedgerRow,
+  Marketplace,
   Offer,
+  OrderAct,
   OrderLine,
   Outcome,
   RecordAddress,
   Sale,
   State,
 } from "../checker/evidence.ts";
+import { salesElsewhere } from "../checker/truth.ts";
+import { VENDORS } from "../checker/vendors.ts";
 import { request } from "../rig/http.ts";
 import { offsetIn } from "../rig/kafka.ts";
 import { LEDGER_COLUMNS, LINE_COLUMNS, readEra, SKU } from "../rig/recorder.ts";
 import type { Rig } from "../rig/rig.ts";
 import { readSkusInUse } from "./renames.ts";
+import { readRefusalsInInbox, readRequests } from "./requests.ts";
 import type { Round } from "./round.ts";
 
 interface SandboxOrder {
+  readonly id: string;
+  readonly marketplace: Marketplace;
   readonly account: string;
   readonly placedAt: string;
-  readonly parts: { id: string; state: Sale["state"]; lines: { sku: string; quantity: number }[] }[];
+  readonly parts: {
+    id: string;
+    parentId?: string;
+    state: Sale["state"];
+    lines: { sku: string; quantity: number }[];
+  }[];
 }
 type SandboxCall = Omit<Call, "atMs" | "text"> & {
   at: string;
@@ -41,11 +53,21 @@ async function ofAccounts<Item>({ rig, accounts }: Round, path: string): Promise
   ).flat() as Item[];
 }
 
+function salesOf({ id, marketplace, account, placedAt, parts }: SandboxOrder): Sale[] {
+  return parts.flatMap((part) =>
+    part.lines.map(({ sku, quantity }) => ({
+      ...{ account, sku, units: quantity, state: part.state, placedMs: Date.parse(placedAt) },
+      ...(VENDORS[marketplace].listsParts ? { orderId: part.id, splitFrom: part.parentId } : { orderId: id }),
+    })),
+  );
+}
+
 export async function readOutcome(round: Round): Promise<Outcome> {
   const { rig, tenants, accounts, products, journal } = round;
   const select = <Row extends object>(columns: string, table: string): Promise<Row[]> =>
     rig.database.rows<Row>(`SELECT ${columns} FROM ${table} WHERE tenant_id = ANY($1)`, [tenants]);
   const end: State = {
+    requests: await readRequests(round),
     ledger: await select<LedgerRow>(LEDGER_COLUMNS, "delivery.ledger"),
     inventory: await select(`${SKU}, on_hand AS "onHand", reserved`, "catalog.inventory"),
     lines: await select<OrderLine>(LINE_COLUMNS, "catalog.order_lines"),
@@ -54,18 +76,10 @@ export async function readOutcome(round: Round): Promise<Outcome> {
     offers: (await ofAccounts<Offer>(round, "offers")).map(
       ({ account, sku, quantity, priceMinor, title }) => ({ account, sku, quantity, priceMinor, title }),
     ),
-    sales: (await ofAccounts<SandboxOrder>(round, "orders")).flatMap(({ account, placedAt, parts }) =>
-      parts.flatMap(({ id, state, lines }) =>
-        lines.map(({ sku, quantity }) => ({
-          account,
-          orderId: id,
-          sku,
-          units: quantity,
-          state,
-          placedMs: Date.parse(placedAt),
-        })),
-      ),
-    ),
+    sales: [
+      ...(await ofAccounts<SandboxOrder>(round, "orders")).flatMap(salesOf),
+      ...salesElsewhere(journal),
+    ],
   };
   return { accounts, products, journal, end };
 }
@@ -86,6 +100,10 @@ export async function readEvidence(
   // In this order, so that whatever one source mentions the next one has.
   const era = await readEra(rig.database, tenants, beforeRestore.eras.at(-1)?.untilMs ?? 0);
   const changes = await ofAccounts<Omit<Change, "atMs"> & { at: string }>(round, "changes");
+  const acts = await ofAccounts<Omit<OrderAct, "atMs" | "orderId"> & { at: string; order: string }>(
+    round,
+    "order-acts",
+  );
   const counters = await ofAccounts<{ total: number; itemThrottles: number }>(round, "counters");
   const calls = await ofAccounts<SandboxCall>(round, "calls");
   if (calls.length < counters.reduce((sum, { total }) => sum + total, 0))
@@ -96,6 +114,8 @@ export async function readEvidence(
     untimed: rig.stack.isBorrowed,
     eras: [...beforeRestore.eras, era],
     changes: changes.map(({ at, ...change }) => ({ ...change, atMs: Date.parse(at) })),
+    acts: acts.map(({ at, order, ...act }) => ({ ...act, orderId: order, atMs: Date.parse(at) })),
+    refusalsInInbox: await readRefusalsInInbox(round),
     calls: calls
       .sort((a, b) => a.seq - b.seq)
       .map(({ seq, at, account, method, path, query, requestBody, status, fault }) => ({

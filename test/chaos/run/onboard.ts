@@ -1,12 +1,17 @@
-import type { Account } from "../checker/evidence.ts";
-import { currencyOf, EUROS_PER_ROUBLE, type Seller, USUAL_PRICE_MINOR } from "../plan/cast.ts";
+import type { Account, Product } from "../checker/evidence.ts";
+import { currencyOf, EUROS_PER_ROUBLE, isSold, type Seller, USUAL_PRICE_MINOR } from "../plan/cast.ts";
 import { persist, until } from "../rig/waiting.ts";
 import { Erp } from "./erp.ts";
 import type { Round } from "./round.ts";
 
 const OPENING_UNITS = 8;
+/** So that no order that is shipped through Shelfsync has to wait for goods. */
+const AMPLE_UNITS = 900;
 const TITLE = "Enamel mug, first series";
 const SECRET_FIELDS = ["apiKey", "token", "clientSecret", "refreshToken"];
+
+const openingUnits = ({ role }: Product): number =>
+  role === "dispatched" || role === "mislaid" ? AMPLE_UNITS : OPENING_UNITS;
 
 export interface SandboxAccount {
   readonly credentials: Record<string, string>;
@@ -97,19 +102,26 @@ async function addCatalog(
        product AS (
          INSERT INTO catalog.products (tenant_id, sku, title, description, list_price_minor, cost_minor)
          SELECT $1, sku, $3, 'A mug that lasts.', $4, "floorMinor" FROM json_to_recordset($2) AS n(sku text, "floorMinor" bigint) RETURNING sku)
-     INSERT INTO catalog.stock_levels (tenant_id, sku, warehouse, on_hand) SELECT $1, sku, 'main', $5 FROM product`,
-    [tenant, JSON.stringify(products), TITLE, USUAL_PRICE_MINOR, OPENING_UNITS],
+     INSERT INTO catalog.stock_levels (tenant_id, sku, warehouse, on_hand)
+     SELECT $1, sku, 'main', ($5::jsonb ->> sku)::int FROM product`,
+    [
+      tenant,
+      JSON.stringify(products),
+      TITLE,
+      USUAL_PRICE_MINOR,
+      Object.fromEntries(products.map((each) => [each.sku, openingUnits(each)])),
+    ],
   );
   if (accounts.every(({ rate }) => rate !== null))
     await database.rows("INSERT INTO catalog.exchange_rates VALUES ($1, 'RUB', 'EUR', $2, '2020-01-01')", [
       tenant,
       EUROS_PER_ROUBLE,
     ]);
-  for (const { sku, role } of products) {
-    const entry = { sku, begunMs, doneMs: Date.now() };
-    (role === "traded" || role === "renamed" ? journal.receipts : journal.figures).push({
+  for (const product of products) {
+    const entry = { sku: product.sku, begunMs, doneMs: Date.now() };
+    (isSold(product) ? journal.receipts : journal.figures).push({
       ...entry,
-      value: OPENING_UNITS,
+      value: openingUnits(product),
     });
     journal.prices.push({ ...entry, value: USUAL_PRICE_MINOR });
     journal.titles.push({ ...entry, value: TITLE });

@@ -11,9 +11,11 @@ import { groupOf, type Rig } from "../rig/rig.ts";
 import { checkout, environmentOf, freezeTree, pidOf, signalAll } from "../rig/stack.ts";
 import { persist, until } from "../rig/waiting.ts";
 import { readOutcome, readSetAside } from "./collect.ts";
+import { packerOf, repeatLostRequests, repeatOwnSales } from "./fulfilment.ts";
 import { returnToFirstSkus } from "./renames.ts";
 import { doubtingStatements } from "./restore-sql.ts";
 import type { Round } from "./round.ts";
+import { recount } from "./stocktakes.ts";
 import { reconnect } from "./vendor-faults.ts";
 import { countBySql } from "./workload.ts";
 
@@ -22,8 +24,9 @@ const CONNECTORS = ["shelfsync_catalog", "shelfsync_events"];
 
 const dataPath = ({ stack }: Rig, name: string): string => join(stack.status.home, "data/postgres", name);
 
-/** A physical backup, so that the log's positions and the transactions' ids go back with it. */
-export async function backUp({ rig }: Round): Promise<void> {
+/** A physical backup, so that the log's positions and the transactions' ids go back with it. Gives its start. */
+export async function backUp({ rig }: Round): Promise<number> {
+  const begunMs = Date.now();
   const { postgresBin = "", status } = rig.stack;
   const backup = dataPath(rig, "backup");
   const args = [
@@ -38,19 +41,20 @@ export async function backUp({ rig }: Round): Promise<void> {
   await run(join(postgresBin, "pg_basebackup"), args, { env: environmentOf(rig.stack) });
   const { uid, gid } = statSync(dataPath(rig, "cluster"));
   for (const path of [backup, ...globSync(`${backup}/**/*`)]) chownSync(path, uid, gid);
+  return begunMs;
 }
 
-export async function restore(round: Round): Promise<void> {
+export async function restore(round: Round, backupMs: number): Promise<void> {
   // The sellers' systems wait meanwhile. Their buyers do not.
-  const paused = round.tenants.reduce<() => Promise<void>>(
-    (work, tenant) => () => round.queue.run(tenant, work),
-    () => round.outage("postgres", () => followProcedure(round)),
+  const paused = [...round.tenants, ...round.tenants.map(packerOf)].reduce<() => Promise<void>>(
+    (work, queue) => () => round.queue.run(queue, work),
+    () => round.outage("postgres", () => followProcedure(round, backupMs)),
   );
   await paused();
   round.injected.push("restore postgres");
 }
 
-async function followProcedure(round: Round): Promise<void> {
+async function followProcedure(round: Round, backupMs: number): Promise<void> {
   const { rig, tenants, journal, accounts } = round;
   const { database } = rig;
   // 1
@@ -60,6 +64,8 @@ async function followProcedure(round: Round): Promise<void> {
   round.beforeRestore.setAside.push(...(await readSetAside(round)));
   // 2
   const begunMs = Date.now();
+  const period = { backupMs, fromMs: begunMs, untilMs: Infinity };
+  journal.restores.push(period);
   swapCluster(rig);
   await database.rows("INSERT INTO catalog.controls (action, reason) VALUES ('stop', 'restore')");
   const setMs = Date.now();
@@ -79,7 +85,9 @@ async function followProcedure(round: Round): Promise<void> {
   // 5
   await ordersCatchUp(round);
   await returnToFirstSkus(round);
+  await repeatOwnSales(round);
   await repeatChanges(round);
+  period.untilMs = Date.now();
   // 6
   await database.rows(
     "INSERT INTO catalog.wakeups (tenant_id, reason) SELECT id, 'operator' FROM catalog.tenants",
@@ -102,6 +110,7 @@ async function followProcedure(round: Round): Promise<void> {
     liftedMs: Date.now(),
   });
   await database.rows("DELETE FROM catalog.controls WHERE reason = 'restore'");
+  await repeatLostRequests(round);
   // A refresh token that was replaced after the backup is dead.
   await Promise.all(
     accounts
@@ -161,4 +170,6 @@ async function repeatChanges(round: Round): Promise<void> {
       [tenant, sku, lastOf(journal.prices, sku), lastOf(journal.titles, sku)],
     );
   }
+  for (const { tenant, sku, role } of round.sellers.flatMap(({ products }) => products))
+    if (role === "mislaid") await recount(round, tenant, sku);
 }

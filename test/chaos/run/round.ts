@@ -1,5 +1,5 @@
 import type { Account, Era, Journal, Product, RecordAddress } from "../checker/evidence.ts";
-import { type Cast, type Seller, sellersOf } from "../plan/cast.ts";
+import { type Cast, type Seller, isSold, sellersOf } from "../plan/cast.ts";
 import type { Offsets } from "../rig/kafka.ts";
 import type { Rig } from "../rig/rig.ts";
 import { KeyedQueue } from "../rig/waiting.ts";
@@ -22,6 +22,12 @@ export class Round {
     prices: [],
     titles: [],
     renames: [],
+    asks: [],
+    ownSales: [],
+    portalShipments: [],
+    recounts: [],
+    addresses: [],
+    restores: [],
     controls: [],
     outages: [],
     undecodable: [],
@@ -31,6 +37,8 @@ export class Round {
   };
   /** Faults that really struck, each as its kind and victim. */
   readonly injected: string[] = [];
+  /** The names of the faults that wait for writes to orders, by their ids in the sandbox. */
+  readonly ambushes = new Map<number, string>();
   /** A seller does one thing at a time, and a process suffers one fault at a time. */
   readonly queue = new KeyedQueue();
   /** What a restore has wiped from the database. */
@@ -49,7 +57,7 @@ export class Round {
     this.accounts = this.sellers.flatMap(({ accounts }) => accounts);
     this.products = this.sellers
       .flatMap(({ products }) => products)
-      .map((product) => (product.role === "renamed" ? { ...product, role: "traded" } : product));
+      .map((product) => (isSold(product) ? { ...product, role: "traded" } : product));
   }
 
   /** Notes the time for which a process was disturbed. */

@@ -3,6 +3,7 @@ import { join } from "node:path";
 
 import type { Evidence, Outcome } from "../checker/evidence.ts";
 import { hasSettled, judge, type Judgement } from "../checker/index.ts";
+import { orderOf } from "../checker/wishes.ts";
 import { castFor } from "../plan/cast.ts";
 import { CALM_MS, type FaultPlan, planFaults } from "../plan/faults.ts";
 import { planWork } from "../plan/work.ts";
@@ -18,6 +19,7 @@ import { Round } from "./round.ts";
 import { findUndecodable, injectUndecodable } from "./undecodable.ts";
 import { injectVendorFault } from "./vendor-faults.ts";
 import { runWorkload } from "./workload.ts";
+import { endAmbushes } from "./write-faults.ts";
 
 export interface SeedOptions {
   readonly seed: number;
@@ -55,6 +57,8 @@ export async function runSeed(rig: Rig, options: SeedOptions): Promise<SeedResul
       runWorkload(round, planWork(seed, round.cast), faultsOver.signal),
       injectFaults(round, planFaults(seed, round.cast, short)).finally(() => faultsOver.abort()),
     ]);
+
+    await endAmbushes(round);
 
     const quietMs = Date.now();
     const { outcome, topics } = await settle(round, options.settleMs);
@@ -96,8 +100,11 @@ async function injectFaults(round: Round, plan: FaultPlan): Promise<void> {
     await work();
   };
   // A restore undoes controls and new keys, and needs its processes, so those faults follow it.
+  // By the time of its backup, some requests have ended and some are under way.
   const restored = plan.restores
-    ? at(1000, () => backUp(round)).then(() => at(CALM_MS + 2000, () => restore(round)))
+    ? sleep(CALM_MS / 2)
+        .then(() => backUp(round))
+        .then((backupMs) => at(CALM_MS + 2000, () => restore(round, backupMs)))
     : undefined;
   const afterRestore = async (atMs: number, work: () => Promise<void>): Promise<void> => {
     if (!restored) return at(atMs, work);
@@ -151,15 +158,29 @@ async function settle(
 }
 
 function workDone({ journal, end, calls, products }: Evidence): Record<string, number> {
+  const orders = (...states: string[]): number =>
+    new Set(end.sales.filter(({ state }) => states.length === 0 || states.includes(state)).map(orderOf)).size;
+  const carriers = journal.outages.filter(({ victim }) => victim === "order-ingest" || victim === "postgres");
+  const underWayAt = (timesMs: number[]): number =>
+    end.requests.filter(({ requestedMs, endedMs }) => timesMs.some((ms) => requestedMs < ms && ms < endedMs))
+      .length;
   return {
     stockChanges: journal.figures.length + journal.receipts.length - products.length,
     datedCounts: journal.stocktakes.length,
     priceChanges: journal.prices.length - products.length,
     titleChanges: journal.titles.length - products.length,
     renames: journal.renames.length,
-    orders: end.sales.length,
-    cancelled: end.sales.filter(({ state }) => state === "cancelled").length,
-    shipped: end.sales.filter(({ state }) => state === "shipped").length,
+    orders: orders(),
+    cancelled: orders("cancelled"),
+    shipped: orders("shipped"),
+    salesElsewhere: journal.ownSales.length,
+    requests: end.requests.length,
+    requestsRefused: end.requests.filter(({ state }) => state === "refused").length,
+    requestsThroughOutages: underWayAt(carriers.map(({ fromMs }) => fromMs)),
+    requestsThroughStops: underWayAt(
+      journal.controls.filter(({ action }) => action === "stop").map(({ setMs }) => setMs),
+    ),
+    addressesFetched: journal.addresses.length,
     marketplaceCalls: calls.length,
   };
 }

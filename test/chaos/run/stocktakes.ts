@@ -1,4 +1,6 @@
 // Counts that are true when they are made, and reach Shelfsync after the shelf has moved on. Both steps need the seller's queue.
+import { sum } from "../checker/history.ts";
+import { orderOf } from "../checker/wishes.ts";
 import { sleep } from "../rig/waiting.ts";
 import type { Round } from "./round.ts";
 
@@ -53,4 +55,24 @@ export async function handIn(
     );
   await sleep(APART_MS);
   journal.stocktakes.push({ sku, value: units, begunMs, doneMs: Date.now() });
+}
+
+/** Counts a shelf from which nothing ships. If a cancellation comes in meanwhile, either may be first, so it counts again. */
+export async function recount(round: Round, tenant: string, sku: string): Promise<void> {
+  const { database } = round.rig;
+  const { receipts, recounts } = round.journal;
+  const readCancelled = async (): Promise<string[]> =>
+    (
+      await database.rows<{ account: string; orderId: string }>(
+        `SELECT account, order_id AS "orderId" FROM catalog.order_lines WHERE (tenant_id, sku, open_quantity) = ($1, $2, 0)`,
+        [tenant, sku],
+      )
+    ).map(orderOf);
+  const after = await readCancelled();
+  await database.rows(
+    "UPDATE catalog.stock_levels SET on_hand = $3, counted_at = clock_timestamp() WHERE (tenant_id, sku) = ($1, $2)",
+    [tenant, sku, sum(receipts.filter((entry) => entry.sku === sku).map(({ value }) => value))],
+  );
+  if ((await readCancelled()).length > after.length) return recount(round, tenant, sku);
+  recounts.push({ sku, after });
 }

@@ -8,7 +8,7 @@ import type { Round } from "./round.ts";
 const TIMEOUT_MS = 10_000;
 /** At the accounts' speed, this is inside the time for which Shelfsync expects a lost write. */
 const LATE_MS = 1000;
-const RETRY_AFTER_SECONDS = 5;
+export const RETRY_AFTER_SECONDS = 5;
 /** A fault that no call has met by then is taken away, and not counted. */
 const AMBUSH_MS = 8000;
 const SPELL_MS = 3000;
@@ -34,7 +34,7 @@ const ROUTES: Record<Marketplace, Record<VendorFault["aim"], { method?: string; 
   marktplaats: { stock: { path: "/status/" }, price: { method: "PUT" }, orders: {} },
 };
 
-const IN_THE_SANDBOX = {
+export const IN_THE_SANDBOX = {
   hang: { lastsMs: TIMEOUT_MS + 200, fault: { kind: "hang", count: 1 } },
   "429": { lastsMs: 0, fault: { kind: "throttle", count: 1, retryAfterSeconds: RETRY_AFTER_SECONDS } },
   "5xx": { lastsMs: SPELL_MS, fault: { kind: "status", status: 503, count: 6 } },

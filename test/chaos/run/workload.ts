@@ -3,9 +3,11 @@ import { randomUUID } from "node:crypto";
 
 import type { Entry } from "../checker/evidence.ts";
 import { sum } from "../checker/history.ts";
+import type { FulfilmentAction } from "../plan/fulfilment.ts";
 import { FIRST_SKU } from "../plan/renames.ts";
 import type { Action, Task } from "../plan/task.ts";
 import { sleep } from "../rig/waiting.ts";
+import { fulfil } from "./fulfilment.ts";
 import { performPriceSlip } from "./price-slips.ts";
 import { rename } from "./renames.ts";
 import type { Round } from "./round.ts";
@@ -32,15 +34,18 @@ export async function runWorkload(
   const orders: Order[] = [];
   const stocktakes = new Map<string, Stocktake>();
   const started: Promise<void>[] = [];
+  function start(tenant: string, action: Action): Promise<void> {
+    if (action.kind === "story" || action.kind === "hand-over" || action.kind === "recount")
+      return fulfil(round, tenant, action, faultsOver);
+    const work = (): Promise<void> =>
+      faultsOver.aborted ? Promise.resolve() : perform(round, tenant, action, orders, stocktakes);
+    // Buyers do not wait while the seller's systems are down.
+    return ["buy", "cancel", "edit-in-portal"].includes(action.kind) ? work() : round.queue.run(tenant, work);
+  }
   for (const { atMs, seller, action } of tasks) {
     await sleep(startMs + atMs - Date.now());
     if (faultsOver.aborted) break;
-    const work = (): Promise<void> =>
-      faultsOver.aborted ? Promise.resolve() : perform(round, seller.tenant, action, orders, stocktakes);
-    // Buyers do not wait while the seller's systems are down.
-    const done = ["buy", "cancel", "edit-in-portal"].includes(action.kind)
-      ? work()
-      : round.queue.run(seller.tenant, work);
+    const done = start(seller.tenant, action);
     // Its failure is thrown below.
     done.catch(() => undefined);
     started.push(done);
@@ -51,7 +56,7 @@ export async function runWorkload(
 async function perform(
   round: Round,
   tenant: string,
-  action: Action,
+  action: Exclude<Action, FulfilmentAction>,
   orders: Order[],
   stocktakes: Map<string, Stocktake>,
 ): Promise<void> {

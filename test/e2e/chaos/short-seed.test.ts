@@ -5,7 +5,7 @@ import { stackAddresses } from "../../stack";
 
 const SEED = "3";
 
-test("G1 to G12 hold through a short seed of faults, with a second replica of each service", async () => {
+test("G1 to G13 hold through a short seed of faults, with a second replica of each service", async () => {
   const args = [
     join(__dirname, "../../chaos/main.ts"),
     "--seed",
