@@ -202,15 +202,17 @@ describe.each([
     expect(book.units()).toEqual({ open: 0, shipped: 1 });
   });
 
-  test("a marking code is needed before any write, and one that fails its check can be replaced", async () => {
+  test("a marking code is needed, and one that fails its check can be replaced", async () => {
     const { shop, sell, ship } = await connect();
     const order = await sell({ ...from, marked: true });
-    expect(await ship(order)).toEqual(refusal("marking-codes-needed"));
     expect(await ship(order, { markingCodes: { 1: ["short"] } })).toEqual(refusal("invalid-marking-code"));
     expect(await ship(order, { lines: [{ lineId: "1", quantity: 2 }] })).toEqual(
       refusal("no-partial-shipment"),
     );
     expect(await orderWrites(shop)).toEqual([]);
+    expect(await ship(order)).toEqual(refusal("marking-codes-needed"));
+    // Only a confirmed DBS task says that it needs one.
+    expect(await orderWrites(shop)).toMatchObject(from === DBS ? [{ step: "confirm" }] : []);
     expect(await ship(order, { markingCodes: { 1: ["x".repeat(20)] } })).toEqual(
       refusal("marking-code-refused"),
     );
@@ -317,6 +319,50 @@ describe("DBS", () => {
       .orderFeed(shop.connection)
       .reread(unclear, { now: shop.now(), activeOrders: async () => [] });
     expect(again.orders).toMatchObject([{ orderId: order.id, handling: { deliveredBy: "seller" } }]);
+  });
+
+  test("a task that can have a marking code and needs none is shipped", async () => {
+    const { shop, book, stored, sell, ship } = await connect();
+    editReplies(shop, /dbs\/orders\/new/, ({ orders }) => (orders[0].requiredMeta = ["sgtin"]));
+    const order = await sell(DBS);
+    expect(stored(order).handling?.needsMarkingCodes).toBeUndefined();
+    expect((await book.poll()).flatMap((page) => page.orders)).toEqual([]);
+    expectPlainlyDone(await ship(order));
+  });
+
+  test("a task that left by our write was shipped, even if the buyer then rejects it", async () => {
+    const { shop, open, stored, sell } = await connect();
+    const order = await shop.act(await sell(DBS), "pack");
+    const between = () => shop.act(order, "cancel");
+    expectPlainlyDone(
+      await carryOut(shop, open, "ship", { orderId: order.id }, { stored: stored(order), between }),
+    );
+  });
+
+  test("of the tasks from before it was first read, only the new ones count", async () => {
+    const { shop, book } = await connect();
+    const buy = (agoMs: number) => shop.buy("MUG", 1, { ...DBS, placedAt: shop.ago(agoMs) });
+    for (const agoMs of [10 * DAY_MS, 0]) await shop.act(await buy(agoMs), "deliver");
+    const onItsWay = await shop.act(await buy(DAY_MS), "ship");
+    const waiting = await buy(DAY_MS);
+    await book.poll();
+    await shop.actOnAll([onItsWay, waiting], "deliver");
+    for (let polls = 0; polls < 3; polls++) await book.poll(16 * MINUTE_MS);
+    expect([...book.orders.values()]).toMatchObject([{ orderId: waiting.id, status: "delivered" }]);
+  });
+
+  test("its methods are left alone once two checks have found its warehouse gone", async () => {
+    const { shop, book } = await connect();
+    await book.poll();
+    await shop.control("PATCH", "accounts/shop", { behaviour: { sellerDeliversFrom: [] } });
+    const callsOfPoll = async () => {
+      const before = (await shop.calls("dbs")).length;
+      await book.poll(HOUR_MS + MINUTE_MS);
+      return (await shop.calls("dbs")).length - before;
+    };
+    expect(Math.min(await callsOfPoll(), await callsOfPoll())).toBeGreaterThan(0);
+    expect(await callsOfPoll()).toBe(0);
+    expect(Number(book.coveredUntil)).toBeGreaterThan(Date.parse(shop.ago(MINUTE_MS)));
   });
 
   test("its methods are not called until the account has a DBS warehouse", async () => {

@@ -1,5 +1,15 @@
 // The order feed's steps for DBS. Until an account has a DBS warehouse, they only look for one now and then.
-import { DAY_MS, MINUTE_MS, type OrderQuery, PAGE_ORDERS, type Step } from "@shelfsync/ports";
+import {
+  DAY_MS,
+  HOUR_MS,
+  ignore,
+  MINUTE_MS,
+  type OrderQuery,
+  PAGE_ORDERS,
+  SECOND_MS,
+  type Step,
+  VendorError,
+} from "@shelfsync/ports";
 import { z } from "zod";
 
 import type { Api } from "./api";
@@ -7,12 +17,17 @@ import { isDbsWarehouse, warehouses } from "./directory";
 import { listing, SWEEP_INTERVAL_MS, sweeping, UnseenTasks } from "./list-steps";
 
 const WAREHOUSE_CHECK_MS = 5 * MINUTE_MS;
+const DELETION_CHECK_MS = HOUR_MS;
 /** A task that was confirmed before we saw it shows only when it ends, and then under the date of its creation. */
 const SWEEP_BACK_MS = 28 * DAY_MS;
 
-/** Null while the account has never had a DBS warehouse. */
+/** Null while the account has no DBS warehouse. */
 const stateSchema = z
   .object({
+    /** When these steps began. An older task that is no longer new may have left long ago, and is not read. */
+    sinceMs: z.number(),
+    warehouseCheckedMs: z.number(),
+    wasWarehouseMissing: z.boolean().optional(),
     coveredMs: z.number().optional(),
     /** The reading under way. It is at the new tasks that come after `afterId`, or without one at those that ended. */
     round: z.object({ startedMs: z.number(), afterId: z.string().optional() }).optional(),
@@ -26,19 +41,34 @@ const cursorSchema = z.object({ states: z.object({ dbs: stateSchema.optional() }
 const committedState = ({ cursor }: OrderQuery): z.infer<typeof stateSchema> | undefined =>
   cursorSchema.parse(cursor)?.states.dbs;
 
+type State = z.infer<typeof stateSchema>;
+
+const hasDbsWarehouse = async (api: Api): Promise<boolean> => (await warehouses(api)).some(isDbsWarehouse);
+
+/** Null once two checks in a row have found no DBS warehouse, so that one short list cannot hide sales. */
+async function unlessDeleted(api: Api, state: NonNullable<State>, nowMs: number): Promise<State> {
+  if (nowMs < state.warehouseCheckedMs + DELETION_CHECK_MS / api.connection.speed) return state;
+  const isMissing =
+    (await hasDbsWarehouse(api).catch(ignore((error) => error instanceof VendorError))) === false;
+  if (isMissing && state.wasWarehouseMissing) return null;
+  return { ...state, warehouseCheckedMs: nowMs, wasWarehouseMissing: isMissing };
+}
+
 /** New tasks first and ended ones second, so a task that ends meanwhile is not missed by both. */
 export function dbsNews(api: Api, overlapMs: number): Step {
   const unseen = new UnseenTasks(api);
-  const readEnded = listing(api, overlapMs);
 
   return async (saved, query) => {
     const state = stateSchema.parse(saved ?? null);
+    const nowMs = query.now.getTime();
     if (!state) {
-      return (await warehouses(api)).some(isDbsWarehouse)
-        ? { orders: [], state: {}, next: "at-once" }
+      // A task's date has whole seconds.
+      const sinceMs = nowMs - (nowMs % SECOND_MS);
+      return (await hasDbsWarehouse(api))
+        ? { orders: [], state: { sinceMs, warehouseCheckedMs: nowMs }, next: "at-once" }
         : { orders: [], state: null, next: { delayMs: WAREHOUSE_CHECK_MS } };
     }
-    const { startedMs, afterId } = state.round ?? { startedMs: Number(query.now), afterId: "" };
+    const { startedMs, afterId } = state.round ?? { startedMs: nowMs, afterId: "" };
     if (afterId !== undefined) {
       const { items, unreadable } = await unseen.list(query);
       const waiting = items.filter(({ id }) => id > afterId).sort((a, b) => (a.id < b.id ? -1 : 1));
@@ -47,9 +77,14 @@ export function dbsNews(api: Api, overlapMs: number): Step {
       const read = await unseen.read({ items: page, unreadable }, query.now);
       return { ...read, state: { ...state, round }, next: "at-once" };
     }
+    const readEnded = listing(api, overlapMs, state.sinceMs);
     const { coveredUntil, state: ended, ...page } = await readEnded(state.ended, query);
     if (!coveredUntil) return { ...page, state: { ...state, ended } };
-    return { ...page, state: { ended, coveredMs: Math.min(startedMs, Number(coveredUntil)) } };
+    const coveredMs = Math.min(startedMs, Number(coveredUntil));
+    return {
+      ...page,
+      state: await unlessDeleted(api, { ...state, round: undefined, ended, coveredMs }, nowMs),
+    };
   };
 }
 
@@ -65,9 +100,10 @@ export function heldToDbs(fbsNews: Step): Step {
 }
 
 export function dbsSweep(api: Api, overlapMs: number): Step {
-  const sweep = sweeping(api, overlapMs, SWEEP_BACK_MS);
-  return async (state, query) =>
-    committedState(query)
-      ? sweep(state ?? undefined, query)
+  return async (state, query) => {
+    const dbs = committedState(query);
+    return dbs
+      ? sweeping(api, overlapMs, SWEEP_BACK_MS, dbs.sinceMs)(state ?? undefined, query)
       : { orders: [], state: null, next: { delayMs: SWEEP_INTERVAL_MS } };
+  };
 }

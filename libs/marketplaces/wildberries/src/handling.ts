@@ -37,22 +37,27 @@ function sellerDateOf({ sellerDate }: Listed): Handling["shipBy"] {
   return Number.isNaN(atMs) ? undefined : { at: new Date(atMs), isEstimate: false };
 }
 
+/** For DBS, `requiredMeta` lists what a task can have, and only a confirmed task says what it must. */
+const needsCode = ({ requiredMeta }: Listed, scheme: Scheme): boolean | undefined =>
+  scheme === "fbs" ? requiredMeta?.includes("sgtin") : undefined;
+
 export function handlingOf(task: Listed, scheme: Scheme): Handling {
   // The main list has no `sellerDate`, and its estimate must not replace the one that the list of new tasks gave.
   const mayHaveDate = scheme === "fbs" && task.cargoType === OVERSIZED && !task.requiredMeta;
   const shipBy =
     sellerDateOf(task) ?? (task.createdAt && !mayHaveDate ? estimate(task.createdAt, scheme) : undefined);
+  const needsMarkingCodes = needsCode(task, scheme);
   return {
     deliveredBy: scheme === "dbs" ? "seller" : "marketplace",
     ...(shipBy && { shipBy }),
-    ...(task.requiredMeta && { needsMarkingCodes: task.requiredMeta.includes("sgtin") }),
+    ...(needsMarkingCodes !== undefined && { needsMarkingCodes }),
     ...(scheme === "dbs" && { hidesAddress: true }),
   };
 }
 
 /** Whether a new task says more than was stored of it, as when the main list showed it first. */
-export const addsToHandling = (task: Listed, stored: Handling | undefined): boolean =>
-  (Boolean(task.requiredMeta?.includes("sgtin")) && !stored?.needsMarkingCodes) ||
+export const addsToHandling = (task: Listed, scheme: Scheme, stored: Handling | undefined): boolean =>
+  (needsCode(task, scheme) === true && !stored?.needsMarkingCodes) ||
   (sellerDateOf(task) !== undefined && stored?.shipBy?.isEstimate !== false);
 
 export function handlingAt(

@@ -37,7 +37,7 @@ export class UnseenTasks {
     if (tasks.some(isUnseen)) {
       const open = byOrderId(await activeOrders("open"));
       const known = tasks.filter(
-        (task) => open.has(task.id) && !addsToHandling(task, open.get(task.id)?.handling),
+        (task) => open.has(task.id) && !addsToHandling(task, this.api.scheme, open.get(task.id)?.handling),
       );
       this.stored = new Set(known.map(({ id }) => id));
     }
@@ -64,13 +64,18 @@ export function unpacked(api: Api): Step {
   };
 }
 
-/** Every task created since the last poll. */
-export function listing(api: Api, overlapMs: number): Step {
+const createdSince = (tasks: List<Task>, sinceMs: number): List<Task> => ({
+  ...tasks,
+  items: tasks.items.filter(({ createdAt }) => Number(createdAt ?? sinceMs) >= sinceMs),
+});
+
+/** Every task created since the last poll, and none from before `sinceMs`. */
+export function listing(api: Api, overlapMs: number, sinceMs = 0): Step {
   return async (state, { now }) => {
     const nowMs = now.getTime();
-    const saved = paginationSchema.parse(state ?? { fromMs: nowMs - HISTORY_MS });
+    const saved = paginationSchema.parse(state ?? { fromMs: Math.max(sinceMs, nowMs - HISTORY_MS) });
     const progress = await advance(api, saved, nowMs, overlapMs);
-    const read = await readListed(api, progress.tasks, now);
+    const read = await readListed(api, createdSince(progress.tasks, sinceMs), now);
     if (progress.readToMs === undefined) return { ...read, state: progress.remaining, next: "at-once" };
     const coveredUntil = new Date(progress.readToMs);
     return { ...read, state: { fromMs: progress.readToMs - overlapMs }, coveredUntil, next: { delayMs: 0 } };
@@ -78,19 +83,19 @@ export function listing(api: Api, overlapMs: number): Step {
 }
 
 /** Finds tasks that appeared long after their date and were packed before we saw them as new. */
-export function sweeping(api: Api, overlapMs: number, backMs = DAY_MS): Step {
+export function sweeping(api: Api, overlapMs: number, backMs = DAY_MS, sinceMs = 0): Step {
   return async (state, { now }) => {
     const nowMs = now.getTime();
     const progress =
       state === undefined
         ? { tasks: joinLists<Task>([]), readToMs: nowMs }
         : await advance(api, paginationSchema.parse(state), nowMs, overlapMs);
-    const read = await readListed(api, progress.tasks, now, true);
+    const read = await readListed(api, createdSince(progress.tasks, sinceMs), now, true);
     return progress.readToMs === undefined
       ? { ...read, state: progress.remaining, next: { delayMs: SWEEP_SLICE_DELAY_MS } }
       : {
           ...read,
-          state: { fromMs: progress.readToMs - backMs },
+          state: { fromMs: Math.max(sinceMs, progress.readToMs - backMs) },
           next: { delayMs: SWEEP_INTERVAL_MS },
         };
   };

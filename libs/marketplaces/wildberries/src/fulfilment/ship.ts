@@ -4,7 +4,7 @@ import type { Attempt, RequestStep } from "@shelfsync/ports";
 
 import type { Api } from "../api";
 import { LINE_ID } from "../task";
-import { labelOf } from "../task-states";
+import { labelOf, ruleFor } from "../task-states";
 import { CODE_NEEDED, type Marking, markingsOf, markingStep } from "./marking";
 import { NEW_SUPPLY, pack } from "./pack";
 import { dbsStatusWrite, readTask, refused } from "./steps";
@@ -46,6 +46,8 @@ function shipped(
 export async function ship(api: Api, terms: ShipTerms, attempt: Attempt): Promise<RequestStep> {
   const { orderId: id } = terms;
   const task = await readTask(api, id);
+  const leftByOurHand = ruleFor(task) === "gone" && attempt.sent.includes("deliver");
+  if (leftByOurHand) return shipped(terms, true, false);
   if (task.state === "cancelled") return refused("already-cancelled", `It is cancelled (${labelOf(task)})`);
   const code = terms.markingCodes?.[LINE_ID]?.[0];
   const isOurs = attempt.sent.some((name) => name !== NEW_SUPPLY);
