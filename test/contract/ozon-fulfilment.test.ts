@@ -6,6 +6,7 @@ import { carryOut, orderWrites } from "./support/fulfil";
 import { OrderBook } from "./support/order-book";
 import { type SandboxOrder, shopOn } from "./support/shop";
 import { DAY_MS, MINUTE_MS } from "./support/time";
+import { editReplies } from "./support/wildberries";
 
 const RFBS = { sellerDeliversFrom: ["main"] };
 const code = (serial: string) => `010460000000002421${serial}\u001d93Qw3r`;
@@ -99,21 +100,26 @@ const WRITES: [path: string, behaviour: object, run: (sale: Sale) => Promise<unk
   ];
 
 describe.each(WRITES)("the write to %s", (path, behaviour, run, applied) => {
-  test.each([
+  const faults: [string, object][] = [
     ["garbage", {}],
     ["late-apply", { delayMs: 0 }],
     ["ignore", {}],
     ["status", { status: 500 }],
-  ])("is applied once despite the fault %s", async (kind, extra) => {
-    const sale = await sold({ ...behaviour, largeIds: true }, 3, { marked: path === "exemplar/set" });
-    await sale.shop.fault(kind, { path, count: 1, ...extra });
-    const end = await run(sale);
-    expect(end).toEqual(done());
-    expect(end).not.toHaveProperty("code");
-    expect(await sale.applied()).toEqual(applied);
-    expect(await sale.shop.control("GET", "faults?account=shop")).toMatchObject([{ hits: 1 }]);
-    expect((await orderWrites(sale.shop)).filter(({ outcome }) => outcome === "refused")).toEqual([]);
-  });
+  ];
+  // A part whose reply named a posting is never repeated, which has a test of its own.
+  test.each(faults.filter(([kind]) => kind !== "ignore" || path !== "ship/package"))(
+    "is applied once despite the fault %s",
+    async (kind, extra) => {
+      const sale = await sold({ ...behaviour, largeIds: true }, 3, { marked: path === "exemplar/set" });
+      await sale.shop.fault(kind, { path, count: 1, ...extra });
+      const end = await run(sale);
+      expect(end).toEqual(done());
+      expect(end).not.toHaveProperty("code");
+      expect(await sale.applied()).toEqual(applied);
+      expect(await sale.shop.control("GET", "faults?account=shop")).toMatchObject([{ hits: 1 }]);
+      expect((await orderWrites(sale.shop)).filter(({ outcome }) => outcome === "refused")).toEqual([]);
+    },
+  );
 });
 
 describe("shipping", () => {
@@ -153,6 +159,12 @@ describe("shipping", () => {
     expect(await orderWrites(sale.shop)).toEqual([]);
   });
 
+  test("is done if the posting left by our write, even if the buyer then rejects it", async () => {
+    const { shop, order, ask, applied } = await sold(RFBS);
+    const reject = async () => (await applied()).includes("delivering 3") && shop.act(order, "cancel");
+    expect(await ask("ship", { trackingNumber: "T1" }, reject)).toEqual(DONE);
+  });
+
   test("wants one good marking code for each unit that needs one", async () => {
     const { shop, ask, lineId, parts } = await sold({}, 2, { marked: true });
     const withCodes = (...codes: string[]) => ask("ship", { markingCodes: { [lineId]: codes } });
@@ -181,7 +193,6 @@ describe("a part", () => {
   describe.each(["keep-parent", "cancel-parent"])("where a split is of the kind %s", (split) => {
     test.each([
       ["packed", {}, "packed 1"],
-      ["unpacked", {}, "packed 1"],
       ["packed", RFBS, "shipped 1"],
     ])(
       "and comes %s (%j) is shipped once without a reply, and the feed keeps every unit",
@@ -202,6 +213,60 @@ describe("a part", () => {
         expect(book.units().shipped).toBe(state === "shipped 1" ? 1 : 0);
       },
     );
+  });
+
+  test.each([
+    [2, refused("order-changed"), []],
+    [3, DONE, ["packed 1"]],
+  ])(
+    "of %i that comes unpacked without a reply is packed only if it differs from the rest",
+    async (units, end, packed) => {
+      const { shop, ask, part, parts } = await sold(
+        { split: "cancel-parent", splitOffPart: "unpacked" },
+        units,
+      );
+      await shop.fault("garbage", { path: "ship/package", count: 1 });
+      expect(await ask("ship", part(1))).toEqual(end);
+      expect((await parts()).filter((each) => each.startsWith("packed"))).toEqual(packed);
+    },
+  );
+
+  test("is the posting that the reply named, though only the rest is listed", async () => {
+    const { shop, ask, part, parts } = await sold({ split: "cancel-parent" }, 2);
+    let child: string;
+    editReplies(shop, /posting\/fbs/, (body) => {
+      if (typeof body.result === "string") child = body.result;
+      else if (body.postings) body.postings = [];
+      const related = body.result?.related_postings;
+      if (related)
+        related.related_posting_numbers = related.related_posting_numbers.filter(
+          (id: string) => id !== child,
+        );
+    });
+    expect(await ask("ship", part(1))).toEqual(DONE);
+    expect((await parts()).filter((each) => each.startsWith("packed"))).toEqual(["packed 1"]);
+  });
+
+  test("is not repeated once a reply has named its posting", async () => {
+    const { shop, ask, part } = await sold();
+    await shop.fault("ignore", { path: "ship/package", count: 1 });
+    const end = await ask("ship", part(1));
+    const calls = await shop.calls("ship/package");
+    expect(calls).toHaveLength(1);
+    expect(end).toEqual(refused("order-changed"));
+    expect(end.message).toContain((calls[0]!.reply as { result: string }).result);
+  });
+
+  test("that is refused after the split names its posting", async () => {
+    const { shop, order, ask, part, parts } = await sold(RFBS);
+    let child = "";
+    const end = await ask("ship", { ...part(1), trackingNumber: "T1" }, async () => {
+      if (child || (await parts()).length < 2) return;
+      child = ((await shop.calls("ship/package"))[0]!.reply as { result: string }).result;
+      await shop.act(order, "request-cancellation", { part: child });
+    });
+    expect(end).toEqual(refused("cancellation-requested"));
+    expect(end.message).toContain(child);
   });
 
   test("that lands a minute late is not sent again", async () => {
@@ -371,6 +436,35 @@ test("a draft carriage is approved, and what was packed after it gets another", 
     "create-carriage",
     "approve-carriage",
   ]);
+});
+
+test("a hand-over waits for its carriage to show", async () => {
+  const { shop, order, ask, applied } = await sold();
+  await shop.act(order, "pack");
+  const { handOverIds } = await ask("hand-over", {}, async (turn) => {
+    if (turn !== 1) return;
+    await shop.fault("status", { path: "carriage/get", status: 404, count: 2 });
+    await shop.fault("status", {
+      path: "delivery/list",
+      status: 200,
+      count: 2,
+      body: { methods: [], has_next: false },
+    });
+  });
+  expect(handOverIds).toHaveLength(1);
+  expect(await applied()).toEqual(["create-carriage", "approve-carriage"]);
+});
+
+test.each([
+  [[{ id: 7, status: "error" }], { status: "refused", code: "carriage-failed" }],
+  [[{ id: 7, status: "forming" }], { status: "waiting", code: "forming" }],
+  [[], { status: "refused", code: "no-carriage" }],
+])("packed postings with the carriages %j are not handed over", async (carriages, step) => {
+  const { shop, order, open } = await sold();
+  await shop.act(order, "pack");
+  editReplies(shop, /delivery\/list/, ({ methods }) => (methods[0].carriages = carriages));
+  const attempt = { reference: "123456789012", memo: null, sent: [], stored: undefined, now: shop.now() };
+  expect(await open().actions["hand-over"]!({}, attempt)).toMatchObject(step);
 });
 
 test("labels come for what was packed a minute ago, and the rest is named", async () => {

@@ -25,6 +25,7 @@ const POSSIBLE = "0";
 const methodSchema = z.object({
   delivery_method_id: numericId,
   warehouse_id: wireId,
+  is_rfbs: lenient(z.boolean()),
   mandatory_packaged_count: lenient(z.int()),
   optional_packaged_count: lenient(z.int()),
   carriages: z.array(z.object({ id: wireId.default(POSSIBLE), status: lenient(z.string()) })).nullish(),
@@ -39,6 +40,8 @@ const memoSchema = z.object({
   before: z.array(z.string()),
   /** Those that this request closes. The list is only of today's. */
   ours: z.array(z.string()),
+  /** By method, the carriage that the latest reply named. */
+  created: z.record(z.string(), z.string()),
   /** Methods that turned out to have nothing packed. */
   empty: z.array(z.string()),
 });
@@ -50,6 +53,13 @@ const stageOf = (status = "") => STATES.carriage.get(status.toLowerCase());
 const carriagesOf = (method: Method) => (method.carriages ?? []).filter(({ id }) => id !== POSSIBLE);
 const hasPacked = ({ mandatory_packaged_count: due, optional_packaged_count: early }: Method): boolean =>
   due === undefined || due + (early ?? 0) > 0;
+
+const failure = (id: string, status: string | undefined) => ({
+  code: "carriage-failed",
+  message: `Carriage ${id} is in the state ${status}. Check the portal.`,
+});
+const forming = (id: string, status: string | undefined, memo: Memo): RequestStep =>
+  waiting("forming", `Carriage ${id} is in the state ${clip(status ?? "unknown")}`, 10_000, memo);
 
 export async function readMethods(api: Api, location: string | undefined): Promise<Method[]> {
   const all: Method[] = [];
@@ -70,7 +80,7 @@ function create(api: Api, methodId: string, memo: Memo): WriteStep {
       try {
         const body = { delivery_method_id: jsonInteger(methodId) };
         const { carriage_id: id } = await api.post("/v1/carriage/create", body, createdSchema, send);
-        return { memo: { ...memo, ours: [...memo.ours, id] } };
+        return { memo: { ...memo, ours: [...memo.ours, id], created: { ...memo.created, [methodId]: id } } };
       } catch (error) {
         if (!hasKind(error, "refused") || !error.message.includes("POSTING_NOT_FOUND")) throw error;
         return { memo: { ...memo, empty: [...memo.empty, methodId] } };
@@ -79,12 +89,29 @@ function create(api: Api, methodId: string, memo: Memo): WriteStep {
   };
 }
 
+/** Why a method's packed postings are in no closed carriage, if it takes carriages at all. */
+function obstacleAt(method: Method, isEmpty: boolean): { code: string; message: string } | undefined {
+  const carriages = carriagesOf(method);
+  if (carriages.some(({ status }) => stageOf(status) === "closed")) return undefined;
+  const prefix = `Ozon allows no carriage at warehouse ${method.warehouse_id}`;
+  const errors = method.errors.items;
+  const error = errors.find(({ code }) => !["no_postings", "non_carriageable"].includes(code));
+  if (error && !isEmpty)
+    return { code: clip(error.code), message: `${prefix}: ${clip(error.description ?? error.code)}` };
+  const failed = carriages.find(({ status }) => stageOf(status) === "failed");
+  if (failed) return failure(failed.id, failed.status);
+  if (isEmpty || errors.length > 0 || method.is_rfbs || method.mandatory_packaged_count === undefined)
+    return undefined;
+  return { code: "no-carriage", message: `${prefix}, though postings are packed there. Check the portal.` };
+}
+
 export async function handOver(api: Api, terms: HandOverTerms, attempt: Attempt): Promise<RequestStep> {
   const methods = await readMethods(api, terms.location);
   const today = methods.flatMap(carriagesOf);
   const saved = memoSchema.safeParse(attempt.memo).data ?? {
     before: today.map(({ id }) => id),
     ours: [],
+    created: {},
     empty: [],
   };
   const isNew = ({ id }: { id: string }): boolean => !saved.before.includes(id);
@@ -99,30 +126,35 @@ export async function handOver(api: Api, terms: HandOverTerms, attempt: Attempt)
     if (status === undefined && !toClose.includes(id)) continue;
     const stage = stageOf(status);
     if (stage === "draft") return { ...write(api, `approve/${id}`, "/v1/carriage/approve", body), memo };
-    if (stage === "failed")
-      return refused("carriage-failed", `Carriage ${id} is in the state ${status}. Check the portal.`);
-    if (!stage)
-      return waiting("forming", `Carriage ${id} is in the state ${clip(status ?? "unknown")}`, 10_000, memo);
+    if (stage === "failed") return { status: "refused", ...failure(id, status) };
+    if (!stage) return forming(id, status, memo);
     closed.push(id);
   }
 
-  const unserved = methods.filter(
+  const isEmpty = (method: Method): boolean => memo.empty.includes(method.delivery_method_id);
+  const served = methods.filter(
     (method) =>
-      hasPacked(method) &&
-      !carriagesOf(method).some(isNew) &&
-      !memo.empty.includes(method.delivery_method_id),
+      carriagesOf(method).some(isNew) || closed.includes(memo.created[method.delivery_method_id] ?? ""),
   );
-  const next = unserved.find((method) => method.carriages?.some(({ id }) => id === POSSIBLE));
+  const unserved = methods.filter((method) => hasPacked(method) && !served.includes(method));
+  const next = unserved.find(
+    (method) => !isEmpty(method) && method.carriages?.some(({ id }) => id === POSSIBLE),
+  );
   if (next) return create(api, next.delivery_method_id, memo);
 
-  const [obstacle] = unserved
-    .filter((method) => carriagesOf(method).every(({ status }) => stageOf(status) !== "closed"))
-    .flatMap((method) => method.errors.items.map((error) => ({ ...error, location: method.warehouse_id })))
-    .filter(({ code }) => !["no_postings", "non_carriageable"].includes(code));
-  const notice = obstacle && {
-    code: clip(obstacle.code),
-    message: `Ozon allows no carriage at warehouse ${obstacle.location}: ${clip(obstacle.description ?? obstacle.code)}`,
-  };
+  const [, unseen] =
+    Object.entries(memo.created).find(
+      ([methodId, id]) =>
+        !closed.includes(id) && !served.some((method) => method.delivery_method_id === methodId),
+    ) ?? [];
+  if (unseen)
+    return waiting("unconfirmed", `Ozon does not show the new carriage ${unseen} yet`, 10_000, memo);
+  const earlier = today.find(({ id, status }) => !stageOf(status) && !closed.includes(id));
+  if (earlier) return forming(earlier.id, earlier.status, { ...memo, ours: [...memo.ours, earlier.id] });
+
+  const [notice] = unserved
+    .filter((method) => !carriagesOf(method).some(({ id }) => closed.includes(id)))
+    .flatMap((method) => obstacleAt(method, isEmpty(method)) ?? []);
   if (closed.length > 0) {
     const unused = terms.dropOffPoint
       ? {

@@ -6,6 +6,7 @@ import {
   type Attempt,
   type RequestStep,
   SECOND_MS,
+  unlessMissing,
   type WriteStep,
 } from "@shelfsync/ports";
 import { isEqual } from "es-toolkit";
@@ -14,7 +15,7 @@ import { z } from "zod";
 import type { Api } from "../api";
 import { packingStageOf } from "../handling";
 import { orderNumberOf, postingsOfOrders } from "../posting-queries";
-import { readAfresh, type ReadPosting, refused, waiting } from "./steps";
+import { isBeingPacked, readAfresh, type ReadPosting, refused, waiting } from "./steps";
 import { productId, type Units, unitsIn } from "./units";
 
 export const PACK_PART = "pack-part";
@@ -69,6 +70,44 @@ export async function packPart(
   };
 }
 
+const showsPacking = (posting: ReadPosting): boolean =>
+  ["packed", "handed-over"].includes(packingStageOf(posting) ?? "") ||
+  isBeingPacked(posting) ||
+  posting.substatus === "ship_failed";
+
+/** The parent's own number counts only once it holds just the part, or all of it would be packed. */
+async function namedChild(
+  api: Api,
+  parent: ReadPosting,
+  part: Units,
+  id: string,
+): Promise<ReadPosting | undefined> {
+  if (id !== parent.posting_number) return readAfresh(api, id).catch(unlessMissing);
+  return isEqual(unitsIn(parent), part) ? parent : undefined;
+}
+
+/** For a write whose reply was lost. */
+async function findChild(
+  api: Api,
+  parent: ReadPosting,
+  part: Units,
+  { postingsBefore, unitsBefore }: z.infer<typeof memoSchema>,
+  now: Date,
+): Promise<ReadPosting | undefined> {
+  const born = (await relativesOf(api, parent, now)).filter((id) => !postingsBefore.includes(id));
+  const candidates: ReadPosting[] = [];
+  for (const id of born) {
+    const posting = await readAfresh(api, id);
+    const isOfParent = (posting.parent_posting_number ?? parent.posting_number) === parent.posting_number;
+    if (isOfParent && isEqual(unitsIn(posting), part)) candidates.push(posting);
+  }
+  // The rest may be a new posting too, and with the very same units.
+  const isHalf = unitsBefore.every(([lineId, units]) => units === 2 * (part.get(lineId) ?? 0));
+  const packed = candidates.find(showsPacking);
+  if (packed || isHalf) return packed;
+  return candidates.find((each) => each.stage !== "cancelled") ?? candidates[0];
+}
+
 /** What came of our write: the posting that has the part, or a step while that is in doubt, or nothing at all. */
 export async function tracePart(
   api: Api,
@@ -77,31 +116,22 @@ export async function tracePart(
   { memo: stored, now }: Attempt,
 ): Promise<{ child: ReadPosting; memo: unknown } | { step: RequestStep } | undefined> {
   const memo = memoSchema.parse(stored);
-  const born = (await relativesOf(api, parent, now)).filter((id) => !memo.postingsBefore.includes(id));
-  const candidates: ReadPosting[] = [];
-  for (const id of born) {
-    const posting = await readAfresh(api, id);
-    const isOfParent = (posting.parent_posting_number ?? parent.posting_number) === parent.posting_number;
-    if (id === memo.child || (isOfParent && isEqual(unitsIn(posting), part))) candidates.push(posting);
-  }
-  // The rest may be a new posting too, and with the very same units.
   const child =
-    candidates.find(
-      (each) => ["packed", "handed-over"].includes(packingStageOf(each) ?? "") && memo.child === undefined,
-    ) ??
-    candidates.find((each) => each.posting_number === memo.child) ??
-    candidates.find((each) => each.stage !== "cancelled") ??
-    candidates[0];
+    memo.child === undefined
+      ? await findChild(api, parent, part, memo, now)
+      : await namedChild(api, parent, part, memo.child);
   if (child) return { child, memo: { ...memo, child: child.posting_number } };
 
   const isUntouched = parent.stage !== "split" && isEqual(unitsIn(parent), new Map(memo.unitsBefore));
-  if (isUntouched) return undefined;
+  if (isUntouched && memo.child === undefined) return undefined;
   const { missedSinceMs = now.getTime() } = memo;
   if (now.getTime() - missedSinceMs < APPEAR_MS / api.connection.speed) {
-    const message = "The posting has lost units, and Ozon does not show their new posting yet";
+    const message = "Ozon does not show the part's new posting yet";
     return { step: waiting("splitting", message, 30 * SECOND_MS, { ...memo, missedSinceMs }) };
   }
   const message =
-    "The posting lost units while a part was being packed, and no new posting has that part. Check the portal.";
+    memo.child === undefined
+      ? "The posting lost units while a part was being packed, and no new posting is known to be that part. Check the portal."
+      : `Ozon said that the part became posting ${memo.child}, and does not show that. Check the portal.`;
   return { step: refused("order-changed", message) };
 }

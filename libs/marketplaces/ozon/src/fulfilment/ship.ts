@@ -42,6 +42,8 @@ export async function ship(api: Api, terms: ShipTerms, attempt: Attempt): Promis
   const step = isBeingPacked(child)
     ? BEING_PACKED
     : await shipPosting(api, child, { ...terms, lines: undefined }, attempt);
+  if (step.status === "refused")
+    return refused(step.code, `The part was split off as posting ${child.posting_number}. ${step.message}`);
   return step.status === "write" || step.status === "waiting" ? { ...step, memo } : step;
 }
 
@@ -53,7 +55,8 @@ async function shipPosting(
 ): Promise<RequestStep> {
   const { posting_number } = posting;
   if (posting.stage === "split") return SPLIT;
-  if (posting.stage === "cancelled")
+  const leftByOurHand = posting.delivering_date !== undefined && attempt.sent.includes("delivering");
+  if (posting.stage === "cancelled" && !leftByOurHand)
     return refused("already-cancelled", `Posting ${posting_number} is cancelled on Ozon`);
   const stage = packingStageOf(posting);
   const delivery = deliveryOf(posting);
