@@ -4,6 +4,7 @@ import { carryOut, orderWrites } from "./support/fulfil";
 import { OrderBook } from "./support/order-book";
 import type { SandboxOrder } from "./support/shop";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "./support/time";
+import { editReplies } from "./support/wildberries";
 import { type Desk, packingDesk } from "./support/yandex-market-desk";
 
 const DONE = { state: "done", status: "done" };
@@ -219,6 +220,38 @@ describe("hand-over", () => {
     await shop.act(unpacked, "pack");
     expect((await handOver()).handOverIds).not.toEqual(handOverIds);
     expect(await applied()).toEqual(["boxes", "pack 2", "hand-over", "hand-over"]);
+  });
+
+  /** A desk with a packed order in each of two shipments, of which the first is today's. */
+  async function twoDays() {
+    const desk = await packingDesk({ shipments: "daily" });
+    await desk.ask("ship", await desk.fbs());
+    desk.shop.pass(DAY_MS);
+    await desk.ask("ship", await desk.fbs());
+    return desk;
+  }
+
+  test("it says that today's shipment was skipped for an overdue one", async () => {
+    const { shop, handOver } = await twoDays();
+    shop.pass(DAY_MS);
+    editReplies(shop, /shipments\/\d+$/, ({ result }) => {
+      if (Date.parse(result.planIntervalFrom) > Date.parse(shop.ago(14 * HOUR_MS)))
+        result.availableActions = [];
+    });
+    expect(await handOver()).toMatchObject({
+      ...DONE,
+      code: "too-early",
+      message: expect.stringContaining("today's was skipped"),
+      handOverIds: { length: 1 },
+    });
+  });
+
+  test("a second one does not go on to tomorrow's shipment", async () => {
+    const { shop, handOver } = await twoDays();
+    editReplies(shop, /shipments\/\d+$/, ({ result }) => (result.availableActions = ["CONFIRM"]));
+    const { handOverIds } = await handOver();
+    expect(await handOver()).toMatchObject({ ...DONE, code: "already-closed", handOverIds });
+    expect(await shop.calls("/confirm")).toHaveLength(1);
   });
 
   test("a daily shipment waits for its cutoff, and for all of its orders", async () => {

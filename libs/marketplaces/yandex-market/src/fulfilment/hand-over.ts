@@ -6,7 +6,7 @@ import { z } from "zod";
 import { type Api, Refusal } from "../api";
 import { isOpen, layoutOf, layoutWith } from "../layout";
 import { LIMITS } from "../limits";
-import { moscowDay, readShipment, shipmentPath, shipmentsOf } from "./shipments";
+import { moscowDay, readShipment, type Shipment, shipmentPath, shipmentsOf } from "./shipments";
 import { refused, writeStep } from "./steps";
 
 const planSchema = z.object({
@@ -26,23 +26,33 @@ async function fbsShops(api: Api, location: string | undefined): Promise<string[
   return ids.filter((id) => place.warehouses.some(({ campaignId }) => campaignId === id));
 }
 
+const tooEarly = (campaignId: string, { day, time }: Shipment, preface = ""): Plan["obstacles"][number] => ({
+  code: "too-early",
+  message: `${preface}The shipment of shop ${campaignId} is due on ${day} at ${time}, Moscow time. It can be closed once its orders are packed and the cutoff in the portal's schedule has passed.`,
+});
+
 async function planShop(api: Api, campaignId: string, nowMs: number, plan: Plan): Promise<void> {
   const today = moscowDay(nowMs);
   const shipments = await shipmentsOf(api, campaignId, nowMs);
   const open = shipments.filter(({ isClosed }) => !isClosed);
-  const next = open.find(({ day }) => day >= today);
+  const closed = shipments.filter(({ isClosed, day }) => isClosed && day >= today);
+  const upcoming = open.find(({ day }) => day >= today);
+  // Or a second hand-over would go on to the next day's.
+  const next = upcoming && closed.some(({ day }) => day < upcoming.day) ? undefined : upcoming;
   // An overdue one comes second, so that it cannot stand in the way of today's.
   const overdue = open.filter(({ day }) => day < today);
   const candidates = next?.day === today ? [next, ...overdue] : [...overdue, ...(next ? [next] : [])];
   for (const { id } of candidates) {
     if ((await readShipment(api, id)) === "forming") continue;
     plan.toClose.push(id);
+    if (next?.day === today && id !== next.id)
+      plan.obstacles.push(
+        tooEarly(campaignId, next, "An overdue shipment was closed, and today's was skipped. "),
+      );
     return;
   }
-  plan.closed.push(...shipments.filter(({ isClosed, day }) => isClosed && day >= today).map(({ id }) => id));
-  if (!next) return;
-  const message = `The shipment of shop ${campaignId} is due on ${next.day} at ${next.time}, Moscow time. It can be closed once its orders are packed and the cutoff in the portal's schedule has passed.`;
-  plan.obstacles.push({ code: "too-early", message });
+  plan.closed.push(...closed.map(({ id }) => id));
+  if (next) plan.obstacles.push(tooEarly(campaignId, next));
 }
 
 async function makePlan(api: Api, location: string | undefined, nowMs: number): Promise<Plan> {
