@@ -136,6 +136,23 @@ describe("shipping", () => {
     expect(await confirmations()).toEqual([]);
   });
 
+  test("a line that is cancelled is refused, though the other has shipped", async () => {
+    const { shop, ask, confirmations } = await sell();
+    await shop.list({ sku: "CUP", quantity: 5 });
+    const cup = { sku: "CUP", quantity: 1 };
+    const order = await shop.control<Wire>("POST", "orders", {
+      account: "shop",
+      lines: [{ sku: "MUG", quantity: 1 }, cup],
+    });
+    await shop.act(order, "cancel", { lines: [cup] });
+    await shop.act(order, "ship");
+    const ship = (lineId: string) =>
+      ask("ship", { ...PARCEL, orderId: order.id, lines: [{ lineId, quantity: 1 }] });
+    expect(await ship("CUP")).toMatchObject({ state: "refused", code: "already-cancelled" });
+    expect(await ship("MUG")).toMatchObject({ state: "done", code: "already-shipped" });
+    expect(await confirmations()).toEqual([]);
+  });
+
   test("Amazon's own refusal is passed on, and not tried again", async () => {
     const { shop, ask } = await sell({ shipPlus: true });
     const connection = alteringJson(shop.connection, ORDER, (body) => delete body.order.programs);
@@ -205,6 +222,24 @@ describe("cancelling", () => {
       code: "already-shipped",
     });
     expect(await feeds()).toEqual([]);
+  });
+
+  test("no feed leaves when a package is listed and the counts lag", async () => {
+    const { shop, ask, feeds } = await sell();
+    await ask("ship", { ...PARCEL, ...ONE_MUG });
+    const connection = alteringJson(shop.connection, ORDER, ({ order }) => {
+      order.fulfillment.fulfillmentStatus = "UNSHIPPED";
+      Object.assign(order.orderItems[0].fulfillment, { quantityFulfilled: 0, quantityUnfulfilled: 3 });
+    });
+    expect((await ask("cancel", { reason: "other" }, { connection })).code).toBe("partly-shipped");
+    expect(await feeds()).toEqual([]);
+  });
+
+  test("a queued feed is followed to its end, though the order is shipped in the portal", async () => {
+    const { shop, order, ask } = await sell();
+    await shop.configure({ applyDelayMs: 20 * MINUTE_MS });
+    await ask("cancel", { reason: "other" }, { between: (turn) => turn === 1 && shop.act(order, "ship") });
+    expect(await orderWrites(shop)).toMatchObject([{ step: "cancel" }]);
   });
 
   test("a pending order is cancelled once it is paid", async () => {
@@ -288,6 +323,14 @@ describe("reading", () => {
     const ids = ["..", "a/b", "405-1-0000009", (await shop.buy("FBA")).id, order.id, order.id];
     expect(await lookUp(ids)).toMatchObject([{ orderId: order.id }]);
     expect(await shop.calls("/orders/")).toHaveLength(3);
+    for (const fulfilledBy of ["AMAZON", undefined]) {
+      const others = alteringJson(
+        shop.connection,
+        ORDER,
+        (body) => (body.order.fulfillment.fulfilledBy = fulfilledBy),
+      );
+      expect(await lookUp([order.id], others)).toEqual([]);
+    }
     const strange = alteringJson(
       shop.connection,
       ORDER,

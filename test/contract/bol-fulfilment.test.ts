@@ -142,6 +142,18 @@ test.each([2, 4])(
   },
 );
 
+test("a part is not repeated when its slow process succeeds and the order lags", async () => {
+  const { shop, ask, part } = await sell({ orderProcessMs: HOUR_MS / 6 });
+  const shownAtMs = shop.now().getTime() + HOUR_MS / 6 + HOUR_MS / 20;
+  shop.tamper(/retailer\/(orders|shipments)/, (body) => {
+    if (shop.now().getTime() >= shownAtMs) return;
+    for (const item of body.orderItems ?? []) item.quantityShipped = 0;
+    if (body.shipments) body.shipments = [];
+  });
+  expect(await ask("ship", part(1))).toEqual(DONE);
+  expect(await shop.sent("POST")).toHaveLength(1);
+});
+
 test("a process that fails is a refusal in bol's words, and one that times out is tried three times", async () => {
   const failing = await sell({ orderProcessFate: "FAILURE" });
   const failure = { state: "refused", code: "FAILURE", message: expect.stringContaining("not be processed") };

@@ -86,6 +86,21 @@ test("a flood of unknown key ids costs one read, and a new key is learnt after i
   expect(await keyReads()).toBe(3);
 });
 
+test("a key that is replaced under the same id is learnt", async () => {
+  const { shop, receive, pushAfter, keyReads } = await listen();
+  await shop.action("rotate-signature-key", {});
+  const [push, order] = await pushAfter(() => shop.buy("OVEN"));
+  const id = /keyId="?(\w+)/.exec(push.headers.signature!)![1];
+  const [old] = (await shop.connection.cache.get("signature-keys")) as object[];
+  await shop.connection.cache.set("signature-keys", [{ ...old, id }], 60 * MINUTE_MS);
+  expect(await receive(push)).toEqual({ status: 401 });
+  shop.pass(16 * MINUTE_MS);
+  await receive(push);
+  // An answer does not wait long for the keys.
+  while ((await keyReads()) < 2);
+  expect(await receive(push)).toEqual({ status: 200, cue: { orderIds: [order.id] } });
+});
+
 test("a new URL replaces ours, even if its id is forgotten, and leaves the seller's other subscription", async () => {
   const { shop, origin, subscribe } = await listen();
   const forget = () => shop.connection.cache.set("subscription-id", null, 0);
