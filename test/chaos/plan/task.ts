@@ -1,7 +1,7 @@
 // What a seller or a buyer can do in a run, and when.
 import type { Seller } from "./cast.ts";
-import type { FulfilmentAction } from "./fulfilment.ts";
 import type { Random } from "./random.ts";
+import type { FulfilmentAction } from "./story.ts";
 
 export interface Rename {
   readonly kind: "rename";

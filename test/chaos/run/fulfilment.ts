@@ -3,7 +3,8 @@ import { randomUUID } from "node:crypto";
 
 import type { Ask, OwnSale, Wish } from "../checker/evidence.ts";
 import { distinct, mayBeLost } from "../checker/wishes.ts";
-import type { FulfilmentAction, Move, Story } from "../plan/fulfilment.ts";
+import type { FulfilmentAction, Move, Story } from "../plan/story.ts";
+import { request } from "../rig/http.ts";
 import { sleep } from "../rig/waiting.ts";
 import type { Round } from "./round.ts";
 import { recount } from "./stocktakes.ts";
@@ -11,6 +12,7 @@ import { layAmbush } from "./write-faults.ts";
 
 /** A frozen replica is given up on, and may store the request when it wakes. */
 const API_TIMEOUT_MS = 2000;
+const ADDRESS_TIMEOUT_MS = 5000;
 const RETRY_MS = 500;
 
 /** Its queue is apart from the seller's, as they share no product and a backlog of counts would starve it. */
@@ -71,8 +73,9 @@ export async function fulfil(
     if (!isStored) return;
     const first = moves.find((move) => move.by === "seller")?.wish;
     if (account && fault && first) await layAmbush(round, account, first, fault);
+    const fetching = account && first?.action === "ship" ? fetchAddress(round, tenant, order) : undefined;
     for (const move of moves) await play(move, order);
-    if (account && first?.action === "ship" && !faultsOver.aborted) await fetchAddress(round, tenant, order);
+    await fetching;
   }
 
   if (action.kind === "story") return tell(action);
@@ -135,11 +138,15 @@ async function ask({ rig, journal }: Round, errand: Errand): Promise<Ask> {
   return asked;
 }
 
-/** A marketplace may refuse, as for an order that is over. */
+/** It tries once. The marketplace may refuse or be down, and the run only needs some addresses to have passed through. */
 async function fetchAddress({ rig, journal }: Round, tenant: string, order: OrderKey): Promise<void> {
   const path = `/tenants/${tenant}/orders/${order.account}/${order.orderId}/address`;
-  const { status, text } = await rig.askApi("GET", path, { timeoutMs: API_TIMEOUT_MS });
-  if (status === 200) journal.addresses.push(text);
+  const url = `${rig.replicasOf("api")[0]?.httpUrl}/v1${path}`;
+  const reply = await request("GET", url, {
+    key: rig.stack.status.apiKey,
+    timeoutMs: ADDRESS_TIMEOUT_MS,
+  }).catch(() => undefined);
+  if (reply?.status === 200) journal.addresses.push(reply.text);
 }
 
 const isOwn = ({ journal }: Round, { account }: Wish): boolean =>

@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 
 import type { Entry } from "../checker/evidence.ts";
 import { sum } from "../checker/history.ts";
-import type { FulfilmentAction } from "../plan/fulfilment.ts";
+import type { FulfilmentAction } from "../plan/story.ts";
 import { FIRST_SKU } from "../plan/renames.ts";
 import type { Action, Task } from "../plan/task.ts";
 import { sleep } from "../rig/waiting.ts";

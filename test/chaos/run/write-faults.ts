@@ -1,6 +1,6 @@
 // Faults that lie in wait for a write to an order.
 import type { Account, Marketplace } from "../checker/evidence.ts";
-import type { Asking, WriteFault } from "../plan/fulfilment.ts";
+import type { Asking, WriteFault } from "../plan/story.ts";
 import type { Round } from "./round.ts";
 import { IN_THE_SANDBOX, RETRY_AFTER_SECONDS } from "./vendor-faults.ts";
 
