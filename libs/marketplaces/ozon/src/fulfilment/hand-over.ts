@@ -17,7 +17,7 @@ import { z } from "zod";
 
 import { type Api, numericId, pagedSchema, pages } from "../api";
 import { STATES } from "../states";
-import { refused, waiting, write } from "./steps";
+import { waiting, write } from "./steps";
 
 /** The id of a row that says that a carriage can be created. */
 const POSSIBLE = "0";
