@@ -10,14 +10,16 @@ const upload = { body: z.instanceof(Buffer), uploadBytes: MAX_FILE_BYTES };
 
 export const importRoutes = [
   route("POST /tenants/:tenant/imports/preview", {
-    summary: "Check a CSV or XLSX file and say what it would change. Nothing is written",
+    summary:
+      "Check a CSV, XLSX, XLS, YML or CommerceML file and say what it would change. Nothing is written",
     query: imports.fileQuery,
     ...upload,
     reply: imports.preview,
     handle: ({ database, params, query, body }) => imports.previewFile(database, params.tenant, query, body),
   }),
   route("POST /tenants/:tenant/imports", {
-    summary: "Import a CSV or XLSX file. The reply comes once all of it is checked, and the writing goes on",
+    summary:
+      "Import a CSV, XLSX, XLS, YML or CommerceML file. The reply comes once all of it is checked, and the writing goes on",
     query: imports.importQuery,
     ...upload,
     reply: imports.importRecord,
