@@ -2,13 +2,10 @@
 import { unescapeCode } from "./formula-escape";
 import type { Reading } from "./problems";
 import { AS_TEXT, type NumberCell } from "./table";
+import { isTotalWord } from "./total-words";
 
 const MAX_CODE_CHARACTERS = 200;
 const ROUNDED = { refusal: `is a long number that a spreadsheet has rounded. ${AS_TEXT}` };
-
-/** Not "Total 5W-30", which is a product. */
-export const TOTAL =
-  /^(?:(?:grand |sub-?)?totals?|(?:общий |под)?итого?|всего|(?:sub|eind)?totaal|gesamt|summe|sum)(?:$|\s?[:(]|\s(?:по|for|voor)\s)|^итого\s/i;
 
 export const isCode = (code: string): boolean => code === code.trim() && "value" in checkCode(code);
 
@@ -29,9 +26,10 @@ export function readCode(cell: string | NumberCell): Reading<string> {
 }
 
 export function readSku(cell: string | NumberCell): Reading<string> {
-  if (typeof cell === "string" && TOTAL.exec(cell)?.[0] === cell)
+  if (typeof cell === "string" && isTotalWord(cell))
     return {
-      refusal: "marks a row of totals, yet the row has a product's title or currency. Remove the row.",
+      refusal:
+        "marks a row of totals, yet the row has a product's title or currency. Remove the row, or put an apostrophe before a real SKU.",
     };
   return readCode(cell);
 }

@@ -88,8 +88,8 @@ export const COLUMN_NAMES: Readonly<Record<Role, Names>> = {
     sure: "discount %; discount percent; скидка %; % скидки; процент скидки; korting %; kortingspercentage; rabatt %",
   },
   size: {
-    sure: "size; размер; размер товара; maat; größe",
-    loose: "характеристика; характеристика номенклатуры",
+    sure: "size; размер; размер товара; maat; größe; grösse; taille; talla; taglia",
+    loose: "характеристика; характеристика номенклатуры; размер производителя; российский размер; рос размер",
   },
 };
 

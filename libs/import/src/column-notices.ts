@@ -11,7 +11,7 @@ export function fieldsOf({ names, sources }: Header): { header: string; field: C
 }
 
 export function columnNotices(header: Header, rows: readonly TableRow[]): string[] {
-  const { names, sources, known, stockColumns } = header;
+  const { names, sources, known, stockColumns, doubtfulDiscount } = header;
   const namesAt = (indexes: readonly number[]): string =>
     indexes.map((index) => quote(names[index] ?? "")).join(" or else ");
   const read = new Set(Object.values(sources).flat());
@@ -27,6 +27,8 @@ export function columnNotices(header: Header, rows: readonly TableRow[]): string
   return [
     known && `Read as ${known.name}.${known.note ? ` ${known.note}` : ""}`,
     sources.price && (sources.discount ?? hasRivals) && `The price is ${namesAt(sources.price)}${discount}.`,
+    doubtfulDiscount !== undefined &&
+      `${namesAt([doubtfulDiscount])} was not taken off, since the price may include it. To take it off, call the only price column "Price before discount".`,
     stockColumns.length > 0 &&
       `Read a column of stock for each of the warehouses ${quoteList(stockColumns.map(({ warehouse }) => warehouse))}.`,
     ignored.length > 0 && `Ignored columns: ${quoteList(ignored)}. To read one, name it with \`columns\`.`,

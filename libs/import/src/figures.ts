@@ -1,16 +1,21 @@
 // What a cell means where an amount belongs. A word or a bound is no figure, and the stored value stays.
+// Only a "no" for stock is exact: it is 0.
 import { unescapeText } from "./formula-escape";
 import { hasExponent, type DecimalMark } from "./numbers";
 import type { Reading } from "./problems";
 import type { NumberCell } from "./table";
 
 const WORD =
-  /^(?:yes|no|y|n|true|false|ja|nee|nein|да|нет|есть|истина|ложь|много|мало|достаточно|под заказ|ожидается|по запросу|договорная|(?:есть |нет |не )?в наличии|(?:in|out of) ?stock|not stocked|(?:un)?available|sold out|many|few|(?:on ?)?backorder|on request|(?:niet )?op voorraad|uitverkocht|op aanvraag|\++|[-–—])$/i;
+  /^(?:yes|no|y|n|true|false|ja|nee|nein|да|нет|есть|истина|ложь|много|мало|достаточно|под заказ|ожидается|по запросу|договорная|(?:есть |нет |не )?в наличии|(?:in|out of) ?stock|not stocked|parent|(?:un)?available|sold out|many|few|(?:on ?)?backorder|on request|(?:niet )?op voorraad|uitverkocht|op aanvraag|\++|[-–—])$/i;
 const BOUND =
   /^(?:[<>≤≥~]=?|более|больше|свыше|менее|меньше|от|до|over|under|from|(?:more|less) than|(?:meer|minder) dan|vanaf)\s?\d|^\d+\s?\+$|^\d+\s?(?:[-–]|\.\.)\s?\d+$/i;
 const NEGATIVE = /^(?:[-−]\s?(.+)|(.+)-|\((.+)\))$/;
 
-export const isNoFigure = (text: string): boolean => WORD.test(text) || BOUND.test(text);
+const SOLD_OUT =
+  /^(?:no|n|false|nee|nein|нет|ложь|(?:нет|не) в наличии|нет на складе|отсутствует|out ?of ?stock|sold out|unavailable|niet op voorraad|uitverkocht|ausverkauft)$/i;
+
+export const isSoldOut = (text: string): boolean => SOLD_OUT.test(text);
+export const isNoFigure = (text: string): boolean => WORD.test(text) || BOUND.test(text) || isSoldOut(text);
 
 export interface Marks {
   /** The seller's word, which every cell must fit. */

@@ -151,6 +151,15 @@ describe("a known export", () => {
     expect(rows.map(({ barcode }) => barcode)).toEqual([_, "4601234567893"]);
   });
 
+  test("loses the apostrophe of a SKU, and keeps that of a title", async () => {
+    const { rows } = await read([
+      "Артикул;SKU;Название;Текущая цена (со скидкой)",
+      "'L-1;91;'90s lamp;5",
+      "'L-2;92;Lamp;6",
+    ]);
+    expect(rows[0]).toMatchObject({ sku: "L-1", title: "'90s lamp" });
+  });
+
   test("has its discount taken off a chosen price, unless that is the discounted one", async () => {
     const lines = [
       "Артикул продавца;Артикул WB;Текущая цена;Текущая скидка;Цена со скидкой",

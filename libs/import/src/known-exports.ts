@@ -14,7 +14,7 @@ export interface KnownExport {
   readonly columns: Readonly<Partial<Record<Role, string>>>;
   /** What it writes in place of a blank. */
   readonly placeholders?: Readonly<Partial<Record<Role, RegExp>>>;
-  /** With `apostrophe` any cell may begin with one. With `none` even a quotation mark is plain text. */
+  /** With `apostrophe` any code or figure may begin with one. With `none` even a quotation mark is plain text. */
   readonly escaping?: "apostrophe" | "none";
   readonly skips?: readonly Skip[];
   /** It lists products that were given no SKU. Elsewhere, such a row is a fault. */
@@ -62,17 +62,20 @@ export const KNOWN_EXPORTS: readonly KnownExport[] = [
       price: "новая цена со скидкой; текущая цена со скидкой",
       on_hand: "на моих складах",
     },
+    escaping: "apostrophe",
     placeholders: { barcode: OZON_BARCODE },
   },
   {
     name: "Ozon's stock template",
     signs: ["артикул", "название склада идентификатор склада"],
     columns: { sku: "артикул", on_hand: "доступно на складе шт; количество" },
+    escaping: "apostrophe",
   },
   {
     name: "Ozon's product template",
     signs: ["артикул", "ozon id; ссылка на главное фото"],
     columns: { sku: "артикул" },
+    escaping: "apostrophe",
     placeholders: { barcode: OZON_BARCODE },
   },
   {

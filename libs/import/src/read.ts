@@ -4,12 +4,12 @@
 import { InputError } from "@shelfsync/runtime";
 import { sumBy } from "es-toolkit";
 
-import { mayLackZeros } from "./codes";
+import { mayLackZeros, readCode } from "./codes";
 import type { Column, ColumnChoices } from "./column-names";
 import { columnNotices, fieldsOf } from "./column-notices";
 import { readCsv } from "./csv";
 import { currencyOf, type Currency } from "./currency";
-import type { HeaderSettings } from "./header/columns";
+import type { Header, HeaderSettings } from "./header/columns";
 import type { Table } from "./header/find";
 import type { DecimalMark } from "./numbers";
 import { mergeRows, type Entry } from "./plan";
@@ -17,8 +17,8 @@ import { noticesOf, quote, refuseIfAny, type LineProblem } from "./problems";
 import { readCatalogRows, type CatalogRow } from "./rows";
 import { readSheets } from "./sheets";
 import { nameSizes } from "./sizes";
+import { cellIn, type TableRow } from "./table";
 import { tidy } from "./tidy";
-import { textIn } from "./tidy/step";
 import { openXls } from "./xls";
 import { openXlsx } from "./xlsx/read";
 import { isXml } from "./xml/elements";
@@ -86,7 +86,7 @@ export async function readCatalogFile(bytes: Buffer, given: FileSettings): Promi
   const settings = { ...given, currency: currencyOf(given.currency), warehouse: given.warehouse ?? "main" };
   if (isXml(bytes)) {
     const xml = await readXml(bytes, settings);
-    return { spared: new Set(), ...xml, ...foldRows(xml.rows, [], settings.currency) };
+    return { ...xml, ...foldRows(xml.rows, [], settings.currency) };
   }
   const table = await readTable(bytes, settings);
   const tidied = tidy(table, settings);
@@ -100,8 +100,14 @@ export async function readCatalogFile(bytes: Buffer, given: FileSettings): Promi
     columns: fieldsOf(header),
     rows,
     ...foldRows(rows, [...read.problems, ...sized.problems], settings.currency),
-    spared: new Set(skipped.map((row) => textIn(row, header, "sku"))),
-    notices: [...table.notices, ...columnNotices(header, tidied.rows), ...remarks, ...shortBarcodes(rows)],
+    spared: new Set([...skipped.flatMap((row) => skuIn(row, header)), ...sized.parents]),
+    notices: [
+      ...table.notices,
+      ...columnNotices(header, tidied.rows),
+      ...remarks,
+      ...shortBarcodes(rows),
+      ...keptApostrophes(rows),
+    ],
     endsWithLineBreak: table.endsWithLineBreak,
   };
 }
@@ -111,6 +117,13 @@ async function readTable(bytes: Buffer, settings: Choices & HeaderSettings): Pro
   if (signature === ZIP) return readSheets(await openXlsx(bytes), settings.sheet, settings);
   if (signature === COMPOUND_FILE) return readSheets(await openXls(bytes), settings.sheet, settings);
   return readCsv(bytes, settings.encoding ?? "utf-8", settings);
+}
+
+/** As it would be stored: '007 is 007. */
+function skuIn(row: TableRow, { sources }: Header): string[] {
+  const cell = cellIn(row, sources.sku);
+  const reading = cell ? readCode(cell) : undefined;
+  return reading && "value" in reading ? [reading.value] : [];
 }
 
 function foldRows(
@@ -142,5 +155,15 @@ function shortBarcodes(rows: readonly CatalogRow[]): string[] {
   const row = rows.find(({ barcode }) => barcode && mayLackZeros(barcode));
   return row?.barcode
     ? [`Barcodes such as ${quote(row.barcode)} on line ${row.line} may have lost leading zeros.`]
+    : [];
+}
+
+/** Only a known export's are taken off: the stored SKUs may really have them. */
+function keptApostrophes(rows: readonly CatalogRow[]): string[] {
+  const row = rows.find(({ sku }) => sku.startsWith("'"));
+  return row
+    ? [
+        `SKUs such as ${quote(row.sku)} on line ${row.line} keep their apostrophe. If it is no part of them, remove it.`,
+      ]
     : [];
 }

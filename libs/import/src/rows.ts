@@ -4,7 +4,7 @@ import { once } from "es-toolkit";
 import { readBarcode, readCode, readSku } from "./codes";
 import type { Column, Role } from "./column-names";
 import type { Currency } from "./currency";
-import { isNoFigure, readFigure, readStock, type Figure, type Marks } from "./figures";
+import { isNoFigure, isSoldOut, readFigure, readStock, type Figure, type Marks } from "./figures";
 import { unescapeText } from "./formula-escape";
 import type { Header } from "./header/columns";
 import type { Table } from "./header/find";
@@ -129,6 +129,14 @@ function readRow(
   }
   function amount(role: Role, reader: (cell: Filled) => Figure, cell = cellOf(role)): number | undefined {
     if (!isNoFigure(textOf(cell))) return read(role, reader, cell);
+    if (role === "on_hand" && isSoldOut(textOf(cell))) {
+      remarks.push({
+        line,
+        cell: textOf(cell),
+        about: "Read stock as 0 where the cell says that there is none",
+      });
+      return 0;
+    }
     remarks.push({
       line,
       cell: textOf(cell),

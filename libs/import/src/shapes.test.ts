@@ -78,6 +78,47 @@ describe("rows that are no products", () => {
     await expect(read([HEADER, ...lines])).rejects.toThrow(message);
   });
 
+  test("a total under another name is known by its sum", async () => {
+    const lines = [
+      "A-1;2",
+      "A-2;3",
+      "Kitchen Total;5",
+      "Total care;4",
+      "TOTAL:5W30;4",
+      "TOTAL-1;8",
+      "Gesamtsumme;21",
+    ];
+    const { rows } = await read(["sku;stock", ...lines]);
+    expect(rows.map(({ sku }) => sku)).toEqual(["A-1", "A-2", "Total care", "TOTAL:5W30", "TOTAL-1"]);
+  });
+
+  test("a total may count its products, or have only a price", async () => {
+    expect(brief(await read(["sku;stock", "A-1;2", "Всего товаров: 1;2"]))).toEqual([["A-1", _, 2]]);
+    expect(brief(await read(["sku;price", "A-1;2", "Totale;2"]))).toEqual([["A-1", 200, _]]);
+  });
+
+  test("that cannot be told from products are named", async () => {
+    const file = await read([HEADER, "1.Lamps;;;", "Desk;;;2", "L-1;Lamp;5;2", "3D-pens;;;", "P-1;Pen;5;1"]);
+    expect(file.notices).toEqual([
+      'Skipped headings: "1.Lamps" on line 2.',
+      expect.stringMatching(/may be headings or subtotals: "Desk" on line 3, "3D-pens" on line 5\.$/),
+    ]);
+  });
+
+  test("are spared under the SKU that is stored", async () => {
+    const woo = await read(["Type,SKU,In stock?,Stock", "variable,'007,1,", "variation,007-1,1,2"]);
+    expect([...woo.spared]).toEqual(["007"]);
+    const offers = ["p", "p#s", "p#m"].map(
+      (id) => `<Предложение><Ид>${id}</Ид><Артикул>T</Артикул></Предложение>`,
+    );
+    const xml = await read([
+      "<КоммерческаяИнформация><Предложения>",
+      ...offers,
+      "</Предложения></КоммерческаяИнформация>",
+    ]);
+    expect(xml.spared).toContain("T");
+  });
+
   test("between tabs, a quote that swallows rows is refused", async () => {
     await expect(read(["title\tsku\tstock", '"Lid\ta\t1', 'Tray 12"\tb\t2'])).rejects.toThrow(
       "a quoted cell",
@@ -107,6 +148,11 @@ describe("a header of two rows", () => {
     expect(file.rows).toMatchObject([{ priceMinor: 800, onHand: 4, warehouse: "main" }]);
   });
 
+  test("does not take the price of a purchase for the price", async () => {
+    const file = await read([";Закупка;Остаток", "Артикул;Цена;", "a;5;4"]);
+    expect(file.rows).toMatchObject([{ priceMinor: _, costMinor: 500, onHand: 4 }]);
+  });
+
   test("can say that the headings are warehouses", async () => {
     const file = await read([
       "Склад;;Итого",
@@ -125,7 +171,7 @@ describe("a header of two rows", () => {
 });
 
 describe("amounts", () => {
-  test.each(["> 50", "10+", "5-10", "более 100", "да", "нет", "TRUE", "out of stock"])(
+  test.each(["> 50", "10+", "5-10", "более 100", "да", "-", "TRUE", "in stock", "parent"])(
     "%s is no stock figure, and its row is not missing",
     async (cell) => {
       const { entries, notices } = await read(["sku;stock", `a;${cell}`]);
@@ -134,10 +180,32 @@ describe("amounts", () => {
     },
   );
 
-  test("a column of 1 and 0 under 'In stock' is read only once it is named", async () => {
+  test.each(["нет", "No", "FALSE", "out of stock", "нет в наличии"])("%s is a stock of 0", async (cell) => {
+    const file = await read(["sku;price;stock", `Чайник белый 2л;;${cell}`, `b;${cell};3`]);
+    expect(brief(file)).toEqual([
+      ["Чайник белый 2л", _, 0],
+      ["b", _, 3],
+    ]);
+    expect(file.notices).toContainEqual(expect.stringMatching(/^Read stock as 0 .* on line 2\.$/));
+  });
+
+  test("a 1 among words is a yes", async () => {
+    const file = await read(["sku;В наличии", "a;1", "b;нет", "c;под заказ"]);
+    expect(file.rows.map(({ onHand }) => onHand)).toEqual([_, 0, _]);
+  });
+
+  test("products that only a status calls sold out are named", async () => {
+    const file = await read(["sku;In stock?;stock", "a;1;", "b;0;", "c;0;0"]);
+    expect(file.notices).toContainEqual(expect.stringMatching(/stay on sale: "b" on line 3\.$/));
+    const offers = '<offer id="a" available="true"/><offer id="b" available="false"/>';
+    const feed = await read([`<yml_catalog><shop><offers>${offers}</offers></shop></yml_catalog>`]);
+    expect(feed.notices).toContainEqual(expect.stringMatching(/stays on sale .*: "b"\.$/));
+  });
+
+  test("in a column of 1 and 0 under 'In stock', a 1 is a count only once the column is named", async () => {
     const lines = ["sku;price;In stock", "a;5;1", "b;6;0"];
     expect(await read(lines)).toMatchObject({
-      figures: 0,
+      rows: [{ onHand: _ }, { onHand: 0 }],
       notices: expect.arrayContaining([expect.stringContaining("yes and no")]),
     });
     expect(await read(lines, { columns: { on_hand: "In stock" } })).toMatchObject({ figures: 2 });
@@ -152,8 +220,14 @@ describe("amounts", () => {
     await expect(read([...lines, "c;12,50;1"])).rejects.toThrow("ambiguous");
   });
 
-  test("a discount in per cent is taken off the only price", async () => {
-    const lines = ["sku;Цена;Скидка, %", "a;19,90;10", "b;12,99;12,5%", "c;5;"];
+  test("a discount is not taken off a price that may include it", async () => {
+    const file = await read(["sku;Price;Discount %", "a;1299;90"]);
+    expect(brief(file)).toEqual([["a", 129_900, _]]);
+    expect(file.notices).toContainEqual(expect.stringContaining('"Discount %" was not taken off'));
+  });
+
+  test("a discount in per cent is taken off a price that is said to be before it", async () => {
+    const lines = ["sku;Цена до скидки, руб.;Скидка, %", "a;19,90;10", "b;12,99;12,5%", "c;5;"];
     const file = await read(lines);
     expect(brief(file)).toEqual([
       ["a", 1791, _],
@@ -161,7 +235,11 @@ describe("amounts", () => {
       ["c", 500, _],
     ]);
     expect(file.notices).toContainEqual(expect.stringMatching(/^Rounded .*: line 3\.$/));
-    expect(brief(await read(lines, { columns: { price: "Цена" } }))[0]).toEqual(["a", 1990, _]);
+    expect(brief(await read(lines, { columns: { price: "Цена до скидки, руб." } }))[0]).toEqual([
+      "a",
+      1990,
+      _,
+    ]);
     expect(brief(await read(["sku;Цена до скидки;Скидка, %;Цена", "a;100;10;90"]))).toEqual([["a", 9000, _]]);
     await expect(read([...lines, "d;5;0,1"])).rejects.toThrow("a share or a percentage");
     await expect(read([...lines, "d;5;100"])).rejects.toThrow("under 100");
@@ -175,6 +253,20 @@ test("each size of an article is a product, and an article with one size keeps i
     ["T-1/50", "T-1/50"],
     ["T-2", "T-2/48"],
   ]);
+});
+
+test("the row that sums up an article's sizes is no product", async () => {
+  const file = await read(["sku;Taille;stock", "T;;4", "T;S;2", "T;M;2"]);
+  expect(brief(file)).toEqual([
+    ["T/S", _, 2],
+    ["T/M", _, 2],
+  ]);
+  expect(file.spared).toContain("T");
+});
+
+test("an apostrophe that stays on a SKU is reported", async () => {
+  const { notices } = await read(["sku;stock", "'MUG;1"]);
+  expect(notices).toEqual([expect.stringContaining("keep their apostrophe")]);
 });
 
 test("two colours in one size are not taken for one product", async () => {

@@ -40,7 +40,7 @@ describe.each(["xls", "xlsx"])("an .%s workbook", (type) => {
   });
 
   test("can format a discount as a percentage, and cannot pass a date for a price", async () => {
-    const header = ["sku", "price", "discount %"];
+    const header = ["sku", "price before discount", "discount %"];
     const { rows } = await read(workbook(type, [header, ["a", 200, { t: "n", v: 0.07, z: "0%" }]]));
     expect(rows).toMatchObject([{ priceMinor: 18_600 }]);
     await expect(read(workbook(type, [header, ["a", { t: "n", v: 46_154, z: "d-mmm" }]]))).rejects.toThrow(

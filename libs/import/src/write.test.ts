@@ -41,6 +41,12 @@ test.each([writeCsv, writeXlsx])("what %p exports imports again to the same rows
   );
 });
 
+test.each([writeCsv, writeXlsx])("%p keeps products whose SKU looks like a total", async (write) => {
+  const rows = ["Sum", "'Sum", "Итого", "Total (5L)"].map((sku) => ({ sku, warehouse: "main", onHand: 1 }));
+  const read = await readCatalogFile(await exported(write, rows, "EUR"), { currency: "EUR" });
+  expect(read.rows).toMatchObject(rows);
+});
+
 test("no cell of a CSV export is a formula, with either list separator, and no code is a number that would be spoilt", async () => {
   const row = {
     sku: "007",

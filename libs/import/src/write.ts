@@ -7,6 +7,7 @@ import { ZipFile } from "yazl";
 import { COLUMNS, type Column } from "./column-names";
 import { escapeCode, escapeText, unescapeCode, unescapeText } from "./formula-escape";
 import { COLUMN_OF_FIELD, PRODUCT_FIELDS, type CatalogRow } from "./rows";
+import { isTotalWord } from "./total-words";
 
 /** A code is text that must not become a number. */
 export type OutputCell = string | number | Money | { readonly code: string | null } | null;
@@ -109,7 +110,7 @@ function xmlCell(cell: OutputCell, address: string): string {
       ? [cell.trim(), escapeText, unescapeText]
       : [cell.code ?? "", escapeCode, unescapeCode];
   if (text === "") return "";
-  const escaped = (unescape(text) === text ? text : escape(text)).replaceAll(
+  const escaped = (unescape(text) === text && !isTotalWord(text) ? text : escape(text)).replaceAll(
     /[&<>]|_(?=x[\da-f]{4}_)|(?![\t\n])[\p{Cc}\ufffe\uffff]/giu,
     (char) =>
       "&<>".includes(char)

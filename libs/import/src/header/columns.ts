@@ -28,6 +28,8 @@ export interface Header extends Omit<Tiers, "parts"> {
   /** Empty unless each warehouse has a column. They are the sources of `on_hand`. */
   readonly stockColumns: readonly StockColumn[];
   readonly known?: KnownExport;
+  /** A column of discounts that is not read, since the price may include them. */
+  readonly doubtfulDiscount?: number;
   readonly faults: readonly string[];
 }
 
@@ -44,6 +46,9 @@ const COMMON = ROLES.map((role) => ({
   sure: namesIn(COLUMN_NAMES[role].sure),
   loose: namesIn(COLUMN_NAMES[role].loose),
 }));
+const GROSS_PRICES = namesIn(
+  "price before discount; цена до скидки; цена без скидки; prijs voor korting; preis vor rabatt",
+);
 const SIGNS = KNOWN_EXPORTS.map((known) => ({ known, signs: known.signs.map((list) => namesIn(list)) }));
 const isMoney = (role: Role): boolean => role === "price" || role === "cost";
 
@@ -130,11 +135,17 @@ export function readHeader(
         );
       }
 
-  // Beside a second price, or one that the seller chose, the discount may have been taken off already.
-  const discounted = named(single, namesIn(known?.columns.price), true);
-  const isPriceGross = known?.columns.discount
-    ? sources.price?.every((index) => discounted.includes(index))
-    : sources.price && !choices.price && names.filter(isSellingPrice).length <= 1;
+  // A mere "Price" may have had the discount taken off already, and the discount may be a dealer's.
+  const gross = named(
+    single,
+    [...GROSS_PRICES, ...namesIn(known?.columns.discount && known.columns.price)],
+    true,
+  );
+  if (sources.discount && isOpen("price") && names.filter(isSellingPrice).length === 1) take("price", gross);
+  const mayDiscount = known?.columns.discount !== undefined || !choices.price;
+  const isPriceGross = mayDiscount && sources.price?.every((index) => gross.includes(index));
+  const doubtfulDiscount =
+    sources.price && !isPriceGross && !choices.price ? sources.discount?.[0] : undefined;
   if (!isPriceGross) sources.discount = undefined;
 
   if (stockColumns.length > 0 && sources.warehouse)
@@ -150,5 +161,5 @@ export function readHeader(
         `the column ${quote(names[index] ?? "")} is in ${other.code}, and the seller's prices are in ${currency.code}. An import converts nothing.`,
       );
   }
-  return { ...lines, names, sources, stockColumns, known, faults };
+  return { ...lines, names, sources, stockColumns, known, doubtfulDiscount, faults };
 }

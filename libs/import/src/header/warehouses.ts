@@ -1,6 +1,7 @@
 // A header of two tiers can give each warehouse a column: its name is above or below the name of the stock.
-import { isCode, TOTAL } from "../codes";
+import { isCode } from "../codes";
 import { COLUMN_NAMES, namesIn, squash } from "../column-names";
+import { TOTAL } from "../total-words";
 import { isStockName, type Tiers } from "./tiers";
 
 export interface StockColumn {
@@ -10,7 +11,7 @@ export interface StockColumn {
 
 /** What reports put beside the stock and the price, under or over the same name. */
 const OTHER_FIGURE =
-  /^(?:в )?резерв(?:е|ы)?(?!\p{L})|^(?:приход|расход|начальный|ожидается|отгружается|в пути|заказано|сумма|стоимость|опт|оптовая|старая|минимальн..|закупочная|reserved|incoming|opening|sold|value|wholesale|old|min|minimum|gereserveerd|besteld)(?!\p{L})/iu;
+  /^(?:в )?резерв(?:е|ы)?(?!\p{L})|^(?:приход|расход|начальный|ожидается|отгружается|в пути|заказано|сумма|стоимость|опт|оптовая|старая|минимальн..|закупочная|закупк[аи]|себестоимость|дилерская|продано|cost|purchase|dealer|inkoop|reserved|incoming|opening|sold|value|wholesale|old|min|minimum|gereserveerd|besteld)(?!\p{L})/iu;
 const SURE_STOCK_NAMES = namesIn(COLUMN_NAMES.on_hand.sure);
 
 export const isOtherFigure = (name: string): boolean => OTHER_FIGURE.test(name);

@@ -1,13 +1,16 @@
 // Rows that name a group of products, or the warehouse of those below.
 import { COLUMN_NAMES, namesIn, squash } from "../column-names";
-import { TOTAL } from "../codes";
 import type { Header } from "../header/columns";
 import { textOf, type TableRow } from "../table";
+import { TOTAL } from "../total-words";
 import { dropRows, textIn, type Step, type Tidied } from "./step";
 
 const WAREHOUSE_NAMES = namesIn(COLUMN_NAMES.warehouse.sure);
 
-const looksLikeCode = (text: string): boolean => /\d/.test(text) && !/\s/.test(text);
+const NUMBERED_WORD = /^\d+[.)]\p{Lu}\p{Ll}{3,}$/u;
+
+const looksLikeCode = (text: string): boolean =>
+  /\d/.test(text) && !/\s/.test(text) && !NUMBERED_WORD.test(text);
 
 export const dropHeadings: Step = (table, { columns = {} }) => {
   const { header, rows } = table;
@@ -50,6 +53,26 @@ export const dropHeadings: Step = (table, { columns = {} }) => {
   }
   const rest = dropRows(table, (row, index) => (isHeading(row, index) ? "headings" : undefined));
   return isByWarehouse ? underWarehouses(rest, rest.skipped.slice(table.skipped.length)) : rest;
+};
+
+/** What is left may be a heading or a product, and is imported. */
+export const noteUntitled: Step = (table) => {
+  const { header, rows } = table;
+  const titled = rows.filter((row) => textIn(row, header, "title"));
+  if (titled.length === 0) return table;
+  const titledSkus = new Set(titled.map((row) => textIn(row, header, "sku")));
+  const about = "Read rows with no title and no price as products, though they may be headings or subtotals";
+  const remarks = rows.flatMap((row) => {
+    const sku = textIn(row, header, "sku");
+    const isBare =
+      !titledSkus.has(sku) &&
+      /^[0.,]*$/.test(textIn(row, header, "price")) &&
+      !textIn(row, header, "currency") &&
+      !textIn(row, header, "barcode");
+    const mayBeName = !looksLikeCode(sku) || !hasFigure(row, header);
+    return sku && isBare && mayBeName ? [{ line: row.line, cell: sku, about }] : [];
+  });
+  return { ...table, remarks: [...table.remarks, ...remarks] };
 };
 
 const hasFigure = (row: TableRow, header: Header): boolean =>

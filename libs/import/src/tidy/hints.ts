@@ -1,6 +1,7 @@
 // The rows between a header and its first product: a template's hints, and units.
 import type { Role } from "../column-names";
 import type { Currency } from "../currency";
+import { isNoFigure } from "../figures";
 import type { Header } from "../header/columns";
 import { quote, refuseIfAny } from "../problems";
 import type { TableRow } from "../table";
@@ -42,7 +43,7 @@ function isHint(row: TableRow, header: Header): boolean {
   if (figures.some((text) => /^[^\p{L}]*\d/u.test(text))) return false;
   if (FIELD_MARK.test(key)) return true;
   return figures.length > 0
-    ? words(key) >= 3 && figures.some((text) => words(text) >= 3)
+    ? words(key) >= 3 && figures.some((text) => words(text) >= 3 && !isNoFigure(text))
     : words(key) >= 5 && header.known !== undefined;
 }
 

@@ -2,14 +2,22 @@
 import type { ColumnChoices } from "../column-names";
 import type { Currency } from "../currency";
 import type { Table } from "../header/find";
-import { dropFlagColumn } from "./flags";
-import { dropHeadings } from "./headings";
+import { blankFlags, noteSoldOut } from "./flags";
+import { dropHeadings, noteUntitled } from "./headings";
 import { dropHints } from "./hints";
 import { applyKnownExport } from "./known";
 import type { Step, Tidied } from "./step";
 import { dropTotals } from "./totals";
 
-const STEPS: readonly Step[] = [dropHints, applyKnownExport, dropHeadings, dropTotals, dropFlagColumn];
+const STEPS: readonly Step[] = [
+  dropHints,
+  applyKnownExport,
+  dropHeadings,
+  dropTotals,
+  blankFlags,
+  noteSoldOut,
+  noteUntitled,
+];
 
 export function tidy(
   { header, rows }: Table,

@@ -1,11 +1,13 @@
 // Does to the rows what the description of a known export says.
-import { namesIn, ROLES, squash } from "../column-names";
+import { namesIn, ROLES, squash, type Role } from "../column-names";
 import type { Skip } from "../known-exports";
 import { textOf, type TableRow } from "../table";
 import { dropRows, textIn, type Step } from "./step";
 
 /** Marketplaces keep any number for one product. */
 const SEVERAL_BARCODES = /^(\d{8,14})(?:\s*[,;\s]\s*\w{8,})+$/;
+
+const PROSE: readonly Role[] = ["title", "brand", "description"];
 
 export const applyKnownExport: Step = (table) => {
   const { header } = table;
@@ -20,14 +22,22 @@ export const applyKnownExport: Step = (table) => {
       ?.what;
   const read = ROLES.flatMap((role) => (sources[role] ?? []).map((index) => ({ role, index })));
 
+  // A title such as '90s lamp has an apostrophe of its own, unless all titles have one.
+  const escaped = read
+    .filter(
+      ({ role, index }) =>
+        known.escaping === "apostrophe" &&
+        (!PROSE.includes(role) || table.rows.every(({ cells }) => /^(?:'|$)/.test(textOf(cells[index])))),
+    )
+    .map(({ index }) => index);
+
   const remarks = [...table.remarks];
   const rows = table.rows.map((row) => {
     const cells = [...row.cells];
     const stockSkip = skipOf(row, "stock");
     for (const { role, index } of read) {
       const given = cells[index];
-      if (known.escaping === "apostrophe" && typeof given === "string")
-        cells[index] = given.replace(/^'\s*/, "");
+      if (escaped.includes(index) && typeof given === "string") cells[index] = given.replace(/^'\s*/, "");
       const cell = textOf(cells[index]);
       if (!cell) continue;
       const change = (to: string, about: string): void => {

@@ -1,15 +1,25 @@
 // Totals are known by their word, and subtotals by their sum. Any other row with figures and no SKU stays, to be refused.
-import { TOTAL } from "../codes";
 import type { Header } from "../header/columns";
 import { quote } from "../problems";
 import { textOf, type TableRow } from "../table";
+import { MENTIONS_TOTAL, TOTAL } from "../total-words";
 import { dropRows, textIn, type Step, type Tidied } from "./step";
 
 export const dropTotals: Step = (table) => {
   const { header } = table;
   const read = Object.values(header.sources).flat();
+  const above = { all: 0, sinceTotal: 0 };
   const rest = dropRows(table, (row) => {
-    if (isTotal(row, header)) return "totals";
+    const stock = stockOf(row, header);
+    const isSum = stock > 0 && (stock === above.all || stock === above.sinceTotal);
+    if (isTotal(row, header) || (isSum && mentionsTotal(row, header))) {
+      above.sinceTotal = 0;
+      return "totals";
+    }
+    if (textIn(row, header, "sku") || textIn(row, header, "barcode")) {
+      above.all += stock;
+      above.sinceTotal += stock;
+    }
     return row.fault || read.some((index) => row.cells[index]) ? undefined : "rows with nothing to import";
   });
   const subtotals = findSubtotals(rest);
@@ -22,6 +32,12 @@ function isTotal(row: TableRow, header: Header): boolean {
   // A product that is known by its barcode may be of the brand Total.
   const isProduct = /^\d+$/.test(textIn(row, header, "barcode")) && textIn(row, header, "title");
   return !isProduct && TOTAL.test(textOf(row.cells.find(Boolean)));
+}
+
+function mentionsTotal(row: TableRow, header: Header): boolean {
+  const sku = textIn(row, header, "sku");
+  const isBare = (["title", "currency", "barcode"] as const).every((role) => !textIn(row, header, role));
+  return isBare && MENTIONS_TOTAL.test(sku) && /^\D+(?::\s?\d+)?$/.test(sku);
 }
 
 /** Only to compare sums, in which even a misread 1,200 agrees with itself. */

@@ -16,7 +16,7 @@ export function commerceMlRows(
   { currency, warehouse }: RowSettings,
   priceTypeName: string | undefined,
   warnAt: (line: number) => Warn,
-): { rows: CatalogRow[]; notices: string[] } {
+): { rows: CatalogRow[]; notices: string[]; spared: Set<string> } {
   const items = parts.filter((part) => "line" in part);
   const types = new Map<string, PriceType>();
   for (const { prices } of items) for (const { typeId: id = "" } of prices) types.set(id, { id, name: id });
@@ -54,19 +54,23 @@ export function commerceMlRows(
     return undefined;
   }
 
+  const spared = new Set<string>();
   const rows = items.flatMap((item): CatalogRow[] => {
     if (item.kind === "product" && offered.has(item.id)) return [];
     const warn = warnAt(item.line);
     const sku = skuOf(item, warn);
-    if (sku === undefined) return [];
+    const article = articleOf(item) ?? "";
+    if (sku === undefined) {
+      if (article) for (const each of [article, ...variantSkus(article, item)]) spared.add(each);
+      return [];
+    }
     for (const [cause, value] of item.warnings) warn(cause, value);
     const { description, brand } = products.get(item.parentId ?? "")?.texts ?? {};
     const texts = { description, brand, ...products.get(item.id)?.texts, ...item.texts };
     const priceMinor = type && priceOf(item, type, currency, warn);
     // With this, the catalog is asked whether it knows the variant by its size or its barcode.
-    const article = articleOf(item) ?? "";
     const sizedSku = sku === article ? item.parentId && variantSkus(article, item)[0] : sku;
     return [{ line: item.line, sku, sizedSku, ...texts, priceMinor, onHand: totalOf(item, warn), warehouse }];
   });
-  return { rows, notices: doubt ? [doubt] : [] };
+  return { rows, notices: doubt ? [doubt] : [], spared };
 }

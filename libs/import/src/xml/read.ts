@@ -32,6 +32,7 @@ export interface XmlFile {
   readonly rows: CatalogRow[];
   readonly columns: { readonly header: string; readonly field: Column }[];
   readonly notices: string[];
+  readonly spared: ReadonlySet<string>;
   readonly generatedAt?: Date;
 }
 
@@ -62,8 +63,8 @@ export async function readXml(
     checkRowCount(offers.length + parts.length);
   }
   const isYml = root?.name === YML_ROOT;
-  const { rows, notices } = isYml
-    ? { rows: offers, notices: [] as string[] }
+  const { rows, notices, spared } = isYml
+    ? { rows: offers, notices: [] as string[], spared: new Set<string>() }
     : commerceMlRows(parts, settings, settings.columns?.price, warnAt);
   for (const [cause, { line, value, items }] of warnings)
     notices.push(withValue(`${cause} (${count(items, "time")}, first on line ${line})`, value));
@@ -86,6 +87,7 @@ export async function readXml(
         : [],
     ),
     notices,
+    spared,
     generatedAt: readStamp(root?.attributes[isYml ? "date" : "ДатаФормирования"])?.instant,
   };
 }

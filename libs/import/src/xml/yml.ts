@@ -38,7 +38,7 @@ export function readYmlOffer(
     lengthMm,
     widthMm,
     heightMm,
-    onHand: stockOf(offer, warn),
+    onHand: stockOf(offer, sku, warn),
     warehouse,
   };
 }
@@ -48,14 +48,16 @@ function scaled(text: string | undefined, factor: number): number | undefined {
   return size > 0 && size < 1e9 ? size : undefined;
 }
 
-function stockOf(offer: Element, warn: Warn): number | undefined {
+function stockOf(offer: Element, sku: string, warn: Warn): number | undefined {
   const count = textIn(offer, "count");
   const texts = count
     ? [count]
     : childrenOf(childOf(offer, "outlets"), "outlet").flatMap(({ attributes }) => attributes.instock ?? []);
   if (texts.length === 0) {
     const { available } = offer.attributes;
-    if (available)
+    if (available === "false" || available === "0")
+      warn("An offer that is not `available`, and has no count, keeps its stock and stays on sale", sku);
+    else if (available)
       warn("`available` is a yes or a no, so an offer without a count keeps its stock", available);
     return undefined;
   }

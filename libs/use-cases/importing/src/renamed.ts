@@ -31,8 +31,11 @@ export async function followRenames(sql: Sql, tenantId: string, file: ReadFile):
     chunks.push(JSON.stringify(followed));
   }
   refuseIfAny(problems);
-  if (renamed.length === 0) return file;
+  // A skipped row may have a former SKU too.
+  const sparedRenames = file.spared.size > 0 ? await readRenames(sql, tenantId, [...file.spared]) : undefined;
+  const spared = new Set([...file.spared, ...(sparedRenames?.values() ?? [])]);
+  if (renamed.length === 0) return { ...file, spared };
   const more = renamed.length > RENAMES_NAMED ? ` and ${renamed.length - RENAMES_NAMED} more` : "";
   const notice = `The file has former SKUs of renamed products. It reads ${renamed.slice(0, RENAMES_NAMED).join(", ")}${more}.`;
-  return { ...file, chunks, notices: [...file.notices, notice] };
+  return { ...file, chunks, spared, notices: [...file.notices, notice] };
 }
