@@ -13,7 +13,7 @@ import { stackEnvironment } from "./environment";
 import { LATEST } from "./options";
 
 /** The API that SHELFSYNC_API_URL names, and else the running local stack's. */
-export const api: Client = async (name, input) => {
+export async function apiSettings(): Promise<{ url: string; key: string }> {
   const env = process.env.SHELFSYNC_API_URL ? process.env : await stackEnvironment();
   if (!env)
     throw new InputError(
@@ -28,8 +28,10 @@ export const api: Client = async (name, input) => {
     },
     env,
   );
-  return createClient({ url: settings.SHELFSYNC_API_URL, key: settings.SHELFSYNC_API_KEY })(name, input);
-};
+  return { url: settings.SHELFSYNC_API_URL, key: settings.SHELFSYNC_API_KEY };
+}
+
+export const api: Client = async (name, input) => createClient(await apiSettings())(name, input);
 
 type Page<Name extends RouteName> = { items: Item<Name>[]; next: string | null };
 

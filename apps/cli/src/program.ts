@@ -21,6 +21,7 @@ import { addOverviewCommands } from "./overview";
 import { addHoldCommands } from "./prices/holds";
 import { addPromotionCommands } from "./prices/promotions";
 import { addRevertCommands } from "./prices/revert";
+import { addSourceCommands } from "./sources/command";
 import { addStackCommands } from "./stack/commands";
 import { addTriageCommands } from "./triage";
 import { addWebhookCommands } from "./webhooks";
@@ -39,6 +40,7 @@ export function buildProgram(): Command {
   addKeyCommands(program);
   addCatalogCommands(program);
   addImportCommand(program);
+  addSourceCommands(program);
   addErpCommands(program);
   addAccountCommands(program);
   addDoctorCommand(program);

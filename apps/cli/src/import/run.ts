@@ -49,6 +49,8 @@ export interface ImportReport {
   /** Only in a preview. */
   readonly columns?: CatalogFile["columns"];
   readonly rows?: readonly CatalogRow[];
+  /** Only in a preview for a tenant that exists. */
+  readonly changes?: Reply<"POST /tenants/:tenant/imports/preview">["changes"];
 }
 
 export async function previewImport(
