@@ -7,7 +7,8 @@ import { Action, Form } from "../ui/actions";
 import { Card, Loaded, Notice } from "../ui/basics";
 import type { Entries } from "../ui/entries";
 import { Input, Select } from "../ui/fields";
-import { FilePreview, RowErrors, type Preview } from "./preview";
+import type { Preview } from "./changes";
+import { FilePreview, RowErrors } from "./preview";
 import { ReadingFields, readingOf, withFieldNames } from "./reading";
 
 const PROGRESS_MS = 500;
@@ -65,10 +66,17 @@ export function FileImport({ seller }: { seller: Seller }): ReactNode {
       <div onChange={() => setStage(undefined)}>
         <Card
           title="Import a file"
-          about="CSV or XLSX, as the seller saved it. Nothing is written until you have seen the preview."
+          about="CSV, Excel, YML or CommerceML, as the seller saved it. Nothing is written until you have seen the preview."
         >
           <Form submit="Preview" run={check}>
-            <Input label="File" name="file" type="file" accept=".csv,.tsv,.txt,.xlsx" required wide />
+            <Input
+              label="File"
+              name="file"
+              type="file"
+              accept=".csv,.tsv,.txt,.xlsx,.xls,.xml,.yml"
+              required
+              wide
+            />
             {profiles.length > 0 && (
               <Select
                 label="Profile"

@@ -1,16 +1,19 @@
 import type { ReactNode } from "react";
 
-import type { Reply } from "../api";
-import { count, money, NONE, plural, words } from "../format";
+import { count, NONE, plural, words } from "../format";
 import { Figures, Notice } from "../ui/basics";
-import { numeric, Table, wide } from "../ui/table";
+import { Table, wide } from "../ui/table";
+import { PreviewRows, type Preview } from "./changes";
 import { FIELD_NAMES, withFieldNames } from "./reading";
 
-export type Preview = Reply<"POST /tenants/:tenant/imports/preview">;
-
 export function FilePreview({ preview }: { preview: Preview }): ReactNode {
-  const { rows, columns, currency, zeroedFigures, newWarehouses } = preview;
+  const { columns, largePriceMoves, zeroedFigures, newWarehouses } = preview;
   const warnings = [
+    ...(largePriceMoves > 0
+      ? [
+          `${plural(largePriceMoves, "price")} would move a long way. Check that the file is read as it is meant.`,
+        ]
+      : []),
     ...(zeroedFigures > 0
       ? [`${plural(zeroedFigures, "stock figure")} will go to zero, as the file lacks them.`]
       : []),
@@ -42,20 +45,7 @@ export function FilePreview({ preview }: { preview: Preview }): ReactNode {
         </p>
         {warnings.length > 0 && <Notice tone="warn">{warnings.join("\n")}</Notice>}
       </div>
-      <Table
-        rows={rows}
-        empty="The file has no products."
-        columns={{
-          Line: (row) => <span className="quiet">{row.line}</span>,
-          SKU: (row) => row.sku,
-          Title: wide((row) => row.title ?? NONE),
-          Barcode: (row) => row.barcode ?? NONE,
-          Price: numeric((row) => money(row.priceMinor, currency)),
-          Cost: numeric((row) => money(row.costMinor, currency)),
-          "On hand": numeric((row) => count(row.onHand)),
-          Warehouse: (row) => row.warehouse,
-        }}
-      />
+      <PreviewRows preview={preview} />
     </>
   );
 }

@@ -249,6 +249,32 @@ const CAUSES: Readonly<Record<string, Cause>> = {
     meaning: "The import stopped partway. Send the file again.",
     cure: IMPORTS,
   },
+  "source-failing": {
+    title: "Source failing",
+    meaning:
+      "A source cannot be read, or what it sends is refused. Its last stock and prices stay on sale, and are going stale. Cure what the message names, and the next good run clears this.",
+  },
+  "source-quiet": {
+    title: "Source gone quiet",
+    meaning:
+      "A source has brought nothing new for longer than expected, and its last stock is still on sale. Check that the seller's system still exports. If such gaps are usual, edit the source to wait longer.",
+  },
+  "source-skipping": {
+    title: "Source skips items",
+    meaning:
+      "A source's last import left some items out, so they keep their old stock and prices. Its page lists them, with the reasons. Correct them in the seller's own system.",
+  },
+  "wild-rate": {
+    title: "Wild exchange rate",
+    meaning:
+      "The bank's new rate is far from the one before, so prices in that currency are held, and the marketplaces keep the old ones. Accept it if it is true, or enter your own.",
+    cure: { label: "Open exchange rates", page: "rules", query: { tab: "rates" } },
+  },
+  "new-offer": {
+    title: "New offer to accept",
+    meaning:
+      "These were made in the marketplace's portal, and linked to the product with the same SKU. Their orders reserve stock, but their own stock only falls, and they get no price or content. Accept those that are the same goods, and unlink the rest.",
+  },
   "webhook-failing": {
     title: "Webhook failing",
     meaning: "The seller's system is not taking messages. They wait, and are retried.",

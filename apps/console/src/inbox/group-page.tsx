@@ -10,8 +10,9 @@ import { hrefOf, sellerHref, useAddress } from "../router";
 import { Ago, Card, Page } from "../ui/basics";
 import { numeric, PagedTable, wide } from "../ui/table";
 import { causeOf } from "./causes";
-import { ROW_REMEDIES } from "./order-remedies";
+import { ROW_REMEDIES } from "./row-remedies";
 import { AcceptZeros, Approve, Dismiss, isRetryable, KeepOffSale, Release, Retry } from "./remedies";
+import { DecideNewOffers, withoutCommand } from "./source-remedies";
 
 type InboxItem = Item<"GET /tenants/:tenant/inbox">;
 
@@ -32,6 +33,7 @@ export function GroupPage({ tenant, cause }: { tenant: string; cause: string }):
   if (/^price-(held|mass-change)$/.test(cause) && items.some(({ value }) => isApprovable(value ?? 0, code)))
     bulk = (ticked) => <Approve group={group} items={ticked} />;
   if (cause.startsWith("unclear-")) bulk = (ticked) => <Dismiss group={group} items={ticked} />;
+  if (cause === "new-offer") bulk = (ticked) => <DecideNewOffers group={group} items={ticked} />;
   if (cause === "no-figure") bulk = (ticked) => <AcceptZeros group={group} items={ticked} />;
   if (cause === "return-to-inspect")
     bulk = (ticked) => (
@@ -95,7 +97,7 @@ export function GroupPage({ tenant, cause }: { tenant: string; cause: string }):
           }
           columns={{
             SKU: ({ sku }) => <SkuLink tenant={tenant} sku={sku} />,
-            Why: wide(({ message }) => message),
+            Why: wide(({ message }) => withoutCommand(message)),
             ...(items.some(({ value }) => value !== null) && { Wanted: numeric(wanted) }),
             "At risk": numeric((row) => (row.atRiskMinor > 0 ? money(row.atRiskMinor, row.currency) : NONE)),
             Since: numeric(({ since }) => <Ago at={since} />),

@@ -2,8 +2,8 @@ import type { ReactNode } from "react";
 
 import { usePaged, writeAll, type Seller } from "../api";
 import { dateTime } from "../format";
-import { FormDialog } from "../ui/actions";
-import { Card } from "../ui/basics";
+import { Action, FormDialog } from "../ui/actions";
+import { Badge, Card, TwoLines } from "../ui/basics";
 import { Input, Select } from "../ui/fields";
 import { confirm } from "../ui/overlays";
 import { PagedTable, wide } from "../ui/table";
@@ -14,7 +14,7 @@ export function ExchangeRates({ seller }: { seller: Seller }): ReactNode {
   return (
     <Card
       title="Exchange rates"
-      about="The latest one that has started applies. Without one, prices in that currency are held."
+      about="The latest one that has started applies. Without one, prices in that currency are held. The seller's own outranks a bank's until it ends or is deleted."
       actions={
         <FormDialog
           label="Add a rate"
@@ -59,9 +59,34 @@ export function ExchangeRates({ seller }: { seller: Seller }): ReactNode {
         list={list}
         empty="There are no rates."
         columns={{
-          Rate: wide((row) => `1 ${row.fromCurrency} = ${row.rate} ${row.toCurrency}`),
+          Rate: wide((row) => (
+            <TwoLines under={row.doubt}>
+              1 {row.fromCurrency} = {row.rate} {row.toCurrency}{" "}
+              {row.doubt && <Badge tone="bad">Not used</Badge>}
+            </TwoLines>
+          )),
+          By: (row) => (row.source ? `Source ${row.source}` : "The seller"),
           From: (row) => dateTime(row.validFrom),
           Until: (row) => (row.validUntil ? dateTime(row.validUntil) : "The next rate"),
+          Actions: ({ fromCurrency, toCurrency, validFrom, source }) =>
+            !source && (
+              <Action
+                ask={{
+                  title: "Delete this rate?",
+                  yes: "Delete the rate",
+                  danger: true,
+                  body: `Live prices in ${toCurrency} follow the rate before it, or a bank's after its source next runs. With neither, they are held.`,
+                }}
+                run={async () => {
+                  await writeAll("POST /tenants/:tenant/exchange-rates/delete", params, [
+                    { fromCurrency, toCurrency, validFrom },
+                  ]);
+                  return "The rate is deleted.";
+                }}
+              >
+                Delete
+              </Action>
+            ),
         }}
       />
     </Card>

@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 
-import { call, useApi, type Seller } from "../api";
+import { call, useApi, type Item, type Seller } from "../api";
 import { count, dateTime, money, plural, words } from "../format";
 import { hrefOf } from "../router";
 import { Action } from "../ui/actions";
@@ -8,10 +8,14 @@ import { TwoLines } from "../ui/basics";
 import { inform } from "../ui/overlays";
 import { numeric, PagedTable, Table, wide } from "../ui/table";
 
-export function PriceChanges({ seller }: { seller: Seller }): ReactNode {
-  const tenant = seller.id;
-  const changes = useApi("GET /tenants/:tenant/price-changes", { params: { tenant } });
-  async function revert(change: string): Promise<void> {
+interface RevertProps {
+  readonly tenant: string;
+  readonly change: Item<"GET /tenants/:tenant/price-changes">;
+  readonly label?: string;
+}
+
+export function Revert({ tenant, change: { change, rows, at }, label = "Revert" }: RevertProps): ReactNode {
+  async function revert(): Promise<void> {
     const { reverted, skipped, orders } = await call("POST /tenants/:tenant/price-changes/:change/revert", {
       params: { tenant, change },
     });
@@ -32,6 +36,24 @@ export function PriceChanges({ seller }: { seller: Seller }): ReactNode {
     );
   }
   return (
+    <Action
+      ask={{
+        title: "Revert this change?",
+        yes: "Revert",
+        danger: true,
+        body: `The prices and rules in ${plural(rows, "row")} go back to what they were before ${dateTime(at)}, and live listings follow. Stock, and values edited since, stay as they are.`,
+      }}
+      run={revert}
+    >
+      {label}
+    </Action>
+  );
+}
+
+export function PriceChanges({ seller }: { seller: Seller }): ReactNode {
+  const tenant = seller.id;
+  const changes = useApi("GET /tenants/:tenant/price-changes", { params: { tenant } });
+  return (
     <PagedTable
       list={{ query: changes }}
       keyOf={({ change }) => change}
@@ -51,19 +73,7 @@ export function PriceChanges({ seller }: { seller: Seller }): ReactNode {
         )),
         Rows: numeric(({ rows }) => count(rows)),
         By: ({ actor }) => actor,
-        Actions: (row) => (
-          <Action
-            ask={{
-              title: "Revert this change?",
-              yes: "Revert",
-              danger: true,
-              body: `The prices and rules in ${plural(row.rows, "row")} go back to what they were before ${dateTime(row.at)}, and live listings follow. Stock, and values edited since, stay as they are.`,
-            }}
-            run={() => revert(row.change)}
-          >
-            Revert
-          </Action>
-        ),
+        Actions: (row) => <Revert tenant={tenant} change={row} />,
       }}
     />
   );

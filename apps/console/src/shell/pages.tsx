@@ -4,6 +4,7 @@ import {
   ListChecks,
   Package,
   Percent,
+  RefreshCw,
   Settings,
   ShoppingCart,
   SlidersHorizontal,
@@ -31,6 +32,8 @@ import { PromotionsPage } from "../rules/promotions-page";
 import { RulesPage } from "../rules/rules-page";
 import { KeysPage } from "../settings/keys-page";
 import { SettingsPage } from "../settings/settings-page";
+import { SourcePage } from "../sources/source-page";
+import { SourcesPage } from "../sources/sources-page";
 import { Loaded, Page } from "../ui/basics";
 
 export const SELLER_PAGES = [
@@ -41,6 +44,7 @@ export const SELLER_PAGES = [
   { path: "rules", label: "Rules", icon: SlidersHorizontal, Content: RulesPage },
   { path: "promotions", label: "Promotions", icon: Percent, Content: PromotionsPage },
   { path: "imports", label: "Imports", icon: FileUp, Content: ImportsPage },
+  { path: "sources", label: "Sources", icon: RefreshCw, Content: SourcesPage },
   { path: "history", label: "History", icon: History, Content: HistoryPage },
   { path: "onboarding", label: "Onboarding", icon: ListChecks, Content: OnboardingPage },
   { path: "settings", label: "Settings", icon: Settings, Content: SettingsPage },
@@ -72,6 +76,7 @@ function SellerPage({ tenant, page, id }: { tenant: string; page: string; id?: s
   const show = (seller: Seller): ReactNode => {
     if (page === "products" && id) return <SkuPage seller={seller} sku={id} />;
     if (page === "accounts" && id) return <AccountPage seller={seller} id={id} />;
+    if (page === "sources" && id) return <SourcePage seller={seller} id={id} />;
     return Content ? <Content seller={seller} /> : NOT_FOUND;
   };
   return <Loaded query={query}>{show}</Loaded>;

@@ -6,6 +6,7 @@ import { hrefOfSubject } from "../orders/requests";
 import { Action, FormDialog } from "../ui/actions";
 import { Input } from "../ui/fields";
 import type { Group } from "./remedies";
+import { AcceptWildRate, DecideNewOffer, OpenSource } from "./source-remedies";
 
 interface Props {
   readonly group: Group;
@@ -64,7 +65,12 @@ function CountShelf({ group: { tenant }, item }: Props): ReactNode {
 }
 
 /** By cause, what each of its rows offers. */
-export const ROW_REMEDIES = new Map([
+export const ROW_REMEDIES = new Map<string, (props: Props) => ReactNode>([
+  ["source-failing", OpenSource],
+  ["source-quiet", OpenSource],
+  ["source-skipping", OpenSource],
+  ["wild-rate", AcceptWildRate],
+  ["new-offer", DecideNewOffer],
   ["ship-soon", OpenOrder],
   ["cancellation-requested", OpenOrder],
   ["request-refused", OpenRequest],
