@@ -8,6 +8,7 @@ import { join } from "node:path";
 import type { RunningStatus } from "@shelfsync/local-stack";
 import { Client } from "pg";
 
+import { offersXml, OneC } from "../../apps/cli/src/demo/one-c";
 import { cliEnvironment, cliMain, runCliIn } from "./cli";
 import { checkMonitoring } from "./monitoring";
 import { receiveTraces } from "./traces";
@@ -100,6 +101,42 @@ test(
   },
   FIRST_START_TIMEOUT_MS,
 );
+
+test("a count in 1C, in a feed and in MoySklad reaches each seller's marketplaces", async () => {
+  const sandbox = `${first.sandboxUrl}/_sandbox`;
+  const healthy = "SELECT tenant_id, kind FROM api.source_statuses WHERE health = 'ok' ORDER BY 1";
+  await waitFor(async () =>
+    expect((await sql(first, healthy)).map(Object.values)).toEqual([
+      ["demo-garden", "feed"],
+      ["demo-paper", "moysklad"],
+      ["demo-toys", "commerceml"],
+    ]),
+  );
+  const oneC = new OneC(`${first.apiUrl}/v1/tenants/demo-toys/commerceml`, first.apiKey);
+  // The demo's own exchange may cut in.
+  await waitFor(() =>
+    oneC.sendCatalog({ "offers.xml": offersXml([{ id: "YOYO", article: "YOYO", total: 200 }]) }),
+  );
+  const feed = await (await fetch(`${sandbox}/files/demo-garden.csv`)).text();
+  await fetch(`${sandbox}/files/demo-garden.csv`, {
+    method: "PUT",
+    body: feed.replace(/GLOVES,\d+/, "GLOVES,200"),
+  });
+  await fetch(`${sandbox}/accounts/demo-paper-moysklad/actions/items`, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify({ items: [{ key: "PENCILS", stock: { main: 200 } }] }),
+  });
+  await shelfsync("source", "run", "feed", "--tenant", "demo-garden");
+
+  // None had over 60, and the buyers go on buying.
+  await waitFor(async () => {
+    for (const sku of ["YOYO", "GLOVES", "PENCILS"]) {
+      const offers = await (await fetch(`${sandbox}/offers?sku=${sku}`)).json();
+      expect([sku, ...offers.map(({ quantity }) => quantity > 150)]).toEqual([sku, true, true]);
+    }
+  }, 100_000);
+}, 200_000);
 
 test("a change can be followed in one trace, and every dashboard panel has data", async () => {
   await checkMonitoring(first, traces, (text) => sql(first, text));

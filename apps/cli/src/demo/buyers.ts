@@ -13,7 +13,7 @@ const STEPS_PER_SALE = 4;
 /** Each account's oldest orders are left for the visitor to pack. The portal deals with the others. */
 const ORDERS_LEFT_TO_PACK = 2;
 const PLENTIFUL_SKU = "MUG";
-const RESTOCK_BELOW = 2;
+export const RESTOCK_BELOW = 2;
 
 const SHELF = DEMO_SELLERS.flatMap((seller) =>
   seller.products.filter(({ sku }) => sku !== STILL_SKU).map((product) => ({ seller, product })),
@@ -30,11 +30,15 @@ export async function playBuyers(sql: Sql, sandbox: Sandbox, { log, signal }: Se
     const { seller, product } = sample(SHELF);
     const marketplace = sample(seller.marketplaces.filter(takesOrders));
     const [account, quantity] = [accountName(seller, marketplace), randomInt(1, 4)];
-    for (const order of (await sandbox.unpackedOrders(account)).slice(ORDERS_LEFT_TO_PACK))
+    // An order for the still is a visitor's, and ending it would move that stock.
+    const waiting = (await sandbox.unpackedOrders(account)).filter(({ parts }) =>
+      parts.every(({ lines }) => lines.every(({ sku }) => sku !== STILL_SKU)),
+    );
+    for (const order of waiting.slice(ORDERS_LEFT_TO_PACK))
       await sandbox.act(order, randomInt(8) === 0 ? "cancel" : "deliver");
     if (await sandbox.buy(account, product.sku, quantity)) {
       say(seller, product.sku, `a buyer takes ${quantity} on ${marketplace}`);
-    } else if (product.onHand !== undefined) {
+    } else if (product.onHand !== undefined && !seller.source) {
       const [sku, units, below] = [product.sku, product.onHand, seller.buffer + RESTOCK_BELOW];
       if (await restockIfLow(sql, { tenant: seller.id, sku, units, below }))
         say(seller, sku, `${units} more arrive at the warehouse`);
@@ -80,6 +84,6 @@ async function leaveOrdersToPack(sandbox: Sandbox): Promise<void> {
   }
 }
 
-function say(seller: DemoSeller, sku: string, news: string): void {
+export function say(seller: DemoSeller, sku: string, news: string): void {
   console.log(`${new Date().toTimeString().slice(0, 8)}  ${seller.id.padEnd(12)} ${sku.padEnd(11)} ${news}`);
 }

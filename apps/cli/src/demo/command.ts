@@ -3,6 +3,7 @@ import { openDatabase } from "@shelfsync/catalog";
 import { httpUrl, readSettings, runService, sleep, type Service } from "@shelfsync/runtime";
 
 import { playBuyers } from "./buyers";
+import { playDeliveries } from "./deliveries";
 import { Sandbox } from "./sandbox";
 import { seedSeller } from "./seed";
 import { DEMO_SELLERS, STILL_SKU } from "./sellers";
@@ -33,6 +34,6 @@ async function start(service: Service): Promise<void> {
     if ((await sandbox.offers({ sku: STILL_SKU })).every((offer) => offer.quantity > 0)) break;
     await sleep(200);
   }
-  const playing = playBuyers(database, sandbox, service);
+  const playing = Promise.all([playBuyers(database, sandbox, service), playDeliveries(sandbox, service)]);
   service.onStop(() => playing);
 }

@@ -2,7 +2,8 @@ import { z } from "zod";
 
 const account = z.object({ credentials: z.record(z.string(), z.string()) });
 const offers = z.array(z.object({ account: z.string(), sku: z.string(), quantity: z.number() }));
-const orders = z.array(z.object({ id: z.string(), account: z.string() }));
+const part = z.object({ lines: z.array(z.object({ sku: z.string() })) });
+const orders = z.array(z.object({ id: z.string(), account: z.string(), parts: z.array(part) }));
 
 /** The sandbox's control API, as far as the demo uses it. */
 export class Sandbox {
@@ -37,6 +38,24 @@ export class Sandbox {
 
   async act(order: { id: string; account: string }, action: "deliver" | "cancel"): Promise<void> {
     await this.#call("orders/actions", { account: order.account, order: order.id, action });
+  }
+
+  /** In a simulated MoySklad. */
+  async editItems(name: string, items: readonly object[]): Promise<void> {
+    await this.#call(`accounts/${name}/actions/items`, { items });
+  }
+
+  /** Empty if there is none. */
+  async file(name: string): Promise<string> {
+    const reply = await fetch(`${this.url}/_sandbox/files/${name}`);
+    const content = await reply.text();
+    return reply.ok ? content : "";
+  }
+
+  async putFile(name: string, body: string): Promise<void> {
+    const reply = await fetch(`${this.url}/_sandbox/files/${name}`, { method: "PUT", body });
+    const answer = await reply.text();
+    if (!reply.ok) throw new Error(`The sandbox answered ${name} with ${reply.status}: ${answer}`);
   }
 
   /** Undefined for a conflict: the thing exists already, or its state does not allow this. */

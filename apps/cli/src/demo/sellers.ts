@@ -24,6 +24,10 @@ export const ROUBLES_PER_EURO = 100;
 export interface DemoSeller extends DemoCatalog {
   readonly marketplaces: readonly string[];
   readonly buffer: number;
+  /** The id of the source that feeds it. */
+  readonly source?: "1c" | "feed" | "moysklad";
+  /** The demo changes this SKU in the source only once it has sold out, so that a visitor's figure stays. */
+  readonly leftToVisitors?: string;
 }
 
 /** The buyers leave this one alone, so that what you do to it is all that happens to it. */
@@ -51,6 +55,8 @@ export const DEMO_SELLERS: readonly DemoSeller[] = [
     currency: "EUR",
     marketplaces: ["bol", "amazon"],
     buffer: 2,
+    source: "feed",
+    leftToVisitors: "GLOVES",
     products: [
       { sku: "SPADE", title: "Spade", price: 16, onHand: 20 },
       { sku: "HOSE-20M", title: "Hose, 20 m", price: 22, onHand: 15 },
@@ -63,10 +69,25 @@ export const DEMO_SELLERS: readonly DemoSeller[] = [
     currency: "RUB",
     marketplaces: ["ozon", "wildberries"],
     buffer: 0,
+    source: "1c",
+    leftToVisitors: "YOYO",
     products: [
       { sku: "KITE", title: "Box kite", price: 890, onHand: 6 },
       { sku: "BLOCKS", title: "Wooden blocks", price: 1490, onHand: 25 },
       { sku: "YOYO", title: "Yo-yo", price: 250, onHand: 40 },
+    ],
+  },
+  {
+    id: "demo-paper",
+    name: "Demo paper shop",
+    currency: "RUB",
+    marketplaces: ["wildberries", "yandex-market"],
+    buffer: 0,
+    source: "moysklad",
+    leftToVisitors: "PENCILS",
+    products: [
+      { sku: "NOTEBOOK", title: "Notebook, A5", price: 450, onHand: 30 },
+      { sku: "PENCILS", title: "Pencils, box of 12", price: 320, onHand: 50 },
     ],
   },
 ];
