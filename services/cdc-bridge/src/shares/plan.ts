@@ -3,7 +3,6 @@
 import type { SkuKey, StoredShare } from "@shelfsync/catalog";
 import { allocate, poolsOf, type Claimant, type Draw, type Share } from "@shelfsync/domain";
 import type { DesiredStockRecord } from "@shelfsync/events";
-
 import type { TargetFacts } from "@shelfsync/ledger";
 
 export interface Contender extends Draw {
@@ -22,8 +21,34 @@ export interface SharePlan {
 /** Buyers move, and a rush ends, without any change to this SKU. */
 const REVIEW_MS = 6 * 3_600_000;
 const SOONEST_MS = 1000;
+const LONGEST_UNREAD_MS = 30_000;
 
+/**
+ * A listing that may only fall joins a split once its quantity is known. Before that, others could be zeroed for units
+ * that it cannot show. Meanwhile it mirrors, which puts nothing more on sale.
+ */
 export function planShares(group: readonly Contender[], safety: number, nowMs: number): SharePlan {
+  const plan = planAmong(group, safety, nowMs);
+  const unread = plan.shares.length > 0 ? group.find(isUnread) : undefined;
+  if (!unread) return plan;
+  const { shares, wakeup } = planAmong(
+    group.filter((each) => !isUnread(each)),
+    safety,
+    nowMs,
+  );
+  const { tenantId, sku } = wakeup ?? unread.record;
+  const dueAtMs = nowMs + Math.min(LONGEST_UNREAD_MS, Math.max(SOONEST_MS, unread.facts.delayMs));
+  return { shares, wakeup: { tenantId, sku, dueAtMs: Math.min(dueAtMs, wakeup?.dueAtMs ?? Infinity) } };
+}
+
+const isUnread = ({ record, share, facts }: Contender): boolean =>
+  record.reason === "falls-only" &&
+  record.mode === "live" &&
+  !share &&
+  facts.reachable &&
+  facts.ceiling === null;
+
+function planAmong(group: readonly Contender[], safety: number, nowMs: number): SharePlan {
   // One that is no longer ours counts for as long as it may show something.
   const rivals = group
     .filter(({ record, facts }) => (record.mode === "live" && !record.retired) || facts.mayShow !== 0)
