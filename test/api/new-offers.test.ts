@@ -1,5 +1,11 @@
-import { saveUnknownOffers } from "@shelfsync/ledger";
+import { randomUUID } from "node:crypto";
 
+import { accountSql } from "@shelfsync/catalog";
+import { readFeedOffers, saveUnknownOffers } from "@shelfsync/ledger";
+import { takePartitions } from "@shelfsync/workers";
+
+import { lockNewOffers, readDueOffers } from "../../libs/use-cases/onboarding/src/new-offers/queries";
+import { saveOffers } from "../../libs/use-cases/onboarding/src/pull/queries";
 import { inbox, routesOf } from "../support/onboarding";
 import { database, emptyShop, FAST } from "../support/shop";
 
@@ -18,6 +24,7 @@ async function onboarded(marketplace, more = []) {
   return {
     shop,
     channel,
+    account,
     /** As the reconciler does. */
     find: (...skus) =>
       saveUnknownOffers(
@@ -117,4 +124,56 @@ test.concurrent("nothing is matched before the first pull, or on a detached acco
     expect(
       await shop.sql("SELECT FROM api.account_jobs WHERE tenant_id = $1 AND kind = 'new-offers'"),
     ).toEqual([]);
+});
+
+test.concurrent.each(["shelfsync.cdc-bridge", "shelfsync.stock-sync"])(
+  "nothing is matched while an older replica of %s owns a partition",
+  async (group) => {
+    const { account } = await onboarded("ozon");
+    // In one transaction, so that no other test sees the older replica.
+    await database.transaction(async (sql) => {
+      const due = () => readDueOffers(accountSql(sql, account), 10);
+      const OWN = "(consumer_group, partition) = ($1, 9999)";
+      await saveUnknownOffers(sql, account, [{ offerId: "JUG", sellerSku: "JUG", priceTarget: "JUG" }]);
+      await takePartitions(sql, group, randomUUID(), [9999]);
+      await sql.rows(`UPDATE delivery.partition_owners SET owner = gen_random_uuid() WHERE ${OWN}`, [group]);
+      expect(await due()).toEqual([]);
+      await takePartitions(sql, group, randomUUID(), [9999]);
+      expect(await due()).toMatchObject([{ offerId: "JUG" }]);
+      await sql.rows(`DELETE FROM delivery.partition_owners WHERE ${OWN}`, [group]);
+    });
+  },
+);
+
+test.concurrent("a link that a person makes during the matching takes the product", async () => {
+  const { shop, account } = await onboarded("ozon");
+  const db = accountSql(database, account);
+  await saveOffers(db, [{ offerId: "JUG", sellerSku: "JUG", priceTarget: "JUG" }], true);
+  expect(await lockNewOffers(db, ["JUG"])).toMatchObject([{ hasNamesake: false }]);
+  await shop.sql(
+    "INSERT INTO catalog.listings (tenant_id, account, offer_id, sku) VALUES ($1, $2, 'OTHER', 'JUG')",
+    account.account,
+  );
+  expect(await lockNewOffers(db, ["JUG"])).toMatchObject([{ hasNamesake: true }]);
+});
+
+test.concurrent("a look-up that keeps failing counts as a miss", async () => {
+  const { shop, channel, park } = await onboarded("ozon");
+  await channel.fault("status", { status: 400, path: "/v3/product/info/list" });
+  await park("GHOST");
+  await shop.has(QUEUE, [{ offer_id: "GHOST", misses: 1 }]);
+});
+
+test.concurrent("a feed does not repeat our last zero for a new offer that has stock again", async () => {
+  const { shop, account } = await onboarded("ozon");
+  await shop.setAccounts("stock_mode = 'live'");
+  await shop.sql(
+    `INSERT INTO delivery.ledger (kind, tenant_id, account, target, version, sku, offer_id, value, detail, mode, retired, reason,
+       order_sequence, changed_version, changed_at, cause, due_at, stage, confirmed_value, confirmed_detail)
+     SELECT 'stock', $1, $2, 'x/' || id, 1, id, id, 5, detail::jsonb, 'live', false, reason, 0, 1, now(), 'listings', now(), 'send', 0, '{}'
+     FROM (VALUES ('NEW', '{"fallsOnly": true}', 'falls-only'), ('OLD', '{}', 'in-stock')) n(id, detail, reason)`,
+    account.account,
+  );
+  const offers = await readFeedOffers(database, account);
+  expect(offers.filter(({ offerId }) => offerId !== "MUG")).toEqual([{ offerId: "OLD", quantity: 0 }]);
 });

@@ -16,6 +16,7 @@ interface Passed<Detail> extends SoldOut {
 /**
  * The newest value of each target that its lane has let through, and that modes and controls allow (G11). A zero does
  * not wait for its lane. A retired target counts until its last write is confirmed, and is then the seller's again.
+ * So is one that may only fall and has stock: our last zero must not pause an ad that the seller has put back.
  */
 function readPassed<Detail>(
   sql: Sql,
@@ -32,7 +33,8 @@ function readPassed<Detail>(
          (3, l.confirmed_value, l.confirmed_detail)) AS candidate(rank, value, detail)
        WHERE detail IS NOT NULL ORDER BY rank LIMIT 1) passed
      WHERE (l.kind, l.tenant_id, l.account) = ($1, $2, $3) AND ($4::text IS NULL OR l.target = $4)
-       AND l.mode = 'live' AND (NOT l.retired OR l.dirty_since IS NOT NULL) AND ${permitted(kind, "passed.value")}
+       AND l.mode = 'live' AND (NOT l.retired OR l.dirty_since IS NOT NULL) AND NOT l.detail ? 'fallsOnly'
+       AND ${permitted(kind, "passed.value")}
      ORDER BY l.offer_id, passed.value`,
     [...laneValues({ ...account, kind }), target ?? null],
   );

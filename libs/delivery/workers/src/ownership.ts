@@ -84,9 +84,9 @@ export function takePartitions(
   partitions: readonly number[],
 ): Promise<Fence[]> {
   return sql.rows<Fence>(
-    `INSERT INTO delivery.partition_owners AS o (consumer_group, partition, owner, epoch)
-     SELECT $1, partition, $2, catalog.next_count(0) FROM unnest($3::int[]) partition ORDER BY partition
-     ON CONFLICT (consumer_group, partition) DO UPDATE SET
+    `INSERT INTO delivery.partition_owners AS o (consumer_group, partition, owner, aware_owner, epoch)
+     SELECT $1, partition, $2, $2, catalog.next_count(0) FROM unnest($3::int[]) partition ORDER BY partition
+     ON CONFLICT (consumer_group, partition) DO UPDATE SET aware_owner = excluded.owner,
        owner = excluded.owner, epoch = CASE WHEN o.owner = excluded.owner THEN o.epoch ELSE catalog.next_count(o.epoch) END
      RETURNING consumer_group AS "group", partition, epoch`,
     [group, owner, partitions],

@@ -17,6 +17,8 @@ const OFFERS_PER_RUN = 1000;
 /** After a run the job rests this many times as long as it took, so that a stream of new offers is matched in batches. */
 const REST_FACTOR = 4;
 const LONGEST_REST_MS = 15 * 60_000;
+/** After this many failed runs a failed look-up counts as a miss, or an id that the marketplace refuses would be asked for ever. */
+const FAILURES_BEFORE_MISS = 2;
 
 export function watchForNewOffers({ database, log, signal }: Context): Promise<void> {
   return repeat({ name: "looking for new offers", log, signal }, async () => {
@@ -37,7 +39,11 @@ export const matchNewOffers: JobHandler = async (job) => {
     described.flatMap(({ offer }) => offer ?? []),
   );
   if (named.length > 0) {
-    const found = await fetchOffers(job, new Set(idsOf(named)));
+    const found = await fetchOffers(job, new Set(idsOf(named))).catch((error: unknown): Offer[] => {
+      if (job.failures < FAILURES_BEFORE_MISS || job.signal.aborted) throw error;
+      job.log.warn({ err: error }, "could not look up the offers that orders name");
+      return [];
+    });
     await match(job, idsOf(found), found);
     await job.commit({}, (tx) => queries.recordMisses(tx, difference(idsOf(named), idsOf(found))));
   }

@@ -7,7 +7,7 @@ import { differingPackSize, doubt, matchOffers, type Doubt, type Link, type Offe
 export interface NewOfferFacts extends OfferFacts {
   /** It had a listing once. */
   readonly wasUnlinked: boolean;
-  /** Another of the account's offers has its SKU, or one is being published under it. */
+  /** Another of the account's offers has its SKU, is linked to it, or is being published under it. Newer than the products' facts. */
   readonly hasNamesake: boolean;
 }
 

@@ -17,6 +17,12 @@ const IS_ONBOARDED = `a.detached IS NULL
   AND EXISTS (SELECT FROM api.account_jobs p WHERE (p.tenant_id, p.account, p.kind) = (a.tenant_id, a.id, 'pull') AND p.finished_at IS NOT NULL
     AND (p.error IS NULL OR EXISTS (SELECT FROM catalog.listings l WHERE (l.tenant_id, l.account) = (a.tenant_id, a.id))))`;
 
+/** During an upgrade. An older bridge or stock-sync would take a provisional listing for an ordinary one, and raise it. */
+const OLDER_SERVICE_OWNS_WORK = `EXISTS (SELECT FROM delivery.partition_owners
+  WHERE consumer_group IN ('shelfsync.cdc-bridge', 'shelfsync.stock-sync') AND aware_owner IS DISTINCT FROM owner)`;
+
+const MAY_MATCH = `${IS_ONBOARDED} AND NOT ${OLDER_SERVICE_OWNS_WORK}`;
+
 /** Starts the job of each account that has an offer due. One that has failed for good rests first. Says whether there was any. */
 export async function startDueJobs(sql: Sql): Promise<boolean> {
   const started = await sql.rows(
@@ -24,7 +30,7 @@ export async function startDueJobs(sql: Sql): Promise<boolean> {
      SELECT a.tenant_id, a.id, 'new-offers', 'matching', false, $1
      FROM (SELECT DISTINCT tenant_id, account FROM api.offer_queue WHERE due_at <= now()) q
      JOIN catalog.accounts a ON (a.tenant_id, a.id) = (q.tenant_id, q.account)
-     WHERE ${IS_ONBOARDED} AND NOT EXISTS (
+     WHERE ${MAY_MATCH} AND NOT EXISTS (
        SELECT FROM api.account_jobs last WHERE (last.tenant_id, last.account, last.kind) = (a.tenant_id, a.id, 'new-offers')
          AND (last.finished_at IS NULL OR (last.error IS NOT NULL AND last.finished_at > now() - interval '10 minutes')))
      ORDER BY 1, 2
@@ -49,7 +55,7 @@ export const readDueOffers = (db: AccountSql, limit: number): Promise<QueuedOffe
     `SELECT offer_id AS "offerId", offer, NOT (${IS_UNLINKED})
        OR EXISTS (SELECT FROM api.offers k WHERE (k.tenant_id, k.account, k.offer_id) = ($1, $2, o.offer_id)) AS "isKnown"
      FROM api.offer_queue o WHERE (tenant_id, account) = ($1, $2) AND due_at <= now()
-       AND EXISTS (SELECT FROM catalog.accounts a WHERE (a.tenant_id, a.id) = ($1, $2) AND ${IS_ONBOARDED})
+       AND EXISTS (SELECT FROM catalog.accounts a WHERE (a.tenant_id, a.id) = ($1, $2) AND ${MAY_MATCH})
      ORDER BY offer IS NOT NULL, due_at LIMIT $3`,
     limit,
   );
@@ -76,6 +82,7 @@ export const lockNewOffers = (tx: AccountSql, offerIds: readonly string[]): Prom
        EXISTS (SELECT FROM catalog.known_offers k WHERE (k.tenant_id, k.account, k.offer_id) = ($1, $2, o.offer_id)) AS "wasUnlinked",
        EXISTS (SELECT FROM api.offers other WHERE (other.tenant_id, other.account, other.seller_sku) = ($1, $2, o.seller_sku)
                  AND other.offer_id <> o.offer_id AND NOT other.shares_stock)
+         OR EXISTS (SELECT FROM catalog.listings l WHERE (l.tenant_id, l.sku, l.account) = ($1, o.seller_sku, $2))
          OR EXISTS (SELECT FROM catalog.publications r WHERE (r.tenant_id, r.account, r.sku) = ($1, $2, o.seller_sku) AND r.offer_id IS NULL) AS "hasNamesake"
      FROM api.offers o WHERE (tenant_id, account) = ($1, $2) AND offer_id = ANY($3)
        AND found_at IS NOT NULL AND NOT shares_stock AND NOT ignored AND create_as IS NULL AND ${IS_UNLINKED} FOR UPDATE`,
