@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import { importXml, offersXml, OneC, zipOf } from "../../apps/cli/src/demo/one-c";
 import { stackAddresses, waitFor } from "../stack";
 import { api, request } from "../support/api";
+import { quietShelf } from "../support/quiet-shelf";
 import { database } from "../support/shop";
 
 const minutesAgo = (minutes) => new Date(Date.now() - minutes * 60_000).toISOString();
@@ -195,3 +196,67 @@ test.concurrent.each([
     expect(await sql("SELECT name FROM api.commerceml_uploads WHERE tenant_id = $1")).toEqual([]);
   },
 );
+
+test.concurrent(
+  "a deleted product stays at 0 while its offers come unmarked, until it is restored",
+  async () => {
+    const { oneC, offer, stored } = await newSeller();
+    const offers = [mug(5), { id: "2#s", name: "Носки (S)", total: 4 }];
+    const products = async (mark) => {
+      const xml = importXml([mug(), { id: "2", article: "SOCK" }]).replaceAll("<Товар>", `<Товар${mark}>`);
+      await oneC.sendCatalog({ "import.xml": xml, "offers.xml": offersXml(offers) });
+    };
+    const stock = async () => (await stored()).map((row) => row.at(-1));
+    await products("");
+    await products(' Статус="Удален"');
+    await offer(offers);
+    expect(await stock()).toEqual([0, 0]);
+    await products("");
+    expect(await stock()).toEqual([5, 4]);
+  },
+);
+
+test.concurrent("stock that 1C's figures do not reach is reported", async () => {
+  const { offer, sql } = await newSeller();
+  await offer([mug(5)]);
+  expect(await offer([mug(0)], minutesAgo(60))).toContain("Falls in stock were not taken");
+  expect(await offer([mug(2, { id: "new-guid" })])).toMatch(/does not reach the product .*MUG/);
+  expect(await sql("SELECT cause FROM api.source_attention WHERE tenant_id = $1")).toEqual([
+    ["source-skipping"],
+  ]);
+});
+
+test.concurrent("a first exchange whose warehouses reach no account says so", async () => {
+  const shop = await quietShelf({ MUG: 1 });
+  const key = await api("POST", "/keys", { name: "onec", scope: "tenant", tenant: shop.id });
+  const oneC = new OneC(`${stackAddresses().apiUrl}/v1/tenants/${shop.id}/commerceml`, key.secret);
+  const offer = async () =>
+    (await oneC.sendCatalog({ "offers.xml": offersXml([mug(3, { stock: { Зал: 3 } })]) }))[0];
+  expect(await offer()).toMatch(/changes no offer.*Зал/);
+  await api("PUT", `/tenants/${shop.id}/sources/1c`, { kind: "commerceml", warehouses: { Зал: "main" } });
+  expect(await offer()).not.toContain("Skipped");
+});
+
+test.concurrent("G5: an order for a product that 1C has never sent is not booked", async () => {
+  const { oneC, offer, set, sell, sql } = await newSeller();
+  await set({ figures: "net" });
+  await offer([mug(9, { article: "CUP" })]);
+  await sql("INSERT INTO catalog.products (tenant_id, sku, title) VALUES ($1, 'MUG', 'Two cups')");
+  await sell("first");
+  expect(await oneC.queryOrders()).toContain("<Номер>first<");
+  expect(await oneC.confirmOrders()).toContain("1 order confirmed, and 0 booked");
+});
+
+test.concurrent("an order that shipped before 1C was connected is not given when it changes", async () => {
+  const shop = await quietShelf({ MUG: 9 });
+  await shop.see("old", 0, 2);
+  await shop.see("open", 2, 0);
+  const key = await api("POST", "/keys", { name: "onec", scope: "tenant", tenant: shop.id });
+  const oneC = new OneC(`${stackAddresses().apiUrl}/v1/tenants/${shop.id}/commerceml`, key.secret);
+  const numbers = async () => [...(await oneC.queryOrders()).matchAll(/<Номер>(.*?)</g)].map(([, id]) => id);
+  expect(await numbers()).toEqual(["open"]);
+  await oneC.confirmOrders();
+  // As if the events of both had come since.
+  await shop.sql("UPDATE api.commerceml_cursors SET position = 0 WHERE tenant_id = $1");
+  expect(await numbers()).toEqual(["open"]);
+});

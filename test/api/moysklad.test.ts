@@ -230,3 +230,17 @@ test.concurrent(
     expect((await ms.leftOut()).length).toBe(2);
   },
 );
+
+test.concurrent(
+  "stock that moves is not counted twice, and stock that it does not reach is reported",
+  async () => {
+    const shop = await quietShelf({ MUG: 1, JUG: 4 });
+    const ms = await company([{ key: "MUG", stock: { main: 5 } }, { key: "JUG" }], { shop });
+    await ms.connect();
+    expect(await ms.leftOut()).toEqual([expect.stringMatching(/JUG.*no figure for it/)]);
+    await ms.connect({ warehouses: { main: "hall" } });
+    const { MUG, JUG } = await ms.catalog();
+    expect([MUG[1], JUG[1]]).toEqual([{ main: 0, hall: 5 }, { main: 4 }]);
+    expect(await ms.leftOut()).toEqual([expect.stringMatching(/changes no offer.*hall/)]);
+  },
+);

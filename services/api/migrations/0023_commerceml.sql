@@ -53,9 +53,11 @@ CREATE TABLE api.commerceml_items (
   parent_id text,
   article text,
   texts jsonb NOT NULL,
-  is_deleted boolean NOT NULL,
+  -- What carried the mark. A product and its offer can share an Ид, and the offer need not repeat its product's mark.
+  deleted_as text CHECK (deleted_as IN ('product', 'offer')),
   -- Given once. The product may have been renamed since.
   sku text,
+  is_deleted boolean NOT NULL GENERATED ALWAYS AS (deleted_as IS NOT NULL) STORED,
   PRIMARY KEY (tenant_id, source, id),
   FOREIGN KEY (tenant_id, source) REFERENCES api.sources ON DELETE CASCADE
 );

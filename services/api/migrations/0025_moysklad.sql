@@ -25,6 +25,8 @@ CREATE TABLE api.moysklad_items (
   counted_at timestamptz,
   -- The stores where a report of changes has shown 0 since it was counted. No other report tells of what is gone.
   emptied_stores text[] NOT NULL DEFAULT '{}',
+  -- The warehouses for which its last count had no figure.
+  unknown_in text[] NOT NULL DEFAULT '{}',
   PRIMARY KEY (id, tenant_id, source),
   FOREIGN KEY (tenant_id, source) REFERENCES api.sources ON DELETE CASCADE
 );

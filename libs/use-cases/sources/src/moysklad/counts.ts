@@ -6,6 +6,8 @@ import { importStream } from "@shelfsync/importing";
 import { Refusal } from "@shelfsync/runtime";
 import { chunk, unionBy } from "es-toolkit";
 
+import { readOwnLevels } from "../level-queries";
+import { unmappedErrors } from "../unmapped";
 import { IDS_PER_CALL, readStock, type StockRow } from "./calls";
 import type { Visit } from "./cards";
 import { TOO_LARGE } from "./client";
@@ -65,6 +67,17 @@ export async function countDueItems({
   const asked = due.flatMap(({ id, sku, isGone }) => (sku === null || isGone ? [] : id));
   for (const ids of chunk(asked, IDS_PER_CALL)) rows.push(...(await readStock(client, settings, { ids })));
   const rowsByItem = byItem(rows);
+  const fed = new Set(Object.values(company.warehouses));
+  const written = await readOwnLevels(
+    context.database,
+    run,
+    due.flatMap(({ sku }) => sku ?? []),
+  );
+  const leftBehind = Map.groupBy(
+    written.filter(({ warehouse, onHand }) => !fed.has(warehouse) && onHand > 0),
+    ({ sku }) => sku,
+  );
+  const unknownIn = new Map<string, string[]>();
 
   const entries = due.flatMap(({ id, sku, title, priceMinor, emptiedStores }: DueItem): Entry[] => {
     if (sku === null) return [];
@@ -73,6 +86,9 @@ export async function countDueItems({
       unionBy(rowsByItem.get(id) ?? [], emptied, ({ storeId }) => storeId),
       company.warehouses,
     );
+    unknownIn.set(id, [...fed.difference(figures)]);
+    // Its stores now go to other warehouses, so these units must not stay on sale twice.
+    if (figures.size > 0) for (const { warehouse } of leftBehind.get(sku) ?? []) figures.set(warehouse, 0);
     const fields = { ...(title !== null && { title }), ...(priceMinor !== null && { priceMinor }) };
     return [
       { sku, fields, levels: [...figures].map(([warehouse, onHand]) => ({ line: 0, warehouse, onHand })) },
@@ -85,6 +101,7 @@ export async function countDueItems({
     id,
     sku,
     isRecalculating: rowsByItem.get(id)?.some(({ amount }) => amount === null) ?? false,
+    unknownIn: unknownIn.get(id) ?? [],
   }));
   await saveCounted(context.database, run, counted, startedAt);
   return { read: entries.length, changed: record.newProducts + record.changedProducts };
@@ -93,13 +110,17 @@ export async function countDueItems({
 /** Under a name of its own, so that the next change of stock does not take it out of the inbox. */
 export async function reportTroubles({ context, run, company }: Visit): Promise<void> {
   const { database } = context;
-  const troubles = await readTroubles(database, run, Object.values(company.warehouses));
+  const warehouses = Object.values(company.warehouses);
+  const troubles = await readTroubles(database, run, warehouses);
   const unpriced = company.pricing ? await countUnpriced(database, run) : 0;
   const notices = [
     ...company.notes,
     ...(unpriced > 0 ? [`No price was taken for ${count(unpriced, "item")} priced at 0.`] : []),
   ];
-  const skipped = troubles.map((trouble) => ({ at: quote(trouble.name), detail: explain(trouble) }));
+  const skipped = [
+    ...(await unmappedErrors(database, run.tenantId, warehouses)),
+    ...troubles.map((trouble) => ({ at: quote(trouble.name), detail: explain(trouble) })),
+  ];
   const stream = {
     tenantId: run.tenantId,
     source: run.id,
@@ -112,7 +133,11 @@ export async function reportTroubles({ context, run, company }: Visit): Promise<
 function explain({ skuField, sku, targetSku, problem, isGone }: Trouble): string {
   if (isGone)
     return `It is archived or deleted in MoySklad, but ${quote(targetSku ?? "")} still has stock here. Set that to 0.`;
-  if (sku === null || sku === targetSku) return problem ?? "";
+  if (sku === null || sku === targetSku)
+    return (
+      problem ??
+      `MoySklad has no figure for it, but ${quote(sku ?? "")} has stock here. Set that to 0 if there is none.`
+    );
   if (targetSku === null) return `Another item has the ${skuField} ${quote(sku)} too.`;
   return `Its ${skuField} is now ${quote(sku)}. Its stock goes to ${quote(targetSku)} until you rename that product.`;
 }

@@ -156,6 +156,7 @@ export interface Counted {
   readonly id: string;
   readonly sku: string | null;
   readonly isRecalculating: boolean;
+  readonly unknownIn: readonly string[];
 }
 
 export async function saveCounted(
@@ -175,13 +176,14 @@ export async function saveCounted(
   );
   await sql.rows(
     `UPDATE api.moysklad_items i SET linked_sku = coalesce($4::jsonb ->> id::text, linked_sku), counted_at = $6, emptied_stores = '{}',
-       due = CASE WHEN id = ANY($5) THEN ${RECALCULATING} END
+       due = CASE WHEN id = ANY($5) THEN ${RECALCULATING} END, unknown_in = ARRAY(SELECT jsonb_array_elements_text($7::jsonb -> id::text))
      WHERE ${OURS} AND id = ANY($3)`,
     [
       ...[tenantId, id, counted.map((item) => item.id)],
       JSON.stringify(Object.fromEntries(counted.map((item) => [item.id, item.sku]))),
       counted.flatMap((item) => (item.isRecalculating ? item.id : [])),
       countedAt,
+      JSON.stringify(Object.fromEntries(counted.map((item) => [item.id, item.unknownIn]))),
     ],
   );
 }
@@ -205,12 +207,14 @@ export function readTroubles(
   { tenantId, id }: SourceKey,
   warehouses: readonly string[],
 ): Promise<Trouble[]> {
+  const stockedIn = (list: string): string => `EXISTS (
+    SELECT FROM catalog.stock_levels s WHERE s.tenant_id = $1 AND warehouse = ANY(${list}) AND on_hand > 0
+      AND s.sku = coalesce((SELECT f.sku FROM catalog.former_skus f WHERE (f.tenant_id, f.former_sku) = ($1, target_sku)), target_sku))`;
   return sql.rows(
     `SELECT name, sku_field AS "skuField", sku, target_sku AS "targetSku", problem, role = 'gone' AS "isGone"
      FROM api.moysklad_targets i WHERE ${OURS} AND role <> 'parent' AND CASE role
-       WHEN 'goods' THEN problem IS NOT NULL OR target_sku IS DISTINCT FROM sku
-       WHEN 'gone' THEN EXISTS (
-         SELECT FROM catalog.stock_levels s WHERE (s.tenant_id, s.sku) = ($1, target_sku) AND warehouse = ANY($3) AND on_hand > 0) END
+       WHEN 'goods' THEN problem IS NOT NULL OR target_sku IS DISTINCT FROM sku OR (due IS NULL AND ${stockedIn("i.unknown_in")})
+       WHEN 'gone' THEN ${stockedIn("$3")} END
      ORDER BY role, name`,
     [tenantId, id, warehouses],
   );

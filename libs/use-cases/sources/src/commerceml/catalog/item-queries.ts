@@ -38,30 +38,32 @@ export async function replaceNames(
   );
 }
 
-/** What an item leaves out is kept. Each Ид may come once. */
+/** What an item leaves out is kept, and only a product takes back a product's deletion. Each Ид may come once. */
 export async function saveItems(
   sql: Sql,
   { tenantId, id }: SourceKey,
   items: readonly Item[],
 ): Promise<void> {
-  const merged = "coalesce(excluded.article, s.article), s.texts || excluded.texts, excluded.is_deleted";
+  const merged = `coalesce(excluded.article, s.article), s.texts || excluded.texts,
+    CASE WHEN s.deleted_as = 'product' AND s.id = ANY($4) THEN 'product' ELSE excluded.deleted_as END`;
   await sql.rows(
-    `INSERT INTO api.commerceml_items AS s
-     SELECT $1, $2, n.* FROM jsonb_to_recordset($3) AS n(id text, "parentId" text, article text, texts jsonb, "isDeleted" boolean)
-     ON CONFLICT (tenant_id, source, id) DO UPDATE SET (article, texts, is_deleted) = (${merged})
-       WHERE (s.article, s.texts, s.is_deleted) IS DISTINCT FROM (${merged})`,
+    `INSERT INTO api.commerceml_items AS s (tenant_id, source, id, parent_id, article, texts, deleted_as)
+     SELECT $1, $2, n.* FROM jsonb_to_recordset($3) AS n(id text, "parentId" text, article text, texts jsonb, "deletedAs" text)
+     ON CONFLICT (tenant_id, source, id) DO UPDATE SET (article, texts, deleted_as) = (${merged})
+       WHERE (s.article, s.texts, s.deleted_as) IS DISTINCT FROM (${merged})`,
     [
       tenantId,
       id,
       JSON.stringify(
-        items.map(({ id, parentId, article, texts, isDeleted }) => ({
+        items.map(({ kind, id, parentId, article, texts, isDeleted }) => ({
           id,
           parentId,
           article,
           texts,
-          isDeleted,
+          deletedAs: isDeleted ? kind : null,
         })),
       ),
+      items.flatMap((item) => (item.kind === "offer" ? item.id : [])),
     ],
   );
 }
@@ -69,7 +71,8 @@ export async function saveItems(
 export interface StoredItem {
   readonly id: string;
   readonly sku: string | null;
-  /** These two fall back on its parent's. */
+  /** These three fall back on its parent's. */
+  readonly isDeleted: boolean;
   readonly article: string | null;
   readonly texts: Texts;
   // These two are worked out only while it has no SKU.
@@ -84,6 +87,7 @@ export function readItems(
 ): Promise<StoredItem[]> {
   return sql.rows(
     `SELECT i.id, i.sku, coalesce(i.article, p.article) AS article, coalesce(p.texts - 'barcode', '{}') || i.texts AS texts,
+       i.is_deleted OR p.deleted_as IS NOT DISTINCT FROM 'product' AS "isDeleted",
        i.sku IS NULL AND (i.article IS NULL OR EXISTS (
          SELECT FROM api.commerceml_items WHERE ${OF_SOURCE} AND article = i.article AND id <> i.id AND NOT is_deleted OFFSET 0)) AS "isShared",
        i.sku IS NULL AND EXISTS (SELECT FROM api.commerceml_items WHERE ${OF_SOURCE} AND parent_id = i.id OFFSET 0) AS "hasVariants"
@@ -134,33 +138,23 @@ export async function giveSkus(
     [tenantId, id, skus],
   );
   await sql.rows(
-    `INSERT INTO api.commerceml_items (tenant_id, source, id, sku, texts, is_deleted)
-     SELECT $1, $2, n.*, '{}', false FROM unnest($3::text[], $4::text[]) n
+    `INSERT INTO api.commerceml_items (tenant_id, source, id, sku, texts)
+     SELECT $1, $2, n.*, '{}' FROM unnest($3::text[], $4::text[]) n
      ON CONFLICT (tenant_id, source, id) DO UPDATE SET sku = excluded.sku`,
     [tenantId, id, [...skusById.keys()], skus],
   );
 }
 
-export interface Level {
-  /** As it was asked for. */
-  readonly sku: string;
-  readonly warehouse: string;
-  readonly onHand: number;
-  readonly countedAt: Date;
-}
-
-/** The figures that this source has written before, as they stand now. */
-export function readOwnLevels(
+/** Of these SKUs, those that have stock. A living item may hold one. */
+export function readStocked(
   sql: Sql,
   { tenantId, id }: SourceKey,
   skus: readonly string[],
-): Promise<Level[]> {
+): Promise<{ sku: string; isHeld: boolean }[]> {
   return sql.rows(
-    `SELECT asked AS sku, f.warehouse, l.* FROM unnest($3::text[]) asked,
-       coalesce((SELECT sku FROM catalog.former_skus WHERE (tenant_id, former_sku) = ($1, asked)), asked) present,
-       LATERAL (SELECT warehouse FROM api.file_figures WHERE (tenant_id, sku, source) = ($1, present, 'source:' || $2) OFFSET 0) f,
-       LATERAL (SELECT on_hand AS "onHand", counted_at AS "countedAt" FROM catalog.stock_levels
-         WHERE (tenant_id, sku, warehouse) = ($1, present, f.warehouse) OFFSET 0) l`,
+    `SELECT asked AS sku, EXISTS (SELECT FROM api.commerceml_items WHERE ${OF_SOURCE} AND sku = asked AND NOT is_deleted OFFSET 0) AS "isHeld"
+     FROM unnest($3::text[]) asked
+     WHERE EXISTS (SELECT FROM catalog.stock_levels WHERE (tenant_id, sku) = ($1, asked) AND on_hand > 0 OFFSET 0)`,
     [tenantId, id, skus],
   );
 }

@@ -20,17 +20,19 @@ import type { Piece } from "@shelfsync/importing";
 import type { FieldError } from "@shelfsync/runtime";
 
 import type { Run } from "../../kind";
+import { readOwnLevels } from "../../level-queries";
+import { unmappedErrors } from "../../unmapped";
 import type { Settings } from "../settings";
 import type { SentFile } from "../uploads/open";
 import { hasLaterPrices } from "./job-queries";
-import { readOwnLevels } from "./item-queries";
 import { AWAITS_OFFER, PARENT, withSkus } from "./skus";
 import { levelsOf, placingOf } from "./stock";
 import { inBatches, type Survey } from "./survey";
 
-const OLDER = "Figures were left alone where a later count is stored. If the file is fresh, check `timeZone`";
+const OLDER =
+  "Falls in stock were not taken where a later count is stored. If the file is fresh, check 1C's clock and `timeZone`";
 /** Any other warning reaches the inbox. */
-const ORDINARY = new Set([NEGATIVE_STOCK, ZERO_PRICE, SHARED_ARTICLE, PARENT, AWAITS_OFFER, OLDER]);
+const ORDINARY = new Set([NEGATIVE_STOCK, ZERO_PRICE, SHARED_ARTICLE, PARENT, AWAITS_OFFER]);
 
 async function* itemsOf(file: SentFile): AsyncGenerator<Item> {
   for await (const part of readCommerceMl(file.read())) if ("line" in part) yield part;
@@ -67,6 +69,7 @@ export async function* piecesOf(
       at: "warehouses",
       detail: `1C has sent no warehouse named ${quoteList(placing.unknown)}.`,
     });
+  let hasStock = false;
 
   for await (const items of inBatches(itemsOf(file))) {
     const known = await withSkus(sql, run, items, offersFollow, warnOf);
@@ -83,7 +86,11 @@ export async function* piecesOf(
       for (const [cause, value] of item.warnings) warn(cause, value);
       const before = stored.get(sku) ?? [];
       const levels = levelsOf(item, placing, before, warn);
-      if (before.some((level) => levels.has(level.warehouse) && level.countedAt > countedAt)) warn(OLDER);
+      hasStock ||= levels.size > 0;
+      const isOverruled = before.some(
+        (level) => level.countedAt > countedAt && (levels.get(level.warehouse) ?? Infinity) < level.onHand,
+      );
+      if (isOverruled && !noticed.has(OLDER)) warn(OLDER);
       return {
         sku,
         fields: { ...texts, priceMinor: type && !isStale ? priceOf(item, type, currency, warn) : undefined },
@@ -92,4 +99,5 @@ export async function* piecesOf(
     });
     yield { entries, skipped: skipped.splice(0), notices: notices.splice(0) };
   }
+  if (hasStock) yield { entries: [], skipped: await unmappedErrors(sql, run.tenantId, [...placing.fed]) };
 }

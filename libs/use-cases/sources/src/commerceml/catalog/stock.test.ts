@@ -33,6 +33,23 @@ test.each([
     { total: 3, before: { A: 3 }, settings: { totalIn: "x" } },
     { A: 0, x: 3 },
   ],
+  [
+    "a misspelt warehouse empties nothing",
+    { total: 5, stock: { a: 5 }, before: { x: 5, A: 4 }, settings: { warehouses: { AA: "x" } } },
+    {},
+  ],
+  [
+    "nor does it beside one that is right",
+    {
+      total: 7,
+      stock: { a: 5, b: 2 },
+      before: { x: 5, B: 2 },
+      settings: { warehouses: { AA: "x", B: "y" } },
+    },
+    { B: 0, y: 2 },
+  ],
+  ["a total that has no place keeps its old one", { total: 5, before: { main: 5 } }, {}],
+  ["there it still falls", { total: 2, before: { main: 5 } }, { main: 2 }],
 ])("%s", (_name, { stock = {}, before = {}, settings = {}, ...item }, levels) => {
   const stored = Object.entries(before).map(([warehouse, onHand]) => ({ warehouse, onHand }));
   const offer = { ...item, stock: new Map(Object.entries(stock)) };

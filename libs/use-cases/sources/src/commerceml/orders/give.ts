@@ -44,7 +44,7 @@ export function confirmOrders(
     database.transaction(async (sql) => {
       await lockOrders(sql, key);
       const confirmed = await takeConfirmedOrders(sql, key, exchangeId);
-      // G5: 1C cannot have set goods aside for a line that named no product.
+      // G5: 1C cannot have set goods aside for a line that named none of its items, such as a bundle made here.
       const booked = figures === "net" ? confirmed.filter(({ wasMatched }) => wasMatched) : [];
       if (booked.length > 0) {
         await takeOrderTurn(sql, key.tenantId);
