@@ -260,3 +260,21 @@ test.concurrent("an order that shipped before 1C was connected is not given when
   await shop.sql("UPDATE api.commerceml_cursors SET position = 0 WHERE tenant_id = $1");
   expect(await numbers()).toEqual(["open"]);
 });
+
+test.concurrent("G5: a fresh sell-out is taken though an old file has just said the same", async () => {
+  const { offer, stored } = await newSeller();
+  const old = minutesAgo(3);
+  await offer([mug(0)], old);
+  await offer([mug(5)], minutesAgo(2));
+  await offer([mug(0)], old);
+  expect(await stored()).toEqual([["MUG", null, "main", 5]]);
+  await offer([mug(0)], minutesAgo(1));
+  expect(await stored()).toEqual([["MUG", null, "main", 0]]);
+});
+
+test.concurrent("a second sell-out is taken from files that have only a day", async () => {
+  const { offer, stored } = await newSeller();
+  const day = inZone(minutesAgo(-60), "Europe/Moscow").slice(0, 10);
+  for (const total of [0, 5, 0]) await offer([mug(total)], day);
+  expect(await stored()).toEqual([["MUG", null, "main", 0]]);
+});

@@ -21,7 +21,7 @@ import { intoChunks, quote, type Entry } from "@shelfsync/import";
 import type { FieldError } from "@shelfsync/runtime";
 
 import { productOf } from "./check";
-import { rememberCounts, type Source } from "./figure-queries";
+import { readLastCounts, rememberCounts, type Source } from "./figure-queries";
 import { readImport, recordProgress } from "./import-queries";
 import { byLevel, keyOf } from "./missing";
 import { countsOf } from "./repeats";
@@ -149,7 +149,11 @@ async function writeChunk(
     countedAt,
     recounted: new Set(keptByErp),
   };
-  const counts = await countsOf(sql, source, entries);
+  // If an old figure were remembered, the next fresh one to equal it would pass for its repeat, and be refused too.
+  const last = byLevel(await readLastCounts(sql, source, [...bySku.keys()]));
+  const counts = (await countsOf(sql, source, entries)).filter(
+    (count) => (last.get(keyOf(count))?.countedAt ?? countedAt) <= countedAt,
+  );
   // Orders take the same lock, so that the two cannot deadlock on stock rows.
   await takeOrderTurn(sql, tenantId);
   const before = byLevel(await readFigures(sql, tenantId, [...bySku.keys()]));

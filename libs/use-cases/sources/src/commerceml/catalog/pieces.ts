@@ -24,6 +24,7 @@ import { readOwnLevels } from "../../level-queries";
 import { unmappedErrors } from "../../unmapped";
 import type { Settings } from "../settings";
 import type { SentFile } from "../uploads/open";
+import type { Dating } from "./dates";
 import { hasLaterPrices } from "./job-queries";
 import { AWAITS_OFFER, PARENT, withSkus } from "./skus";
 import { levelsOf, placingOf } from "./stock";
@@ -38,11 +39,13 @@ async function* itemsOf(file: SentFile): AsyncGenerator<Item> {
   for await (const part of readCommerceMl(file.read())) if ("line" in part) yield part;
 }
 
+/** It adds to `sellOuts` the zeros that are too old to be stored, but would not be at `perhapsAt`. */
 export async function* piecesOf(
   sql: Sql,
   run: Run<Settings>,
   file: SentFile,
-  { names, hasPrices, countedAt, offersFollow }: Survey & { countedAt: Date; offersFollow: boolean },
+  { names, hasPrices, countedAt, perhapsAt, offersFollow }: Survey & Dating & { offersFollow: boolean },
+  sellOuts: Map<string, Entry>,
 ): AsyncGenerator<Piece> {
   const currency = currencyOf((await readTenant(sql, run.tenantId)).currency);
   const [skipped, notices]: [FieldError[], string[]] = [[], []];
@@ -69,7 +72,7 @@ export async function* piecesOf(
       at: "warehouses",
       detail: `1C has sent no warehouse named ${quoteList(placing.unknown)}.`,
     });
-  let hasStock = false;
+  let figures = 0;
 
   for await (const items of inBatches(itemsOf(file))) {
     const known = await withSkus(sql, run, items, offersFollow, warnOf);
@@ -86,11 +89,17 @@ export async function* piecesOf(
       for (const [cause, value] of item.warnings) warn(cause, value);
       const before = stored.get(sku) ?? [];
       const levels = levelsOf(item, placing, before, warn);
-      hasStock ||= levels.size > 0;
-      const isOverruled = before.some(
+      figures += levels.size;
+      const overruled = before.filter(
         (level) => level.countedAt > countedAt && (levels.get(level.warehouse) ?? Infinity) < level.onHand,
       );
-      if (isOverruled && !noticed.has(OLDER)) warn(OLDER);
+      const zeros = overruled.flatMap(({ warehouse, countedAt: storedAt }) =>
+        perhapsAt && storedAt < perhapsAt && levels.get(warehouse) === 0
+          ? { line: item.line, warehouse, onHand: 0 }
+          : [],
+      );
+      if (zeros.length > 0) sellOuts.set(sku, { sku, fields: {}, levels: zeros });
+      if (overruled.length > zeros.length && !noticed.has(OLDER)) warn(OLDER);
       return {
         sku,
         fields: { ...texts, priceMinor: type && !isStale ? priceOf(item, type, currency, warn) : undefined },
@@ -99,5 +108,5 @@ export async function* piecesOf(
     });
     yield { entries, skipped: skipped.splice(0), notices: notices.splice(0) };
   }
-  if (hasStock) yield { entries: [], skipped: await unmappedErrors(sql, run.tenantId, [...placing.fed]) };
+  if (figures > 0) yield { entries: [], skipped: await unmappedErrors(sql, run.tenantId, [...placing.fed]) };
 }

@@ -1,7 +1,7 @@
 // Imports the next file that 1C has asked for.
 
 import { asRefusal, type Context } from "@shelfsync/context";
-import { count, quote } from "@shelfsync/import";
+import { count, quote, type Entry } from "@shelfsync/import";
 import { importStream } from "@shelfsync/importing";
 import { InputError } from "@shelfsync/runtime";
 
@@ -53,15 +53,29 @@ async function importJob(context: Context, run: Run<Settings>, job: Job): Promis
 
   const survey = await surveyFile(context, run, file);
   if (survey.items === 0) return { summary: `${job.name} has no products or offers.` };
-  const countedAt = await dateFile(database, run, job.id, survey, file.arrivedAt);
+  const { countedAt, perhapsAt } = await dateFile(database, run, job.id, survey, file.arrivedAt);
   const { figures, assumeBookedAfterSeconds } = run.settings;
   // Bitrix's module puts a new GUID in each name, and the inbox follows files by their names.
   const name = baseName(job.name).replace(/_+[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/, "");
+  const stream = {
+    tenantId: run.tenantId,
+    source: run.id,
+    name,
+    countedAt,
+    figures,
+    assumeBookedAfterSeconds,
+  };
+  const sellOuts = new Map<string, Entry>();
   const record = await importStream(
     context,
-    { tenantId: run.tenantId, source: run.id, name, countedAt, figures, assumeBookedAfterSeconds },
-    piecesOf(database, run, file, { ...survey, countedAt, offersFollow }),
+    stream,
+    piecesOf(database, run, file, { ...survey, countedAt, perhapsAt, offersFollow }, sellOuts),
   );
+  // Only a zero is safe whether the file is old or fresh (G4).
+  if (perhapsAt && sellOuts.size > 0)
+    await importStream(context, { ...stream, name: `${name}: sold out`, countedAt: perhapsAt }, [
+      { entries: [...sellOuts.values()] },
+    ]);
   const tally = `${count(record.products, "product")}, ${record.newProducts} new and ${record.changedProducts} changed.`;
   return { summary: [`${job.name}:`, tally, record.message ?? []].flat().join(" "), freshAt: countedAt };
 }
