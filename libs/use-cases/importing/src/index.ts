@@ -7,5 +7,5 @@ export { importFile } from "./import-file";
 export { importList, readImport } from "./import-queries";
 export { preview, previewFile } from "./preview";
 export { deleteProfile, profileList, readProfile, saveProfile } from "./profile-queries";
-export { importStream, type Piece, type StreamImport } from "./stream";
+export { importStream, type Piece } from "./stream";
 export { fileQuery, importQuery, importRecord, profile, profileSettings } from "./schemas";
