@@ -122,7 +122,9 @@ test.concurrent(
     const addressPath = `${path}/orders/${channel.name}/${key.orderId}/address`;
     expect(await ask("orders/ship", key)).toMatchObject([{ code: "address-not-fetched" }]);
     const reader = await api("POST", "/keys", { name: "analyst", scope: "read-only", tenant: shop.id });
-    expect(await request("GET", addressPath, undefined, { key: reader.secret })).toMatchObject({ status: 403 });
+    expect(await request("GET", addressPath, undefined, { key: reader.secret })).toMatchObject({
+      status: 403,
+    });
 
     expect((await api("GET", addressPath)).lines.join()).toContain("SYNTHETIC-BUYER");
     expect((await api("GET", `${path}/address-reads`)).items).toMatchObject([{ ...key, kind: "address" }]);

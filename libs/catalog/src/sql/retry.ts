@@ -18,7 +18,11 @@ export function outwaitingLocks<T>(transact: () => Promise<T>): Promise<T> {
 /** For `catch`, in work that is safe to repeat. */
 export function asBusy(error: unknown): never {
   if ((error as { code?: string }).code !== LOCK_TIMEOUT) throw error;
-  throw new Refusal("unavailable", "locked", "Another transaction holds this stock. Send it again: a repeat changes nothing.");
+  throw new Refusal(
+    "unavailable",
+    "locked",
+    "Another transaction holds this stock. Send it again: a repeat changes nothing.",
+  );
 }
 
 async function retrying<T>(
