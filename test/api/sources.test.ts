@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 
 import { openKeyring } from "@shelfsync/catalog";
-import { importStream } from "@shelfsync/importing";
+import { importStream, Interruption } from "@shelfsync/importing";
 import { resealAll } from "@shelfsync/offboarding";
 
 import { stackAddresses, stackEnvironment, waitFor } from "../stack";
@@ -111,9 +111,50 @@ test.concurrent("a feed with no final line break never sells the oven for 129", 
   const { shop, feed, serve } = await fedShop();
   serve(`${HEADER}MUG,5,15\nOVEN,3,1299`);
   await feed.save();
-  serve(`${HEADER}MUG,4,15\nOVEN,3,129`);
+  for (const mugs of [4, 3]) {
+    serve(`${HEADER}MUG,${mugs},15\nOVEN,3,129`);
+    await feed.run();
+    expect(await stored(shop)).toEqual([`MUG ${mugs} 15`, "OVEN 3 1299"]);
+  }
+});
+
+test.concurrent(
+  "after saving, new stock applies whatever its date, unless a later count stands",
+  async () => {
+    const { shop, feed, serve } = await fedShop();
+    const addAgain = () => api("DELETE", feed.path).then(() => feed.save());
+    for (const [units, step, date] of [
+      [3, feed.save],
+      [4, feed.save],
+      [5, feed.save, "2026-03-01T09:00:00+03:00"],
+      [6, addAgain],
+    ]) {
+      serve(yml(units, date));
+      await step();
+      expect(await stored(shop)).toEqual([`OVEN ${units} 1299`]);
+    }
+    await shop.sql("UPDATE catalog.stock_levels SET on_hand = 1, counted_at = now() WHERE tenant_id = $1");
+    serve(yml(7, "2026-03-01T12:00:00+03:00"));
+    expect((await feed.run()).summary).toContain("0 changed");
+    expect((await feed.imports())[0].notices).toContainEqual(expect.stringContaining("not applied"));
+    expect(await stored(shop)).toEqual(["OVEN 1 1299"]);
+  },
+);
+
+test.concurrent("a SKU that drops out is in the inbox, and a new profile brings no units back", async () => {
+  const { shop, feed, serve } = await fedShop();
+  const dropped = () =>
+    shop.sql("SELECT sku FROM api.inbox WHERE tenant_id = $1 AND cause = 'dropped-from-file'");
+  serve(`${HEADER}MUG,5,15\nOVEN,3,1299\n`);
+  await feed.save();
+  serve(`${HEADER}OVEN,3,1299\n`);
   await feed.run();
-  expect(await stored(shop)).toEqual(["MUG 4 15", "OVEN 3 1299"]);
+  expect(await dropped()).toEqual([{ sku: "MUG" }]);
+
+  await takeOff(shop, "OVEN");
+  await api("PUT", `/tenants/${shop.id}/import-profiles/plain`, {});
+  expect((await feed.save({ profile: "plain" })).summary).toContain("Read 1 product");
+  expect(await stored(shop)).toEqual(["MUG 5 15", "OVEN 1 1299"]);
 });
 
 test.concurrent("a YML feed dates an ERP's counts, and goes quiet if only its date changes", async () => {
@@ -214,6 +255,16 @@ describe("a streamed import", () => {
       [{ entries }],
     );
 
+  test.concurrent("says why it was stopped", async () => {
+    const shop = await emptyShop();
+    const stopped = { ...context, signal: AbortSignal.abort(new Interruption("it was paused")) };
+    const stock = { tenantId: shop.id, source: "erp", name: "stock", countedAt: new Date() };
+    await expect(importStream(stopped, stock, [{ entries: [entry("MUG", 5)] }])).rejects.toThrow("paused");
+    expect((await api("GET", `/tenants/${shop.id}/imports`)).items).toMatchObject([
+      { status: "failed", message: expect.stringContaining("because it was paused") },
+    ]);
+  });
+
   test.concurrent("repeats no count, follows renames, and leaves a bundle's stock to its parts", async () => {
     const shop = await emptyShop();
     const path = `/tenants/${shop.id}`;
@@ -247,7 +298,10 @@ describe("a streamed import", () => {
       });
       expect((await stream(shop, [entry("MUG", 5, "north")], at(1))).newWarehouses).toEqual(["north"]);
       await stream(shop, [entry("MUG", 5, "north")], at(3));
-      expect((await stream(shop, [entry("MUG", 9, "north")], at(2))).changedProducts).toBe(0);
+      expect(await stream(shop, [entry("MUG", 9, "north")], at(2))).toMatchObject({
+        changedProducts: 0,
+        notices: expect.arrayContaining([expect.stringContaining("not applied")]),
+      });
       expect(
         await shop.sql(
           `SELECT on_hand, counted_at, count_kept_by, assume_booked_after::text FROM catalog.stock_levels s

@@ -19,6 +19,8 @@ CREATE TABLE api.sources (
   leased_until timestamptz,
   -- Its kind's own, such as a cursor.
   state jsonb,
+  -- The last state before its settings were saved.
+  former_state jsonb,
   last_run_at timestamptz,
   summary text,
   -- Its data was current then.
@@ -61,5 +63,14 @@ FROM (
     ORDER BY file_name, started_at DESC) i
   WHERE NOT s.paused AND i.errors <> '[]'
 ) a JOIN catalog.tenants t ON t.id = a.tenant_id;
+
+-- api.stock_attention has those of feeds with a profile.
+CREATE VIEW api.source_drop_attention AS
+SELECT f.tenant_id, '' AS account, 'dropped-from-file' AS cause, f.source AS code, f.warehouse || '/' || f.sku AS ref, f.sku,
+  format('Feed %s no longer lists it, so it keeps its %s in %s', feed.id, s.on_hand, f.warehouse) AS message, f.dropped_at AS since,
+  coalesce(s.on_hand * p.list_price_minor::numeric, 0) AS at_risk_minor, NULL::text AS currency, NULL::bigint AS value
+FROM api.file_figures f JOIN catalog.stock_levels s USING (tenant_id, sku, warehouse) JOIN catalog.products p USING (tenant_id, sku)
+JOIN api.sources feed ON (feed.tenant_id, 'source:' || feed.id) = (f.tenant_id, f.source)
+WHERE f.dropped_at IS NOT NULL AND s.counted_at < f.dropped_at AND s.on_hand > 0;
 
 CALL api.rebuild_inbox();

@@ -26,7 +26,7 @@ import { InputError, Refusal } from "@shelfsync/runtime";
 
 import type { Fetched } from "./fetched";
 import { matchProducts } from "./barcodes";
-import type { Source } from "./figure-queries";
+import { readNextCountTime, type Source } from "./figure-queries";
 import { byLevel, findDropped, findMissing, keyOf, NONE_MISSING, type Missing } from "./missing";
 import { readProfile, type StoredProfile } from "./profile-queries";
 import { chunksOf, readInThread } from "./reader";
@@ -94,7 +94,11 @@ async function check(sql: Sql, upload: Upload, profile: StoredProfile | undefine
     );
 
   const freshAt = fetched?.madeAt(file) ?? new Date(query.countedAt ?? arrivedAt);
-  const countedAt = new Date(freshAt.getTime() - (ageSeconds ?? 0) * 1000);
+  // A file that its source takes follows the one before, whatever its date says, or its figures would not apply.
+  const earliest = fetched && (await readNextCountTime(sql, tenantId, fetched.source));
+  const countedAt = new Date(
+    Math.max(freshAt.getTime() - (ageSeconds ?? 0) * 1000, earliest?.getTime() ?? -Infinity),
+  );
   const keepers = await readWarehouseKeepers(sql, tenantId);
   const counted = new Set([...file.warehouses.keys(), ...(profile?.zeroMissingIn ?? [])]);
   const keptByErp = [...counted].filter((id) => (keepers.get(id) ?? "shelfsync") !== "shelfsync");
@@ -118,8 +122,8 @@ async function check(sql: Sql, upload: Upload, profile: StoredProfile | undefine
     source = { ...origin, recounted: new Set(keptByErp) };
   const { counts, findings } = await compare(sql, file, missing, source, isDated && !fetched);
 
-  // A profile stands for all its warehouses, and any other file only for those that it has figures for.
-  const isWhole = profile !== undefined && query.warehouse === undefined;
+  // A profile or a feed stands for all its warehouses, and any other file only for those that it has figures for.
+  const isWhole = series !== "" && query.warehouse === undefined;
   const covered = [...(isWhole ? keepers : file.warehouses).keys()].filter(
     (id) => !profile?.zeroMissingIn.includes(id),
   );
@@ -140,7 +144,7 @@ async function compare(
   isDated: boolean,
 ): Promise<{ counts: Counts; findings: Findings }> {
   const { tenantId, countedAt } = source;
-  const findings: Findings = { repeated: [], moved: [], doubtful: [], dropped: [] };
+  const findings: Findings = { repeated: [], outdated: [], moved: [], doubtful: [], dropped: [] };
   const problems: LineProblem[] = [];
   const tally = { newProducts: 0, changedProducts: 0, unchangedProducts: 0 };
   for (const entries of chunksOf(file)) {
@@ -161,6 +165,10 @@ async function compare(
           continue;
         }
         const isSame = stored?.onHand === count.result;
+        if (!isDated && stored && stored.countedAt >= countedAt) {
+          if (!isSame) findings.outdated.push(sku);
+          continue;
+        }
         differs ||= !isSame;
         if (count.doubtful > 0) findings.doubtful.push(sku);
         else if (count.result !== count.onHand) findings.moved.push(sku);

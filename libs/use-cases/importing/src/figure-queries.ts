@@ -1,6 +1,6 @@
 // api.file_figures: the last figure that each source's files gave for a SKU in a warehouse.
 
-import type { Count, Sql } from "@shelfsync/catalog";
+import { only, type Count, type Sql } from "@shelfsync/catalog";
 
 /** A series of files, and the one of them that is being imported. */
 export interface Source {
@@ -38,6 +38,16 @@ export function readStockedAfter(
      ORDER BY sku, warehouse LIMIT 5000`,
     [source.tenantId, source.profile, source.fileName, warehouses, last?.sku ?? "", last?.warehouse ?? ""],
   );
+}
+
+/** The earliest time at which a source's next file counts as later than its last, or null before its first. */
+export async function readNextCountTime(sql: Sql, tenantId: string, source: string): Promise<Date | null> {
+  const rows = await sql.rows<{ at: Date | null }>(
+    `SELECT max(counted_at) + interval '1 ms' AS at FROM api.imports
+     WHERE (tenant_id, source) = ($1, $2) AND fingerprint IS NOT NULL`,
+    [tenantId, source],
+  );
+  return only(rows).at;
 }
 
 export async function rememberCounts(sql: Sql, source: Source, counts: readonly Count[]): Promise<void> {

@@ -9,3 +9,4 @@ export { preview, previewFile } from "./preview";
 export { deleteProfile, profileList, readProfile, saveProfile } from "./profile-queries";
 export { importStream, type Piece } from "./stream";
 export { fileQuery, importQuery, importRecord, profile, profileSettings } from "./schemas";
+export { Interruption } from "./write";

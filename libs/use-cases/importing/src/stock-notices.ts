@@ -6,6 +6,7 @@ import { uniq } from "es-toolkit";
 const NOTICES = {
   repeated:
     "the same as in the last file, so taken for the same count. The stock has changed since, and stays as it is. If you counted again, say when with `countedAt`.",
+  outdated: "not applied, as the stored figure was counted at the same time or later.",
   moved: "what has shipped or come back since the count is applied.",
   doubtful:
     "units may have moved before or after the count, so the lower figure stands. Count again to settle it.",

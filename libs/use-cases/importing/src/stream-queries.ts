@@ -7,6 +7,8 @@ import type { FieldError } from "@shelfsync/runtime";
 export type Tally = Record<"products" | "newProducts" | "changedProducts" | "figures" | "skipped", number> & {
   /** The first of those skipped. */
   readonly errors: FieldError[];
+  /** A SKU for each figure that lost to a later count. */
+  readonly outdated: string[];
 };
 
 export async function recordStreamStart(

@@ -66,6 +66,7 @@ export async function importStream(
     figures: 0,
     skipped: 0,
     errors: [],
+    outdated: [],
   };
   const [notices, warehouses] = [new Set<string>(), new Set<string>()];
   const known = await readWarehouseKeepers(database, stream.tenantId);
@@ -99,15 +100,19 @@ export async function importStream(
   const unmapped = await findUnmappedWarehouses(database, stream.tenantId, [...warehouses]);
   const allNotices = [
     ...notices,
-    ...stockNotices({ repeated: [], moved: [], doubtful: [], dropped: [] }, unmapped),
+    ...stockNotices(
+      { repeated: [], outdated: tally.outdated, moved: [], doubtful: [], dropped: [] },
+      unmapped,
+    ),
   ];
   await recordStreamEnd(database, id, tally, [...warehouses.difference(known)], allNotices);
   return readImport(database, stream.tenantId, id);
 }
 
-function add(tally: Tally, { errors = [], ...counts }: Partial<Tally>): void {
+function add(tally: Tally, { errors = [], outdated = [], ...counts }: Partial<Tally>): void {
   for (const name of ["products", "newProducts", "changedProducts", "figures"] as const)
     tally[name] += counts[name] ?? 0;
+  tally.outdated.push(...outdated);
   tally.skipped += errors.length;
   tally.errors.push(...errors.slice(0, ERRORS_KEPT - tally.errors.length));
 }
@@ -157,9 +162,11 @@ async function writeChunk(
   // Orders take the same lock, so that the two cannot deadlock on stock rows.
   await takeOrderTurn(sql, tenantId);
   const before = byLevel(await readFigures(sql, tenantId, [...bySku.keys()]));
-  const moved = (await weighCounts(sql, tenantId, counts)).filter((count) => {
+  const { moved = [], outdated = [] } = Object.groupBy(await weighCounts(sql, tenantId, counts), (count) => {
     const figure = before.get(keyOf(count));
-    return !figure || (figure.countedAt < count.countedAt && figure.onHand !== count.result);
+    if (figure?.onHand === count.result) return "same";
+    if (!figure || figure.countedAt < count.countedAt) return "moved";
+    return count.isRepeat ? "same" : "outdated";
   });
   await saveCounts(sql, tenantId, counts);
   await rememberCounts(sql, source, counts);
@@ -170,6 +177,7 @@ async function writeChunk(
   );
   return {
     errors,
+    outdated: outdated.map(({ sku }) => sku),
     products: entries.length,
     newProducts: entries.length - stored.size,
     changedProducts: changed.intersection(stored).size,

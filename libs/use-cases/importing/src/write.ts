@@ -44,6 +44,9 @@ export function startWriting(context: ImportContext, id: string, checked: Checke
   return written;
 }
 
+/** A reason to abort an import other than a shutdown. Its message follows "because". */
+export class Interruption extends Error {}
+
 /** Never rejects. */
 export async function recordInterruption(
   { database, log, signal }: ImportContext,
@@ -53,8 +56,9 @@ export async function recordInterruption(
   if (!signal.aborted) log.error({ err: error, import: id }, "an import failed");
   const refusal = asRefusal(error)?.message.replace(/\.$/, "");
   const cause = refusal ? `of a refusal (${refusal})` : "of a fault that the API's log names";
-  await recordFailure(database, id, signal.aborted ? "the API was shutting down" : cause).catch(
-    (failure: unknown) => log.error({ err: failure, import: id }, "an import's failure was not recorded"),
+  const stop = signal.reason instanceof Interruption ? signal.reason.message : "the API was shutting down";
+  await recordFailure(database, id, signal.aborted ? stop : cause).catch((failure: unknown) =>
+    log.error({ err: failure, import: id }, "an import's failure was not recorded"),
   );
 }
 

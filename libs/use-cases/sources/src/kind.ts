@@ -13,6 +13,8 @@ export interface Run<Settings> extends SourceKey {
   readonly settings: Settings;
   /** The JSON that the last good run gave, or null at first and after the settings were saved. Pausing and resuming keep it. */
   readonly state: unknown;
+  /** The last state before the settings were saved, or null. */
+  readonly formerState: unknown;
   /** By the database's clock. Nothing that this run reads is surely newer. */
   readonly startedAt: Date;
 }

@@ -32,6 +32,7 @@ export interface SourceRow extends SourceKey {
 export interface Lease extends SourceRow {
   readonly leaseId: string;
   readonly state: unknown;
+  readonly formerState: unknown;
   readonly failures: number;
   readonly startedAt: Date;
 }
@@ -70,9 +71,9 @@ export async function saveSourceRow(
     `INSERT INTO api.sources AS s (tenant_id, id, kind, settings, sealed_secrets, every, quiet_after, paused, due_at)
      SELECT $1, $2, $3, $4, $5, "everySeconds" * interval '1 s', "quietAfterSeconds" * interval '1 s', paused, now()
      FROM jsonb_to_record($4) AS n("everySeconds" int, "quietAfterSeconds" int, paused boolean)
-     ON CONFLICT (tenant_id, id) DO UPDATE SET (settings, sealed_secrets, every, quiet_after, paused, due_at, lease_id, state)
+     ON CONFLICT (tenant_id, id) DO UPDATE SET (settings, sealed_secrets, every, quiet_after, paused, due_at, lease_id, state, former_state)
        = (excluded.settings, excluded.sealed_secrets, excluded.every, excluded.quiet_after, excluded.paused, now(), NULL,
-          CASE WHEN $6 THEN s.state END)`,
+          CASE WHEN $6 THEN s.state END, coalesce(nullif(s.state, 'null'), s.former_state))`,
     [tenantId, id, kind, JSON.stringify(settings), sealedSecrets, keepsState],
   );
 }
@@ -115,7 +116,8 @@ export function leaseDueSources(sql: Sql, limit: number): Promise<Lease[]> {
      UPDATE api.sources s SET lease_id = gen_random_uuid(), leased_until = ${LEASED_UNTIL}, last_run_at = now(),
        due_at = coalesce(now() + every, 'infinity')
      FROM due WHERE (s.tenant_id, s.id) = (due.tenant_id, due.id)
-     RETURNING ${ROW}, lease_id AS "leaseId", state, failures, date_trunc('milliseconds', now()) AS "startedAt"`,
+     RETURNING ${ROW}, lease_id AS "leaseId", state, former_state AS "formerState", failures,
+       date_trunc('milliseconds', now()) AS "startedAt"`,
     [limit],
   );
 }

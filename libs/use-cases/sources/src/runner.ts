@@ -1,6 +1,7 @@
 // Every replica of the API runs the sources that are due, each under a lease.
 
 import { asRefusal, type Context } from "@shelfsync/context";
+import { Interruption } from "@shelfsync/importing";
 import { backoffMs, meter, repeat, sleep } from "@shelfsync/runtime";
 
 import { KINDS } from "./kinds";
@@ -51,7 +52,8 @@ async function runUnderLease(context: Context, lease: Lease): Promise<void> {
   const signal = AbortSignal.any([context.signal, ended.signal]);
   const renewing = repeat({ name: "renewing a source's lease", log, signal }, async () => {
     await sleep(RENEW_EVERY_MS, signal);
-    if (!signal.aborted && !(await renewLease(database, lease))) ended.abort();
+    if (!signal.aborted && !(await renewLease(database, lease)))
+      ended.abort(new Interruption("its source was saved, paused, deleted or taken over"));
     return 0;
   });
   let againInMs: number | undefined;

@@ -74,7 +74,9 @@ test("it asks with the validators that it was given, but not with a time in whic
   expect((await get(sending(lastModified))).validators).toEqual({ etag: '"a"' });
   const copy = await get(sending("Mon, 02 Mar 2026 10:00:01 GMT"));
   expect(copy).toMatchObject({ modifiedAtMs: Date.parse(lastModified), ageMs: 60_000 });
-  expect(await get((response) => response.writeHead(304).end(), { known: copy.validators })).toBeUndefined();
+  expect(
+    await get((response) => response.writeHead(304, { age: 9 }).end(), { known: copy.validators }),
+  ).toEqual({ ageMs: 9000 });
   expect(seen).toMatchObject([{ "if-none-match": '"a"', "if-modified-since": lastModified }]);
 });
 

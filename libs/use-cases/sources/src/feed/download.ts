@@ -35,13 +35,18 @@ export interface Validators {
   readonly lastModified?: string;
 }
 
-export interface Copy {
+/** The server says that the copy with the given validators is current. */
+export interface NotModified {
+  readonly bytes?: undefined;
+  /** How long a cache has had it. */
+  readonly ageMs: number;
+}
+
+export interface Copy extends Pick<NotModified, "ageMs"> {
   readonly bytes: Buffer;
   /** To ask with next time. */
   readonly validators: Validators;
   readonly modifiedAtMs?: number;
-  /** How long a cache has had it. */
-  readonly ageMs: number;
 }
 
 export const publicPlace = (url: URL, policy: AddressPolicy = readAddressPolicy()): Place => ({
@@ -57,12 +62,11 @@ export function sandboxPlace({ vendorSettings }: Pick<Context, "vendorSettings">
   return { url, connect: () => Promise.resolve(new Client(url.origin)) };
 }
 
-/** Undefined if the server says that the copy with these validators is current. */
 export async function download(
   place: Place,
   limits: Limits,
   known: Validators = {},
-): Promise<Copy | undefined> {
+): Promise<Copy | NotModified> {
   const timeout = AbortSignal.timeout(limits.timeoutMs);
   try {
     return await follow(place, { ...limits, signal: AbortSignal.any([limits.signal, timeout]) }, known);
@@ -83,7 +87,7 @@ async function follow(
   place: Place,
   { maxBytes, signal }: Limits,
   known: Validators,
-): Promise<Copy | undefined> {
+): Promise<Copy | NotModified> {
   let { url } = place;
   for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
     const client = await place.connect(url);
@@ -105,7 +109,7 @@ async function follow(
       reply.body.on("error", () => undefined);
       const { statusCode, headers } = reply;
       if (statusCode === 200) return await readCopy(reply, maxBytes);
-      if (statusCode === 304 && (known.etag ?? known.lastModified)) return undefined;
+      if (statusCode === 304 && (known.etag ?? known.lastModified)) return { ageMs: ageMsOf(headers) };
       if (!REDIRECTS.has(statusCode)) throw new InputError(`The server answered ${statusCode}.`);
       const next = typeof headers.location === "string" ? URL.parse(headers.location, url.href) : null;
       if (!next || !/^https?:$/.test(next.protocol))
@@ -117,6 +121,9 @@ async function follow(
   }
   throw new InputError(`The server redirected more than ${MOST_REDIRECTS} times.`);
 }
+
+const ageMsOf = ({ age }: Dispatcher.ResponseData["headers"]): number =>
+  Number(/^\d{1,8}$/.exec([age].flat()[0] ?? "")?.[0] ?? 0) * 1000;
 
 async function readCopy({ headers, body }: Dispatcher.ResponseData, maxBytes: number): Promise<Copy> {
   const header = (name: string): string | undefined => [headers[name]].flat()[0];
@@ -138,6 +145,6 @@ async function readCopy({ headers, body }: Dispatcher.ResponseData, maxBytes: nu
     bytes,
     validators: { etag: header("etag"), lastModified: isSettled ? header("last-modified") : undefined },
     modifiedAtMs,
-    ageMs: Number(/^\d{1,8}$/.exec(header("age") ?? "")?.[0] ?? 0) * 1000,
+    ageMs: ageMsOf(headers),
   };
 }

@@ -12,12 +12,13 @@ import type { Outcome, Run, SourceKind } from "../kind";
 import { download, publicPlace, sandboxPlace, type Copy, type Place } from "./download";
 import { fileUrlOf, isGoogleSheet } from "./links";
 import { feedSettings, type FeedSettings } from "./settings";
-import { judge, RETURN_WAIT_MS, seenAgain, versions, type Verdict } from "./versions";
+import { judge, judgeAfterSaving, RETURN_WAIT_MS, seenAgain, versions, type Verdict } from "./versions";
 import {
   doubtAbout,
   ending,
   endingOf,
   endsAlike,
+  isCutWithinLastRow,
   refuseIfNoFile,
   withoutLastRow,
   type Ending,
@@ -58,10 +59,10 @@ export const feed: SourceKind<typeof feedSettings> = {
     const place = placeOf(context, run.settings);
     const limits = { ...LIMITS, signal: context.signal };
     const copy = await download(place, limits, state?.validators);
-    if (!copy) return unchanged(state, run.startedAt.getTime());
+    const seenAtMs = run.startedAt.getTime() - copy.ageMs;
+    if (!copy.bytes) return unchanged(state, seenAtMs);
     const digest = hash("sha256", copy.bytes);
-    if (digest === state?.digest)
-      return unchanged({ ...state, validators: copy.validators }, run.startedAt.getTime() - copy.ageMs);
+    if (digest === state?.digest) return unchanged({ ...state, validators: copy.validators }, seenAtMs);
 
     refuseIfNoFile(copy.bytes, place.url);
     // Google makes a sheet's file whole before it sends any, and ends it with no line break.
@@ -69,7 +70,7 @@ export const feed: SourceKind<typeof feedSettings> = {
     if (ends) {
       await sleep(READ_AGAIN_AFTER_MS, context.signal);
       const again = await download(place, limits);
-      if (!again || !endsAlike(ends, endingOf(again.bytes)))
+      if (!again.bytes || !endsAlike(ends, endingOf(again.bytes)))
         throw new InputError("The file was still being written when it was read. Nothing was imported.");
     }
     return importCopy(context, run, state, { ...copy, digest, ends });
@@ -90,7 +91,7 @@ const unchanged = (state: FeedState | null, seenAtMs: number): Outcome => ({
 
 async function importCopy(
   context: Context,
-  { tenantId, id, startedAt, settings: { url = "", profile } }: Run<FeedSettings>,
+  { tenantId, id, startedAt, formerState, settings: { url = "", profile } }: Run<FeedSettings>,
   state: FeedState | null,
   { bytes, digest, ends, validators, modifiedAtMs, ageMs }: Copy & { digest: string; ends?: Ending },
 ): Promise<Outcome> {
@@ -100,10 +101,11 @@ async function importCopy(
     (await readProfile(context.database, tenantId, profile)).zeroMissingIn.length > 0;
   const doubt: FieldError | undefined =
     doubted && (zeroes || doubted === "last-row")
-      ? { at: `line ${ends.lines}`, detail: DOUBTS[doubted] }
+      ? { at: `line ${ends.lines}`, detail: `${DOUBTS[doubted]} If it is whole, save the source again.` }
       : undefined;
   const { host } = new URL(url);
   const seenAtMs = startedAt.getTime() - ageMs;
+  const former = state ? null : feedState.nullable().parse(formerState);
   let verdict: Verdict | undefined;
   const record = await importFile(
     context,
@@ -115,10 +117,10 @@ async function importCopy(
       doubt,
       madeAt({ chunks, generatedAt }) {
         const content = hash("sha256", chunks.map((chunk) => hash("sha256", chunk)).join());
-        verdict = judge(
-          { content, seenAtMs, modifiedAtMs, generatedAtMs: generatedAt?.getTime() },
-          state?.versions,
-        );
+        const sighting = { content, seenAtMs, modifiedAtMs, generatedAtMs: generatedAt?.getTime() };
+        verdict = former
+          ? judgeAfterSaving(sighting, former.versions, digest === former.digest)
+          : judge(sighting, state?.versions);
         if (verdict.is !== "new") throw new NoNews();
         return new Date(verdict.versions.madeAtMs);
       },
@@ -133,7 +135,9 @@ async function importCopy(
       state: { ...state, versions: verdict.versions },
       againInMs: RETURN_WAIT_MS,
     };
-  const next: FeedState = { digest, validators, ending: ends, versions: verdict.versions };
+  // Or a second file with the same cut would pass for whole.
+  const lastWhole = ends && state?.ending && isCutWithinLastRow(ends, state.ending) ? state.ending : ends;
+  const next: FeedState = { digest, validators, ending: lastWhole, versions: verdict.versions };
   if (!record) return { summary: UNCHANGED, state: next };
   const { products, newProducts, changedProducts } = record;
   return {

@@ -1,5 +1,5 @@
 import { fileUrlOf } from "./links";
-import { judge, RETURN_WAIT_MS } from "./versions";
+import { judge, judgeAfterSaving, RETURN_WAIT_MS } from "./versions";
 import { doubtAbout, endingOf, endsAlike, refuseIfNoFile, withoutLastRow } from "./wholeness";
 
 const SHEETS = "https://docs.google.com/spreadsheets";
@@ -23,6 +23,14 @@ test.each(["", "\ufeff \n", "<!DOCTYPE html><p>Sign in", "\n<html>", "Bad token 
     ).toThrow(/is empty|in place of the file/);
   },
 );
+
+test("a token from the path marks a message, and columns from the query do not", () => {
+  const url = new URL("https://shop.example/0123456789abcdef/stock?columns=sku,on_hand,price");
+  expect(() => refuseIfNoFile(Buffer.from("Bad token 0123456789abcdef"), url)).toThrow(
+    "in place of the file",
+  );
+  expect(() => refuseIfNoFile(Buffer.from("sku,on_hand,price\nMUG,5,15\n"), url)).not.toThrow();
+});
 
 describe.each([
   ["utf8", "\n"],
@@ -70,6 +78,16 @@ describe("versions", () => {
     expect(last(a, { ...a, seenAtMs: 2000, generatedAtMs: 1900 }).is).toBe("unchanged");
     expect(() => last(a, { ...b, generatedAtMs: 400, modifiedAtMs: 1900 })).toThrow("before the last one");
     expect(last({ ...a, generatedAtMs: 1e12 }, { ...b, generatedAtMs: 1500 }).is).toBe("new");
+  });
+
+  test.each([
+    ["the same bytes keep their time", b, true, 500],
+    ["the same rows keep theirs", { content: "a", seenAtMs: 2000 }, false, 500],
+    ["new rows with the same dates follow the last read", { ...a, ...b }, false, 1000],
+    ["an older file just follows the last", { ...b, generatedAtMs: 400 }, false, 501],
+  ])("after saving, %s", (_what, sighting, isSameFile, madeAtMs) => {
+    const verdict = judgeAfterSaving(sighting, last(a).versions, isSameFile);
+    expect(verdict).toMatchObject({ is: "new", versions: { madeAtMs } });
   });
 
   test("an earlier version is taken with a newer date, or once it has stayed", () => {

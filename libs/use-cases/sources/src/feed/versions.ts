@@ -43,6 +43,18 @@ export const seenAgain = (known: Versions, seenAtMs: number): Versions => ({
   returned: undefined,
 });
 
+/**
+ * Saving a source has its next file taken, whatever its date. It is still dated by what came before, or an old
+ * file would pass for a count of this moment.
+ */
+export function judgeAfterSaving(sighting: Sighting, former: Versions, isSameFile: boolean): Verdict {
+  const known = { ...former, contents: [] };
+  for (const name of DATES) if ((sighting[name] ?? Infinity) < (former[name] ?? 0)) known[name] = undefined;
+  const { versions } = judge(sighting, known);
+  const isSame = isSameFile || sighting.content === former.contents[0];
+  return { is: "new", versions: isSame ? { ...versions, madeAtMs: former.madeAtMs } : versions };
+}
+
 export function judge(sighting: Sighting, known: Versions | undefined): Verdict {
   const { content, seenAtMs } = sighting;
   const dates = DATES.flatMap((name) => {

@@ -24,7 +24,11 @@ export function refuseIfNoFile(bytes: Buffer, url: URL): void {
   const head = headOf(bytes);
   if (head === "") throw new InputError("The file is empty. Nothing was imported.");
   const [firstLine = ""] = head.split("\n");
-  const repeatsUrl = [url.pathname, url.password, ...url.searchParams.values()].some(
+  // A token has digits. A part without them may be the names of the columns that the URL asks for.
+  const tokens = [url.username, ...url.pathname.split("/"), ...url.searchParams.values()].filter((part) =>
+    /\d/.test(part),
+  );
+  const repeatsUrl = [url.pathname, url.search, url.password, ...tokens].some(
     (part) => part.length >= SHORTEST_SECRET && firstLine.includes(part),
   );
   if (
@@ -74,6 +78,9 @@ export function endsAlike(first: Ending, second: Ending | undefined): boolean {
   );
 }
 
+export const isCutWithinLastRow = (now: Ending, before: Ending): boolean =>
+  !now.hasLineBreak && now.lastLine !== before.lastLine && before.lastLine.startsWith(now.lastLine);
+
 /** What cannot be trusted: the last row, whose 129 may be left of 1299, or only that no rows follow it. */
 export function doubtAbout(now: Ending, before: Ending): "last-row" | "missing-rows" | undefined {
   if (before.hasLineBreak && !now.hasLineBreak)
@@ -83,7 +90,7 @@ export function doubtAbout(now: Ending, before: Ending): "last-row" | "missing-r
     );
   if (now.lastLine === before.lastLine) return undefined;
   if (now.hasLineBreak) return now.lines < before.lines ? "missing-rows" : undefined;
-  return now.lines < before.lines || before.lastLine.startsWith(now.lastLine) ? "last-row" : undefined;
+  return now.lines < before.lines || isCutWithinLastRow(now, before) ? "last-row" : undefined;
 }
 
 export const withoutLastRow = (bytes: Buffer): Buffer =>

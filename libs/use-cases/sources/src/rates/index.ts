@@ -52,7 +52,7 @@ export const rates: SourceKind<typeof settings> = {
 function readSheet(context: Context, bank: Bank, { settings, startedAt }: Run<Settings>): Promise<Sheet> {
   const address = bank.address(startedAt);
   const read = async (place: Place, signal: AbortSignal): Promise<Sheet> =>
-    bank.read((await download(place, { ...LIMITS, signal }))?.bytes ?? Buffer.of());
+    bank.read((await download(place, { ...LIMITS, signal })).bytes ?? Buffer.of());
   // Whoever sets a rate in the sandbox wants to see it at once.
   if (settings.sandbox) return read(sandboxPlace(context, `/${address}`), context.signal);
   // Not under this run's signal, as other sellers wait for the same read.
