@@ -154,15 +154,14 @@ async function writeChunk(
     countedAt,
     recounted: new Set(keptByErp),
   };
+  const offered = await countsOf(sql, source, entries);
   // If an old figure were remembered, the next fresh one to equal it would pass for its repeat, and be refused too.
   const last = byLevel(await readLastCounts(sql, source, [...bySku.keys()]));
-  const counts = (await countsOf(sql, source, entries)).filter(
-    (count) => (last.get(keyOf(count))?.countedAt ?? countedAt) <= countedAt,
-  );
+  const counts = offered.filter((count) => (last.get(keyOf(count))?.countedAt ?? countedAt) <= countedAt);
   // Orders take the same lock, so that the two cannot deadlock on stock rows.
   await takeOrderTurn(sql, tenantId);
   const before = byLevel(await readFigures(sql, tenantId, [...bySku.keys()]));
-  const { moved = [], outdated = [] } = Object.groupBy(await weighCounts(sql, tenantId, counts), (count) => {
+  const { moved = [], outdated = [] } = Object.groupBy(await weighCounts(sql, tenantId, offered), (count) => {
     const figure = before.get(keyOf(count));
     if (figure?.onHand === count.result) return "same";
     if (!figure || figure.countedAt < count.countedAt) return "moved";
