@@ -68,6 +68,10 @@ const EXEMPT = {
   "catalog.former_skus.former_sku": "It is the old SKU",
   "catalog.erp_rows.sku": "The ERP's own word, which is summed under the present SKU",
   "catalog.erp_touched_levels.sku": "Likewise",
+  "api.commerceml_items.sku": "The source's own word, which is written under the present SKU",
+  "api.moysklad_items.sku": "Likewise",
+  "api.moysklad_items.linked_sku": "Likewise",
+  "api.moysklad_items.sku_field": "It names a field, and holds no SKU",
   "catalog.failing_skus.sku":
     "The bridge clears it when it retires the old SKU, and tries the new one afresh",
   "delivery.ledger.sku": "The bridge's next record brings the new one",

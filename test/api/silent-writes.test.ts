@@ -47,10 +47,14 @@ test("every route that writes refuses a field that it does not know", async () =
   for (const { name, definition } of routes.filter((route) => !route.name.startsWith("GET"))) {
     const [method, path] = name.split(" ");
     if (definition.uploadBytes) continue;
-    const { body } = await request(method, path.replace(":tenant", shop.id).replaceAll(/:\w+/g, "x"), {
-      dryRun: true,
-    });
-    if (body.code !== "invalid-body" || !JSON.stringify(body.errors).includes("dryRun")) accepting.push(name);
+    // A body that has kinds is judged by the fields of its kind.
+    const kinds = definition.body?.options?.map(({ shape }) => ({ kind: shape.kind.value })) ?? [{}];
+    for (const kind of kinds) {
+      const address = path.replace(":tenant", shop.id).replaceAll(/:\w+/g, "x");
+      const { body } = await request(method, address, { ...kind, dryRun: true });
+      if (body.code !== "invalid-body" || !JSON.stringify(body.errors).includes("dryRun"))
+        accepting.push(name);
+    }
   }
   expect(accepting).toEqual([]);
 });

@@ -318,3 +318,20 @@ describe("a streamed import", () => {
     },
   );
 });
+
+test.concurrent("G8: three of a seller's hanging sources run, and the others wait for them", async () => {
+  const { shop, url, answer, serve } = await fedShop();
+  const hanging = [];
+  answer((response) => hanging.push(response));
+  for (const id of "abcd") await api("PUT", `/tenants/${shop.id}/sources/${id}`, { kind: "feed", url });
+  await waitFor(() => expect(hanging).toHaveLength(3));
+  const other = await fedShop();
+  other.serve(yml(1));
+  await other.feed.save();
+  expect(await stored(other.shop)).toEqual(["OVEN 1 1299"]);
+  expect(hanging).toHaveLength(3);
+
+  serve(yml(1));
+  for (const response of hanging) response.end(yml(1));
+  await shop.has("SELECT count(summary) FROM api.sources WHERE tenant_id = $1", [{ count: 4 }]);
+});

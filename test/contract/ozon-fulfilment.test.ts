@@ -4,9 +4,9 @@ import { BUYER_MARKER } from "@shelfsync/sandbox";
 
 import { carryOut, orderWrites } from "./support/fulfil";
 import { OrderBook } from "./support/order-book";
+import { editReplies } from "./support/replies";
 import { type SandboxOrder, shopOn } from "./support/shop";
 import { DAY_MS, MINUTE_MS } from "./support/time";
-import { editReplies } from "./support/wildberries";
 
 const RFBS = { sellerDeliversFrom: ["main"] };
 const code = (serial: string) => `010460000000002421${serial}\u001d93Qw3r`;

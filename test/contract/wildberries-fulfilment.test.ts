@@ -6,9 +6,9 @@ import { wildberries } from "@shelfsync/wildberries";
 
 import { carryOut, orderWrites } from "./support/fulfil";
 import { OrderBook } from "./support/order-book";
+import { editReplies } from "./support/replies";
 import { type SandboxOrder, shopOn } from "./support/shop";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "./support/time";
-import { editReplies } from "./support/wildberries";
 
 const CODE = "0104600000000008215abcde\u001d93abcd";
 const MARKED = { markingCodes: { 1: [CODE] } };

@@ -5,9 +5,10 @@ import { wildberries } from "@shelfsync/wildberries";
 import { SUPPLIER_STATUSES, TASK_STATES } from "../../libs/marketplaces/wildberries/src/task-states";
 import { replySchema, testWithSpecs } from "./specs";
 import { connector, orderCases } from "./support/order-cases";
+import { editReplies } from "./support/replies";
 import { type SandboxOrder, type Shop } from "./support/shop";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "./support/time";
-import { act, editReplies } from "./support/wildberries";
+import { act } from "./support/wildberries";
 
 const connect = connector("wildberries", wildberries);
 

@@ -2,9 +2,10 @@ import { wildberries } from "@shelfsync/wildberries";
 
 import { priceCases } from "./support/price-cases";
 import { type PriceLane, priceLane, rub } from "./support/price-lane";
+import { editReplies } from "./support/replies";
 import { shopOn, skus } from "./support/shop";
 import { HOUR_MS, MINUTE_MS } from "./support/time";
-import { act, editReplies } from "./support/wildberries";
+import { act } from "./support/wildberries";
 
 const UPLOAD = "/api/v2/upload/task";
 const TASK = "/api/v2/history/tasks";

@@ -1,8 +1,8 @@
 import { wildberries } from "@shelfsync/wildberries";
 
+import { editReplies } from "./support/replies";
 import { drain, shopOn, skus } from "./support/shop";
 import { DAY_MS, MINUTE_MS } from "./support/time";
-import { editReplies } from "./support/wildberries";
 
 async function mugShop(behaviour = {}) {
   const shop = await shopOn("wildberries", behaviour, ["main", "north"]);

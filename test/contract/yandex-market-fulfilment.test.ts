@@ -2,9 +2,9 @@ import { yandexMarket } from "@shelfsync/yandex-market";
 
 import { carryOut, orderWrites } from "./support/fulfil";
 import { OrderBook } from "./support/order-book";
+import { editReplies } from "./support/replies";
 import type { SandboxOrder } from "./support/shop";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "./support/time";
-import { editReplies } from "./support/wildberries";
 import { type Desk, packingDesk } from "./support/yandex-market-desk";
 
 const DONE = { state: "done", status: "done" };

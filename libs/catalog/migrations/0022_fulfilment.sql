@@ -14,9 +14,11 @@ BEGIN
   IF NOT (SELECT c.is_account FROM catalog.channels c WHERE (c.tenant_id, c.id) = (NEW.tenant_id, NEW.id)) THEN
     RAISE check_violation USING MESSAGE = format('%s is a channel for sales from elsewhere. Give the account another id.', NEW.id);
   END IF;
-  RETURN NULL;
+  RETURN NEW;
 END $$;
-CREATE TRIGGER add_channel AFTER INSERT ON catalog.accounts FOR EACH ROW EXECUTE FUNCTION catalog.add_account_channel();
+-- Before, so that the same statement can refer to it. A bad id is left to the account's own constraint.
+CREATE TRIGGER add_channel BEFORE INSERT ON catalog.accounts FOR EACH ROW
+  WHEN (catalog.is_slug(NEW.id)) EXECUTE FUNCTION catalog.add_account_channel();
 INSERT INTO catalog.channels SELECT tenant_id, id, true FROM catalog.accounts;
 
 -- The stored rows met stricter constraints than those that are NOT VALID here, so no table is scanned under the lock.

@@ -35,7 +35,9 @@ export function serveHints(
   return Promise.all([
     listen(database, [HINTS_CHANNEL], receive, { log, signal }),
     repeat({ name: "serving hints", log, signal, alarm }, async () => {
-      const skus = prioritize(await believable(database, waiting.splice(0))).now.filter(({ tenantId }) =>
+      const ours = waiting.splice(0).filter(({ skus }) => skus.some(({ tenantId }) => fenceOf(tenantId)));
+      // A partition may have moved during the query.
+      const skus = prioritize(await believable(database, ours)).now.filter(({ tenantId }) =>
         fenceOf(tenantId),
       );
       const tenantIds = skus.map(({ tenantId }) => tenantId);

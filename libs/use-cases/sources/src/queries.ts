@@ -107,11 +107,15 @@ export async function noteFault(sql: Sql, { tenantId, id }: SourceKey, fault: st
   ]);
 }
 
+/** At most one of each seller's, and none of a seller that has three under way, so that hanging sources leave room (G8). */
 export function leaseDueSources(sql: Sql, limit: number): Promise<Lease[]> {
+  const isDue = "NOT paused AND CASE WHEN leased_until IS NULL THEN due_at ELSE leased_until END <= now()";
   return sql.rows(
     `WITH due AS MATERIALIZED (
-       SELECT tenant_id, id FROM api.sources
-       WHERE NOT paused AND CASE WHEN leased_until IS NULL THEN due_at ELSE leased_until END <= now()
+       SELECT tenant_id, id FROM api.sources s
+       WHERE ${isDue} AND (tenant_id, id) IN (
+           SELECT DISTINCT ON (tenant_id) tenant_id, id FROM api.sources WHERE ${isDue} ORDER BY tenant_id, due_at)
+         AND (SELECT count(*) FROM api.sources o WHERE o.tenant_id = s.tenant_id AND o.leased_until > now()) < 3
        ORDER BY due_at LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED)
      UPDATE api.sources s SET lease_id = gen_random_uuid(), leased_until = ${LEASED_UNTIL}, last_run_at = now(),
        due_at = coalesce(now() + every, 'infinity')

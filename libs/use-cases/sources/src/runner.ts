@@ -16,8 +16,7 @@ import {
   type Lease,
 } from "./queries";
 
-/** Far more than one seller can have, so that slow sources leave room for the others (G8). */
-const RUNS_AT_ONCE = 50;
+const RUNS_AT_ONCE = 100;
 const LOOK_EVERY_MS = 500;
 const RENEW_EVERY_MS = 5000;
 
