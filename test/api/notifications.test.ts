@@ -113,6 +113,19 @@ test.concurrent.each(Object.keys(PINGS))(
   },
 );
 
+test.concurrent("the time of a push is kept even if its hook's row is locked just then", async () => {
+  const { shop, path } = await connected("yandex-market");
+  const { url } = await api("POST", path);
+  await database.transaction(async (sql) => {
+    await sql.rows("SELECT FROM api.notification_hooks WHERE tenant_id = $1 FOR UPDATE", [shop.id]);
+    const [{ pid }] = await sql.rows("SELECT pg_backend_pid() AS pid");
+    await push(url, PINGS["yandex-market"]);
+    const waiters = "SELECT FROM pg_stat_activity WHERE $1 = ANY(pg_blocking_pids(pid))";
+    await waitFor(async () => expect(await database.rows(waiters, [pid])).toHaveLength(1));
+  });
+  await waitFor(async () => expect((await api("GET", path)).lastAt).not.toBeNull());
+});
+
 test.concurrent("bol's push is a cue only with its signature", async () => {
   const { channel, path, cues } = await connected("bol");
   const { url } = await api("POST", path);

@@ -63,12 +63,14 @@ export function findHookedSellers(
   );
 }
 
-/** At most once a minute, however many replicas ask. */
+/**
+ * At most once a minute, however many replicas ask. It waits for a locked row: a marketplace's first push comes
+ * while the hook is being confirmed, and the caller does not ask again within the minute.
+ */
 export async function saveNotified(sql: Sql, hash: Buffer): Promise<void> {
   await sql.rows(
-    `UPDATE api.notification_hooks SET notified_at = now() WHERE id = (
-       SELECT id FROM api.notification_hooks
-       WHERE hash = $1 AND (notified_at > now() - interval '1 minute') IS NOT TRUE FOR UPDATE SKIP LOCKED)`,
+    `UPDATE api.notification_hooks SET notified_at = now()
+     WHERE hash = $1 AND (notified_at > now() - interval '1 minute') IS NOT TRUE`,
     [hash],
   );
 }
