@@ -1,14 +1,23 @@
 // Reads all that the stock rules need about some SKUs, as of one moment.
 // Next on a stock change's way: libs/delivery/ledger/src/desired/sku-records.ts.
 
-import type { Detachment, Mode, Part, StockLevel, StockRules } from "@shelfsync/domain";
+import type {
+  Detachment,
+  Mode,
+  Part,
+  ProductLabels,
+  ProductRule,
+  StockLevel,
+  StockRules,
+} from "@shelfsync/domain";
 
 import { readListingContent, type ListingContent } from "./content/listings";
 import { each, only, type AccountKey, type Sql } from "./database";
 import { readPriceState, type PriceState } from "./prices/targets";
 import { skuArrays, type SkuKey } from "./sku-key";
+import { PRODUCT_RULES } from "./sql/product-rules";
 
-export interface ProductState extends SkuKey {
+export interface ProductState extends SkuKey, ProductLabels {
   /** False once the product is deleted. */
   readonly exists: boolean;
   readonly listPriceMinor: number | null;
@@ -39,6 +48,7 @@ export interface AccountState extends AccountKey {
   readonly priceMode: Mode;
   readonly contentMode: Mode;
   readonly stockRules: StockRules;
+  readonly productRules: readonly ProductRule[];
   readonly detached: Detachment | null;
   readonly offSale: boolean;
   /** Every location that was ever mapped, with the warehouses that feed it now. */
@@ -118,7 +128,7 @@ const TENANTS = `
     SELECT json_agg(state) FROM (
       SELECT a.tenant_id AS "tenantId", a.id AS account, a.marketplace, a.sandbox, a.detached,
         a.stock_mode AS "stockMode", a.price_mode AS "priceMode", a.content_mode AS "contentMode",
-        ${stockRulesOf("a")} AS "stockRules",
+        ${stockRulesOf("a")} AS "stockRules", ${PRODUCT_RULES} AS "productRules",
         EXISTS (SELECT FROM catalog.account_controls c
                 WHERE (c.tenant_id, c.account, c.action) = (a.tenant_id, a.id, 'off-sale')) AS "offSale",
         ARRAY(SELECT json_build_object('location', l.location, 'warehouses', ARRAY(
@@ -132,7 +142,7 @@ const TENANTS = `
 const PRODUCTS = `
   WITH asked AS (SELECT * FROM ${each("$2::text[]", "$3::text[]")} AS a(tenant_id, sku))
   SELECT k.tenant_id AS "tenantId", k.sku, p.sku IS NOT NULL AS exists, p.list_price_minor AS "listPriceMinor",
-    ${levelsOf("k.sku")} AS levels,
+    coalesce(p.tags, '{}') AS tags, p.brand, ${levelsOf("k.sku")} AS levels,
     (SELECT json_agg(json_build_object('sku', b.part_sku, 'unitsPerItem', b.quantity, 'levels', ${levelsOf("b.part_sku")}))
      FROM catalog.bundle_parts b WHERE (b.tenant_id, b.bundle_sku) = (k.tenant_id, k.sku)) AS parts,
     coalesce((SELECT json_agg(offer) FROM (

@@ -16,6 +16,7 @@ export * from "./price";
 export * from "./price-check";
 export { revertApproves, STEP_WINDOW_HOURS, type RevertFacts, type StepPrice } from "./price-steps";
 export * from "./price-extras";
+export * from "./product-rules";
 export * from "./stock";
 export type { CountedLevel, CountKeeper, Shipment } from "./reservations";
 export * from "./content";

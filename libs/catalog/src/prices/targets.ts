@@ -1,13 +1,23 @@
-import type { AccountPricing, Decimal, Detachment, ListingPricing, Mode } from "@shelfsync/domain";
+import type {
+  AccountPricing,
+  Decimal,
+  Detachment,
+  ListingPricing,
+  Mode,
+  ProductLabels,
+  ProductRule,
+} from "@shelfsync/domain";
 
 import { only, type AccountKey, type Sql } from "../database";
 import { skuArrays, type SkuKey } from "../sku-key";
+import { PRODUCT_RULES } from "../sql/product-rules";
 
 export interface PricedAccount extends AccountKey, Omit<AccountPricing, "minorRate"> {
   readonly marketplace: string;
   readonly mode: Mode;
   readonly detached: Detachment | null;
   readonly maxStepPercent: number;
+  readonly productRules: readonly ProductRule[];
   readonly tenantCurrency: string;
   /** Between major units. Null if none is in force. */
   readonly rate: Decimal | null;
@@ -15,12 +25,15 @@ export interface PricedAccount extends AccountKey, Omit<AccountPricing, "minorRa
   readonly whyNoRate?: string | null;
 }
 
+/** Its `markupPercent` is the listing's own. `priceOn` applies the rules for its tags and brand. */
+export interface PricedListing extends ListingPricing, ProductLabels {}
+
 export interface PriceTargetState extends AccountKey {
   readonly target: string;
   /** The SKU for whose sake it was read. */
   readonly askedSku: string;
   /** All that share the target now. None means that it is no longer ours, or not yet. */
-  readonly listings: readonly (ListingPricing & { readonly offerId: string; readonly mode: Mode | null })[];
+  readonly listings: readonly (PricedListing & { readonly offerId: string; readonly mode: Mode | null })[];
 }
 
 export interface PriceState {
@@ -38,7 +51,7 @@ const ACCOUNTS = `
   SELECT a.tenant_id AS "tenantId", a.id AS account, a.marketplace, a.price_mode AS mode, a.detached,
     coalesce(a.currency, t.currency) AS currency, t.currency AS "tenantCurrency", a.max_step_percent AS "maxStepPercent",
     a.crossed_out_percent::text AS "crossedOutPercent", a.min_margin_percent::text AS "minMarginPercent",
-    a.floor_required AS "floorRequired",
+    a.floor_required AS "floorRequired", ${PRODUCT_RULES} AS "productRules",
     CASE WHEN a.price_step_minor IS NOT NULL
       THEN json_build_object('stepMinor', a.price_step_minor, 'endingMinor', a.price_ending_minor) END AS ending,
     ARRAY(SELECT json_build_object('fromMinor', b.from_minor, 'percent', b.percent::text, 'plusMinor', b.plus_minor)
@@ -62,7 +75,7 @@ const STILL_CHECKED = `CASE WHEN m.checked AND m.list_price_minor IS NOT NULL TH
 const LISTING = `json_build_object(
       'offerId', l.offer_id, 'sku', p.sku, 'mode', l.price_mode, 'listPriceMinor', p.list_price_minor, 'costMinor', p.cost_minor,
       'maxListPriceMinor', p.max_price_minor, 'fixedPriceMinor', l.price_minor, 'minPriceMinor', l.min_price_minor,
-      'maxPriceMinor', l.max_price_minor, 'markupPercent', l.markup_percent::text,
+      'maxPriceMinor', l.max_price_minor, 'markupPercent', l.markup_percent::text, 'tags', p.tags, 'brand', p.brand,
       'promotions', ARRAY(
         SELECT json_build_object('id', m.id, 'percentOff', m.percent_off::text, 'listPriceMinor', m.list_price_minor, 'checked', ${STILL_CHECKED})
         FROM catalog.promotions m
@@ -94,9 +107,9 @@ export async function readPriceState(sql: Sql, skus: readonly SkuKey[], at?: Dat
 export async function readUnlistedPricing(
   sql: Sql,
   { tenantId, account, sku }: AccountKey & SkuKey,
-): Promise<{ account: PricedAccount; listing: ListingPricing }> {
+): Promise<{ account: PricedAccount; listing: PricedListing }> {
   return only(
-    await sql.rows<{ account: PricedAccount; listing: ListingPricing }>(
+    await sql.rows<{ account: PricedAccount; listing: PricedListing }>(
       `SELECT (SELECT to_json(a) FROM (${ACCOUNTS} AND a.id = $4) a) AS account, ${LISTING} AS listing
        FROM catalog.products p LEFT JOIN catalog.listings l ON false WHERE p.tenant_id = ANY($1) AND p.sku = $2`,
       [[tenantId], sku, null, account],

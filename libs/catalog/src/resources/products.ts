@@ -16,6 +16,7 @@ const fields = z.object({
   maxPriceMinor: minor.nullable(),
   description: z.string(),
   brand: z.string().nullable(),
+  tags: z.array(code).max(50).describe("For rules. Compared exactly, and without commas"),
   barcode: code.nullable(),
   lengthMm: measure,
   widthMm: measure,

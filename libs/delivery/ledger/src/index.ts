@@ -4,7 +4,7 @@
 // From the catalog to desired records, and from those into rows.
 export { contentValue, hashFields, listingState } from "./desired/content-fields";
 export * from "./desired/ledger-values";
-export { priceOn, priceTargets, type PricedTarget } from "./desired/price-records";
+export { priceOn, priceTargets, withRuleMarkup, type PricedTarget } from "./desired/price-records";
 export * from "./desired/sku-records";
 export { foldDesired } from "./fold";
 

@@ -12,7 +12,7 @@ import { priceTargets, skuRecords, stockRulesOf, targetKey, withShares } from "@
 import { marketplaceNamed, MARKETPLACES } from "@shelfsync/registry";
 import { z } from "zod";
 
-import { priceSteps, shareStep, step, stockSteps } from "./steps";
+import { priceSteps, shareStep, step, stockOrigins, stockSteps } from "./steps";
 
 export const plan = z.object({
   kind: z.enum(["stock", "price", "content"]),
@@ -31,14 +31,23 @@ const accountNamed = ({ tenants }: CatalogSnapshot, name: string) =>
   tenants[0]?.accounts.find(({ account }) => account === name);
 
 export function stockPlans(key: SkuKey, snapshot: CatalogSnapshot, shares: readonly StoredShare[]): Plan[] {
-  const offers = snapshot.products.find(({ sku }) => sku === key.sku)?.offers ?? [];
+  const product = snapshot.products.find(({ sku }) => sku === key.sku);
+  if (!product) return [];
   const { stock } = skuRecords(snapshot, [{ ...key, cause: "", changedAtMs: 0 }]);
   return withShares(stock, shares).flatMap((record) => {
     const account = accountNamed(snapshot, record.account);
-    const offer = offers.find((each) => each.account === record.account && each.offerId === record.offerId);
+    const offer = product.offers.find(
+      (each) => each.account === record.account && each.offerId === record.offerId,
+    );
     if (!account || !offer) return [];
     const location = account.locations.find((each) => each.location === record.location);
-    const steps = stockSteps(record, location?.warehouses ?? [], stockRulesOf(account, offer));
+    const rules = stockRulesOf(account, product, offer);
+    const steps = stockSteps(
+      record,
+      location?.warehouses ?? [],
+      rules,
+      stockOrigins(account, product, offer),
+    );
     const share = shares.find((each) => targetKey(each) === targetKey(record));
     if (share && record.mode === "live") steps.push(shareStep(share, shares));
     return { ...record, kind: "stock", mode: mode.parse(record.mode), value: record.quantity, steps };

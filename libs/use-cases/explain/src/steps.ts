@@ -1,15 +1,18 @@
 // The rules that lead to a desired value, in words, each with the figure after it. Pure.
 
-import type { PricedAccount, StoredShare } from "@shelfsync/catalog";
+import type { AccountState, OfferState, PricedAccount, PricedListing, StoredShare } from "@shelfsync/catalog";
 import {
   applyStockRules,
   formatMoney,
   markupOf,
+  productOverrides,
   type ListingPricing,
+  type ProductLabels,
+  type ProductRule,
   type StockRules,
 } from "@shelfsync/domain";
 import type { DesiredStockRecord } from "@shelfsync/events";
-import { priceOn, type PricedTarget } from "@shelfsync/ledger";
+import { priceOn, withRuleMarkup, type PricedTarget } from "@shelfsync/ledger";
 import { z } from "zod";
 
 export const step = z.object({ rule: z.string(), result: z.string() });
@@ -36,10 +39,23 @@ const OVERRULED: Readonly<Record<string, string>> = {
   detached: "The account is detached",
 };
 
+type StockOrigins = Readonly<Record<string, ProductRule | undefined>>;
+
+/** The rule for a tag or a brand, if any, from which each field of an offer's stock rule comes. */
+export function stockOrigins(account: AccountState, product: ProductLabels, offer: OfferState): StockOrigins {
+  const { stockBuffer, stockPercent, stockCap } = productOverrides(product, account.productRules);
+  const origins = { buffer: stockBuffer, percent: stockPercent, cap: stockCap };
+  return Object.fromEntries(Object.entries(origins).filter(([field]) => !(field in offer.stockRules)));
+}
+
+const byRule = (rule: ProductRule | undefined): string =>
+  rule ? `, by the rule for ${rule.kind} ${rule.name}` : "";
+
 export function stockSteps(
   { available, quantity, reason }: DesiredStockRecord,
   warehouses: readonly string[],
   rules: StockRules,
+  origins: StockOrigins = {},
 ): Step[] {
   const where = warehouses.join(", ");
   if (reason === "no-figure") {
@@ -49,9 +65,12 @@ export function stockSteps(
   const steps = [{ rule: `On hand less reserved in ${where || "no warehouse"}`, result: String(available) }];
   const fields = Object.entries(STOCK_RULE_FIELDS);
   for (const [index, [field, { off, words }]] of fields.entries()) {
-    if (rules[field as keyof StockRules] === off) continue;
+    if (rules[field as keyof StockRules] === off && !origins[field]) continue;
     const laterOff = Object.fromEntries(fields.slice(index + 1).map(([name, later]) => [name, later.off]));
-    steps.push({ rule: words(rules), result: String(applyStockRules(available, { ...rules, ...laterOff })) });
+    steps.push({
+      rule: words(rules) + byRule(origins[field]),
+      result: String(applyStockRules(available, { ...rules, ...laterOff })),
+    });
   }
   if (OVERRULED[reason]) steps.push({ rule: OVERRULED[reason], result: String(quantity) });
   return steps;
@@ -77,7 +96,7 @@ export function shareStep(own: StoredShare, all: readonly StoredShare[]): Step {
 export const withoutTrailingZeros = (decimal: string): string =>
   decimal.replace(/\.0*$|(\.\d*[1-9])0+$/, "$1");
 
-export function priceSteps(target: PricedTarget, listing: ListingPricing, account: PricedAccount): Step[] {
+export function priceSteps(target: PricedTarget, listing: PricedListing, account: PricedAccount): Step[] {
   const { currency, tenantCurrency, rate, whyNoRate, ending } = account;
   const steps: Step[] = [];
   const add = (rule: string, minor: number | null, inCurrency = currency): void => {
@@ -91,11 +110,15 @@ export function priceSteps(target: PricedTarget, listing: ListingPricing, accoun
 
   if (listing.fixedPriceMinor === null) {
     add("List price", listing.listPriceMinor, tenantCurrency);
-    const markup = markupOf(listing.listPriceMinor ?? 0, listing, account.bands);
+    const markup = markupOf(listing.listPriceMinor ?? 0, withRuleMarkup(listing, account), account.bands);
     if (markup) {
       const plus = markup.plusMinor > 0 ? ` and ${formatMoney(markup.plusMinor, tenantCurrency)}` : "";
       const markedUp = price({ ending: null, currency: tenantCurrency, rate: "1" });
-      add(`Markup of ${Number(markup.percent)}%${plus}`, markedUp, tenantCurrency);
+      const origin =
+        listing.markupPercent === null
+          ? productOverrides(listing, account.productRules).markupPercent
+          : undefined;
+      add(`Markup of ${Number(markup.percent)}%${plus}${byRule(origin)}`, markedUp, tenantCurrency);
     }
     if (currency !== tenantCurrency)
       add(

@@ -12,6 +12,8 @@ export const RESTORED: Readonly<Record<string, string>> = {
   "catalog.warehouse_mappings": "account, warehouse",
   "catalog.listings": "account, offer_id",
   "catalog.markup_bands": "account, from_minor",
+  "catalog.product_rules": "account, kind, name",
+  "catalog.holidays": "starts_at",
   "catalog.exchange_rates": "from_currency, to_currency, valid_from",
   "catalog.promotions": "sku, id",
   "catalog.content_overrides": "sku, account, offer_id",

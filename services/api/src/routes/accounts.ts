@@ -80,4 +80,6 @@ export const accountRoutes = [
     },
   }),
   ...tableRoutes("listings", { ...catalog.listingTable, save: saveListings }),
+  ...tableRoutes("product-rules", catalog.productRuleTable),
+  ...tableRoutes("holidays", catalog.holidayTable),
 ];

@@ -1,11 +1,11 @@
 // From the catalog's price state to the records that it implies. Pure.
 
-import type { PricedAccount, PriceState, PriceTargetState } from "@shelfsync/catalog";
+import type { PricedAccount, PricedListing, PriceState, PriceTargetState } from "@shelfsync/catalog";
 import {
   decidePrice,
   minorRate,
+  productOverrides,
   type AccountPricing,
-  type ListingPricing,
   type Mode,
   type PriceDecision,
 } from "@shelfsync/domain";
@@ -32,10 +32,18 @@ export function priceTargets(
 
 export function priceOn(
   account: PricedAccount,
-  listings: readonly ListingPricing[],
+  listings: readonly PricedListing[],
   { priceRules }: { readonly priceRules: Pick<PriceRules, "round"> },
 ): PriceDecision {
-  return decidePrice(listings, pricingOf(account), (price) => priceRules.round(price));
+  const markedUp = listings.map((listing) => withRuleMarkup(listing, account));
+  return decidePrice(markedUp, pricingOf(account), (price) => priceRules.round(price));
+}
+
+/** A listing with no markup of its own takes that of its product's tags or brand. */
+export function withRuleMarkup(listing: PricedListing, { productRules }: PricedAccount): PricedListing {
+  if (listing.markupPercent !== null) return listing;
+  const rule = productOverrides(listing, productRules).markupPercent;
+  return rule ? { ...listing, markupPercent: rule.markupPercent } : listing;
 }
 
 export function pricingOf(account: PricedAccount): AccountPricing {

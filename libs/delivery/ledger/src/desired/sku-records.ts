@@ -13,7 +13,9 @@ import type {
 import {
   availableItems,
   desiredStock,
+  productOverrides,
   stockTargetKey,
+  type ProductLabels,
   type StockedPart,
   type StockLevel,
   type StockRules,
@@ -76,7 +78,7 @@ function stockRecords({ tenant, product, change }: ChangedProduct): DesiredStock
             offSale: account.offSale,
             detached: account.detached,
             mode: offer.stockMode ?? account.stockMode,
-            rules: stockRulesOf(account, offer),
+            rules: stockRulesOf(account, product, offer),
           }),
           orderSequence: offer.orderSequence,
           shareId: null,
@@ -87,9 +89,16 @@ function stockRecords({ tenant, product, change }: ChangedProduct): DesiredStock
   );
 }
 
-/** An offer's own rules override its account's. */
-export function stockRulesOf(account: AccountState, offer: OfferState): StockRules {
-  return { ...account.stockRules, ...offer.stockRules };
+/** An offer's own rules override those for its product's tags and brand, and those its account's. */
+export function stockRulesOf(account: AccountState, product: ProductLabels, offer: OfferState): StockRules {
+  const { stockBuffer, stockPercent, stockCap } = productOverrides(product, account.productRules);
+  const { buffer, percent, cap } = account.stockRules;
+  return {
+    buffer: stockBuffer?.stockBuffer ?? buffer,
+    percent: stockPercent?.stockPercent ?? percent,
+    cap: stockCap?.stockCap ?? cap,
+    ...offer.stockRules,
+  };
 }
 
 function inventoryRecord({ tenant, product, change }: ChangedProduct): InventoryRecord {

@@ -17,6 +17,8 @@ const LISTING_WITHOUT_RULES = {
   minPriceMinor: null,
   maxPriceMinor: null,
   markupPercent: null,
+  tags: [],
+  brand: null,
   promotions: [],
 };
 
