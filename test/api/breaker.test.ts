@@ -222,6 +222,46 @@ test.concurrent("a rule that zeroes the account is held, though it arrives in pi
   expect(await shop.held()).toEqual(manySkus(6, 0));
 });
 
+const addTagRule = (shop) =>
+  shop.sql(
+    "INSERT INTO catalog.product_rules (tenant_id, account, kind, name, stock_buffer) VALUES ($1, 'a', 'tag', 'glass', 5)",
+  );
+const tagAll = (shop) => shop.sql("UPDATE catalog.products SET tags = '{glass}' WHERE tenant_id = $1");
+
+test.concurrent.each([
+  ["product_rules", tagAll, addTagRule],
+  ["products", addTagRule, tagAll],
+])(
+  "zeros from a tag's rule are held whole after a change to %s, though they arrive one by one",
+  async (cause, prepare, change) => {
+    const shop = await seller(manySkus(6, 2));
+    await prepare(shop);
+    await change(shop);
+    for (const sku of Object.keys(manySkus(6))) await shop.arrive({ [sku]: 0 }, cause);
+    expect(await shop.held()).toEqual(manySkus(6, 0));
+    expect(
+      await shop.sql("SELECT DISTINCT change_id FROM delivery.breaker_moves WHERE tenant_id = $1"),
+    ).toHaveLength(1);
+  },
+);
+
+test.concurrent("neither end of a holiday is held, whatever was sold or delivered meanwhile", async () => {
+  const shop = await seller(manySkus(30, 20));
+  await shop.sql(
+    "INSERT INTO catalog.holidays VALUES ($1, now() - interval '1 hour', now() + interval '1 hour')",
+  );
+  await shop.arrive(manySkus(30), "holidays");
+  expect(await shop.shown()).toEqual(manySkus(30, 0));
+
+  const counts = { ...manySkus(25, 0), ...range(25, 28, 50) };
+  await shop.change(counts);
+  await shop.sql("UPDATE catalog.holidays SET ends_at = now() - interval '1 second' WHERE tenant_id = $1");
+  await shop.arrive(manySkus(30), "holidays");
+  await shop.judged();
+  expect(await shop.held()).toEqual({});
+  expect(await shop.shown()).toEqual({ ...manySkus(30, 20), ...counts });
+});
+
 async function withHeldRises() {
   const shop = await seller(manySkus(5, 2));
   await shop.change(manySkus(5, 1000));

@@ -53,3 +53,13 @@ export function liftControls(
 export function readControls(sql: Sql): Promise<Control[]> {
   return sql.rows(`SELECT ${columnsOf(control)} FROM catalog.controls ORDER BY id`);
 }
+
+/** By account, when it is back on sale, for those that nothing but a holiday keeps off. */
+export async function readHolidayEnds(sql: Sql, tenantId: string): Promise<Map<string, Date>> {
+  const rows = await sql.rows<{ account: string; until: Date }>(
+    `SELECT account, catalog.holiday_until($1) AS until FROM catalog.account_controls
+     WHERE (tenant_id, action) = ($1, 'off-sale') GROUP BY account HAVING count(control_id) = 0`,
+    [tenantId],
+  );
+  return new Map(rows.map(({ account, until }) => [account, until]));
+}

@@ -51,6 +51,7 @@ export * from "./sql/account-sql";
 export * from "./sql/bulk";
 export * from "./sql/paged-list";
 export * from "./sql/paging";
+export { relabelling } from "./sql/product-rules";
 export * from "./sql/refusal";
 export * from "./sql/retry";
 export * from "./sql/shared-database";

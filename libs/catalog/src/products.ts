@@ -8,6 +8,7 @@ export interface ProductRow {
   readonly costMinor?: number;
   readonly barcode?: string;
   readonly brand?: string;
+  readonly tags?: readonly string[];
   readonly description?: string;
   readonly weightGrams?: number;
   readonly lengthMm?: number;
@@ -56,12 +57,12 @@ export async function beginImportChunk(sql: Sql, tenantId: string, actor: string
 // still call it tiny, and each batch would otherwise read all of its rows.
 
 const GIVEN_PRODUCTS = `jsonb_to_recordset($2) AS n(sku text, title text, "listPriceMinor" bigint, "costMinor" bigint, barcode text,
-  brand text, description text, "weightGrams" int, "lengthMm" int, "widthMm" int, "heightMm" int)`;
+  brand text, description text, "weightGrams" int, "lengthMm" int, "widthMm" int, "heightMm" int, tags text[])`;
 const PRODUCT_COLUMNS =
-  "title, list_price_minor, cost_minor, barcode, brand, description, weight_grams, length_mm, width_mm, height_mm";
+  "title, list_price_minor, cost_minor, barcode, brand, description, weight_grams, length_mm, width_mm, height_mm, tags";
 const MERGED_PRODUCT = `coalesce(n.title, p.title), coalesce("listPriceMinor", list_price_minor), coalesce("costMinor", cost_minor),
   coalesce(n.barcode, p.barcode), coalesce(n.brand, p.brand), coalesce(n.description, p.description), coalesce("weightGrams", weight_grams),
-  coalesce("lengthMm", length_mm), coalesce("widthMm", width_mm), coalesce("heightMm", height_mm)`;
+  coalesce("lengthMm", length_mm), coalesce("widthMm", width_mm), coalesce("heightMm", height_mm), coalesce(n.tags, p.tags)`;
 const PRODUCT_DIFFERS = `(${PRODUCT_COLUMNS.replaceAll(/\w+/g, "p.$&")}) IS DISTINCT FROM (${MERGED_PRODUCT})`;
 
 /** Rows that would not change are not written, so that a repeated import wakes nothing. */
@@ -75,7 +76,7 @@ export async function saveProducts(
      WHEN MATCHED AND ${PRODUCT_DIFFERS} THEN UPDATE SET (${PRODUCT_COLUMNS}) = (${MERGED_PRODUCT})
      WHEN NOT MATCHED THEN INSERT (tenant_id, sku, ${PRODUCT_COLUMNS})
        VALUES ($1, n.sku, coalesce(n.title, ''), "listPriceMinor", "costMinor", n.barcode, n.brand, coalesce(n.description, ''),
-         "weightGrams", "lengthMm", "widthMm", "heightMm")`,
+         "weightGrams", "lengthMm", "widthMm", "heightMm", coalesce(n.tags, '{}'))`,
     [tenantId, JSON.stringify(products), products.map(({ sku }) => sku)],
   );
 }
@@ -153,7 +154,7 @@ export function compareProducts(
 }
 
 export type StoredFields = Readonly<
-  Record<"title" | "barcode" | "brand" | "description", string | null> &
+  Record<"title" | "barcode" | "brand" | "tags" | "description", string | null> &
     Record<"priceMinor" | "costMinor" | "weightGrams" | "lengthMm" | "widthMm" | "heightMm", number | null>
 >;
 
@@ -165,7 +166,7 @@ export async function readProductFields(
 ): Promise<Map<string, StoredFields>> {
   const rows = await sql.rows<StoredFields & { sku: string }>(
     `SELECT sku, title, list_price_minor AS "priceMinor", cost_minor AS "costMinor", barcode, brand, description,
-       weight_grams AS "weightGrams", length_mm AS "lengthMm", width_mm AS "widthMm", height_mm AS "heightMm"
+       array_to_string(tags, ', ') AS tags, weight_grams AS "weightGrams", length_mm AS "lengthMm", width_mm AS "widthMm", height_mm AS "heightMm"
      FROM catalog.products WHERE tenant_id = $1 AND sku = ANY($2)`,
     [tenantId, skus],
   );

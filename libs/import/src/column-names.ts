@@ -13,6 +13,7 @@ export const COLUMNS = [
   "length_mm",
   "width_mm",
   "height_mm",
+  "tags",
 ] as const;
 export type Column = (typeof COLUMNS)[number];
 
@@ -72,6 +73,7 @@ export const COLUMN_NAMES: Readonly<Record<Role, Names>> = {
       streepjescode`,
   },
   brand: { sure: "brand; brand name; бренд; торговая марка; merk; merknaam" },
+  tags: { sure: "tags; product tags; теги" },
   description: {
     sure: "description; product description; item description; описание; описание товара; аннотация; beschrijving; productbeschrijving",
     loose: "omschrijving",

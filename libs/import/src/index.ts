@@ -2,6 +2,7 @@
 // Start at read.ts. @shelfsync/importing checks the rows against the catalog and stores them.
 
 export { isCode } from "./codes";
+export { joinTags, splitTags } from "./tags";
 export { COLUMNS, type ColumnChoices } from "./column-names";
 export { isEncoding } from "./csv";
 export { currencyOf, isCurrencyCode } from "./currency";

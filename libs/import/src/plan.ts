@@ -4,6 +4,7 @@ import { formatAmount } from "@shelfsync/domain";
 import type { Currency } from "./currency";
 import { quote, type LineProblem } from "./problems";
 import { COLUMN_OF_FIELD, PRODUCT_FIELDS, type CatalogRow, type ProductFields } from "./rows";
+import { uniteTags } from "./tags";
 
 /** A chunk goes to the ledger in one burst, and other sellers' changes wait behind it (G8). */
 export const CHUNK_ROWS = 200;
@@ -18,7 +19,7 @@ export interface Entry {
   readonly levels: readonly { readonly line: number; readonly warehouse: string; readonly onHand?: number }[];
 }
 
-/** Rows of one SKU may repeat or complete each other. Where they disagree, neither is believed. */
+/** Rows of one SKU may repeat or complete each other. Where they disagree, neither is believed, but their tags add up. */
 export function mergeRows(
   rows: readonly CatalogRow[],
   currency: Currency,
@@ -55,9 +56,12 @@ export function mergeRows(
       const { sku = "", sizedSku } = ofSku[0] ?? {};
       const fields: Record<string, unknown> = {};
       for (const field of PRODUCT_FIELDS) {
-        const row = agreed(ofSku, field);
+        const row = field !== "tags" && agreed(ofSku, field);
         if (row) fields[field] = row[field];
       }
+      const lists = ofSku.flatMap((row) => row.tags ?? []);
+      const tags = lists.length > 1 ? uniteTags(lists) : lists[0];
+      if (tags !== undefined) fields.tags = tags;
       const levels = Array.from(
         Map.groupBy(ofSku, (row) => row.warehouse),
         ([warehouse, ofWarehouse]) => {

@@ -26,6 +26,7 @@ import {
   type NumberCell,
   type TableRow,
 } from "./table";
+import { readTags, UNREADABLE_TAGS } from "./tags";
 
 // The catalog's own bounds, checked here so that a file is refused before its first write.
 const MAX_TEXT_CHARACTERS = 32_767;
@@ -45,9 +46,10 @@ export const COLUMN_OF_FIELD = {
   lengthMm: "length_mm",
   widthMm: "width_mm",
   heightMm: "height_mm",
+  tags: "tags",
 } as const satisfies Record<string, Column>;
 
-type TextField = "title" | "barcode" | "brand" | "description";
+type TextField = "title" | "barcode" | "brand" | "description" | "tags";
 export type ProductFields = {
   readonly [Field in keyof typeof COLUMN_OF_FIELD]?: Field extends TextField ? string : number;
 };
@@ -167,6 +169,14 @@ function readRow(
       });
     return priceMinor;
   }
+  function tags(): string | undefined {
+    const cell = cellOf("tags");
+    if (!cell) return undefined;
+    const isError = typeof cell === "string" ? FORMULA_ERROR.test(cell) : "refusal" in cell;
+    const listed = isError ? undefined : readTags(textOf(cell));
+    if (listed === undefined) remarks.push({ line, cell: textOf(cell), about: UNREADABLE_TAGS });
+    return listed;
+  }
 
   if (!cellOf("sku") && !cellOf("barcode"))
     problems.push({
@@ -185,6 +195,7 @@ function readRow(
     lengthMm: measure("length_mm"),
     widthMm: measure("width_mm"),
     heightMm: measure("height_mm"),
+    tags: tags(),
     size: textOf(cellOf("size")) || undefined,
   };
   read("currency", (cell) =>

@@ -21,6 +21,7 @@ const products = fc.uniqueArray(
       warehouse: code,
       onHand: fc.nat(),
       title: textOf(...AWKWARD, "\n", "\t", "\x01"),
+      tags: fc.constantFrom("glass", "=1+1, 007", "a;-b, Summer sale"),
       priceMinor: fc.integer({ min: 0, max: 1e13 }),
       barcode: fc.constantFrom("0012345678905", "4601234567893", "12345678905"),
     },

@@ -3,6 +3,7 @@
 import { z } from "zod";
 
 import { only, type Sql } from "../database";
+import { relabelling } from "../sql/product-rules";
 
 /** A table that takes part in pricing. */
 interface PriceTable {
@@ -10,12 +11,27 @@ interface PriceTable {
   readonly columns: readonly string[];
   /** Those that only make sense together, and so are restored together. In a rule, all do. */
   readonly together?: readonly string[];
-  /** Whether a row is nothing but a price rule, so that adding or deleting it can be undone. */
+  /** Whether a row is a price rule, so that adding or deleting it can be undone. */
   readonly isRule: boolean;
+  /** Further columns, each with the condition under which history row `h` moves prices by it. */
+  readonly labels?: Readonly<Record<string, string>>;
+  /** Of a rule that is not for prices alone. With its `columns` null, it is no price rule. */
+  readonly stockColumns?: readonly string[];
 }
 
+/** Former ones too, as one change can delete a rule and retag its products. */
+const MARKUP_RULES = `
+  SELECT kind, name FROM catalog.product_rules WHERE tenant_id = $1 AND markup_percent IS NOT NULL
+  UNION SELECT old_row ->> 'kind', old_row ->> 'name' FROM catalog.history
+  WHERE tenant_id = $1 AND sku IS NULL AND table_name = 'product_rules' AND old_row ->> 'markup_percent' IS NOT NULL`;
+
 const PRICE_TABLES: Readonly<Record<string, PriceTable>> = {
-  products: { key: ["sku"], columns: ["list_price_minor", "cost_minor", "max_price_minor"], isRule: false },
+  products: {
+    key: ["sku"],
+    columns: ["list_price_minor", "cost_minor", "max_price_minor"],
+    isRule: false,
+    labels: relabelling(MARKUP_RULES),
+  },
   listings: {
     key: ["account", "offer_id"],
     columns: ["markup_percent", "price_minor", "min_price_minor", "max_price_minor"],
@@ -34,6 +50,12 @@ const PRICE_TABLES: Readonly<Record<string, PriceTable>> = {
     isRule: false,
   },
   markup_bands: { key: ["account", "from_minor"], columns: ["percent", "plus_minor"], isRule: true },
+  product_rules: {
+    key: ["account", "kind", "name"],
+    columns: ["markup_percent"],
+    isRule: true,
+    stockColumns: ["stock_buffer", "stock_percent", "stock_cap"],
+  },
   exchange_rates: {
     key: ["from_currency", "to_currency", "valid_from"],
     columns: ["rate", "valid_until", "doubt"],
@@ -51,15 +73,26 @@ const jsonRow = (row: string, columns: readonly string[]): string =>
 const rowOf = (alias: string, columns: readonly string[]): string =>
   `ROW(${columns.map((column) => `${alias}.${column}`).join(", ")})`;
 
+/** Whether history row `h` of such a table changed a price or a price rule. */
+function movesPrices({ key, columns, isRule, labels = {}, stockColumns }: PriceTable): string {
+  if (!isRule)
+    return [
+      `${jsonRow("h.old_row", columns)} <> ${jsonRow("h.new_row", columns)}`,
+      ...Object.values(labels),
+    ].join(" OR ");
+  if (!stockColumns) return "true";
+  const isSet = columns.map(
+    (column) => `coalesce(h.old_row ->> '${column}', h.new_row ->> '${column}') IS NOT NULL`,
+  );
+  const all = [...key, ...columns];
+  return `(${isSet.join(" OR ")}) AND ${jsonRow("h.old_row", all)} IS DISTINCT FROM ${jsonRow("h.new_row", all)}`;
+}
+
 /** History rows `h` of tenant $1 that changed a price or a price rule. */
 const PRICE_HISTORY = `catalog.history h WHERE h.tenant_id = $1 AND h.table_name NOT IN ('stock_levels', 'reservations') AND (${Object.entries(
   PRICE_TABLES,
 )
-  .map(([table, { columns, isRule }]) =>
-    isRule
-      ? `h.table_name = '${table}'`
-      : `(h.table_name = '${table}' AND ${jsonRow("h.old_row", columns)} <> ${jsonRow("h.new_row", columns)})`,
-  )
+  .map(([table, shape]) => `(h.table_name = '${table}' AND (${movesPrices(shape)}))`)
   .join(" OR ")})`;
 
 export const priceChange = z.object({
@@ -117,40 +150,49 @@ export async function revertPriceChange(transaction: Sql, tenantId: string, chan
     if (!shape) continue;
     const sides = `catalog.history h, jsonb_populate_record(NULL::catalog.${table}, h.old_row) was,
       jsonb_populate_record(NULL::catalog.${table}, h.new_row) became`;
-    const { count } = only(
-      await transaction.rows<{ count: number }>(
-        `WITH undone AS (${UNDO[kind](`catalog.${table}`, sides, shape)} RETURNING 1) SELECT count(*) FROM undone`,
-        [ids],
-      ),
-    );
-    undone += count;
+    for (const statement of UNDO[kind](`catalog.${table}`, sides, shape)) {
+      const counted = `WITH undone AS (${statement} RETURNING 1) SELECT count(*) FROM undone`;
+      undone += only(await transaction.rows<{ count: number }>(counted, [tenantId, ids])).count;
+    }
   }
   return undone;
 }
 
+const IN_BATCH = "h.tenant_id = $1 AND h.id = ANY($2)";
 const isItsRow = ({ key }: PriceTable): string =>
-  `h.id = ANY($1) AND ${rowOf("t", ["tenant_id", ...key])} = ${rowOf("became", ["tenant_id", ...key])}`;
+  `${IN_BATCH} AND ${rowOf("t", ["tenant_id", ...key])} = ${rowOf("became", ["tenant_id", ...key])}`;
 const untouchedSince = (columns: readonly string[]): string =>
   `${rowOf("t", columns)} IS NOT DISTINCT FROM ${rowOf("became", columns)}`;
 
-/** The statement that undoes each kind of write. `sides` gives the history row `h` as `was` and `became`. */
+/** The statements that undo each kind of write. `sides` gives the history row `h` as `was` and `became`. */
 const UNDO = {
-  insert: (table: string, sides: string, shape: PriceTable): string =>
-    `DELETE FROM ${table} t USING ${sides} WHERE ${isItsRow(shape)} AND ${untouchedSince(shape.columns)}`,
-  delete: (table: string, sides: string): string =>
-    `INSERT INTO ${table} SELECT was.* FROM ${sides} WHERE h.id = ANY($1) ON CONFLICT DO NOTHING`,
-  update: (table: string, sides: string, shape: PriceTable): string => {
-    const columns = shape.isRule ? [...shape.key, ...shape.columns] : shape.columns;
+  insert: (table: string, sides: string, shape: PriceTable): string[] => {
+    const { columns, stockColumns } = shape;
+    const remove = `DELETE FROM ${table} t USING ${sides} WHERE ${isItsRow(shape)} AND ${untouchedSince([...columns, ...(stockColumns ?? [])])}`;
+    // A rule whose stock fields were edited since keeps them.
+    const clear = `UPDATE ${table} t SET ${columns.map((column) => `${column} = NULL`).join(", ")} FROM ${sides}
+      WHERE ${isItsRow(shape)} AND ${untouchedSince(columns)}`;
+    return stockColumns ? [remove, clear] : [remove];
+  },
+  delete: (table: string, sides: string): string[] => [
+    `INSERT INTO ${table} SELECT was.* FROM ${sides} WHERE ${IN_BATCH} ON CONFLICT DO NOTHING`,
+  ],
+  update: (table: string, sides: string, shape: PriceTable): string[] => {
+    const { labels = {} } = shape;
+    const columns = [...(shape.isRule ? shape.key : []), ...shape.columns, ...Object.keys(labels)];
     const together = shape.isRule ? columns : (shape.together ?? []);
     const goesBack = (column: string): string => {
       const group = together.includes(column) ? together : [column];
-      return `(${rowOf("was", group)} IS DISTINCT FROM ${rowOf("became", group)} AND ${untouchedSince(group)})`;
+      const moved = labels[column] ?? `${rowOf("was", group)} IS DISTINCT FROM ${rowOf("became", group)}`;
+      return `(${moved} AND ${untouchedSince(group)})`;
     };
     const assignments = columns.map(
       (column) => `${column} = CASE WHEN ${goesBack(column)} THEN was.${column} ELSE t.${column} END`,
     );
-    return `UPDATE ${table} t SET ${assignments.join(", ")} FROM ${sides}
-      WHERE ${isItsRow(shape)} AND (${columns.map(goesBack).join(" OR ")})`;
+    return [
+      `UPDATE ${table} t SET ${assignments.join(", ")} FROM ${sides}
+      WHERE ${isItsRow(shape)} AND (${columns.map(goesBack).join(" OR ")})`,
+    ];
   },
 };
 

@@ -1,7 +1,7 @@
 // Finds the catalog change behind each row at the breaker, and the other targets that it touches.
 // The change stream cuts even one transaction into pieces, and the catalog's history has it whole.
 
-import { only, sharedRows, type Sql } from "@shelfsync/catalog";
+import { only, relabelling, sharedRows, type Sql } from "@shelfsync/catalog";
 import { RUN_GAP_MS, type Direction, type Move, type WaitingMove } from "@shelfsync/domain";
 import {
   BREAKER_CODE,
@@ -25,17 +25,30 @@ const SAMPLE_ROWS = 200;
 const onHand = (side: string): string => `coalesce((h.${side}_row ->> 'on_hand')::bigint, 0)`;
 const differs = (column: string): string => `h.old_row -> '${column}' <> h.new_row -> '${column}'`;
 
+/** It moves a product into or out of one of the account's rules for a tag or a brand that sets any of these columns. */
+function relabels(columns: string): string {
+  const { tags, brand } = relabelling(
+    `SELECT r.kind, r.name FROM catalog.product_rules r WHERE (r.tenant_id, r.account) = ($2, $3) AND num_nonnulls(${columns}) > 0`,
+  );
+  return `(h.table_name = 'products' AND (${tags} OR ${brand}))`;
+}
+const RELABELS_STOCK = relabels("r.stock_buffer, r.stock_percent, r.stock_cap");
+
+/** Tables whose rows have no SKU, and move targets all over an account. */
+const RULE_TABLES = "'accounts', 'warehouse_mappings', 'markup_bands', 'product_rules', 'exchange_rates'";
+
 /** For each kind: the history rows `h` that can move a SKU's targets, the drastic ones among them, and the targets of `p.sku`. */
 const SOURCES = {
   stock: {
-    moves: "h.table_name IN ('stock_levels', 'listings', 'bundle_parts')",
-    drastic: `${onHand("old")} > 0 AND (${onHand("new")} = 0 OR ${isRise(onHand("old"), onHand("new"))})`,
+    moves: `(h.table_name IN ('stock_levels', 'listings', 'bundle_parts') OR ${RELABELS_STOCK})`,
+    drastic: `h.table_name = 'products' OR ${onHand("old")} > 0 AND (${onHand("new")} = 0 OR ${isRise(onHand("old"), onHand("new"))})`,
     targets: `SELECT k.location || '/' || o.offer_id AS target FROM catalog.listings o, catalog.known_locations k
       WHERE (o.tenant_id, o.sku, o.account, k.tenant_id, k.account) = ($2, p.sku, $3, $2, $3)`,
   },
   price: {
     moves: "h.table_name IN ('products', 'listings', 'promotions')",
-    drastic: `(${["list_price_minor", "price_minor", "markup_percent"].map(differs).join(" OR ")} OR h.table_name = 'promotions')`,
+    drastic: `(${["list_price_minor", "price_minor", "markup_percent"].map(differs).join(" OR ")} OR h.table_name = 'promotions'
+      OR ${relabels("r.markup_percent")})`,
     targets:
       "SELECT price_target AS target FROM catalog.listings WHERE (tenant_id, sku, account) = ($2, p.sku, $3)",
   },
@@ -73,7 +86,7 @@ const STILL_HELD_RISE = `l.value > 0 AND l.target IN ${heldMoves("target", "m.di
 /** A restock that is unrelated to a held rise: a new, modest count during the hold, or a rule that adds stock after it. */
 const IS_OWN_RESTOCK = `${IS_RESTOCK} AND CASE WHEN l.vendor_code = '${BREAKER_CODE}'
   THEN ${differs("counted_at")} AND NOT ${isRise("greatest(l.available_before, 1)", "l.available")}
-  ELSE h.table_name NOT IN ('stock_levels', 'listings') END`;
+  ELSE h.table_name NOT IN ('stock_levels', 'listings', 'products') END`;
 
 /** Units that an order gave back are no part of a change that has gone out already. */
 const IS_CANCELLATION = `${IS_RESTOCK} AND l.vendor_code IS DISTINCT FROM '${BREAKER_CODE}'
@@ -101,7 +114,7 @@ export function selectAtBreaker(sql: Sql, lane: BreakerLane): Promise<RowAtBreak
            SELECT l.sku UNION ALL
            SELECT part_sku FROM catalog.bundle_parts WHERE $1 = 'stock' AND (tenant_id, bundle_sku) = ($2, l.sku)) p,
            LATERAL ${newestHistory(`h.sku = p.sku AND ${moves}`)} h
-         UNION ALL ${newestHistory("l.cause IN ('accounts', 'warehouse_mappings', 'markup_bands', 'exchange_rates') AND h.sku IS NULL AND h.table_name = l.cause")}
+         UNION ALL ${newestHistory(`l.cause IN (${RULE_TABLES}) AND h.sku IS NULL AND h.table_name = l.cause`)}
        ) h ORDER BY h.at DESC LIMIT 1) h ON true`,
     laneValues(lane),
   );

@@ -91,7 +91,7 @@ export function readHeader(
     if (index === undefined) return false;
     (sources[role] ??= []).push(index);
     taken.add(index);
-    if (rivals.length > 0 && role !== "size")
+    if (rivals.length > 0 && role !== "size" && role !== "tags")
       faults.push(
         `the columns ${quoteList([index, ...rivals].map((at) => names[at] ?? ""))} could each be the ${role}. Say which with \`columns\`, or remove the others.`,
       );

@@ -20,13 +20,14 @@ export interface Table {
   readonly endsWithLineBreak?: boolean;
 }
 
-const NO_FIELDS = ["sku", "warehouse", "currency", "size", "discount"];
+const NO_FIELDS = ["sku", "warehouse", "currency", "size", "discount", "tags"];
 const has = ({ sources }: Header, ...roles: Role[]): boolean => roles.some((role) => sources[role]);
 
 /** What makes a row a header, the best first. A title above the table may well hold one known word. */
 export const USABLE: readonly ((header: Header) => boolean)[] = [
   (header) => has(header, "sku") && Object.keys(header.sources).some((role) => !NO_FIELDS.includes(role)),
   (header) => has(header, "barcode") && has(header, "on_hand", "price", "cost"),
+  (header) => has(header, "sku") && has(header, "tags"),
 ];
 
 export function headerCandidates(

@@ -3,7 +3,7 @@ import { COLUMN_NAMES, namesIn, squash } from "../column-names";
 import type { Header } from "../header/columns";
 import { textOf, type TableRow } from "../table";
 import { TOTAL } from "../total-words";
-import { dropRows, textIn, type Step, type Tidied } from "./step";
+import { dropRows, productColumns, textIn, type Step, type Tidied } from "./step";
 
 const WAREHOUSE_NAMES = namesIn(COLUMN_NAMES.warehouse.sure);
 
@@ -20,7 +20,7 @@ export const dropHeadings: Step = (table, { columns = {} }) => {
     !sources.warehouse &&
     !("warehouse" in columns) &&
     stockColumns.length === 0;
-  const read = Object.values(sources).flat();
+  const read = productColumns(header);
   const isAlone = ({ cells }: TableRow): boolean =>
     cells.filter(Boolean).length === 1 || read.filter((index) => cells[index]).length === 1;
   // A word alone in the SKU's column is a heading only above products, and only where SKUs look different.

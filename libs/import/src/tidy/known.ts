@@ -7,7 +7,7 @@ import { dropRows, textIn, type Step } from "./step";
 /** Marketplaces keep any number for one product. */
 const SEVERAL_BARCODES = /^(\d{8,14})(?:\s*[,;\s]\s*\w{8,})+$/;
 
-const PROSE: readonly Role[] = ["title", "brand", "description"];
+const PROSE: readonly Role[] = ["title", "brand", "description", "tags"];
 
 export const applyKnownExport: Step = (table) => {
   const { header } = table;

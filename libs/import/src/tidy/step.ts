@@ -33,3 +33,7 @@ export function dropRows(
   }
   return { ...table, rows, skipped, remarks };
 }
+
+/** The columns that are read, less the tags, which a heading or a photo's row may have too. */
+export const productColumns = ({ sources }: Header): number[] =>
+  Object.values({ ...sources, tags: [] }).flat();

@@ -3,11 +3,11 @@ import type { Header } from "../header/columns";
 import { quote } from "../problems";
 import { textOf, type TableRow } from "../table";
 import { MENTIONS_TOTAL, TOTAL } from "../total-words";
-import { dropRows, textIn, type Step, type Tidied } from "./step";
+import { dropRows, productColumns, textIn, type Step, type Tidied } from "./step";
 
 export const dropTotals: Step = (table) => {
   const { header } = table;
-  const read = Object.values(header.sources).flat();
+  const read = productColumns(header);
   const above = { all: 0, sinceTotal: 0 };
   const rest = dropRows(table, (row) => {
     const stock = stockOf(row, header);

@@ -1,4 +1,5 @@
 import {
+  readHolidayEnds,
   readPriceState,
   readRenames,
   readShares,
@@ -45,14 +46,19 @@ export async function explainSku(sql: Sql, key: SkuKey): Promise<z.infer<typeof 
   const parts = snapshot.products.find((product) => product.sku === sku)?.parts ?? [];
   const overview = found(await readSkuOverview(sql, key, [...parts]), `product ${sku}${renamed}`);
 
+  const holidayEnds = await readHolidayEnds(sql, tenantId);
   const plans = [
-    ...stockPlans(key, snapshot, await readShares(sql, [key])),
+    ...stockPlans(key, snapshot, await readShares(sql, [key]), holidayEnds),
     ...pricePlans(sku, await readPriceState(sql, [key])),
     ...contentPlans(overview.listings, snapshot),
   ].sort((a, b) => a.account.localeCompare(b.account));
   const statuses: GatedStatus[] = [];
   for (const row of await readTargetStatuses(sql, tenantId, plans))
-    statuses.push({ ...row, keptBackByOrderGate: await isKeptBack(sql, tenantId, row) });
+    statuses.push({
+      ...row,
+      holidayUntil: holidayEnds.get(row.account),
+      keptBackByOrderGate: await isKeptBack(sql, tenantId, row),
+    });
   return { ...overview, targets: plans.map((each) => ({ ...each, ...deliveryOf(each, statuses) })) };
 }
 

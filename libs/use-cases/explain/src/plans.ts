@@ -30,7 +30,12 @@ export type Plan = z.infer<typeof plan>;
 const accountNamed = ({ tenants }: CatalogSnapshot, name: string) =>
   tenants[0]?.accounts.find(({ account }) => account === name);
 
-export function stockPlans(key: SkuKey, snapshot: CatalogSnapshot, shares: readonly StoredShare[]): Plan[] {
+export function stockPlans(
+  key: SkuKey,
+  snapshot: CatalogSnapshot,
+  shares: readonly StoredShare[],
+  holidayEnds: ReadonlyMap<string, Date>,
+): Plan[] {
   const product = snapshot.products.find(({ sku }) => sku === key.sku);
   if (!product) return [];
   const { stock } = skuRecords(snapshot, [{ ...key, cause: "", changedAtMs: 0 }]);
@@ -47,6 +52,7 @@ export function stockPlans(key: SkuKey, snapshot: CatalogSnapshot, shares: reado
       location?.warehouses ?? [],
       rules,
       stockOrigins(account, product, offer),
+      holidayEnds.get(record.account),
     );
     const share = shares.find((each) => targetKey(each) === targetKey(record));
     if (share && record.mode === "live") steps.push(shareStep(share, shares));

@@ -39,6 +39,9 @@ const OVERRULED: Readonly<Record<string, string>> = {
   detached: "The account is detached",
 };
 
+export const onHoliday = (until: Date): string =>
+  `The seller is on holiday until ${until.toISOString().slice(0, 16).replace("T", " ")} UTC`;
+
 type StockOrigins = Readonly<Record<string, ProductRule | undefined>>;
 
 /** The rule for a tag or a brand, if any, from which each field of an offer's stock rule comes. */
@@ -56,6 +59,7 @@ export function stockSteps(
   warehouses: readonly string[],
   rules: StockRules,
   origins: StockOrigins = {},
+  holidayUntil?: Date,
 ): Step[] {
   const where = warehouses.join(", ");
   if (reason === "no-figure") {
@@ -72,7 +76,8 @@ export function stockSteps(
       result: String(applyStockRules(available, { ...rules, ...laterOff })),
     });
   }
-  if (OVERRULED[reason]) steps.push({ rule: OVERRULED[reason], result: String(quantity) });
+  const overruled = reason === "off-sale" && holidayUntil ? onHoliday(holidayUntil) : OVERRULED[reason];
+  if (overruled) steps.push({ rule: overruled, result: String(quantity) });
   return steps;
 }
 

@@ -24,6 +24,8 @@ test.each([
   ["turn", { value: 0, controls: ["zeros-only"] }],
   ["control", { value: 0, controls: ["stop"] }],
   ["control", { kind: "price", controls: ["off-sale"] }],
+  ["control", { kind: "price", controls: ["off-sale"], holidayUntil: new Date(0) }],
+  ["turn", { value: 0, controls: ["off-sale"], holidayUntil: new Date(0) }],
   ["person", { stage: "held", status: "held", controls: ["stop"] }],
   ["quarantine", { stage: "held", status: "quarantined" }],
   ["marketplace", { leased: true, pending: true }],

@@ -3,18 +3,21 @@
 import type { TargetStatus } from "@shelfsync/ledger";
 import { z } from "zod";
 
+import { onHoliday } from "./steps";
+
 export const waiting = z.object({ code: z.string(), message: z.string(), until: z.date().optional() });
 type Waiting = z.infer<typeof waiting>;
 
 const wait = (code: string, message: string): Waiting => ({ code, message });
 
 export interface GatedStatus extends TargetStatus {
+  readonly holidayUntil?: Date;
   readonly keptBackByOrderGate: boolean;
 }
 
 /** Null if nothing is owed. `upToDate` says whether the ledger has the value and mode that the catalog now implies. */
 export function waitingFor(row: GatedStatus & { readonly upToDate: boolean }): Waiting | null {
-  const { controls } = row;
+  const { controls, holidayUntil } = row;
   const isZero = row.kind === "stock" && row.value === 0;
   if (!row.upToDate) return wait("pipeline", "The latest change is on its way from the catalog");
   if (row.mode === "unmanaged") return wait("unmanaged", "Shelfsync does not manage this value");
@@ -29,6 +32,8 @@ export function waitingFor(row: GatedStatus & { readonly upToDate: boolean }): W
   if (row.stage === "held")
     return wait(row.status === "quarantined" ? "quarantine" : "person", row.message ?? "It is held");
   if (controls.includes("stop")) return wait("control", "The kill switch is on");
+  if (holidayUntil && controls.length === 1 && !isZero)
+    return { ...wait("control", `${onHoliday(holidayUntil)}, so only zeros are sent`), until: holidayUntil };
   if (controls.length > 0 && !isZero)
     return wait("control", `Only zeros are sent while ${controls.join(" and ")} is in force`);
   if (row.writeFault !== null) return wait("account-fault", row.writeFault);

@@ -36,6 +36,7 @@ const change = z.object({
       costMinor: whole,
       barcode: text,
       brand: text,
+      tags: text,
       description: text,
       weightGrams: whole,
       lengthMm: whole,

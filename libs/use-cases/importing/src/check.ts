@@ -17,6 +17,7 @@ import {
   findMisspeltWarehouses,
   overProfile,
   quote,
+  splitTags,
   quoteList,
   refuseIfAny,
   type Entry,
@@ -58,9 +59,10 @@ export interface Checked {
   readonly notices: string[];
 }
 
-export const productOf = ({ sku, fields: { priceMinor, ...fields } }: Entry): ProductRow => ({
+export const productOf = ({ sku, fields: { priceMinor, tags, ...fields } }: Entry): ProductRow => ({
   sku,
   listPriceMinor: priceMinor,
+  tags: tags === undefined ? undefined : splitTags(tags),
   ...fields,
 });
 

@@ -13,7 +13,15 @@ import {
   type Listing,
   type Sql,
 } from "@shelfsync/catalog";
-import { COLUMNS, productCells, writeCsv, writeXlsx, type OutputCell, type Pages } from "@shelfsync/import";
+import {
+  COLUMNS,
+  joinTags,
+  productCells,
+  writeCsv,
+  writeXlsx,
+  type OutputCell,
+  type Pages,
+} from "@shelfsync/import";
 import { z } from "zod";
 
 const PAGE_ROWS = 1000;
@@ -26,7 +34,7 @@ export async function exportProducts(sql: Sql, tenant: string, format: "csv" | "
   const { currency } = await readTenant(sql, tenant);
   const pages = pagesOf(sql, { ...productExport, match: { tenant } }, (item) =>
     (item.stock.length > 0 ? item.stock : [{}]).map((figure) =>
-      productCells({ ...item, ...figure }, currency),
+      productCells({ ...item, ...figure, tags: joinTags(item.tags) }, currency),
     ),
   );
   return (format === "csv" ? writeCsv : writeXlsx)(COLUMNS, pages);

@@ -18,6 +18,7 @@ const row = z.object({
   costMinor: optionalInt,
   barcode: optionalText,
   brand: optionalText,
+  tags: optionalText.describe("With commas between them"),
   description: optionalText,
   weightGrams: optionalInt,
   lengthMm: optionalInt,

@@ -1,4 +1,4 @@
-import { mode, TEST_SELLER_PREFIX, type Sql } from "@shelfsync/catalog";
+import { instant, mode, TEST_SELLER_PREFIX, type Sql } from "@shelfsync/catalog";
 import { z } from "zod";
 
 export const accountStatus = z.object({
@@ -12,6 +12,9 @@ export const accountStatus = z.object({
   detached: z.boolean(),
   connected: z.boolean(),
   controls: z.array(z.string()),
+  holidayUntil: instant
+    .nullable()
+    .describe("Set while the seller is on holiday, which counts as `off-sale` in `controls`"),
   owed: z.int().describe("Live values that are still to be delivered, those held included"),
   held: z.int(),
   failing: z.int(),
@@ -42,6 +45,7 @@ export function readAccountStatuses(
         WHERE ${ofAccount("l")} AND (l.stock_mode = 'live' OR l.price_mode = 'live' OR l.content_mode = 'live')) AS "liveListings",
        a.detached IS NOT NULL AS detached, EXISTS (SELECT FROM catalog.account_credentials c WHERE ${ofAccount("c")}) AS connected,
        ARRAY(SELECT DISTINCT c.action FROM catalog.account_controls c WHERE ${ofAccount("c")}) AS controls,
+       catalog.holiday_until(a.tenant_id) AS "holidayUntil",
        coalesce(b.owed, 0) AS owed, coalesce(b.held, 0) AS held, coalesce(b.failing, 0) AS failing,
        round(extract(epoch FROM now() - b.oldest)) AS "oldestOwedSeconds", round(extract(epoch FROM now() - o.covered_until)) AS "ordersBehindSeconds",
        (SELECT f.activity || ': ' || f.message FROM delivery.account_faults f WHERE ${ofAccount("f")} ORDER BY f.since LIMIT 1) AS fault) facts
