@@ -1,0 +1,129 @@
+// From the stored settings and a file to the settings that applying it gives. Pure.
+
+import { isEqual, mapValues, omitBy, sortBy } from "es-toolkit";
+
+import { checkEntry, checkOutcome, checkSetAmounts, type Remark } from "./checks";
+import type {
+  AccountSettings,
+  ProductRuleSettings,
+  RuleSet,
+  RulesFile,
+  SellerEntry,
+  SellerSettings,
+} from "./file/schema";
+import { entryOf, followed, isSame } from "./rule-sets";
+import type { SellerProposal } from "./run";
+import { child, differences, merge, patchOf, valueAt } from "./tree";
+
+export interface Stored {
+  readonly ruleSets: Readonly<Record<string, RuleSet>>;
+  /** The set of every seller that follows one. */
+  readonly followers: ReadonlyMap<string, string>;
+  /** Those that the plan covers. */
+  readonly sellers: ReadonlyMap<string, SellerSettings>;
+}
+
+export interface SetProposal {
+  readonly name: string;
+  readonly before?: RuleSet;
+  readonly after?: RuleSet;
+}
+
+export interface Proposal {
+  readonly ruleSets: readonly SetProposal[];
+  readonly sellers: readonly SellerProposal[];
+  readonly notes: readonly Remark[];
+  readonly errors: readonly Remark[];
+}
+
+export const MODES = ["stockMode", "priceMode", "contentMode"] as const;
+
+/** The sellers that the file names, and those that follow a set which it names. */
+export function sellersOf(file: RulesFile, followers: Stored["followers"]): string[] {
+  const following = [...followers].filter(([, name]) => child(file.ruleSets, name) !== undefined);
+  return [...new Set([...Object.keys(file.sellers ?? {}), ...following.map(([id]) => id)])].sort();
+}
+
+export function propose(stored: Stored, file: RulesFile): Proposal {
+  const [notes, errors]: [Remark[], Remark[]] = [[], []];
+  const setAfter = (name: string): RuleSet | undefined => {
+    const [before, given] = [child(stored.ruleSets, name), child(file.ruleSets, name)];
+    return given === undefined ? before : (merge(before, given) ?? undefined);
+  };
+
+  const sellers = [...stored.sellers].flatMap(([tenantId, before]) => {
+    const entry = child(file.sellers, tenantId) ?? {};
+    const at = ["sellers", tenantId];
+    const name = entry.ruleSet === undefined ? before.ruleSet : entry.ruleSet;
+    const set = name === null ? {} : setAfter(name);
+    const faults = checkEntry(entry, before, at);
+    if (!set) faults.push({ path: [...at, "ruleSet"], text: `${tenantId} would follow ${name}, and there is no such set` });
+    errors.push(...faults);
+    if (!set || faults.length > 0) return [];
+
+    const former = (name !== null && name === before.ruleSet && child(stored.ruleSets, name)) || {};
+    const fromSet = entry.ruleSet ? entryOf(set, before) : patchOf(followed(former, set, before));
+    const after = settle(before, merge(merge(before, fromSet), entry));
+    errors.push(...checkOutcome(before, after, at));
+    notes.push(...keptDifferences({ tenantId, before, after }, former, set));
+    return [{ tenantId, before, after }];
+  });
+
+  const ruleSets = Object.keys(file.ruleSets ?? {}).flatMap((name) => {
+    const [before, after] = [child(stored.ruleSets, name), setAfter(name)];
+    const path = ["ruleSets", name];
+    const waiting = [...stored.followers].filter(([id, set]) => set === name && !stored.sellers.has(id));
+    if (isEqual(before, after)) return [];
+    // Stored now, it would make the others seem to differ from it on purpose, and they would never follow.
+    if (waiting.length === 0) return [{ name, before, after }];
+    notes.push({ path, text: `${name} is saved once this file goes to its other ${waiting.length} seller(s)` });
+    return [];
+  });
+  for (const [name, following] of Map.groupBy(sellers, ({ after }) => after.ruleSet))
+    if (name !== null) errors.push(...checkSetAmounts(name, setAfter(name) ?? {}, following));
+  return { ruleSets, sellers, notes, errors };
+}
+
+/** A new value of a set has no effect on a seller that has its own, which is easy to miss in a long file. */
+function keptDifferences({ tenantId, after }: SellerProposal, former: RuleSet, set: RuleSet): Remark[] {
+  const kept = differences(entryOf(former, after), entryOf(set, after))
+    .flatMap(({ path, to }) => differences(undefined, to, path))
+    .filter(({ path, to }) => !isSame(valueAt(after, path), to));
+  const [first] = kept;
+  if (!first) return [];
+  const others = kept.length > 1 ? ` and ${kept.length - 1} more` : "";
+  const text = `${tenantId} keeps its own ${first.path.join(".")}${others}. To follow ${after.ruleSet}, its entry must name that set and leave such values out`;
+  return [{ path: ["sellers", tenantId, ...first.path], text }];
+}
+
+/** The settings as they would be read back once written. */
+export function settle(before: SellerSettings, merged: SellerSettings | SellerEntry): SellerSettings {
+  const seller = merged as SellerSettings;
+  return {
+    ...seller,
+    holidays: sortBy(seller.holidays, ["startsAt"]),
+    accounts: mapValues(seller.accounts, (account, id) => settleAccount(before.accounts[id], account)),
+    sources: mapValues(seller.sources, withoutNulls),
+  };
+}
+
+const withoutNulls = <Value>(values: Readonly<Record<string, Value | null>> | null): Record<string, Value> =>
+  omitBy(values ?? {}, (value) => value === null) as Record<string, Value>;
+
+function settleAccount(before: AccountSettings | undefined, account: AccountSettings): AccountSettings {
+  const rules = (all: AccountSettings["tags"]): Record<string, ProductRuleSettings> =>
+    omitBy(mapValues(all, withoutNulls), (rule) => Object.keys(rule).length === 0) as never;
+  // G11: an account that is set to anything but live takes its listings out of live.
+  const left = MODES.filter((mode) => account[mode] !== "live" && account[mode] !== before?.[mode]);
+  return {
+    ...account,
+    markupBands: sortBy(account.markupBands, ["fromMinor"]),
+    mappings: sortBy(account.mappings, ["priority", "warehouse"]),
+    tags: rules(account.tags),
+    brands: rules(account.brands),
+    listings: mapValues(account.listings, (listing) => ({
+      ...listing,
+      ...Object.fromEntries(left.filter((mode) => listing[mode] === "live").map((mode) => [mode, null])),
+    })),
+  };
+}
