@@ -20,6 +20,7 @@ test.concurrent("no route is open without a key, and a revoked key is none", asy
   for (const key of ["", secret]) expect(await statuses(guarded, shop.id, key)).toEqual(all(guarded, 401));
   expect(routes.filter((route) => !guarded.includes(route)).map(({ name }) => name)).toEqual([
     expect.stringMatching(/^GET \/consent/),
+    "GET /config/schema.json",
   ]);
 });
 

@@ -23,7 +23,20 @@ export class ApiError extends Error {
   }
 }
 
-export type Client = <Name extends RouteName>(name: Name, input: Input<Name>) => Promise<Reply<Name>>;
+export interface CallOptions {
+  /** Cancels the call, and a long one's work. */
+  readonly signal?: AbortSignal;
+  /** For a long call, such as a plan. Both count products, and are 0 until those are known. */
+  readonly onProgress?: (done: number, total: number) => void;
+}
+
+export type Client = <Name extends RouteName>(
+  name: Name,
+  input: Input<Name>,
+  options?: CallOptions,
+) => Promise<Reply<Name>>;
+
+const NDJSON = "application/x-ndjson";
 
 interface AnyInput {
   readonly params?: Readonly<Record<string, string>>;
@@ -32,8 +45,14 @@ interface AnyInput {
   readonly body?: unknown;
 }
 
+interface ProgressLine {
+  readonly progress?: { readonly done: number; readonly total: number };
+  readonly problem?: Problem;
+  readonly reply?: unknown;
+}
+
 export function createClient({ url, key }: ClientOptions): Client {
-  return async (name, input) => {
+  return async (name, input, { signal, onProgress } = {}) => {
     const { params = {}, query = {}, body } = input as AnyInput;
     const [method, template = ""] = name.split(" ");
     const path = template.replaceAll(/:(\w+)/g, (_, param: string) =>
@@ -47,19 +66,24 @@ export function createClient({ url, key }: ClientOptions): Client {
     const isFile = body instanceof Blob;
     const reply = await fetch(`${url}/v1${path}${search.size > 0 ? `?${search.toString()}` : ""}`, {
       method,
+      signal,
       headers: {
         authorization: `Bearer ${key}`,
+        ...(onProgress && { accept: NDJSON }),
         ...(body !== undefined && {
           "content-type": isFile ? "application/octet-stream" : "application/json",
         }),
       },
       body: isFile || body === undefined ? body : JSON.stringify(body),
     }).catch(() => {
+      signal?.throwIfAborted();
       throw new ApiError(0, {
         code: "unreachable",
         detail: `The API${url && ` at ${url}`} does not answer.`,
       });
     });
+    if (reply.body && reply.headers.get("content-type") === NDJSON)
+      return (await readProgress(reply.body, { signal, onProgress })) as never;
     const isJson = reply.headers.get("content-type")?.includes("json");
     if (reply.ok) return (isJson ? await reply.json() : await reply.blob()) as never;
     throw new ApiError(
@@ -69,6 +93,23 @@ export function createClient({ url, key }: ClientOptions): Client {
         : { code: "no-problem-details", detail: `The API answered ${reply.status}.` },
     );
   };
+}
+
+async function readProgress(body: ReadableStream, { signal, onProgress }: CallOptions): Promise<unknown> {
+  const reader = body.pipeThrough(new TextDecoderStream()).getReader();
+  for (let rest = ""; ;) {
+    const chunk = await reader.read().catch(() => signal?.throwIfAborted());
+    if (!chunk || chunk.done)
+      throw new ApiError(0, { code: "unreachable", detail: "The API's reply broke off." });
+    const lines = (rest + chunk.value).split("\n");
+    rest = lines.pop() ?? "";
+    for (const line of lines) {
+      const { progress, problem, reply } = JSON.parse(line) as ProgressLine;
+      if (problem) throw new ApiError(problem.status, problem);
+      if (!progress) return reply;
+      onProgress?.(progress.done, progress.total);
+    }
+  }
 }
 
 /** Every item of a paged list. */

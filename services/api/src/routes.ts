@@ -1,5 +1,6 @@
 import { keyRoutes } from "./routes/keys";
 import { accountRoutes } from "./routes/accounts";
+import { configRoutes } from "./routes/config";
 import { contentRoutes } from "./routes/content";
 import { productRoutes } from "./routes/products";
 import { sourceRoutes } from "./routes/sources";
@@ -38,4 +39,5 @@ export const routes = [
   ...notificationRoutes,
   ...webhookRoutes,
   ...pricingRoutes,
+  ...configRoutes,
 ];

@@ -1,3 +1,5 @@
+import { randomBytes } from "node:crypto";
+
 import { found } from "@shelfsync/runtime";
 import { z } from "zod";
 
@@ -32,12 +34,11 @@ export async function leaveLiveIfDetached(db: AccountSql): Promise<void> {
   );
 }
 
-/** Starts the history's `change_id` for the rest of this transaction with `label`. */
-export async function labelChanges(transaction: Sql, label: string): Promise<void> {
-  await transaction.rows(
-    "SELECT set_config('shelfsync.change_id', $1 || '-' || pg_current_xact_id(), true)",
-    [label],
-  );
+/** Gives the rest of this transaction a `change_id` of its own in the history, which starts with `label`. */
+export async function labelChanges(transaction: Sql, label: string): Promise<string> {
+  const change = `${label}-${randomBytes(5).toString("hex")}`;
+  await transaction.rows("SELECT set_config('shelfsync.change_id', $1, true)", [change]);
+  return change;
 }
 
 /** Undefined for a new account. The id stays after the credentials are erased. */

@@ -6,5 +6,6 @@ export * from "./exports";
 export * from "./offboarding";
 export * from "./products";
 export * from "./rename";
+export * from "./settings";
 export * from "./stock";
 export * from "./tenants";

@@ -27,7 +27,13 @@ export function checkEntry(entry: SellerEntry, seller: SellerSettings, at: Path)
     ...fixed([...at, "currency"], entry.currency, seller.currency),
     ...unknown([...at, "warehouses"], entry.warehouses, seller.warehouses, "warehouse"),
     ...unknown([...at, "accounts"], entry.accounts, seller.accounts, "account", ", or it is detached"),
-    ...unknown([...at, "sources"], entry.sources, seller.sources, "source", ". Add it with `source add` first"),
+    ...unknown(
+      [...at, "sources"],
+      entry.sources,
+      seller.sources,
+      "source",
+      ". Add it with `source add` first",
+    ),
     ...Object.entries(entry.accounts ?? {}).flatMap(([id, given]) => {
       const [account, path] = [child(seller.accounts, id), [...at, "accounts", id]];
       if (!account) return [];
@@ -35,7 +41,11 @@ export function checkEntry(entry: SellerEntry, seller: SellerSettings, at: Path)
         ...fixed([...path, "marketplace"], given.marketplace, account.marketplace),
         ...unknown([...path, "listings"], given.listings, account.listings, "listing"),
         ...(given.mappings ?? []).flatMap(({ warehouse }, index) =>
-          when(!child(seller.warehouses, warehouse), [...path, "mappings", `${index}`], `there is no warehouse ${warehouse}`),
+          when(
+            !child(seller.warehouses, warehouse),
+            [...path, "mappings", `${index}`],
+            `there is no warehouse ${warehouse}`,
+          ),
         ),
       ];
     }),
@@ -45,7 +55,9 @@ export function checkEntry(entry: SellerEntry, seller: SellerSettings, at: Path)
       const secrets = KINDS[kind]?.secretFields ?? [];
       return [
         ...fixed([...path, "kind"], given.kind as string | undefined, kind),
-        ...secrets.flatMap((field) => when(field in given, [...path, field], "a secret does not belong in this file")),
+        ...secrets.flatMap((field) =>
+          when(field in given, [...path, field], "a secret does not belong in this file"),
+        ),
       ];
     }),
   ];
@@ -56,17 +68,32 @@ export function checkOutcome(before: SellerSettings, after: SellerSettings, at: 
     ...Object.entries(after.accounts).flatMap(([id, { priceStepMinor: step, priceEndingMinor: ending }]) =>
       when(
         step === null || ending === null ? step !== ending : ending >= step,
-        [...at, "accounts", id, ending === before.accounts[id]?.priceEndingMinor ? "priceStepMinor" : "priceEndingMinor"],
+        [
+          ...at,
+          "accounts",
+          id,
+          ending === before.accounts[id]?.priceEndingMinor ? "priceStepMinor" : "priceEndingMinor",
+        ],
         "priceEndingMinor and a larger priceStepMinor come together",
       ),
     ),
     ...after.holidays.flatMap(({ startsAt, endsAt }, index) => [
       ...when(endsAt <= startsAt, [...at, "holidays"], `the holiday from ${startsAt} ends before it starts`),
-      ...when(startsAt === after.holidays[index + 1]?.startsAt, [...at, "holidays"], `two start at ${startsAt}`),
+      ...when(
+        startsAt === after.holidays[index + 1]?.startsAt,
+        [...at, "holidays"],
+        `two start at ${startsAt}`,
+      ),
     ]),
     ...Object.entries(after.sources).flatMap(([id, settings]) =>
       (KINDS[String(settings.kind)]?.settings.safeParse(settings).error?.issues ?? []).map((issue) => ({
-        path: [...at, "sources", id, ...issue.path.map(String), ...("keys" in issue ? issue.keys.slice(0, 1) : [])],
+        path: [
+          ...at,
+          "sources",
+          id,
+          ...issue.path.map(String),
+          ...("keys" in issue ? issue.keys.slice(0, 1) : []),
+        ],
         text: issue.message,
       })),
     ),

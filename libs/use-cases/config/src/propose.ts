@@ -57,7 +57,11 @@ export function propose(stored: Stored, file: RulesFile): Proposal {
     const name = entry.ruleSet === undefined ? before.ruleSet : entry.ruleSet;
     const set = name === null ? {} : setAfter(name);
     const faults = checkEntry(entry, before, at);
-    if (!set) faults.push({ path: [...at, "ruleSet"], text: `${tenantId} would follow ${name}, and there is no such set` });
+    if (!set)
+      faults.push({
+        path: [...at, "ruleSet"],
+        text: `${tenantId} would follow ${name}, and there is no such set`,
+      });
     errors.push(...faults);
     if (!set || faults.length > 0) return [];
 
@@ -76,7 +80,10 @@ export function propose(stored: Stored, file: RulesFile): Proposal {
     if (isEqual(before, after)) return [];
     // Stored now, it would make the others seem to differ from it on purpose, and they would never follow.
     if (waiting.length === 0) return [{ name, before, after }];
-    notes.push({ path, text: `${name} is saved once this file goes to its other ${waiting.length} seller(s)` });
+    notes.push({
+      path,
+      text: `${name} is saved once this file goes to its other ${waiting.length} seller(s)`,
+    });
     return [];
   });
   for (const [name, following] of Map.groupBy(sellers, ({ after }) => after.ruleSet))

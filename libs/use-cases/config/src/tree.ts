@@ -15,18 +15,25 @@ export interface Difference {
 type Branch = Readonly<Record<string, unknown>>;
 
 /** Objects that are one value too, or no key could be taken out of them. `*` is any id. */
-const WHOLE = ["accounts/*/contentTerms", "marketplaces/*/contentTerms", "everyAccount/contentTerms", "sources/*/*"].map(
-  (pattern) => pattern.split("/"),
-);
+const WHOLE = [
+  "accounts/*/contentTerms",
+  "marketplaces/*/contentTerms",
+  "everyAccount/contentTerms",
+  "sources/*/*",
+].map((pattern) => pattern.split("/"));
 
 const isWhole = (path: Path): boolean =>
-  WHOLE.some((keys) => keys.length === path.length && keys.every((key, at) => key === "*" || key === path[at]));
+  WHOLE.some(
+    (keys) => keys.length === path.length && keys.every((key, at) => key === "*" || key === path[at]),
+  );
 
 const isBranch = (value: unknown, path: Path): value is Branch => isPlainObject(value) && !isWhole(path);
 
 /** Keys are users' text, so `constructor` must find nothing. */
-export const child = <Value>(parent: Readonly<Record<string, Value>> | undefined, key: string): Value | undefined =>
-  parent && Object.hasOwn(parent, key) ? parent[key] : undefined;
+export const child = <Value>(
+  parent: Readonly<Record<string, Value>> | undefined,
+  key: string,
+): Value | undefined => (parent && Object.hasOwn(parent, key) ? parent[key] : undefined);
 
 export const valueAt = (tree: unknown, path: Path): unknown =>
   path.reduce((value, key) => (isPlainObject(value) ? child<unknown>(value, key) : undefined), tree);

@@ -85,6 +85,8 @@ export const ERASED = [
   "api.notification_hooks",
   "api.imports",
   "api.import_profiles",
+  "api.rule_set_followers",
+  "api.applied_changes",
 ];
 
 /** Deleted last, in the order that their references allow. A product takes its stock, promotions and content with it. */

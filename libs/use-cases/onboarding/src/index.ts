@@ -5,14 +5,21 @@ export { connectWithCredentials } from "./connect/connect";
 export { createConsentLink, redeemConsent } from "./connect/consent";
 export { connectRequest, describeMarketplaces, marketplaceInfo } from "./connect/form";
 export { doctorState, readDoctor, startDoctor } from "./doctor/doctor";
-export { fetchLocations, mapWarehouses } from "./map-warehouses/locations";
+export { checkMappings, fetchLocations, mapWarehouses } from "./map-warehouses/locations";
 export { pullState, readPull, startPull } from "./pull/pull";
 export { listTriage, triageOffer, triageQuery } from "./triage/queries";
 export { decideOffers, decision } from "./triage/triage";
 export { dryRunState, readDryRun, readReport, startDryRun } from "./dry-run/dry-run";
 export { reportQuery, reportRow } from "./dry-run/report";
 export { check, kinds } from "./go-live/checks";
-export { changeAccount, checkReadiness, goLive, goLiveRequest, saveListings } from "./go-live/go-live";
+export {
+  changeAccount,
+  checkReadiness,
+  goLive,
+  goLiveRequest,
+  objectionsTo,
+  saveListings,
+} from "./go-live/go-live";
 export { decideNewOffers, newOfferDecision } from "./new-offers/decide";
 export { listNewOffers, newOffer } from "./new-offers/queries";
 

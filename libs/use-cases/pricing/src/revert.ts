@@ -6,6 +6,7 @@ import {
   revertPriceChange,
   soldLine,
   type Database,
+  type Sql,
 } from "@shelfsync/catalog";
 import { approveRestored, priceTargets } from "@shelfsync/ledger";
 import { MARKETPLACES } from "@shelfsync/registry";
@@ -18,23 +19,37 @@ export const revertOutcome = z.object({
   orders: z.array(soldLine),
 });
 
-/** The restored prices are approved in the same transaction, or the guards would hold the way back as a wild step. */
-export function revertPrices(
-  database: Database,
-  tenantId: string,
-  change: string,
-): Promise<z.infer<typeof revertOutcome>> {
+type Outcome = z.infer<typeof revertOutcome>;
+
+export function revertPrices(database: Database, tenantId: string, change: string): Promise<Outcome> {
   return database.transaction(async (sql) => {
     const [listed] = await readPriceChanges(sql, tenantId, change);
     if (!listed) throw new InputError(`${change} changed none of ${tenantId}'s prices.`);
-    const listings = await readAffectedListings(sql, tenantId, change);
-    const skus = [...new Set(listings.map(({ sku }) => sku))].map((sku) => ({ tenantId, sku }));
-    const readPrices = async () => priceTargets(await readPriceState(sql, skus), MARKETPLACES);
-
-    const before = await readPrices();
-    const reverted = await revertPriceChange(sql, tenantId, change);
-    await approveRestored(sql, { tenantId, change }, { before, after: await readPrices() });
-    const orders = await readLinesSoldSince(sql, tenantId, listings, listed.at);
+    let reverted = 0;
+    const orders = await restoringPrices(sql, tenantId, change, async () => {
+      reverted = await revertPriceChange(sql, tenantId, change);
+    });
     return { reverted, skipped: listed.rows - reverted, orders };
   });
+}
+
+/**
+ * Runs `undo`, and gives the orders taken at the change's prices. The restored prices are approved in the same
+ * transaction, or the guards would hold the way back as a wild step.
+ */
+export async function restoringPrices(
+  transaction: Sql,
+  tenantId: string,
+  change: string,
+  undo: () => Promise<void>,
+): Promise<Outcome["orders"]> {
+  const [listed] = await readPriceChanges(transaction, tenantId, change);
+  const listings = await readAffectedListings(transaction, tenantId, change);
+  const skus = [...new Set(listings.map(({ sku }) => sku))].map((sku) => ({ tenantId, sku }));
+  const readPrices = async () => priceTargets(await readPriceState(transaction, skus), MARKETPLACES);
+
+  const before = await readPrices();
+  await undo();
+  await approveRestored(transaction, { tenantId, change }, { before, after: await readPrices() });
+  return listed ? readLinesSoldSince(transaction, tenantId, listings, listed.at) : [];
 }

@@ -4,6 +4,7 @@ import { found, InputError, Refusal } from "@shelfsync/runtime";
 import { isEqual, omit, pick } from "es-toolkit";
 
 import type { SourceKey, SourceKind } from "./kind";
+import { KINDS } from "./kinds";
 import {
   cueSource,
   deleteSourceRow,
@@ -17,7 +18,14 @@ import {
 
 const MOST_SOURCES = 10;
 
-type Settings = Readonly<Record<string, unknown>> & { readonly kind: string };
+/** They have passed their kind's schema. */
+type Given = Readonly<Record<string, unknown>>;
+
+interface Resolved {
+  readonly kind: SourceKind;
+  readonly settings: Given;
+  readonly onlyPauses: boolean;
+}
 
 const ownerOf = ({ tenantId, id }: SourceKey): AccountKey => ({ tenantId, account: `source/${id}` });
 
@@ -34,30 +42,37 @@ export async function readSource({ database }: Context, { tenantId, id }: Source
   return found((await readSourceStatuses(database, tenantId, id))[0], `source ${id}`);
 }
 
-/** Adds the source or replaces its settings. `given` has passed the kind's schema. */
-export async function saveSource(
-  context: Context,
-  key: SourceKey,
-  kind: SourceKind,
-  given: Settings,
-): Promise<SourceStatus> {
-  const { database, keyring } = context;
+/** What would be stored: the given settings with their defaults, over the stored secrets. */
+async function resolveSettings(context: Context, key: SourceKey, given: Given): Promise<Resolved> {
   if (!slug.safeParse(key.id).success)
     throw new InputError("A source's id has up to 63 lower-case letters, digits, - and _.");
-  const former = (await readSourceRows(database, key.tenantId)).find(({ id }) => id === key.id);
+  const kind = found(KINDS[String(given.kind)], "such kind");
+  const former = (await readSourceRows(context.database, key.tenantId)).find(({ id }) => id === key.id);
   if (former && former.kind !== given.kind)
     throw new Refusal(
       "conflict",
       "exists",
       `${key.id} is a source of the kind ${former.kind}. Delete it first.`,
     );
-  const settings = { ...(former && keyring.open(ownerOf(key), former.sealedSecrets)), ...given };
+  const secrets = former && context.keyring.open(ownerOf(key), former.sealedSecrets);
+  const settings = { ...secrets, ...kind.settings.parse(given) };
   const onlyPauses =
-    former !== undefined && isEqual(openSettings(context, former), { ...settings, paused: !given.paused });
-  // A source that is broken can still be paused.
-  if (given.paused !== true) await kind.check?.(context, key, settings);
-  const sealedSecrets = keyring.seal(ownerOf(key), pick(settings, kind.secretFields as never[]));
-  await database.transaction(async (sql) => {
+    former !== undefined && isEqual(openSettings(context, former), { ...settings, paused: !settings.paused });
+  return { kind, settings, onlyPauses };
+}
+
+/** Throws for settings that cannot work. It may call the source. A source that is broken can still be paused. */
+export async function checkSource(context: Context, key: SourceKey, given: Given): Promise<void> {
+  const { kind, settings } = await resolveSettings(context, key, given);
+  if (settings.paused !== true) await kind.check?.(context, key, settings);
+}
+
+/** Adds the source or replaces its settings, which `checkSource` has passed. */
+export async function storeSource(context: Context, key: SourceKey, given: Given): Promise<void> {
+  const { kind, settings, onlyPauses } = await resolveSettings(context, key, given);
+  const secretFields = kind.secretFields as never[];
+  const sealedSecrets = context.keyring.seal(ownerOf(key), pick(settings, secretFields));
+  await context.database.transaction(async (sql) => {
     await lockSources(sql, key.tenantId);
     if ((await readSourceRows(sql, key.tenantId)).filter(({ id }) => id !== key.id).length >= MOST_SOURCES)
       throw new Refusal(
@@ -65,17 +80,14 @@ export async function saveSource(
         "too-many-sources",
         `A seller may have ${MOST_SOURCES} sources. Delete one first.`,
       );
-    await saveSourceRow(
-      sql,
-      {
-        ...key,
-        kind: given.kind,
-        settings: omit(settings, kind.secretFields as never[]),
-        sealedSecrets,
-      },
-      onlyPauses,
-    );
+    const row = { ...key, kind: String(given.kind), settings: omit(settings, secretFields), sealedSecrets };
+    await saveSourceRow(sql, row, onlyPauses);
   });
+}
+
+export async function saveSource(context: Context, key: SourceKey, given: Given): Promise<SourceStatus> {
+  await checkSource(context, key, given);
+  await storeSource(context, key, given);
   return readSource(context, key);
 }
 

@@ -14,7 +14,7 @@ export const problemSchema = z.object({
   errors: z.array(z.object({ at: z.string(), detail: z.string() })).optional(),
 });
 
-type Details = z.infer<typeof problemSchema>;
+export type Problem = z.infer<typeof problemSchema>;
 
 const STATUS: Readonly<Record<RefusalKind, number>> = {
   invalid: 400,
@@ -31,7 +31,7 @@ const STATUS: Readonly<Record<RefusalKind, number>> = {
 };
 
 /** Undefined for a fault of ours, whose message stays in the log. */
-export function problemOf(error: unknown): Details | undefined {
+export function problemOf(error: unknown): Problem | undefined {
   const refusal = asRefusal(error);
   const { statusCode = 500, message } = error as Error & { statusCode?: number };
   const status = refusal ? STATUS[refusal.kind] : statusCode;
@@ -42,7 +42,7 @@ export function problemOf(error: unknown): Details | undefined {
   return { status, title, code: title.toLowerCase().replaceAll(" ", "-"), detail: message };
 }
 
-export const INTERNAL_ERROR: Details = {
+export const INTERNAL_ERROR: Problem = {
   status: 500,
   title: "Internal Server Error",
   code: "internal-error",

@@ -15,6 +15,8 @@ interface Call<Name, Query, Body> extends Context {
   readonly params: Readonly<Record<ParamNames<Name>, string>>;
   readonly query: Query;
   readonly body: Body;
+  /** Heard only on a long route, by a caller that asks. */
+  readonly onProgress: (done: number, total: number) => void;
 }
 
 /** A reply that is not JSON. */
@@ -43,6 +45,8 @@ export interface Definition<Name, Query extends z.ZodType, Body extends z.ZodTyp
   readonly reply: Reply;
   /** The content type of a Download. */
   readonly produces?: string;
+  /** Its handler's signal aborts when the caller hangs up, and it can report progress. See long-calls.ts. */
+  readonly isLong?: true;
   handle(call: Call<Name, z.output<Query>, z.output<Body>>): Promise<Frozen<z.output<Reply>>>;
 }
 
@@ -70,11 +74,14 @@ export function route<
 /** For a route that takes no query or no body. An ignored `dryRun=true` would do what its sender ruled out. */
 export const NO_FIELDS = z.strictObject({});
 
+const LONG_CALL =
+  "Closing the connection cancels it. With `Accept: application/x-ndjson` the reply is lines of JSON: any number with `progress` (`done` and `total`), and then one with the `reply` or the `problem`.";
+
 const BYTES = z.custom().meta({ type: "string", format: "binary" });
 
 /** The route in Fastify's terms, for the server and for the OpenAPI document. */
 export function routeOptions({ name, definition }: Route): Omit<RouteOptions, "handler"> {
-  const { summary, access, query = NO_FIELDS, body, uploadBytes, reply, produces } = definition;
+  const { summary, access, query = NO_FIELDS, body, uploadBytes, reply, produces, isLong } = definition;
   const [method = "", path = ""] = name.split(" ");
   return {
     method,
@@ -88,6 +95,7 @@ export function routeOptions({ name, definition }: Route): Omit<RouteOptions, "h
       ...(uploadBytes && { body: BYTES, consumes: ["application/octet-stream"] }),
       response: { 200: reply },
       ...(produces && { response: { 200: BYTES }, produces: [produces] }),
+      ...(isLong && !produces && { description: LONG_CALL }),
       ...(access === "writer" && { description: "A read-only key may not ask for this." }),
       ...(access === "operator" && { description: "Needs an operator's key." }),
       ...(access === "public" && { security: [] }),

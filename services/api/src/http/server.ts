@@ -10,7 +10,7 @@ import { runIdempotently } from "@shelfsync/access";
 import { actingAs, type Database } from "@shelfsync/catalog";
 import { actorOf, NOBODY, type Caller, type Context } from "@shelfsync/context";
 import { describeIssues, inOneLine, meter, Refusal, SECONDS_BUCKETS, type Log } from "@shelfsync/runtime";
-import { memoize, once } from "es-toolkit";
+import { memoize, noop, once } from "es-toolkit";
 import { errorCodes, fastify, type FastifyInstance, type FastifyReply, type FastifyRequest } from "fastify";
 import { serializerCompiler } from "fastify-type-provider-zod";
 import pLimit, { type Limit } from "p-limit";
@@ -19,8 +19,9 @@ import type { z } from "zod";
 import { serveCommerceMl } from "./commerceml";
 import { openApiDocument } from "./document";
 import { authenticate, authorize } from "./guard";
+import { NDJSON, runLong, streamProgress, type OnProgress } from "./long-calls";
 import { limitJsonNesting } from "./nesting";
-import { INTERNAL_ERROR, problemOf } from "./problem";
+import { INTERNAL_ERROR, problemOf, type Problem } from "./problem";
 import { servePushes } from "./pushes";
 import { NO_FIELDS, routeOptions, type Download, type Route } from "./route";
 
@@ -160,13 +161,17 @@ function validate(schema: z.ZodType, value: unknown, part?: string): { value?: u
 async function answer(
   context: Context,
   { definition }: Route,
-  { caller, method, url, headers, params, query, body, bodyAsSent }: FastifyRequest,
+  request: FastifyRequest,
   reply: FastifyReply,
 ): Promise<unknown> {
+  const { caller, method, url, headers, params, query, body, bodyAsSent } = request;
   const isRead = ["GET", "HEAD"].includes(method);
   const database = isRead ? context.database : actingAs(context.database, actorOf(caller));
-  const handle = (): Promise<unknown> =>
-    definition.handle({ ...context, database, caller, params: params as object, query, body });
+  const call = { ...context, database, caller, params: params as object, query, body };
+  const handle = (onProgress: OnProgress = noop): Promise<unknown> =>
+    definition.isLong
+      ? runLong(caller, reply, context.signal, (signal) => definition.handle({ ...call, signal, onProgress }))
+      : definition.handle({ ...call, onProgress });
   reply.header("cache-control", "no-store");
 
   if (definition.produces) {
@@ -175,24 +180,40 @@ async function answer(
     reply.type(definition.produces);
     return content;
   }
-  const idempotencyKey = headers["idempotency-key"];
-  if (isRead || typeof idempotencyKey !== "string") return handle();
-  const request = { keyId: caller.keyId, idempotencyKey, address: `${method} ${url}`, body: bodyAsSent };
   // Text is sent as it is, so a repeat gets the very bytes that the first request got.
+  function asText(onProgress?: OnProgress): Promise<string> {
+    const run = async (): Promise<string> => reply.serialize(await handle(onProgress)) as string;
+    const idempotencyKey = headers["idempotency-key"];
+    if (isRead || typeof idempotencyKey !== "string") return run();
+    const sent = { keyId: caller.keyId, idempotencyKey, address: `${method} ${url}`, body: bodyAsSent };
+    return runIdempotently(context, sent, run);
+  }
+  if (definition.isLong && headers.accept === NDJSON) {
+    reply.type(NDJSON).header("x-accel-buffering", "no");
+    return streamProgress(asText, (error) => describeError(context.log, error, request));
+  }
   reply.type("application/json");
-  return runIdempotently(context, request, async () => reply.serialize(await handle()) as string);
+  return asText();
+}
+
+function describeError(
+  log: Log,
+  error: unknown,
+  { routeOptions: { url, bodyLimit } }: FastifyRequest,
+): Problem {
+  const problem = problemOf(
+    error instanceof errorCodes.FST_ERR_CTP_BODY_TOO_LARGE
+      ? new Refusal("too-large", "payload-too-large", `The body is larger than ${bodyLimit / 1e6} MB.`)
+      : error,
+  );
+  if (!problem) log.error({ err: error, route: url }, "a request failed");
+  return problem ?? INTERNAL_ERROR;
 }
 
 const sendProblem =
   (log: Log) =>
-  (error: unknown, { routeOptions: { url, bodyLimit } }: FastifyRequest, reply: FastifyReply): void => {
-    const problem = problemOf(
-      error instanceof errorCodes.FST_ERR_CTP_BODY_TOO_LARGE
-        ? new Refusal("too-large", "payload-too-large", `The body is larger than ${bodyLimit / 1e6} MB.`)
-        : error,
-    );
-    if (!problem) log.error({ err: error, route: url }, "a request failed");
-    const details = problem ?? INTERNAL_ERROR;
-    if (details.status === 401) reply.header("www-authenticate", "Bearer");
-    void reply.status(details.status).type("application/problem+json").send(details);
+  (error: unknown, request: FastifyRequest, reply: FastifyReply): void => {
+    const problem = describeError(log, error, request);
+    if (problem.status === 401) reply.header("www-authenticate", "Bearer");
+    void reply.status(problem.status).type("application/problem+json").send(problem);
   };

@@ -1,6 +1,7 @@
 // In the order that a seller goes through them.
 
 import { account, bulkReply, pageOf, pageQuery, readMappings, warehouseMapping } from "@shelfsync/catalog";
+import { followRuleSet } from "@shelfsync/config";
 import * as onboarding from "@shelfsync/onboarding";
 import { z } from "zod";
 
@@ -27,7 +28,8 @@ export const onboardingRoutes = [
     summary: "Connect an account, in dry-run, or replace its credentials",
     body: onboarding.connectRequest.extend({ credentials: fieldValues }),
     reply: z.object({ account, locations, credentialsExpireAt: z.date().nullable() }),
-    handle: (call) => onboarding.connectWithCredentials(call, { ...call.body, ...keyOf(call) }),
+    handle: (call) =>
+      onboarding.connectWithCredentials(call, { ...call.body, ...keyOf(call) }, followRuleSet),
   }),
   route("POST /tenants/:tenant/accounts/:account/consent", {
     summary: "Make a link with which the seller connects an account, or renews its consent",
@@ -43,7 +45,8 @@ export const onboardingRoutes = [
     query: z.object({ state: z.string().max(200) }).catchall(z.string().max(4000)),
     reply: z.instanceof(Download),
     produces: "text/html; charset=utf-8",
-    handle: (call) => onboarding.redeemConsent(call, call.query).then(() => new Download(CONNECTED_PAGE)),
+    handle: (call) =>
+      onboarding.redeemConsent(call, call.query, followRuleSet).then(() => new Download(CONNECTED_PAGE)),
   }),
 
   route("POST /tenants/:tenant/accounts/:account/doctor", {

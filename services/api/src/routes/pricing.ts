@@ -1,14 +1,5 @@
 import { readMassChanges, releaseBreaker } from "@shelfsync/breaker";
-import {
-  bulkReply,
-  deletePromotion,
-  exchangeRates,
-  instant,
-  priceChange,
-  promotionList,
-  readPriceChanges,
-  slug,
-} from "@shelfsync/catalog";
+import { bulkReply, deletePromotion, exchangeRates, instant, promotionList, slug } from "@shelfsync/catalog";
 import { holdList } from "@shelfsync/ledger";
 import * as pricing from "@shelfsync/pricing";
 import { z } from "zod";
@@ -75,14 +66,4 @@ export const pricingRoutes = [
     handle: ({ database, params }) => deletePromotion(database, params.tenant, params.id),
   }),
   ...tableRoutes("exchange-rates", exchangeRates),
-  route("GET /tenants/:tenant/price-changes", {
-    summary: "List the latest 50 imports and edits of prices and price rules, within 90 days",
-    reply: z.object({ items: z.array(priceChange) }),
-    handle: async ({ database, params }) => ({ items: await readPriceChanges(database, params.tenant) }),
-  }),
-  route("POST /tenants/:tenant/price-changes/:change/revert", {
-    summary: "Undo one change's prices, and list the orders taken since",
-    reply: pricing.revertOutcome,
-    handle: ({ database, params }) => pricing.revertPrices(database, params.tenant, params.change),
-  }),
 ];

@@ -1,4 +1,3 @@
-import { found } from "@shelfsync/runtime";
 import * as sources from "@shelfsync/sources";
 import { z } from "zod";
 
@@ -31,8 +30,7 @@ export const sourceRoutes = [
       "Add a source, or replace its settings. A secret that is left out is kept, and any other setting takes its default",
     body: sources.anySettings,
     reply: sources.sourceStatus,
-    handle: (call) =>
-      sources.saveSource(call, keyOf(call), found(sources.KINDS[call.body.kind], "such kind"), call.body),
+    handle: (call) => sources.saveSource(call, keyOf(call), call.body),
   }),
   route("POST /tenants/:tenant/sources/:source/run", {
     summary: "Have a source run now",

@@ -88,7 +88,10 @@ const seller = z.strictObject({
   ruleSet: slug.nullable().describe("The seller gets what this set gives, but for what its own entry gives"),
   currency: z.string().describe("Cannot be changed"),
   ...catalog.tenantChange.shape,
-  holidays: z.array(holiday).max(100).describe("All that are to come or under way. The seller is then off sale"),
+  holidays: z
+    .array(holiday)
+    .max(100)
+    .describe("All that are to come or under way. The seller is then off sale"),
   warehouses: z.record(code, warehouse.partial()),
   accounts: z.record(slug, account.partial()),
   sources: z.record(slug, z.record(z.string(), z.json())).describe("Their settings, without secrets"),
@@ -131,8 +134,9 @@ export interface AccountSettings extends Omit<z.output<typeof account>, "tags" |
 }
 
 /** A seller's entry with nothing left out. It has no detached accounts. */
-export interface SellerSettings
-  extends Required<Omit<z.output<typeof seller>, "warehouses" | "accounts" | "sources">> {
+export interface SellerSettings extends Required<
+  Omit<z.output<typeof seller>, "warehouses" | "accounts" | "sources">
+> {
   readonly warehouses: ById<z.output<typeof warehouse>>;
   readonly accounts: ById<AccountSettings>;
   readonly sources: ById<ById<unknown>>;

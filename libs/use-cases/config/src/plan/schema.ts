@@ -33,7 +33,9 @@ export const accountEffect = z.object({
   prices: moves.extend({
     currency: z.string(),
     histogram: z
-      .array(z.object({ fromPercent: z.number().nullable(), toPercent: z.number().nullable(), count: z.int() }))
+      .array(
+        z.object({ fromPercent: z.number().nullable(), toPercent: z.number().nullable(), count: z.int() }),
+      )
       .describe("The moves by size, in the same ranges for every account. Null is an open end"),
     held: z.array(held).describe("What the guards would hold that they do not hold now, by reason"),
     underCost: z.object({

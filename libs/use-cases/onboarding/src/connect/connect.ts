@@ -24,13 +24,17 @@ interface Connected {
   readonly credentialsExpireAt: Date | null;
 }
 
+/** Runs in the transaction that adds a new account. */
+export type SetUp = (context: Context, tx: AccountSql) => Promise<void>;
+
 export async function connectWithCredentials(
   context: CallerContext,
   request: ConnectRequest & { credentials: Credentials },
+  setUp: SetUp,
 ): Promise<Connected> {
   const wanted = checkRequest(context, request);
   const { credentialFields } = marketplaceNamed(wanted.marketplace);
-  return connect(context, wanted, checkFields(credentialFields, request.credentials));
+  return connect(context, wanted, checkFields(credentialFields, request.credentials), { setUp });
 }
 
 /** Checks the credentials with the marketplace and stores them encrypted. A new account starts in dry-run, and the doctor checks it. */
@@ -38,7 +42,7 @@ export async function connect(
   context: Context,
   wanted: UnidentifiedAccount,
   credentials: Credentials,
-  consentEndsAt?: Date,
+  { setUp, consentEndsAt }: { setUp?: SetUp; consentEndsAt?: Date },
 ): Promise<Connected> {
   const db = catalog.accountDatabase(context.database, wanted);
   const marketplace = marketplaceNamed(wanted.marketplace);
@@ -72,8 +76,10 @@ export async function connect(
 
   await db.transaction(async (tx) => {
     await admitTenant(tx.sql, tx.tenantId);
+    const isNew = (await catalog.readSellerId(tx)) === undefined;
     const sealedCredentials = context.keyring.seal(identity, credentials);
     await catalog.saveAccount(tx.sql, { ...identity, sealedCredentials }, credentialsExpireAt);
+    if (isNew) await setUp?.(context, tx);
     await saveLocations(tx, locations);
     await enqueueJob(tx, "doctor");
   });

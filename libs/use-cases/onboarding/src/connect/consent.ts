@@ -9,7 +9,7 @@ import { marketplaceNamed } from "@shelfsync/registry";
 import { Refusal } from "@shelfsync/runtime";
 
 import { readApplication, settingOf } from "./applications";
-import { connect, linkToUnidentified } from "./connect";
+import { connect, linkToUnidentified, type SetUp } from "./connect";
 import {
   checkFields,
   checkRequest,
@@ -40,6 +40,7 @@ export async function createConsentLink(
 export async function redeemConsent(
   anonymous: Context,
   callback: Credentials & { state: string },
+  setUp: SetUp,
 ): Promise<void> {
   const [wanted] = await takeConsent(anonymous.database, hashes(anonymous, callback.state));
   if (!wanted)
@@ -53,7 +54,7 @@ export async function redeemConsent(
   const link = linkToUnidentified(context, wanted, { ...wanted.fields, ...application });
   const credentials = await consent.redeem(link, callback, redirectUri);
   const endsAt = consent.lifetimeMs ? new Date(Date.now() + consent.lifetimeMs) : undefined;
-  await connect(context, wanted, credentials, endsAt);
+  await connect(context, wanted, credentials, { setUp, consentEndsAt: endsAt });
 }
 
 function requireConsentSetup({ settings }: Context, { marketplace, sandbox }: UnidentifiedAccount) {

@@ -40,5 +40,5 @@ async function renewSecret(
   // Where refresh tokens rotate, the one in the credentials is long out of date.
   const { refreshToken } = stored.sealedTokens ? context.keyring.open(account, stored.sealedTokens) : former;
   const credentials = { ...former, clientSecret, ...(refreshToken && { refreshToken }) };
-  await connect(context, account, credentials, stored.expiresAt ?? undefined);
+  await connect(context, account, credentials, { consentEndsAt: stored.expiresAt ?? undefined });
 }

@@ -81,7 +81,11 @@ export async function saveListings(
   return refusals;
 }
 
-async function objectionsTo(db: AccountSql, kind: Kind, offerIds: readonly string[]): Promise<string[]> {
+export async function objectionsTo(
+  db: AccountSql,
+  kind: Kind,
+  offerIds?: readonly string[],
+): Promise<string[]> {
   try {
     const { checks } = await checkReadiness(db, [kind], offerIds);
     return checks.filter(({ passed }) => !passed).map(({ detail }) => detail);

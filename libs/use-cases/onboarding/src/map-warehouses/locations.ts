@@ -17,7 +17,7 @@ export async function fetchLocations(context: Context, key: AccountKey): Promise
   return locations;
 }
 
-export async function mapWarehouses(
+export async function checkMappings(
   context: Context,
   key: AccountKey,
   mappings: readonly WarehouseMapping[],
@@ -31,6 +31,14 @@ export async function mapWarehouses(
     if (!locations.includes(location))
       throw new InputError(`There is no location ${location}. The account has: ${list(locations)}.`);
   }
+}
+
+export async function mapWarehouses(
+  context: Context,
+  key: AccountKey,
+  mappings: readonly WarehouseMapping[],
+): Promise<void> {
+  await checkMappings(context, key, mappings);
   await catalog.replaceMappings(catalog.accountDatabase(context.database, key), mappings);
 }
 

@@ -7,7 +7,6 @@ import { InputError, sleep } from "@shelfsync/runtime";
 import type { SourceKey } from "../kind";
 import { saveSource } from "../manage";
 import { cueSource, noteFault, readSourceRows } from "../queries";
-import { commerceml } from ".";
 import { queueJob, readJob } from "./catalog/job-queries";
 import { confirmOrders, giveOrders } from "./orders/give";
 import { commerceMlSettings, type Settings } from "./settings";
@@ -77,7 +76,7 @@ async function ensureSource(
   const row = (await readSourceRows(context.database, tenantId)).find(({ kind }) => kind === "commerceml");
   const key = { tenantId, id: row?.id ?? DEFAULT_ID };
   const settings = commerceMlSettings.parse(row?.settings ?? { kind: "commerceml" });
-  if (!row) await saveSource(context, key, commerceml, settings);
+  if (!row) await saveSource(context, key, settings);
   return { key, settings };
 }
 
