@@ -1,5 +1,6 @@
 import {
   databaseNow,
+  inOrderLine,
   lockOrderBook,
   readActiveOrders,
   readFeedState,
@@ -191,16 +192,19 @@ async function applySnapshots(
   alongside?: (transaction: Sql, stored: ReadonlyMap<string, Order>) => Promise<unknown>,
 ): Promise<number> {
   const { database, account, fence } = context;
-  const changes = await database.transaction(async (sql) => {
-    await assertFence(sql, fence);
-    const book = snapshots.length > 0 ? await lockOrderBook(sql, account, snapshots, connectedAt) : undefined;
-    const plan = book && planOrders(book, snapshots, await databaseNow(sql), openAt);
-    if (plan) await saveOrderPlan(sql, account, plan);
-    const stored = new Map(book?.orders);
-    for (const { order } of plan?.changes ?? []) stored.set(order.orderId, order);
-    await alongside?.(sql, stored);
-    return plan?.changes ?? [];
-  });
+  const transact = (): Promise<readonly OrderChange[]> =>
+    database.transaction(async (sql) => {
+      await assertFence(sql, fence);
+      const book =
+        snapshots.length > 0 ? await lockOrderBook(sql, account, snapshots, connectedAt) : undefined;
+      const plan = book && planOrders(book, snapshots, await databaseNow(sql), openAt);
+      if (plan) await saveOrderPlan(sql, account, plan);
+      const stored = new Map(book?.orders);
+      for (const { order } of plan?.changes ?? []) stored.set(order.orderId, order);
+      await alongside?.(sql, stored);
+      return plan?.changes ?? [];
+    });
+  const changes = await (snapshots.length > 0 ? inOrderLine(account.tenantId, transact) : transact());
   for (const change of changes) report(context, change, connectedAt);
   return changes.length;
 }

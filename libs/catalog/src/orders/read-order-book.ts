@@ -1,4 +1,5 @@
 import type { CountedLevel, CountKeeper, OrderBook, OrderSnapshot, Part } from "@shelfsync/domain";
+import { memoize, Mutex } from "es-toolkit";
 
 import type { AccountKey, Sql } from "../database";
 import { readOrders } from "./read-orders";
@@ -53,6 +54,22 @@ export async function takeOrderTurn(transaction: Sql, tenantId: string): Promise
   await transaction.rows("SELECT pg_advisory_xact_lock(hashtextextended('shelfsync.orders/' || $1, 0))", [
     tenantId,
   ]);
+}
+
+const lineOf = memoize<(tenantId: string) => Mutex>(() => new Mutex());
+
+/**
+ * For a transaction that takes the order turn. A seller's transactions wait here, and not each on a connection that
+ * the other sellers need (G8).
+ */
+export async function inOrderLine<T>(tenantId: string, transact: () => Promise<T>): Promise<T> {
+  const line = lineOf(tenantId);
+  await line.acquire();
+  try {
+    return await transact();
+  } finally {
+    line.release();
+  }
 }
 
 async function lockTenantOrders(

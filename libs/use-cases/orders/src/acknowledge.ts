@@ -3,6 +3,7 @@
 
 import {
   databaseNow,
+  inOrderLine,
   instant,
   judgeItems,
   readOrderProgress,
@@ -22,9 +23,7 @@ import {
 import { keyBy } from "es-toolkit";
 import { z } from "zod";
 
-import { keyOf, vendorId } from "./fields";
-
-const CLOCK_SKEW_MS = 300_000;
+import { CLOCK_SKEW_MS, keyOf, vendorId } from "./fields";
 
 const common = {
   account: slug,
@@ -48,16 +47,18 @@ export function acknowledgeOrders(
   tenantId: string,
   items: ParsedItems<Acknowledgement>,
 ): Promise<Verdicts> {
-  return retryingDeadlocks(() =>
-    database.transaction(async (sql) => {
-      // A further shipment must not commit between the judging and the write.
-      await takeOrderTurn(sql, tenantId);
-      const now = await databaseNow(sql);
-      const orders = keyBy(await readOrderProgress(sql, tenantId, validItems(items)), keyOf);
-      const { reply, accepted } = judgeItems(items, (item) => judge(item, orders[keyOf(item)], now));
-      await saveBookings(sql, tenantId, accepted, now);
-      return reply;
-    }),
+  return inOrderLine(tenantId, () =>
+    retryingDeadlocks(() =>
+      database.transaction(async (sql) => {
+        // A further shipment must not commit between the judging and the write.
+        await takeOrderTurn(sql, tenantId);
+        const now = await databaseNow(sql);
+        const orders = keyBy(await readOrderProgress(sql, tenantId, validItems(items)), keyOf);
+        const { reply, accepted } = judgeItems(items, (item) => judge(item, orders[keyOf(item)], now));
+        await saveBookings(sql, tenantId, accepted, now);
+        return reply;
+      }),
+    ),
   );
 }
 

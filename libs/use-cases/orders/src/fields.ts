@@ -8,6 +8,9 @@ export const vendorId = code.regex(/^[^\p{Cc}\p{Cs}]*$/u, "must have no control 
 export const quantity = z.int().min(1).max(100_000);
 export const MOST_LINES = 200;
 
+/** How far a caller's clock may be from ours. */
+export const CLOCK_SKEW_MS = 300_000;
+
 export const orderKey = z.strictObject({
   account: slug.describe("Or the channel of a sale from elsewhere"),
   orderId: vendorId,
