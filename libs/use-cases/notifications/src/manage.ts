@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 
-import { accountSql, readAccount, type AccountKey } from "@shelfsync/catalog";
+import { accountSql, isStopped, readAccount, type AccountKey } from "@shelfsync/catalog";
 import { hashKey, openAccount, type Context } from "@shelfsync/context";
 import { permittedSend } from "@shelfsync/lanes";
 import { VendorError } from "@shelfsync/ports";
@@ -8,7 +8,7 @@ import { marketplaceNamed } from "@shelfsync/registry";
 import { Refusal } from "@shelfsync/runtime";
 import { z } from "zod";
 
-import { addHook, confirmHook, deleteHooks, isStopped, readHookTimes } from "./queries";
+import { addHook, confirmHook, deleteHooks, readHookTimes } from "./queries";
 import { readQueueSettings } from "./queues";
 import { forgetTokens } from "./receiver";
 
@@ -51,14 +51,14 @@ export async function turnOnNotifications(
   const token = randomBytes(32).toString("base64url");
   const url = port.receive ? pushUrl(context, token) : null;
   const address = url ?? queueUrl(marketplace.name);
-  if (port.subscribe && (await isStopped(db)))
+  if (port.subscribe && (await isStopped(context.database, key)))
     throw new Refusal(
       "conflict",
       "stopped",
       "Writes to this account are stopped, and subscribing is one. Resume them first.",
     );
 
-  const send = permittedSend(link, async () => !(await isStopped(db)));
+  const send = permittedSend(link, async () => !(await isStopped(context.database, key)));
   await addHook(db, hashKey(token));
   // After a failure both URLs work, since the marketplace may have taken the new one all the same.
   await port.subscribe?.(address, send).catch(throwWithoutTokens);

@@ -74,10 +74,3 @@ export async function saveNotified(sql: Sql, hash: Buffer): Promise<void> {
     [hash],
   );
 }
-
-export async function isStopped(db: AccountSql): Promise<boolean> {
-  const stops = await db.query(
-    `SELECT FROM catalog.account_controls WHERE ${OF_ACCOUNT} AND action = 'stop'`,
-  );
-  return stops.length > 0;
-}

@@ -21,17 +21,16 @@ import {
   type Verdict,
   type Verdicts,
 } from "@shelfsync/catalog";
-import type { Order, OrderSnapshot } from "@shelfsync/domain";
+import { newOrder, type Order, type OrderSnapshot } from "@shelfsync/domain";
 import { found } from "@shelfsync/runtime";
 import { sumBy } from "es-toolkit";
 import { z } from "zod";
 
-import { keyOf, MOST_LINES, quantity, vendorId } from "./fields";
+import { CLOCK_SKEW_MS, keyOf, MOST_LINES, quantity, vendorId } from "./fields";
 import { judgeEach } from "./judge-each";
 import { inOrderTurns } from "./order-turns";
 import { readOrdersByKey, reject } from "./stored-orders";
 
-const CLOCK_SKEW_MS = 300_000;
 const MOST_CHANNELS = 50;
 
 export const sale = z.strictObject({
@@ -72,7 +71,7 @@ async function enter(sql: Sql, tenantId: string, items: ParsedItems<Sale>): Prom
   const sales = validItems(items);
   const facts = await readFacts(sql, tenantId, sales);
   const keys = sales.map(({ channel, orderId }) => ({ account: channel, orderId }));
-  const known = new Map<string, Order | OrderSnapshot>(await readOrdersByKey(sql, tenantId, keys));
+  const known = await readOrdersByKey(sql, tenantId, keys);
   const added: { channel: string; snapshot: OrderSnapshot; verdict: Verdict }[] = [];
   const newChannels = new Set<string>();
 
@@ -91,7 +90,7 @@ async function enter(sql: Sql, tenantId: string, items: ParsedItems<Sale>): Prom
         throw reject("too-many-channels", `A seller may have ${MOST_CHANNELS} channels of its own.`);
       newChannels.add(channel);
     }
-    known.set(keyOfSale(item), snapshot);
+    known.set(keyOfSale(item), newOrder(snapshot, true, facts.now));
     const verdict: Verdict = { status: "done" };
     added.push({ channel, snapshot, verdict });
     return verdict;
@@ -125,18 +124,10 @@ async function readFacts(sql: Sql, tenantId: string, sales: readonly Sale[]): Pr
 }
 
 /** The lines may come in any order. */
-function judgeRepeat(
-  { orderId, lines, warehouse }: Sale,
-  earlier: Order | OrderSnapshot,
-  facts: Facts,
-): Verdict {
+function judgeRepeat({ orderId, lines, warehouse }: Sale, earlier: Order, facts: Facts): Verdict {
   const present = (sku: string): string => facts.presentSkus.get(sku) ?? sku;
   const given = lines.map((line) => `${line.quantity} ${present(line.sku)}`);
-  const stored = earlier.lines.map((line) =>
-    "sku" in line && "orderedQuantity" in line
-      ? `${String(line.orderedQuantity)} ${String(line.sku)}`
-      : `${line.openQuantity} ${line.offerId}`,
-  );
+  const stored = earlier.lines.map((line) => `${line.orderedQuantity} ${line.sku ?? line.offerId}`);
   if (
     given.sort().join("\n") === stored.sort().join("\n") &&
     earlier.location === (warehouse ?? ANY_WAREHOUSE)

@@ -1,6 +1,6 @@
 // Where a seller's orders come from: its accounts, and channels of its own such as its shop.
 
-import type { Sql } from "../../database";
+import type { AccountKey, Sql } from "../../database";
 import { IS_STOPPED } from "../requests";
 
 export interface Channel {
@@ -16,6 +16,10 @@ export async function readChannels(sql: Sql, tenantId: string): Promise<Map<stri
     [tenantId],
   );
   return new Map(channels.map((channel) => [channel.id, channel]));
+}
+
+export async function isStopped(sql: Sql, { tenantId, account }: AccountKey): Promise<boolean> {
+  return (await readChannels(sql, tenantId)).get(account)?.isStopped ?? false;
 }
 
 /** Fails, rather than share a name with an account that is being added. */

@@ -59,7 +59,7 @@ const reservation = z.object({
   restockedQuantity: z.int(),
 });
 
-const OF_ORDER = "(tenant_id, account, order_id) = (o.tenant_id, o.account, o.order_id)";
+export const OF_ORDER = "(tenant_id, account, order_id) = (o.tenant_id, o.account, o.order_id)";
 export const SHIPPED_QUANTITY = `(SELECT coalesce(sum(shipped_quantity), 0) FROM catalog.order_lines WHERE ${OF_ORDER})`;
 export const ORDERS = `(
   SELECT tenant_id, account, order_id, parent_order_id, location, status, vendor_status, has_open_units, placed_at, received_at,

@@ -7,7 +7,7 @@ import { code, instant, slug } from "../../fields";
 import { pagedList } from "../../sql/paged-list";
 import { pageQuery } from "../../sql/paging";
 import { columnsOf } from "../../sql/tables";
-import { order, ORDERS, stage } from "./orders";
+import { OF_ORDER, order, ORDERS, stage } from "./orders";
 import { orderRequest } from "./requests";
 
 const pick = z.object({
@@ -26,7 +26,6 @@ const lastRequest = orderRequest
   .pick({ id: true, action: true, state: true, code: true, message: true, terms: true })
   .extend({ endedAt: z.string().nullable() });
 
-const OF_ORDER = "(tenant_id, account, order_id) = (o.tenant_id, o.account, o.order_id)";
 const TO_SHIP = `(
   SELECT o.*,
     ARRAY(SELECT to_json(p) FROM (SELECT ${columnsOf(pick)} FROM catalog.picks WHERE ${OF_ORDER}) p ORDER BY sku, warehouse) AS picks,

@@ -10,7 +10,6 @@ import {
   type Verdicts,
 } from "@shelfsync/catalog";
 import type { Context } from "@shelfsync/context";
-import type { OrderAction } from "@shelfsync/domain";
 import { keyBy } from "es-toolkit";
 import { z } from "zod";
 
@@ -27,7 +26,7 @@ import type {
   shipItem,
 } from "./items";
 import { shipWish } from "./rules";
-import { storeRequests, type RequestKind } from "./store";
+import { storeRequests } from "./store";
 
 export { answerItem, cancelItem, handOverItem, requestReply, returnItem, shipItem } from "./items";
 
@@ -39,13 +38,6 @@ type Request<Schema extends z.ZodType> = (
 
 const orderIdOf = ({ orderId }: OrderKey): string => orderId;
 
-/** For an action that an order has at most one of. */
-const onWholeOrder = <Item extends OrderKey>(action: OrderAction): RequestKind<Item> => ({
-  action,
-  orderIdOf,
-  wishOf: ({ account, ...terms }, order) => ({ account, orderId: order().orderId, action, terms }),
-});
-
 export const shipOrders: Request<typeof shipItem> = (context, tenantId, items) =>
   storeRequests<ShipItem>(context, tenantId, items, {
     action: "ship",
@@ -54,10 +46,28 @@ export const shipOrders: Request<typeof shipItem> = (context, tenantId, items) =
   });
 
 export const cancelOrders: Request<typeof cancelItem> = (context, tenantId, items) =>
-  storeRequests(context, tenantId, items, onWholeOrder("cancel"));
+  storeRequests<z.output<typeof cancelItem>>(context, tenantId, items, {
+    action: "cancel",
+    orderIdOf,
+    wishOf: ({ account, ...terms }, order) => ({
+      account,
+      orderId: order().orderId,
+      action: "cancel",
+      terms,
+    }),
+  });
 
 export const answerCancellations: Request<typeof answerItem> = (context, tenantId, items) =>
-  storeRequests(context, tenantId, items, onWholeOrder("answer-cancellation"));
+  storeRequests<z.output<typeof answerItem>>(context, tenantId, items, {
+    action: "answer-cancellation",
+    orderIdOf,
+    wishOf: ({ account, ...terms }, order) => ({
+      account,
+      orderId: order().orderId,
+      action: "answer-cancellation",
+      terms,
+    }),
+  });
 
 export const handOver: Request<typeof handOverItem> = (context, tenantId, items) =>
   storeRequests(context, tenantId, items, {

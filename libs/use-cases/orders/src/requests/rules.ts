@@ -3,8 +3,8 @@
 import { createHash } from "node:crypto";
 
 import type { StandingRequest } from "@shelfsync/catalog";
-import type { Order, OrderAction, ShipTerms } from "@shelfsync/domain";
-import { isEqual, mapKeys, omit, sumBy } from "es-toolkit";
+import type { Order, OrderAction, ShipTerms, TermsByAction } from "@shelfsync/domain";
+import { isEqual, mapKeys, sumBy } from "es-toolkit";
 
 import { lineNamed, reject } from "../stored-orders";
 import type { ShipItem } from "./items";
@@ -12,15 +12,17 @@ import type { ShipItem } from "./items";
 /** By then the feed shows a packed order as packed. If it is to be packed again, shipping it is a new request. */
 const FEED_LAG_MS = 600_000;
 
-export interface Wish {
+interface WishTo<Action extends OrderAction> {
   readonly account: string;
   /** Empty for a hand-over. */
   readonly orderId: string;
-  readonly action: OrderAction;
-  readonly terms: object;
+  readonly action: Action;
+  readonly terms: TermsByAction[Action];
   /** Tells it from the order's other requests of this action. */
   readonly identity?: unknown;
 }
+
+export type Wish = { [Action in OrderAction]: WishTo<Action> }[OrderAction];
 
 export interface Notice {
   readonly code: string;
@@ -75,8 +77,7 @@ export function findRepeated(
   if (isLongDone && wish.identity === undefined && order && isWantedAgain(wish.action, order))
     return undefined;
   // A line's open quantity has changed since.
-  const comparable = (terms: object): unknown =>
-    JSON.parse(JSON.stringify(omit(terms as ShipTerms, ["lines"])));
+  const comparable = (terms: object): unknown => JSON.parse(JSON.stringify({ ...terms, lines: undefined }));
   if (isEqual(comparable(earlier.terms), comparable(wish.terms))) return earlier;
   throw reject(
     "already-requested",
@@ -110,13 +111,13 @@ export function checkAgainstOrder(
   if (action === "cancel") return undefined;
   if (standing.some((request) => request.action === "cancel"))
     throw reject("being-cancelled", `Order ${order.orderId} is being cancelled.`);
-  const halfDone = (terms as ShipTerms).lines && standing.find((request) => request.state === "refused");
+  const halfDone = terms.lines && standing.find((request) => request.state === "refused");
   if (halfDone)
     throw reject(
       "check-earlier-part",
       `Request ${halfDone.id ?? ""} was refused after it had begun, and its part may now be an order of its own. Look, and dismiss that request to ship another part.`,
     );
-  for (const { lineId, quantity } of (terms as ShipTerms).lines ?? []) {
+  for (const { lineId, quantity } of terms.lines ?? []) {
     const { openQuantity } = lineNamed(order, { lineId });
     if (quantity === 0 || quantity > openQuantity)
       throw reject("too-few-open", `Line ${lineId} has ${openQuantity} left to ship.`);
@@ -133,7 +134,8 @@ export function carriedOut({ action, terms }: Wish, order: Order): Order {
       vendorStatus: "cancelled",
       lines: order.lines.map((line) => ({ ...line, openQuantity: 0 })),
     };
-  const part = (terms as ShipTerms).lines;
+  if (action !== "ship") return order;
+  const part = terms.lines;
   const lines = order.lines.map((line) => {
     const items = part
       ? (part.find(({ lineId }) => lineId === line.lineId)?.quantity ?? 0)

@@ -14,7 +14,7 @@ import {
   type StandingRequest,
 } from "@shelfsync/catalog";
 import type { Context } from "@shelfsync/context";
-import type { Order, OrderAction, ShipTerms } from "@shelfsync/domain";
+import type { Order, OrderAction } from "@shelfsync/domain";
 import { Refusal } from "@shelfsync/runtime";
 
 import { readFetchedAddresses } from "../documents/audit";
@@ -29,7 +29,7 @@ import { carriedOut, checkAgainstOrder, findRepeated, referenceOf, type Notice, 
 type RequestVerdict = RequestReply["verdicts"][number];
 
 /** How the items of one route become requests. */
-export interface RequestKind<Item> {
+interface RequestKind<Item> {
   readonly action: OrderAction;
   /** Empty for a hand-over. */
   orderIdOf(item: Item): string;
@@ -41,6 +41,7 @@ interface Facts {
   readonly channels: ReadonlyMap<string, Channel>;
   /** By account: why its marketplace cannot be asked for this. */
   readonly obstacles: ReadonlyMap<string, Refusal>;
+  /** Read only for shipping. */
   readonly fetchedAddresses: ReadonlySet<string>;
   // These two follow the batch, so that each item is judged after those before it.
   readonly orders: Map<string, Order>;
@@ -53,10 +54,13 @@ export async function storeRequests<Item extends { account: string }>(
   items: ParsedItems<Item>,
   kind: RequestKind<Item>,
 ): Promise<RequestReply> {
-  const obstacles = await findObstacles(context, tenantId, validItems(items), kind.action);
+  const channels = await readChannels(context.database, tenantId);
+  const named = new Set(validItems(items).map(({ account }) => account));
+  const namedChannels = [...channels.values()].filter(({ id }) => named.has(id));
+  const obstacles = await findObstacles(context, tenantId, namedChannels, kind.action);
   return inOrderTurns(context.database, tenantId, items, async (sql, batch) => {
     const keys = validItems(batch).map((item) => ({ account: item.account, orderId: kind.orderIdOf(item) }));
-    const facts = { ...(await readFacts(sql, tenantId, keys)), obstacles };
+    const facts = { ...(await readFacts(sql, tenantId, keys, kind.action)), channels, obstacles };
     const requests = new Map<RequestVerdict, StandingRequest>();
     const { verdicts } = judgeEach(batch, (item) => {
       const { request, notice } = judge(item, kind, facts);
@@ -76,13 +80,11 @@ export async function storeRequests<Item extends { account: string }>(
 async function findObstacles(
   context: Context,
   tenantId: string,
-  items: readonly { account: string }[],
+  channels: readonly Channel[],
   action: OrderAction,
 ): Promise<Map<string, Refusal>> {
   const obstacles = new Map<string, Refusal>();
-  const named = new Set(items.map(({ account }) => account));
-  for (const { id: account, isAccount } of (await readChannels(context.database, tenantId)).values()) {
-    if (!named.has(account)) continue;
+  for (const { id: account, isAccount } of channels) {
     const fulfilment = isAccount ? await openFulfilment(context, { tenantId, account }) : undefined;
     if (fulfilment instanceof Refusal) obstacles.set(account, fulfilment);
     else if (fulfilment ? !fulfilment.actions[action] : action !== "ship" && action !== "cancel")
@@ -98,11 +100,12 @@ async function readFacts(
   sql: Sql,
   tenantId: string,
   keys: readonly OrderKey[],
-): Promise<Omit<Facts, "obstacles">> {
+  action: OrderAction,
+): Promise<Omit<Facts, "channels" | "obstacles">> {
+  const fetched = action === "ship" ? await readFetchedAddresses(sql, tenantId, keys) : [];
   return {
     now: await databaseNow(sql),
-    channels: await readChannels(sql, tenantId),
-    fetchedAddresses: new Set((await readFetchedAddresses(sql, tenantId, keys)).map(keyOf)),
+    fetchedAddresses: new Set(fetched.map(keyOf)),
     orders: await readOrdersByKey(sql, tenantId, keys),
     standing: Map.groupBy(await readStandingRequests(sql, tenantId, keys), keyOf),
   };
@@ -157,10 +160,9 @@ function repeatNotice({ action, identity }: Wish): Notice {
   return { code: "repeated", detail: `It was asked for before, so nothing changed.${advice}` };
 }
 
-function trackingNotice({ terms }: Wish, order: Order | undefined): Notice | undefined {
-  const { carrier, trackingNumber } = terms as ShipTerms;
-  if (order?.handling?.deliveredBy !== "marketplace" || (carrier ?? trackingNumber) === undefined)
-    return undefined;
+function trackingNotice({ action, terms }: Wish, order: Order | undefined): Notice | undefined {
+  if (action !== "ship" || order?.handling?.deliveredBy !== "marketplace") return undefined;
+  if ((terms.carrier ?? terms.trackingNumber) === undefined) return undefined;
   return {
     code: "tracking-ignored",
     detail: "The marketplace delivers it, so carrier and tracking are not used.",
