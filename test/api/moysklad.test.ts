@@ -22,7 +22,7 @@ async function company(items, { shop = undefined, ...account } = {}) {
       );
       expect(row).toBeDefined();
       return row;
-    }, 40_000);
+    });
   const bodyOf = (settings) => ({
     kind: "moysklad",
     sandbox: true,

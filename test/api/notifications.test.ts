@@ -135,7 +135,9 @@ test.concurrent("bol's push is a cue only with its signature", async () => {
     event: { resource: "ORDER", type: "CREATED", resourceId: "FORGED" },
   };
   const signature = `keyId=0, algorithm="rsa-sha256", signature=${Buffer.alloc(256, 1).toString("base64")}`;
-  for (const headers of [{}, { signature }]) expect((await push(url, forged, headers)).status).toBe(401);
+  // It is only acknowledged while bol's key is still being fetched.
+  for (const headers of [{}, { signature }])
+    await waitFor(async () => expect((await push(url, forged, headers)).status).toBe(401));
   const order = await channel.buy("MUG", 1, { force: true });
   await waitFor(() => expect(cues().flat()).toEqual([order.id]));
 

@@ -24,7 +24,9 @@ async function abroad(bank, from, to) {
 test.concurrent("G9: a wild rate holds prices until it is accepted, and the seller's own stays", async () => {
   const { shop, source, pricing } = await abroad("cbr", "RUB", "AMD");
   const path = `/tenants/${shop.id}/exchange-rates`;
-  const publish = (value) => sandbox("PATCH", "rates/cbr", { rates: { AMD: { value, nominal: 100 } } });
+  // Fixed, or midnight in Moscow would bring a new file.
+  const date = new Date().toLocaleDateString("sv", { timeZone: "Europe/Moscow" });
+  const publish = (value) => sandbox("PATCH", "rates/cbr", { date, rates: { AMD: { value, nominal: 100 } } });
   await publish("25.0000");
   expect((await source.save()).health).toBe("ok");
   expect((await pricing()).rate).toBe("4");

@@ -191,8 +191,9 @@ test.concurrent(
     expect([asked.length, await stored(shop)]).toEqual([1, ["OVEN 3 1299"]]);
 
     serve(yml(4));
-    await feed.set("lease_id = gen_random_uuid(), leased_until = now() + interval '1 s'");
-    const { leased_until: until } = await feed.read("leased_until");
+    const [{ until }] = await shop.sql(
+      "UPDATE api.sources SET lease_id = gen_random_uuid(), leased_until = now() + interval '1 s' WHERE tenant_id = $1 RETURNING leased_until AS until",
+    );
     expect(Date.parse((await feed.ran()).lastRunAt)).toBeGreaterThanOrEqual(until.getTime());
     expect(await stored(shop)).toEqual(["OVEN 4 1299"]);
   },

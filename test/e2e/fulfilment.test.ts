@@ -82,7 +82,9 @@ test.concurrent(
 test.concurrent(
   "the CLI ships, prints labels and hands over, and what it cancels as out of stock waits for a count",
   async () => {
-    const { shop, channel, keys, cli, inbox } = await shopWithOrders("ozon", [2, 3]);
+    const { shop, channel, keys, cli, inbox } = await shopWithOrders("ozon", [2, 3], {
+      behaviour: { labelDelayMs: 0 },
+    });
     const [kept, missing] = keys.map(({ orderId }) => [orderId, "--account", channel.name]);
     const succeeds = async (...args) => {
       const result = await cli(...args);

@@ -64,6 +64,7 @@ test.concurrent(
       MUG_BARCODE,
     );
     await sandbox("PATCH", `accounts/${shop.wildberries.name}`, { behaviour: { needsShippingPoint: true } });
+    await sandbox("PATCH", `accounts/${shop.ozon.name}`, { behaviour: { labelDelayMs: 0 } });
     for (const channel of shop.channels) {
       await channel.buy("MUG", 1, { marked: channel === shop.ozon });
       await channel.buy("PAN", 1);

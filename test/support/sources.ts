@@ -13,13 +13,10 @@ export function sourceOf(shop, id, settings) {
   }
   return {
     path,
-    read,
     ran,
     put: (more = {}, options?) => request("PUT", path, { ...settings, ...more }, options),
     save: (more = {}) => api("PUT", path, { ...settings, ...more }).then(ran),
     run: () => api("POST", `${path}/run`).then(ran),
-    set: (assignments) =>
-      shop.sql(`UPDATE api.sources SET ${assignments} WHERE (tenant_id, id) = ($1, $2)`, id),
     imports: async () => (await api("GET", `/tenants/${shop.id}/imports?source=${id}`)).items,
   };
 }
