@@ -23,8 +23,8 @@ const CAREFUL = {
   markupPercent: Math.max,
 };
 
-test("each field is the most careful among the product's tags, or else its brand's", () => {
-  fc.assert(
+test("each field is the most careful among the product's tags, or else its brand's", async () => {
+  await fc.assert(
     fc.property(products, rules, (product, all) => {
       const overrides = productOverrides(product, all);
       for (const [field, careful] of Object.entries(CAREFUL)) {
@@ -41,8 +41,8 @@ test("each field is the most careful among the product's tags, or else its brand
   );
 });
 
-test("the order of tags and rules does not even change which rule is named", () => {
-  fc.assert(
+test("the order of tags and rules does not even change which rule is named", async () => {
+  await fc.assert(
     fc.property(products, rules, (product, all) => {
       expect(productOverrides({ ...product, tags: product.tags.toReversed() }, all.toReversed())).toEqual(
         productOverrides(product, all),
