@@ -38,79 +38,77 @@ async function addNewProduct(shop, channel) {
   await override(shop, channel, "NEW", ...TO_PUBLISH[channel.marketplace]);
 }
 
-describe.each(IN_EUROS)("on %s", (marketplace) => {
-  const open = async () => {
-    const shop = await pricedShop(
-      { PAN: 1000 },
-      { marketplaces: [marketplace], speed: 200, offer: () => ({ title: "Old words" }) },
+const open = async (marketplace) => {
+  const shop = await pricedShop(
+    { PAN: 1000 },
+    { marketplaces: [marketplace], speed: 200, offer: () => ({ title: "Old words" }) },
+  );
+  return { shop, channel: shop[marketplace] };
+};
+
+test.concurrent.each(IN_EUROS)(
+  "dry-run shows the differences, live sends them whole, and drift is reported but not fought, on %s",
+  async (marketplace) => {
+    const { shop, channel } = await open(marketplace);
+    await setProduct(shop, "title = $2", TITLE);
+    await shop.has("SELECT shown, wanted FROM delivery.content_differences WHERE tenant_id = $1", [
+      { shown: "Old words", wanted: TITLE },
+    ]);
+    expect(await shelfsync(shop, "content-diff")).toContain(TITLE);
+    expect(await channel.offer("PAN")).toMatchObject({ title: "Old words" });
+
+    await shop.setAccounts("content_mode = 'live'");
+    await titled(channel, "PAN", TITLE);
+    await shop.sql(
+      "INSERT INTO catalog.content_overrides (tenant_id, account, sku, title) VALUES ($1, $2, 'PAN', 'Own words')",
+      channel.name,
     );
-    return { shop, channel: shop[marketplace] };
-  };
+    await titled(channel, "PAN", "Own words");
+    await shop.ledgerHas(channel, "PAN", { dirty: false, status: "confirmed" }, "content");
 
-  test.concurrent(
-    "dry-run shows the differences, live sends them whole, and drift is reported but not fought",
-    async () => {
-      const { shop, channel } = await open();
-      await setProduct(shop, "title = $2", TITLE);
-      await shop.has("SELECT shown, wanted FROM delivery.content_differences WHERE tenant_id = $1", [
-        { shown: "Old words", wanted: TITLE },
-      ]);
-      expect(await shelfsync(shop, "content-diff")).toContain(TITLE);
-      expect(await channel.offer("PAN")).toMatchObject({ title: "Old words" });
+    // Neither shows in what is rendered, so neither is sent.
+    const before = (await contentAudit(shop)).length;
+    await setProduct(shop, "title = 'Overridden anyway', cost_minor = 1");
+    await channel.edit("PAN", { title: "Portal words" });
+    await shop.setAccounts("reconcile_every = '1 s', settle_time = '0'");
+    await shop.has("SELECT shown FROM delivery.content_differences WHERE tenant_id = $1", [
+      { shown: "Portal words" },
+    ]);
+    const { observed_at } = await shop.ledger(channel, "PAN", "content");
+    await waitFor(async () =>
+      expect((await shop.ledger(channel, "PAN", "content")).observed_at).not.toEqual(observed_at),
+    );
+    await shop.setAccounts("reconcile_every = '1 hour'");
+    expect((await contentAudit(shop)).slice(before)).toMatchObject([
+      { action: "check-content", status: "drift" },
+    ]);
+    expect(await channel.offer("PAN")).toMatchObject({ title: "Portal words", priceMinor: 1000_00 });
+    await shop.shows({ PAN: 10 });
+  },
+);
 
-      await shop.setAccounts("content_mode = 'live'");
-      await titled(channel, "PAN", TITLE);
-      await shop.sql(
-        "INSERT INTO catalog.content_overrides (tenant_id, account, sku, title) VALUES ($1, $2, 'PAN', 'Own words')",
-        channel.name,
-      );
-      await titled(channel, "PAN", "Own words");
-      await shop.ledgerHas(channel, "PAN", { dirty: false, status: "confirmed" }, "content");
+test.concurrent.each(IN_EUROS)(
+  "a product is published only once content is live and its price passes, and then sells like any other, on %s",
+  async (marketplace) => {
+    const { shop, channel } = await open(marketplace);
+    await addNewProduct(shop, channel);
+    await shop.sql("UPDATE catalog.products SET cost_minor = 3000 WHERE tenant_id = $1 AND sku = 'NEW'");
+    await shelfsync(shop, "publish", "--account", channel.name, "--sku", "NEW");
+    const waits = (code) =>
+      shop.has("SELECT code FROM catalog.publications WHERE tenant_id = $1", [{ code }]);
+    await waits("below-floor");
+    await setPrices(shop, { NEW: 35 });
+    await waits("not-live");
+    expect(await channel.offer("NEW")).toBeUndefined();
 
-      // Neither shows in what is rendered, so neither is sent.
-      const before = (await contentAudit(shop)).length;
-      await setProduct(shop, "title = 'Overridden anyway', cost_minor = 1");
-      await channel.edit("PAN", { title: "Portal words" });
-      await shop.setAccounts("reconcile_every = '1 s', settle_time = '0'");
-      await shop.has("SELECT shown FROM delivery.content_differences WHERE tenant_id = $1", [
-        { shown: "Portal words" },
-      ]);
-      const { observed_at } = await shop.ledger(channel, "PAN", "content");
-      await waitFor(async () =>
-        expect((await shop.ledger(channel, "PAN", "content")).observed_at).not.toEqual(observed_at),
-      );
-      await shop.setAccounts("reconcile_every = '1 hour'");
-      expect((await contentAudit(shop)).slice(before)).toMatchObject([
-        { action: "check-content", status: "drift" },
-      ]);
-      expect(await channel.offer("PAN")).toMatchObject({ title: "Portal words", priceMinor: 1000_00 });
-      await shop.shows({ PAN: 10 });
-    },
-  );
-
-  test.concurrent(
-    "a product is published only once content is live and its price passes, and then sells like any other",
-    async () => {
-      const { shop, channel } = await open();
-      await addNewProduct(shop, channel);
-      await shop.sql("UPDATE catalog.products SET cost_minor = 3000 WHERE tenant_id = $1 AND sku = 'NEW'");
-      await shelfsync(shop, "publish", "--account", channel.name, "--sku", "NEW");
-      const waits = (code) =>
-        shop.has("SELECT code FROM catalog.publications WHERE tenant_id = $1", [{ code }]);
-      await waits("below-floor");
-      await setPrices(shop, { NEW: 35 });
-      await waits("not-live");
-      expect(await channel.offer("NEW")).toBeUndefined();
-
-      await shop.setAccounts("content_mode = 'live'");
-      await waits(null);
-      await shop.shows({ NEW: 4 });
-      await charges(shop, { NEW: 35 });
-      await titled(channel, "NEW", "Nieuwe pan");
-      expect(await channel.offers()).toHaveLength(2);
-    },
-  );
-});
+    await shop.setAccounts("content_mode = 'live'");
+    await waits(null);
+    await shop.shows({ NEW: 4 });
+    await charges(shop, { NEW: 35 });
+    await titled(channel, "NEW", "Nieuwe pan");
+    expect(await channel.offers()).toHaveLength(2);
+  },
+);
 
 test.concurrent(
   "content that does not fit is held with the reason, and a marketplace without content refuses to publish",

@@ -19,48 +19,52 @@ async function stopOrders(shop, channel) {
   );
 }
 
-describe.each(MARKETPLACES)("on %s", (marketplace) => {
-  test.concurrent(
-    "G4: a fall past its deadline goes, unless it would raise what the marketplace shows",
-    async () => {
-      const { shop, channel } = await liveChannel(marketplace, { SOLD: 10, QUIET: 10 });
-      await stopOrders(shop, channel);
-      await channel.buy("SOLD", 6);
-      await shop.setStock({ SOLD: 9, QUIET: 9 });
-      await channel.shows({ QUIET: 9 }, 60_000);
-      await shop.ledgerHas(channel, "SOLD", { dirty: true, vendor_code: "orders-not-polled" });
-      await channel.heal();
-      await shop.shows({ SOLD: 3, QUIET: 9 });
-      expect(await channel.written("SOLD")).toEqual([10, 3]);
-    },
-  );
+test.concurrent.each(MARKETPLACES)(
+  "G4: a fall past its deadline goes, unless it would raise what the marketplace shows, on %s",
+  async (marketplace) => {
+    const { shop, channel } = await liveChannel(marketplace, { SOLD: 10, QUIET: 10 });
+    await stopOrders(shop, channel);
+    await channel.buy("SOLD", 6);
+    await shop.setStock({ SOLD: 9, QUIET: 9 });
+    await channel.shows({ QUIET: 9 }, 60_000);
+    await shop.ledgerHas(channel, "SOLD", { dirty: true, vendor_code: "orders-not-polled" });
+    await channel.heal();
+    await shop.shows({ SOLD: 3, QUIET: 9 });
+    expect(await channel.written("SOLD")).toEqual([10, 3]);
+  },
+);
 
-  test.concurrent(
-    "G4: a zero goes at once, and a raise waits for the orders that it would undo",
-    async () => {
-      const { shop, channel } = await liveChannel(marketplace, { MUG: 10, SENTINEL: 5 });
-      await stopOrders(shop, channel);
-      await channel.buy("MUG", 6);
-      await shop.setStock({ MUG: 11, SENTINEL: 0 });
-      await channel.shows({ SENTINEL: 0 });
-      await shop.ledgerHas(channel, "SENTINEL", { dirty: false });
-      expect(await channel.shown("MUG")).toBe(4);
-      await channel.heal();
-      await shop.shows({ MUG: 5 });
-      expect(await channel.written("MUG")).toEqual([10, 5]);
-    },
-  );
+test.concurrent.each(MARKETPLACES)(
+  "G4: a zero goes at once, and a raise waits for the orders that it would undo, on %s",
+  async (marketplace) => {
+    const { shop, channel } = await liveChannel(marketplace, { MUG: 10, SENTINEL: 5 });
+    await stopOrders(shop, channel);
+    await channel.buy("MUG", 6);
+    await shop.setStock({ MUG: 11, SENTINEL: 0 });
+    await channel.shows({ SENTINEL: 0 });
+    await shop.ledgerHas(channel, "SENTINEL", { dirty: false });
+    expect(await channel.shown("MUG")).toBe(4);
+    await channel.heal();
+    await shop.shows({ MUG: 5 });
+    expect(await channel.written("MUG")).toEqual([10, 5]);
+  },
+);
 
-  test.concurrent("G1: stock converges once errors, throttling and garbage stop", async () => {
+test.concurrent.each(MARKETPLACES)(
+  "G1: stock converges once errors, throttling and garbage stop, on %s",
+  async (marketplace) => {
     const { shop, channel } = await liveChannel(marketplace, { MUG: 10 });
     await channel.fault("status", { ...channel.stockWrites, status: 503, count: 2 });
     await channel.fault("throttle", { ...channel.stockWrites, count: 1 });
     await channel.fault("status", { ...channel.stockWrites, status: 500, count: 1 });
     await shop.setStock({ MUG: 7 });
     await shop.shows({ MUG: 7 });
-  });
+  },
+);
 
-  test.concurrent("G2: a change made during a write is sent after it", async () => {
+test.concurrent.each(MARKETPLACES)(
+  "G2: a change made during a write is sent after it, on %s",
+  async (marketplace) => {
     const { shop, channel } = await liveChannel(marketplace, { MUG: 10 });
     const held = await channel.fault("hold", { ...channel.stockWrites, count: 1 });
     await shop.setStock({ MUG: 7 });
@@ -69,9 +73,12 @@ describe.each(MARKETPLACES)("on %s", (marketplace) => {
     await shop.ledgerHas(channel, "MUG", { value: 3 });
     await channel.release();
     await shop.shows({ MUG: 3 });
-  });
+  },
+);
 
-  test.concurrent("G2: a lost write that lands late is overwritten again", async () => {
+test.concurrent.each(MARKETPLACES)(
+  "G2: a lost write that lands late is overwritten again, on %s",
+  async (marketplace) => {
     const { shop, channel } = await liveChannel(marketplace, { MUG: 10 }, { speed: 4 });
     const lost = await channel.fault("late-apply", { ...channel.stockWrites, count: 1, connection: "drop" });
     await shop.setStock({ MUG: 20 });
@@ -86,9 +93,12 @@ describe.each(MARKETPLACES)("on %s", (marketplace) => {
     expect(await shop.sql("SELECT FROM delivery.audit WHERE tenant_id = $1 AND status = 'drift'")).toEqual(
       [],
     );
-  });
+  },
+);
 
-  test.concurrent("G3: a sale is followed by a write even when the quantity comes out the same", async () => {
+test.concurrent.each(MARKETPLACES)(
+  "G3: a sale is followed by a write even when the quantity comes out the same, on %s",
+  async (marketplace) => {
     const { shop, channel } = await liveChannel(marketplace, { MUG: 100 });
     await shop.setAccounts("stock_cap = 5");
     await shop.shows({ MUG: 5 });
@@ -97,9 +107,12 @@ describe.each(MARKETPLACES)("on %s", (marketplace) => {
     expect(await shop.sql("SELECT FROM delivery.audit WHERE tenant_id = $1 AND status = 'drift'")).toEqual(
       [],
     );
-  });
+  },
+);
 
-  test.concurrent("G6: the vendor's retry header beats our own timer", async () => {
+test.concurrent.each(MARKETPLACES)(
+  "G6: the vendor's retry header beats our own timer, on %s",
+  async (marketplace) => {
     const { shop, channel } = await liveChannel(marketplace, { MUG: 10 });
     await channel.fault("throttle", { ...channel.stockWrites, count: 1, retryAfterSeconds: 3 });
     await shop.setStock({ MUG: 0 });
@@ -107,9 +120,12 @@ describe.each(MARKETPLACES)("on %s", (marketplace) => {
     const [throttled, retried] = (await channel.stockCalls()).slice(-2);
     expect(throttled.status).toBe(429);
     expect(new Date(retried.at) - new Date(throttled.at)).toBeGreaterThanOrEqual(2990);
-  });
+  },
+);
 
-  test.concurrent("G10: a refused item stays owed, says why, and holds up no other", async () => {
+test.concurrent.each(MARKETPLACES)(
+  "G10: a refused item stays owed, says why, and holds up no other, on %s",
+  async (marketplace) => {
     const { shop, channel } = await liveChannel(marketplace, { BAD: 10, GOOD: 10 });
     const code = { ozon: "PRODUCT_IS_ARCHIVED", wildberries: "CargoWarehouseRestrictionMGT" }[marketplace];
     await channel.edit("BAD", { refuseStock: code });
@@ -126,9 +142,12 @@ describe.each(MARKETPLACES)("on %s", (marketplace) => {
     );
     await channel.edit("BAD", { refuseStock: null });
     await shop.shows({ BAD: 7 });
-  });
+  },
+);
 
-  test.concurrent("a revoked key shows as the account's fault, and a new one carries on", async () => {
+test.concurrent.each(MARKETPLACES)(
+  "a revoked key shows as the account's fault, and a new one carries on, on %s",
+  async (marketplace) => {
     const { shop, channel } = await liveChannel(marketplace, { MUG: 10 });
     await sandbox("POST", `accounts/${channel.name}/revoke`, {});
     await shop.setStock({ MUG: 0 });
@@ -142,8 +161,8 @@ describe.each(MARKETPLACES)("on %s", (marketplace) => {
       "SELECT activity FROM delivery.account_faults WHERE tenant_id = $1 AND activity IN ('stock', 'orders')",
       [],
     );
-  });
-});
+  },
+);
 
 test.concurrent("G3: an item missing from a reply is not confirmed", async () => {
   const { shop, channel } = await liveChannel("ozon", { MUG: 10, JUG: 10 });

@@ -60,24 +60,22 @@ test.concurrent("edits in the portal heal on all six", async () => {
   );
 });
 
-describe.each(["bol", "marktplaats"])("where one write sets the whole offer, as on %s", (marketplace) => {
-  test.concurrent(
-    "a sell-out waits for the price write that carries the old stock, and then wins",
-    async () => {
-      const shop = await pricedShop({ MUG: 1000 }, { marketplaces: [marketplace], speed: 10 });
-      const channel = shop[marketplace];
-      const held = await channel.fault("hold", { method: channel.stockWrites.method, count: 1 });
-      await setPrices(shop, { MUG: 1100 });
-      await channel.caught(held);
-      const lease = (await shop.ledger(channel, "MUG", "price")).lease_id;
-      await shop.setStock({ MUG: 0 });
-      await shop.ledgerHas(channel, "MUG", { value: 0, sent_value: 10, lease_id: lease });
-      await channel.release();
-      await charges(shop, { MUG: 1100 });
-      await shop.shows({ MUG: 0 });
-    },
-  );
-});
+test.concurrent.each(["bol", "marktplaats"])(
+  "on %s a sell-out waits for the price write that carries the old stock, and then wins",
+  async (marketplace) => {
+    const shop = await pricedShop({ MUG: 1000 }, { marketplaces: [marketplace], speed: 10 });
+    const channel = shop[marketplace];
+    const held = await channel.fault("hold", { method: channel.stockWrites.method, count: 1 });
+    await setPrices(shop, { MUG: 1100 });
+    await channel.caught(held);
+    const lease = (await shop.ledger(channel, "MUG", "price")).lease_id;
+    await shop.setStock({ MUG: 0 });
+    await shop.ledgerHas(channel, "MUG", { value: 0, sent_value: 10, lease_id: lease });
+    await channel.release();
+    await charges(shop, { MUG: 1100 });
+    await shop.shows({ MUG: 0 });
+  },
+);
 
 test.concurrent(
   "a price on bol does not wait for a zero that the breaker holds, and does not carry it",

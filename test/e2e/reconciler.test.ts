@@ -21,8 +21,9 @@ async function readBack(shop, times = 1) {
   }
 }
 
-describe.each(MARKETPLACES)("on %s", (marketplace) => {
-  test.concurrent("edits in the portal heal, leave their cause, and never change the catalog", async () => {
+test.concurrent.each(MARKETPLACES)(
+  "edits in the portal heal, leave their cause, and never change the catalog, on %s",
+  async (marketplace) => {
     const shop = await pricedShop({ MORE: 1000, FEWER: 1000, CHEAP: 1000 }, { marketplaces: [marketplace] });
     const channel = shop[marketplace];
     await watchClosely(shop);
@@ -40,9 +41,12 @@ describe.each(MARKETPLACES)("on %s", (marketplace) => {
       expect(await findings(shop)).toContainEqual({ action, sku, status: "drift", cause: "edited-outside" });
     }
     expect(await shop.level("MORE")).toEqual({ onHand: 10, reserved: 0 });
-  });
+  },
+);
 
-  test.concurrent("a write that was accepted and changed nothing heals", async () => {
+test.concurrent.each(MARKETPLACES)(
+  "a write that was accepted and changed nothing heals, on %s",
+  async (marketplace) => {
     const { shop, channel } = await liveChannel(marketplace, { MUG: 10 });
     await channel.fault("ignore", { ...channel.stockWrites, count: 1 });
     await shop.setStock({ MUG: 0 });
@@ -53,9 +57,12 @@ describe.each(MARKETPLACES)("on %s", (marketplace) => {
     expect(await findings(shop)).toEqual([
       { action: "check-stock", sku: "MUG", status: "drift", cause: "write-not-shown" },
     ]);
-  });
+  },
+);
 
-  test.concurrent("a sale that has not been ingested is never repaired back on sale", async () => {
+test.concurrent.each(MARKETPLACES)(
+  "a sale that has not been ingested is never repaired back on sale, on %s",
+  async (marketplace) => {
     const { shop, channel } = await liveChannel(marketplace, { MUG: 10 });
     await channel.fault("status", { ...channel.orderReads, status: 500 });
     await channel.buy("MUG", 6);
@@ -65,27 +72,27 @@ describe.each(MARKETPLACES)("on %s", (marketplace) => {
     await channel.heal();
     await shop.ledgerHas(channel, "MUG", { confirmed_value: 4 });
     expect([await channel.written("MUG"), await findings(shop)]).toEqual([[10, 4], []]);
-  });
+  },
+);
 
-  test.concurrent(
-    "neither is one that the marketplace lists late, nor is a write that it applies late drift",
-    async () => {
-      const { shop, channel } = await liveChannel(
-        marketplace,
-        { MUG: 10, JUG: 10 },
-        { behaviour: { orderDelayMs: 3000 } },
-      );
-      await watchClosely(shop, "8 s");
-      await readBack(shop);
-      await sandbox("PATCH", `accounts/${channel.name}`, { applyDelayMs: 3000 });
-      await channel.buy("MUG", 6);
-      await shop.setStock({ JUG: 0 });
-      await shop.ledgerHas(channel, "MUG", { confirmed_value: 4 });
-      await readBack(shop);
-      expect([await channel.written("MUG"), await findings(shop)]).toEqual([[10, 4], []]);
-    },
-  );
-});
+test.concurrent.each(MARKETPLACES)(
+  "neither is one that the marketplace lists late, nor is a write that it applies late drift, on %s",
+  async (marketplace) => {
+    const { shop, channel } = await liveChannel(
+      marketplace,
+      { MUG: 10, JUG: 10 },
+      { behaviour: { orderDelayMs: 3000 } },
+    );
+    await watchClosely(shop, "8 s");
+    await readBack(shop);
+    await sandbox("PATCH", `accounts/${channel.name}`, { applyDelayMs: 3000 });
+    await channel.buy("MUG", 6);
+    await shop.setStock({ JUG: 0 });
+    await shop.ledgerHas(channel, "MUG", { confirmed_value: 4 });
+    await readBack(shop);
+    expect([await channel.written("MUG"), await findings(shop)]).toEqual([[10, 4], []]);
+  },
+);
 
 test.concurrent("another writer is reported and left alone for a while, but never over a zero", async () => {
   const { shop, channel } = await liveChannel("wildberries", { MUG: 10, GONE: 0 });
