@@ -38,7 +38,12 @@ test.concurrent("G8: on every route, one tenant's key neither sees nor touches a
     expect((await request("GET", `${path}?tenant=${other.id}`)).text).toContain(other.id);
 
   const wider = guarded.filter((route) => ![...ofTenant, ...forOperators, ...reads].includes(route));
-  expect(wider.map(({ name }) => name)).toEqual(["POST /controls", "POST /controls/lift"]);
+  expect(wider.map(({ name }) => name)).toEqual([
+    "POST /controls",
+    "POST /controls/lift",
+    // These are in rules-file.test.ts.
+    ...["plan", "replay", "apply"].map((name) => `POST /config/${name}`),
+  ]);
   expect((await request("POST", "/controls", { action: "stop", tenant: other.id }, { key })).status).toBe(
     404,
   );

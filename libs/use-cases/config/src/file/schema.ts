@@ -24,7 +24,7 @@ const overrides = {
   markupPercent: markup.nullable().describe("Takes the place of the markup bands"),
 };
 const productRule = z.strictObject(overrides).partial();
-const productRules = z.record(name, productRule.nullable().describe("Null deletes the rule"));
+const ruleOrNone = productRule.nullable().describe("Null deletes the rule");
 
 const rules = z.strictObject({
   ...catalog.accountRules.shape,
@@ -42,8 +42,10 @@ const rules = z.strictObject({
     .max(100)
     .refine(isDistinct("fromMinor"), "two bands start at the same price")
     .describe("The whole ladder"),
-  tags: productRules.describe("Rules for the products that have a tag"),
-  brands: productRules.describe("Rules for a brand's products. A tag's rule goes first"),
+  tags: z
+    .record(name.regex(/^[^,]*$/, "a tag has no commas"), ruleOrNone)
+    .describe("Rules for the products that have a tag"),
+  brands: z.record(name, ruleOrNone).describe("Rules for a brand's products. A tag's rule goes first"),
 });
 
 const listing = z.strictObject({
