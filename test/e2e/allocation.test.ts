@@ -111,6 +111,22 @@ test.concurrent("a run of sales in the seller's own shop has the rest split", as
   );
 });
 
+test.concurrent(
+  "a product that sells keeps a few units from each marketplace, until there is plenty",
+  async () => {
+    const shop = await liveShop({ WARM: 22 });
+    await api("PATCH", `/tenants/${shop.id}`, { stockPolicy: "split" });
+    const sale = (_, id) => ({ channel: "shop", orderId: String(id), lines: [{ sku: "WARM", quantity: 1 }] });
+    await api("POST", `/tenants/${shop.id}/orders`, { items: Array.from({ length: 2 }, sale) });
+    await shop.shows({ WARM: 18 });
+    await shop.has("SELECT DISTINCT overlapping FROM catalog.stock_shares WHERE tenant_id = $1", [
+      { overlapping: true },
+    ]);
+    await shop.setStock({ WARM: 102 });
+    await shop.shows({ WARM: 100 });
+  },
+);
+
 test.concurrent("a bundle and its part share the part's last units", async () => {
   const shop = await emptyShop();
   await shop.addProducts({ PART: 2, PAIR: null });

@@ -15,7 +15,7 @@ const ASKED = "SELECT * FROM unnest($1::text[], $2::text[]) AS asked(tenant_id, 
 export function readShares(sql: Sql, skus: readonly SkuKey[]): Promise<StoredShare[]> {
   return sql.rows<StoredShare>(
     `SELECT s.tenant_id AS "tenantId", s.sku, s.account, s.target, s.quantity, s.lingering, s.doubtful, s.settled,
-       s.written_at_ms AS "writtenAtMs", s.last_sale_id AS "lastSaleId"
+       s.overlapping, s.written_at_ms AS "writtenAtMs", s.last_sale_id AS "lastSaleId"
      FROM catalog.stock_shares s JOIN catalog.tenants t ON (t.id, t.stock_policy) = (s.tenant_id, 'split')
      WHERE (s.tenant_id, s.sku) IN (${ASKED})`,
     skuArrays(skus),
@@ -32,7 +32,7 @@ export async function replaceShares(
   await sql.rows(
     `INSERT INTO catalog.stock_shares
      SELECT * FROM json_to_recordset($1) AS n("tenantId" text, sku text, account text, target text, quantity integer,
-       lingering bigint, doubtful integer, "writtenAtMs" bigint, settled boolean, "lastSaleId" bigint)`,
+       lingering bigint, doubtful integer, "writtenAtMs" bigint, settled boolean, "lastSaleId" bigint, overlapping boolean)`,
     [JSON.stringify(shares)],
   );
 }

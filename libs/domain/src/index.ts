@@ -2,7 +2,7 @@ export * from "./allocation/allocate";
 export * from "./allocation/linked-groups";
 export * from "./allocation/pools";
 export { SALES_MEMORY_MS, SALES_REMEMBERED } from "./allocation/scarcity";
-export { type Claimant, type Share } from "./allocation/share";
+export { reviewAfterMs, type Claimant, type Share } from "./allocation/share";
 export * from "./breaker";
 export * from "./drift";
 export * from "./modes";

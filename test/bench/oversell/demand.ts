@@ -39,18 +39,23 @@ export function recordedDemand(ordersPath, catalogPath, seed) {
   return [...skus.values()].map((sku) => ({ ...sku, orders: sku.orders.sort((a, b) => a.atMs - b.atMs) }));
 }
 
+export const unitsOf = (orders) => orders.reduce((sum, { quantity }) => sum + quantity, 0);
+
 /** As in the recorded catalog, the stock is a half to one and a half times the demand. */
 const stocked = (orders, random) => ({
   orders,
-  onHand: Math.round(orders.reduce((sum, { quantity }) => sum + quantity, 0) * (0.5 + random())),
+  onHand: Math.round(unitsOf(orders) * (0.5 + random())),
 });
 
-/** Seven trading days of ten hours: a few SKUs sell often and most seldom, in packs, with the odd wholesale order. */
-export function generatedWeek(seed) {
+/**
+ * Seven trading days of ten hours: a few SKUs sell often and most seldom. `pace` multiplies their rates. Each has one of
+ * four pack sizes, by `packOdds`, and an order's packs follow a power law whose `tail` is heavier the nearer it is to 1.
+ */
+export function generatedWeek(seed, { pace = 1, packOdds = [5, 2, 2, 1], tail = 0.7, mostPacks = 100 } = {}) {
   const random = seeded(seed);
   return Array.from({ length: 2000 }, () => {
-    const gapMs = (70 * HOUR_MS) / Math.min(150, 2 / (1 - random()) ** 0.9);
-    const pack = [1, 2, 6, 12][pick(random, [5, 2, 2, 1])];
+    const gapMs = (70 * HOUR_MS) / pace / Math.min(150, 2 / (1 - random()) ** 0.9);
+    const pack = [1, 2, 6, 12][pick(random, packOdds)];
     const orders = [];
     for (
       let openMs = exponential(random, gapMs);
@@ -61,7 +66,7 @@ export function generatedWeek(seed) {
       orders.push({
         atMs,
         channel: pick(random, [5, 3, 2]),
-        quantity: pack * Math.min(100, Math.floor(1 / (1 - random()) ** 0.7)),
+        quantity: pack * Math.min(mostPacks, Math.floor(1 / (1 - random()) ** tail)),
       });
     }
     return stocked(orders, random);

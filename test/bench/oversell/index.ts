@@ -3,7 +3,7 @@ import { join } from "node:path";
 
 import { flashSale, generatedWeek, recordedDemand } from "./demand.ts";
 import { tradeAll } from "./market.ts";
-import { appealOf, mirror, mirrorEvery, split } from "./policies.ts";
+import { appealOf, mirror, mirrorEvery, split, withForesight } from "./policies.ts";
 
 export const options = {
   orders: { type: "string" },
@@ -13,19 +13,28 @@ export const options = {
 
 /** One draw of channels is noisy: a few collisions make most of the oversold units. */
 const DRAWS = 8;
-/** The target for overselling is judged at safety 50. The default, 25, must keep more of the sales. */
-const LEAST_SALES_PERCENT = 98;
-const LEAST_SALES_PERCENT_BY_DEFAULT = 99;
+/** The targets, for the default safety. What it oversells is counted against what mirroring does. */
+const LEAST_SALES_PERCENT = 99;
+const MOST_OVERSOLD_PERCENT = { week: 30, flashSale: 2 };
 const BEHAVIOURS = ["nets", "overwrites"];
+
+/** None of these had a part in choosing the split's constants. Keep it so: tune on the recorded week. */
+const GENERATED_WEEKS = {
+  generatedWeek: {},
+  quietWeek: { pace: 1 / 3 },
+  busyWeek: { pace: 3 },
+  smallOrders: { packOdds: [1, 0, 0, 0], tail: 0.3 },
+  hugeOrders: { tail: 1, mostPacks: 1000 },
+};
 
 const POLICIES = {
   "mirror-every-5-minutes": () => mirrorEvery(5 * 60_000),
   mirror: () => mirror(0),
   "buffer-2": () => mirror(2),
-  "buffer-5": () => mirror(5),
   "split-safety-25": (skus) => split(25, appealOf(skus)),
-  split: (skus) => split(50, appealOf(skus)),
+  "split-safety-50": (skus) => split(50, appealOf(skus)),
   "split-safety-75": (skus) => split(75, appealOf(skus)),
+  foresight: (skus) => withForesight(split(50, appealOf(skus))),
 };
 
 function recordedWeek({ orders, catalog }) {
@@ -58,35 +67,42 @@ export function run(flags, report) {
   const seed = Number(flags.seed);
   if (!Number.isInteger(seed)) throw new Error("--seed must be a whole number.");
   const recorded = recordedWeek(flags);
-  if (!recorded) report("No recorded week was given, so the week's target is judged on the generated one.");
+  if (!recorded) report("No recorded week was given, so only generated ones are judged.");
+  const week = { draws: DRAWS, mostOversoldPercent: MOST_OVERSOLD_PERCENT.week };
   const workloads = [
-    ...(recorded ? [{ name: "recordedWeek", demand: recorded, draws: DRAWS, mostOfMirror: 1 / 4 }] : []),
-    { name: "generatedWeek", demand: generatedWeek, draws: DRAWS, mostOfMirror: 1 / 4, isJudged: !recorded },
-    { name: "flashSale", demand: flashSale, draws: 1, mostOfMirror: 1 / 10 },
+    ...(recorded ? [{ ...week, name: "recordedWeek", demand: recorded }] : []),
+    ...Object.entries(GENERATED_WEEKS).map(([name, shape]) => ({
+      ...week,
+      name,
+      demand: (draw) => generatedWeek(draw, shape),
+    })),
+    { name: "flashSale", demand: flashSale, draws: 1, mostOversoldPercent: MOST_OVERSOLD_PERCENT.flashSale },
   ];
   const figures = {};
   let met = true;
-  for (const { name, demand, draws, mostOfMirror, isJudged = true } of workloads) {
+  for (const { name, demand, draws, mostOversoldPercent } of workloads) {
     const drawn = Array.from({ length: draws }, (_, index) => demand(seed * DRAWS + index));
     figures[name] = {};
     for (const behaviour of BEHAVIOURS) {
       const results = compare(drawn, behaviour);
+      const percentOfMirror = ({ oversoldUnits }) => (100 * oversoldUnits) / results.mirror.oversoldUnits;
+      const byDefault = results["split-safety-25"];
       const meets =
-        results["split-safety-25"].salesPercent >= LEAST_SALES_PERCENT_BY_DEFAULT &&
-        results.split.salesPercent >= LEAST_SALES_PERCENT &&
-        results.split.oversoldUnits <= mostOfMirror * results.mirror.oversoldUnits;
-      met &&= meets || !isJudged;
+        byDefault.salesPercent >= LEAST_SALES_PERCENT && percentOfMirror(byDefault) <= mostOversoldPercent;
+      met &&= meets;
       report(`\n${name}, where a marketplace ${behaviour}: ${meets ? "meets" : "misses"} the target`);
+      figures[name][behaviour] = { met: meets };
       for (const [policy, result] of Object.entries(results)) {
-        Object.assign(result, {
+        const shown = {
           oversoldUnits: rounded(result.oversoldUnits, 1),
+          oversoldPercent: rounded(percentOfMirror(result), 1),
           salesPercent: rounded(result.salesPercent, 2),
-        });
+        };
+        figures[name][behaviour][policy] = shown;
         report(
-          `  ${policy.padEnd(24)}${String(result.oversoldUnits).padStart(8)} oversold at ${result.salesPercent}% of the possible sales`,
+          `  ${policy.padEnd(24)}${String(shown.oversoldUnits).padStart(8)} oversold (${shown.oversoldPercent}% of mirroring's) at ${shown.salesPercent}% of the possible sales`,
         );
       }
-      figures[name][behaviour] = { ...results, met: meets };
     }
   }
   return { figures, met };

@@ -1,5 +1,5 @@
 // One SKU on channels that act on each write after a delay. Orders are known at once, and writes are confirmed at once.
-import { CHANNELS } from "./demand.ts";
+import { CHANNELS, unitsOf } from "./demand.ts";
 
 export const DELAY_MS = 15 * 60_000;
 
@@ -42,11 +42,8 @@ export function tradeAll(skus, newPolicy, behaviour) {
   const startMs = Math.min(...skus.map(({ orders }) => orders[0]?.atMs ?? Infinity));
   const total = { possible: 0, sold: 0, oversold: 0 };
   for (const sku of skus) {
-    const { sold, oversold } = trade(sku, startMs, newPolicy(sku.onHand), behaviour);
-    total.possible += Math.min(
-      sku.onHand,
-      sku.orders.reduce((sum, { quantity }) => sum + quantity, 0),
-    );
+    const { sold, oversold } = trade(sku, startMs, newPolicy(sku), behaviour);
+    total.possible += Math.min(sku.onHand, unitsOf(sku.orders));
     total.sold += sold;
     total.oversold += oversold;
   }

@@ -1,7 +1,13 @@
 // Each policy is made anew for one SKU. See `trade` for what it answers.
-import { allocate, applyStockRules, SALES_MEMORY_MS, SALES_REMEMBERED } from "@shelfsync/domain";
+import {
+  allocate,
+  applyStockRules,
+  reviewAfterMs,
+  SALES_MEMORY_MS,
+  SALES_REMEMBERED,
+} from "@shelfsync/domain";
 
-import { CHANNELS } from "./demand.ts";
+import { CHANNELS, unitsOf } from "./demand.ts";
 import { DELAY_MS } from "./market.ts";
 
 const everywhere = (value) => Array(CHANNELS).fill(value);
@@ -20,43 +26,63 @@ export const mirrorEvery = (periodMs) => () => ({
 });
 
 /** The product's own rules, with the ledger's part played by `wroteAtMs`. `appealAt` looks only at earlier orders. */
-export const split = (safety, appealAt) => (onHand) => {
-  const channels = everywhere().map(() => ({ share: null, sales: [], wroteAtMs: -Infinity, value: onHand }));
-  return {
-    decide(nowMs, available, sale) {
-      if (sale) channels[sale.channel].sales.push({ atMs: nowMs, units: sale.units });
-      const mirrored = Math.max(0, available);
-      const appeal = appealAt(nowMs);
-      const claimants = channels.map(({ share, sales, wroteAtMs, value }, index) => ({
-        mirrored,
-        share,
-        sold: sale?.channel === index ? sale.units : 0,
-        cancelled: 0,
-        settled: nowMs >= wroteAtMs + DELAY_MS,
-        mayShow: nowMs >= wroteAtMs + DELAY_MS ? value : null,
-        reachable: true,
-        empty: false,
-        sales: sales.slice(-SALES_REMEMBERED).filter(({ atMs }) => atMs > nowMs - SALES_MEMORY_MS),
-        accountOrders: appeal[index],
-      }));
-      const shares = allocate(
-        claimants,
-        [{ units: available, unitsPerItem: new Map(everywhere(1).entries()) }],
-        { delayMs: DELAY_MS, safety },
-        nowMs,
-      );
-      const writes = channels.map((channel, index) => {
-        const [before, share] = [channel.share, shares[index]];
-        channel.share = share;
-        if (share ? share.writtenAtMs === before?.writtenAtMs : !before && !sale) return undefined;
-        channel.wroteAtMs = nowMs;
-        return (channel.value = share?.quantity ?? mirrored);
-      });
-      const settling = channels.filter(({ share }) => share && !share.settled);
-      return { writes, againAtMs: Math.min(...settling.map(({ wroteAtMs }) => wroteAtMs + DELAY_MS)) };
-    },
+export const split =
+  (safety, appealAt) =>
+  ({ onHand }) => {
+    const channels = everywhere().map(() => ({
+      share: null,
+      sales: [],
+      wroteAtMs: -Infinity,
+      value: onHand,
+    }));
+    let reviewAtMs = Infinity;
+    return {
+      decide(nowMs, available, sale) {
+        if (sale) channels[sale.channel].sales.push({ atMs: nowMs, units: sale.units });
+        const mirrored = Math.max(0, available);
+        const appeal = appealAt(nowMs);
+        const claimants = channels.map(({ share, sales, wroteAtMs, value }, index) => ({
+          mirrored,
+          share,
+          sold: sale?.channel === index ? sale.units : 0,
+          cancelled: 0,
+          settled: nowMs >= wroteAtMs + DELAY_MS,
+          mayShow: nowMs >= wroteAtMs + DELAY_MS ? value : null,
+          reachable: true,
+          empty: false,
+          sales: sales.slice(-SALES_REMEMBERED).filter(({ atMs }) => atMs > nowMs - SALES_MEMORY_MS),
+          accountOrders: appeal[index],
+        }));
+        const shares = allocate(
+          claimants,
+          [{ units: available, unitsPerItem: new Map(everywhere(1).entries()) }],
+          { delayMs: DELAY_MS, safety },
+          nowMs,
+        );
+        const writes = channels.map((channel, index) => {
+          const [before, share] = [channel.share, shares[index]];
+          channel.share = share;
+          if (share ? share.writtenAtMs === before?.writtenAtMs : !before && !sale) return undefined;
+          channel.wroteAtMs = nowMs;
+          return (channel.value = share?.quantity ?? mirrored);
+        });
+        const settling = channels.filter(({ share }) => share && !share.settled);
+        // As in the bridge, a review that is due sooner stands, and a sold-out SKU gets none.
+        const reviewsAtMs = shares
+          .filter((share) => share && available > 0)
+          .map((share) => nowMs + reviewAfterMs(share));
+        reviewAtMs = Math.min(reviewAtMs > nowMs ? reviewAtMs : Infinity, ...reviewsAtMs);
+        return {
+          writes,
+          againAtMs: Math.min(reviewAtMs, ...settling.map(({ wroteAtMs }) => wroteAtMs + DELAY_MS)),
+        };
+      },
+    };
   };
-};
+
+/** Knows one fact of the future: whether the SKU's orders will come to more than its stock. If not, it mirrors. */
+export const withForesight = (policy) => (sku) =>
+  (unitsOf(sku.orders) > sku.onHand ? policy : mirror(0))(sku);
 
 const APPEAL_ORDERS = 1000;
 

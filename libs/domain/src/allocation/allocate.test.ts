@@ -18,6 +18,7 @@ const idle = {
 };
 const held = (quantity, more = {}) => ({
   quantity,
+  overlapping: false,
   lingering: 0,
   doubtful: 0,
   writtenAtMs: 1,

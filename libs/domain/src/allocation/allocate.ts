@@ -1,8 +1,17 @@
-// Divides scarce units among the targets that sell them. The shares never add up to more than there is.
+// Divides scarce units among the targets that sell them. Exclusive shares never add up to more than there is.
 
 import { linkedGroups } from "./linked-groups";
-import { recentOrders, rushUnits, scarceUnits, total, type AllocationSettings, type Sale } from "./scarcity";
-import { advanceShare, exposure, writeShare, type Claimant, type Share } from "./share";
+import { overlapLimits, overlappingShare, type Member } from "./overlap";
+import {
+  contestedUnits,
+  rushUnits,
+  scarceUnits,
+  total,
+  type AllocationSettings,
+  type Sale,
+} from "./scarcity";
+import { advanceShare, exposure, isExclusive, writeShare, type Claimant, type Share } from "./share";
+import { weighAmong } from "./weights";
 
 /** Units of one part that some targets compete for. */
 export interface Pool {
@@ -31,13 +40,8 @@ interface Contest {
   readonly taken: Record<Measure, { units: number; unboundedSeats: number }>;
 }
 
-/** Mirroring starts again only this far above the threshold, so that it does not flap. */
+/** A split ends only this far above the threshold, so that it does not flap. */
 const RECOVERED = 1.2;
-const WEIGHT_MEMORY_MS = 86_400_000;
-/** What the seller's other orders say of a channel counts as this many of the SKU's own. */
-const APPEAL_ORDERS = 30;
-/** A seller's first few orders say little. */
-const appealOf = ({ claimant }: Seat): number => claimant.accountOrders + 10;
 /** A hand-over takes its giver off sale for a delay, so shares may stray this far from fair first. */
 const [STARVED, GLUTTED] = [1 / 3, 1.25];
 
@@ -49,13 +53,21 @@ export function allocate(
   nowMs: number,
 ): (Share | null)[] {
   const seats = new Map<number, Seat>();
+  const limits = new Map<number, number>();
   for (const pool of pools) {
     const members = [...pool.unitsPerItem].flatMap(([index, unitsPerItem]) => {
       const claimant = claimants[index];
       return claimant ? [{ index, claimant, unitsPerItem }] : [];
     });
-    const contest = contestFor(pool, members, settings, nowMs);
-    if (!contest) continue;
+    if (members.length < 2) continue;
+    const sales = salesOf(pool, members);
+    const contest = contestFor(pool.units, members, sales, settings, nowMs);
+    if (!contest) {
+      const contested = contestedUnits(pool.units, sales, settings, nowMs);
+      for (const [index, items] of overlapLimits(members, pool.units, contested, nowMs))
+        limits.set(index, Math.min(items, limits.get(index) ?? Infinity));
+      continue;
+    }
     for (const { index, claimant, unitsPerItem } of members) {
       const seat = seats.get(index) ?? {
         claimant,
@@ -73,11 +85,11 @@ export function allocate(
   for (const seat of seats.values()) tally(seat, 1);
   const write: Write = (seat, quantity) => update(seat, { share: writeShare(seat.share, quantity, nowMs) });
   for (const rivals of linkedGroups([...seats.values()], (seat) => seat.contests)) {
-    const allAppeal = total(rivals.map(appealOf));
-    for (const seat of rivals)
-      seat.weight =
-        (APPEAL_ORDERS * appealOf(seat)) / allAppeal +
-        recentOrders(seat.claimant.sales, WEIGHT_MEMORY_MS, nowMs);
+    const weightOf = weighAmong(
+      rivals.map(({ claimant }) => claimant),
+      nowMs,
+    );
+    for (const seat of rivals) seat.weight = weightOf(seat.claimant);
     const bestFirst = rivals.sort((a, b) => b.weight - a.weight);
     const open = bestFirst.filter(({ claimant }) => claimant.reachable && claimant.mirrored > 0);
     dealFairly(open);
@@ -85,26 +97,34 @@ export function allocate(
     stopMirroring(bestFirst, write);
     handOver(open, write);
   }
-  return claimants.map((_, index) => seats.get(index)?.share ?? null);
+  return claimants.map(
+    (claimant, index) =>
+      seats.get(index)?.share ?? overlappingShare(claimant, limits.get(index) ?? Infinity, nowMs),
+  );
+}
+
+/** In units of the pool's part. */
+function salesOf({ salesElsewhere = [] }: Pool, members: readonly Member[]): Sale[] {
+  return members
+    .flatMap(({ claimant, unitsPerItem }) =>
+      claimant.sales.map(({ atMs, units }) => ({ atMs, units: units * unitsPerItem })),
+    )
+    .concat(salesElsewhere);
 }
 
 function contestFor(
-  { units, salesElsewhere = [] }: Pool,
-  members: readonly { claimant: Claimant; unitsPerItem: number }[],
+  units: number,
+  members: readonly Member[],
+  sales: readonly Sale[],
   settings: AllocationSettings,
   nowMs: number,
 ): Contest | undefined {
-  const sales = members
-    .flatMap((member) =>
-      member.claimant.sales.map((sale) => ({ ...sale, units: sale.units * member.unitsPerItem })),
-    )
-    .concat(salesElsewhere);
   // The last bundle is scarce however many units it takes.
   const lastItem = 2 * Math.max(...members.map(({ unitsPerItem }) => unitsPerItem)) - 1;
   const threshold =
     Math.max(lastItem, scarceUnits(sales, settings, nowMs)) *
-    (members.some(({ claimant }) => claimant.share) ? RECOVERED : 1);
-  if (members.length < 2 || units > threshold) return undefined;
+    (members.some(({ claimant }) => isExclusive(claimant.share)) ? RECOVERED : 1);
+  if (units > threshold) return undefined;
   const nothing = (): Contest["taken"][Measure] => ({ units: 0, unboundedSeats: 0 });
   return {
     units: Math.max(0, units),
@@ -167,7 +187,7 @@ function dealFairly(open: readonly Seat[]): void {
 
 /** Zeroes what the stock no longer covers, the weakest sellers first, what cannot be delivered, and what a cancellation has made uncertain. */
 function withdrawExcess(bestFirst: readonly Seat[], write: Write): void {
-  for (const seat of bestFirst.toReversed().filter(({ claimant }) => claimant.share)) {
+  for (const seat of bestFirst.toReversed().filter(({ claimant }) => isExclusive(claimant.share))) {
     const { quantity } = seat.share;
     const { mirrored, cancelled, reachable, mayShow } = seat.claimant;
     const neverArrived = !reachable && mayShow === 0;
@@ -179,9 +199,9 @@ function withdrawExcess(bestFirst: readonly Seat[], write: Write): void {
   }
 }
 
-/** From the whole stock down to a share, less what a rush will take before that lands. */
+/** From the whole stock, or most of it, down to a share of its own, less what a rush will take before that lands. */
 function stopMirroring(bestFirst: readonly Seat[], write: Write): void {
-  for (const seat of bestFirst.filter(({ claimant }) => !claimant.share)) {
+  for (const seat of bestFirst.filter(({ claimant }) => !isExclusive(claimant.share))) {
     const left = Math.min(
       ...seat.contests.map(({ units, rushUnits: rush }) => Math.max(0, 1 - rush / Math.max(1, units))),
     );

@@ -9,6 +9,8 @@ import type { Sale } from "./scarcity";
 export interface Share {
   /** What the target should show: its last write, less what it has surely sold of that. */
   readonly quantity: number;
+  /** Its rivals show some of the same units. Nothing is then handed over, so it has nothing lingering and counts as settled. */
+  readonly overlapping: boolean;
   /** What it may still sell of earlier figures. Null if that is not known, as just after mirroring. */
   readonly lingering: number | null;
   /** Sales that the marketplace may or may not have taken off `quantity`. */
@@ -45,14 +47,28 @@ export function exposure({ quantity, lingering }: Share): number {
   return quantity + (lingering ?? Infinity);
 }
 
-/** Takes in what has happened since the last review. */
+/** Its units are its own, and on sale nowhere else. */
+export const isExclusive = (share: Share | null): share is Share & { overlapping: false } =>
+  share !== null && !share.overlapping;
+
+/** Buyers move, a rush ends and sales fade without any change to a SKU, so a settled share is reviewed after this long. */
+export const reviewAfterMs = ({ overlapping }: Share): number => (overlapping ? 24 : 6) * 3_600_000;
+
+export const nextWriteAtMs = (before: Share | null, nowMs: number): number =>
+  Math.max(nowMs, (before?.writtenAtMs ?? 0) + 1);
+
+/** Takes in what has happened since the last review, for a target whose stock is all split. */
 export function advanceShare({ share, sold, cancelled, mayShow, settled, empty }: Claimant): Share {
-  if (!share) return { quantity: 0, lingering: mayShow, doubtful: 0, writtenAtMs: 0, settled: false };
+  if (!isExclusive(share)) {
+    const writtenAtMs = share?.writtenAtMs ?? 0;
+    return { quantity: 0, overlapping: false, lingering: mayShow, doubtful: 0, writtenAtMs, settled: false };
+  }
   const ofEarlier = Math.min(sold, share.lingering ?? Infinity);
   const quantity = Math.max(0, share.quantity - (sold - ofEarlier));
   const earlier = settled || empty ? 0 : share.lingering === null ? mayShow : share.lingering - ofEarlier;
   return {
     quantity,
+    overlapping: false,
     // A marketplace may put cancelled units back on sale by itself.
     lingering: earlier === null ? null : earlier + cancelled,
     doubtful: Math.min(quantity, share.doubtful + ofEarlier),
@@ -64,9 +80,10 @@ export function advanceShare({ share, sold, cancelled, mayShow, settled, empty }
 export function writeShare(before: Share, quantity: number, nowMs: number): Share {
   return {
     quantity,
+    overlapping: false,
     lingering: before.lingering === null ? null : exposure(before),
     doubtful: 0,
-    writtenAtMs: Math.max(nowMs, before.writtenAtMs + 1),
+    writtenAtMs: nextWriteAtMs(before, nowMs),
     settled: false,
   };
 }

@@ -1,7 +1,7 @@
 // From the state of a tenant's targets to their next shares, and when to review them. Pure.
 
 import type { SkuKey, StoredShare } from "@shelfsync/catalog";
-import { allocate, poolsOf, type Claimant, type Draw, type Share } from "@shelfsync/domain";
+import { allocate, poolsOf, reviewAfterMs, type Claimant, type Draw, type Share } from "@shelfsync/domain";
 import type { DesiredStockRecord } from "@shelfsync/events";
 import type { TargetFacts } from "@shelfsync/ledger";
 
@@ -18,8 +18,6 @@ export interface SharePlan {
   readonly wakeup: (SkuKey & { dueAtMs: number }) | undefined;
 }
 
-/** Buyers move, and a rush ends, without any change to this SKU. */
-const REVIEW_MS = 6 * 3_600_000;
 const SOONEST_MS = 1000;
 const LONGEST_UNREAD_MS = 30_000;
 
@@ -108,11 +106,11 @@ function claimOf({
 function nextReviewAtMs({ record, share, facts }: Contender, next: Share, nowMs: number): number {
   // With nothing to sell there is nothing to hand over, and new stock is a change of its own.
   if (record.available === 0) return Infinity;
-  if (next.settled || record.mode !== "live") return nowMs + REVIEW_MS;
+  if (next.settled || record.mode !== "live") return nowMs + reviewAfterMs(next);
   const maturesAtMs = next.writtenAtMs === share?.writtenAtMs ? facts.maturesAtMs : null;
   if (maturesAtMs === null) return nowMs + Math.max(SOONEST_MS, facts.delayMs);
   // After that it waits for the orders, and asks less often the longer they take.
   return maturesAtMs > nowMs
     ? maturesAtMs
-    : nowMs + Math.min(REVIEW_MS, Math.max(SOONEST_MS, (nowMs - maturesAtMs) / 2));
+    : nowMs + Math.min(reviewAfterMs(next), Math.max(SOONEST_MS, (nowMs - maturesAtMs) / 2));
 }
