@@ -3,7 +3,7 @@ import { join } from "node:path";
 
 import { flashSale, generatedWeek, recordedDemand } from "./demand.ts";
 import { tradeAll } from "./market.ts";
-import { appealOf, mirror, mirrorEvery, split, withForesight } from "./policies.ts";
+import { appealOf, foresight, mirror, mirrorEvery, split } from "./policies.ts";
 
 export const options = {
   orders: { type: "string" },
@@ -34,7 +34,7 @@ const POLICIES = {
   "split-safety-25": (skus) => split(25, appealOf(skus)),
   "split-safety-50": (skus) => split(50, appealOf(skus)),
   "split-safety-75": (skus) => split(75, appealOf(skus)),
-  foresight: (skus) => withForesight(split(50, appealOf(skus))),
+  foresight: () => foresight,
 };
 
 function recordedWeek({ orders, catalog }) {

@@ -80,9 +80,18 @@ export const split =
     };
   };
 
-/** Knows one fact of the future: whether the SKU's orders will come to more than its stock. If not, it mirrors. */
-export const withForesight = (policy) => (sku) =>
-  (unitsOf(sku.orders) > sku.onHand ? policy : mirror(0))(sku);
+/**
+ * Knows the size of every order that is still to come, but not its time or channel. It mirrors if they all fit. If not, it
+ * keeps back half of what the others add to the largest, up to two thirds of the stock.
+ */
+export const foresight = ({ orders }) => ({
+  decide(nowMs, available) {
+    const coming = orders.filter(({ atMs }) => atMs >= nowMs);
+    const besideLargest = unitsOf(coming) - Math.max(0, ...coming.map(({ quantity }) => quantity));
+    const keptBack = unitsOf(coming) <= available ? 0 : Math.round(besideLargest / 2);
+    return { writes: everywhere(Math.max(0, Math.ceil(available / CHANNELS), available - keptBack)) };
+  },
+});
 
 const APPEAL_ORDERS = 1000;
 
