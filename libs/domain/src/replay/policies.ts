@@ -3,7 +3,7 @@
 import { allocate } from "../allocation/allocate";
 import { poolsOf } from "../allocation/pools";
 import type { Sale } from "../allocation/scarcity";
-import type { Claimant, Share } from "../allocation/share";
+import { reviewAfterMs, type Claimant, type Share } from "../allocation/share";
 import { recentSales, type SimulatedOffer } from "./offer";
 
 export interface Decision {
@@ -28,8 +28,6 @@ export const mirroring: StockPolicy = (_nowMs, offers) => ({ writes: offers.map(
 
 /** How many of the seller's latest orders before a time came through an account. */
 export type AccountOrders = (account: string, nowMs: number) => number;
-
-const REVIEW_MS = 6 * 3_600_000;
 
 export interface SplittingPolicy extends StockPolicy {
   /** Until then it has done just what mirroring does. */
@@ -70,7 +68,7 @@ export function splitting(safety: number, accountOrders: AccountOrders): Splitti
       if (offer.available > 0)
         reviewAtMs = Math.min(
           reviewAtMs,
-          share.settled ? nowMs + REVIEW_MS : Math.max(nowMs + 1, settlesAtMs),
+          share.settled ? nowMs + reviewAfterMs(share) : Math.max(nowMs + 1, settlesAtMs),
         );
       return isNew ? Math.min(share.quantity, offer.mirrored) : undefined;
     });
