@@ -5,6 +5,7 @@ import fc from "fast-check";
 
 import { api } from "../support/api";
 import { quietShelf } from "../support/quiet-shelf";
+import { keyFor } from "../support/routes";
 import { database } from "../support/shop";
 import { priceLane } from "./price-lane";
 
@@ -214,6 +215,10 @@ test.concurrent(
     );
     const [account] = (await api("GET", `/fleet?tenant=${shop.id}`)).items[0].accounts;
     expect([account.controls, new Date(account.holidayUntil)]).toEqual([["off-sale"], new Date(end)]);
+    const key = await keyFor(shop);
+    expect((await api("GET", "/controls", undefined, { key })).holidays).toEqual([
+      { tenant: shop.id, until: new Date(end).toISOString() },
+    ]);
     expect(await shop.inbox()).toContainEqual(
       expect.objectContaining({ cause: "left-on-sale", code: "not-live", sku: "JUG" }),
     );

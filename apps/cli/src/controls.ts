@@ -5,6 +5,7 @@ import {
   CONTROL_ACTIONS,
   liftControls,
   readControls,
+  readHolidaysInForce,
   setControl,
   type Control,
   type ControlScope,
@@ -29,8 +30,18 @@ const ACTIONS: Record<Action, string> = {
 
 const byApi = (): boolean => Boolean(process.env.SHELFSYNC_API_URL) && !process.env.SHELFSYNC_DATABASE_URL;
 
-const readInForce = async (): Promise<Shown[]> =>
-  byApi() ? (await api("GET /controls", {})).inForce : withDatabase(readControls);
+interface InForce {
+  readonly inForce: readonly Shown[];
+  readonly holidays: readonly { readonly tenant: string; readonly until: string | Date }[];
+}
+
+const readInForce = (): Promise<InForce> =>
+  byApi()
+    ? api("GET /controls", {})
+    : withDatabase(async (database) => ({
+        inForce: await readControls(database),
+        holidays: await readHolidaysInForce(database, null),
+      }));
 
 export function addControlCommands(program: Command): void {
   for (const action of CONTROL_ACTIONS) {
@@ -44,8 +55,8 @@ export function addControlCommands(program: Command): void {
   withJson(program.command("controls"))
     .description("list the controls that are in force")
     .action(async ({ json }) => {
-      const inForce = await readInForce();
-      print(json, { inForce }, () => printControls("In force", inForce));
+      const state = await readInForce();
+      print(json, state, () => printInForce("In force", state));
     });
 }
 
@@ -60,7 +71,7 @@ async function set(
         await setControl(database, action, scope, reason);
         return action === "off-sale" ? readLeftOnSale(database, scope) : [];
       });
-  const inForce = await readInForce();
+  const { inForce } = await readInForce();
   print(json, { inForce, leftOnSale }, () => {
     printControls("In force", inForce);
     printLeftOnSale(leftOnSale);
@@ -76,10 +87,10 @@ async function resume({ json, action, ...options }: Options & { action?: Action 
   const lifted = byApi()
     ? (await api("POST /controls/lift", { body: { ...scope, action } })).lifted
     : await withDatabase((database) => liftControls(database, scope, action));
-  const inForce = await readInForce();
-  print(json, { lifted, inForce }, () => {
+  const state = await readInForce();
+  print(json, { lifted, ...state }, () => {
     printControls("Lifted", lifted);
-    printControls("Still in force", inForce);
+    printInForce("Still in force", state);
   });
 }
 
@@ -105,6 +116,12 @@ function printControls(heading: string, controls: readonly Shown[]): void {
     );
     console.log(`  ${action} ${flags.join(" ") || "(everything)"}${reason ? `: ${reason}` : ""}`);
   }
+}
+
+function printInForce(heading: string, { inForce, holidays }: InForce): void {
+  printControls(heading, inForce);
+  for (const { tenant, until } of holidays)
+    console.log(`${tenant} is off sale for a holiday until ${new Date(until).toISOString()}.`);
 }
 
 function printLeftOnSale(groups: readonly LeftOnSale[]): void {

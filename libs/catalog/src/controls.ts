@@ -63,3 +63,17 @@ export async function readHolidayEnds(sql: Sql, tenantId: string): Promise<Map<s
   );
   return new Map(rows.map(({ account, until }) => [account, until]));
 }
+
+export const holidayInForce = z.object({ tenant: z.string(), until: z.date() });
+
+/** A null `tenantId` gives every seller's. */
+export function readHolidaysInForce(
+  sql: Sql,
+  tenantId: string | null,
+): Promise<z.infer<typeof holidayInForce>[]> {
+  return sql.rows(
+    `SELECT DISTINCT tenant_id AS tenant, catalog.holiday_until(tenant_id) AS until FROM catalog.holidays
+     WHERE tenant_id = coalesce($1, tenant_id) AND tstzrange(starts_at, ends_at) @> statement_timestamp() ORDER BY 1`,
+    [tenantId],
+  );
+}

@@ -1,4 +1,11 @@
-import { control, controlScope, slug, type ControlScope } from "@shelfsync/catalog";
+import {
+  control,
+  controlScope,
+  holidayInForce,
+  readHolidaysInForce,
+  slug,
+  type ControlScope,
+} from "@shelfsync/catalog";
 import type { Caller } from "@shelfsync/context";
 import { retryFailingWrites } from "@shelfsync/ledger";
 import * as operations from "@shelfsync/operations";
@@ -30,8 +37,14 @@ const ownScope = <Scope extends ControlScope>(caller: Caller, scope: Scope): Sco
 export const operationRoutes = [
   route("GET /controls", {
     summary: "List the kill switches and other controls that are in force",
-    reply: z.object({ inForce: controls }),
-    handle: async ({ database, caller }) => ({ inForce: await operations.controlsInForce(database, caller) }),
+    reply: z.object({
+      inForce: controls,
+      holidays: z.array(holidayInForce).describe("These sellers are off sale too, whatever is lifted"),
+    }),
+    handle: async ({ database, caller }) => ({
+      inForce: await operations.controlsInForce(database, caller),
+      holidays: await readHolidaysInForce(database, caller.tenantId),
+    }),
   }),
   route("POST /controls", {
     summary: "Stop all writes, send zeros only, or take everything off sale",
