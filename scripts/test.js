@@ -20,7 +20,9 @@ const noStack = {
   flags: ["--maxWorkers=100%", "--workerIdleMemoryLimit=700MB"],
 };
 
-const RUNS = [noStack, lifecycle, wholeStack, api];
+// One stack at a time: each polls for as long as it is up, so two at once cost more than they save.
+const ON_STACKS = [lifecycle, wholeStack, api];
+const RUNS = [noStack, ...ON_STACKS];
 
 const jest = join(checkout, "node_modules/.bin/jest");
 
@@ -63,15 +65,7 @@ async function runTests(args) {
     }
   }
   // The tests with no stack get the time that the others leave idle.
-  const noStackEnds = runInOrder([noStack], isSideBySide ? 10 : 0);
-  // One Kafka at a time: a whole stack polls for as long as it is up, so two at once cost more than they save.
-  await runInOrder([lifecycle], 0);
-  if (args.length === 0 && !process.env.SHELFSYNC_TEST_HOME) {
-    // The api tests' own small stack fits beside the `alone` tests, which run one by one and mostly wait.
-    await Promise.all([runInOrder([wholeStack], 0), noStackEnds.then(() => runInOrder([api], 0))]);
-  } else {
-    await Promise.all([runInOrder([wholeStack, api], 0), noStackEnds]);
-  }
+  await Promise.all([runInOrder(ON_STACKS, 0), runInOrder([noStack], isSideBySide ? 10 : 0)]);
   if (failed.length > 0) throw new Exit(1, `Tests failed in the run of: ${failed.join(", ")}`);
   return 0;
 }
