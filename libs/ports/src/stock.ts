@@ -18,6 +18,8 @@ export interface StockWrite extends StockTarget {
 export interface StockWriter extends Writer<StockWrite> {
   /** The largest quantity that the marketplace takes. More than this is sent as this. */
   readonly maxQuantity: number;
+  /** How long these take to send, in vendor time, where that is not one batch of `maxItems` for each request of `limits`. */
+  sendingMs?(writes: number, urgentWrites: number): number;
 }
 
 export interface LiveStock {

@@ -47,6 +47,10 @@ const LATEST_RATE = `FROM catalog.exchange_rates r
       WHERE (r.tenant_id, r.from_currency, r.to_currency) = (t.id, t.currency, a.currency) AND r.valid_from <= ${AT}
       ORDER BY r.valid_from DESC LIMIT 1`;
 
+const RATE = `CASE WHEN a.currency <> t.currency THEN (
+      SELECT CASE WHEN r.valid_until <= ${AT} OR r.doubt IS NOT NULL THEN NULL ELSE r.rate::text END ${LATEST_RATE})
+      ELSE '1' END`;
+
 const ACCOUNTS = `
   SELECT a.tenant_id AS "tenantId", a.id AS account, a.marketplace, a.price_mode AS mode, a.detached,
     coalesce(a.currency, t.currency) AS currency, t.currency AS "tenantCurrency", a.max_step_percent AS "maxStepPercent",
@@ -56,9 +60,7 @@ const ACCOUNTS = `
       THEN json_build_object('stepMinor', a.price_step_minor, 'endingMinor', a.price_ending_minor) END AS ending,
     ARRAY(SELECT json_build_object('fromMinor', b.from_minor, 'percent', b.percent::text, 'plusMinor', b.plus_minor)
           FROM catalog.markup_bands b WHERE (b.tenant_id, b.account) = (a.tenant_id, a.id)) AS bands,
-    CASE WHEN a.currency <> t.currency THEN (
-      SELECT CASE WHEN r.valid_until <= ${AT} OR r.doubt IS NOT NULL THEN NULL ELSE r.rate::text END ${LATEST_RATE})
-      ELSE '1' END AS rate,
+    ${RATE} AS rate,
     CASE WHEN a.currency <> t.currency THEN (
       SELECT CASE WHEN r.valid_until <= ${AT}
         THEN format('The last one lapsed at %s UTC', to_char(r.valid_until AT TIME ZONE 'UTC', 'YYYY-MM-DD HH24:MI')) ELSE r.doubt END
@@ -115,4 +117,10 @@ export async function readUnlistedPricing(
       [[tenantId], sku, null, account],
     ),
   );
+}
+
+/** The `rate` that an account of this tenant would have in this currency. */
+export async function readRateTo(sql: Sql, tenantId: string, currency: string): Promise<Decimal | null> {
+  const select = `SELECT ${RATE} AS rate FROM catalog.tenants t, (SELECT $2::text AS currency) a WHERE t.id = $1`;
+  return only(await sql.rows<{ rate: Decimal | null }>(select, [tenantId, currency, null])).rate;
 }

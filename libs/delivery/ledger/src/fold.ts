@@ -6,7 +6,7 @@ import type { Sql } from "@shelfsync/catalog";
 import { RISE_FACTOR } from "@shelfsync/domain";
 import { accountKey, type DesiredRecord, type Traced } from "@shelfsync/events";
 
-import type { LedgerKind, Stage } from "./row";
+import { findingRows, LEDGER_KEY, type LedgerKind, type Stage } from "./row";
 
 export interface LedgerValue<Detail> {
   readonly value: number;
@@ -126,3 +126,11 @@ const NEXT_AVAILABLE_BEFORE = `CASE WHEN l.kind <> 'stock' THEN NULL
 /** Every rise goes by the breaker, whatever its cause, or an order would carry a held rise out. */
 const NEXT_STAGE = `CASE WHEN excluded.value > 0 AND excluded.available > (${BASELINE})
   THEN 'breaker' ELSE excluded.stage END`;
+
+/** What the breaker would find in the lane's rows, if the live records in `$4` were folded. It changes nothing. */
+export const IF_FOLDED = `
+  SELECT ${LEDGER_KEY}, excluded.value, excluded.detail, excluded.available, ${NEXT_AVAILABLE_BEFORE} AS available_before,
+    ${NEXT_STAGE} AS stage, l.shown_at_most, l.confirmed_value, l.confirmed_detail, l.value AS present_value
+  FROM ${findingRows(
+    "json_to_recordset($4) AS n(target text, value bigint, detail jsonb, available bigint, reason text, stage text)",
+  )}, LATERAL (SELECT n.*) excluded`;

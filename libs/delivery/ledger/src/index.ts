@@ -4,14 +4,15 @@
 // From the catalog to desired records, and from those into rows.
 export { contentValue, hashFields, listingState } from "./desired/content-fields";
 export * from "./desired/ledger-values";
-export { priceOn, priceTargets, withRuleMarkup, type PricedTarget } from "./desired/price-records";
+export { priceOn, priceTargets, pricingOf, withRuleMarkup, type PricedTarget } from "./desired/price-records";
 export * from "./desired/sku-records";
 export { foldDesired } from "./fold";
 
 // The steps of a lane, in order.
 export type { DueRow, Fence, LaneIdentity, LaneKey, LedgerContext, LedgerKind } from "./row";
 export * from "./lane-status";
-export * from "./unchecked";
+export { selectUncheckedContent, selectUncheckedPrices } from "./unchecked";
+export type { UncheckedContent, UncheckedPrice } from "./unchecked";
 export * from "./decide";
 export {
   confirmAtCeiling,
@@ -44,7 +45,7 @@ export * from "./reports/left-on-sale";
 export * from "./reports/outcomes";
 
 // Pieces of SQL for the breaker's statements. No other package may use them.
-export { isRise } from "./fold";
+export { IF_FOLDED, isRise } from "./fold";
 export { AUDIT_AND_WAKE, BREAKER_CODE } from "./holds";
 export { DIRTY_IN_LANE, DUE_COLUMNS, isRowOf, laneValues, LEDGER_KEY } from "./row";
 
@@ -63,3 +64,4 @@ export * from "./reconcile/stranded";
 export * from "./reconcile/unknown-offers";
 export * from "./share-facts";
 export * from "./content/differences";
+export * from "./prospects";

@@ -121,6 +121,18 @@ export function createListingWriter<W extends Write>(api: Api, aspect: Aspect<W>
   };
 }
 
+/** Patches go on between one feed and the next, and take all that is urgent. */
+export function sendingMs(writes: number, urgentWrites: number): number {
+  const patchMs = LIMITS.patch.perMs / LIMITS.patch.requests;
+  let [left, patches] = [writes - urgentWrites, urgentWrites];
+  while (left >= FEED_FROM_ROWS) {
+    left = Math.max(0, left - MAX_FEED_ROWS);
+    const between = Math.min(left, FEED_INTERVAL_MS / patchMs);
+    [left, patches] = [left - between, patches + between];
+  }
+  return (patches + left) * patchMs;
+}
+
 function largestGroup<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[] {
   return [...Map.groupBy(items, keyOf).values()].sort((a, b) => b.length - a.length)[0] ?? [];
 }

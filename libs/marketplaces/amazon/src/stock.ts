@@ -20,7 +20,7 @@ import {
   sentQuantity,
 } from "./channels";
 import { ceiling, LIMITS } from "./limits";
-import { createListingWriter } from "./listing-writer";
+import { createListingWriter, sendingMs } from "./listing-writer";
 import { errorsOn, lookUpListings } from "./listings";
 import { type SkuRef, skuRefOf } from "./stores";
 
@@ -59,7 +59,7 @@ export function createStockWriter(api: Api): StockWriter {
       };
     },
   });
-  return { ...writer, maxQuantity: 99_999 };
+  return { ...writer, sendingMs, maxQuantity: 99_999 };
 }
 
 export function createStockReader(api: Api): StockReader {

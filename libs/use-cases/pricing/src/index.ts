@@ -2,5 +2,6 @@
 // that is checked at both ends, and revert a mistaken change.
 
 export * from "./approve";
+export { deliveryMs } from "./promotion-check";
 export * from "./promotions";
 export * from "./revert";

@@ -2,7 +2,7 @@
 
 import { formatMoney, isWithinStep } from "@shelfsync/domain";
 import type { PricedTarget } from "@shelfsync/ledger";
-import type { PriceRules, PriceWriter } from "@shelfsync/ports";
+import type { PriceRules, PriceWriter, Tickets } from "@shelfsync/ports";
 
 export interface PriceMove {
   readonly end: "start" | "end";
@@ -33,7 +33,9 @@ export function moveProblem(
 /** How long it takes until the last of this many prices is sent, if the account's budget is otherwise idle. */
 export function deliveryMs(
   targets: number,
-  writer: Pick<PriceWriter, "limits" | "maxItems" | "callsPerBatch" | "tickets">,
+  writer: Pick<PriceWriter, "limits" | "maxItems" | "callsPerBatch"> & {
+    readonly tickets?: Omit<Tickets<never>, "settle">;
+  },
 ): number {
   // The marketplace fetches the prices when it sees fit.
   if (writer.tickets?.blocks === "nothing") return writer.tickets.deadlineMs;

@@ -38,6 +38,11 @@ export const accountEffect = z.object({
       )
       .describe("The moves by size, in the same ranges for every account. Null is an open end"),
     held: z.array(held).describe("What the guards would hold that they do not hold now, by reason"),
+    unread: z
+      .int()
+      .describe(
+        "Of the writes, first prices whose step cannot be judged until the marketplace's has been read",
+      ),
     underCost: z.object({
       count: z.int().describe("Moved prices that would be under their product's cost, held or not"),
       examples: z.array(z.object({ sku: z.string(), priceMinor: z.int(), costMinor: z.int() })),
