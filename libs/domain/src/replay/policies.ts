@@ -34,7 +34,12 @@ export interface SplittingPolicy extends StockPolicy {
   hasSplit: boolean;
 }
 
-export function splitting(safety: number, accountOrders: AccountOrders): SplittingPolicy {
+/** Reviews of settled shares are most of the work for goods that nobody orders, and then move no sale. */
+export function splitting(
+  safety: number,
+  accountOrders: AccountOrders,
+  reviewsSettled = true,
+): SplittingPolicy {
   let shares = new Map<SimulatedOffer, Share>();
   let reviewAtMs = Infinity;
 
@@ -65,7 +70,7 @@ export function splitting(safety: number, accountOrders: AccountOrders): Splitti
       const isNew = share.writtenAtMs !== former?.writtenAtMs;
       const settlesAtMs = (isNew ? nowMs : offer.wroteAtMs) + Math.max(1, offer.target.delayMs);
       // As in the bridge, a review that is due sooner stands, and a sold-out SKU gets none.
-      if (offer.available > 0)
+      if (offer.available > 0 && (reviewsSettled || !share.settled))
         reviewAtMs = Math.min(
           reviewAtMs,
           share.settled ? nowMs + reviewAfterMs(share) : Math.max(nowMs + 1, settlesAtMs),

@@ -8,7 +8,8 @@ const LATEST_ORDERS = 1000;
 /** Where the seller's buyers were at each time, from whole hours before it. */
 export function accountOrdersFrom(hours: readonly HourOfOrders[]): AccountOrders {
   const latest = new Map<string, number>();
-  const standings: { endMs: number; orders: ReadonlyMap<string, number> }[] = [];
+  const standings: ReadonlyMap<string, number>[] = [];
+  const hourOf = (atMs: number): number => Math.floor((atMs - (hours[0]?.endMs ?? 0)) / 3_600_000);
   let [oldest, total] = [0, 0];
   const count = ({ account, orders }: HourOfOrders, sign: 1 | -1): void => {
     latest.set(account, (latest.get(account) ?? 0) + sign * orders);
@@ -18,7 +19,8 @@ export function accountOrdersFrom(hours: readonly HourOfOrders[]): AccountOrders
     for (const hour of ofHour) count(hour, 1);
     for (let old = hours[oldest]; old && old.endMs < endMs && total > LATEST_ORDERS; old = hours[++oldest])
       count(old, -1);
-    standings.push({ endMs, orders: new Map(latest) });
+    while (standings.length < hourOf(endMs)) standings.push(standings.at(-1) ?? new Map());
+    standings.push(new Map(latest));
   }
-  return (account, nowMs) => standings.findLast(({ endMs }) => endMs <= nowMs)?.orders.get(account) ?? 0;
+  return (account, nowMs) => standings[Math.min(hourOf(nowMs), standings.length - 1)]?.get(account) ?? 0;
 }

@@ -3,22 +3,23 @@
 
 import { setImmediate } from "node:timers/promises";
 
-import { readPriceState } from "@shelfsync/catalog";
-import { SALES_MEMORY_MS, type AccountOrders } from "@shelfsync/domain";
+import { readPriceState, type ProductState } from "@shelfsync/catalog";
+import type { AccountOrders } from "@shelfsync/domain";
 import { sumBy, uniq } from "es-toolkit";
 
 import type { SellerSettings } from "../file/schema";
 import type { Run, SellerProposal } from "../run";
 import { accountOrdersFrom } from "./appeal";
-import { addMargins, noMargins } from "./margin";
-import { overlayAccount, overlayPrices, overlayProduct } from "./overlay";
+import { addMargins } from "./margin";
 import { readPages, type Page } from "./pages";
 import { readExtent, readOrdersByHour, type Period } from "./queries";
 import { groupRecord, type RecordedSale } from "./record";
-import { reportOf, type Totals } from "./report";
-import { scenarioOf, targetsOf } from "./scenario";
+import { reportOf } from "./report";
+import { scenarioOf, targetsOf, type ReplayedTarget } from "./scenario";
 import type { SellerReplay } from "./schema";
-import { addTrials, curveOf, NOTHING, runTrials } from "./trials";
+import { accountsUnder, pricesUnder, productsUnder, readOtherRates } from "./sides";
+import { noTotals, type Totals } from "./totals";
+import { addTrials, runTrials } from "./trials";
 
 /** The same process takes sellers' stock. */
 const LONGEST_TURN_MS = 4;
@@ -52,23 +53,18 @@ async function replaySeller(
   onPage: (products: number) => void,
 ): Promise<Totals> {
   const { tenantId, before, after } = seller;
-  const accountOrders = accountOrdersFrom(
-    await readOrdersByHour(database, tenantId, period.fromMs - SALES_MEMORY_MS),
-  );
-  const totals: Totals = {
-    trials: { present: NOTHING, proposed: NOTHING, ideal: NOTHING, curve: curveOf(after).map(() => NOTHING) },
-    margins: noMargins(),
-    orderLines: 0,
-    linesElsewhere: 0,
-  };
+  const accountOrders = accountOrdersFrom(await readOrdersByHour(database, tenantId, period));
+  const otherRates = await readOtherRates(database, seller);
+  const totals = noTotals(after);
   for await (const page of readPages(database, tenantId, period)) {
     const sales = await inTurns(tradePage(page, seller, period, accountOrders, totals), signal);
     const sold = uniq(sales.map(({ sku }) => sku)).map((sku) => ({ tenantId, sku }));
     const prices = await readPriceState(database, sold);
-    addMargins(totals.margins, sales, {
-      present: overlayPrices(prices, before),
-      proposed: overlayPrices(prices, after),
-    });
+    const sides = {
+      present: pricesUnder(before, prices, otherRates),
+      proposed: pricesUnder(after, prices, otherRates),
+    };
+    await inTurns(addMargins(totals.margins, sales, sides), signal);
     onPage(page.snapshot.products.length);
   }
   return totals;
@@ -83,24 +79,27 @@ function* tradePage(
   totals: Totals,
 ): Generator<void, RecordedSale[]> {
   const sales: (readonly RecordedSale[])[] = [];
+  const accounts = snapshot.tenants.flatMap((tenant) => tenant.accounts);
+  const targetsUnder = (
+    settings: SellerSettings,
+  ): ((products: readonly ProductState[]) => ReplayedTarget[]) => {
+    const own = accountsUnder(settings, accounts);
+    return (products) => targetsOf(productsUnder(settings, products), own, settings);
+  };
+  const [present, proposed] = [targetsUnder(seller.before), targetsUnder(seller.after)];
   for (const { products, shelves } of groups) {
     const record = groupRecord(shelves, period);
-    const under = (settings: SellerSettings) =>
-      scenarioOf(
-        record,
-        targetsOf(
-          products.map((product) => overlayProduct(product, settings)),
-          snapshot.tenants.flatMap(({ accounts }) =>
-            accounts.map((account) => overlayAccount(account, settings)),
-          ),
-          settings,
-        ),
-      );
-    const scenarios = { present: under(seller.before), proposed: under(seller.after) };
+    const scenarios = {
+      present: scenarioOf(record, present(products)),
+      proposed: scenarioOf(record, proposed(products)),
+    };
     totals.trials = addTrials(totals.trials, yield* runTrials(seller, scenarios, accountOrders));
     totals.orderLines += record.sales.length;
     totals.linesElsewhere += scenarios.proposed.events.filter(
       (event) => event.kind === "order" && typeof event.through !== "number",
+    ).length;
+    totals.linesWithoutFigure += record.earlierSales.filter(
+      (sale) => sale.placedAtMs >= period.fromMs,
     ).length;
     sales.push(record.sales);
   }
@@ -109,11 +108,11 @@ function* tradePage(
 
 async function inTurns<Result>(steps: Generator<void, Result>, signal: AbortSignal): Promise<Result> {
   for (;;) {
+    await setImmediate();
     signal.throwIfAborted();
     for (const endMs = performance.now() + LONGEST_TURN_MS; performance.now() < endMs;) {
       const step = steps.next();
       if (step.done) return step.value;
     }
-    await setImmediate();
   }
 }

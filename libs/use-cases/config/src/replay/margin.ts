@@ -11,24 +11,13 @@ export interface Margins {
   /** In the seller's currency, and not yet rounded. */
   presentMinor: number;
   proposedMinor: number;
-  /** Order lines: those in the sums, and those left out, by why. */
-  priced: number;
+  /** Order lines: those left out of the sums, by why. */
   noListing: number;
   noCost: number;
   noPrice: number;
   /** Of those in the sums, the lines whose proposed price would not be sent. */
   unsent: number;
 }
-
-export const noMargins = (): Margins => ({
-  presentMinor: 0,
-  proposedMinor: 0,
-  priced: 0,
-  noListing: 0,
-  noCost: 0,
-  noPrice: 0,
-  unsent: 0,
-});
 
 interface OfferPrice {
   readonly costMinor: number | null;
@@ -41,7 +30,7 @@ interface OfferPrice {
 
 const keyOf = (account: string, offerId: string, sku: string): string => `${account}\n${offerId}\n${sku}`;
 
-function pricesByOffer({ accounts, targets }: PriceState): Map<string, OfferPrice> {
+function* pricesByOffer({ accounts, targets }: PriceState): Generator<void, Map<string, OfferPrice>> {
   const prices = new Map<string, OfferPrice>();
   for (const target of targets) {
     const listings = target.listings.map((listing) => ({ ...listing, promotions: [] }));
@@ -56,6 +45,7 @@ function pricesByOffer({ accounts, targets }: PriceState): Map<string, OfferPric
         currency,
         rate: rate === null ? undefined : Number(minorRate(rate, tenantCurrency, currency)),
       });
+    yield;
   }
   return prices;
 }
@@ -64,12 +54,12 @@ const converted = (amountMinor: number | null | undefined, { rate }: OfferPrice)
   typeof amountMinor === "number" && rate !== undefined ? amountMinor / rate : undefined;
 
 /** A price that is not sent leaves the one before it: the present price, or else what the buyer paid. */
-export function addMargins(
+export function* addMargins(
   margins: Margins,
   sales: readonly RecordedSale[],
   states: Readonly<Record<"present" | "proposed", PriceState>>,
-): void {
-  const [present, proposed] = [pricesByOffer(states.present), pricesByOffer(states.proposed)];
+): Generator<void, void> {
+  const [present, proposed] = [yield* pricesByOffer(states.present), yield* pricesByOffer(states.proposed)];
   for (const { account, offerId, sku, paidMinor, currency, items, cancelledItems } of sales) {
     if (items === cancelledItems) continue;
     const key = keyOf(account, offerId, sku);
@@ -86,7 +76,6 @@ export function addMargins(
     if (before.costMinor === null) margins.noCost += 1;
     else if (beforeMinor === undefined) margins.noPrice += 1;
     else {
-      margins.priced += 1;
       if (afterMinor === undefined) margins.unsent += 1;
       margins.presentMinor += (items - cancelledItems) * (beforeMinor - before.costMinor);
       margins.proposedMinor += (items - cancelledItems) * ((afterMinor ?? beforeMinor) - before.costMinor);

@@ -7,12 +7,13 @@ import {
   type ProductState,
   type Sql,
 } from "@shelfsync/catalog";
-import { linkedGroups, SALES_MEMORY_MS } from "@shelfsync/domain";
+import { linkedGroups } from "@shelfsync/domain";
 import { partsOf } from "@shelfsync/ledger";
 
 import { readShelfRecord, readSkusAfter, type Period, type ShelfRecord } from "./queries";
 
 const PAGE_SKUS = 100;
+const PAGE_HISTORY_ROWS = 2000;
 
 export interface Page {
   readonly snapshot: CatalogSnapshot;
@@ -20,13 +21,29 @@ export interface Page {
   readonly groups: readonly { readonly products: readonly ProductState[]; readonly shelves: ShelfRecord }[];
 }
 
-export async function* readPages(sql: Sql, tenantId: string, { fromMs }: Period): AsyncGenerator<Page> {
+/** Busy products come in smaller batches, down to one. */
+async function* readSkus(sql: Sql, tenantId: string, period: Period): AsyncGenerator<string[]> {
+  for (let after = ""; ;) {
+    const listed = await readSkusAfter(sql, tenantId, period, after, PAGE_SKUS);
+    if (listed.length === 0) return;
+    let [batch, batchRows]: [string[], number] = [[], 0];
+    for (const { sku, rows } of listed) {
+      if (batch.length > 0 && batchRows + rows > PAGE_HISTORY_ROWS) {
+        yield batch;
+        [batch, batchRows] = [[], 0];
+      }
+      batch.push(sku);
+      batchRows += rows;
+      after = sku;
+    }
+    yield batch;
+  }
+}
+
+export async function* readPages(sql: Sql, tenantId: string, period: Period): AsyncGenerator<Page> {
   /** Taken along by an earlier page, because they share parts with its products. */
   const ahead = new Set<string>();
-  for (let after = ""; ;) {
-    const skus = await readSkusAfter(sql, tenantId, after, PAGE_SKUS);
-    if (skus.length === 0) return;
-    after = skus.at(-1) ?? after;
+  for await (const skus of readSkus(sql, tenantId, period)) {
     const due = new Set(skus.filter((sku) => !ahead.delete(sku)));
     const keys = await readRivalSkus(
       sql,
@@ -36,8 +53,7 @@ export async function* readPages(sql: Sql, tenantId: string, { fromMs }: Period)
     for (const sku of all) if (!due.has(sku)) ahead.add(sku);
 
     const snapshot = await readStockState(sql, [tenantId], keys);
-    // A split goes by the sales before the period too.
-    const record = await readShelfRecord(sql, tenantId, all, fromMs - SALES_MEMORY_MS);
+    const record = await readShelfRecord(sql, tenantId, all, period);
     const levels = Map.groupBy(record.levels, ({ sku }) => sku);
     const changes = Map.groupBy(record.changes, ({ sku }) => sku);
     const groups = linkedGroups(snapshot.products, (product) => partsOf(product).map(({ sku }) => sku));

@@ -1,7 +1,7 @@
 // The history has every change to a figure and to a reservation. It follows renames, and outlives `catalog.sales`.
 
 import { epochMs, only, type Sql } from "@shelfsync/catalog";
-import type { ShelfUnits } from "@shelfsync/domain";
+import { SALES_MEMORY_MS, type ShelfUnits } from "@shelfsync/domain";
 
 export interface Period {
   readonly fromMs: number;
@@ -43,30 +43,41 @@ export interface ShelfRecord {
   readonly changes: readonly ShelfChange[];
 }
 
-export function readExtent(
-  sql: Sql,
-  tenantId: string,
-): Promise<{ products: number; oldestMs: number | null; nowMs: number }> {
-  return sql
-    .rows<{ products: number; oldestMs: number | null; nowMs: number }>(
+interface Extent {
+  readonly products: number;
+  /** Of the history that the retention has left. */
+  readonly oldestMs: number | null;
+  readonly nowMs: number;
+}
+
+export async function readExtent(sql: Sql, tenantId: string): Promise<Extent> {
+  return only(
+    await sql.rows<Extent>(
       `SELECT (SELECT count(*) FROM catalog.products WHERE tenant_id = $1) AS products, ${epochMs("now()")} AS "nowMs",
          (SELECT ${epochMs("min(at)")} FROM catalog.history WHERE tenant_id = $1) AS "oldestMs"`,
       [tenantId],
-    )
-    .then(only);
+    ),
+  );
 }
 
-export async function readSkusAfter(
+const instant = (ms: string): string => `to_timestamp(${ms}::float8 / 1000)`;
+
+/** A split goes by the sales before the period too. */
+const lookBackMs = ({ fromMs }: Period): number => fromMs - SALES_MEMORY_MS;
+
+/** The next SKUs, each with how many rows of history there are to read for it. */
+export function readSkusAfter(
   sql: Sql,
   tenantId: string,
+  period: Period,
   after: string,
   most: number,
-): Promise<string[]> {
-  const rows = await sql.rows<{ sku: string }>(
-    "SELECT sku FROM catalog.products WHERE tenant_id = $1 AND sku > $2 ORDER BY sku LIMIT $3",
-    [tenantId, after, most],
+): Promise<{ sku: string; rows: number }[]> {
+  return sql.rows(
+    `SELECT sku, (SELECT count(*) FROM catalog.history h WHERE (h.tenant_id, h.sku) = ($1, p.sku) AND h.at >= ${instant("$4")}) AS rows
+     FROM catalog.products p WHERE tenant_id = $1 AND sku > $2 ORDER BY sku LIMIT $3`,
+    [tenantId, after, most, lookBackMs(period)],
   );
-  return rows.map(({ sku }) => sku);
 }
 
 export interface HourOfOrders {
@@ -76,11 +87,12 @@ export interface HourOfOrders {
 }
 
 /** In time order. */
-export function readOrdersByHour(sql: Sql, tenantId: string, sinceMs: number): Promise<HourOfOrders[]> {
+export function readOrdersByHour(sql: Sql, tenantId: string, period: Period): Promise<HourOfOrders[]> {
   return sql.rows<HourOfOrders>(
     `SELECT ${epochMs("date_trunc('hour', placed_at, 'UTC') + interval '1 hour'")} AS "endMs", account, count(*) AS orders
-     FROM catalog.orders WHERE tenant_id = $1 AND placed_at >= to_timestamp($2::float8 / 1000) GROUP BY 1, 2 ORDER BY 1`,
-    [tenantId, sinceMs],
+     FROM catalog.orders WHERE tenant_id = $1 AND placed_at BETWEEN ${instant("$2")} AND ${instant("$3")}
+     GROUP BY 1, 2 ORDER BY 1`,
+    [tenantId, lookBackMs(period), period.untilMs],
   );
 }
 
@@ -92,7 +104,7 @@ export async function readShelfRecord(
   sql: Sql,
   tenantId: string,
   skus: readonly string[],
-  sinceMs: number,
+  period: Period,
 ): Promise<ShelfRecord> {
   return only(
     await sql.rows<ShelfRecord>(
@@ -116,11 +128,12 @@ export async function readShelfRecord(
               ${growth("open_quantity")} + ${growth("shipped_quantity")} AS sold_units,
               (h.new_row ? 'on_hand' IS TRUE)::int - (h.old_row ? 'on_hand' IS TRUE)::int AS figures
             FROM catalog.history h
-            WHERE (h.tenant_id, h.sku) = ($1, asked.sku) AND h.at >= to_timestamp($3::float8 / 1000)
+            WHERE (h.tenant_id, h.sku) = ($1, asked.sku) AND h.at >= ${instant("$3")}
               AND h.table_name IN ('stock_levels', 'reservations')
             -- Keeps the planner to one index probe for each SKU.
-            OFFSET 0) c) AS changes`,
-      [tenantId, skus, sinceMs],
+            OFFSET 0) c
+          WHERE c.sold_units <> 0 OR c.at >= ${instant("$4")}) AS changes`,
+      [tenantId, skus, lookBackMs(period), period.fromMs],
     ),
   );
 }

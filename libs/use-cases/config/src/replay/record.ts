@@ -56,7 +56,7 @@ export function groupRecord({ levels, changes }: ShelfRecord, period: Period): G
   const undone = later.map(({ sku, warehouse, freeUnits }) => ({ sku, warehouse, units: -freeUnits }));
   const shelves = Map.groupBy([...levels, ...undone], ({ sku, warehouse }) => keyOf(sku, warehouse));
   return {
-    fromMs: levels.reduce((first, { sku }) => Math.min(first, startOf(sku)), period.untilMs),
+    fromMs: [...levels, ...later].reduce((first, { sku }) => Math.min(first, startOf(sku)), period.untilMs),
     untilMs: period.untilMs,
     opening: [...shelves.values()].flatMap((all) =>
       all

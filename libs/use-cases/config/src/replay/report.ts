@@ -4,19 +4,11 @@ import type { SimulatedOutcome } from "@shelfsync/domain";
 import { minBy, round } from "es-toolkit";
 
 import type { SellerProposal } from "../run";
-import type { Margins } from "./margin";
 import type { Period } from "./queries";
 import type { SellerReplay } from "./schema";
-import { curveOf, type Trials } from "./trials";
+import type { Totals } from "./totals";
+import { curveOf } from "./trials";
 import { unknownsOf } from "./unknowns";
-
-export interface Totals {
-  trials: Trials;
-  readonly margins: Margins;
-  orderLines: number;
-  /** Of those, the ones that met no simulated offer under the proposed rules. */
-  linesElsewhere: number;
-}
 
 /** With fewer oversold order lines than this, one order more or less would change the advice. */
 const LEAST_COLLISIONS = 10;

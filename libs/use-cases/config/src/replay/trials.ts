@@ -44,6 +44,8 @@ export const curveOf = (after: SellerSettings): Safety[] => [
   ...[...new Set([0, 25, 50, 75, 100, safetyOf(after) ?? 0])].sort((a, b) => a - b),
 ];
 
+const hasOrders = ({ events }: Scenario): boolean => events.some(({ kind }) => kind === "order");
+
 type Steps<Result> = Generator<void, Result>;
 
 /** Simulates each safety once. Where a split never gave a share, no less safe one would, so they all are mirroring. */
@@ -55,7 +57,7 @@ function trialsOf(
   let mirrorsUpTo = scenario.targets.length < 2 ? Infinity : -Infinity;
   return function* (asked) {
     const safety = asked !== null && asked <= mirrorsUpTo ? null : asked;
-    const split = safety === null ? undefined : splitting(safety, accountOrders);
+    const split = safety === null ? undefined : splitting(safety, accountOrders, hasOrders(scenario));
     const outcome = known.get(safety) ?? (yield* simulateInSteps(scenario, split ?? mirroring));
     if (safety !== null && !known.has(safety) && !split?.hasSplit) {
       mirrorsUpTo = safety;
@@ -75,15 +77,14 @@ export function* runTrials(
   const isSame = isEqual(scenarios.present.targets, scenarios.proposed.targets);
   const present = isSame ? proposed : trialsOf(scenarios.present, accountOrders);
   // The curve is of sales and overselling, so goods that nobody ordered add nothing to it.
-  const hasOrders = scenarios.proposed.events.some(({ kind }) => kind === "order");
+  const sells = hasOrders(scenarios.proposed);
   const curve: SimulatedOutcome[] = [];
-  for (const safety of curveOf(after).toReversed())
-    curve.unshift(hasOrders ? yield* proposed(safety) : NOTHING);
+  for (const safety of curveOf(after).toReversed()) curve.unshift(sells ? yield* proposed(safety) : NOTHING);
   return {
     curve,
     present: yield* present(safetyOf(before)),
     proposed: yield* proposed(safetyOf(after)),
-    ideal: hasOrders ? yield* simulateInSteps(withoutLimits(scenarios.proposed), mirroring) : NOTHING,
+    ideal: sells ? yield* simulateInSteps(withoutLimits(scenarios.proposed), mirroring) : NOTHING,
   };
 }
 

@@ -4,8 +4,8 @@ import { uniq } from "es-toolkit";
 
 import type { SellerProposal } from "../run";
 import { differences, type Difference } from "../tree";
-import type { Margins } from "./margin";
 import type { Period } from "./queries";
+import type { Totals } from "./totals";
 
 const ALWAYS = [
   "Demand while an offer showed zero is not recorded, so rules that show more stock would sell more than this says.",
@@ -38,7 +38,7 @@ export function unknownsOf(
   { before, after }: SellerProposal,
   period: Period,
   days: number,
-  { orderLines, linesElsewhere, margins }: { orderLines: number; linesElsewhere: number; margins: Margins },
+  { orderLines, linesElsewhere, linesWithoutFigure, margins }: Totals,
 ): string[] {
   const ignored = uniq(
     differences(before, after)
@@ -60,6 +60,8 @@ export function unknownsOf(
     dryRuns.length > 0 && `Accounts in dry-run are replayed as if live: ${dryRuns.join(", ")}.`,
     linesElsewhere > 0 &&
       `${linesElsewhere} order line(s) take stock, but no rule can refuse them: they came through the seller's own channels, or offers that are unmanaged or gone.`,
+    linesWithoutFigure > 0 &&
+      `${linesWithoutFigure} order line(s) came while their goods had no stock figure, and are left out.`,
     leftOut(margins.noListing, "that no listing of today prices"),
     leftOut(margins.noCost, "whose product has no cost"),
     leftOut(margins.noPrice, "with no exchange rate or no price"),
