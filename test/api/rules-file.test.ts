@@ -165,18 +165,91 @@ test.concurrent(
       { at: "line 13", detail: expect.stringContaining("cannot go live") },
     ]);
     expect(await one.exported()).toBe(before);
+
+    const naming = { sellers: { ...file.sellers, [two.shop.id]: {} } };
+    const body = bodyOf(naming, { plan: (await plan(naming)).plan });
+    await two.shop.setAccounts("stock_cap = 7");
+    expect((await api("POST", "/config/apply", body)).changes).toHaveLength(1);
   },
 );
 
 test.concurrent("a revert does not make an account live past its checks", async () => {
   const { shop, fileOf, path } = await linkedShop();
   await shop.setAccounts("price_mode = 'live'");
+  await shop.sql("UPDATE catalog.listings SET price_mode = 'live' WHERE tenant_id = $1");
   const { change } = (await apply(fileOf({ priceMode: "dry-run", stockBuffer: 1 }))).body;
   expect(await api("POST", `${path}/price-changes/${change}/revert`)).toMatchObject({
     reverted: 1,
-    skipped: 1,
+    skipped: 3,
     notes: [expect.stringContaining("cannot go live")],
   });
+  expect(await shop.sql("SELECT FROM catalog.listings WHERE tenant_id = $1 AND price_mode = 'live'")).toEqual(
+    [],
+  );
+});
+
+test.concurrent(
+  "what only plain SQL can store is exported so that it plans, and is reverted to",
+  async () => {
+    const { shop, exported, fileOf, path } = await linkedShop();
+    await shop.setAccounts("reconcile_every = '1 year', currency = 'DEM'");
+    await shop.sql("UPDATE catalog.tenants SET name = ' Shop ' WHERE id = $1");
+    await shop.sql(
+      "UPDATE catalog.warehouses SET reservation_overdue_after = '12 months' WHERE tenant_id = $1",
+    );
+    await shop.sql("INSERT INTO catalog.holidays VALUES ($1, '2999-01-01', '12000-01-01')");
+    await shop.sql(
+      `INSERT INTO catalog.product_rules (tenant_id, account, kind, name, stock_cap)
+     SELECT tenant_id, id, 'brand', unnest(ARRAY['<<', 'null', 'a: #b']), 1 FROM catalog.accounts WHERE tenant_id = $1`,
+    );
+    const before = await exported();
+    expect(before.match(/Left out.*/g)).toHaveLength(3);
+    expect(await plan(before)).toMatchObject({ changes: [], notes: [] });
+    const { change } = (await apply(fileOf({ reconcileEverySeconds: 60 }))).body;
+    await api("POST", `${path}/price-changes/${change}/revert`);
+    expect(await exported()).toBe(before);
+  },
+);
+
+test.concurrent(
+  "a revert brings back a deleted set with its followers, though one seller refuses",
+  async () => {
+    const [one, two] = await Promise.all([linkedShop(), linkedShop()]);
+    const name = one.shop.id;
+    const mappings = [{ warehouse: "shed", location: two.channel.locations[0].id }];
+    await api("PATCH", `${two.path}/warehouses`, { items: [{ id: "shed" }] });
+    await apply({
+      ruleSets: { [name]: {} },
+      sellers: { [name]: { ruleSet: name }, ...two.fileOf({ mappings }).sellers },
+    });
+    const before = await one.exported();
+    const sellers = { [name]: { ruleSet: null }, ...two.fileOf({ mappings: [] }).sellers };
+    const { change } = (await apply({ ruleSets: { [name]: null }, sellers })).body;
+    await two.shop.sql("DELETE FROM catalog.warehouses WHERE (tenant_id, id) = ($1, 'shed')");
+    expect((await api("POST", `/config/changes/${change}/revert`)).sellers).toContainEqual(
+      expect.objectContaining({
+        tenant: two.shop.id,
+        reverted: 0,
+        notes: [expect.stringMatching(/warehouse/i)],
+      }),
+    );
+    expect(await one.exported()).toBe(before);
+  },
+);
+
+test.concurrent("a plan refuses what an apply would", async () => {
+  const { shop, channel, fileOf } = await linkedShop();
+  await shop.sql(
+    "INSERT INTO catalog.listings (tenant_id, account, offer_id, sku, shares_stock) SELECT $1, id, 'twin', 'MUG', true FROM catalog.accounts WHERE tenant_id = $1",
+  );
+  const details = async (file) => (await errorsOf(file)).map(({ detail }) => detail);
+  expect(await details(fileOf({ listings: { twin: { paused: true } } }, { timeZone: "UTC+3" }))).toEqual([
+    expect.stringContaining("not a time zone"),
+    expect.stringContaining(`${channel.name}.listings.twin.paused: this offer shares`),
+  ]);
+  expect(await details(fileOf({ brands: { "a\tb": { stockCap: 1 } } }))).toEqual([
+    expect.stringContaining("control"),
+  ]);
 });
 
 test.concurrent("an error names its line", async () => {
@@ -193,6 +266,7 @@ test.concurrent("an error names its line", async () => {
     "listings: {123: {paused: true}}": /no such listing/,
     "mappings: [{warehouse: main, location: nowhere}]": /no location nowhere/,
     "marketplace: bol": /cannot be changed/,
+    "<<: 5": /group of settings/,
     "tags: *missing": /&missing/,
   };
   for (const [line, detail] of Object.entries(cases))

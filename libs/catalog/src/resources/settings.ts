@@ -2,10 +2,9 @@
 
 import type { z } from "zod";
 
-import type { Sql } from "../database";
+import { epochMs, type Sql } from "../database";
 import { markupBand, warehouseMapping } from "../onboarding/accounts";
 import { account, accountRules } from "../rows/account";
-import { holidayTable } from "../rows/holiday";
 import { listing } from "../rows/listing";
 import { productRuleTable } from "../rows/product-rule";
 import { columnOf, columnsOf } from "../sql/tables";
@@ -23,7 +22,7 @@ interface OfAccount {
 }
 
 export interface SettingRows extends z.output<typeof tenant> {
-  readonly holidays: readonly { readonly startsAt: string; readonly endsAt: string }[];
+  readonly holidays: readonly { readonly startsAtMs: number; readonly endsAtMs: number }[];
   readonly warehouses: Rows<typeof warehouseTable.row>;
   /** Not those that are detached. */
   readonly accounts: Rows<typeof accountRow>;
@@ -40,6 +39,11 @@ const jsonOf = (columns: string, from: string): string =>
   `(SELECT coalesce(json_agg(r), '[]') FROM (SELECT ${columns} FROM ${from}) r)`;
 const rowsOf = (table: string, schema: z.ZodObject, order: string, condition = "true"): string =>
   jsonOf(columnsOf(schema), `catalog.${table} WHERE tenant_id = $1 AND ${condition} ORDER BY ${order}`);
+
+const HOLIDAYS = jsonOf(
+  `${epochMs("starts_at")} AS "startsAtMs", ${epochMs("ends_at")} AS "endsAtMs"`,
+  "catalog.holidays WHERE tenant_id = $1 AND ends_at > now()",
+);
 
 const LISTINGS = `(
   SELECT * FROM catalog.listings WHERE tenant_id = $1 AND $2 = 'own' AND (paused OR num_nonnulls(${OVERRIDES.map(columnOf).join(", ")}) > 0)
@@ -58,7 +62,7 @@ export async function readSettingRows(
   const ofAccount = listingRow.pick({ account: true }).shape;
   const [rows] = await sql.rows<SettingRows>(
     `SELECT ${columnsOf(tenant)},
-       ${rowsOf("holidays", holidayTable.row, "starts_at", "ends_at > now()")} AS holidays,
+       ${HOLIDAYS} AS holidays,
        ${rowsOf("warehouses", warehouseTable.row, "id")} AS warehouses,
        ${rowsOf("accounts", accountRow, "id", "detached IS NULL")} AS accounts,
        ${rowsOf("markup_bands", markupBand.extend(ofAccount), "from_minor")} AS "markupBands",
@@ -75,6 +79,27 @@ export async function readSettingRows(
 export async function readTenantIds(sql: Sql, id: string | null): Promise<string[]> {
   const select = "SELECT id FROM catalog.tenants WHERE id = coalesce($1, id) ORDER BY id";
   return (await sql.rows<{ id: string }>(select, [id])).map((row) => row.id);
+}
+
+/** As the trigger on `catalog.tenants` judges it. */
+export async function isTimeZone(sql: Sql, name: string): Promise<boolean> {
+  return (
+    (await sql.rows("SELECT FROM pg_timezone_names WHERE name = $1 OR $1 = 'UTC' LIMIT 1", [name])).length > 0
+  );
+}
+
+/** Those of `listings` that have no stock of their own. */
+export async function findSharingListings<Key extends { account: string; offerId: string }>(
+  sql: Sql,
+  tenantId: string,
+  listings: readonly Key[],
+): Promise<Key[]> {
+  const rows = await sql.rows<{ key: Key }>(
+    `SELECT key FROM json_array_elements($2) key JOIN catalog.listings l
+       ON (l.tenant_id, l.account, l.offer_id) = ($1, key ->> 'account', key ->> 'offerId') AND l.shares_stock`,
+    [tenantId, JSON.stringify(listings)],
+  );
+  return rows.map(({ key }) => key);
 }
 
 /** Until the transaction ends, nobody else changes these sellers or their accounts. Stock and orders go on. */

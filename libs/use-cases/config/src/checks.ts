@@ -1,10 +1,9 @@
 // What can be wrong with a file that fits the schema. Pure.
 
 import { KINDS } from "@shelfsync/sources";
-import { uniq } from "es-toolkit";
+import { isEqual, uniq } from "es-toolkit";
 
-import type { RuleSet, SellerEntry, SellerSettings } from "./file/schema";
-import type { SellerProposal } from "./run";
+import type { AccountSettings, RuleSet, SellerEntry, SellerSettings } from "./file/schema";
 import { child, type Path } from "./tree";
 
 export interface Remark {
@@ -63,29 +62,47 @@ export function checkEntry(entry: SellerEntry, seller: SellerSettings, at: Path)
   ];
 }
 
+type Rounding = Partial<Pick<AccountSettings, "priceStepMinor" | "priceEndingMinor">>;
+
+function checkRounding(before: Rounding | undefined, after: Rounding, at: Path): Remark[] {
+  const { priceStepMinor: step = null, priceEndingMinor: ending = null } = after;
+  return when(
+    step === null || ending === null ? step !== ending : ending >= step,
+    [...at, ending === (before?.priceEndingMinor ?? null) ? "priceStepMinor" : "priceEndingMinor"],
+    "priceEndingMinor and a larger priceStepMinor come together",
+  );
+}
+
+/** A set must do for an account that is connected later, which has no values of its own. */
+export function checkSet(name: string, { everyAccount = {}, marketplaces = {} }: RuleSet): Remark[] {
+  const at = ["ruleSets", name];
+  const shared = checkRounding({}, everyAccount, [...at, "everyAccount"]);
+  if (shared.length > 0) return shared;
+  return Object.entries(marketplaces).flatMap(([id, rules]) =>
+    checkRounding(everyAccount, { ...everyAccount, ...rules }, [...at, "marketplaces", id]),
+  );
+}
+
 export function checkOutcome(before: SellerSettings, after: SellerSettings, at: Path): Remark[] {
+  // One that is left alone may be from a release that had other rules.
+  const sources = Object.entries(after.sources).filter(([id, now]) => !isEqual(now, before.sources[id]));
   return [
-    ...Object.entries(after.accounts).flatMap(([id, { priceStepMinor: step, priceEndingMinor: ending }]) =>
-      when(
-        step === null || ending === null ? step !== ending : ending >= step,
-        [
-          ...at,
-          "accounts",
-          id,
-          ending === before.accounts[id]?.priceEndingMinor ? "priceStepMinor" : "priceEndingMinor",
-        ],
-        "priceEndingMinor and a larger priceStepMinor come together",
-      ),
+    ...Object.entries(after.accounts).flatMap(([id, account]) =>
+      checkRounding(before.accounts[id], account, [...at, "accounts", id]),
     ),
     ...after.holidays.flatMap(({ startsAt, endsAt }, index) => [
-      ...when(endsAt <= startsAt, [...at, "holidays"], `the holiday from ${startsAt} ends before it starts`),
+      ...when(
+        Date.parse(endsAt) <= Date.parse(startsAt),
+        [...at, "holidays"],
+        `the holiday from ${startsAt} ends before it starts`,
+      ),
       ...when(
         startsAt === after.holidays[index + 1]?.startsAt,
         [...at, "holidays"],
         `two start at ${startsAt}`,
       ),
     ]),
-    ...Object.entries(after.sources).flatMap(([id, settings]) =>
+    ...sources.flatMap(([id, settings]) =>
       (KINDS[String(settings.kind)]?.settings.safeParse(settings).error?.issues ?? []).map((issue) => ({
         path: [
           ...at,
@@ -100,26 +117,26 @@ export function checkOutcome(before: SellerSettings, after: SellerSettings, at: 
   ];
 }
 
+/** An account of a seller that follows a set. */
+export interface SetUser {
+  readonly tenantId: string;
+  readonly ruleSet: string | null;
+  /** The seller's. */
+  readonly currency: string;
+  readonly marketplace: string;
+}
+
 /** A band's amounts are in its seller's currency, so 50000 would be 500 roubles for one and 500 euros for another. */
-export function checkSetAmounts(name: string, set: RuleSet, sellers: readonly SellerProposal[]): Remark[] {
-  const hasAmounts = (marketplace: string): boolean =>
-    (child(set.marketplaces, marketplace)?.markupBands ?? set.everyAccount?.markupBands ?? []).some(
-      ({ fromMinor, plusMinor }) => fromMinor > 0 || plusMinor > 0,
-    );
-  const uses = sellers.flatMap(({ after }) =>
-    Object.values(after.accounts)
-      .filter(({ marketplace }) => hasAmounts(marketplace))
-      .map(({ marketplace }) => ({
-        currency: after.currency,
-        ladder: child(set.marketplaces, marketplace)?.markupBands ? marketplace : "",
-      })),
-  );
-  return [...Map.groupBy(uses, ({ ladder }) => ladder)].flatMap(([ladder, users]) => {
-    const currencies = uniq(users.map(({ currency }) => currency));
+export function checkSetAmounts(name: string, set: RuleSet, users: readonly SetUser[]): Remark[] {
+  const ladderOf = ({ marketplace }: SetUser): string =>
+    child(set.marketplaces, marketplace)?.markupBands ? marketplace : "";
+  return [...Map.groupBy(users, ladderOf)].flatMap(([ladder, alike]) => {
+    const bands = (ladder ? child(set.marketplaces, ladder) : set.everyAccount)?.markupBands ?? [];
+    const currencies = uniq(alike.map(({ currency }) => currency));
     return when(
-      currencies.length > 1,
+      currencies.length > 1 && bands.some(({ fromMinor, plusMinor }) => fromMinor > 0 || plusMinor > 0),
       ["ruleSets", name, ...(ladder ? ["marketplaces", ladder] : ["everyAccount"]), "markupBands"],
-      `these bands have amounts, and would serve sellers in ${currencies.join(" and ")}. Make a set for each currency`,
+      `the bands of ${name} have amounts, and would serve sellers in ${currencies.join(" and ")}. Make a set for each currency`,
     );
   });
 }

@@ -8,7 +8,7 @@ import { z } from "zod";
 import { changesOf, listChanges, listNotes, note, settingChange } from "./changes";
 import { readRulesFile, refusalAt } from "./file/yaml";
 import { fileRequest, load } from "./load";
-import { checkConnections, checkGoingLive, refusalsOf } from "./outside-checks";
+import { checkAgainstFacts, checkGoingLive, refusalsOf } from "./outside-checks";
 import { planEffects } from "./plan";
 import { accountEffect } from "./plan/schema";
 import { lockRuleSets, saveApplied, saveRuleSets } from "./queries";
@@ -34,8 +34,8 @@ export async function planRules(
 ): Promise<z.infer<typeof planReply>> {
   const read = await readRulesFile(file, run.signal);
   const proposal = await load(run.database, caller, read, tenants);
-  const changed = proposal.sellers.filter((seller) => changesOf(seller).length > 0);
-  const faults = await checkConnections(run, changed);
+  const { changed } = proposal;
+  const faults = await checkAgainstFacts(run, changed);
   if (faults.length > 0) throw refusalAt(read.lines, faults);
   // Only notes, so that an account which is not ready yet can see what going live would send.
   const notes = [...proposal.notes];
@@ -83,8 +83,8 @@ export async function applyRules(
   const reply = { changes: listChanges(proposal, read.lines), notes: listNotes(proposal.notes, read.lines) };
   if (reply.changes.length === 0) return { ...reply, change: null };
   refuseIfMoved(proposal.fingerprint, plan);
-  const changed = proposal.sellers.filter((seller) => changesOf(seller).length > 0);
-  const faults = await checkConnections(run, changed);
+  const { changed } = proposal;
+  const faults = await checkAgainstFacts(run, changed);
   if (faults.length > 0) throw refusalAt(read.lines, faults);
 
   return run.database.transaction(async (sql) => {

@@ -1,14 +1,14 @@
 import { readTenantIds } from "@shelfsync/catalog";
 import type { Context } from "@shelfsync/context";
 import { found } from "@shelfsync/runtime";
-import { isPlainObject, mapValues, omitBy } from "es-toolkit";
+import { isPlainObject, mapValues, omitBy, uniqBy } from "es-toolkit";
 
-import type { SellerEntry } from "./file/schema";
+import { sellerEntry, type SellerEntry } from "./file/schema";
 import { writeYaml } from "./file/yaml";
 import { readRuleSets } from "./queries";
 import { withoutSet } from "./rule-sets";
 import { readSeller } from "./stored";
-import { child } from "./tree";
+import { child, merge, patchOf, valueAt, type Path } from "./tree";
 
 /** A null `tenantId` gives every seller and every rule set. */
 export async function exportRules(
@@ -18,18 +18,37 @@ export async function exportRules(
 ): Promise<string> {
   const { ruleSets, followers } = await readRuleSets(database, tenantId);
   const sellers: Record<string, SellerEntry> = {};
+  const leftOut: string[] = [];
   for (const id of tenantId === null ? await readTenantIds(database, null) : [tenantId]) {
     const ruleSet = followers.get(id);
-    const seller = found(
-      await readSeller(database, id, ruleSet, withListings ? "own" : "none"),
-      `tenant ${id}`,
-    );
-    sellers[id] = shorten(withoutSet(seller, child(ruleSets, ruleSet ?? "") ?? {}));
+    const seller = await readSeller(database, id, ruleSet, withListings ? "own" : "none");
+    signal.throwIfAborted();
+    // It was off-boarded a moment ago.
+    if (!seller && tenantId === null) continue;
+    const entry = shorten(withoutSet(found(seller, `tenant ${id}`), child(ruleSets, ruleSet ?? "") ?? {}));
+    const unfit = unfitPaths(entry);
+    sellers[id] = merge(entry, patchOf(unfit.map((path) => ({ path }))));
+    leftOut.push(...unfit.map((path) => JSON.stringify([id, ...path].join("."))));
   }
-  const comment = settings.publicUrl
-    ? ` yaml-language-server: $schema=${settings.publicUrl}/v1/config/schema.json`
-    : " `shelfsync config schema` prints the JSON Schema of this file.";
+  const comment = [
+    settings.publicUrl
+      ? ` yaml-language-server: $schema=${settings.publicUrl}/v1/config/schema.json`
+      : " `shelfsync config schema` prints the JSON Schema of this file.",
+    ...leftOut.map((path) => ` Left out, as a file cannot hold its stored value: ${path}`),
+  ].join("\n");
   return writeYaml({ ruleSets, sellers }, comment, signal);
+}
+
+/** Plain SQL can store what a file may not hold, such as an empty name, or what it would be read back as another. */
+function unfitPaths(entry: SellerEntry): Path[] {
+  const refused = (sellerEntry.safeParse(entry).error?.issues ?? []).map(({ path }) => {
+    const keys = path.map(String);
+    const list = keys.findIndex((_key, at) => Array.isArray(valueAt(entry, keys.slice(0, at))));
+    return list < 0 ? keys : keys.slice(0, list);
+  });
+  return uniqBy(entry.name === entry.name?.trim() ? refused : [...refused, ["name"]], (path) =>
+    path.join("\n"),
+  );
 }
 
 const withoutEmpty = <Value>(values: Readonly<Record<string, Value>> = {}): Record<string, Value> =>

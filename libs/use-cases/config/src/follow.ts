@@ -1,4 +1,4 @@
-import type { AccountSql } from "@shelfsync/catalog";
+import { lockSettings, type AccountSql } from "@shelfsync/catalog";
 import type { Context } from "@shelfsync/context";
 import { pick } from "es-toolkit";
 
@@ -14,6 +14,8 @@ export async function followRuleSet(
   context: Context,
   { sql: transaction, tenantId, account }: AccountSql,
 ): Promise<void> {
+  // Or a file that is being applied would miss this account, and this would miss the file.
+  await lockSettings(transaction, [tenantId]);
   const { ruleSets, followers } = await readRuleSets(transaction, tenantId);
   const name = followers.get(tenantId);
   const set = child(ruleSets, name ?? "");
@@ -23,9 +25,5 @@ export async function followRuleSet(
     before,
     merge(before, { accounts: pick(entryOf(set, before).accounts ?? {}, [account]) }),
   );
-  await writeSeller(
-    within(context, transaction),
-    { tenantId, before, after },
-    async (_path, write) => void (await write()),
-  );
+  await writeSeller(within(context, transaction), { tenantId, before, after });
 }

@@ -8,11 +8,13 @@ import { InputError, Refusal } from "@shelfsync/runtime";
 import { isEqual } from "es-toolkit";
 import { z } from "zod";
 
+import { changesOf } from "./changes";
 import type { Remark } from "./checks";
 import type { SellerEntry, SellerSettings } from "./file/schema";
 import { refusalAt, type ReadFile } from "./file/yaml";
 import { propose, sellersOf, type Proposal, type Stored } from "./propose";
-import { readRuleSets } from "./queries";
+import { readRuleSets, readSetUsers } from "./queries";
+import type { SellerProposal } from "./run";
 import { readSeller } from "./stored";
 import { child, differences } from "./tree";
 
@@ -25,7 +27,9 @@ export const fileRequest = z.strictObject({
 });
 
 export interface Loaded extends Proposal {
-  /** Changes with the file's meaning, and with any stored setting that it was laid over. */
+  /** The sellers for which something differs. */
+  readonly changed: readonly SellerProposal[];
+  /** Changes with the file's meaning, and with any stored setting of those sellers. */
   readonly fingerprint: string;
 }
 
@@ -57,13 +61,15 @@ export async function load(
       : entry;
   }
 
-  const stored: Stored = { ...sets, sellers };
+  const setUsers = caller.scope === "operator" ? await readSetUsers(sql) : [];
+  const stored: Stored = { ...sets, setUsers, sellers };
   const proposal = propose(stored, { ...file, sellers: entries });
   if (caller.scope !== "operator") refuseSetChanges(proposal, entries, stored);
   faults.push(...proposal.errors, ...tooManyListings(proposal));
   if (faults.length > 0) throw refusalAt(lines, faults);
-  const fingerprint = hash("sha256", JSON.stringify([proposal.ruleSets, proposal.sellers]), "base64url");
-  return { ...proposal, notes: [...notes, ...proposal.notes], fingerprint };
+  const changed = proposal.sellers.filter((seller) => changesOf(seller).length > 0);
+  const fingerprint = hash("sha256", JSON.stringify([proposal.ruleSets, changed]), "base64url");
+  return { ...proposal, changed, notes: [...notes, ...proposal.notes], fingerprint };
 }
 
 const listingsOf = ({ accounts = {} }: SellerEntry): { account: string; offerId: string }[] =>

@@ -39,6 +39,9 @@ function run(ruleSets, sellers, file, covered = Object.keys(sellers)) {
   const stored = {
     ruleSets,
     followers: new Map(followers),
+    setUsers: Object.entries(sellers).flatMap(([tenantId, { ruleSet, currency, accounts }]) =>
+      Object.values(accounts).map(({ marketplace }) => ({ tenantId, ruleSet, currency, marketplace })),
+    ),
     sellers: new Map(covered.map((id) => [id, sellers[id]])),
   };
   const proposal = propose(stored, file);
@@ -147,4 +150,42 @@ test("G9: a set's amounts serve one currency, and a set that is followed cannot 
     { text: expect.stringContaining("RUB and EUR") },
   ]);
   expect(run({ std: {} }, sellers, { ruleSets: { std: null } }).errors).toHaveLength(2);
+});
+
+test("G9: a seller cannot join a set whose amounts serve another currency, and an export of such a mix passes", () => {
+  const std = { everyAccount: { markupBands: [{ fromMinor: 0, percent: 5, plusMinor: 5000 }] } };
+  const sellers = { one: seller({ ruleSet: "std" }), two: seller({ currency: "EUR" }) };
+  expect(run({ std }, sellers, { sellers: { two: { ruleSet: "std" } } }, ["two"]).errors).toEqual([
+    { path: ["sellers", "two", "ruleSet"], text: expect.stringContaining("RUB and EUR") },
+  ]);
+  const mixed = { ...sellers, two: { ...sellers.two, ruleSet: "std" } };
+  expect(run({ std }, mixed, { ruleSets: { std } }).errors).toEqual([]);
+});
+
+test("a set that would fail an account which comes later is refused, once and at its own line", () => {
+  const sellers = { one: seller({ ruleSet: "std" }) };
+  for (const path of [["everyAccount"], ["marketplaces", "amazon"]]) {
+    const std = patchOf([{ path, to: { priceEndingMinor: 99 } }]);
+    expect(run({ std: {} }, sellers, { ruleSets: { std } }).errors).toMatchObject([
+      { path: ["ruleSets", "std", ...path, "priceEndingMinor"] },
+    ]);
+  }
+});
+
+test("a source is judged only if it changes, and null is its default", () => {
+  const rates = {
+    kind: "rates",
+    bank: "ecb",
+    paused: false,
+    sandbox: false,
+    quietAfterSeconds: 60,
+    everySeconds: 60,
+  };
+  const one = seller({ sources: { rates, old: { ...rates, retired: 1 } } });
+  expect(
+    run({}, { one }, { sellers: { one: { sources: { rates: { everySeconds: null } } } } }),
+  ).toMatchObject({
+    changes: ["one sources.rates.everySeconds 900"],
+    errors: [],
+  });
 });

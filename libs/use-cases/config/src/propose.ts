@@ -1,8 +1,9 @@
 // From the stored settings and a file to the settings that applying it gives. Pure.
 
+import { KINDS } from "@shelfsync/sources";
 import { isEqual, mapValues, omitBy, sortBy } from "es-toolkit";
 
-import { checkEntry, checkOutcome, checkSetAmounts, type Remark } from "./checks";
+import { checkEntry, checkOutcome, checkSet, checkSetAmounts, type Remark, type SetUser } from "./checks";
 import type {
   AccountSettings,
   ProductRuleSettings,
@@ -19,6 +20,8 @@ export interface Stored {
   readonly ruleSets: Readonly<Record<string, RuleSet>>;
   /** The set of every seller that follows one. */
   readonly followers: ReadonlyMap<string, string>;
+  /** The accounts of all those sellers. */
+  readonly setUsers: readonly SetUser[];
   /** Those that the plan covers. */
   readonly sellers: ReadonlyMap<string, SellerSettings>;
 }
@@ -51,6 +54,13 @@ export function propose(stored: Stored, file: RulesFile): Proposal {
     return given === undefined ? before : (merge(before, given) ?? undefined);
   };
 
+  const changedSets = Object.keys(file.ruleSets ?? {}).filter(
+    (name) => !isEqual(child(stored.ruleSets, name), setAfter(name)),
+  );
+  // Each of its followers would repeat a set's error, and have no line for it.
+  errors.push(...changedSets.flatMap((name) => checkSet(name, setAfter(name) ?? {})));
+  if (errors.length > 0) return { ruleSets: [], sellers: [], notes, errors };
+
   const sellers = [...stored.sellers].flatMap(([tenantId, before]) => {
     const entry = child(file.sellers, tenantId) ?? {};
     const at = ["sellers", tenantId];
@@ -73,11 +83,10 @@ export function propose(stored: Stored, file: RulesFile): Proposal {
     return [{ tenantId, before, after }];
   });
 
-  const ruleSets = Object.keys(file.ruleSets ?? {}).flatMap((name) => {
+  const ruleSets = changedSets.flatMap((name) => {
     const [before, after] = [child(stored.ruleSets, name), setAfter(name)];
     const path = ["ruleSets", name];
     const waiting = [...stored.followers].filter(([id, set]) => set === name && !stored.sellers.has(id));
-    if (isEqual(before, after)) return [];
     // Stored now, it would make the others seem to differ from it on purpose, and they would never follow.
     if (waiting.length === 0) return [{ name, before, after }];
     notes.push({
@@ -86,10 +95,24 @@ export function propose(stored: Stored, file: RulesFile): Proposal {
     });
     return [];
   });
-  for (const [name, following] of Map.groupBy(sellers, ({ after }) => after.ruleSet))
-    if (name !== null) errors.push(...checkSetAmounts(name, setAfter(name) ?? {}, following));
+  for (const [name, users] of Map.groupBy(setUsersAfter(stored, sellers), ({ ruleSet }) => ruleSet)) {
+    if (name === null) continue;
+    const faults = checkSetAmounts(name, setAfter(name) ?? {}, users);
+    const joining = sellers.find(({ before, after }) => after.ruleSet === name && before.ruleSet !== name);
+    if (changedSets.includes(name)) errors.push(...faults);
+    else if (joining)
+      errors.push(...faults.map(({ text }) => ({ path: ["sellers", joining.tenantId, "ruleSet"], text })));
+  }
   return { ruleSets, sellers, notes, errors };
 }
+
+/** Also of the followers that the file does not name. */
+const setUsersAfter = (stored: Stored, sellers: readonly SellerProposal[]): SetUser[] => [
+  ...stored.setUsers.filter(({ tenantId }) => !stored.sellers.has(tenantId)),
+  ...sellers.flatMap(({ tenantId, after: { ruleSet, currency, accounts } }) =>
+    Object.values(accounts).map(({ marketplace }) => ({ tenantId, ruleSet, currency, marketplace })),
+  ),
+];
 
 /** A new value of a set has no effect on a seller that has its own, which is easy to miss in a long file. */
 function keptDifferences({ tenantId, after }: SellerProposal, former: RuleSet, set: RuleSet): Remark[] {
@@ -110,8 +133,17 @@ export function settle(before: SellerSettings, merged: SellerSettings | SellerEn
     ...seller,
     holidays: sortBy(seller.holidays, ["startsAt"]),
     accounts: mapValues(seller.accounts, (account, id) => settleAccount(before.accounts[id], account)),
-    sources: mapValues(seller.sources, withoutNulls),
+    sources: mapValues(seller.sources, (source, id) => settleSource(before.sources[id], source)),
   };
+}
+
+type SourceSettings = SellerSettings["sources"][string];
+
+/** Saving a source gives each setting that it lacks its default. */
+function settleSource(before: SourceSettings | undefined, source: SourceSettings): SourceSettings {
+  const given = withoutNulls(source);
+  if (isEqual(given, withoutNulls(before ?? null))) return given;
+  return withoutNulls(KINDS[String(given.kind)]?.settings.safeParse(given).data ?? given);
 }
 
 const withoutNulls = <Value>(values: Readonly<Record<string, Value | null>> | null): Record<string, Value> =>

@@ -3,6 +3,7 @@
 import { only, type Sql } from "@shelfsync/catalog";
 import { z } from "zod";
 
+import type { SetUser } from "./checks";
 import type { RuleSet } from "./file/schema";
 import type { SetProposal, Stored } from "./propose";
 import type { Difference } from "./tree";
@@ -11,7 +12,10 @@ import type { Difference } from "./tree";
 const KEPT = "interval '90 days'";
 
 /** With a `tenantId`, only that seller and the set that it follows. */
-export async function readRuleSets(sql: Sql, tenantId: string | null): Promise<Omit<Stored, "sellers">> {
+export async function readRuleSets(
+  sql: Sql,
+  tenantId: string | null,
+): Promise<Pick<Stored, "ruleSets" | "followers">> {
   const { ruleSets, followers } = only(
     await sql.rows<{ ruleSets: Record<string, RuleSet>; followers: [string, string][] }>(
       `WITH f AS (SELECT * FROM api.rule_set_followers WHERE tenant_id = coalesce($1, tenant_id))
@@ -22,6 +26,14 @@ export async function readRuleSets(sql: Sql, tenantId: string | null): Promise<O
     ),
   );
   return { ruleSets, followers: new Map(followers) };
+}
+
+export function readSetUsers(sql: Sql): Promise<SetUser[]> {
+  return sql.rows(
+    `SELECT DISTINCT t.id AS "tenantId", f.rule_set AS "ruleSet", t.currency, a.marketplace
+     FROM api.rule_set_followers f JOIN catalog.tenants t ON t.id = f.tenant_id
+     JOIN catalog.accounts a ON a.tenant_id = t.id AND a.detached IS NULL ORDER BY 1, 4`,
+  );
 }
 
 /** Until the transaction ends, no other changes a set or who follows one. */

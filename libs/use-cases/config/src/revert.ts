@@ -1,12 +1,13 @@
 // Undoes a change. One that a rules file made is undone by writing each setting's former value.
 
 import { lockSettings, priceChange, readPriceChanges, type Sql } from "@shelfsync/catalog";
-import type { Context } from "@shelfsync/context";
+import { asRefusal, type Context } from "@shelfsync/context";
 import { restoringPrices, revertOutcome, revertPrices } from "@shelfsync/pricing";
 import { found, InputError } from "@shelfsync/runtime";
 import { isEqual, sortBy, uniqBy } from "es-toolkit";
 import { z } from "zod";
 
+import type { SellerSettings } from "./file/schema";
 import { checkGoingLive } from "./outside-checks";
 import { settle } from "./propose";
 import { listApplied, lockRuleSets, readApplied, readRuleSets, saveRuleSets } from "./queries";
@@ -25,6 +26,8 @@ export const revertAllReply = z.object({
   ruleSets: z.array(z.object({ name: z.string(), reverted: z.boolean() })),
 });
 
+type SetOutcome = z.infer<typeof revertAllReply>["ruleSets"][number];
+
 /** What `revertChange` can undo, newest first. */
 export async function listRevertible(sql: Sql, tenantId: string): Promise<z.infer<typeof priceChange>[]> {
   const applied = (await listApplied(sql, tenantId)).map(({ change, at, actor, settings }) => ({
@@ -42,7 +45,7 @@ export async function revertChange(context: Context, tenantId: string, change: s
   const [applied] = await readApplied(context.database, change, tenantId);
   if (!applied) return { ...(await revertPrices(context.database, tenantId, change)), notes: [] };
   return context.database.transaction((sql) =>
-    revertSeller(within(context, sql), tenantId, change, applied.differences),
+    revertSeller(within(context, sql), tenantId, change, applied.differences.map(withoutPastHolidays)),
   );
 }
 
@@ -56,18 +59,31 @@ export async function revertForAll(
     throw new InputError(
       `No rules file was applied as ${change} in the last 90 days. For any other change, name its tenant.`,
     );
-  const sellers = [];
-  for (const { tenantId } of applied)
-    if (tenantId !== null)
-      sellers.push({ tenant: tenantId, ...(await revertChange(context, tenantId, change)) });
   const sets = applied.find(({ tenantId }) => tenantId === null)?.differences ?? [];
-  return { sellers, ruleSets: await context.database.transaction((sql) => revertSets(sql, sets)) };
+  const revertSetsThat = (wereDeleted: boolean): Promise<SetOutcome[]> =>
+    context.database.transaction((sql) =>
+      revertSets(
+        sql,
+        sets.filter(({ to }) => (to === undefined) === wereDeleted),
+      ),
+    );
+  // A seller can only go back to a set that is there, and a set can only go once its sellers have left.
+  const restored = await revertSetsThat(true);
+  const sellers = [];
+  for (const { tenantId: tenant, differences } of applied) {
+    if (tenant === null) continue;
+    const outcome = await revertChange(context, tenant, change).catch((error: unknown): Reverted => {
+      const refusal = asRefusal(error);
+      if (!refusal) throw error;
+      // The others' wrong prices must not stay for this one's sake (G8).
+      return { reverted: 0, skipped: differences.length, orders: [], notes: [refusal.message] };
+    });
+    sellers.push({ tenant, ...outcome });
+  }
+  return { sellers, ruleSets: [...restored, ...(await revertSetsThat(false))] };
 }
 
-async function revertSets(
-  sql: Sql,
-  changes: readonly Difference[],
-): Promise<{ name: string; reverted: boolean }[]> {
+async function revertSets(sql: Sql, changes: readonly Difference[]): Promise<SetOutcome[]> {
   await lockRuleSets(sql);
   const { ruleSets, followers } = await readRuleSets(sql, null);
   const sets = changes.map(({ path: [name = ""], from, to }) => ({
@@ -110,17 +126,26 @@ async function revertSeller(
     valueAt(before, path.slice(0, 2)) === undefined ||
     (path[0] === "ruleSet" && typeof from === "string" && !child(ruleSets, from));
   const edited = new Set(applied.filter(isEdited).map(({ path }) => groupOf(path)));
-  const untouched = applied.filter(({ path }) => !edited.has(groupOf(path)));
-  const objections = await checkGoingLive(sql, undoing(untouched));
-  const undone = untouched.filter(
-    ({ path }) => !objections.some((each) => isEqual(each.path.slice(2), path)),
-  );
+  let undone = applied.filter(({ path }) => !edited.has(groupOf(path)));
+  const notes = new Set<string>();
+  // Twice, as an account that stays out of live leaves its live listings to be checked on their own.
+  for (let pass = 0; pass < 2; pass++) {
+    const objections = await checkGoingLive(sql, undoing(undone));
+    const refused = new Set(objections.map(({ path }) => groupOf(path.slice(2))));
+    undone = undone.filter(({ path }) => !refused.has(groupOf(path)));
+    for (const { text } of objections) notes.add(text);
+  }
 
-  const orders = await restoringPrices(sql, tenantId, change, () =>
-    writeSeller(context, undoing(undone), async (_path, write) => void (await write())),
-  );
-  const notes = [...new Set(objections.map(({ text }) => text))];
-  return { reverted: undone.length, skipped: applied.length - undone.length, orders, notes };
+  const orders = await restoringPrices(sql, tenantId, change, () => writeSeller(context, undoing(undone)));
+  return { reverted: undone.length, skipped: applied.length - undone.length, orders, notes: [...notes] };
+}
+
+/** A holiday that has ended since is no longer among the settings, though nobody has edited them. */
+function withoutPastHolidays(difference: Difference): Difference {
+  if (difference.path[0] !== "holidays") return difference;
+  const coming = (holidays: unknown): unknown =>
+    (holidays as SellerSettings["holidays"]).filter(({ endsAt }) => Date.parse(endsAt) > Date.now());
+  return { ...difference, from: coming(difference.from), to: coming(difference.to) };
 }
 
 /** A price's ending and its step go back together, or not at all. */

@@ -2,15 +2,21 @@
 
 import { readSettingRows, type ListingChoice, type Sql } from "@shelfsync/catalog";
 import { readSourceStatuses } from "@shelfsync/sources";
-import { omit } from "es-toolkit";
+import { mapValues, omit } from "es-toolkit";
 
-import type { AccountSettings, SellerSettings } from "./file/schema";
+import { YEAR_SECONDS, type AccountSettings, type SellerSettings } from "./file/schema";
 import { settle } from "./propose";
 
 const byId = <Row, Value>(
   rows: readonly Row[],
   entry: (row: Row) => [string, Value],
 ): Record<string, Value> => Object.fromEntries(rows.map(entry));
+
+/** Postgres reads '1 year' out as 365.25 days, but allows no more than 360 to be written back. */
+const withinYear = <Row extends object>(row: Row): Row =>
+  mapValues(row, (value, field) =>
+    String(field).endsWith("Seconds") && typeof value === "number" ? Math.min(value, YEAR_SECONDS) : value,
+  ) as Row;
 
 export async function readSeller(
   sql: Sql,
@@ -30,7 +36,7 @@ export async function readSeller(
         (rule) => [rule.name, omit(rule, ["kind", "name"]) as never],
       );
     const settings: AccountSettings = {
-      ...account,
+      ...withinYear(account),
       markupBands: own(rows.markupBands),
       tags: rulesBy("tag"),
       brands: rulesBy("brand"),
@@ -46,11 +52,11 @@ export async function readSeller(
     ruleSet: ruleSet ?? null,
     stockPolicy: rows.stockPolicy,
     splitSafety: rows.splitSafety,
-    holidays: rows.holidays.map(({ startsAt, endsAt }) => ({
-      startsAt: new Date(startsAt).toISOString(),
-      endsAt: new Date(endsAt).toISOString(),
+    holidays: rows.holidays.map(({ startsAtMs, endsAtMs }) => ({
+      startsAt: new Date(startsAtMs).toISOString(),
+      endsAt: new Date(endsAtMs).toISOString(),
     })),
-    warehouses: byId(rows.warehouses, ({ id, ...warehouse }) => [id, warehouse]),
+    warehouses: byId(rows.warehouses, ({ id, ...warehouse }) => [id, withinYear(warehouse)]),
     accounts,
     sources: byId(await readSourceStatuses(sql, tenantId), ({ id, settings }) => [id, settings]),
   };

@@ -18,7 +18,7 @@ const HOLIDAYS: Table = { name: catalog.holidayTable.table, key: ["startsAt"] };
 const NO_OVERRIDES = { stockBuffer: null, stockPercent: null, stockCap: null, markupPercent: null };
 
 /** Runs one write. The path, from the seller's entry, is for naming the line if the database refuses it. */
-export type Step = (path: Path, write: () => Promise<unknown>) => Promise<void>;
+export type Step = (path: Path, write: () => Promise<unknown>) => Promise<unknown>;
 
 const changedFields = (before: Fields | undefined, after: Fields): Fields =>
   pickBy(after, (value, field) => !isEqual(value, before?.[field]));
@@ -33,7 +33,11 @@ const changedRows = (
     .filter(([, fields]) => Object.keys(fields).length > 0);
 
 /** The context's database is the open transaction. */
-export async function writeSeller(context: Context, proposal: SellerProposal, step: Step): Promise<void> {
+export async function writeSeller(
+  context: Context,
+  proposal: SellerProposal,
+  step: Step = (_path, write) => write(),
+): Promise<void> {
   const { database } = context;
   const { tenantId, before, after } = proposal;
   const own = changedFields(before as never, pick(after, ["name", "timeZone", "stockPolicy", "splitSafety"]));

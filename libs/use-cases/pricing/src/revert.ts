@@ -6,12 +6,17 @@ import {
   revertPriceChange,
   soldLine,
   type Database,
+  type SkuKey,
   type Sql,
 } from "@shelfsync/catalog";
-import { approveRestored, priceTargets } from "@shelfsync/ledger";
+import { approveRestored, priceTargets, type PricedTarget } from "@shelfsync/ledger";
 import { MARKETPLACES } from "@shelfsync/registry";
 import { InputError } from "@shelfsync/runtime";
+import { chunk, uniqBy } from "es-toolkit";
 import { z } from "zod";
+
+/** Other requests get their turn between two reads, the kill switch among them (G11). */
+const SKUS_PER_READ = 500;
 
 export const revertOutcome = z.object({
   reverted: z.int(),
@@ -46,10 +51,19 @@ export async function restoringPrices(
   const [listed] = await readPriceChanges(transaction, tenantId, change);
   const listings = await readAffectedListings(transaction, tenantId, change);
   const skus = [...new Set(listings.map(({ sku }) => sku))].map((sku) => ({ tenantId, sku }));
-  const readPrices = async () => priceTargets(await readPriceState(transaction, skus), MARKETPLACES);
+  const batches = chunk(skus, SKUS_PER_READ);
+  const readPrices = async (batch: SkuKey[]): Promise<PricedTarget[]> =>
+    priceTargets(await readPriceState(transaction, batch), MARKETPLACES);
 
-  const before = await readPrices();
+  const before: PricedTarget[][] = [];
+  for (const batch of batches) before.push(await readPrices(batch));
   await undo();
-  await approveRestored(transaction, { tenantId, change }, { before, after: await readPrices() });
+  const after: PricedTarget[][] = [];
+  for (const batch of batches) after.push(await readPrices(batch));
+  await approveRestored(
+    transaction,
+    { tenantId, change },
+    { before: before.flat(), after: uniqBy(after.flat(), ({ account, target }) => `${account}/${target}`) },
+  );
   return listed ? readLinesSoldSince(transaction, tenantId, listings, listed.at) : [];
 }

@@ -26,6 +26,7 @@ export async function runLong<Result>(
 ): Promise<Result> {
   const gone = new AbortController();
   reply.raw.once("close", () => gone.abort());
+  if (reply.raw.destroyed) gone.abort();
   const signal = AbortSignal.any([stopping, gone.signal]);
   try {
     return await limitOf(tenantId ?? `/${keyId}`)(() => (signal.throwIfAborted(), work(signal)));

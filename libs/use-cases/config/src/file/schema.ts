@@ -5,14 +5,18 @@ import { code, minor, mode, percent, slug, units } from "@shelfsync/catalog";
 import { MARKETPLACES } from "@shelfsync/registry";
 import { z } from "zod";
 
-const [WEEK_SECONDS, YEAR_SECONDS] = [7 * 86_400, 360 * 86_400];
+const WEEK_SECONDS = 7 * 86_400;
+/** As Postgres compares intervals. */
+export const YEAR_SECONDS = 360 * 86_400;
 
 const isDistinct =
   <Field extends string>(field: Field) =>
   (items: readonly Record<Field, unknown>[]): boolean =>
     new Set(items.map((item) => item[field])).size === items.length;
 
-const name = code.regex(/^\S(.*\S)?$/, "must have no outer spaces");
+const name = code
+  .regex(/^\S(.*\S)?$/, "must have no outer spaces")
+  .refine((text) => !/\p{Cc}/u.test(text), "must have no tabs or other control characters");
 const markup = percent.min(-99).max(1000);
 const stockPercent = z.int().min(0).max(100);
 const amount = minor.min(1).nullable();
@@ -99,6 +103,8 @@ const seller = z.strictObject({
   sources: z.record(slug, z.record(z.string(), z.json())).describe("Their settings, without secrets"),
 });
 
+export const sellerEntry = seller.partial();
+
 const marketplace = z.enum(Object.keys(MARKETPLACES));
 const ruleSet = z
   .strictObject({
@@ -111,7 +117,7 @@ const ruleSet = z
 export const rulesFile = z
   .strictObject({
     ruleSets: z.record(slug, ruleSet.nullable().describe("Null deletes a set that no seller follows")),
-    sellers: z.record(slug, seller.partial()),
+    sellers: z.record(slug, sellerEntry),
   })
   .partial()
   .meta({ title: "Shelfsync rules", description: "What the file omits is left alone." });

@@ -2,7 +2,19 @@
 
 import { parentPort, workerData } from "node:worker_threads";
 
-import { Document, isMap, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import {
+  Document,
+  isAlias,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+  type Node,
+} from "yaml";
 
 /** The line of a key or an item, and of what is under it. */
 export interface Lines {
@@ -20,35 +32,47 @@ export type Job = { readonly read: string } | { readonly write: string; readonly
 
 /** Enough for a few anchors to serve every account of a large fleet. */
 const MOST_ALIASES = 50_000;
+/** More than an export of the largest size has. The main thread checks them all in one go (G11). */
+const MOST_VALUES = 300_000;
 
 function read(text: string): Parsed {
   const lineCounter = new LineCounter();
-  // As text, an offer id such as 0123 or 1e5 stays what it is.
-  const document = parseDocument(text, { lineCounter, stringKeys: true, merge: true, prettyErrors: false });
+  const document = parseDocument(text, {
+    lineCounter,
+    // As text, an offer id such as 0123 or 1e5 stays what it is.
+    stringKeys: true,
+    // The library would compare each key with all before it, as it would search the whole file for each anchor.
+    uniqueKeys: false,
+    merge: true,
+    prettyErrors: false,
+  });
   const lineOf = (node: unknown): number =>
     lineCounter.linePos((node as { range?: number[] } | null)?.range?.[0] ?? 0).line;
   const faults = [...document.errors, ...document.warnings].map(({ pos, message }) => ({
     line: lineCounter.linePos(pos[0]).line,
     text: message,
   }));
-  visit(document, {
-    Pair(_index, { key, value }) {
+  const fault = (node: unknown, text: string): void => void faults.push({ line: lineOf(node), text });
+  const anchors = new Map<string, Node>();
+  visit(document, (_index, node) => {
+    if (isAlias(node) && !anchors.has(node.source)) fault(node, `No &${node.source} comes before this`);
+    if (isNode(node) && node.anchor) anchors.set(node.anchor, node);
+    if (isPair(node) && isScalar(node.key)) {
+      const { key } = node;
+      const value = isAlias(node.value) ? anchors.get(node.value.source) : node.value;
+      if (!isScalar(value)) return;
+      if (key.source === "<<" && key.type === "PLAIN")
+        fault(key, "<< takes a group of settings, not one value");
       // YAML would read 12.00 and 1.000 as whole numbers, and so as cents.
-      if (
-        isScalar(key) &&
-        isScalar(value) &&
-        String(key.value).endsWith("Minor") &&
-        value.source?.includes(".")
-      )
-        faults.push({
-          line: lineOf(key),
-          text: `${String(key.value)} is in whole minor units, so 12.50 is 1250`,
-        });
-    },
-    Alias(_index, alias) {
-      if (!alias.resolve(document))
-        faults.push({ line: lineOf(alias), text: `No &${alias.source} comes before this` });
-    },
+      if (key.source?.endsWith("Minor") && typeof value.value === "number" && value.source?.includes("."))
+        fault(key, `${key.source} is in whole minor units, so 12.50 is 1250`);
+    }
+    if (!isMap(node)) return;
+    const seen = new Set<string>();
+    for (const { key } of node.items) {
+      if (seen.has(String(key))) fault(key, `${String(key)} comes twice, and keys must be unique`);
+      seen.add(String(key));
+    }
   });
 
   function linesOf(node: unknown, line: number): Lines {
@@ -71,15 +95,23 @@ function write(json: string, comment: string): string {
     Map(_index, map, path) {
       if (isSeq(path.at(-1))) map.flow = true;
     },
+    Scalar(_index, scalar) {
+      // Bare, it would merge what is under it into its parent.
+      if (scalar.value === "<<") scalar.type = "QUOTE_DOUBLE";
+    },
   });
   return document.toString({ lineWidth: 0 });
 }
 
-/** JSON has no Infinity or NaN, and would make them null, which removes a setting. */
-const keepingNumbers = (_key: string, value: unknown): unknown =>
-  typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
+function asJson({ data, lines, faults }: Parsed): string {
+  let values = 0;
+  const json = JSON.stringify(data, (_key, value: unknown) => {
+    if (++values > MOST_VALUES) throw new RangeError("Too many values");
+    // JSON has no Infinity or NaN, and would make them null, which removes a setting.
+    return typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
+  });
+  return `{"data":${json},"lines":${JSON.stringify(lines)},"faults":${JSON.stringify(faults)}}`;
+}
 
 const job = workerData as Job;
-parentPort?.postMessage(
-  "read" in job ? JSON.stringify(read(job.read), keepingNumbers) : write(job.write, job.comment),
-);
+parentPort?.postMessage("read" in job ? asJson(read(job.read)) : write(job.write, job.comment));

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 
 import { Refusal } from "@shelfsync/runtime";
+import { Semaphore } from "es-toolkit";
 
 import type { Remark } from "../checks";
 import { child } from "../tree";
@@ -16,6 +17,8 @@ const DEADLINE_MS = 60_000;
 /** A file of the largest size stays well under this, unless its aliases multiply it. */
 const MOST_PARSED_BYTES = 30e6;
 const ERRORS_SHOWN = 100;
+/** Bounds their memory. One caller takes at most two. */
+const threads = new Semaphore(6);
 
 export interface ReadFile {
   readonly file: RulesFile;
@@ -28,6 +31,16 @@ export interface Located {
 }
 
 async function onThread(job: Job, signal: AbortSignal): Promise<string> {
+  await threads.acquire();
+  try {
+    signal.throwIfAborted();
+    return await runThread(job, signal);
+  } finally {
+    threads.release();
+  }
+}
+
+async function runThread(job: Job, signal: AbortSignal): Promise<string> {
   const thread = new Worker(join(__dirname, "yaml-thread.js"), {
     workerData: job,
     resourceLimits: { maxOldGenerationSizeMb: HEAP_MB },
