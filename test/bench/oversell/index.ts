@@ -2,8 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 
 import { flashSale, generatedWeek, recordedDemand } from "./demand.ts";
-import { tradeAll } from "./market.ts";
-import { appealOf, foresight, mirror, mirrorEvery, split } from "./policies.ts";
+import { foresight, mirror, mirrorEvery, split, tradeAll } from "./policies.ts";
 
 export const options = {
   orders: { type: "string" },
@@ -31,9 +30,9 @@ const POLICIES = {
   "mirror-every-5-minutes": () => mirrorEvery(5 * 60_000),
   mirror: () => mirror(0),
   "buffer-2": () => mirror(2),
-  "split-safety-25": (skus) => split(25, appealOf(skus)),
-  "split-safety-50": (skus) => split(50, appealOf(skus)),
-  "split-safety-75": (skus) => split(75, appealOf(skus)),
+  "split-safety-25": (skus) => split(25, skus),
+  "split-safety-50": (skus) => split(50, skus),
+  "split-safety-75": (skus) => split(75, skus),
   foresight: () => foresight,
 };
 
