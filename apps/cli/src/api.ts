@@ -31,7 +31,8 @@ export async function apiSettings(): Promise<{ url: string; key: string }> {
   return { url: settings.SHELFSYNC_API_URL, key: settings.SHELFSYNC_API_KEY };
 }
 
-export const api: Client = async (name, input) => createClient(await apiSettings())(name, input);
+export const api: Client = async (name, input, options) =>
+  createClient(await apiSettings())(name, input, options);
 
 type Page<Name extends RouteName> = { items: Item<Name>[]; next: string | null };
 

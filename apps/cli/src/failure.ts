@@ -3,6 +3,9 @@ import { VendorError } from "@shelfsync/ports";
 import { InputError } from "@shelfsync/runtime";
 import { kebabCase } from "es-toolkit";
 
+/** The person pressed Ctrl-C, or answered no. */
+export class Cancelled extends Error {}
+
 /** One or two lines for a person, with no stack trace. */
 export function describeFailure(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
@@ -15,8 +18,9 @@ export function describeFailure(error: unknown): string {
   return [error.message || code, detail].filter(Boolean).join("\n");
 }
 
-/** 2 for bad input, 3 for a key that may not do it, and 1 for what is worth trying again. */
+/** 2 for bad input, 3 for a key that may not do it, 130 for a cancel, and 1 for what is worth trying again. */
 export function exitCodeOf(error: unknown): number {
+  if (error instanceof Cancelled) return 130;
   if (!(error instanceof ApiError)) return error instanceof InputError ? 2 : 1;
   if (error.status === 401 || error.status === 403) return 3;
   return error.status >= 400 && error.status < 500 && error.status !== 429 ? 2 : 1;

@@ -45,7 +45,7 @@ export function printList<Row>(
   print(json, rows, rows.length === 0 ? whenEmpty : tableOf(rows, columns));
 }
 
-function tableOf<Row>(rows: readonly Row[], columns: readonly Column<Row>[]): string[] {
+export function tableOf<Row>(rows: readonly Row[], columns: readonly Column<Row>[]): string[] {
   const cellOf = (value: unknown): string =>
     typeof value === "string" ? value : value === null || value === undefined ? "" : JSON.stringify(value);
   const padded = columns

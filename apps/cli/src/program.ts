@@ -3,6 +3,7 @@ import { Command } from "@commander-js/extra-typings";
 import { addKeyCommands, addTenantCommands } from "./access";
 import { addAccountCommands } from "./accounts";
 import { addCatalogCommands } from "./catalog";
+import { addConfigCommands } from "./config/command";
 import { addContentCommands } from "./content";
 import { addControlCommands } from "./controls";
 import { addDemoCommand } from "./demo/command";
@@ -51,6 +52,7 @@ export function buildProgram(): Command {
   addControlCommands(program);
   addHoldCommands(program);
   addPromotionCommands(program);
+  addConfigCommands(program);
   addRevertCommands(program);
   addContentCommands(program);
   addOrderCommands(program);

@@ -5,8 +5,8 @@ import { httpUrl, readSettings, runService, sleep, type Service } from "@shelfsy
 import { playBuyers } from "./buyers";
 import { playDeliveries } from "./deliveries";
 import { Sandbox } from "./sandbox";
-import { seedSeller } from "./seed";
-import { DEMO_SELLERS, STILL_SKU } from "./sellers";
+import { seedSellers } from "./seed";
+import { STILL_SKU } from "./sellers";
 
 const FIRST_STOCK_DEADLINE_MS = 20_000;
 
@@ -27,7 +27,7 @@ async function start(service: Service): Promise<void> {
   const sandbox = new Sandbox(SHELFSYNC_SANDBOX_URL);
   const database = openDatabase("demo");
   service.onStop(() => database.close());
-  await Promise.all(DEMO_SELLERS.map((seller) => seedSeller(database, sandbox, seller)));
+  await seedSellers(database, sandbox);
   // Ready means that there is something to see. It has a deadline, as someone may have set the stock to zero.
   const startedAt = performance.now();
   while (performance.now() - startedAt < FIRST_STOCK_DEADLINE_MS && !service.signal.aborted) {

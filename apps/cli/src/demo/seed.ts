@@ -5,19 +5,32 @@ import {
   setDemoAccountLive,
   type Database,
 } from "@shelfsync/catalog";
+import { partition } from "es-toolkit";
 
 import { api } from "../api";
 import { pullOffers } from "../jobs";
+import { seedRuleSet } from "./rule-set";
 import type { Sandbox } from "./sandbox";
-import { accountName, ROUBLES_PER_EURO, simulationOf, type DemoSeller } from "./sellers";
+import { accountName, DEMO_SELLERS, ROUBLES_PER_EURO, simulationOf, type DemoSeller } from "./sellers";
 
 /** Sets up what is missing, and leaves alone whatever an earlier run or a person has done. */
-export async function seedSeller(database: Database, sandbox: Sandbox, seller: DemoSeller): Promise<void> {
-  if ((await readTenantCurrency(database, seller.id)) === undefined)
-    await database.transaction((sql) => addDemoCatalog(sql, seller, ROUBLES_PER_EURO));
-  await Promise.all(
-    seller.marketplaces.map((marketplace) => seedAccount(database, sandbox, seller, marketplace)),
-  );
+export async function seedSellers(database: Database, sandbox: Sandbox): Promise<void> {
+  const addCatalog = async (seller: DemoSeller): Promise<void> => {
+    if ((await readTenantCurrency(database, seller.id)) === undefined)
+      await database.transaction((sql) => addDemoCatalog(sql, seller, ROUBLES_PER_EURO));
+  };
+  const addAccounts = (sellers: readonly DemoSeller[]): Promise<unknown> =>
+    Promise.all(
+      sellers.flatMap((seller) =>
+        seller.marketplaces.map((marketplace) => seedAccount(database, sandbox, seller, marketplace)),
+      ),
+    );
+  await Promise.all(DEMO_SELLERS.map(addCatalog));
+  const [followers, others] = partition(DEMO_SELLERS, ({ followsRuleSet }) => followsRuleSet === true);
+  await Promise.all([
+    addAccounts(others),
+    seedRuleSet(database, followers).then(() => addAccounts(followers)),
+  ]);
 }
 
 async function seedAccount(

@@ -12,8 +12,11 @@ export interface DemoCatalog {
   readonly products: readonly {
     readonly sku: string;
     readonly title: string;
-    /** In whole units of the seller's currency. */
+    /** In whole units of the seller's currency, as is the cost. */
     readonly price: number;
+    readonly cost?: number;
+    readonly brand?: string;
+    readonly tags?: readonly string[];
     readonly onHand?: number;
     /** Units by SKU, for a bundle. */
     readonly parts?: Readonly<Record<string, number>>;
@@ -42,7 +45,14 @@ export async function addDemoCatalog(
       roublesPerEuro,
     ]);
   await addWarehouses(sql, id, ["main"]);
-  const rows = products.map(({ sku, title, price }) => ({ sku, title, listPriceMinor: price * 100 }));
+  const rows = products.map(({ sku, title, price, cost, brand, tags }) => ({
+    sku,
+    title,
+    brand,
+    tags,
+    listPriceMinor: price * 100,
+    costMinor: cost && cost * 100,
+  }));
   await saveProducts(sql, id, rows);
   const countedAt = await databaseNow(sql);
   const counts = products.flatMap(({ sku, onHand }) =>
