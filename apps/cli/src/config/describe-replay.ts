@@ -40,7 +40,8 @@ export function describeReplay(sellers: readonly Seller[]): string[] {
     ...section(`Replay of ${whereOf(sellers)}: ${lines} since ${since}`, comparison(sellers)),
     ...section("Change by seller", sellers.length > 1 ? bySeller(sellers) : []),
     ...riskiest
-      .slice(0, CURVES_SHOWN)
+      // One flat curve says enough.
+      .filter(({ curve }, index) => index === 0 || (index < CURVES_SHOWN && curve[0]?.oversoldUnits))
       .flatMap((seller) => section(`Overselling against sales for ${seller.tenant}`, curveOf(seller))),
     ...section("Recommended", recommendations(sellers)),
     ...section("What a replay cannot know", unknowns(sellers)),
@@ -124,7 +125,7 @@ function curveOf({ curve, recommended }: Seller): string[] {
 function recommendations(sellers: readonly Seller[]): string[] {
   return fold(sellers, ({ recommended }) => recommended && policyOf(recommended)).map((group) => {
     const [{ recommended }] = group;
-    if (!recommended) return `${whereOf(group)}: too few orders to say`;
+    if (!recommended) return `${whereOf(group)}: the record is too thin to say`;
     const reason = group.length === 1 ? `. ${recommended.reason}` : "";
     return `${whereOf(group)}: ${policyOf(recommended)}${reason}`;
   });
