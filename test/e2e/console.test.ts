@@ -77,8 +77,10 @@ test.concurrent(
       await field("API key").fill(ozon.credentials.apiKey);
       await press("Check and connect");
       await field("main feeds").selectOption(ozon.locations[0].id);
-      await press("Save mappings");
-      await sees("Saved.");
+      await press("Review mappings");
+      await sees(`main feeds ${ozon.locations[0].id}`, row("Warehouse mappings"));
+      await press("Save changes");
+      await press("Done");
 
       // Another visit finds its place from what the API knows.
       await page.goto(`${stackStatus().apiUrl}/#/sellers/${tenant}/onboarding`);
@@ -206,6 +208,7 @@ test.concurrent(
       "Inbox",
       "Orders",
       "Rules",
+      "Rules file",
       "Promotions",
       "Imports",
       "History",
@@ -218,7 +221,9 @@ test.concurrent(
       await page.getByRole("heading", { level: 1, name }).waitFor();
       await waitFor(async () => expect(await within("progressbar", "Loading").count()).toBe(0));
       const buttons = await page.locator("button").allInnerTexts();
-      expect(buttons.filter((text) => !/^(|Products .*|Listings|Order lines)$/.test(text))).toEqual([]);
+      expect(
+        buttons.filter((text) => !/^(|Products .*|Listings|Order lines|.* the present settings)$/.test(text)),
+      ).toEqual([]);
     }
 
     await api("DELETE", `/keys/${key.id}`);

@@ -1,4 +1,5 @@
 import {
+  allPages,
   ApiError,
   createClient,
   type Body,
@@ -25,10 +26,10 @@ export type Account = Item<"GET /tenants/:tenant/accounts">;
 
 export const clientFor = (key: string): Client => createClient({ url: "", key });
 
-export const call: Client = async (name, input) => {
+export const call: Client = async (name, input, options) => {
   const { key } = session.get();
   try {
-    return await clientFor(key ?? "")(name, input);
+    return await clientFor(key ?? "")(name, input, options);
   } catch (error) {
     if (error instanceof ApiError && error.status === 401 && key === session.get().key)
       signOut("The key is not valid, or was revoked.");
@@ -85,6 +86,12 @@ export function usePaged<Name extends RouteName>(
     },
   };
 }
+
+export const useSellers = (): UseQueryResult<Seller[]> =>
+  useQuery({
+    queryKey: ["sellers"],
+    queryFn: () => allPages((cursor) => call("GET /tenants", { query: { cursor, limit: 1000 } })),
+  });
 
 export const useAccounts = (tenant: string, refreshMs?: number): UseQueryResult<{ items: Account[] }> =>
   useApi("GET /tenants/:tenant/accounts", { params: { tenant }, query: { limit: 1000 } }, refreshMs);

@@ -7,6 +7,12 @@ export const count = (value: number | null | undefined): string => value?.toLoca
 export const plural = (value: number, noun: string): string =>
   `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 
+export const percent = (value: number): string =>
+  `${value.toLocaleString("en", { maximumFractionDigits: 1 })}%`;
+
+export const signedPercent = (value: number): string =>
+  `${value > 0 ? "+" : value < 0 ? "−" : ""}${percent(Math.abs(value))}`;
+
 export function money(amountMinor: number | null | undefined, currency: string | null | undefined): string {
   if (amountMinor === null || amountMinor === undefined || !currency) return NONE;
   const digits = new Intl.NumberFormat("en", { minimumFractionDigits: minorDigits(currency) });

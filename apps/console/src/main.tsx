@@ -5,6 +5,7 @@ import "./styles/layout.css";
 import "./styles/content.css";
 import "./styles/sku.css";
 import "./styles/packing.css";
+import "./styles/preview.css";
 
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";

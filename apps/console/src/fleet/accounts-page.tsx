@@ -4,6 +4,7 @@ import { call, LIVE_MS, useApi, useMe, type Seller } from "../api";
 import { duration, NONE, words } from "../format";
 import { InboxGroups } from "../inbox/inbox-page";
 import { marketplaceName } from "../marketplaces";
+import { saveAccountRules } from "../preview/save-rules";
 import { hrefOf } from "../router";
 import { FormDialog } from "../ui/actions";
 import { Badge, Card, Loaded, Page, Status, TwoLines } from "../ui/basics";
@@ -98,6 +99,10 @@ function Manage({ tenant, account }: { tenant: string; account: AccountHealth })
         const body = Object.fromEntries(
           chosen.map((field) => [field, entries.text(field) === "attach" ? null : entries.text(field)]),
         );
+        if (chosen.length === 0) return "Nothing was changed.";
+        // A rules file cannot attach or detach an account, and knows no detached one.
+        if (!account.detached && !chosen.includes("detached"))
+          return saveAccountRules(tenant, account.account, body);
         await call("PATCH /tenants/:tenant/accounts/:account", { params, body });
         return "Saved.";
       }}

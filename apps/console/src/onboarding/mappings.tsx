@@ -1,12 +1,12 @@
 import type { ReactNode } from "react";
 
-import { call, useApi, useWarehouses } from "../api";
+import { useApi, useWarehouses } from "../api";
 import { marketplaceName } from "../marketplaces";
+import { saveAccountRules } from "../preview/save-rules";
 import { Form } from "../ui/actions";
 import { Card, Loaded } from "../ui/basics";
 import type { Entries } from "../ui/entries";
 import { Select } from "../ui/fields";
-import { confirm } from "../ui/overlays";
 import type { StepProps } from "./step";
 
 export function Mappings({ params, account }: StepProps): ReactNode {
@@ -18,7 +18,7 @@ export function Mappings({ params, account }: StepProps): ReactNode {
   const savedFor = (name: string): (typeof saved)[number] | undefined =>
     saved.find(({ warehouse }) => warehouse === name);
 
-  async function save(entries: Entries): Promise<string> {
+  function save(entries: Entries): Promise<void> {
     const items = names
       .map((warehouse, at) => ({
         warehouse,
@@ -26,19 +26,11 @@ export function Mappings({ params, account }: StepProps): ReactNode {
         priority: savedFor(warehouse)?.priority,
       }))
       .filter(({ location }) => location);
-    if (account.stockMode === "live")
-      await confirm({
-        title: "Change a live account's mappings?",
-        yes: "Save changes",
-        danger: true,
-        body: "Its stock follows at once. A location that no warehouse feeds any more is set to zero.",
-      });
-    await call("PUT /tenants/:tenant/accounts/:account/warehouse-mappings", { params, body: { items } });
-    return "Saved.";
+    return saveAccountRules(params.tenant, params.account, { mappings: items });
   }
 
   const form = ({ items }: NonNullable<typeof locations.data>): ReactNode => (
-    <Form key={JSON.stringify(saved)} submit="Save mappings" run={save}>
+    <Form key={JSON.stringify(saved)} submit="Review mappings" run={save}>
       {names.map((warehouse, at) => (
         <Select
           key={warehouse}
@@ -56,7 +48,7 @@ export function Mappings({ params, account }: StepProps): ReactNode {
   return (
     <Card
       title="Map warehouses"
-      about={`Choose the location on ${marketplaceName(account.marketplace)} that each of the seller's warehouses feeds. Several may feed one.`}
+      about={`Choose the location on ${marketplaceName(account.marketplace)} that each of the seller's warehouses feeds. Several may feed one. On a live account, a location that is no longer fed is set to zero.`}
     >
       <Loaded query={warehouses}>
         {() => <Loaded query={mappings}>{() => <Loaded query={locations}>{form}</Loaded>}</Loaded>}

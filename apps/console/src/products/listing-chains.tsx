@@ -1,8 +1,9 @@
 import type { ReactNode } from "react";
 
-import { writeAll, type Body, type Explanation, type Seller } from "../api";
+import { writeAll, type Explanation, type Seller } from "../api";
 import { count, money, NONE, words } from "../format";
 import { marketplaceName } from "../marketplaces";
+import { saveAccountRules } from "../preview/save-rules";
 import { hrefOf } from "../router";
 import { STOCK_RULE } from "../rules/stock-rule";
 import { Action, DialogButton } from "../ui/actions";
@@ -11,7 +12,6 @@ import { ValuesForm, type Figure } from "../ui/values-form";
 
 type Target = Explanation["targets"][number];
 type Listing = Explanation["listings"][number];
-type Change = Partial<Body<"PATCH /tenants/:tenant/listings">["items"][number]>;
 
 interface Props {
   readonly seller: Seller;
@@ -46,8 +46,8 @@ export function ListingChains({
   const ofAccount = targets.filter((target) => target.account === account);
   const own = ofAccount.filter((target) => target.offerId === offerId);
   const currency = ofAccount.find(({ kind }) => kind === "price")?.currency;
-  const save = (change: Change): Promise<unknown> =>
-    writeAll("PATCH /tenants/:tenant/listings", { tenant: seller.id }, [{ ...change, account, offerId }]);
+  const save = (change: object): Promise<void> =>
+    saveAccountRules(seller.id, account, { listings: { [offerId]: change } });
   return (
     <section className="listing" aria-label={`${account} ${offerId}`}>
       <header className="row">
@@ -60,33 +60,10 @@ export function ListingChains({
         <span className="spacer" />
         {currency && (
           <DialogButton label="Overrides" title={`Overrides on ${account}`}>
-            <ValuesForm
-              figures={OVERRIDES}
-              values={listing}
-              currency={currency}
-              effect="If this listing is live, it follows at once."
-              save={save}
-            />
+            <ValuesForm figures={OVERRIDES} values={listing} currency={currency} save={save} />
           </DialogButton>
         )}
-        <Action
-          ask={
-            paused
-              ? {
-                  title: "Put it back on sale?",
-                  yes: "Unpause",
-                  body: `Its stock is sent to ${account} again.`,
-                }
-              : {
-                  title: "Pause this listing?",
-                  yes: "Pause",
-                  body: `It shows zero on ${account} until it is unpaused.`,
-                }
-          }
-          run={() => save({ paused: !paused })}
-        >
-          {paused ? "Unpause" : "Pause"}
-        </Action>
+        <Action run={() => save({ paused: !paused })}>{paused ? "Unpause" : "Pause"}</Action>
         {!listing.sharesStock && <Unlink seller={seller} listing={listing} />}
       </header>
       {own.map((target) => (

@@ -6,12 +6,14 @@ import { count, money, NONE, plural } from "../format";
 import { DialogButton, FormDialog } from "../ui/actions";
 import { Ago, Card, Empty, Figures, Loaded, Page } from "../ui/basics";
 import { Input, Select } from "../ui/fields";
+import { confirm } from "../ui/overlays";
 import { numeric, Table, wide } from "../ui/table";
 import { ValuesForm } from "../ui/values-form";
 import { Records } from "./history";
 import { Rename, SetParts, type ProductProps } from "./identity";
 import { ListingChains } from "./listing-chains";
 import { SkuLink } from "./products-page";
+import { Tags } from "./tags";
 import { Timeline } from "./timeline";
 
 export function SkuPage({ seller, sku }: { seller: Seller; sku: string }): ReactNode {
@@ -39,6 +41,7 @@ export function SkuPage({ seller, sku }: { seller: Seller; sku: string }): React
       <Loaded query={explained}>
         {(product) => (
           <>
+            <Tags seller={seller} sku={sku} />
             <Figures
               of={{
                 ...stockFigures(product),
@@ -161,17 +164,30 @@ const PRICES = [
 ] as const;
 
 function SetPrice({ seller: { id: tenant, currency }, product }: ProductProps): ReactNode {
+  async function save(change: Partial<Pick<Explanation, "listPriceMinor" | "costMinor">>): Promise<string> {
+    await confirm({
+      title: "Save these changes?",
+      yes: "Save changes",
+      body: (
+        <>
+          <Table
+            rows={PRICES.filter(({ name }) => name in change)}
+            columns={{
+              What: ({ label }) => label,
+              From: numeric(({ name }) => money(product[name], currency)),
+              To: numeric(({ name }) => <strong>{money(change[name], currency)}</strong>),
+            }}
+          />
+          <p>Live listings follow at once, unless a guard holds the price.</p>
+        </>
+      ),
+    });
+    await writeAll("PATCH /tenants/:tenant/products", { tenant }, [{ sku: product.sku, ...change }]);
+    return "Saved.";
+  }
   return (
     <DialogButton label="Change price" title={`Price of ${product.sku}`}>
-      <ValuesForm
-        figures={PRICES}
-        values={product}
-        currency={currency}
-        effect="Live listings follow at once, unless a guard holds the price."
-        save={(change) =>
-          writeAll("PATCH /tenants/:tenant/products", { tenant }, [{ sku: product.sku, ...change }])
-        }
-      />
+      <ValuesForm figures={PRICES} values={product} currency={currency} save={save} />
     </DialogButton>
   );
 }

@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from "react";
 
 import { count, dateTime } from "../format";
+import { gridStep, QUARTERS } from "../ui/grid";
 
 export interface Line {
   readonly label: string;
@@ -22,13 +23,6 @@ interface Props {
 const COLOURS = ["#2456c9", "#c2410c", "#0f8a6a", "#9333ea", "#b8860b", "#db2777", "#0891b2"];
 const SOURCE_COLOUR = "#aab3c2";
 const SIZE = 1000;
-const QUARTERS = [0, 0.25, 0.5, 0.75, 1];
-
-/** The least round figure of which four reach `most`. */
-function gridStep(most: number): number {
-  const power = 10 ** Math.floor(Math.log10(Math.max(1, most / 4)));
-  return ([1, 2, 3, 5].find((factor) => factor * power * 4 >= most) ?? 10) * power;
-}
 
 export function StepChart({ lines, fromMs, untilMs, unit, format }: Props): ReactNode {
   const [pointer, setPointer] = useState<number>();

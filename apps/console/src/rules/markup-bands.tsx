@@ -1,12 +1,12 @@
 import { formatAmount } from "@shelfsync/domain";
 import { Fragment, useState, type ReactNode } from "react";
 
-import { call, useApi, type Item, type Seller } from "../api";
+import { useApi, type Item, type Seller } from "../api";
 import { money } from "../format";
+import { saveAccountRules } from "../preview/save-rules";
 import { DialogButton, Form } from "../ui/actions";
 import { Card, Loaded } from "../ui/basics";
 import { Input } from "../ui/fields";
-import { confirm } from "../ui/overlays";
 import { numeric, Table } from "../ui/table";
 
 type Band = Item<"GET /tenants/:tenant/accounts/:account/markup-bands">;
@@ -62,33 +62,17 @@ function BandsForm({
   return (
     <Form
       submit="Review changes"
-      run={async (entries) => {
-        const items = rows
-          .flatMap((row, at) =>
-            row
-              ? {
-                  fromMinor: entries.money(`from${at}`, currency),
-                  percent: entries.percent(`percent${at}`),
-                  plusMinor: entries.money(`plus${at}`, currency),
-                }
-              : [],
-          )
-          .sort((a, b) => a.fromMinor - b.fromMinor);
-        await confirm({
-          title: "Use this markup?",
-          yes: "Save changes",
-          body: (
-            <>
-              <Bands bands={items} currency={currency} />
-              <p>Every live price on {account} follows, unless a guard holds it.</p>
-            </>
-          ),
-        });
-        await call("PUT /tenants/:tenant/accounts/:account/markup-bands", {
-          params: { tenant, account },
-          body: { items },
-        });
-        return "Saved.";
+      run={(entries) => {
+        const markupBands = rows.flatMap((row, at) =>
+          row
+            ? {
+                fromMinor: entries.money(`from${at}`, currency),
+                percent: entries.percent(`percent${at}`),
+                plusMinor: entries.money(`plus${at}`, currency),
+              }
+            : [],
+        );
+        return saveAccountRules(tenant, account, { markupBands });
       }}
     >
       <div className="bands wide">

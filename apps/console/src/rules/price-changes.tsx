@@ -1,12 +1,11 @@
 import type { ReactNode } from "react";
 
 import { call, useApi, type Item, type Seller } from "../api";
-import { count, dateTime, money, plural, words } from "../format";
+import { count, dateTime, plural, words } from "../format";
+import { showReverted } from "../preview/undo";
 import { hrefOf } from "../router";
 import { Action } from "../ui/actions";
-import { TwoLines } from "../ui/basics";
-import { inform } from "../ui/overlays";
-import { numeric, PagedTable, Table, wide } from "../ui/table";
+import { numeric, PagedTable, wide } from "../ui/table";
 
 interface RevertProps {
   readonly tenant: string;
@@ -16,24 +15,9 @@ interface RevertProps {
 
 export function Revert({ tenant, change: { change, rows, at }, label = "Revert" }: RevertProps): ReactNode {
   async function revert(): Promise<void> {
-    const { reverted, skipped, orders } = await call("POST /tenants/:tenant/price-changes/:change/revert", {
-      params: { tenant, change },
-    });
-    inform(
-      `${plural(reverted, "row")} reverted`,
-      <>
-        {skipped > 0 && <p>{plural(skipped, "row")} had been edited or reverted since, and stayed.</p>}
-        <Table
-          rows={orders}
-          empty="No order for these listings has come in since the change."
-          columns={{
-            "Order since the change": (row) => <TwoLines under={row.account}>{row.order}</TwoLines>,
-            SKU: (row) => `${row.quantity} × ${row.sku}`,
-            "Paid each": numeric((row) => money(row.unitPriceMinor, row.currency)),
-          }}
-        />
-      </>,
-    );
+    showReverted([
+      await call("POST /tenants/:tenant/price-changes/:change/revert", { params: { tenant, change } }),
+    ]);
   }
   return (
     <Action

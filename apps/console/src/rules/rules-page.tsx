@@ -1,16 +1,19 @@
 import type { ReactNode } from "react";
 
-import { call, useAccounts, type Account, type Seller } from "../api";
+import { useAccounts, type Account, type Seller } from "../api";
 import { accountName } from "../marketplaces";
+import { saveAccountRules } from "../preview/save-rules";
 import { sellerHref, useAddress } from "../router";
 import { Form } from "../ui/actions";
 import { Card, Empty, Loaded, Page } from "../ui/basics";
 import { Choice, Select, SelectFilter, Tabs } from "../ui/fields";
-import { confirm } from "../ui/overlays";
 import { ValuesForm, type Figure } from "../ui/values-form";
 import { ExchangeRates } from "./exchange-rates";
+import { Holidays } from "./holidays";
 import { MarkupBands } from "./markup-bands";
 import { PriceChanges } from "./price-changes";
+import { ProductRules } from "./product-rules";
+import { StockPolicy } from "./stock-policy";
 import { STOCK_RULE } from "./stock-rule";
 
 const GROUPS = [
@@ -88,11 +91,22 @@ export function RulesPage({ seller }: { seller: Seller }): ReactNode {
           <Tabs
             name="tab"
             label="Rules"
-            options={{ "": "Account rules", rates: "Exchange rates", revert: "Revert a change" }}
+            options={{
+              "": "Account rules",
+              seller: "Stock policy and holidays",
+              rates: "Exchange rates",
+              revert: "Revert a change",
+            }}
           />
         </>
       }
     >
+      {tab === "seller" && (
+        <>
+          <StockPolicy seller={seller} />
+          <Holidays seller={seller} />
+        </>
+      )}
       {tab === "rates" && <ExchangeRates seller={seller} />}
       {tab === "revert" && (
         <Card title="Recent price changes" about="One import or one edit is one change.">
@@ -118,44 +132,29 @@ export function RulesPage({ seller }: { seller: Seller }): ReactNode {
 }
 
 function AccountRules({ seller, account }: { seller: Seller; account: Account }): ReactNode {
-  const params = { tenant: seller.id, account: account.id };
+  if (account.detached) return <Empty>This account is detached. Manage it again to change its rules.</Empty>;
   const currency = account.currency ?? seller.currency;
-  const effect = `Every live listing on ${account.id} follows, unless a guard holds it.`;
+  const save = (rules: object): Promise<void> => saveAccountRules(seller.id, account.id, rules);
   // The keys fill a form afresh when what is stored changes.
   const [stock, endings, guards] = GROUPS.map(({ title, about, figures }) => (
     <Card key={JSON.stringify([title, figures.map(({ name }) => account[name])])} {...{ title, about }}>
-      <ValuesForm
-        figures={figures}
-        values={account}
-        currency={currency}
-        effect={effect}
-        save={(body) => call("PATCH /tenants/:tenant/accounts/:account", { params, body })}
-      />
+      <ValuesForm figures={figures} values={account} currency={currency} save={save} />
     </Card>
   ));
   return (
     <>
       {stock}
       <MarkupBands seller={seller} account={account.id} />
+      <ProductRules seller={seller} account={account.id} />
       {endings}
       {guards}
       <Card title="Currency and floors">
         <Form
           key={[account.currency, account.floorRequired].join()}
-          submit="Save"
-          run={async (entries) => {
-            const body = {
-              currency: entries.text("currency") || null,
-              floorRequired: entries.has("floorRequired"),
-            };
-            await confirm({
-              title: "Save these changes?",
-              yes: "Save changes",
-              body: `Prices are worked out in ${body.currency ?? seller.currency}. ${effect}`,
-            });
-            await call("PATCH /tenants/:tenant/accounts/:account", { params, body });
-            return "Saved.";
-          }}
+          submit="Review changes"
+          run={(entries) =>
+            save({ currency: entries.text("currency") || null, floorRequired: entries.has("floorRequired") })
+          }
         >
           <Select
             label="Sells in"

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 
 import { usePaged, writeAll, type Item } from "../api";
+import { saveSellerRules } from "../preview/save-rules";
 import { FormDialog } from "../ui/actions";
 import { Card } from "../ui/basics";
 import { Choice, Input, Radios } from "../ui/fields";
@@ -44,17 +45,17 @@ function Editor({ tenant, saved }: { tenant: string; saved?: Warehouse }): React
     <FormDialog
       label={saved ? "Edit" : "Add a warehouse"}
       title={saved && `Who keeps the count of ${saved.id}?`}
-      submit="Save"
+      submit={saved ? "Review changes" : "Save"}
       run={async (entries) => {
-        const item = saved
-          ? {
-              id: saved.id,
-              countKeptBy: entries.text("keeper") as Keeper,
-              assumeBookedAfterSeconds: entries.optionalWhole("booked") ?? null,
-              keptOffSale: entries.has("keptOffSale"),
-            }
-          : { id: entries.text("id") };
-        await writeAll("PATCH /tenants/:tenant/warehouses", { tenant }, [item]);
+        if (saved) {
+          const settings = {
+            countKeptBy: entries.text("keeper"),
+            assumeBookedAfterSeconds: entries.optionalWhole("booked") ?? null,
+            keptOffSale: entries.has("keptOffSale"),
+          };
+          return saveSellerRules(tenant, { warehouses: { [saved.id]: settings } });
+        }
+        await writeAll("PATCH /tenants/:tenant/warehouses", { tenant }, [{ id: entries.text("id") }]);
         return "Saved.";
       }}
     >

@@ -2,6 +2,7 @@ import { Component, useEffect, useRef, type ReactNode } from "react";
 
 import { Me, useApi } from "../api";
 import { ControlBanner, KillSwitch } from "../controls/kill-switch";
+import { ReviewDialog } from "../preview/review";
 import { useAddress } from "../router";
 import { session } from "../session";
 import { Loaded, Notice, type Parent } from "../ui/basics";
@@ -22,6 +23,7 @@ function SignedIn(): ReactNode {
   return me.data && (marketplaces.isSuccess || marketplaces.isFetched) ? (
     <Me value={me.data}>
       <Shell />
+      <ReviewDialog />
       <Overlays />
     </Me>
   ) : (

@@ -1,4 +1,5 @@
 import {
+  FileCode,
   FileUp,
   History,
   ListChecks,
@@ -28,6 +29,8 @@ import { HistoryPage } from "../products/history";
 import { ProductsPage } from "../products/products-page";
 import { SkuPage } from "../products/sku-page";
 import { useAddress } from "../router";
+import { RulesFilePage } from "../rules-file/rules-file-page";
+import { HolidayNotice } from "../rules/holidays";
 import { PromotionsPage } from "../rules/promotions-page";
 import { RulesPage } from "../rules/rules-page";
 import { KeysPage } from "../settings/keys-page";
@@ -42,6 +45,7 @@ export const SELLER_PAGES = [
   { path: "to-ship", label: "To ship", icon: Truck, Content: ToShipPage },
   { path: "orders", label: "Orders", icon: ShoppingCart, Content: OrdersPage },
   { path: "rules", label: "Rules", icon: SlidersHorizontal, Content: RulesPage },
+  { path: "rules-file", label: "Rules file", icon: FileCode, Content: RulesFilePage },
   { path: "promotions", label: "Promotions", icon: Percent, Content: PromotionsPage },
   { path: "imports", label: "Imports", icon: FileUp, Content: ImportsPage },
   { path: "sources", label: "Sources", icon: RefreshCw, Content: SourcesPage },
@@ -59,6 +63,8 @@ export function CurrentPage(): ReactNode {
       return <FleetPage />;
     case "inbox":
       return tenant ? <GroupPage tenant={tenant} cause={page} /> : <InboxPage />;
+    case "rules-file":
+      return <RulesFilePage />;
     case "keys":
       return <KeysPage />;
     case "new-seller":
@@ -79,5 +85,14 @@ function SellerPage({ tenant, page, id }: { tenant: string; page: string; id?: s
     if (page === "sources" && id) return <SourcePage seller={seller} id={id} />;
     return Content ? <Content seller={seller} /> : NOT_FOUND;
   };
-  return <Loaded query={query}>{show}</Loaded>;
+  return (
+    <Loaded query={query}>
+      {(seller) => (
+        <>
+          <HolidayNotice seller={seller} />
+          {show(seller)}
+        </>
+      )}
+    </Loaded>
+  );
 }

@@ -1,23 +1,14 @@
-import { allPages } from "@shelfsync/client";
-import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { sum } from "es-toolkit";
-import { Activity, Inbox, KeyRound, LogOut, Search, type LucideIcon } from "lucide-react";
+import { Activity, FileCode, Inbox, KeyRound, LogOut, Search, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 
-import { call, useApi, useMe, type Seller } from "../api";
+import { useApi, useMe, useSellers, type Seller } from "../api";
 import { count, words } from "../format";
 import logo from "../logo.svg";
 import { sellerHref, useAddress, useTenantInView } from "../router";
 import { signOut } from "../session";
 import type { Parent } from "../ui/basics";
 import { SELLER_PAGES } from "./pages";
-
-function useSellers(): UseQueryResult<Seller[]> {
-  return useQuery({
-    queryKey: ["sellers"],
-    queryFn: () => allPages((cursor) => call("GET /tenants", { query: { cursor, limit: 1000 } })),
-  });
-}
 
 function Link({
   href,
@@ -51,6 +42,11 @@ export function Sidebar(): ReactNode {
         <Link href="#/inbox" icon={Inbox} isCurrent={section === "inbox"}>
           Inbox {waiting > 0 && <span className="tally">{count(waiting)}</span>}
         </Link>
+        {me.tenant === null && (
+          <Link href="#/rules-file" icon={FileCode} isCurrent={section === "rules-file"}>
+            Rules file
+          </Link>
+        )}
         {me.isOperator && (
           <Link href="#/keys" icon={KeyRound} isCurrent={section === "keys"}>
             Keys

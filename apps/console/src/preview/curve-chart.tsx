@@ -1,0 +1,77 @@
+import type { ReactNode } from "react";
+
+import { count, percent } from "../format";
+import { gridStep, QUARTERS } from "../ui/grid";
+import { numeric, Table, wide } from "../ui/table";
+import { countAxis, LEFT, Plot, RIGHT } from "./plot";
+import type { SellerReplay } from "./types";
+
+type Point = SellerReplay["curve"][number];
+
+export const policyName = ({ stockPolicy, splitSafety }: Point): string =>
+  stockPolicy === "mirror" ? "Mirror" : `Split at safety ${splitSafety}`;
+
+const inWords = (point: Point): string =>
+  `${policyName(point)}: oversold units ${count(point.oversoldUnits)}, sales kept ${percent(point.salesPercent)}.`;
+
+export function CurveChart({ replay: { curve, recommended } }: { replay: SellerReplay }): ReactNode {
+  const { top, y } = countAxis(Math.max(...curve.map(({ oversoldUnits }) => oversoldUnits)));
+  const sales = curve.map(({ salesPercent }) => salesPercent);
+  const most = Math.ceil(Math.max(100, ...sales));
+  // In tenths of a percent, as the settings often differ by less than one.
+  const span = Math.min(most, (gridStep((most - Math.min(...sales)) * 10) * 4) / 10);
+  const x = (salesPercent: number): number => RIGHT - ((most - salesPercent) / span) * (RIGHT - LEFT);
+  const at = (point: Point): string => `${x(point.salesPercent)} ${y(point.oversoldUnits)}`;
+  const isRecommended = (point: Point): boolean =>
+    recommended !== null && policyName(point) === policyName(recommended);
+
+  // A label that would cover another is left to the table.
+  const labelled: Point[] = [];
+  const isApart = (a: Point, b: Point): boolean =>
+    Math.abs(x(a.salesPercent) - x(b.salesPercent)) > 130 ||
+    Math.abs(y(a.oversoldUnits) - y(b.oversoldUnits)) > 16;
+  for (const point of [...curve.filter(isRecommended), ...curve])
+    if (labelled.every((other) => isApart(point, other))) labelled.push(point);
+
+  return (
+    <>
+      <Plot
+        title="Overselling against sales, under the proposed rules"
+        summary={["Overselling against sales, for each stock policy.", ...curve.map(inWords)].join(" ")}
+        top={top}
+        xLabel="Share of the possible sales that is kept"
+        yLabel="Oversold units"
+        xTicks={QUARTERS.map((share) => ({ x: x(most - share * span), label: percent(most - share * span) }))}
+      >
+        <path className="line" d={`M${curve.map(at).join("L")}`} />
+        {curve.map((point) => (
+          <circle key={policyName(point)} className="rise" transform={`translate(${at(point)})`} r={3.5}>
+            <title>{inWords(point)}</title>
+          </circle>
+        ))}
+        {recommended && <circle className="ring" transform={`translate(${at(recommended)})`} r={8} />}
+        {labelled.map((point) => (
+          <text
+            key={policyName(point)}
+            className={`${x(point.salesPercent) < LEFT + 110 ? "start" : "end"} ${isRecommended(point) ? "chosen" : "strong"}`}
+            transform={`translate(${at(point)})`}
+            y={-12}
+          >
+            {policyName(point)}
+          </text>
+        ))}
+      </Plot>
+      <details>
+        <summary>Show the curve as a table</summary>
+        <Table
+          rows={curve}
+          columns={{
+            "Stock policy": wide(policyName),
+            "Oversold units": numeric(({ oversoldUnits }) => count(oversoldUnits)),
+            "Sales kept": numeric(({ salesPercent }) => percent(salesPercent)),
+          }}
+        />
+      </details>
+    </>
+  );
+}

@@ -1,0 +1,90 @@
+// The products behind a plan's counts.
+
+import { orderBy } from "es-toolkit";
+import type { ReactNode } from "react";
+
+import { count, money, NONE, signedPercent, words } from "../format";
+import { TwoLines, type Parent } from "../ui/basics";
+import { numeric, Table, wide } from "../ui/table";
+import type { AccountEffect } from "./types";
+
+const MOVES_SHOWN = 10;
+
+interface Props {
+  readonly effects: readonly AccountEffect[];
+}
+
+function Under({ effect, children }: Parent & { effect: AccountEffect }): ReactNode {
+  return <TwoLines under={`${effect.tenant} / ${effect.account}`}>{children}</TwoLines>;
+}
+
+export function LargestMoves({ effects, kind }: Props & { kind: "prices" | "stock" }): ReactNode {
+  const moves = effects.flatMap((effect) =>
+    effect[kind].largest.map(({ sku, from, to }) => {
+      const percent = from && to !== null ? (to / from - 1) * 100 : null;
+      // Prices in several currencies can be compared only as shares.
+      const size = kind === "prices" ? (percent ?? Infinity) : (to ?? 0) - (from ?? 0);
+      return { effect, sku, from, to, percent, size: Math.abs(size) };
+    }),
+  );
+  const shown = (value: number | null, { prices }: AccountEffect): string =>
+    value === null ? "Nothing is sent" : kind === "prices" ? money(value, prices.currency) : count(value);
+  return (
+    moves.length > 0 && (
+      <>
+        <h3>{kind === "prices" ? "Largest price moves" : "Largest stock moves"}</h3>
+        <Table
+          rows={orderBy(moves, ["size"], ["desc"]).slice(0, MOVES_SHOWN)}
+          columns={{
+            SKU: wide(({ effect, sku }) => <Under effect={effect}>{sku}</Under>),
+            Present: numeric(({ effect, from }) => shown(from, effect)),
+            Proposed: numeric(({ effect, to }) => <strong>{shown(to, effect)}</strong>),
+            Change: numeric(({ percent }) => (percent === null ? NONE : signedPercent(percent))),
+          }}
+        />
+      </>
+    )
+  );
+}
+
+export function Held({ effects }: Props): ReactNode {
+  const rows = effects.flatMap((effect) => effect.prices.held.map((held) => ({ effect, ...held })));
+  return (
+    rows.length > 0 && (
+      <>
+        <h3>Prices that the guards would hold</h3>
+        <Table
+          rows={rows}
+          columns={{
+            Reason: ({ effect, code }) => <Under effect={effect}>{words(code)}</Under>,
+            Examples: wide(({ examples }) =>
+              examples.map(({ sku, message }, at) => <div key={at}>{`${sku}: ${message}`}</div>),
+            ),
+            Prices: numeric((row) => count(row.count)),
+          }}
+        />
+      </>
+    )
+  );
+}
+
+export function UnderCost({ effects }: Props): ReactNode {
+  const rows = effects.flatMap((effect) =>
+    effect.prices.underCost.examples.map((row) => ({ effect, ...row })),
+  );
+  return (
+    rows.length > 0 && (
+      <>
+        <h3>Examples of prices that would go under cost</h3>
+        <Table
+          rows={rows}
+          columns={{
+            SKU: wide(({ effect, sku }) => <Under effect={effect}>{sku}</Under>),
+            Price: numeric(({ effect, priceMinor }) => money(priceMinor, effect.prices.currency)),
+            Cost: numeric(({ effect, costMinor }) => money(costMinor, effect.prices.currency)),
+          }}
+        />
+      </>
+    )
+  );
+}
