@@ -3,7 +3,7 @@ import { useState, type ReactNode } from "react";
 
 import { count, duration, NONE } from "../format";
 import { marketplaceName } from "../marketplaces";
-import { Card, Empty, Figures, Status, TwoLines } from "../ui/basics";
+import { Card, Empty, Figures, Notice, Status, TwoLines } from "../ui/basics";
 import { numeric, Table, wide } from "../ui/table";
 import { Held, LargestMoves, UnderCost } from "./examples";
 import { MovesChart } from "./moves-chart";
@@ -19,6 +19,7 @@ export function Effects({ effects: all }: { effects: readonly AccountEffect[] })
   const [chosen, choose] = useState("");
   const effects = all.filter((effect) => !chosen || nameOf(effect) === chosen);
   const total = (of: (effect: AccountEffect) => number): number => sumBy(effects, of);
+  const unread = total(({ prices }) => prices.unread);
   return (
     <Card
       title="Effect on today's catalog"
@@ -52,6 +53,11 @@ export function Effects({ effects: all }: { effects: readonly AccountEffect[] })
           />
           <div className="stack">
             <Accounts effects={effects} />
+            {unread > 0 && (
+              <Notice tone="warn">
+                {`The guards may hold more, as a first price is judged only once the marketplace's own has been read. Such prices: ${count(unread)}.`}
+              </Notice>
+            )}
             <MovesChart effects={effects} />
             <Held effects={effects} />
             <UnderCost effects={effects} />
