@@ -3,7 +3,7 @@ import { api } from "../support/api";
 import { launchBrowser, openConsole, operating } from "../support/browser";
 import { charges, pricedShop } from "../support/priced-shop";
 
-const LIST = { OVEN: 1299, KETTLE: 500, MUG: 400 };
+const LIST = { OVEN: 1300, KETTLE: 500, MUG: 400 };
 
 let browser;
 beforeAll(async () => (browser = await launchBrowser()), 400_000);
@@ -51,7 +51,7 @@ test.concurrent("a tag's markup goes to two sellers by a rules file, and is reve
     await sees("2 of 3", row(id).filter({ hasText: "Ozon" }).filter({ hasText: "Prices" }));
   }
   await sees("550.00", row("KETTLE"));
-  await within("img", /number of prices by the size of their move.*: 4\./).waitFor();
+  await within("img", /From \+5% to \+10%: 4\./).waitFor();
   await shops[0].holds("OVEN", { onHand: 10, reserved: 1 });
   await field("Seller to replay").selectOption(shops[0].id);
   await field("Days to replay").selectOption("The last day");
@@ -61,7 +61,7 @@ test.concurrent("a tag's markup goes to two sellers by a rules file, and is reve
 
   await press("Save changes");
   await press("Done");
-  for (const shop of shops) await charges(shop, { OVEN: 1429, KETTLE: 550, MUG: 400 });
+  for (const shop of shops) await charges(shop, { OVEN: 1430, KETTLE: 550, MUG: 400 });
 
   await row(shops[0].id).getByRole("button", { name: "Revert for all its sellers" }).click();
   await press("Revert the change");
@@ -87,10 +87,10 @@ test.concurrent("a seller's forms name a bad field, plan again when outdated, an
   await follow("Rules");
   await press("Add a rule");
   await field("Name").fill("gift");
-  await field("Markup").fill("5000");
+  await within("textbox", "Markup").fill("5000");
   await inDialog("Add a rule", "Review changes");
   await sees(/^Markup: .*1000/, page.getByRole("alert"));
-  await field("Markup").fill("5");
+  await within("textbox", "Markup").fill("5");
   await inDialog("Add a rule", "Review changes");
   await sees("420.00", row("MUG"));
   await shop.setAccounts("max_step_percent = 40");

@@ -22,6 +22,7 @@ export function CurveChart({ replay: { curve, recommended } }: { replay: SellerR
   const span = Math.min(most, (gridStep((most - Math.min(...sales)) * 10) * 4) / 10);
   const x = (salesPercent: number): number => RIGHT - ((most - salesPercent) / span) * (RIGHT - LEFT);
   const at = (point: Point): string => `${x(point.salesPercent)} ${y(point.oversoldUnits)}`;
+  const isAtLeft = (point: Point): boolean => x(point.salesPercent) < LEFT + 120;
   const isRecommended = (point: Point): boolean =>
     recommended !== null && policyName(point) === policyName(recommended);
 
@@ -53,9 +54,10 @@ export function CurveChart({ replay: { curve, recommended } }: { replay: SellerR
         {labelled.map((point) => (
           <text
             key={policyName(point)}
-            className={`${x(point.salesPercent) < LEFT + 110 ? "start" : "end"} ${isRecommended(point) ? "chosen" : "strong"}`}
+            className={`${isAtLeft(point) ? "start" : "end"} ${isRecommended(point) ? "chosen" : "strong"}`}
             transform={`translate(${at(point)})`}
-            y={-12}
+            x={isAtLeft(point) ? 10 : -10}
+            y={-9}
           >
             {policyName(point)}
           </text>

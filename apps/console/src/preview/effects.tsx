@@ -7,9 +7,8 @@ import { Card, Empty, Figures, Notice, Status, TwoLines } from "../ui/basics";
 import { numeric, Table, wide } from "../ui/table";
 import { Held, LargestMoves, UnderCost } from "./examples";
 import { MovesChart } from "./moves-chart";
-import type { AccountEffect } from "./types";
+import { nameOf, type AccountEffect } from "./types";
 
-const nameOf = ({ tenant, account }: AccountEffect): string => `${tenant} / ${account}`;
 const heldByGuards = ({ prices }: AccountEffect): number => sumBy(prices.held, (held) => held.count);
 
 const warning = (value: number): ReactNode =>
@@ -36,7 +35,7 @@ export function Effects({ effects: all }: { effects: readonly AccountEffect[] })
       }
     >
       {all.length === 0 ? (
-        <Empty>No price or stock figure would move today.</Empty>
+        <Empty>No price would move today, and no stock figure before the split.</Empty>
       ) : (
         <>
           <Figures

@@ -4,9 +4,9 @@ import { orderBy } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { count, money, NONE, signedPercent, words } from "../format";
-import { TwoLines, type Parent } from "../ui/basics";
+import { TwoLines } from "../ui/basics";
 import { numeric, Table, wide } from "../ui/table";
-import type { AccountEffect } from "./types";
+import { nameOf, type AccountEffect } from "./types";
 
 const MOVES_SHOWN = 10;
 
@@ -14,9 +14,9 @@ interface Props {
   readonly effects: readonly AccountEffect[];
 }
 
-function Under({ effect, children }: Parent & { effect: AccountEffect }): ReactNode {
-  return <TwoLines under={`${effect.tenant} / ${effect.account}`}>{children}</TwoLines>;
-}
+const accountOf = ({ effect }: { effect: AccountEffect }): ReactNode => (
+  <span className="quiet">{nameOf(effect)}</span>
+);
 
 export function LargestMoves({ effects, kind }: Props & { kind: "prices" | "stock" }): ReactNode {
   const moves = effects.flatMap((effect) =>
@@ -36,7 +36,8 @@ export function LargestMoves({ effects, kind }: Props & { kind: "prices" | "stoc
         <Table
           rows={orderBy(moves, ["size"], ["desc"]).slice(0, MOVES_SHOWN)}
           columns={{
-            SKU: wide(({ effect, sku }) => <Under effect={effect}>{sku}</Under>),
+            SKU: wide(({ sku }) => sku),
+            Account: accountOf,
             Present: numeric(({ effect, from }) => shown(from, effect)),
             Proposed: numeric(({ effect, to }) => <strong>{shown(to, effect)}</strong>),
             Change: numeric(({ percent }) => (percent === null ? NONE : signedPercent(percent))),
@@ -56,7 +57,7 @@ export function Held({ effects }: Props): ReactNode {
         <Table
           rows={rows}
           columns={{
-            Reason: ({ effect, code }) => <Under effect={effect}>{words(code)}</Under>,
+            Reason: ({ effect, code }) => <TwoLines under={nameOf(effect)}>{words(code)}</TwoLines>,
             Examples: wide(({ examples }) =>
               examples.map(({ sku, message }, at) => <div key={at}>{`${sku}: ${message}`}</div>),
             ),
@@ -79,7 +80,8 @@ export function UnderCost({ effects }: Props): ReactNode {
         <Table
           rows={rows}
           columns={{
-            SKU: wide(({ effect, sku }) => <Under effect={effect}>{sku}</Under>),
+            SKU: wide(({ sku }) => sku),
+            Account: accountOf,
             Price: numeric(({ effect, priceMinor }) => money(priceMinor, effect.prices.currency)),
             Cost: numeric(({ effect, costMinor }) => money(costMinor, effect.prices.currency)),
           }}

@@ -1,4 +1,4 @@
-/** By a setting's name in a rules file. The forms use the same words. */
+/** By a setting's name in a rules file. */
 export const SETTING_LABELS: ReadonlyMap<string, string> = new Map(
   Object.entries({
     name: "Name",
@@ -20,8 +20,8 @@ export const SETTING_LABELS: ReadonlyMap<string, string> = new Map(
     stockPercent: "Share of stock",
     stockCap: "Stock cap",
     currency: "Sells in",
-    priceStepMinor: "Step",
-    priceEndingMinor: "Ending",
+    priceStepMinor: "Price step",
+    priceEndingMinor: "Price ending",
     crossedOutPercent: "Crossed-out price",
     minMarginPercent: "Least margin",
     floorRequired: "Hold prices that have no floor",

@@ -19,8 +19,8 @@ interface Props {
 }
 
 const OVERRIDES = [
-  ...STOCK_RULE.map((figure) => ({ ...figure, blank: "The account's" })),
-  { name: "markupPercent", label: "Markup", kind: "percent", blank: "The account's" },
+  ...STOCK_RULE.map((figure) => ({ ...figure, blank: "Inherited" })),
+  { name: "markupPercent", label: "Markup", kind: "percent", blank: "Inherited" },
   {
     name: "priceMinor",
     label: "Own price",
