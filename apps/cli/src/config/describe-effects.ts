@@ -22,7 +22,12 @@ export function describeEffects(effects: readonly Effect[]): string[] {
     ...section("Largest price moves", largest(effects, "prices")),
     ...section("Stock, before scarce units are split", totals(effects, "stock")),
     ...section("Largest stock moves", largest(effects, "stock")),
-    ...section("Warnings", [...underCost(effects), ...guarded(effects), ...tripped(effects)]),
+    ...section("Warnings", [
+      ...underCost(effects),
+      ...guarded(effects),
+      ...tripped(effects),
+      ...unread(effects),
+    ]),
   ];
 }
 
@@ -102,6 +107,13 @@ function guarded(effects: readonly Effect[]): string[] {
       ...examples.slice(0, 1).map(({ sku, message }) => `  ${sku}: ${message}`),
     ];
   });
+}
+
+function unread(effects: readonly Effect[]): string[] {
+  const some = effects.filter(({ prices }) => prices.unread > 0);
+  if (some.length === 0) return [];
+  const count = sumBy(some, ({ prices }) => prices.unread);
+  return [`${counted(count, "first price")} may yet be held once the live one is read, on ${whereOf(some)}`];
 }
 
 const breakerHolds = (effects: readonly Effect[]) =>

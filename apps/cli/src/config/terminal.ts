@@ -35,7 +35,8 @@ export async function watch<Result>(
 /** Ctrl-C and Ctrl-D are a no. */
 export async function confirm(question: string): Promise<boolean> {
   const terminal = createInterface({ input: process.stdin, output: process.stdout });
-  const answer = await terminal.question(`${question} [y/N] `).catch(() => "");
+  const answer = await terminal.question(`${question} [y/N] `).catch(() => undefined);
   terminal.close();
-  return /^y(es)?$/i.test(answer.trim());
+  if (answer === undefined) console.log();
+  return /^\s*y(es)?\s*$/i.test(answer ?? "");
 }
