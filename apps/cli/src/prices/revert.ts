@@ -39,7 +39,7 @@ const revertForAll = (change: string): Promise<Reply<typeof REVERT_ALL>> =>
 
 function printReverted({ reverted, skipped, orders, notes }: Reply<typeof REVERT>): void {
   printLines([
-    `Reverted ${reverted} of ${reverted + skipped} rows.${skipped > 0 ? ` ${SKIPPED}` : ""}`,
+    `Reverted ${reverted} of ${reverted + skipped} rows.${skipped > 0 && notes.length === 0 ? ` ${SKIPPED}` : ""}`,
     ...notes,
   ]);
   printOrders(orders, []);
@@ -48,7 +48,7 @@ function printReverted({ reverted, skipped, orders, notes }: Reply<typeof REVERT
 function printRevertedForAll({ sellers, ruleSets }: Reply<typeof REVERT_ALL>): void {
   const reverted = sumBy(sellers, (seller) => seller.reverted);
   const all = counted(reverted + sumBy(sellers, ({ skipped }) => skipped), "setting");
-  const partly = sellers.filter(({ skipped }) => skipped > 0);
+  const partly = sellers.filter(({ skipped, notes }) => skipped > 0 && notes.length === 0);
   printLines([
     ...(sellers.length > 0 ? [`Reverted ${number(reverted)} of ${all} of ${whereOf(sellers)}.`] : []),
     ...(partly.length > 0 ? [`${whereOf(partly)}: ${SKIPPED}`] : []),

@@ -206,7 +206,9 @@ function describeError(
       ? new Refusal("too-large", "payload-too-large", `The body is larger than ${bodyLimit / 1e6} MB.`)
       : error,
   );
-  if (!problem) log.error({ err: error, route: url }, "a request failed");
+  // The caller has hung up before the first line of a stream, as on Ctrl-C.
+  const isCancelled = (error as NodeJS.ErrnoException | null)?.code === "ERR_STREAM_PREMATURE_CLOSE";
+  if (!problem && !isCancelled) log.error({ err: error, route: url }, "a request failed");
   return problem ?? INTERNAL_ERROR;
 }
 
