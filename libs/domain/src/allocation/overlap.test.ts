@@ -61,7 +61,7 @@ test("when all the stock comes to be split, what overlapping shares showed count
   ]);
 });
 
-test("more safety never raises an overlapping share or ends a split, and only a split takes an offer off sale", () => {
+test("more safety never raises an overlapping share or ends a split, and only a split takes an offer off sale", async () => {
   const claimant = fc.record({
     unitsPerItem: fc.constantFrom(1, 1, 3),
     accountOrders: fc.nat(500),
@@ -69,7 +69,7 @@ test("more safety never raises an overlapping share or ends a split, and only a 
   });
   const dial = fc.integer({ min: 0, max: 100 });
   let overlapping = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.array(claimant, { minLength: 2, maxLength: 5 }),
       fc.integer({ min: 3, max: 400 }),
