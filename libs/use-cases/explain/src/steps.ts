@@ -82,6 +82,8 @@ export function stockSteps(
 }
 
 export function shareStep(own: StoredShare, all: readonly StoredShare[]): Step {
+  if (own.overlapping)
+    return { rule: "Less what is left for orders on other accounts", result: String(own.quantity) };
   const holders = all
     .filter((share) => share !== own && share.quantity > 0)
     .map(({ account, quantity }) => `${account} has ${quantity}`);
