@@ -22,6 +22,6 @@ export type { CountedLevel, CountKeeper, Shipment } from "./reservations";
 export * from "./content";
 export * from "./write-log";
 export * from "./falls-only";
-export { mirroring, splitting, type AccountOrders, type StockPolicy } from "./replay/policies";
+export { mirroring, splitting, type AccountOrders } from "./replay/policies";
 export type * from "./replay/scenario";
 export * from "./replay/simulate";

@@ -6,7 +6,7 @@ import type { Sale } from "../allocation/scarcity";
 import { reviewAfterMs, type Claimant, type Share } from "../allocation/share";
 import { recentSales, type SimulatedOffer } from "./offer";
 
-export interface Decision {
+interface Decision {
   /** For each offer, a quantity or nothing. */
   readonly writes: readonly (number | undefined)[];
   /** When to decide again, if nothing happens sooner. */
