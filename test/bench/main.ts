@@ -12,6 +12,7 @@ const BENCHMARKS = {
   exchange: "./exchange.ts",
   scale: "./scale.ts",
   oversell: "./oversell/index.ts",
+  plan: "./plan/index.ts",
 };
 
 const [name, ...args] = process.argv.slice(2);
