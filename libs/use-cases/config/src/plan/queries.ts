@@ -1,6 +1,11 @@
 import { only, type AccountKey, type Sql } from "@shelfsync/catalog";
 
-import type { Scope } from "./scope";
+export interface Scope {
+  readonly tenantId: string;
+  readonly accounts: ReadonlySet<string>;
+  /** Null for all products. */
+  readonly only: Readonly<Record<"tags" | "brands" | "skus", ReadonlySet<string>>> | null;
+}
 
 // Postgres drops the tests of empty lists when it plans, and can then look a few SKUs up by their key.
 const IN_SCOPE = `FROM catalog.products WHERE tenant_id = $1 AND ($2 OR sku = ANY($3)

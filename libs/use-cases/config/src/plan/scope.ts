@@ -6,14 +6,7 @@ import type { ProductLabels } from "@shelfsync/domain";
 import type { AccountSettings, SellerSettings } from "../file/schema";
 import type { SellerProposal } from "../run";
 import { child, differences } from "../tree";
-import { readSkusOf } from "./queries";
-
-export interface Scope {
-  readonly tenantId: string;
-  readonly accounts: ReadonlySet<string>;
-  /** Null for all products. */
-  readonly only: Readonly<Record<"tags" | "brands" | "skus", ReadonlySet<string>>> | null;
-}
+import { readSkusOf, type Scope } from "./queries";
 
 /** One half of a seller's plan: its stock, or its prices. */
 export interface Pass<Effect> {
