@@ -6,7 +6,8 @@ import { count } from "../format";
 import type { Parent } from "../ui/basics";
 import { gridStep, QUARTERS } from "../ui/grid";
 
-export const [LEFT, RIGHT, TOP, BOTTOM] = [64, 860, 22, 160];
+export const [LEFT, RIGHT, BOTTOM] = [64, 860, 160];
+const TOP = 22;
 
 /** The top of a vertical axis that reaches `most`, and where a value lies on it. */
 export function countAxis(most: number): { top: number; y: (value: number) => number } {

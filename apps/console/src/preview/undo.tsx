@@ -16,12 +16,13 @@ export function Undo(props: { change: string; tenants: readonly string[]; label:
   const { change, tenants, label } = props;
   const { tenant } = useMe();
   async function undo(): Promise<void> {
-    if (tenant !== null)
-      return showReverted([
-        await call("POST /tenants/:tenant/price-changes/:change/revert", { params: { tenant, change } }),
-      ]);
-    const { sellers, ruleSets } = await call("POST /config/changes/:change/revert", { params: { change } });
-    return showReverted(sellers, ruleSets);
+    if (tenant === null) {
+      const { sellers, ruleSets } = await call("POST /config/changes/:change/revert", { params: { change } });
+      showReverted(sellers, ruleSets);
+    } else {
+      const params = { tenant, change };
+      showReverted([await call("POST /tenants/:tenant/price-changes/:change/revert", { params })]);
+    }
   }
   return (
     <Action
