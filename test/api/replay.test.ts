@@ -198,3 +198,30 @@ test("with enough collisions it recommends a split that ends them", async () => 
     salesPercent: 100,
   });
 });
+
+test("a bundle and its part count once, though they are pages apart", async () => {
+  const between = Object.fromEntries(Array.from({ length: 120 }, (_, index) => [`M-${index}`, 50]));
+  const shop = await recordedShop({ "A-PAIR": null, ...between, "Z-MUG": 2 });
+  await shop.at(47 * 60, () =>
+    shop.sql("INSERT INTO catalog.bundle_parts VALUES ($1, 'A-PAIR', 'Z-MUG', 2)"),
+  );
+  await shop.see(600, "a", "1", "A-PAIR", 1);
+  await shop.see(595, "b", "2", "Z-MUG", 1);
+  await shop.see(500, "b", "3", "M-99", 4);
+  expect(await shop.replay()).toMatchObject({ orderLines: 3, present: { soldUnits: 5, oversoldUnits: 1 } });
+});
+
+test("goods are replayed from their first figure, and orders before it are left out", async () => {
+  const shop = await recordedShop({ MUG: null });
+  await shop.see(700, "a", "1", "MUG", 1);
+  await shop.at(600, () => shop.sql("INSERT INTO catalog.stock_levels VALUES ($1, 'MUG', 'main', 3)"));
+  await shop.see(595, "b", "2", "MUG", 5);
+  const replay = await shop.replay();
+  expect(replay).toMatchObject({
+    orderLines: 1,
+    present: { soldUnits: 2, refusedUnits: 3, hoursOutOfStock: 0 },
+  });
+  expect(replay.unknowns).toContainEqual(
+    saying("1 order line(s) came while their goods had no stock figure"),
+  );
+});
