@@ -32,7 +32,11 @@ test.concurrent("the services send and hold what a plan said that they would", a
   await charges(shop, { A: 1050, D: 1000 });
   await shop.shows({ A: 7, B: 10 });
 
-  const zeroing = await planAndApply({ stockBuffer: 10 });
+  // The listings' own changes reach the breaker first, and still count with the account's.
+  const zeroing = await planAndApply({
+    stockBuffer: 10,
+    listings: { E: { stockCap: 0 }, F: { stockCap: 0 } },
+  });
   expect(zeroing.stock).toMatchObject({ moved: 5, zeroed: 5, writes: 5, breakerHolds: 5 });
   await shop.has(
     "SELECT sku, code FROM delivery.holds WHERE (tenant_id, kind) = ($1, 'stock') ORDER BY sku",

@@ -1,10 +1,10 @@
 // Random sellers and rules files. Few values, so that they meet: a buffer reaches a figure, a floor a price.
 import fc from "fast-check";
 
-export const SKUS = ["A", "B", "C", "D", "E", "F", "G", "H"];
+const SKUS = ["A", "B", "C", "D", "E", "F", "G", "H"];
 export const BUNDLES = { AB: { A: 1, B: 2 }, HH: { H: 2 } };
 export const ALL_SKUS = [...SKUS, ...Object.keys(BUNDLES)];
-export const WAREHOUSES = ["main", "shed", "yard"];
+const WAREHOUSES = ["main", "shed", "yard"];
 /** Each is named for its marketplace. */
 export const ACCOUNTS = ["ozon", "wildberries"];
 

@@ -134,6 +134,12 @@ interface Neighbourhood {
   readonly runningImports: readonly string[];
 }
 
+/** One change `c` can edit some listings and a rule of their account. Those listings then come ahead of the rest. */
+const ALSO_CHANGES_RULE = `EXISTS (
+  SELECT FROM catalog.history h, coalesce(h.new_row, h.old_row) changed
+  WHERE h.tenant_id = $2 AND h.sku IS NULL AND h.at = c.at AND h.change_id = c.change AND h.table_name IN (${RULE_TABLES})
+    AND coalesce(changed ->> 'account', changed ->> 'id', $3) = $3)`;
+
 export async function readNeighbourhood(
   sql: Sql,
   lane: BreakerLane,
@@ -149,8 +155,9 @@ export async function readNeighbourhood(
   const rows = await sharedRows<Neighbourhood>(
     sql,
     `WITH given AS (
-       SELECT change, max("writtenAt") AS at, bool_or("byRule") AS by_rule
-       FROM json_to_recordset($4::json) AS n(change text, "writtenAt" timestamptz, "byRule" boolean) GROUP BY change),
+       SELECT change, at, by_rule OR ${ALSO_CHANGES_RULE} AS by_rule FROM (
+         SELECT change, max("writtenAt") AS at, bool_or("byRule") AS by_rule
+         FROM json_to_recordset($4::json) AS n(change text, "writtenAt" timestamptz, "byRule" boolean) GROUP BY change) c),
      own AS (
        SELECT h.* FROM given, LATERAL (
          SELECT h.change_id, h.sku, h.at FROM catalog.history h

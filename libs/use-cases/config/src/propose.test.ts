@@ -134,10 +134,10 @@ test("a set's followers get its new value, unless they differed, and a note says
 test("G11: an account that leaves live takes its listings out, whatever the file says of them", () => {
   const one = seller({}, { listings: { MUG: { stockMode: "live", priceMode: "live" } } });
   const a = { stockMode: "dry-run", listings: { MUG: { stockMode: "live" } } };
-  expect(run({}, { one }, { sellers: { one: { accounts: { a } } } }).changes).toEqual([
-    'one accounts.a.stockMode "dry-run"',
-    "one accounts.a.listings.MUG.stockMode null",
-  ]);
+  expect(run({}, { one }, { sellers: { one: { accounts: { a } } } })).toMatchObject({
+    changes: ['one accounts.a.stockMode "dry-run"', "one accounts.a.listings.MUG.stockMode null"],
+    notes: [{ text: expect.stringContaining("leaves live") }],
+  });
 });
 
 test("G9: a set's amounts serve one currency, and a set that is followed cannot go", () => {

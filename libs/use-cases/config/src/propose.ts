@@ -14,7 +14,7 @@ import type {
 } from "./file/schema";
 import { entryOf, followed, isSame } from "./rule-sets";
 import type { SellerProposal } from "./run";
-import { child, differences, merge, patchOf, valueAt } from "./tree";
+import { child, differences, merge, patchOf, valueAt, type Path } from "./tree";
 
 export interface Stored {
   readonly ruleSets: Readonly<Record<string, RuleSet>>;
@@ -79,7 +79,10 @@ export function propose(stored: Stored, file: RulesFile): Proposal {
     const fromSet = entry.ruleSet ? entryOf(set, before) : patchOf(followed(former, set, before));
     const after = settle(before, merge(merge(before, fromSet), entry));
     errors.push(...checkOutcome(before, after, at));
-    notes.push(...keptDifferences({ tenantId, before, after }, former, set));
+    notes.push(
+      ...keptDifferences({ tenantId, before, after }, former, set),
+      ...takenOutOfLive(entry, after, at),
+    );
     return [{ tenantId, before, after }];
   });
 
@@ -113,6 +116,15 @@ const setUsersAfter = (stored: Stored, sellers: readonly SellerProposal[]): SetU
     Object.values(accounts).map(({ marketplace }) => ({ tenantId, ruleSet, currency, marketplace })),
   ),
 ];
+
+function takenOutOfLive(entry: SellerEntry, after: SellerSettings, at: Path): Remark[] {
+  return differences({}, { accounts: entry.accounts })
+    .filter(({ path, to }) => to === "live" && valueAt(after, path) === null)
+    .map(({ path }) => ({
+      path: [...at, ...path],
+      text: "This listing leaves live together with its account",
+    }));
+}
 
 /** A new value of a set has no effect on a seller that has its own, which is easy to miss in a long file. */
 function keptDifferences({ tenantId, after }: SellerProposal, former: RuleSet, set: RuleSet): Remark[] {

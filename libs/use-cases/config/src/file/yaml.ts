@@ -25,7 +25,7 @@ export interface ReadFile {
   readonly lines: Lines;
 }
 
-export interface Located {
+interface Located {
   readonly line: number;
   readonly text: string;
 }

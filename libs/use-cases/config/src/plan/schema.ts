@@ -16,7 +16,9 @@ const moves = z.object({
   largest: z.array(move).describe("At most ten"),
   writes: z.int().describe("The live targets that would be written, with those that wait for the breaker"),
   breakerHolds: z.int().describe("Of those, how many the breaker would hold until they are released"),
-  sendSeconds: z.number().describe("For the writes, at the marketplace's limits"),
+  sendSeconds: z
+    .number()
+    .describe("For the writes, at the marketplace's limits. 0 for an account with no credentials"),
 });
 
 const held = z.object({
