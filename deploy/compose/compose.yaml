@@ -1,4 +1,4 @@
-# The whole platform on one machine. See docs/production/deploy.md#compose.
+# The whole platform on one machine. See docs/deploy.md#compose.
 name: shelfsync
 
 x-settings: &settings

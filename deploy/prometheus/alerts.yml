@@ -65,7 +65,7 @@ groups:
             Look for `a request failed` in the API's log, which has the route and the error. After an upgrade, make
             sure that `shelfsync migrate` has run. Syncing goes on without the API, but sellers' figures sent through
             it do not arrive.
-          runbook: docs/production/deploy.md#upgrades
+          runbook: docs/deploy.md#upgrades
 
   - name: shelfsync-pipeline
     rules:
@@ -148,7 +148,7 @@ groups:
           description: >-
             After a large import or a snapshot it drains by itself. If the lag on the pipeline dashboard keeps rising,
             check Postgres's load, and then add replicas, up to the number of partitions.
-          runbook: docs/production/deploy.md#sizing
+          runbook: docs/deploy.md#sizing
 
       - alert: ShelfsyncConsumerStuck
         expr: |

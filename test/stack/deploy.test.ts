@@ -190,7 +190,7 @@ test("the deployment files and their page name only settings that the code reads
       .join("\n");
   const known = settingsIn(textOf("{libs,libs/*,services,apps}/*/src/**/*.ts"));
   const used = settingsIn(
-    textOf("Dockerfile", "deploy/{compose,helm}/**/*.{yaml,tpl}", "docs/production/*.md"),
+    textOf("Dockerfile", "deploy/{compose,helm}/**/*.{yaml,tpl}", "docs/{deploy,production/*}.md"),
   );
   expect(used).toContain("SHELFSYNC_KAFKA_SASL_PASSWORD");
   expect([...used].filter((name) => !known.has(name))).toEqual([]);
