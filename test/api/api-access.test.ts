@@ -10,6 +10,7 @@ test.concurrent("no route is open without a key, and a revoked key is none", asy
     name: "erp",
     scope: "tenant",
     tenant: shop.id,
+    permissions: ["stock", "orders", "prices", "content", "settings", "approve", "reports"],
   });
   expect(
     JSON.stringify(

@@ -12,7 +12,7 @@ test.concurrent("G8: on every route, one tenant's key neither sees nor touches a
 
   const ofTenant = guarded.filter(({ name }) => name.includes(":tenant"));
   expect(await statuses(ofTenant, other.id, key)).toEqual(all(ofTenant, 404));
-  const forOperators = guarded.filter(({ definition }) => definition.access === "operator");
+  const forOperators = guarded.filter(({ definition }) => definition.needs.scope === "operator");
   expect(await statuses(forOperators, own.id, key)).toEqual(all(forOperators, 403));
 
   // Under its own name, and on the routes over all tenants, nothing of the other shows, even by its account's id.

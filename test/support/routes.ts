@@ -4,7 +4,7 @@ import { api, request } from "./api";
 export const keyFor = async (shop, scope = "tenant") =>
   (await api("POST", "/keys", { name: scope, scope, tenant: shop.id })).secret;
 
-export const guarded = routes.filter(({ definition }) => definition.access !== "public");
+export const guarded = routes.filter(({ definition }) => definition.needs !== "public");
 const call = ({ name }, tenant, key, query = "") => {
   const [method, path] = name.split(" ");
   return request(method, path.replace(":tenant", tenant).replaceAll(/:\w+/g, "x") + query, undefined, {

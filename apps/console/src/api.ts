@@ -143,7 +143,12 @@ export async function writeAll<Name extends BulkRoute>(
   );
 }
 
-export const Me = createContext<Reply<"GET /me">>({ name: "", scope: "read-only", tenant: null });
+export const Me = createContext<Reply<"GET /me">>({
+  name: "",
+  scope: "read-only",
+  tenant: null,
+  permissions: [],
+});
 
 export function useMe(): Reply<"GET /me"> & { canWrite: boolean; isOperator: boolean } {
   const me = use(Me);

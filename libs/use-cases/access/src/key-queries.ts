@@ -1,15 +1,25 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
 
 import { columnsOf, only, slug, type Sql } from "@shelfsync/catalog";
-import { hashKey, SCOPES, type Caller } from "@shelfsync/context";
+import {
+  hashKey,
+  PERMISSIONS,
+  requirePermissions,
+  SCOPES,
+  type Caller,
+  type Permitted,
+} from "@shelfsync/context";
 import { found } from "@shelfsync/runtime";
 import { z } from "zod";
+
+const permission = z.enum(PERMISSIONS);
 
 export const apiKey = z.object({
   id: z.string(),
   name: z.string(),
   scope: z.enum(SCOPES),
   tenant: z.string().nullable(),
+  permissions: z.array(permission).nullable().describe("Null for a key that is not narrowed"),
   createdAt: z.date(),
   createdBy: z.string(),
   revokedAt: z.date().nullable(),
@@ -23,17 +33,26 @@ export const newKey = z.strictObject({
   name: slug.refine((name) => name !== "operator", "is taken"),
   scope: z.enum(SCOPES),
   tenant: slug.optional().describe("Needed for the scope `tenant`. It also confines a read-only key"),
+  permissions: z
+    .array(permission)
+    .min(1, "is empty. Name at least one, or leave it out for all that the scope allows")
+    .transform((names) => PERMISSIONS.filter((name) => names.includes(name)))
+    .optional()
+    .describe("Narrows the key to these. Without it, the key may do all that its scope allows"),
 });
 
-/** Only the secret's hash is stored. */
+/** Only the secret's hash is stored. No key makes one that may do more than itself. */
 export async function createKey(
   sql: Sql,
-  { name, scope, tenant }: z.infer<typeof newKey>,
+  maker: Permitted,
+  { name, scope, tenant, permissions }: z.infer<typeof newKey>,
 ): Promise<Key & { secret: string }> {
+  requirePermissions(maker, permissions ?? PERMISSIONS, "Making this key");
   const secret = `shelfsync_${randomBytes(32).toString("base64url")}`;
   const added = await sql.rows<Key>(
-    `INSERT INTO api.keys (name, scope, tenant_id, hash) VALUES ($1, $2, $3, $4) RETURNING ${columnsOf(apiKey)}`,
-    [name, scope, tenant, hashKey(secret)],
+    `INSERT INTO api.keys (name, scope, tenant_id, permissions, hash) VALUES ($1, $2, $3, $4, $5)
+     RETURNING ${columnsOf(apiKey)}`,
+    [name, scope, tenant, permissions, hashKey(secret)],
   );
   return { ...only(added), secret };
 }
@@ -60,10 +79,17 @@ export async function identify(
 ): Promise<Caller | undefined> {
   const hash = hashKey(key);
   if (operatorKey !== undefined && timingSafeEqual(hash, hashKey(operatorKey)))
-    return { keyId: "operator", name: "operator", scope: "operator", tenantId: null };
+    return {
+      keyId: "operator",
+      name: "operator",
+      scope: "operator",
+      tenantId: null,
+      permissions: PERMISSIONS,
+    };
   const [caller] = await sql.rows<Caller>(
-    `SELECT id AS "keyId", name, scope, tenant_id AS "tenantId" FROM api.keys WHERE hash = $1 AND revoked_at IS NULL`,
-    [hash],
+    `SELECT id AS "keyId", name, scope, tenant_id AS "tenantId", coalesce(permissions, $2) AS permissions
+     FROM api.keys WHERE hash = $1 AND revoked_at IS NULL`,
+    [hash, PERMISSIONS],
   );
   return caller;
 }

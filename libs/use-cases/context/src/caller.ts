@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
 
+import type { Permitted } from "./permissions";
+
 export const SCOPES = ["operator", "tenant", "read-only"] as const;
 
-export interface Caller {
+export interface Caller extends Permitted {
   readonly keyId: string;
   readonly name: string;
   readonly scope: (typeof SCOPES)[number];
@@ -11,7 +13,7 @@ export interface Caller {
 }
 
 /** No tenant has an empty id. */
-export const NOBODY: Caller = { keyId: "", name: "", scope: "read-only", tenantId: "" };
+export const NOBODY: Caller = { keyId: "", name: "", scope: "read-only", tenantId: "", permissions: [] };
 
 export const hashKey = (key: string): Buffer => createHash("sha256").update(key).digest();
 

@@ -11,5 +11,6 @@ export * from "./caller";
 export * from "./context";
 export * from "./each-seller";
 export * from "./open-account";
+export * from "./permissions";
 export * from "./refusal";
 export * from "./settings";

@@ -2,10 +2,11 @@
 
 import { identify } from "@shelfsync/access";
 import { readTenantCurrency } from "@shelfsync/catalog";
-import { NOBODY, type Caller, type Context } from "@shelfsync/context";
+import { NOBODY, requireOneOf, requirePermissions, type Caller, type Context } from "@shelfsync/context";
 import { found, Refusal } from "@shelfsync/runtime";
 import type { FastifyRequest } from "fastify";
 
+import { demandsOf } from "./needs";
 import type { Route } from "./route";
 
 export async function authenticate(
@@ -18,20 +19,23 @@ export async function authenticate(
 
 export async function authorize(
   context: Context,
-  { name, definition: { access } }: Route,
+  { name, definition: { needs } }: Route,
   caller: Caller,
   { tenant }: { tenant?: string },
 ): Promise<void> {
-  if (access === "public") return;
+  if (needs === "public") return;
   if (caller === NOBODY)
     throw new Refusal("unauthorized", "unauthorized", "Give a valid key as `Authorization: Bearer KEY`.");
   if (tenant !== undefined) await checkTenant(context, caller, tenant);
-  if (access === "operator" && caller.scope !== "operator")
+  const { scope, all = [], oneOf } = demandsOf(needs);
+  if (scope === "operator" && caller.scope !== "operator")
     throw new Refusal("forbidden", "forbidden", "This needs an operator's key.");
   if (caller.scope === "read-only" && !name.startsWith("GET "))
     throw new Refusal("forbidden", "forbidden", "This key may only read.");
-  if (caller.scope === "read-only" && access === "writer")
+  if (caller.scope === "read-only" && scope === "writer")
     throw new Refusal("forbidden", "forbidden", "A read-only key is given no buyer's data.");
+  requirePermissions(caller, all);
+  if (oneOf) requireOneOf(caller, oneOf);
 }
 
 /** Another's tenant looks the same as none. */

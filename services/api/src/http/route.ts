@@ -3,6 +3,8 @@ import { camelCase } from "es-toolkit";
 import type { RouteOptions } from "fastify";
 import { z } from "zod";
 
+import { describeNeeds, type Needs } from "./needs";
+
 type ParamNames<Path> = Path extends `${string}:${infer Rest}`
   ? Rest extends `${infer Name}/${infer Tail}`
     ? Name | ParamNames<Tail>
@@ -30,13 +32,8 @@ export class Download {
 
 export interface Definition<Name, Query extends z.ZodType, Body extends z.ZodType, Reply extends z.ZodType> {
   readonly summary: string;
-  /**
-   * By default any key may GET, and any but a read-only one may do the rest. A key that is bound to a tenant
-   * reaches no other's `:tenant`; a route without that parameter must keep to `caller.tenantId` itself.
-   * A GET that gives a buyer's data is for a `writer`, which is any key but a read-only one.
-   * A `public` route has a proof of its own, and a caller with no rights.
-   */
-  readonly access?: "writer" | "operator" | "public";
+  /** A key that is bound to a tenant reaches no other's `:tenant`. A route without that parameter must keep to `caller.tenantId` itself. */
+  readonly needs: Needs;
   readonly query?: Query;
   readonly body?: Body;
   /** The body is a file of at most this size, and the handler gets a Buffer. */
@@ -81,7 +78,7 @@ const BYTES = z.custom().meta({ type: "string", format: "binary" });
 
 /** The route in Fastify's terms, for the server and for the OpenAPI document. */
 export function routeOptions({ name, definition }: Route): Omit<RouteOptions, "handler"> {
-  const { summary, access, query = NO_FIELDS, body, uploadBytes, reply, produces, isLong } = definition;
+  const { summary, needs, query = NO_FIELDS, body, uploadBytes, reply, produces, isLong } = definition;
   const [method = "", path = ""] = name.split(" ");
   return {
     method,
@@ -95,10 +92,9 @@ export function routeOptions({ name, definition }: Route): Omit<RouteOptions, "h
       ...(uploadBytes && { body: BYTES, consumes: ["application/octet-stream"] }),
       response: { 200: reply },
       ...(produces && { response: { 200: BYTES }, produces: [produces] }),
-      ...(isLong && !produces && { description: LONG_CALL }),
-      ...(access === "writer" && { description: "A read-only key may not ask for this." }),
-      ...(access === "operator" && { description: "Needs an operator's key." }),
-      ...(access === "public" && { security: [] }),
+      description: describeNeeds(needs) + (isLong && !produces ? ` ${LONG_CALL}` : ""),
+      ...{ "x-needs": needs },
+      ...(needs === "public" && { security: [] }),
     },
   };
 }

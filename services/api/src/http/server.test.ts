@@ -9,6 +9,7 @@ const KEY = "k".repeat(32);
 const routes = [
   route("POST /things", {
     summary: "Add a thing",
+    needs: "content",
     body: z.strictObject({
       sizes: z.array(z.int()).default([]),
       terms: z.record(z.string(), z.string()).optional(),

@@ -2,6 +2,7 @@ import * as catalog from "@shelfsync/catalog";
 import { changeAccount, saveListings } from "@shelfsync/onboarding";
 import { z } from "zod";
 
+import { byContent } from "../http/needs";
 import { route } from "../http/route";
 import { tableRoutes } from "./table-routes";
 
@@ -37,17 +38,20 @@ const bands = z.object({ items: z.array(markupBand) });
 export const accountRoutes = [
   route("GET /tenants/:tenant/accounts", {
     summary: "List a seller's marketplace accounts",
+    needs: "any-key",
     query: accountList.query,
     reply: accountList.reply,
     handle: ({ database, params, query }) => accountList.read(database, params.tenant, query),
   }),
   route("GET /tenants/:tenant/accounts/:account", {
     summary: "Show an account",
+    needs: "any-key",
     reply: account,
     handle: ({ database, params }) => catalog.readAccount(database, params),
   }),
   route("PATCH /tenants/:tenant/accounts/:account", {
     summary: "Change an account's rules, leave live mode, or detach it",
+    needs: byContent("prices", "settings"),
     body: z
       .strictObject({
         ...catalog.accountRules.shape,
@@ -62,11 +66,13 @@ export const accountRoutes = [
   }),
   route("GET /tenants/:tenant/accounts/:account/markup-bands", {
     summary: "Show an account's markup ladder",
+    needs: "any-key",
     reply: bands,
     handle: async (call) => ({ items: await catalog.readMarkupBands(await forAccount(call)) }),
   }),
   route("PUT /tenants/:tenant/accounts/:account/markup-bands", {
     summary: "Replace an account's markup ladder, as one change",
+    needs: "prices",
     body: z.strictObject({
       items: z
         .array(markupBand)
@@ -79,7 +85,14 @@ export const accountRoutes = [
       return call.body;
     },
   }),
-  ...tableRoutes("listings", { ...catalog.listingTable, save: saveListings }),
-  ...tableRoutes("product-rules", catalog.productRuleTable),
-  ...tableRoutes("holidays", catalog.holidayTable),
+  ...tableRoutes(
+    "listings",
+    { ...catalog.listingTable, save: saveListings },
+    { set: byContent("prices", "content", "settings"), remove: "settings" },
+  ),
+  ...tableRoutes("product-rules", catalog.productRuleTable, {
+    set: byContent("prices", "settings"),
+    remove: { all: ["prices", "settings"] },
+  }),
+  ...tableRoutes("holidays", catalog.holidayTable, { set: "settings", remove: "settings" }),
 ];

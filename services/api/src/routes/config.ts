@@ -3,11 +3,13 @@ import * as config from "@shelfsync/config";
 import { z } from "zod";
 
 import { tenantFilter } from "../http/guard";
+import { operator } from "../http/needs";
 import { Download, route } from "../http/route";
 
 export const configRoutes = [
   route("GET /config", {
     summary: "Export the settings of one seller or all, as a rules file",
+    needs: "settings",
     query: z.strictObject({
       tenant: slug.optional(),
       listings: flag.default(true).describe("With the listings' own settings"),
@@ -22,13 +24,14 @@ export const configRoutes = [
   }),
   route("GET /config/schema.json", {
     summary: "The JSON Schema of a rules file, for editors",
-    access: "public",
+    needs: "public",
     reply: z.unknown(),
     handle: () => Promise.resolve(config.rulesFileSchema()),
   }),
   route("POST /config/plan", {
     summary:
       "Show what a rules file would change, and its effect on today's prices and stock. It changes nothing",
+    needs: "settings",
     body: config.fileRequest,
     reply: config.planReply,
     isLong: true,
@@ -36,6 +39,7 @@ export const configRoutes = [
   }),
   route("POST /config/replay", {
     summary: "Run the recorded counts and orders through the present rules and a file's. It changes nothing",
+    needs: { all: ["settings", "reports"] },
     body: config.replayRequest,
     reply: config.replayReply,
     isLong: true,
@@ -43,6 +47,7 @@ export const configRoutes = [
   }),
   route("POST /config/apply", {
     summary: "Apply a rules file that has been planned, wholly or not at all",
+    needs: "settings",
     body: config.applyRequest,
     reply: config.applyReply,
     isLong: true,
@@ -50,6 +55,7 @@ export const configRoutes = [
   }),
   route("GET /config/changes", {
     summary: "List the latest 50 rules files that were applied, within 90 days",
+    needs: "settings",
     query: z.strictObject({ tenant: slug.optional() }),
     reply: z.object({ items: z.array(config.appliedChange) }),
     handle: async ({ database, caller, query }) => ({
@@ -58,18 +64,20 @@ export const configRoutes = [
   }),
   route("POST /config/changes/:change/revert", {
     summary: "Undo an applied rules file for all of its sellers and rule sets",
-    access: "operator",
+    needs: operator("prices"),
     reply: config.revertAllReply,
     handle: (call) => config.revertForAll(call, call.params.change),
   }),
   route("GET /tenants/:tenant/price-changes", {
     summary: "List the latest 50 imports, edits of prices and price rules, and rules files, within 90 days",
+    needs: "prices",
     reply: z.object({ items: z.array(priceChange) }),
     handle: async ({ database, params }) => ({ items: await config.listRevertible(database, params.tenant) }),
   }),
   route("POST /tenants/:tenant/price-changes/:change/revert", {
     summary:
       "Undo one change's prices, or all that a rules file set for this seller, and list the orders taken since",
+    needs: "prices",
     reply: config.revertReply,
     handle: (call) => config.revertChange(call, call.params.tenant, call.params.change),
   }),

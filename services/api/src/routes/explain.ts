@@ -9,24 +9,28 @@ export const explainRoutes = [
   route("GET /tenants/:tenant/explain", {
     summary:
       "Follow a SKU from what is on hand to what each marketplace shows, and say what each value waits for",
+    needs: "any-key",
     query: z.strictObject({ sku: code }),
     reply: explanation,
     handle: ({ database, params, query }) => explainSku(database, { tenantId: params.tenant, ...query }),
   }),
   route("GET /tenants/:tenant/history", {
     summary: "List changes to the catalog and who made them, newest first",
+    needs: "any-key",
     query: historyList.query,
     reply: historyList.reply,
     handle: ({ database, params, query }) => historyList.read(database, params.tenant, query),
   }),
   route("GET /tenants/:tenant/audit", {
     summary: "List what was sent, held and found to drift, with the marketplaces' verdicts, newest first",
+    needs: "any-key",
     query: auditList.query,
     reply: auditList.reply,
     handle: ({ database, params, query }) => auditList.read(database, params.tenant, query),
   }),
   route("GET /tenants/:tenant/timeline", {
     summary: `Show how a SKU's stock and prices moved: up to the latest ${MAX_TIMELINE_POINTS} steps, and each series' step before them`,
+    needs: "any-key",
     query: z.strictObject({ sku: code, from: instant }),
     reply: z.object({ items: z.array(timelinePoint) }),
     handle: async ({ database, params, query }) => ({

@@ -12,6 +12,7 @@ import * as operations from "@shelfsync/operations";
 import { z } from "zod";
 
 import { tenantFilter } from "../http/guard";
+import { byContent } from "../http/needs";
 import { route } from "../http/route";
 
 const GROUPS_SHOWN = 500;
@@ -37,6 +38,7 @@ const ownScope = <Scope extends ControlScope>(caller: Caller, scope: Scope): Sco
 export const operationRoutes = [
   route("GET /controls", {
     summary: "List the kill switches and other controls that are in force",
+    needs: "any-key",
     reply: z.object({
       inForce: controls,
       holidays: z.array(holidayInForce).describe("These sellers are off sale too, whatever is lifted"),
@@ -48,6 +50,7 @@ export const operationRoutes = [
   }),
   route("POST /controls", {
     summary: "Stop all writes, send zeros only, or take everything off sale",
+    needs: byContent("stock", "prices", "settings"),
     body: controlScope.extend({ action, reason: z.string().max(500).optional() }),
     reply: z.object({
       inForce: controls,
@@ -60,6 +63,7 @@ export const operationRoutes = [
   route("POST /controls/lift", {
     summary:
       "Lift the controls that have exactly this scope. A tenant's key lifts only what the tenant's keys set",
+    needs: "settings",
     body: controlScope.extend({ action: action.optional() }),
     reply: z.object({ lifted: controls, inForce: controls }),
     handle: ({ database, caller, body }) =>
@@ -67,6 +71,7 @@ export const operationRoutes = [
   }),
   route("GET /fleet", {
     summary: "Show the health of every seller's accounts",
+    needs: "any-key",
     query: z.strictObject({ tenant: slug.optional() }),
     reply: z.object({ items: z.array(operations.fleetTenant) }),
     handle: async ({ database, caller, query }) => ({
@@ -75,6 +80,7 @@ export const operationRoutes = [
   }),
   route("GET /inbox", {
     summary: `List what needs a person, grouped by cause: the ${GROUPS_SHOWN} groups with the most money at risk`,
+    needs: "any-key",
     query: z.strictObject({ tenant: slug.optional(), cause: text.optional() }),
     reply: z.object({
       items: z.array(operations.inboxGroup),
@@ -85,12 +91,14 @@ export const operationRoutes = [
   }),
   route("GET /tenants/:tenant/inbox", {
     summary: "List the items of one such group, most money at risk first",
+    needs: "any-key",
     query: operations.inboxItems.query,
     reply: operations.inboxItems.reply,
     handle: ({ database, params, query }) => operations.inboxItems.read(database, params.tenant, query),
   }),
   route("POST /tenants/:tenant/retry", {
     summary: "Try failing writes again now, once their cause is cured",
+    needs: "settings",
     body: z.strictObject({ account: slug, code: text }).partial(),
     reply: z.object({ targets: z.int() }),
     handle: async ({ database, params, body }) => ({

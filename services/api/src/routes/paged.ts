@@ -9,7 +9,7 @@ type Query<Filters extends z.ZodRawShape> = z.ZodObject<typeof pageQuery.shape &
 export function paged<Row extends z.ZodObject, Filters extends z.ZodRawShape = typeof pageQuery.shape>(
   list: Omit<Listing<Row>, "match">,
   filters?: Filters,
-): Omit<Definition<string, Query<Filters>, z.ZodNever, ReturnType<typeof pageOf<Row>>>, "summary"> {
+): Omit<Definition<string, Query<Filters>, z.ZodNever, ReturnType<typeof pageOf<Row>>>, "summary" | "needs"> {
   return {
     query: pageQuery.extend(filters ?? {}) as Query<Filters>,
     reply: pageOf(list.schema),

@@ -16,6 +16,7 @@ const massChange = released.extend({ heldAt: z.date().describe("When the latest 
 export const pricingRoutes = [
   route("GET /holds", {
     summary: "List what the price guards, the breaker and the marketplaces' quarantines are holding",
+    needs: "any-key",
     query: holdList.query,
     reply: holdList.reply,
     handle: ({ database, caller, query }) =>
@@ -23,12 +24,14 @@ export const pricingRoutes = [
   }),
   route("POST /tenants/:tenant/holds/approve", {
     summary: "Let held prices go. One that has changed since it was seen stays held",
+    needs: "approve",
     body: bulkOf(pricing.approval),
     reply: bulkReply,
     handle: ({ database, params, body }) => pricing.approveHolds(database, params.tenant, body),
   }),
   route("GET /tenants/:tenant/holds/mass-changes", {
     summary: "Count what the breaker holds, by account and kind",
+    needs: "any-key",
     query: scope,
     reply: z.object({ items: z.array(massChange) }),
     handle: async ({ database, params, query }) => ({
@@ -37,6 +40,7 @@ export const pricingRoutes = [
   }),
   route("POST /tenants/:tenant/holds/release", {
     summary: "Release a mass change that the breaker holds. Nothing that it holds later is covered",
+    needs: "approve",
     body: scope.extend({
       seenUpTo: instant
         .optional()
@@ -50,20 +54,23 @@ export const pricingRoutes = [
   }),
   route("GET /tenants/:tenant/promotions", {
     summary: "List promotions, the latest start first",
+    needs: "any-key",
     query: promotionList.query,
     reply: promotionList.reply,
     handle: ({ database, params, query }) => promotionList.read(database, params.tenant, query),
   }),
   route("POST /tenants/:tenant/promotions", {
     summary: "Check both ends of a promotion, and schedule it on all of the seller's accounts",
+    needs: "prices",
     body: pricing.promotionRequest,
     reply: z.object({ id: z.string(), startsAt: z.date(), endsAt: z.date(), delivery: z.array(z.string()) }),
     handle: (call) => pricing.schedulePromotion(call, call.params.tenant, call.body),
   }),
   route("DELETE /tenants/:tenant/promotions/:id", {
     summary: "End a promotion now, or call it off",
+    needs: "prices",
     reply: z.object({ products: z.int() }),
     handle: ({ database, params }) => deletePromotion(database, params.tenant, params.id),
   }),
-  ...tableRoutes("exchange-rates", exchangeRates),
+  ...tableRoutes("exchange-rates", exchangeRates, { set: "prices", remove: "prices" }),
 ];

@@ -8,21 +8,27 @@ import {
 } from "@shelfsync/catalog";
 
 import { bulkOf } from "../http/bulk-body";
+import { byContent } from "../http/needs";
 import { route } from "../http/route";
 import { tableRoutes } from "./table-routes";
 
-const [listFormerSkus, , deleteFormerSkus] = tableRoutes("former-skus", formerSkuTable);
+const [listFormerSkus, , deleteFormerSkus] = tableRoutes("former-skus", formerSkuTable, {
+  set: "content",
+  remove: "content",
+});
 
 export const productRoutes = [
-  ...tableRoutes("products", productTable),
+  ...tableRoutes("products", productTable, { set: byContent("prices", "content"), remove: "content" }),
   route("GET /tenants/:tenant/product-summaries", {
     summary: "Find products, with their stock over all warehouses",
+    needs: "any-key",
     query: productSearch.query,
     reply: productSearch.reply,
     handle: ({ database, params, query }) => productSearch.read(database, params.tenant, query),
   }),
   route("POST /tenants/:tenant/products/rename", {
     summary: "Give products other SKUs. They keep their stock, orders, listings, bundles, rules and history",
+    needs: "content",
     body: bulkOf(productRename),
     reply: bulkReply,
     handle: ({ database, params, body }) => renameProducts(database, params.tenant, body),

@@ -15,6 +15,7 @@ const keyOf = ({
 export const sourceRoutes = [
   route("GET /tenants/:tenant/sources", {
     summary: "List the sources that keep the catalog current, with their last runs",
+    needs: "settings",
     reply: z.object({ items: z.array(sources.sourceStatus) }),
     handle: async ({ database, params }) => ({
       items: await sources.readSourceStatuses(database, params.tenant),
@@ -22,23 +23,27 @@ export const sourceRoutes = [
   }),
   route("GET /tenants/:tenant/sources/:source", {
     summary: "Show a source",
+    needs: "settings",
     reply: sources.sourceStatus,
     handle: (call) => sources.readSource(call, keyOf(call)),
   }),
   route("PUT /tenants/:tenant/sources/:source", {
     summary:
       "Add a source, or replace its settings. A secret that is left out is kept, and any other setting takes its default",
+    needs: "settings",
     body: sources.anySettings,
     reply: sources.sourceStatus,
     handle: (call) => sources.saveSource(call, keyOf(call), call.body),
   }),
   route("POST /tenants/:tenant/sources/:source/run", {
     summary: "Have a source run now",
+    needs: "settings",
     reply: sources.sourceStatus,
     handle: (call) => sources.runSourceSoon(call, keyOf(call)),
   }),
   route("DELETE /tenants/:tenant/sources/:source", {
     summary: "Delete a source. What it has written stays",
+    needs: "settings",
     reply: z.object({ id: z.string() }),
     handle: (call) => sources.deleteSource(call, keyOf(call)),
   }),

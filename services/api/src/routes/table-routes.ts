@@ -2,6 +2,7 @@ import { bulkReply, deleteRows, saveRows, writeBulk, type Fields } from "@shelfs
 import type { z } from "zod";
 
 import { bulkOf } from "../http/bulk-body";
+import type { Needs } from "../http/needs";
 import { route, type Route } from "../http/route";
 import { paged } from "./paged";
 
@@ -21,7 +22,11 @@ interface Resource {
 }
 
 /** Lists, sets and deletes the rows of one of a tenant's tables. The list can be narrowed by any field of the key. */
-export function tableRoutes(path: string, resource: Resource): [list: Route, set: Route, remove: Route] {
+export function tableRoutes(
+  path: string,
+  resource: Resource,
+  needs: Readonly<Record<"set" | "remove", Needs>>,
+): [list: Route, set: Route, remove: Route] {
   const { noun, row, item, key, save = saveRows } = resource;
   const table = { name: resource.table, key: Object.keys(key.shape) };
   // The type names only the path's parameters.
@@ -29,11 +34,13 @@ export function tableRoutes(path: string, resource: Resource): [list: Route, set
   const write = (
     name: `${"PATCH" | "POST"} ${typeof base}${"" | "/delete"}`,
     summary: string,
+    needed: Needs,
     schema: z.ZodType<Fields>,
     apply: Write,
   ): Route =>
     route(name, {
       summary,
+      needs: needed,
       body: bulkOf(schema),
       reply: bulkReply,
       handle: ({ database, params, body }) =>
@@ -41,8 +48,8 @@ export function tableRoutes(path: string, resource: Resource): [list: Route, set
     });
   const list = paged({ from: table.name, schema: row, order: table.key }, key.partial().shape);
   return [
-    route(`GET ${base}`, { summary: `List ${noun}`, ...list }),
-    write(`PATCH ${base}`, `Add or change ${noun}; a field left out keeps its value`, item, save),
-    write(`POST ${base}/delete`, `Delete ${noun}`, key, deleteRows),
+    route(`GET ${base}`, { summary: `List ${noun}`, needs: "any-key", ...list }),
+    write(`PATCH ${base}`, `Add or change ${noun}; a field left out keeps its value`, needs.set, item, save),
+    write(`POST ${base}/delete`, `Delete ${noun}`, needs.remove, key, deleteRows),
   ];
 }
