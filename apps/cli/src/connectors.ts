@@ -33,7 +33,7 @@ export async function planConnectors(
     SHELFSYNC_CONNECT_CONFIG_TOPIC: topic,
   } = readSettings(
     {
-      /** The database as Kafka Connect reaches it, if that differs from SHELFSYNC_DATABASE_URL. For `migrate`. */
+      /** The database as Kafka Connect reaches it, if that differs from how Shelfsync does. Never a pooler. For `migrate`. */
       SHELFSYNC_CONNECT_DATABASE_URL: databaseUrlSetting.optional(),
       /** Kafka Connect's config topic, which `migrate` compacts after it has moved passwords out of it. */
       SHELFSYNC_CONNECT_CONFIG_TOPIC: z.string().optional(),

@@ -34,7 +34,7 @@ async function commandEnvironment(): Promise<NodeJS.ProcessEnv> {
     throw new InputError(
       "No local stack is running. Start one with `shelfsync up`, or set SHELFSYNC_DATABASE_URL.",
     );
-  return { ...process.env, ...stack };
+  return { ...process.env, SHELFSYNC_DIRECT_DATABASE_URL: "", ...stack };
 }
 
 export async function withDatabase<T>(

@@ -1,16 +1,9 @@
 import { once } from "node:events";
 
 import { positiveInteger, readSettings, repeat, type Log } from "@shelfsync/runtime";
-import {
-  Client,
-  escapeIdentifier,
-  Pool,
-  TypeOverrides,
-  types,
-  type ClientConfig,
-  type QueryResultRow,
-} from "pg";
+import { Client, escapeIdentifier, Pool, type PoolClient, type QueryResultRow } from "pg";
 
+import { beginThroughPooler, directConfig, poolerConfig, SERVICE_SETTINGS } from "./connection";
 import { ownDatabaseUrlSetting } from "./database-url";
 
 export { databaseUrlSetting } from "./database-url";
@@ -27,6 +20,7 @@ export interface Sql {
 }
 
 export interface Database extends Sql {
+  /** Postgres itself and never a pooler, for what needs a session: LISTEN, migrations and Debezium. */
   readonly url: string;
   transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
   close(): Promise<void>;
@@ -39,14 +33,7 @@ export interface AccountKey {
 
 // Shorter than the time for which a transaction may idle. Otherwise the transactions of a frozen process would
 // inherit each other's locks, and idle on them one after another.
-const BEGIN = "BEGIN; SET LOCAL lock_timeout = '10s'";
-
-const SERVICE_SETTINGS = [
-  // A kept plan may date from when its table was nearly empty, and must not read all of it later.
-  "-c enable_seqscan=off",
-  // A query over one huge account must not take the other sellers' cores (G8).
-  "-c max_parallel_workers_per_gather=0",
-].join(" ");
+const LOCK_TIMEOUT = "SET LOCAL lock_timeout = '10s'";
 
 /** `actor` is what the history names as the author of changes. */
 export function openDatabase(actor: string, env: NodeJS.ProcessEnv = process.env): Database {
@@ -63,37 +50,63 @@ function openPool(actor: string, env: NodeJS.ProcessEnv, prepares: boolean): Dat
     {
       /** Postgres, as a `postgres://` address. Without it the CLI uses the running local stack's. */
       SHELFSYNC_DATABASE_URL: ownDatabaseUrlSetting,
+      /** Postgres itself, when SHELFSYNC_DATABASE_URL is a pooler in transaction mode. It serves `LISTEN`, migrations and Debezium. */
+      SHELFSYNC_DIRECT_DATABASE_URL: ownDatabaseUrlSetting.optional(),
       /** Pooled connections per process. The API has 3 more. */
       SHELFSYNC_DATABASE_POOL_SIZE: positiveInteger(10),
     },
     env,
   );
-  const url = settings.SHELFSYNC_DATABASE_URL;
+  const { SHELFSYNC_DATABASE_URL: url, SHELFSYNC_DIRECT_DATABASE_URL: directUrl = url } = settings;
+  const isPooler = url !== directUrl;
+  const session = prepares ? SERVICE_SETTINGS : {};
+  const begin = isPooler ? beginThroughPooler(actor, session) : "BEGIN";
   const pool = new Pool({
-    ...clientConfig(url, actor, prepares ? SERVICE_SETTINGS : ""),
+    ...(isPooler ? poolerConfig(url, actor) : directConfig(url, actor, session)),
     max: settings.SHELFSYNC_DATABASE_POOL_SIZE,
     // A new connection plans every trigger and foreign key afresh, so keep them from one burst to the next.
     idleTimeoutMillis: 300_000,
   });
   // A lost connection fails the query that is using it. Without listeners it would end the process too.
   pool.on("error", ignore).on("connect", (client) => client.on("error", ignore));
+
+  async function withClient<T>(work: (client: PoolClient) => Promise<T>): Promise<T> {
+    const client = await pool.connect();
+    try {
+      const result = await work(client);
+      client.release();
+      return result;
+    } catch (error) {
+      // Closing rolls back too, and also suits a connection that is stuck.
+      client.release(true);
+      throw error;
+    }
+  }
+
+  // A named statement lives in a session too.
+  const isNamed = prepares && !isPooler;
+  const rowsThroughPooler: Sql["rows"] = <Row extends QueryResultRow>(
+    text: string,
+    values?: readonly unknown[],
+  ) =>
+    withClient(async (client) => {
+      const [, rows] = await Promise.all([
+        client.query(begin),
+        sqlOn(client, isNamed).rows<Row>(text, values),
+        client.query("COMMIT"),
+      ]);
+      return rows;
+    });
   return {
-    url,
-    ...sqlOn(pool, prepares),
-    async transaction(work) {
-      const client = await pool.connect();
-      try {
-        await client.query(BEGIN);
-        const result = await work(sqlOn(client, prepares));
+    url: directUrl,
+    ...(isPooler ? { rows: rowsThroughPooler } : sqlOn(pool, isNamed)),
+    transaction: (work) =>
+      withClient(async (client) => {
+        await client.query(`${begin}; ${LOCK_TIMEOUT}`);
+        const result = await work(sqlOn(client, isNamed));
         await client.query("COMMIT");
-        client.release();
         return result;
-      } catch (error) {
-        // Closing rolls back too, and also suits a connection that is stuck.
-        client.release(true);
-        throw error;
-      }
-    },
+      }),
     close: () => pool.end(),
   };
 }
@@ -106,7 +119,7 @@ export function listen(
   { log, signal }: { log: Log; signal: AbortSignal },
 ): Promise<void> {
   return repeat({ name: "listening for notifications", log, signal }, async () => {
-    const client = new Client(clientConfig(database.url, channels.join())).on("error", ignore);
+    const client = new Client(directConfig(database.url, channels.join())).on("error", ignore);
     try {
       await client.connect();
       client.on("notification", ({ payload, channel }) => onPayload(payload ?? "", channel));
@@ -152,24 +165,6 @@ export function only<Row>([row]: readonly Row[]): Row {
   return row;
 }
 
-function clientConfig(url: string, actor: string, settings = ""): ClientConfig {
-  const parsers = new TypeOverrides();
-  // Versions, money and counts all stay under 2^53.
-  parsers.setTypeParser(types.builtins.INT8, Number);
-  return {
-    connectionString: url,
-    application_name: actor,
-    // Compiling a batch query takes far longer than running it.
-    options: `-c jit=off ${settings} -c shelfsync.actor=${actor.replaceAll(/[\\\s]/g, "\\$&")}`,
-    types: parsers,
-    keepAlive: true,
-    connectionTimeoutMillis: 15_000,
-    query_timeout: 60_000,
-    // A frozen process must not hold its locks for ever.
-    idle_in_transaction_session_timeout: 15_000,
-  };
-}
-
 const statementNames = new Map<string, string>();
 
 function statementName(text: string): string {
@@ -178,10 +173,10 @@ function statementName(text: string): string {
   return name;
 }
 
-function sqlOn(client: Pick<Pool, "query">, prepares: boolean): Sql {
+function sqlOn(client: Pick<Pool, "query">, isNamed: boolean): Sql {
   return {
     async rows<Row extends QueryResultRow>(text: string, values: readonly unknown[] = []) {
-      const name = prepares ? statementName(text) : undefined;
+      const name = isNamed ? statementName(text) : undefined;
       return (await client.query<Row>({ name, text, values: [...values] })).rows;
     },
   };

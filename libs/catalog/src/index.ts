@@ -1,5 +1,6 @@
 export * from "./accounts";
 export * from "./change-stream";
+export { checkDirectUrl } from "./connection";
 export { readListingContent, type ListingContent } from "./content/listings";
 export * from "./content/publications";
 export * from "./controls";

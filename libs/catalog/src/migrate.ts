@@ -1,11 +1,14 @@
 import { join } from "node:path";
 
+import { checkDirectUrl } from "./connection";
 import type { Sql } from "./database";
 
 export const CATALOG_MIGRATIONS = join(__dirname, "../migrations");
 
 /** Applies a folder's migrations that the schema has not had yet. Concurrent runs wait for each other. */
 export async function migrateSchema(databaseUrl: string, schema: string, folder: string): Promise<string[]> {
+  // The lock for which they wait belongs to a session.
+  await checkDirectUrl(databaseUrl);
   const { runner } = await import("node-pg-migrate");
   const applied = await runner({
     databaseUrl,
