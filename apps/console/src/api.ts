@@ -12,6 +12,7 @@ import {
 import { useMutation, useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { createContext, use, useRef, useState } from "react";
 
+import { t } from "./language/text";
 import { cache, session, signOut } from "./session";
 
 export const PAGE_SIZE = 50;
@@ -32,7 +33,7 @@ export const call: Client = async (name, input, options) => {
     return await clientFor(key ?? "")(name, input, options);
   } catch (error) {
     if (error instanceof ApiError && error.status === 401 && key === session.get().key)
-      signOut("The key is not valid, or was revoked.");
+      signOut(t("The key is not valid, or was revoked."));
     throw error;
   }
 };
@@ -139,7 +140,13 @@ export async function writeAll<Name extends BulkRoute>(
   if (refused.length === 0) return verdicts;
   const causes = [...new Set(refused.map(({ detail }) => detail))].slice(0, 3).join(" ");
   throw new Error(
-    verdicts.length === 1 ? causes : `${refused.length} of ${verdicts.length} were refused. ${causes}`,
+    verdicts.length === 1
+      ? causes
+      : t("{refused} of {total} were refused. {causes}", {
+          refused: refused.length,
+          total: verdicts.length,
+          causes,
+        }),
   );
 }
 
@@ -159,5 +166,5 @@ export function saveFile(name: string, content: Blob): string {
   const href = URL.createObjectURL(content);
   Object.assign(document.createElement("a"), { href, download: name }).click();
   URL.revokeObjectURL(href);
-  return `Downloaded ${name}.`;
+  return t("Downloaded {name}.", { name });
 }

@@ -1,35 +1,50 @@
+// Figures, dates and codes as the person's language writes them.
+
 import { formatAmount, minorDigits } from "@shelfsync/domain";
+
+import { language, t, translationOf } from "./language/text";
 
 export const NONE = "–";
 
-export const count = (value: number | null | undefined): string => value?.toLocaleString("en") ?? NONE;
+export const count = (value: number | null | undefined): string => value?.toLocaleString(language()) ?? NONE;
 
 export const plural = (value: number, noun: string): string =>
   `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 
-export const percent = (value: number): string =>
-  `${value.toLocaleString("en", { maximumFractionDigits: 1 })}%`;
+export const percent = (value: number, maximumFractionDigits = 1): string =>
+  value.toLocaleString(language(), { style: "unit", unit: "percent", maximumFractionDigits });
 
 export const signedPercent = (value: number): string =>
   `${value > 0 ? "+" : value < 0 ? "−" : ""}${percent(Math.abs(value))}`;
 
 export function money(amountMinor: number | null | undefined, currency: string | null | undefined): string {
   if (amountMinor === null || amountMinor === undefined || !currency) return NONE;
-  const digits = new Intl.NumberFormat("en", { minimumFractionDigits: minorDigits(currency) });
-  return `${digits.format(formatAmount(amountMinor, currency) as `${number}`)}\u00a0${currency}`;
+  // Intl formats a decimal's text exactly.
+  const amount = formatAmount(amountMinor, currency) as `${number}`;
+  const minimumFractionDigits = minorDigits(currency);
+  return language() === "en"
+    ? `${new Intl.NumberFormat("en", { minimumFractionDigits }).format(amount)}\u00a0${currency}`
+    : new Intl.NumberFormat(language(), { style: "currency", currency, minimumFractionDigits }).format(
+        amount,
+      );
 }
 
-/** `dry-run` and `stock_buffer` become "Dry run" and "Stock buffer". */
-export const words = (name: string): string =>
-  name.replaceAll(/[-_]/g, " ").replace(/^./, (first) => first.toUpperCase());
+/** `dry-run` and `stock_buffer` become "Dry run" and "Stock buffer", or what a catalog has under `code:dry-run`. */
+export const words = (code: string): string =>
+  translationOf(`code:${code}`) ??
+  code.replaceAll(/[-_]/g, " ").replace(/^./, (first) => first.toUpperCase());
 
 export function duration(seconds: number): string {
-  if (seconds < 60) return `${Math.max(0, Math.round(seconds))} s`;
-  if (seconds < 3600) return `${Math.floor(seconds / 60)} min`;
-  if (seconds < 2 * 86_400) return `${Math.floor(seconds / 3600)} h`;
-  return `${Math.floor(seconds / 86_400)} days`;
+  if (seconds < 60) return t("{n} s", { n: Math.max(0, Math.round(seconds)) });
+  if (seconds < 3600) return t("{n} min", { n: Math.floor(seconds / 60) });
+  if (seconds < 2 * 86_400) return t("{n} h", { n: Math.floor(seconds / 3600) });
+  return t("{n, plural, one {# day} other {# days}}", { n: Math.floor(seconds / 86_400) });
 }
+
+/** English dates put the day first, and have 24 hours. */
+export const dateIn = (at: string | number, options: Intl.DateTimeFormatOptions): string =>
+  new Date(at).toLocaleString(language() === "en" ? "en-GB" : language(), options);
 
 /** In the browser's time zone, unless one is given. */
 export const dateTime = (at: string | number, timeZone?: string): string =>
-  new Date(at).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short", timeZone });
+  dateIn(at, { dateStyle: "medium", timeStyle: "short", timeZone });

@@ -7,14 +7,6 @@ import "./styles/sku.css";
 import "./styles/packing.css";
 import "./styles/preview.css";
 
-import { QueryClientProvider } from "@tanstack/react-query";
-import { createRoot } from "react-dom/client";
+import { loadLanguage } from "./language/choice";
 
-import { cache } from "./session";
-import { App } from "./shell/app";
-
-createRoot(document.getElementById("root") as HTMLElement).render(
-  <QueryClientProvider client={cache}>
-    <App />
-  </QueryClientProvider>,
-);
+void loadLanguage().then(() => import("./start"));

@@ -1,6 +1,7 @@
 // The API lists the marketplaces. The shell loads that list before it shows a page.
 
 import type { Account, Item } from "./api";
+import { t } from "./language/text";
 import { cache } from "./session";
 
 type Marketplace = Item<"GET /marketplaces">;
@@ -18,6 +19,13 @@ export const accountName = ({ id, marketplace }: Account): string =>
   `${marketplaceName(marketplace)} · ${id}`;
 
 export function connectedAs({ sellerId, sandbox, testEnvironment }: Account): string {
-  const test = testEnvironment ? ", in the marketplace's test environment" : "";
-  return `Connected as seller ${sellerId}${test}${sandbox ? ", in the sandbox" : ""}.`;
+  if (testEnvironment)
+    return sandbox
+      ? t("Connected as seller {sellerId}, in the marketplace's test environment, in the sandbox.", {
+          sellerId,
+        })
+      : t("Connected as seller {sellerId}, in the marketplace's test environment.", { sellerId });
+  return sandbox
+    ? t("Connected as seller {sellerId}, in the sandbox.", { sellerId })
+    : t("Connected as seller {sellerId}.", { sellerId });
 }

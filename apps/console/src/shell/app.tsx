@@ -2,6 +2,7 @@ import { Component, useEffect, useRef, type ReactNode } from "react";
 
 import { Me, useApi } from "../api";
 import { ControlBanner, KillSwitch } from "../controls/kill-switch";
+import { t } from "../language/text";
 import { ReviewDialog } from "../preview/review";
 import { useAddress } from "../router";
 import { session } from "../session";
@@ -73,7 +74,7 @@ class ErrorBoundary extends Component<Parent, { error?: Error }> {
     const { error } = this.state;
     return error ? (
       <div className="page">
-        <Notice tone="bad">This page could not be shown: {error.message}</Notice>
+        <Notice tone="bad">{t("This page could not be shown: {message}", { message: error.message })}</Notice>
       </div>
     ) : (
       this.props.children

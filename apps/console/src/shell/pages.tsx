@@ -21,6 +21,7 @@ import { FleetPage } from "../fleet/fleet-page";
 import { ImportsPage } from "../imports/imports-page";
 import { GroupPage } from "../inbox/group-page";
 import { InboxPage } from "../inbox/inbox-page";
+import { t } from "../language/text";
 import { NewSellerPage } from "../onboarding/new-seller-page";
 import { OnboardingPage } from "../onboarding/onboarding-page";
 import { OrdersPage } from "../orders/orders-page";
@@ -40,21 +41,21 @@ import { SourcesPage } from "../sources/sources-page";
 import { Loaded, Page } from "../ui/basics";
 
 export const SELLER_PAGES = [
-  { path: "", label: "Accounts", icon: Store, Content: AccountsPage },
-  { path: "products", label: "Products", icon: Package, Content: ProductsPage },
-  { path: "to-ship", label: "To ship", icon: Truck, Content: ToShipPage },
-  { path: "orders", label: "Orders", icon: ShoppingCart, Content: OrdersPage },
-  { path: "rules", label: "Rules", icon: SlidersHorizontal, Content: RulesPage },
-  { path: "rules-file", label: "Rules file", icon: FileCode, Content: RulesFilePage },
-  { path: "promotions", label: "Promotions", icon: Percent, Content: PromotionsPage },
-  { path: "imports", label: "Imports", icon: FileUp, Content: ImportsPage },
-  { path: "sources", label: "Sources", icon: RefreshCw, Content: SourcesPage },
-  { path: "history", label: "History", icon: History, Content: HistoryPage },
-  { path: "onboarding", label: "Onboarding", icon: ListChecks, Content: OnboardingPage },
-  { path: "settings", label: "Settings", icon: Settings, Content: SettingsPage },
+  { path: "", label: t("Accounts"), icon: Store, Content: AccountsPage },
+  { path: "products", label: t("Products"), icon: Package, Content: ProductsPage },
+  { path: "to-ship", label: t("To ship"), icon: Truck, Content: ToShipPage },
+  { path: "orders", label: t("Orders"), icon: ShoppingCart, Content: OrdersPage },
+  { path: "rules", label: t("Rules"), icon: SlidersHorizontal, Content: RulesPage },
+  { path: "rules-file", label: t("Rules file"), icon: FileCode, Content: RulesFilePage },
+  { path: "promotions", label: t("Promotions"), icon: Percent, Content: PromotionsPage },
+  { path: "imports", label: t("Imports"), icon: FileUp, Content: ImportsPage },
+  { path: "sources", label: t("Sources"), icon: RefreshCw, Content: SourcesPage },
+  { path: "history", label: t("History"), icon: History, Content: HistoryPage },
+  { path: "onboarding", label: t("Onboarding"), icon: ListChecks, Content: OnboardingPage },
+  { path: "settings", label: t("Settings"), icon: Settings, Content: SettingsPage },
 ];
 
-const NOT_FOUND = <Page title="There is no such page" about={<a href="#/">Go to the fleet</a>} />;
+const NOT_FOUND = <Page title={t("There is no such page")} about={<a href="#/">{t("Go to the fleet")}</a>} />;
 
 export function CurrentPage(): ReactNode {
   const [section, tenant, page = "", id] = useAddress().path;

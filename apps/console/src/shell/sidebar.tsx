@@ -4,6 +4,8 @@ import type { ReactNode } from "react";
 
 import { useApi, useMe, useSellers, type Seller } from "../api";
 import { count, words } from "../format";
+import { LanguageSwitch } from "../language/switch";
+import { t } from "../language/text";
 import logo from "../logo.svg";
 import { sellerHref, useAddress, useTenantInView } from "../router";
 import { signOut } from "../session";
@@ -35,26 +37,26 @@ export function Sidebar(): ReactNode {
       <div className="brand">
         <img src={logo} alt="" /> Shelfsync
       </div>
-      <nav aria-label="Main">
+      <nav aria-label={t("Main")}>
         <Link href="#/" icon={Activity} isCurrent={!section}>
-          Fleet
+          {t("Fleet")}
         </Link>
         <Link href="#/inbox" icon={Inbox} isCurrent={section === "inbox"}>
-          Inbox {waiting > 0 && <span className="tally">{count(waiting)}</span>}
+          {t("Inbox")} {waiting > 0 && <span className="tally">{count(waiting)}</span>}
         </Link>
         {me.tenant === null && (
           <Link href="#/rules-file" icon={FileCode} isCurrent={section === "rules-file"}>
-            Rules file
+            {t("Rules file")}
           </Link>
         )}
         {me.isOperator && (
           <Link href="#/keys" icon={KeyRound} isCurrent={section === "keys"}>
-            Keys
+            {t("Keys")}
           </Link>
         )}
       </nav>
       {seller && (
-        <nav aria-label="Seller">
+        <nav aria-label={t("Seller")}>
           <h2 title={seller.name}>{seller.name}</h2>
           {SELLER_PAGES.map(({ path, label, icon }) => (
             <Link
@@ -68,16 +70,17 @@ export function Sidebar(): ReactNode {
           ))}
         </nav>
       )}
+      <LanguageSwitch />
       <footer>
         <div>
           <div>{me.name}</div>
-          <small>{words(me.scope)} key</small>
+          <small>{t("{scope} key", { scope: words(me.scope) })}</small>
         </div>
         <button
           type="button"
           className="icon"
-          aria-label="Sign out"
-          title="Sign out"
+          aria-label={t("Sign out")}
+          title={t("Sign out")}
           onClick={() => signOut()}
         >
           <LogOut />
@@ -101,8 +104,8 @@ export function SellerPicker(): ReactNode {
       <Search />
       <input
         list="sellers"
-        aria-label="Go to seller"
-        placeholder="Go to seller"
+        aria-label={t("Go to seller")}
+        placeholder={t("Go to seller")}
         // A pick from the list, unlike a keystroke, has no input type of its own.
         onInput={({ currentTarget, nativeEvent }) =>
           /^(undefined|insertReplacementText)$/.test(nativeEvent.inputType) && go(currentTarget, () => false)

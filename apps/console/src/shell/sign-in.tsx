@@ -2,6 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 
 import { clientFor } from "../api";
+import { LanguageSwitch } from "../language/switch";
+import { t } from "../language/text";
 import logo from "../logo.svg";
 import { signIn } from "../session";
 import { Notice } from "../ui/basics";
@@ -26,23 +28,24 @@ export function SignIn({ endedBecause }: { endedBecause?: string }): ReactNode {
         }}
       >
         <h1 className="brand">
-          <img src={logo} alt="" /> Sign in to Shelfsync
+          <img src={logo} alt="" /> {t("Sign in to Shelfsync")}
         </h1>
         <Input
-          label="API key"
+          label={t("API key")}
           name="key"
           type="password"
           autoComplete="current-password"
           pattern="[ -~]+"
           required
           autoFocus
-          hint="An operator makes one under Keys. What you change is recorded under its name."
+          hint={t("An operator makes one under Keys. What you change is recorded under its name.")}
         />
-        <Choice label="Stay signed in on this device" name="stay" />
+        <Choice label={t("Stay signed in on this device")} name="stay" />
         {refusal && <Notice tone="bad">{refusal}</Notice>}
         <button className="primary" aria-busy={attempt.isPending}>
-          Sign in
+          {t("Sign in")}
         </button>
+        <LanguageSwitch />
       </form>
     </main>
   );

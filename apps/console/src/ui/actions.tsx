@@ -3,6 +3,7 @@
 import { createContext, use, useState, type ReactNode } from "react";
 
 import { useChange, useMe } from "../api";
+import { t } from "../language/text";
 import { Notice, type Parent } from "./basics";
 import { Entries } from "./entries";
 import { confirm, Declined, Dialog, toast, type Question } from "./overlays";
@@ -61,7 +62,13 @@ interface FormProps extends Parent {
   readonly variant?: Variant;
 }
 
-export function Form({ submit, leave = "Cancel", run, variant = "primary", children }: FormProps): ReactNode {
+export function Form({
+  submit,
+  leave = t("Cancel"),
+  run,
+  variant = "primary",
+  children,
+}: FormProps): ReactNode {
   const close = use(CloseDialog);
   const { canWrite } = useMe();
   const change = useChange(async (form: HTMLFormElement) => {

@@ -3,6 +3,7 @@ import { CircleAlert, CircleCheck, Info, TriangleAlert } from "lucide-react";
 import { useEffect, type ReactNode } from "react";
 
 import { dateTime, duration, words } from "../format";
+import { t } from "../language/text";
 
 export type Tone = "good" | "warn" | "bad" | "info" | "plain";
 
@@ -96,14 +97,15 @@ export function Loaded<Data>({
     <>
       {error && (
         <Notice tone="bad">
-          {error.message} {data !== undefined && `This is as of ${dateTime(dataUpdatedAt)}. `}
+          {error.message}{" "}
+          {data !== undefined && t("This is as of {time}.", { time: dateTime(dataUpdatedAt) })}{" "}
           <button type="button" className="link" onClick={() => void refetch()}>
-            Try again
+            {t("Try again")}
           </button>
         </Notice>
       )}
       {data === undefined
-        ? !error && <div className="loading" role="progressbar" aria-label="Loading" />
+        ? !error && <div className="loading" role="progressbar" aria-label={t("Loading")} />
         : children(data)}
     </>
   );
@@ -113,7 +115,9 @@ export function Ago({ at }: { at: string }): ReactNode {
   const seconds = (Date.now() - Date.parse(at)) / 1000;
   return (
     <time dateTime={at} title={dateTime(at)}>
-      {seconds < -5 ? `in ${duration(-seconds)}` : `${duration(seconds)} ago`}
+      {seconds < -5
+        ? t("in {duration}", { duration: duration(-seconds) })
+        : t("{duration} ago", { duration: duration(seconds) })}
     </time>
   );
 }

@@ -1,3 +1,4 @@
+import { t } from "../language/text";
 import { readAmountMinor, readNumber } from "../typed-numbers";
 
 /** What was typed in a form. A value that cannot be read throws an error that names its field, and gets the focus. */
@@ -27,9 +28,12 @@ export class Entries {
   async file(name: string): Promise<File> {
     const file = this.#data.get(name) as File;
     const bytes = await file.arrayBuffer().catch((cause: unknown) => {
-      throw new Error(`${file.name} has changed since it was chosen, or cannot be read. Choose it again.`, {
-        cause,
-      });
+      throw new Error(
+        t("{name} has changed since it was chosen, or cannot be read. Choose it again.", { name: file.name }),
+        {
+          cause,
+        },
+      );
     });
     return new File([bytes], file.name);
   }

@@ -1,11 +1,12 @@
 import { Search } from "lucide-react";
 import { useEffect, useId, useState, type ComponentProps, type ReactNode } from "react";
 
+import { t } from "../language/text";
 import { hrefWith, setQuery, useAddress } from "../router";
 
 const TYPING_PAUSE_MS = 250;
 
-export const SLUG_HINT = "Lower-case letters, digits, - and _";
+export const SLUG_HINT = t("Lower-case letters, digits, - and _");
 
 interface Labelled {
   readonly label: string;

@@ -2,6 +2,7 @@ import { X } from "lucide-react";
 import { useEffect, useRef, type ReactNode } from "react";
 import { createPortal } from "react-dom";
 
+import { t } from "../language/text";
 import { createStore } from "../store";
 import { Notice, type Parent } from "./basics";
 import { Input } from "./fields";
@@ -24,7 +25,7 @@ export function Dialog({
     <dialog ref={dialog} aria-label={title} onClose={(event) => event.target === dialog.current && onClose()}>
       <h2>{title}</h2>
       {children}
-      <button type="button" className="icon close" aria-label="Close" onClick={onClose}>
+      <button type="button" className="icon close" aria-label={t("Close")} onClick={onClose}>
         <X />
       </button>
     </dialog>,
@@ -64,7 +65,7 @@ export function showToCopy(title: string, label: string, value: string, hint: st
 }
 
 export const showSecret = (title: string, secret: string): void =>
-  showToCopy(title, "Secret", secret, "Copy it now. It is not shown again.");
+  showToCopy(title, t("Secret"), secret, t("Copy it now. It is not shown again."));
 
 const news = createStore<{ tone: "good" | "bad"; text: string } | null>(null);
 
@@ -88,7 +89,7 @@ export function Overlays(): ReactNode {
           </div>
           <footer className="row">
             <button type="button" onClick={() => question.answer(false)}>
-              {question.no ?? "Cancel"}
+              {question.no ?? t("Cancel")}
             </button>
             <button
               type="button"
@@ -105,7 +106,7 @@ export function Overlays(): ReactNode {
           <div className="stack">{outcome.body}</div>
           <footer className="row">
             <button type="button" className="primary" onClick={() => informing.set(null)}>
-              Done
+              {t("Done")}
             </button>
           </footer>
         </Dialog>
@@ -114,7 +115,12 @@ export function Overlays(): ReactNode {
         {told && (
           <Notice tone={told.tone}>
             {told.text}
-            <button type="button" className="icon close" aria-label="Dismiss" onClick={() => news.set(null)}>
+            <button
+              type="button"
+              className="icon close"
+              aria-label={t("Dismiss")}
+              onClick={() => news.set(null)}
+            >
               <X />
             </button>
           </Notice>

@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from "react";
 
 import { PAGE_SIZE, useMe, type Paged, type Paging } from "../api";
+import { t } from "../language/text";
 import { Empty, Loaded } from "./basics";
 
 type Cell<Row> = (row: Row) => ReactNode;
@@ -69,7 +70,7 @@ function Rows<Row>({
                   <th className="tick">
                     <input
                       type="checkbox"
-                      aria-label="Select all on this page"
+                      aria-label={t("Select all on this page")}
                       checked={ticked.length === rows.length}
                       onChange={({ target }) => tick(rows, target.checked)}
                     />
@@ -77,7 +78,11 @@ function Rows<Row>({
                 )}
                 {Object.entries(columns).map(([heading, cell]) => (
                   <th key={heading} scope="col" className={classOf(heading, cell)}>
-                    <span className={heading === "Actions" ? "unseen" : undefined}>{heading}</span>
+                    {heading === "Actions" ? (
+                      <span className="unseen">{t("Actions")}</span>
+                    ) : (
+                      <span>{heading}</span>
+                    )}
                   </th>
                 ))}
               </tr>
@@ -92,7 +97,7 @@ function Rows<Row>({
                     <td className="tick">
                       <input
                         type="checkbox"
-                        aria-label={`Select ${keyOf(row)}`}
+                        aria-label={t("Select {row}", { row: keyOf(row) })}
                         checked={ticked.includes(row)}
                         onChange={({ target }) => tick([row], target.checked)}
                       />
@@ -110,19 +115,19 @@ function Rows<Row>({
         </div>
       )}
       {bulk && ticked.length > 0 && (
-        <div className="bulk row" role="group" aria-label="Selected rows">
-          <strong>{ticked.length} selected</strong>
+        <div className="bulk row" role="group" aria-label={t("Selected rows")}>
+          <strong>{t("{ticked} selected", { ticked: ticked.length })}</strong>
           {bulk(ticked)}
         </div>
       )}
       {(paging.previous ?? paging.next) && (
-        <nav className="pager row" aria-label="Pages">
-          <span className="quiet">Page {paging.number}</span>
+        <nav className="pager row" aria-label={t("Pages")}>
+          <span className="quiet">{t("Page {number}", { number: paging.number })}</span>
           <button type="button" disabled={!paging.previous} onClick={paging.previous}>
-            Previous
+            {t("Previous")}
           </button>
           <button type="button" disabled={!paging.next} onClick={paging.next}>
-            Next
+            {t("Next")}
           </button>
         </nav>
       )}

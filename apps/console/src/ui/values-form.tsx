@@ -1,8 +1,9 @@
 // A form for figures that move money. It hands on only those that were changed.
 
-import { formatAmount } from "@shelfsync/domain";
 import { useState, type ReactNode } from "react";
 
+import { t } from "../language/text";
+import { writeAmount, writeNumber } from "../typed-numbers";
 import { Form } from "./actions";
 import type { Parent } from "./basics";
 import type { Entries } from "./entries";
@@ -42,7 +43,7 @@ export function ValuesForm<Name extends string, Values extends Record<Name, numb
         to: figure.blank && !entries.text(figure.name) ? null : entries[figure.kind](figure.name, currency),
       }))
       .filter(({ figure, to }) => to !== filled[figure.name]);
-    if (changes.length === 0) return "Nothing was changed.";
+    if (changes.length === 0) return t("Nothing was changed.");
     const change = Object.fromEntries(changes.map(({ figure, to }) => [figure.name, to])) as Partial<
       Pick<Values, Name>
     >;
@@ -50,7 +51,7 @@ export function ValuesForm<Name extends string, Values extends Record<Name, numb
   }
 
   return (
-    <Form submit="Review changes" run={run}>
+    <Form submit={t("Review changes")} run={run}>
       {children}
       {figures.map(({ name, label, kind, hint, blank }) => {
         const value = filled[name];
@@ -61,7 +62,9 @@ export function ValuesForm<Name extends string, Values extends Record<Name, numb
             inputMode="decimal"
             placeholder={blank}
             unit={{ money: currency, percent: "%", whole: undefined }[kind]}
-            defaultValue={value === null ? "" : kind === "money" ? formatAmount(value, currency) : value}
+            defaultValue={
+              value === null ? "" : kind === "money" ? writeAmount(value, currency) : writeNumber(value)
+            }
           />
         );
       })}
