@@ -12,7 +12,10 @@ import { Ports } from "../../deploy/local/src/ports";
 import { prepareLoneServers } from "./lone-servers";
 
 /** A migrated Postgres, with nothing behind the addresses of Kafka, Connect and the registry. */
-export async function startLonePostgres(cleanup: AsyncDisposableStack): Promise<Infrastructure> {
+export async function startLonePostgres(
+  cleanup: AsyncDisposableStack,
+  { isMigrated = true } = {},
+): Promise<Infrastructure> {
   const home = mkdtempSync(join(tmpdir(), "shelfsync-postgres-"));
   cleanup.defer(() => rmSync(home, { recursive: true, force: true }));
   const { tools, supervisor } = await prepareLoneServers(home, cleanup);
@@ -23,8 +26,10 @@ export async function startLonePostgres(cleanup: AsyncDisposableStack): Promise<
   ]);
 
   const databaseUrl = databaseUrlFor(password, port);
-  const database = openDatabase("test", { SHELFSYNC_DATABASE_URL: databaseUrl });
-  await migrateDatabase(database).finally(() => database.close());
+  if (isMigrated) {
+    const database = openDatabase("test", { SHELFSYNC_DATABASE_URL: databaseUrl });
+    await migrateDatabase(database).finally(() => database.close());
+  }
   const unused = `127.0.0.1:${await ports.take("unused")}`;
   return {
     databaseUrl,

@@ -1,9 +1,7 @@
-import { join } from "node:path";
-
 import {
-  CATALOG_MIGRATIONS,
   countStreamingSlots,
   migrateSchema,
+  MIGRATION_FOLDERS,
   registerMarketplaces,
   type Database,
 } from "@shelfsync/catalog";
@@ -12,16 +10,10 @@ import { MARKETPLACE_NAMES } from "@shelfsync/registry";
 import { createLog, httpUrl, readSettings, sleep } from "@shelfsync/runtime";
 
 import { planConnectors } from "./connectors";
-import { checkout } from "./stack/programs";
 
 const STREAMING_DEADLINE_MS = 120_000;
 
-/** By schema, in the order that their references need. */
-export const MIGRATION_FOLDERS = {
-  catalog: CATALOG_MIGRATIONS,
-  delivery: join(checkout, "libs/delivery/migrations"),
-  api: join(checkout, "services/api/migrations"),
-};
+export { MIGRATION_FOLDERS };
 
 /** Gives the migrations that it applied. */
 export async function migrateDatabase(database: Database): Promise<string[]> {

@@ -44,7 +44,7 @@ export async function describeProgram(program: Program, context: ProgramContext)
   // PGSSLMODE, a Kafka login and their kin are meant for the caller's other servers.
   const inherited = Object.fromEntries(
     Object.entries(process.env).filter(
-      ([name]) => !/^(PG|SHELFSYNC_KAFKA_(TLS|SASL|REPLICATION))/.test(name),
+      ([name]) => !/^(PG|SHELFSYNC_(KAFKA_(TLS|SASL|REPLICATION)|(DIRECT|CONNECT)_DATABASE_URL))/.test(name),
     ),
   );
   const command = (settings: Record<string, string>): Command => ({

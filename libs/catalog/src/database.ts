@@ -22,6 +22,7 @@ export interface Sql {
 export interface Database extends Sql {
   /** Postgres itself and never a pooler, for what needs a session: LISTEN, migrations and Debezium. */
   readonly url: string;
+  readonly poolSize: number;
   transaction<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }
@@ -52,7 +53,7 @@ function openPool(actor: string, env: NodeJS.ProcessEnv, prepares: boolean): Dat
       SHELFSYNC_DATABASE_URL: ownDatabaseUrlSetting,
       /** Postgres itself, when SHELFSYNC_DATABASE_URL is a pooler in transaction mode. It serves `LISTEN`, migrations and Debezium. */
       SHELFSYNC_DIRECT_DATABASE_URL: ownDatabaseUrlSetting.optional(),
-      /** Pooled connections per process. The API has 3 more. */
+      /** Pooled connections per process. The API has 3 more, or fewer with a pool under 7. */
       SHELFSYNC_DATABASE_POOL_SIZE: positiveInteger(10),
     },
     env,
@@ -99,6 +100,7 @@ function openPool(actor: string, env: NodeJS.ProcessEnv, prepares: boolean): Dat
     });
   return {
     url: directUrl,
+    poolSize: settings.SHELFSYNC_DATABASE_POOL_SIZE,
     ...(isPooler ? { rows: rowsThroughPooler } : sqlOn(pool, isNamed)),
     transaction: (work) =>
       withClient(async (client) => {
@@ -109,6 +111,11 @@ function openPool(actor: string, env: NodeJS.ProcessEnv, prepares: boolean): Dat
       }),
     close: () => pool.end(),
   };
+}
+
+/** For a limit that keeps one kind of work from filling the default pool of 10. In a smaller pool it shrinks in step. */
+export function scaledToPool(limit: number, { poolSize }: Pick<Database, "poolSize">): number {
+  return poolSize < 10 ? Math.ceil((limit * poolSize) / 10) : limit;
 }
 
 /** Notifications are hints: those sent while it reconnects are lost, so listeners also look for themselves. */

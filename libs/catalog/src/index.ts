@@ -1,4 +1,5 @@
 export * from "./accounts";
+export { awaitDatabase } from "./await-database";
 export * from "./change-stream";
 export { checkDirectUrl } from "./connection";
 export { readListingContent, type ListingContent } from "./content/listings";

@@ -1,9 +1,16 @@
 import { join } from "node:path";
 
+import { Client } from "pg";
+
 import { checkDirectUrl } from "./connection";
 import type { Sql } from "./database";
 
-export const CATALOG_MIGRATIONS = join(__dirname, "../migrations");
+/** By schema, in the order that their references need. */
+export const MIGRATION_FOLDERS = {
+  catalog: join(__dirname, "../migrations"),
+  delivery: join(__dirname, "../../delivery/migrations"),
+  api: join(__dirname, "../../../services/api/migrations"),
+};
 
 /** Applies a folder's migrations that the schema has not had yet. Concurrent runs wait for each other. */
 export async function migrateSchema(databaseUrl: string, schema: string, folder: string): Promise<string[]> {
@@ -21,7 +28,21 @@ export async function migrateSchema(databaseUrl: string, schema: string, folder:
     advisoryLockMode: "wait",
     log: () => undefined,
   });
+  await showMigrations(databaseUrl, schema);
   return applied.map(({ name }) => name);
+}
+
+/** A service starts once it finds its migrations here, whatever its role. */
+async function showMigrations(connectionString: string, schema: string): Promise<void> {
+  const client = new Client({ connectionString });
+  await client.connect();
+  await client
+    // Concurrent grants would fail.
+    .query(
+      `SELECT pg_advisory_xact_lock(hashtextextended('shelfsync.migrations', 0));
+       GRANT USAGE ON SCHEMA shelfsync_migrations TO PUBLIC; GRANT SELECT ON shelfsync_migrations.${schema} TO PUBLIC`,
+    )
+    .finally(() => client.end());
 }
 
 export async function registerMarketplaces(sql: Sql, names: readonly string[]): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Service } from "@shelfsync/runtime";
+import { awaitDependency, type Service } from "@shelfsync/runtime";
 import type { Message, Producer, TopicMessages } from "kafkajs";
 
 import { createDecoder, createEncoder } from "./avro";
@@ -6,7 +6,7 @@ import { consume, type Membership, type Subscription, type Traced } from "./cons
 import { openKafka, partitioner, withAdmin } from "./kafka";
 import { UnpublishableError } from "./record-fault";
 import { openRegistry } from "./registry";
-import { CDC_CATALOG_TOPIC, type Topic } from "./topics";
+import { CDC_CATALOG_TOPIC, topics, type Topic } from "./topics";
 
 /** A record that is ready to be sent. */
 export type Encoded = Message & { readonly topic: string; key: string; value: Buffer };
@@ -29,6 +29,7 @@ const MAX_SEND_BYTES = 800_000;
 export const MAX_RECORD_BYTES = 1_000_000;
 const RECORD_OVERHEAD_BYTES = 200;
 
+/** Waits for Kafka and the registry. */
 export async function openBus(
   name: string,
   service: Service,
@@ -36,9 +37,15 @@ export async function openBus(
 ): Promise<Bus> {
   const kafka = openKafka(name, service.log, env);
   const registry = openRegistry(env);
-  const metadata = await withAdmin(kafka, (admin) =>
-    admin.fetchTopicMetadata({ topics: [CDC_CATALOG_TOPIC] }),
-  );
+  // `migrate` makes the topics and registers their schemas.
+  const [metadata] = await Promise.all([
+    awaitDependency(service, "Kafka and its topics", () =>
+      withAdmin(kafka, (admin) => admin.fetchTopicMetadata({ topics: [CDC_CATALOG_TOPIC] })),
+    ),
+    awaitDependency(service, "the registry and its schemas", async () => {
+      for (const topic of Object.values<Topic<never>>(topics)) await createEncoder(registry, topic);
+    }),
+  ]);
   const partitionOf = partitioner(metadata.topics.flatMap((topic) => topic.partitions).length);
   // Not idempotent: after a failed send kafkajs reuses a sequence number, and the broker would drop the
   // next, different record as a duplicate. Versions and event ids make repeats harmless instead.

@@ -30,6 +30,8 @@ interface Following {
 }
 
 export interface ErpStreams {
+  /** Fails while no broker answers. */
+  reach(): Promise<unknown>;
   follow(stream: string, reader: StreamReader): Promise<Following>;
   remove(stream: string): Promise<void>;
 }
@@ -50,6 +52,7 @@ export function openErpStreams(log: Log, env: NodeJS.ProcessEnv = process.env): 
     env,
   );
   return {
+    reach: () => withAdmin(kafka, (admin) => admin.listTopics()),
     async follow(stream, reader) {
       const wanted = { ...timedTopic(erpTopic(stream), ERP_RETENTION_DAYS), numPartitions: 1 };
       await withAdmin(kafka, async (admin) => {

@@ -1,5 +1,6 @@
 export * from "./clock";
 export { coalesce } from "./coalesce";
+export { awaitDependency } from "./dependency";
 export { observeGauges, worst, type Sample } from "./gauges";
 export * from "./http-settings";
 export * from "./log";

@@ -63,15 +63,20 @@ async function run(name: string, start: (service: Service) => Promise<void>): Pr
     })
     .addCallback((result) => result.observe(Number(isReady()), { component: name }));
   await serveHealth(isReady, telemetry.serveMetrics);
-  await start({
-    log,
-    signal: stopping.signal,
-    onStop: (cleanUp) => cleanUps.push(cleanUp),
-    readyWhen: (check) => checks.push(check),
-    fail,
-  });
-  started = true;
-  log.info("started");
+  try {
+    await start({
+      log,
+      signal: stopping.signal,
+      onStop: (cleanUp) => cleanUps.push(cleanUp),
+      readyWhen: (check) => checks.push(check),
+      fail,
+    });
+    started = true;
+    log.info("started");
+  } catch (error) {
+    // It was told to stop while it waited for a dependency.
+    if (!stopping.signal.aborted) throw error;
+  }
 
   await stopRequested;
   for (const cleanUp of cleanUps.toReversed()) {

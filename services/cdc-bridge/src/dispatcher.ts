@@ -6,6 +6,7 @@ import {
   finishWakeups,
   noteFailingSku,
   readDueWakeups,
+  scaledToPool,
   storableText,
   tenantsToIsolate,
   type Database,
@@ -76,7 +77,7 @@ export function createDispatcher(
   const isolated = new Map<string, ChangedSku[]>();
   const slowUntilMs = new Map<string, number>();
   const workers = new Set<Promise<void>>();
-  const inSlot = pLimit(ISOLATED_AT_ONCE);
+  const inSlot = pLimit(scaledToPool(ISOLATED_AT_ONCE, database));
   service.onStop(() => Promise.all(workers));
 
   /** Gives the tenants that it left out. */

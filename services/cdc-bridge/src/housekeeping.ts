@@ -11,8 +11,13 @@ import { observeStream } from "./stream-gauges";
 const PRUNE_INTERVAL_MS = 600_000;
 const CONNECTOR_CHECK_MS = 5000;
 
-/** Keeps the change stream running and the event tables bounded. Every replica may do both. */
-export function runHousekeeping(sql: Sql, { log, signal }: Service): Promise<unknown> {
+interface HousekeepingSettings {
+  readonly connectUrl: string;
+  readonly retentionDays: number;
+  readonly historyDays: number;
+}
+
+export function readHousekeepingSettings(): HousekeepingSettings {
   const {
     SHELFSYNC_CONNECT_URL: connectUrl,
     SHELFSYNC_EVENT_RETENTION_DAYS: retentionDays,
@@ -25,6 +30,15 @@ export function runHousekeeping(sql: Sql, { log, signal }: Service): Promise<unk
     /** How long rows stay in `catalog.history` and `catalog.stock_movements`. */
     SHELFSYNC_HISTORY_RETENTION_DAYS: positiveInteger(730),
   });
+  return { connectUrl, retentionDays, historyDays };
+}
+
+/** Keeps the change stream running and the event tables bounded. Every replica may do both. */
+export function runHousekeeping(
+  sql: Sql,
+  { connectUrl, retentionDays, historyDays }: HousekeepingSettings,
+  { log, signal }: Service,
+): Promise<unknown> {
   observeStream(sql, connectUrl);
   observeSetAside(sql);
   return Promise.all([

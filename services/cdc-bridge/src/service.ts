@@ -1,4 +1,4 @@
-import { openPreparedDatabase } from "@shelfsync/catalog";
+import { awaitDatabase, openPreparedDatabase } from "@shelfsync/catalog";
 import { CDC_CATALOG_TOPIC, openBus } from "@shelfsync/events";
 import { Alarm, coalesce, type Service } from "@shelfsync/runtime";
 import { consumeAsOwner, type Ownership } from "@shelfsync/workers";
@@ -8,14 +8,15 @@ import { handleChanges, type PartitionChanges } from "./changes";
 import { decodeChange, type RowChange } from "./debezium";
 import { createPublisher } from "./publisher";
 import { serveHints } from "./hints";
-import { runHousekeeping } from "./housekeeping";
+import { readHousekeepingSettings, runHousekeeping } from "./housekeeping";
 import { relayEvents } from "./relay-events";
 import { serveWakeups } from "./wakeups";
 
 export async function start(service: Service): Promise<void> {
   const database = openPreparedDatabase("cdc-bridge");
   service.onStop(() => database.close());
-  const bus = await openBus("cdc-bridge", service);
+  const housekeeping = readHousekeepingSettings();
+  const [bus] = await Promise.all([openBus("cdc-bridge", service), awaitDatabase(database, service)]);
   const publish = await createPublisher(database, bus);
   // Changes can arrive before joining the group has returned.
   let owned: Ownership | undefined;
@@ -46,7 +47,7 @@ export async function start(service: Service): Promise<void> {
   const loops = [
     serveHints({ database, dispatch, fenceOf }, service),
     serveWakeups({ database, dispatcher, fenceOf, alarm }, service),
-    runHousekeeping(database, service),
+    runHousekeeping(database, housekeeping, service),
   ];
   service.onStop(() => Promise.all(loops));
 }

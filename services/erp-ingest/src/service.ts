@@ -1,4 +1,5 @@
 import {
+  awaitDatabase,
   countErpAttention,
   listErpSources,
   openDatabase,
@@ -7,7 +8,15 @@ import {
   type Sql,
 } from "@shelfsync/catalog";
 import { openErpStreams, type ErpStreams } from "@shelfsync/events";
-import { Alarm, observeGauges, repeat, sleep, type Log, type Service } from "@shelfsync/runtime";
+import {
+  Alarm,
+  awaitDependency,
+  observeGauges,
+  repeat,
+  sleep,
+  type Log,
+  type Service,
+} from "@shelfsync/runtime";
 
 import { createReader } from "./reader";
 import { writeLevels } from "./writer";
@@ -20,6 +29,10 @@ export async function start(service: Service): Promise<void> {
   const database = openDatabase("erp-ingest");
   service.onStop(() => database.close());
   const streams = openErpStreams(log);
+  await Promise.all([
+    awaitDependency(service, "Kafka", () => streams.reach()),
+    awaitDatabase(database, service),
+  ]);
   watchAttention(database);
 
   const workers = new Map<string, { ended: AbortController; done: Promise<void> }>();

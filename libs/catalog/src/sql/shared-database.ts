@@ -5,7 +5,7 @@ import type { Clock } from "@shelfsync/runtime";
 import { chunk, once, Semaphore } from "es-toolkit";
 import type { QueryResultRow } from "pg";
 
-import type { Database, SharedValue, Sql } from "../database";
+import { scaledToPool, type Database, type SharedValue, type Sql } from "../database";
 import { runAlone, runCalls, withoutWaiting } from "./shared-statements";
 
 /** Enough to keep one process busy. */
@@ -35,7 +35,7 @@ export interface SharedDatabase extends Database {
 export const direct = (sql: Sql): Sql => sql.unshared ?? sql;
 
 export function shareDatabase(database: Database, clock: Clock, longestGatherMs: number): SharedDatabase {
-  const slots = new Semaphore(SLOTS);
+  const slots = new Semaphore(scaledToPool(SLOTS, database));
   const batches = new Map<string, Batch>();
   let openCalls = 0;
 

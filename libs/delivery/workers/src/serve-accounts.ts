@@ -2,6 +2,7 @@
 
 import {
   ACCOUNT_CHANGED_CHANNEL,
+  awaitDatabase,
   listAccountRevisions,
   listen,
   openKeyring,
@@ -48,7 +49,7 @@ export async function serveAccounts<
   const [keyring, settings] = [openKeyring(), readVendorSettings()];
   const database = openPreparedDatabase(name);
   service.onStop(() => database.close());
-  const bus = await openBus(name, service);
+  const [bus] = await Promise.all([openBus(name, service), awaitDatabase(database, service)]);
   const routine = shareDatabase(database, systemClock, LONGEST_GATHER_MS);
   let ownership: Ownership | undefined;
 

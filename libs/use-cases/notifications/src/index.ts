@@ -2,5 +2,5 @@
 // and others fill a queue (queues.ts). Both end in cues.ts, which tells order-ingest.
 
 export * from "./manage";
-export { readNotificationQueues } from "./queues";
+export { readNotificationQueues, readQueueSettings } from "./queues";
 export { openReceiver, type Hook } from "./receiver";

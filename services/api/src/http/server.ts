@@ -7,7 +7,7 @@ import helmet from "@fastify/helmet";
 import rateLimit from "@fastify/rate-limit";
 import serveFiles from "@fastify/static";
 import { runIdempotently } from "@shelfsync/access";
-import { actingAs, type Database } from "@shelfsync/catalog";
+import { actingAs, scaledToPool, type Database } from "@shelfsync/catalog";
 import { actorOf, NOBODY, type Caller, type Context } from "@shelfsync/context";
 import { describeIssues, inOneLine, meter, Refusal, SECONDS_BUCKETS, type Log } from "@shelfsync/runtime";
 import { memoize, noop, once } from "es-toolkit";
@@ -53,7 +53,9 @@ export async function buildServer(
   const server = await createServer(context);
   const urgent = { ...context, database: reserve };
   const limitRate = server.rateLimit();
-  const readLimitOf = memoize<(tenantId: string) => Limit>(() => pLimit(READS_AT_ONCE_PER_TENANT));
+  const readLimitOf = memoize<(tenantId: string) => Limit>(() =>
+    pLimit(scaledToPool(READS_AT_ONCE_PER_TENANT, context.database)),
+  );
 
   for (const route of routes) {
     const options = routeOptions(route);
