@@ -156,6 +156,7 @@ describe("the Helm chart", () => {
   test.concurrent("keeps a service's own values to that service", async () => {
     const own = {
       replicas: 1,
+      existingSecret: "orders",
       settings: { SHELFSYNC_VENDOR_TIMEOUT_MS: 1_000_000 },
       resources: { limits: { memory: "2Gi" } },
     };
@@ -166,6 +167,8 @@ describe("the Helm chart", () => {
       ...own.resources,
       requests: { cpu: "100m" },
     });
+    const secretsOf = (name) => containerOf(objects, name).envFrom.map(({ secretRef }) => secretRef.name);
+    expect(["order-ingest", "stock-sync"].map(secretsOf)).toEqual([["shelfsync", "orders"], ["shelfsync"]]);
     expect(containerOf(objects, "stock-sync").env).not.toContainEqual(timeout);
     expect(containerOf(objects, "stock-sync").resources.limits.memory).toBe("1Gi");
     expect(namesOf(objects, "PodDisruptionBudget")).toContain("stock-sync");

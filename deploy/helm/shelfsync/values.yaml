@@ -25,7 +25,7 @@ resources:
   requests: { cpu: 100m, memory: 256Mi }
   limits: { memory: 1Gi }
 
-# Each takes `replicas`, and its own `settings` and `resources` on top of those above.
+# Each takes `replicas`, and its own `existingSecret`, `settings` and `resources` on top of those above.
 services:
   cdc-bridge: { replicas: 2 }
   stock-sync: { replicas: 2 }
@@ -40,6 +40,7 @@ services:
 migration:
   enabled: true
   activeDeadlineSeconds: 900
+  existingSecret: ""
   settings: {}
   resources: {}
 

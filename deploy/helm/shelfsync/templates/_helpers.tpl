@@ -67,6 +67,9 @@ securityContext:
 resources: {{ mergeOverwrite (deepCopy $values.resources) (.own.resources | default dict) | toJson }}
 envFrom:
   - secretRef: { name: {{ required "Set existingSecret" $values.existingSecret | quote }} }
+  {{- with .own.existingSecret }}
+  - secretRef: { name: {{ quote . }} }
+  {{- end }}
 env:
   {{- range $name, $value := mergeOverwrite (deepCopy ($values.settings | default dict)) (.own.settings | default dict) }}
   {{- /* Helm would print a large number with an exponent. */}}
