@@ -12,7 +12,9 @@ import {
 import { useMutation, useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { createContext, use, useRef, useState } from "react";
 
+import { headed } from "./format";
 import { t } from "./language/text";
+import { meets, type Needs } from "./permissions";
 import { cache, session, signOut } from "./session";
 
 export const PAGE_SIZE = 50;
@@ -34,6 +36,7 @@ export const call: Client = async (name, input, options) => {
   } catch (error) {
     if (error instanceof ApiError && error.status === 401 && key === session.get().key)
       signOut(t("The key is not valid, or was revoked."));
+    if (error instanceof ApiError) error.message = headed(error.problem.code, error.message);
     throw error;
   }
 };
@@ -138,7 +141,9 @@ export async function writeAll<Name extends BulkRoute>(
   const { verdicts } = await call<BulkRoute>(name, { params, body: { items } } as never);
   const refused = verdicts.filter(({ status }) => status === "rejected");
   if (refused.length === 0) return verdicts;
-  const causes = [...new Set(refused.map(({ detail }) => detail))].slice(0, 3).join(" ");
+  const causes = [...new Set(refused.map(({ code, detail }) => headed(code, detail ?? "")))]
+    .slice(0, 3)
+    .join(" ");
   throw new Error(
     verdicts.length === 1
       ? causes
@@ -157,9 +162,23 @@ export const Me = createContext<Reply<"GET /me">>({
   permissions: [],
 });
 
-export function useMe(): Reply<"GET /me"> & { canWrite: boolean; isOperator: boolean } {
+interface Rights {
+  readonly isOperator: boolean;
+  /** Enough to read. */
+  readonly has: (needs: Needs) => boolean;
+  /** Enough to change something, which a read-only key never has. */
+  readonly may: (needs: Needs) => boolean;
+}
+
+export function useMe(): Reply<"GET /me"> & Rights {
   const me = use(Me);
-  return { ...me, canWrite: me.scope !== "read-only", isOperator: me.scope === "operator" };
+  const has = (needs: Needs): boolean => meets(me, needs);
+  return {
+    ...me,
+    isOperator: me.scope === "operator",
+    has,
+    may: (needs) => me.scope !== "read-only" && has(needs),
+  };
 }
 
 export function saveFile(name: string, content: Blob): string {

@@ -8,19 +8,20 @@ export const NONE = "–";
 
 export const count = (value: number | null | undefined): string => value?.toLocaleString(language()) ?? NONE;
 
-export const plural = (value: number, noun: string): string =>
-  `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
-
 export const percent = (value: number, maximumFractionDigits = 1): string =>
   value.toLocaleString(language(), { style: "unit", unit: "percent", maximumFractionDigits });
 
 export const signedPercent = (value: number): string =>
   `${value > 0 ? "+" : value < 0 ? "−" : ""}${percent(Math.abs(value))}`;
 
-export function money(amountMinor: number | null | undefined, currency: string | null | undefined): string {
-  if (amountMinor === null || amountMinor === undefined || !currency) return NONE;
-  // Intl formats a decimal's text exactly.
-  const amount = formatAmount(amountMinor, currency) as `${number}`;
+export const money = (amountMinor: number | null | undefined, currency: string | null | undefined): string =>
+  amountMinor === null || amountMinor === undefined || !currency
+    ? NONE
+    : moneyOfDecimal(formatAmount(amountMinor, currency), currency);
+
+/** Of a text such as "1299.50", which Intl formats exactly. */
+export function moneyOfDecimal(decimal: string, currency: string): string {
+  const amount = decimal as `${number}`;
   const minimumFractionDigits = minorDigits(currency);
   return language() === "en"
     ? `${new Intl.NumberFormat("en", { minimumFractionDigits }).format(amount)}\u00a0${currency}`
@@ -31,8 +32,12 @@ export function money(amountMinor: number | null | undefined, currency: string |
 
 /** `dry-run` and `stock_buffer` become "Dry run" and "Stock buffer", or what a catalog has under `code:dry-run`. */
 export const words = (code: string): string =>
-  translationOf(`code:${code}`) ??
+  translationOf(`code:${code.replaceAll("_", "-")}`) ??
   code.replaceAll(/[-_]/g, " ").replace(/^./, (first) => first.toUpperCase());
+
+/** The API's sentences are English. In another language, what a catalog has under `code:problem-CODE` leads them. */
+export const headed = (code: string | null | undefined, detail: string): string =>
+  [translationOf(`code:problem-${code}`), detail].filter(Boolean).join(" ");
 
 export function duration(seconds: number): string {
   if (seconds < 60) return t("{n} s", { n: Math.max(0, Math.round(seconds)) });

@@ -3,7 +3,7 @@ import { OctagonX } from "lucide-react";
 import { useState, type ReactNode } from "react";
 
 import { call, LIVE_MS, useApi, useMe, type Reply } from "../api";
-import { plural } from "../format";
+import { rich, t } from "../language/text";
 import { marketplaceName, marketplaceOptions } from "../marketplaces";
 import { useTenantInView } from "../router";
 import { Action, DialogButton, Form } from "../ui/actions";
@@ -15,19 +15,19 @@ type Scope = Partial<Record<"marketplace" | "tenant" | "account", string>>;
 
 const ACTIONS = {
   stop: {
-    label: "Stop all writes",
-    inForce: "All writes are stopped",
-    hint: "Within a second. What is on sale stays on sale, and can oversell.",
+    label: t("Stop all writes"),
+    inForce: t("All writes are stopped"),
+    hint: t("Within a second. What is on sale stays on sale, and can oversell."),
   },
   "zeros-only": {
-    label: "Send zeros only",
-    inForce: "Only zeros are sent",
-    hint: "Sell-outs still go. Other stock, prices and content wait.",
+    label: t("Send zeros only"),
+    inForce: t("Only zeros are sent"),
+    hint: t("Sell-outs still go. Other stock, prices and content wait."),
   },
   "off-sale": {
-    label: "Take off sale",
-    inForce: "Stock is off sale",
-    hint: "Sets every live listing to zero, as fast as each marketplace allows.",
+    label: t("Take off sale"),
+    inForce: t("Stock is off sale"),
+    hint: t("Sets every live listing to zero, as fast as each marketplace allows."),
   },
 };
 
@@ -38,13 +38,22 @@ const scopeOf = ({ marketplace, tenant, account }: Control): Scope => ({
 });
 
 function inWords({ marketplace, tenant, account }: Scope): string {
-  const who = tenant ? `seller ${tenant}${account ? `, account ${account}` : ""}` : "every seller";
-  return marketplace ? `${who} on ${marketplaceName(marketplace)}` : who;
+  const who = !tenant
+    ? t("every seller")
+    : account
+      ? t("seller {tenant}, account {account}", { tenant, account })
+      : t("seller {tenant}", { tenant });
+  return marketplace ? t("{who} on {marketplace}", { who, marketplace: marketplaceName(marketplace) }) : who;
 }
 
 export function KillSwitch(): ReactNode {
   return (
-    <DialogButton label="Kill switch" icon={<OctagonX />} variant="alarm">
+    <DialogButton
+      needs={{ oneOf: ["stock", "prices", "settings"] }}
+      label={t("Kill switch")}
+      icon={<OctagonX />}
+      variant="alarm"
+    >
       <ControlForm />
     </DialogButton>
   );
@@ -63,44 +72,46 @@ function ControlForm(): ReactNode {
   const accounts = sellers?.find(({ tenant }) => tenant === scope.tenant)?.accounts ?? [];
   return (
     <Form
-      submit={`${ACTIONS[action].label} for ${inWords(scope)}`}
+      submit={t("{label} for {scope}", { label: ACTIONS[action].label, scope: inWords(scope) })}
       variant="danger"
       run={async (entries) => {
         const { leftOnSale } = await call("POST /controls", {
           body: { ...scope, action, reason: entries.text("reason") || undefined },
         });
         const left = sumBy(leftOnSale, ({ count }) => count);
-        return left > 0 ? `${left} offers or locations stay on sale. The inbox lists them.` : undefined;
+        return left > 0
+          ? t("{left} offers or locations stay on sale. The inbox lists them.", { left })
+          : undefined;
       }}
     >
       <Radios name="action" options={ACTIONS} initial={action} onChange={setAction} />
       <Select
-        label="Seller"
-        options={me.tenant ? names : [["", "Every seller"], ...names]}
+        label={t("Seller")}
+        options={me.tenant ? names : [["", t("Every seller")], ...names]}
         value={scope.tenant ?? ""}
         onChange={({ target }) => setScope({ tenant: target.value || undefined })}
       />
       {scope.tenant ? (
         <Select
-          label="Account"
-          options={[["", "Every account"], ...accounts.map(({ account }) => account)]}
+          label={t("Account")}
+          options={[["", t("Every account")], ...accounts.map(({ account }) => account)]}
           value={scope.account ?? ""}
           onChange={({ target }) => setScope({ ...scope, account: target.value || undefined })}
         />
       ) : (
         <Select
-          label="Marketplace"
-          options={[["", "Every marketplace"], ...marketplaceOptions()]}
+          label={t("Marketplace")}
+          options={[["", t("Every marketplace")], ...marketplaceOptions()]}
           value={scope.marketplace ?? ""}
           onChange={({ target }) => setScope({ marketplace: target.value || undefined })}
         />
       )}
       <Input
-        label="Reason"
+        label={t("Reason")}
         name="reason"
         maxLength={500}
         wide
-        hint="Your colleagues see it in the banner. Orders keep coming in."
+        hint={t("Your colleagues see it in the banner. Orders keep coming in.")}
       />
     </Form>
   );
@@ -116,9 +127,11 @@ export function ControlBanner(): ReactNode {
   const elsewhere = all.filter((control) => !here.includes(control));
   const show = (control: Control): ReactNode => <InForce key={JSON.stringify(control)} control={control} />;
   return (
-    <div className="banners" role="status" aria-label="Controls in force">
+    <div className="banners" role="status" aria-label={t("Controls in force")}>
       {error && (
-        <div className="banner warn">It is not known which controls are in force. {error.message}</div>
+        <div className="banner warn">
+          {t("It is not known which controls are in force. {message}", { message: error.message })}
+        </div>
       )}
       {here.map(show)}
       {elsewhere.length === 1 && !inView
@@ -126,7 +139,13 @@ export function ControlBanner(): ReactNode {
         : elsewhere.length > 0 && (
             <details>
               <summary className="banner warn">
-                {plural(elsewhere.length, "control")} in force for {inView ? "other" : "single"} sellers
+                {inView
+                  ? t("{n, plural, one {# control} other {# controls}} in force for other sellers", {
+                      n: elsewhere.length,
+                    })
+                  : t("{n, plural, one {# control} other {# controls}} in force for single sellers", {
+                      n: elsewhere.length,
+                    })}
               </summary>
               {elsewhere.map(show)}
             </details>
@@ -138,30 +157,36 @@ export function ControlBanner(): ReactNode {
 function InForce({ control }: { control: Control }): ReactNode {
   const { tenant: own } = useMe();
   const scope = scopeOf(control);
-  const state = `${ACTIONS[control.action].inForce} for ${inWords(scope)}.`;
+  const state = t("{inForce} for {scope}.", {
+    inForce: ACTIONS[control.action].inForce,
+    scope: inWords(scope),
+  });
   const mayLift = own === null || (control.tenant === own && control.setBy.startsWith(`key:${own}/`));
   return (
     <div className="banner bad">
       <OctagonX />
       <span>
-        <strong>{state}</strong> {control.reason && `“${control.reason}” · `}Set by {control.setBy},{" "}
-        <Ago at={control.setAt} />
+        <strong>{state}</strong> {control.reason && `“${control.reason}” · `}
+        {rich("Set by {setBy}, {when}", { setBy: control.setBy, when: <Ago at={control.setAt} /> })}
       </span>
       {mayLift && (
         <Action
           ask={{
-            title: "Resume?",
-            yes: "Resume",
-            body: `${state} Once this is lifted, the newest value of everything that changed meanwhile is sent. Correct the catalog first if it is wrong.`,
+            title: t("Resume?"),
+            yes: t("Resume"),
+            body: t(
+              "{state} Once this is lifted, the newest value of everything that changed meanwhile is sent. Correct the catalog first if it is wrong.",
+              { state },
+            ),
           }}
           run={async () => {
             const { lifted } = await call("POST /controls/lift", {
               body: { ...scope, action: control.action },
             });
-            return lifted.length > 0 ? "Lifted." : "Nothing was lifted.";
+            return lifted.length > 0 ? t("Lifted.") : t("Nothing was lifted.");
           }}
         >
-          Resume
+          {t("Resume")}
         </Action>
       )}
     </div>

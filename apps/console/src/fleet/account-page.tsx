@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 
-import { useApi, type Seller } from "../api";
+import { useApi, useMe, type Seller } from "../api";
+import { t } from "../language/text";
 import { accountName, connectedAs } from "../marketplaces";
 import { hrefOf } from "../router";
 import { Loaded, Page } from "../ui/basics";
@@ -8,6 +9,7 @@ import { Doctor } from "./doctor";
 import { Notifications } from "./notifications";
 
 export function AccountPage({ seller, id }: { seller: Seller; id: string }): ReactNode {
+  const hasSettings = useMe().has("settings");
   const params = { tenant: seller.id, account: id };
   return (
     <Loaded query={useApi("GET /tenants/:tenant/accounts/:account", { params })}>
@@ -20,11 +22,11 @@ export function AccountPage({ seller, id }: { seller: Seller; id: string }): Rea
               className="button"
               href={hrefOf(["sellers", seller.id, "onboarding"], { account: id, step: "connect" })}
             >
-              Credentials
+              {t("Credentials")}
             </a>
           }
         >
-          <Notifications params={params} />
+          {hasSettings && <Notifications params={params} />}
           <Doctor params={params} />
         </Page>
       )}

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { call, LIVE_MS, useApi, useMe, type Seller } from "../api";
 import { duration, NONE, words } from "../format";
 import { InboxGroups } from "../inbox/inbox-page";
+import { rich, t } from "../language/text";
 import { marketplaceName } from "../marketplaces";
 import { saveAccountRules } from "../preview/save-rules";
 import { hrefOf } from "../router";
@@ -12,7 +13,7 @@ import { Select } from "../ui/fields";
 import { numeric, Table, wide } from "../ui/table";
 import { diagnosis, tally, type AccountHealth } from "./health";
 
-const MODES = { stockMode: "Stock", priceMode: "Prices", contentMode: "Content" };
+const MODES = { stockMode: t("Stock"), priceMode: t("Prices"), contentMode: t("Content") };
 const MODE_FIELDS = Object.keys(MODES) as (keyof typeof MODES)[];
 
 export function AccountsPage({ seller }: { seller: Seller }): ReactNode {
@@ -21,44 +22,42 @@ export function AccountsPage({ seller }: { seller: Seller }): ReactNode {
   const inbox = useApi("GET /inbox", { query: { tenant } });
   const onboarding = (query: Record<string, string>): string =>
     hrefOf(["sellers", tenant, "onboarding"], query);
-  const { canWrite } = useMe();
+  const mayConnect = useMe().may("settings");
   return (
     <Page
       title={seller.name}
       about={`${tenant} · ${seller.currency} · ${seller.timeZone}`}
       actions={
-        canWrite && (
+        mayConnect && (
           <a className="button" href={onboarding({ step: "connect" })}>
-            Connect an account
+            {t("Connect an account")}
           </a>
         )
       }
     >
-      <Card title="Accounts">
+      <Card title={t("Accounts")}>
         <Loaded query={fleet}>
           {({ items }) => (
             <Table
               rows={items[0]?.accounts ?? []}
               keyOf={({ account }) => account}
-              empty={
-                <>
-                  No marketplace is connected. <a href={onboarding({})}>Continue onboarding</a>
-                </>
-              }
+              empty={rich("No marketplace is connected. <a>Continue onboarding</a>", {
+                a: (text) => <a href={onboarding({})}>{text}</a>,
+              })}
               columns={{
-                Account: (row) => (
+                [t("Account")]: (row) => (
                   <TwoLines under={row.account}>
                     <a href={hrefOf(["sellers", tenant, "accounts", row.account])}>
                       {marketplaceName(row.marketplace)}
                     </a>{" "}
-                    {row.testEnvironment && <Badge tone="warn">Test</Badge>}
+                    {row.testEnvironment && <Badge tone="warn">{t("Test // an environment")}</Badge>}
                   </TwoLines>
                 ),
-                Health: wide((row) => (
+                [t("Health")]: wide((row) => (
                   <TwoLines
                     under={
                       row.health === "not-live" ? (
-                        <a href={onboarding({ account: row.account })}>Continue onboarding</a>
+                        <a href={onboarding({ account: row.account })}>{t("Continue onboarding")}</a>
                       ) : (
                         diagnosis(row)
                       )
@@ -67,12 +66,14 @@ export function AccountsPage({ seller }: { seller: Seller }): ReactNode {
                     <Status is={row.health} />
                   </TwoLines>
                 )),
-                Stock: (row) => <Status is={row.stockMode} />,
-                Prices: (row) => <Status is={row.priceMode} />,
-                Content: (row) => <Status is={row.contentMode} />,
-                "To send": numeric((row) => tally(row.owed - row.held)),
-                "Orders read": numeric((row) =>
-                  row.ordersBehindSeconds === null ? NONE : `${duration(row.ordersBehindSeconds)} ago`,
+                [t("Stock")]: (row) => <Status is={row.stockMode} />,
+                [t("Prices")]: (row) => <Status is={row.priceMode} />,
+                [t("Content")]: (row) => <Status is={row.contentMode} />,
+                [t("To send")]: numeric((row) => tally(row.owed - row.held)),
+                [t("Orders read")]: numeric((row) =>
+                  row.ordersBehindSeconds === null
+                    ? NONE
+                    : t("{duration} ago", { duration: duration(row.ordersBehindSeconds) }),
                 ),
                 Actions: (row) => <Manage tenant={tenant} account={row} />,
               }}
@@ -80,7 +81,7 @@ export function AccountsPage({ seller }: { seller: Seller }): ReactNode {
           )}
         </Loaded>
       </Card>
-      <Card title="Needs a person">
+      <Card title={t("Needs a person")}>
         <Loaded query={inbox}>{({ items }) => <InboxGroups groups={items} />}</Loaded>
       </Card>
     </Page>
@@ -91,28 +92,33 @@ function Manage({ tenant, account }: { tenant: string; account: AccountHealth })
   const params = { tenant, account: account.account };
   return (
     <FormDialog
-      label="Manage"
-      title={`Manage ${account.account}`}
-      submit="Save"
+      label={t("Manage")}
+      title={t("Manage {account}", { account: account.account })}
+      submit={t("Save")}
       run={async (entries) => {
         const chosen = [...MODE_FIELDS, "detached"].filter((field) => entries.text(field));
         const body = Object.fromEntries(
           chosen.map((field) => [field, entries.text(field) === "attach" ? null : entries.text(field)]),
         );
-        if (chosen.length === 0) return "Nothing was changed.";
+        if (chosen.length === 0) return t("Nothing was changed.");
         // A rules file cannot attach or detach an account, and knows no detached one.
         if (!account.detached && !chosen.includes("detached"))
           return saveAccountRules(tenant, account.account, body);
         await call("PATCH /tenants/:tenant/accounts/:account", { params, body });
-        return "Saved.";
+        return t("Saved.");
       }}
     >
       <p className="wide">
-        Out of live mode nothing is sent, and what is on sale stays on sale. To go live,{" "}
-        <a href={hrefOf(["sellers", tenant, "onboarding"], { account: account.account, step: "live" })}>
-          pass the checks
-        </a>
-        .
+        {rich(
+          "Out of live mode nothing is sent, and what is on sale stays on sale. To go live, <a>pass the checks</a>.",
+          {
+            a: (text) => (
+              <a href={hrefOf(["sellers", tenant, "onboarding"], { account: account.account, step: "live" })}>
+                {text}
+              </a>
+            ),
+          },
+        )}
       </p>
       {MODE_FIELDS.map((field) => (
         <Select
@@ -120,7 +126,7 @@ function Manage({ tenant, account }: { tenant: string; account: AccountHealth })
           name={field}
           label={MODES[field]}
           options={[
-            ["", `${words(account[field])}, as now`],
+            ["", t("{mode}, as now", { mode: words(account[field]) })],
             ...["dry-run", "unmanaged"]
               .filter((mode) => mode !== account[field])
               .map((mode) => [mode, words(mode)] as const),
@@ -129,17 +135,17 @@ function Manage({ tenant, account }: { tenant: string; account: AccountHealth })
       ))}
       <Select
         name="detached"
-        label="Attachment"
+        label={t("Attachment")}
         options={
           account.detached
             ? [
-                ["", "Detached, as now"],
-                ["attach", "Manage it again"],
+                ["", t("Detached, as now")],
+                ["attach", t("Manage it again")],
               ]
             : [
-                ["", "Attached, as now"],
-                ["zero", "Detach, and zero its stock"],
-                ["leave", "Detach, and leave it on sale"],
+                ["", t("Attached, as now")],
+                ["zero", t("Detach, and zero its stock")],
+                ["leave", t("Detach, and leave it on sale")],
               ]
         }
       />

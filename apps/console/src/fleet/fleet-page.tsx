@@ -2,7 +2,8 @@ import { sumBy } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { useApi, useMe } from "../api";
-import { count, plural, words } from "../format";
+import { count, words } from "../format";
+import { t } from "../language/text";
 import { marketplaceName, marketplaceOptions } from "../marketplaces";
 import { hrefOf, hrefWith, sellerHref, useAddress } from "../router";
 import { Card, Loaded, Page, Status, TwoLines } from "../ui/basics";
@@ -26,21 +27,21 @@ function inboxLink(seller: SellerHealth, field: "held" | "failing"): ReactNode {
 }
 
 const COLUMNS: Columns<SellerHealth> = {
-  Seller: ({ tenant, name }) => (
+  [t("Seller")]: ({ tenant, name }) => (
     <TwoLines under={tenant}>
       <a href={sellerHref(tenant)}>{name}</a>
     </TwoLines>
   ),
-  Health: (seller) => <Status is={healthOf(seller)} />,
-  Accounts: wide((seller) => <Accounts seller={seller} />),
-  "To send": numeric((seller) => tally(total(seller, "owed") - total(seller, "held"))),
-  Held: numeric((seller) => inboxLink(seller, "held")),
-  Failing: numeric((seller) => inboxLink(seller, "failing")),
+  [t("Health")]: (seller) => <Status is={healthOf(seller)} />,
+  [t("Accounts")]: wide((seller) => <Accounts seller={seller} />),
+  [t("To send")]: numeric((seller) => tally(total(seller, "owed") - total(seller, "held"))),
+  [t("Held")]: numeric((seller) => inboxLink(seller, "held")),
+  [t("Failing")]: numeric((seller) => inboxLink(seller, "failing")),
 };
 
 function Accounts({ seller }: { seller: SellerHealth }): ReactNode {
   const worst = seller.accounts.find(({ health }) => health === healthOf(seller));
-  if (!worst) return <a href={sellerHref(seller.tenant, "onboarding")}>Continue onboarding</a>;
+  if (!worst) return <a href={sellerHref(seller.tenant, "onboarding")}>{t("Continue onboarding")}</a>;
   return (
     <TwoLines under={diagnosis(worst) && `${worst.account}: ${diagnosis(worst)}`}>
       {seller.accounts.map(({ account, marketplace, health }) => (
@@ -66,16 +67,19 @@ export function FleetPage(): ReactNode {
     (!marketplace || seller.accounts.some((account) => account.marketplace === marketplace));
   return (
     <Page
-      title="Fleet"
+      title={t("Fleet")}
       about={
         sellers
-          ? `${plural(sellers.length, "seller")} with ${plural(sellers.flatMap(({ accounts }) => accounts).length, "marketplace account")}`
-          : "Every seller's marketplace accounts"
+          ? t(
+              "{n, plural, one {# seller} other {# sellers}} with {accounts, plural, one {# marketplace account} other {# marketplace accounts}}",
+              { n: sellers.length, accounts: sellers.flatMap(({ accounts }) => accounts).length },
+            )
+          : t("Every seller's marketplace accounts")
       }
       actions={
-        useMe().isOperator && (
+        useMe().may({ operator: true, all: ["settings"] }) && (
           <a className="button primary" href="#/new-seller">
-            Add seller
+            {t("Add seller")}
           </a>
         )
       }
@@ -83,7 +87,7 @@ export function FleetPage(): ReactNode {
       <Loaded query={fleet}>
         {({ items }) => (
           <>
-            <nav className="tiles" aria-label="Sellers by health">
+            <nav className="tiles" aria-label={t("Sellers by health")}>
               {HEALTHS.filter((each) => each !== "detached").map((each) => (
                 <a
                   key={each}
@@ -99,15 +103,15 @@ export function FleetPage(): ReactNode {
               ))}
             </nav>
             <Card
-              title="Sellers, worst first"
+              title={t("Sellers, worst first")}
               actions={
                 <>
                   <SelectFilter
                     name="marketplace"
-                    label="Marketplace"
-                    options={[["", "Every marketplace"], ...marketplaceOptions()]}
+                    label={t("Marketplace")}
+                    options={[["", t("Every marketplace")], ...marketplaceOptions()]}
                   />
-                  <SearchFilter name="search" label="Search sellers and accounts" />
+                  <SearchFilter name="search" label={t("Search sellers and accounts")} />
                 </>
               }
             >
@@ -116,7 +120,7 @@ export function FleetPage(): ReactNode {
                 rows={items.filter(matches).sort(worstFirst)}
                 keyOf={({ tenant }) => tenant}
                 columns={COLUMNS}
-                empty={items.length === 0 ? "There are no sellers yet." : "No seller matches."}
+                empty={items.length === 0 ? t("There are no sellers yet.") : t("No seller matches.")}
               />
             </Card>
           </>

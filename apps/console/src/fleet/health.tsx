@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 
 import type { Item } from "../api";
-import { count, duration, NONE, plural, words } from "../format";
+import { count, duration, NONE, words } from "../format";
+import { t } from "../language/text";
 
 export type SellerHealth = Item<"GET /fleet">;
 export type AccountHealth = SellerHealth["accounts"][number];
@@ -24,22 +25,23 @@ export const healthOf = ({ accounts }: SellerHealth): AccountHealth["health"] =>
 export function diagnosis(account: AccountHealth): string {
   switch (account.health) {
     case "failing":
-      return account.fault ?? "It has no credentials";
+      return account.fault ?? t("It has no credentials");
     case "stopped":
-      return `In force: ${account.controls.map(words).join(", ").toLowerCase()}`;
+      return t("In force: {controls}", { controls: account.controls.map(words).join(", ").toLowerCase() });
     case "behind":
       return (account.ordersBehindSeconds ?? 0) > (account.oldestOwedSeconds ?? 0)
-        ? `Orders were last read ${duration(account.ordersBehindSeconds ?? 0)} ago`
-        : `A change has waited ${duration(account.oldestOwedSeconds ?? 0)}`;
+        ? t("Orders were last read {duration} ago", { duration: duration(account.ordersBehindSeconds ?? 0) })
+        : t("A change has waited {duration}", { duration: duration(account.oldestOwedSeconds ?? 0) });
     case "attention":
       return [
-        account.held > 0 && `${plural(account.held, "value")} held`,
-        account.failing > 0 && `${plural(account.failing, "write")} failing`,
+        account.held > 0 && t("{n, plural, one {# value} other {# values}} held", { n: account.held }),
+        account.failing > 0 &&
+          t("{n, plural, one {# write} other {# writes}} failing", { n: account.failing }),
       ]
         .filter(Boolean)
         .join(", ");
     case "not-live":
-      return "Nothing is sent yet";
+      return t("Nothing is sent yet");
     case "healthy":
     case "detached":
       return "";

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 
 import { call, useApi } from "../api";
+import { t } from "../language/text";
 import type { StepProps } from "../onboarding/step";
 import { Action } from "../ui/actions";
 import { Ago, Card, Empty, Figures, Loaded } from "../ui/basics";
@@ -14,36 +15,47 @@ export function Notifications({ params }: Pick<StepProps, "params">): ReactNode 
       params,
     });
     if (url && !subscribed)
-      showToCopy("Notifications are on", "Secret URL", url, `${message} It is not shown again.`);
-    else inform("Notifications are on", <p>{message}</p>);
+      showToCopy(
+        t("Notifications are on"),
+        t("Secret URL"),
+        url,
+        t("{message} It is not shown again.", { message }),
+      );
+    else inform(t("Notifications are on"), <p>{message}</p>);
   }
   async function turnOff(): Promise<string> {
     await call("DELETE /tenants/:tenant/accounts/:account/notifications", { params });
-    return "Notifications are off.";
+    return t("Notifications are off.");
   }
   const renewal = {
-    title: "Set notifications up again?",
-    yes: "Replace the URL",
-    body: "The present URL stops working. If it was entered in the marketplace's portal, the new one must be entered there.",
+    title: t("Set notifications up again?"),
+    yes: t("Replace the URL"),
+    body: t(
+      "The present URL stops working. If it was entered in the marketplace's portal, the new one must be entered there.",
+    ),
   };
   const ending = {
-    title: "Turn notifications off?",
-    yes: "Turn them off",
-    body: "Orders still come in by polling, a little later. The URL stops working, and the marketplace is not told.",
+    title: t("Turn notifications off?"),
+    yes: t("Turn them off"),
+    body: t(
+      "Orders still come in by polling, a little later. The URL stops working, and the marketplace is not told.",
+    ),
   };
   return (
     <Card
-      title="Notifications"
-      about="The marketplace says when there is a new order, so that other listings follow sooner. Polling goes on either way."
+      title={t("Notifications")}
+      about={t(
+        "The marketplace says when there is a new order, so that other listings follow sooner. Polling goes on either way.",
+      )}
       actions={
         status.data?.available && (
           <>
             <Action ask={isOn ? renewal : undefined} run={turnOn}>
-              {isOn ? "Set up again" : "Turn on"}
+              {isOn ? t("Set up again") : t("Turn on")}
             </Action>
             {isOn && (
               <Action ask={ending} run={turnOff}>
-                Turn off
+                {t("Turn off")}
               </Action>
             )}
           </>
@@ -54,10 +66,15 @@ export function Notifications({ params }: Pick<StepProps, "params">): ReactNode 
         {({ available, since, lastAt }) =>
           since ? (
             <Figures
-              of={{ "Turned on": <Ago at={since} />, "Last one": lastAt ? <Ago at={lastAt} /> : "None yet" }}
+              of={{
+                [t("Turned on")]: <Ago at={since} />,
+                [t("Last one")]: lastAt ? <Ago at={lastAt} /> : t("None yet"),
+              }}
             />
           ) : (
-            <Empty>{available ? "They are off." : "This marketplace has none that Shelfsync can use."}</Empty>
+            <Empty>
+              {available ? t("They are off.") : t("This marketplace has none that Shelfsync can use.")}
+            </Empty>
           )
         }
       </Loaded>

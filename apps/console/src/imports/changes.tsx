@@ -3,7 +3,8 @@
 import { useState, type ReactNode } from "react";
 
 import type { Reply } from "../api";
-import { count, money, NONE, plural } from "../format";
+import { count, money, NONE, percent } from "../format";
+import { t } from "../language/text";
 import { Badge, TwoLines } from "../ui/basics";
 import { Choice } from "../ui/fields";
 import { numeric, Table, wide, type Columns } from "../ui/table";
@@ -22,12 +23,12 @@ interface Row {
 }
 
 const MINOR_FIELDS = {
-  brand: "Brand",
-  description: "Description",
-  weightGrams: "Weight in grams",
-  lengthMm: "Length in mm",
-  widthMm: "Width in mm",
-  heightMm: "Height in mm",
+  brand: t("Brand"),
+  description: t("Description"),
+  weightGrams: t("Weight in grams"),
+  lengthMm: t("Length in mm"),
+  widthMm: t("Width in mm"),
+  heightMm: t("Height in mm"),
 } as const;
 
 const changedRows = ({ changes }: Preview): Row[] =>
@@ -70,11 +71,9 @@ function cellOf(
 function PriceMove({ change }: Row): ReactNode {
   const price = change?.fields.priceMinor;
   if (!change?.largePriceMove || !price) return null;
-  const percent = price.from ? Math.round((price.to / price.from - 1) * 100) : undefined;
+  const move = price.from ? Math.round((price.to / price.from - 1) * 100) : undefined;
   return (
-    <Badge tone="bad">
-      {percent === undefined ? "Was free" : `${percent > 0 ? "+" : ""}${count(percent)}%`}
-    </Badge>
+    <Badge tone="bad">{move === undefined ? t("Was free") : `${move > 0 ? "+" : ""}${percent(move)}`}</Badge>
   );
 }
 
@@ -83,7 +82,11 @@ function stockOf({ stock }: Row): ReactNode {
   return stock.map(({ warehouse, from, to, inFile }) => (
     <TwoLines
       key={warehouse}
-      under={inFile === null ? "Not in the file" : inFile !== to && `The file says ${count(inFile)}`}
+      under={
+        inFile === null
+          ? t("Not in the file")
+          : inFile !== to && t("The file says {inFile, number}", { inFile })
+      }
     >
       {from === to ? count(to) : <Moved from={from === null ? null : count(from)} to={count(to)} />}{" "}
       <span className="quiet">{warehouse}</span>
@@ -94,13 +97,13 @@ function stockOf({ stock }: Row): ReactNode {
 function columnsOf(currency: string): Columns<Row> {
   const amount = (minor: string | number): string => money(Number(minor), currency);
   return {
-    Line: ({ line }) => <span className="quiet">{line ?? NONE}</span>,
-    SKU: ({ sku, change }) => (
+    [t("Line")]: ({ line }) => <span className="quiet">{line ?? NONE}</span>,
+    [t("SKU")]: ({ sku, change }) => (
       <>
-        {sku} {change?.isNew && <Badge tone="good">New</Badge>}
+        {sku} {change?.isNew && <Badge tone="good">{t("New // a product")}</Badge>}
       </>
     ),
-    Title: wide((row) => (
+    [t("Title")]: wide((row) => (
       <>
         {cellOf(row, "title")}
         {(Object.keys(MINOR_FIELDS) as (keyof typeof MINOR_FIELDS)[])
@@ -112,14 +115,14 @@ function columnsOf(currency: string): Columns<Row> {
           ))}
       </>
     )),
-    Barcode: (row) => cellOf(row, "barcode"),
-    Price: numeric((row) => (
+    [t("Barcode")]: (row) => cellOf(row, "barcode"),
+    [t("Price")]: numeric((row) => (
       <>
         <PriceMove {...row} /> {cellOf(row, "priceMinor", amount)}
       </>
     )),
-    Cost: numeric((row) => cellOf(row, "costMinor", amount)),
-    "On hand": numeric(stockOf),
+    [t("Cost")]: numeric((row) => cellOf(row, "costMinor", amount)),
+    [t("On hand")]: numeric(stockOf),
   };
 }
 
@@ -128,13 +131,18 @@ export function PreviewRows({ preview }: { preview: Preview }): ReactNode {
   const [onlyChanges, setOnlyChanges] = useState(changes.length > 0);
   const unlisted = newProducts + changedProducts - changes.filter(({ line }) => line !== null).length;
   const extent = onlyChanges
-    ? `Large price moves come first.${unlisted > 0 ? ` Not listed: ${plural(unlisted, "more change")}.` : ""}`
-    : `The file's first ${plural(rows.length, "row")}.`;
+    ? unlisted > 0
+      ? t(
+          "Large price moves come first. Not listed: {n, plural, one {# more change} other {# more changes}}.",
+          { n: unlisted },
+        )
+      : t("Large price moves come first.")
+    : t("The file's first {n, plural, one {# row} other {# rows}}.", { n: rows.length });
   return (
     <>
       <div className="stack">
         <Choice
-          label="Only what changes"
+          label={t("Only what changes")}
           hint={extent}
           checked={onlyChanges}
           onChange={({ target }) => setOnlyChanges(target.checked)}
@@ -143,7 +151,7 @@ export function PreviewRows({ preview }: { preview: Preview }): ReactNode {
       <Table
         key={String(onlyChanges)}
         rows={onlyChanges ? changedRows(preview) : firstRows(preview)}
-        empty={onlyChanges ? "The file changes nothing." : "The file has no products."}
+        empty={onlyChanges ? t("The file changes nothing.") : t("The file has no products.")}
         columns={columnsOf(currency)}
       />
     </>

@@ -2,7 +2,7 @@ import { ApiError } from "@shelfsync/client";
 import { useEffect, useRef, useState, type ReactNode } from "react";
 
 import { call, useApi, useMe, type Seller } from "../api";
-import { plural } from "../format";
+import { t } from "../language/text";
 import { Action, Form } from "../ui/actions";
 import { Card, Loaded, Notice } from "../ui/basics";
 import type { Entries } from "../ui/entries";
@@ -12,6 +12,8 @@ import { FilePreview, RowErrors } from "./preview";
 import { ReadingFields, readingOf, withFieldNames } from "./reading";
 
 const PROGRESS_MS = 500;
+/** The API asks for the permission of each column that the file has. */
+const IMPORTING = { oneOf: ["stock", "prices", "content"] } as const;
 
 type Stage =
   | { readonly is: "refused"; readonly errors: NonNullable<ApiError["problem"]["errors"]> }
@@ -60,17 +62,19 @@ export function FileImport({ seller }: { seller: Seller }): ReactNode {
     }
   }
 
-  if (!useMe().canWrite) return null;
+  if (!useMe().may(IMPORTING)) return null;
   return (
     <>
       <div onChange={() => setStage(undefined)}>
         <Card
-          title="Import a file"
-          about="CSV, Excel, YML or CommerceML, as the seller saved it. Nothing is written until you have seen the preview."
+          title={t("Import a file")}
+          about={t(
+            "CSV, Excel, YML or CommerceML, as the seller saved it. Nothing is written until you have seen the preview.",
+          )}
         >
-          <Form submit="Preview" run={check}>
+          <Form needs={IMPORTING} submit={t("Preview")} run={check}>
             <Input
-              label="File"
+              label={t("File")}
               name="file"
               type="file"
               accept=".csv,.tsv,.txt,.xlsx,.xls,.xml,.yml"
@@ -79,19 +83,19 @@ export function FileImport({ seller }: { seller: Seller }): ReactNode {
             />
             {profiles.length > 0 && (
               <Select
-                label="Profile"
+                label={t("Profile")}
                 name="profile"
-                options={[["", "None"], ...profiles.map(({ id }) => id)]}
+                options={[["", t("None")], ...profiles.map(({ id }) => id)]}
               />
             )}
             <details className="wide">
-              <summary>How to read it</summary>
+              <summary>{t("How to read it")}</summary>
               <div className="fields">
                 <Input
-                  label="Stock counted at"
+                  label={t("Stock counted at")}
                   name="countedAt"
                   type="datetime-local"
-                  hint="Needed where an ERP keeps the count"
+                  hint={t("Needed where an ERP keeps the count")}
                 />
                 <ReadingFields />
               </div>
@@ -103,19 +107,19 @@ export function FileImport({ seller }: { seller: Seller }): ReactNode {
         <div ref={outcome}>
           {stage.is === "refused" && (
             <Card
-              title="The file has errors"
-              about="Nothing was written. Correct it, or change how it is read, and preview it again."
+              title={t("The file has errors")}
+              about={t("Nothing was written. Correct it, or change how it is read, and preview it again.")}
             >
               <RowErrors errors={stage.errors} />
             </Card>
           )}
           {stage.is === "checked" && (
             <Card
-              title="Preview"
-              about="A blank cell leaves its value as it is. Live listings follow the import at once."
+              title={t("Preview")}
+              about={t("A blank cell leaves its value as it is. Live listings follow the import at once.")}
               actions={
-                <Action variant="primary" run={stage.start}>
-                  Import {plural(stage.preview.products, "product")}
+                <Action needs={IMPORTING} variant="primary" run={stage.start}>
+                  {t("Import {n, plural, one {# product} other {# products}}", { n: stage.preview.products })}
                 </Action>
               }
             >
@@ -141,14 +145,16 @@ function Progress({ tenant, id }: { tenant: string; id: string }): ReactNode {
         if (status === "done")
           return (
             <>
-              <Notice tone="good">Imported {plural(products, "product")}.</Notice>
+              <Notice tone="good">
+                {t("Imported {n, plural, one {# product} other {# products}}.", { n: products })}
+              </Notice>
               {notices.length > 0 && <Notice tone="warn">{notices.map(withFieldNames).join("\n")}</Notice>}
             </>
           );
         if (status !== "running") return <Notice tone="bad">{message}</Notice>;
         return (
           <label>
-            Importing. You may leave this page.
+            {t("Importing. You may leave this page.")}
             <progress max={products} value={savedProducts} />
           </label>
         );

@@ -1,7 +1,9 @@
+import { useQuery } from "@tanstack/react-query";
 import { useEffect, type ReactNode } from "react";
 
-import { LIVE_MS, useApi, usePaged, type Item } from "../api";
-import { count, dateTime } from "../format";
+import { call, LIVE_MS, useMe, usePaged, type Item } from "../api";
+import { dateTime } from "../format";
+import { t } from "../language/text";
 import { hrefOf } from "../router";
 import { Revert } from "../rules/price-changes";
 import { Status, TwoLines } from "../ui/basics";
@@ -17,22 +19,30 @@ function outcomeOf(row: Import): ReactNode {
     // A source's total is known only at its end.
     return (
       <progress
-        aria-label="Progress"
+        aria-label={t("Progress")}
         {...(row.products > 0 && { max: row.products, value: row.savedProducts })}
       />
     );
-  const zeroed = row.zeroedFigures > 0 ? `, ${count(row.zeroedFigures)} zeroed as missing` : "";
+  const tally = {
+    added: row.newProducts,
+    changed: row.changedProducts,
+    same: row.unchangedProducts,
+    zeroed: row.zeroedFigures,
+  };
   const remarks = [row.message ?? [], row.notices].flat().map(withFieldNames);
-  if (row.status !== "done") return row.errors.length > 0 ? "Nothing was written." : remarks[0];
+  if (row.status !== "done") return row.errors.length > 0 ? t("Nothing was written.") : remarks[0];
   return (
     <TwoLines
       under={remarks.map((remark) => (
         <div key={remark}>{remark}</div>
       ))}
     >
-      {count(row.newProducts)} new, {count(row.changedProducts)} changed, {count(row.unchangedProducts)}{" "}
-      unchanged
-      {zeroed}
+      {tally.zeroed > 0
+        ? t(
+            "{added, number} new, {changed, number} changed, {same, number} unchanged, {zeroed, number} zeroed as missing",
+            tally,
+          )
+        : t("{added, number} new, {changed, number} changed, {same, number} unchanged", tally)}
     </TwoLines>
   );
 }
@@ -40,8 +50,8 @@ function outcomeOf(row: Import): ReactNode {
 function Errors({ status, errors }: Import): ReactNode {
   const [label, title] =
     status === "done"
-      ? ["Show what was skipped", "What was skipped"]
-      : ["Show the errors", "Why it was refused"];
+      ? [t("Show what was skipped"), t("What was skipped")]
+      : [t("Show the errors"), t("Why it was refused")];
   return (
     errors.length > 0 && (
       <button type="button" onClick={() => inform(title, <RowErrors errors={errors} />)}>
@@ -56,33 +66,40 @@ export function ImportList({ tenant, source }: { tenant: string; source?: string
   const params = { tenant };
   const list = usePaged("GET /tenants/:tenant/imports", { params, query: { limit: 20, source } }, LIVE_MS);
   // It reads months of history, so it is asked again only when another import has ended.
-  const { data: priceChanges, refetch } = useApi("GET /tenants/:tenant/price-changes", { params }, false);
+  const hasPrices = useMe().has("prices");
+  const { data: priceChanges, refetch } = useQuery({
+    queryKey: ["GET /tenants/:tenant/price-changes", { params }],
+    queryFn: () => call("GET /tenants/:tenant/price-changes", { params }),
+    enabled: hasPrices,
+  });
   const lastChanging = list.query.data?.items.find((row) => row.endedAt && row.changedProducts > 0)?.id;
   useEffect(() => {
-    if (lastChanging) void refetch();
-  }, [lastChanging, refetch]);
+    if (lastChanging && hasPrices) void refetch();
+  }, [lastChanging, hasPrices, refetch]);
   return (
     <PagedTable
       list={list}
       keyOf={({ id }) => id}
-      empty={source ? "It has brought nothing yet." : "No file has been imported."}
+      empty={source ? t("It has brought nothing yet.") : t("No file has been imported.")}
       columns={{
-        File: (row) => (
-          <TwoLines under={row.profile && `Profile ${row.profile}`}>{row.fileName ?? row.id}</TwoLines>
+        [t("File")]: (row) => (
+          <TwoLines under={row.profile && t("Profile {id}", { id: row.profile })}>
+            {row.fileName ?? row.id}
+          </TwoLines>
         ),
-        Status: (row) => <Status is={row.status} />,
-        Outcome: wide(outcomeOf),
-        ...(!source && { By: (row: Import) => row.startedBy }),
-        Started: (row) => dateTime(row.startedAt),
+        [t("Status")]: (row) => <Status is={row.status} />,
+        [t("Outcome")]: wide(outcomeOf),
+        ...(!source && { [t("By")]: (row: Import) => row.startedBy }),
+        [t("Started")]: (row) => dateTime(row.startedAt),
         Actions(row) {
           const repriced = priceChanges?.items.find(({ change }) => change === row.id);
           return (
             <>
               <Errors {...row} />
-              {repriced && <Revert tenant={tenant} change={repriced} label="Revert prices" />}
+              {repriced && <Revert tenant={tenant} change={repriced} label={t("Revert prices")} />}
               {row.status !== "refused" && row.newProducts + row.changedProducts + row.zeroedFigures > 0 && (
                 <a className="button" href={hrefOf(["sellers", tenant, "history"], { change: row.id })}>
-                  See changes
+                  {t("See changes")}
                 </a>
               )}
             </>

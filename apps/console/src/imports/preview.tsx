@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 
-import { count, NONE, plural, words } from "../format";
+import { count, NONE, words } from "../format";
+import { t } from "../language/text";
 import { Figures, Notice } from "../ui/basics";
 import { Table, wide } from "../ui/table";
 import { PreviewRows, type Preview } from "./changes";
@@ -11,24 +12,34 @@ export function FilePreview({ preview }: { preview: Preview }): ReactNode {
   const warnings = [
     ...(largePriceMoves > 0
       ? [
-          `${plural(largePriceMoves, "price")} would move a long way. Check that the file is read as it is meant.`,
+          t(
+            "{n, plural, one {# price} other {# prices}} would move a long way. Check that the file is read as it is meant.",
+            { n: largePriceMoves },
+          ),
         ]
       : []),
     ...(zeroedFigures > 0
-      ? [`${plural(zeroedFigures, "stock figure")} will go to zero, as the file lacks them.`]
+      ? [
+          t(
+            "{n, plural, one {# stock figure} other {# stock figures}} will go to zero, as the file lacks them.",
+            { n: zeroedFigures },
+          ),
+        ]
       : []),
-    ...(newWarehouses.length > 0 ? [`It adds the warehouse ${newWarehouses.join(", ")}.`] : []),
+    ...(newWarehouses.length > 0
+      ? [t("It adds the warehouse {newWarehouses}.", { newWarehouses: newWarehouses.join(", ") })]
+      : []),
     ...preview.notices.map(withFieldNames),
   ];
   return (
     <>
       <Figures
         of={{
-          Products: count(preview.products),
-          New: count(preview.newProducts),
-          Changed: count(preview.changedProducts),
-          Unchanged: count(preview.unchangedProducts),
-          "Stock figures": count(preview.figures),
+          [t("Products")]: count(preview.products),
+          [t("New")]: count(preview.newProducts),
+          [t("Changed")]: count(preview.changedProducts),
+          [t("Unchanged")]: count(preview.unchangedProducts),
+          [t("Stock figures")]: count(preview.figures),
         }}
       />
       <div className="stack">
@@ -38,7 +49,11 @@ export function FilePreview({ preview }: { preview: Preview }): ReactNode {
               header && (
                 <span key={at} className="change">
                   <code>{header}</code>{" "}
-                  {field ? `→ ${FIELD_NAMES[field] ?? field}` : <span className="quiet">is not read</span>}
+                  {field ? (
+                    `→ ${FIELD_NAMES[field] ?? field}`
+                  ) : (
+                    <span className="quiet">{t("is not read")}</span>
+                  )}
                 </span>
               ),
           )}
@@ -55,8 +70,9 @@ export function RowErrors({ errors }: { errors: readonly { at: string; detail: s
     <Table
       rows={errors}
       columns={{
-        Where: ({ at }) => words(at) || NONE,
-        Cause: wide(({ detail }) => withFieldNames(detail)),
+        [t("Where")]: ({ at }) =>
+          /^line \d+$/.test(at) ? t("Line {line}", { line: at.slice("line ".length) }) : words(at) || NONE,
+        [t("Cause")]: wide(({ detail }) => withFieldNames(detail)),
       }}
     />
   );

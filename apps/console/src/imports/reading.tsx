@@ -4,26 +4,27 @@ import type { ReactNode } from "react";
 
 import type { Item } from "../api";
 import { words } from "../format";
+import { t } from "../language/text";
 import type { Entries } from "../ui/entries";
 import { Input, Select } from "../ui/fields";
 
 export type Profile = Item<"GET /tenants/:tenant/import-profiles">;
 
 export const FIELD_NAMES: Readonly<Record<string, string>> = {
-  sku: "SKU",
-  title: "Title",
-  price: "Price",
-  cost: "Cost",
-  currency: "Currency",
-  on_hand: "On hand",
-  warehouse: "Warehouse",
-  barcode: "Barcode",
-  brand: "Brand",
-  description: "Description",
-  weight_grams: "Weight in grams",
-  length_mm: "Length in mm",
-  width_mm: "Width in mm",
-  height_mm: "Height in mm",
+  sku: t("SKU"),
+  title: t("Title"),
+  price: t("Price"),
+  cost: t("Cost"),
+  currency: t("Currency"),
+  on_hand: t("On hand"),
+  warehouse: t("Warehouse"),
+  barcode: t("Barcode"),
+  brand: t("Brand"),
+  description: t("Description"),
+  weight_grams: t("Weight in grams"),
+  length_mm: t("Length in mm"),
+  width_mm: t("Width in mm"),
+  height_mm: t("Height in mm"),
 };
 
 const LEFT_OUT = "-";
@@ -42,7 +43,7 @@ interface Reading {
 export const withFieldNames = (message: string): string =>
   message.replaceAll(
     /`(\w+)`/g,
-    (_, name: string) => `“${words(name.replaceAll(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`))}”`,
+    (_, name: string) => `“${words(name.replaceAll(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`))}”`,
   );
 
 export function readingOf(entries: Entries): Reading {
@@ -66,46 +67,48 @@ export function ReadingFields({ saved }: { saved?: Profile }): ReactNode {
   return (
     <>
       <Select
-        label="Encoding"
+        label={t("Encoding")}
         name="encoding"
         defaultValue={saved?.encoding}
-        options={[["", "Default"], ...new Set([...ENCODINGS, saved?.encoding ?? "utf-8"])]}
+        options={[["", t("Default")], ...new Set([...ENCODINGS, saved?.encoding ?? "utf-8"])]}
       />
       <Select
-        label="Decimal mark"
+        label={t("Decimal mark")}
         name="decimalMark"
         defaultValue={saved?.decimalMark ?? ""}
         options={[
-          ["", "Refuse if unclear"],
-          ["comma", "Comma: 1.299,50"],
-          ["point", "Point: 1,299.50"],
+          ["", t("Refuse if unclear")],
+          ["comma", t("Comma: 1.299,50")],
+          ["point", t("Point: 1,299.50")],
         ]}
       />
-      <Input label="Sheet" name="sheet" defaultValue={saved?.sheet ?? ""} />
+      <Input label={t("Sheet")} name="sheet" defaultValue={saved?.sheet ?? ""} />
       <Input
-        label="First line of products"
+        label={t("First line of products")}
         name="firstLine"
         inputMode="numeric"
-        placeholder="Under the header"
+        placeholder={t("Under the header")}
         defaultValue={saved?.firstLine ?? ""}
       />
       <Input
-        label="Warehouse for rows that name none"
+        label={t("Warehouse for rows that name none")}
         name="warehouse"
         placeholder="main"
         defaultValue={saved?.warehouse}
       />
       <details className="wide">
-        <summary>Columns</summary>
+        <summary>{t("Columns")}</summary>
         <div className="fields">
           <p className="wide quiet">
-            Usual English, Russian and Dutch headers are known. Give any other here, or “{LEFT_OUT}” to leave
-            a field out.
+            {t(
+              "Usual English, Russian and Dutch headers are known. Give any other here, or “{leftOut}” to leave a field out.",
+              { leftOut: LEFT_OUT },
+            )}
           </p>
           {Object.entries(FIELD_NAMES).map(([field, name]) => (
             <Input
               key={field}
-              label={`${name} column`}
+              label={t("{name} column", { name })}
               name={`column-${field}`}
               defaultValue={saved?.columns[field] === "" ? LEFT_OUT : saved?.columns[field]}
             />

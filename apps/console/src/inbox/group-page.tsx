@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 
 import { usePaged, type Item } from "../api";
 import { count, money, NONE } from "../format";
+import { rich, t } from "../language/text";
 import { DismissRequests } from "../orders/requests";
 import { Inspect } from "../orders/returns";
 import { SkuLink } from "../products/products-page";
@@ -17,6 +18,12 @@ import { DecideNewOffers, withoutCommand } from "./source-remedies";
 type InboxItem = Item<"GET /tenants/:tenant/inbox">;
 
 const REFRESH_MS = 5000;
+
+const BULK_NEEDS = [
+  [/^price-/, "approve"],
+  [/^no-figure$/, "stock"],
+  [/^(unclear|return|request)-/, "orders"],
+] as const;
 
 export function GroupPage({ tenant, cause }: { tenant: string; cause: string }): ReactNode {
   const { account = "", code = "" } = useAddress().query;
@@ -67,7 +74,7 @@ export function GroupPage({ tenant, cause }: { tenant: string; cause: string }):
                 ...(isUnmapped && { step: "warehouses" }),
               })}
             >
-              {isUnmapped ? "Map warehouses" : cure.label}
+              {isUnmapped ? t("Map warehouses") : cure.label}
             </a>
           )}
           {items.length > 0 && cause.endsWith("-mass-change") && <Release group={group} />}
@@ -78,7 +85,7 @@ export function GroupPage({ tenant, cause }: { tenant: string; cause: string }):
       }
     >
       <Card
-        title="Most money at risk first"
+        title={t("Most money at risk first")}
         actions={
           <>
             <a href={sellerHref(tenant)}>{tenant}</a> <span className="quiet">{account}</span>{" "}
@@ -90,17 +97,18 @@ export function GroupPage({ tenant, cause }: { tenant: string; cause: string }):
           list={list}
           keyOf={({ ref }) => ref}
           bulk={bulk}
-          empty={
-            <>
-              Nothing is left here. <a href="#/inbox">Back to the inbox</a>
-            </>
-          }
+          bulkNeeds={BULK_NEEDS.find(([causes]) => causes.test(cause))?.[1]}
+          empty={rich("Nothing is left here. <a>Back to the inbox</a>", {
+            a: (text) => <a href="#/inbox">{text}</a>,
+          })}
           columns={{
-            SKU: ({ sku }) => <SkuLink tenant={tenant} sku={sku} />,
-            Why: wide(({ message }) => withoutCommand(message)),
-            ...(items.some(({ value }) => value !== null) && { Wanted: numeric(wanted) }),
-            "At risk": numeric((row) => (row.atRiskMinor > 0 ? money(row.atRiskMinor, row.currency) : NONE)),
-            Since: numeric(({ since }) => <Ago at={since} />),
+            [t("SKU")]: ({ sku }) => <SkuLink tenant={tenant} sku={sku} />,
+            [t("Why")]: wide(({ message }) => withoutCommand(message)),
+            ...(items.some(({ value }) => value !== null) && { [t("Wanted")]: numeric(wanted) }),
+            [t("At risk")]: numeric((row) =>
+              row.atRiskMinor > 0 ? money(row.atRiskMinor, row.currency) : NONE,
+            ),
+            [t("Since")]: numeric(({ since }) => <Ago at={since} />),
             ...(RowRemedy && { Actions: (item: InboxItem) => <RowRemedy group={group} item={item} /> }),
           }}
         />

@@ -2,7 +2,8 @@ import { sumBy } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { useApi, type Item } from "../api";
-import { count, money, NONE, plural } from "../format";
+import { count, money, NONE } from "../format";
+import { rich, t } from "../language/text";
 import { hrefOf, hrefWith, sellerHref, useAddress } from "../router";
 import { Ago, Card, Loaded, Page, TwoLines } from "../ui/basics";
 import { numeric, Table, wide } from "../ui/table";
@@ -24,24 +25,23 @@ export function InboxPage(): ReactNode {
   );
   return (
     <Page
-      title="Inbox"
+      title={t("Inbox")}
       about={
-        tenant ? (
-          <>
-            What needs a person at {tenant}. <a href={hrefWith({ tenant: "" })}>Show every seller</a>
-          </>
-        ) : (
-          "What needs a person. An item leaves by itself once its cause is gone."
-        )
+        tenant
+          ? rich("What needs a person at {tenant}. <a>Show every seller</a>", {
+              tenant,
+              a: (text) => <a href={hrefWith({ tenant: "" })}>{text}</a>,
+            })
+          : t("What needs a person. An item leaves by itself once its cause is gone.")
       }
     >
       <div className="beside">
-        <nav className="menu" aria-label="Causes">
-          {link(undefined, "Everything", total)}
+        <nav className="menu" aria-label={t("Causes")}>
+          {link(undefined, t("Everything"), total)}
           {causes.map(([each, items]) => link(each, causeOf(each).title, items))}
         </nav>
         <Card
-          title={cause ? causeOf(cause).title : "Most money at risk first"}
+          title={cause ? causeOf(cause).title : t("Most money at risk first")}
           about={cause && causeOf(cause).meaning}
         >
           <Loaded query={chosen}>
@@ -53,8 +53,10 @@ export function InboxPage(): ReactNode {
                   <InboxGroups key={cause} groups={items} withSeller />
                   {unlisted > 0 && (
                     <p className="empty">
-                      {plural(unlisted, "item")} with less at risk are in groups beyond this list. Choose a
-                      cause or a seller to see them.
+                      {t(
+                        "{n, plural, one {# item} other {# items}} with less at risk are in groups beyond this list. Choose a cause or a seller to see them.",
+                        { n: unlisted },
+                      )}
                     </p>
                   )}
                 </>
@@ -81,7 +83,9 @@ export function InboxGroups({ groups, withSeller }: { groups: Row[]; withSeller?
     ticked.every(({ cause }) => isRetryable(cause)) ? (
       <Retry groups={ticked} />
     ) : (
-      <span className="quiet">Only undelivered writes are retried together. Open the others one by one.</span>
+      <span className="quiet">
+        {t("Only undelivered writes are retried together. Open the others one by one.")}
+      </span>
     );
   return (
     <Table
@@ -89,20 +93,20 @@ export function InboxGroups({ groups, withSeller }: { groups: Row[]; withSeller?
       keyOf={({ tenant, account, cause, code, currency }) =>
         [tenant, account, cause, code, currency].join(" ")
       }
-      empty="Nothing needs a person."
+      empty={t("Nothing needs a person.")}
       bulk={groups.some(({ cause }) => isRetryable(cause)) ? retry : undefined}
       columns={{
-        Cause: wide((row) => (
+        [t("Cause")]: wide((row) => (
           <TwoLines under={row.example}>
             <a href={hrefTo(row)}>{causeOf(row.cause).title}</a> {row.code && <code>{row.code}</code>}
           </TwoLines>
         )),
-        ...(withSeller ? { Seller: seller } : { Account: (row: Row) => row.account || NONE }),
-        Items: numeric((row) => count(row.count)),
-        "At risk": numeric((row) =>
+        ...(withSeller ? { [t("Seller")]: seller } : { [t("Account")]: (row: Row) => row.account || NONE }),
+        [t("Items // of the inbox")]: numeric((row) => count(row.count)),
+        [t("At risk")]: numeric((row) =>
           row.atRiskMinor > 0 ? <strong>{money(row.atRiskMinor, row.currency)}</strong> : NONE,
         ),
-        Since: numeric((row) => <Ago at={row.since} />),
+        [t("Since")]: numeric((row) => <Ago at={row.since} />),
       }}
     />
   );

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 
 import { call, LIVE_MS, useApi, writeAll, type Item } from "../api";
-import { money, plural } from "../format";
+import { money } from "../format";
+import { t } from "../language/text";
 import { Action } from "../ui/actions";
 import { TwoLines } from "../ui/basics";
 import { numeric, Table, wide } from "../ui/table";
@@ -25,10 +26,12 @@ export function Retry({ groups }: { groups: readonly Group[] }): ReactNode {
           const body = { account, code: code || undefined };
           writes += (await call("POST /tenants/:tenant/retry", { params: { tenant }, body })).targets;
         }
-        return writes > 0 ? `Trying ${plural(writes, "write")} again.` : "They are being tried already.";
+        return writes > 0
+          ? t("Trying {n, plural, one {# write} other {# writes}} again.", { n: writes })
+          : t("They are being tried already.");
       }}
     >
-      Retry now
+      {t("Retry now")}
     </Action>
   );
 }
@@ -39,45 +42,57 @@ export function Release({ group: { tenant, account, cause } }: { group: Group })
   const input = { params: { tenant }, query: { account, kind } } as const;
   const held = useApi("GET /tenants/:tenant/holds/mass-changes", input, LIVE_MS).data?.items[0];
   if (!held) return null;
-  const these = plural(held.targets, kind === "stock" ? "stock figure" : "price");
+  const n = held.targets;
   return (
     <Action
+      needs="approve"
       variant="primary"
       ask={{
-        title: `Release ${these}?`,
-        yes: "Release all",
+        title:
+          kind === "stock"
+            ? t("Release {n, plural, one {# stock figure} other {# stock figures}}?", { n })
+            : t("Release {n, plural, one {# price} other {# prices}}?", { n }),
+        yes: t("Release all"),
         danger: true,
-        body: `All that the breaker now holds on ${account} is sent, including what is on other pages. Anything that it holds later stays held.`,
+        body: t(
+          "All that the breaker now holds on {account} is sent, including what is on other pages. Anything that it holds later stays held.",
+          { account },
+        ),
       }}
       run={async () => {
         const { items, stillHeld } = await call("POST /tenants/:tenant/holds/release", {
           params: { tenant },
           body: { account, kind, seenUpTo: held.heldAt },
         });
-        const later = stillHeld[0] ? ` Still held, as they came later: ${stillHeld[0].targets}.` : "";
-        return `${plural(items[0]?.targets ?? 0, "value")} released.${later}`;
+        const released = t("{n, plural, one {# value} other {# values}} released.", {
+          n: items[0]?.targets ?? 0,
+        });
+        return stillHeld[0]
+          ? `${released} ${t("Still held, as they came later: {n}.", { n: stillHeld[0].targets })}`
+          : released;
       }}
     >
-      Release all
+      {t("Release all")}
     </Action>
   );
 }
 
 /** It approves the amounts that it showed. The API refuses one that has changed since. */
 export function Approve({ group: { tenant, account }, items }: Ticked): ReactNode {
-  const prices = plural(items.length, "price");
+  const n = items.length;
   return (
     <Action
+      needs="approve"
       variant="primary"
       ask={{
-        title: `Send ${prices} to ${account}?`,
-        yes: `Approve ${prices}`,
+        title: t("Send {n, plural, one {# price} other {# prices}} to {account}?", { n, account }),
+        yes: t("Approve {n, plural, one {# price} other {# prices}}", { n }),
         body: (
           <Table
             rows={items}
             columns={{
-              SKU: wide((row) => <TwoLines under={row.message}>{row.sku}</TwoLines>),
-              "Will sell for": numeric((row) => <strong>{money(row.value, row.currency)}</strong>),
+              [t("SKU")]: wide((row) => <TwoLines under={row.message}>{row.sku}</TwoLines>),
+              [t("Will sell for")]: numeric((row) => <strong>{money(row.value, row.currency)}</strong>),
             }}
           />
         ),
@@ -89,10 +104,10 @@ export function Approve({ group: { tenant, account }, items }: Ticked): ReactNod
           value: value ?? 0,
         }));
         await writeAll("POST /tenants/:tenant/holds/approve", { tenant }, approvals);
-        return `${prices} approved.`;
+        return t("{n, plural, one {# price} other {# prices}} approved.", { n });
       }}
     >
-      Approve
+      {t("Approve")}
     </Action>
   );
 }
@@ -100,38 +115,45 @@ export function Approve({ group: { tenant, account }, items }: Ticked): ReactNod
 const DISMISSALS = [
   {
     units: undefined,
-    label: "Dismiss",
-    effect:
+    label: t("Dismiss // as dealt with"),
+    effect: t(
       "No stock moves, and any raise that was held back is sent. If units were sold and are not reserved, lower the count first.",
+    ),
   },
   {
     units: "never-left",
-    label: "Cancelled, never left",
-    effect: "Each order ends, and its reserved units go back on sale.",
+    label: t("Cancelled, never left"),
+    effect: t("Each order ends, and its reserved units go back on sale."),
   },
   {
     units: "left",
-    label: "Cancelled after leaving",
-    effect: "Each order ends, and its reserved units come off the shelf.",
+    label: t("Cancelled after leaving"),
+    effect: t("Each order ends, and its reserved units come off the shelf."),
   },
 ] as const;
 
 export function Dismiss({ group: { tenant, account, cause, code }, items }: Ticked): ReactNode {
   const kind = cause === "unclear-order" ? "order" : "return";
-  const these = plural(items.length, kind);
+  const n = items.length;
   const offered = DISMISSALS.filter(({ units }) => !units || (kind === "order" && code !== "unreadable"));
   return offered.map(({ units, label, effect }) => (
     <Action
       key={label}
+      needs="orders"
       ask={{
-        title: `Dismiss ${these}?`,
+        title:
+          kind === "order"
+            ? t("Dismiss {n, plural, one {# order} other {# orders}}?", { n })
+            : t("Dismiss {n, plural, one {# return} other {# returns}}?", { n }),
         yes: label,
-        body: `Look in the marketplace's portal first. ${effect}`,
+        body: t("Look in the marketplace's portal first. {effect}", { effect }),
       }}
       run={async () => {
         const dismissals = items.map(({ ref }) => ({ account, kind, id: ref, units }) as const);
         await writeAll("POST /tenants/:tenant/orders/dismiss", { tenant }, dismissals);
-        return `${these} dismissed.`;
+        return kind === "order"
+          ? t("{n, plural, one {# order} other {# orders}} dismissed.", { n })
+          : t("{n, plural, one {# return} other {# returns}} dismissed.", { n });
       }}
     >
       {label}
@@ -145,26 +167,28 @@ export function AcceptZeros({
   items,
 }: Partial<Ticked> & { group: Group }): ReactNode {
   const skus = items?.flatMap(({ sku }) => sku ?? []);
-  const these = skus
-    ? plural(new Set(skus).size, "product")
-    : `every product on ${account} that has no figure`;
   return (
     <Action
+      needs="stock"
       ask={{
-        title: `Set ${these} to zero?`,
-        yes: "Accept the zeros",
+        title: skus
+          ? t("Set {n, plural, one {# product} other {# products}} to zero?", { n: new Set(skus).size })
+          : t("Set every product on {account} that has no figure to zero?", { account }),
+        yes: t("Accept the zeros"),
         danger: true,
-        body: "They count as sold out until a figure comes, on every live account that the same warehouses feed.",
+        body: t(
+          "They count as sold out until a figure comes, on every live account that the same warehouses feed.",
+        ),
       }}
       run={async () => {
         const { products } = await call("POST /tenants/:tenant/stock/accept-zeros", {
           params: { tenant },
           body: { account, skus },
         });
-        return `${plural(products, "product")} set to zero.`;
+        return t("{n, plural, one {# product} other {# products}} set to zero.", { n: products });
       }}
     >
-      {skus ? "Accept zero" : "Accept all zeros"}
+      {skus ? t("Accept zero") : t("Accept all zeros")}
     </Action>
   );
 }
@@ -176,10 +200,10 @@ export function KeepOffSale({ group: { tenant, code: warehouse } }: { group: Gro
         await writeAll("PATCH /tenants/:tenant/warehouses", { tenant }, [
           { id: warehouse, keptOffSale: true },
         ]);
-        return `${warehouse} is kept off sale.`;
+        return t("{warehouse} is kept off sale.", { warehouse });
       }}
     >
-      Keep it off sale
+      {t("Keep it off sale")}
     </Action>
   );
 }

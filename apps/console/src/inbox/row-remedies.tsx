@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 
 import { call, writeAll, type Item } from "../api";
-import { count } from "../format";
+import { t } from "../language/text";
 import { hrefOfSubject } from "../orders/requests";
 import { Action, FormDialog } from "../ui/actions";
 import { Input } from "../ui/fields";
@@ -16,7 +16,7 @@ interface Props {
 function OpenOrder({ group: { tenant, account }, item }: Props): ReactNode {
   return (
     <a className="button" href={hrefOfSubject(tenant, { account, orderId: item.ref, action: "ship" })}>
-      Open
+      {t("Open")}
     </a>
   );
 }
@@ -30,8 +30,8 @@ function OpenRequest({ group: { tenant }, item }: Props): ReactNode {
     location.hash = hrefOfSubject(tenant, request);
   }
   return (
-    <Action onlyReads run={open}>
-      Open
+    <Action onlyReads needs="orders" run={open}>
+      {t("Open")}
     </Action>
   );
 }
@@ -41,24 +41,31 @@ function CountShelf({ group: { tenant }, item }: Props): ReactNode {
   const warehouse = item.ref.slice(0, -`/${sku}`.length);
   return (
     <FormDialog
-      label="Count"
-      title={`Count ${sku} in ${warehouse}`}
-      submit="Set stock"
+      needs="stock"
+      label={t("Count")}
+      title={t("Count {sku} in {warehouse}", { sku, warehouse })}
+      submit={t("Set stock")}
       run={async (entries) => {
         const onHand = entries.whole("onHand");
         const [verdict] = await writeAll("PATCH /tenants/:tenant/stock", { tenant }, [
           { sku, warehouse, onHand },
         ]);
-        return `${count(onHand)} on hand in ${warehouse}. ${verdict?.detail ?? ""}`.trim();
+        return t("{onHand, number} on hand in {warehouse}. {detail}", {
+          onHand,
+          warehouse,
+          detail: verdict?.detail ?? "",
+        }).trim();
       }}
     >
       <Input
-        label="On hand"
+        label={t("On hand")}
         name="onHand"
         inputMode="numeric"
         required
         wide
-        hint="With the units of open orders, also those that are packed and have not left. It goes to live listings at once."
+        hint={t(
+          "With the units of open orders, also those that are packed and have not left. It goes to live listings at once.",
+        )}
       />
     </FormDialog>
   );

@@ -3,7 +3,7 @@
 import type { ReactNode } from "react";
 
 import { useApi, writeAll, type Item } from "../api";
-import { plural } from "../format";
+import { t } from "../language/text";
 import { sellerHref } from "../router";
 import { Action } from "../ui/actions";
 import type { Group } from "./remedies";
@@ -13,7 +13,7 @@ type InboxItem = Item<"GET /tenants/:tenant/inbox">;
 export function OpenSource({ group: { tenant, code } }: { group: Group }): ReactNode {
   return (
     <a className="button" href={sellerHref(tenant, "sources", code)}>
-      Open the source
+      {t("Open the source")}
     </a>
   );
 }
@@ -33,20 +33,24 @@ export function AcceptWildRate({
   if (!seller) return null;
   return (
     <Action
+      needs="prices"
       ask={{
-        title: "Accept this rate?",
-        yes: "Accept the rate",
+        title: t("Accept this rate?"),
+        yes: t("Accept the rate"),
         danger: true,
-        body: `${withoutCommand(item.message)}. Every live price in ${code} follows it, unless a guard holds it.`,
+        body: t("{message}. Every live price in {code} follows it, unless a guard holds it.", {
+          message: withoutCommand(item.message),
+          code,
+        }),
       }}
       run={async () => {
         await writeAll("PATCH /tenants/:tenant/exchange-rates", { tenant }, [
           { fromCurrency: seller.currency, toCurrency: code, validFrom: item.ref, doubt: null },
         ]);
-        return "The rate is accepted.";
+        return t("The rate is accepted.");
       }}
     >
-      Accept
+      {t("Accept")}
     </Action>
   );
 }
@@ -54,17 +58,23 @@ export function AcceptWildRate({
 const DECISIONS = [
   {
     action: "accept",
-    label: "Accept",
-    done: "accepted",
-    effect:
+    label: t("Accept"),
+    title: (n: number) => t("Accept {n, plural, one {# offer} other {# offers}}?", { n }),
+    yes: (n: number) => t("Accept {n, plural, one {# offer} other {# offers}}", { n }),
+    done: (n: number) => t("{n, plural, one {# offer} other {# offers}} accepted.", { n }),
+    effect: t(
       "Each becomes an ordinary listing. Where the account is live, it gets the product's stock, price and content at once.",
+    ),
   },
   {
     action: "reject",
-    label: "Unlink",
-    done: "unlinked",
-    effect:
+    label: t("Unlink"),
+    title: (n: number) => t("Unlink {n, plural, one {# offer} other {# offers}}?", { n }),
+    yes: (n: number) => t("Unlink {n, plural, one {# offer} other {# offers}}", { n }),
+    done: (n: number) => t("{n, plural, one {# offer} other {# offers}} unlinked.", { n }),
+    effect: t(
       "Each goes to triage, and its new orders reserve nothing. One that has shown a figure of ours goes to zero.",
+    ),
   },
 ] as const;
 
@@ -75,20 +85,19 @@ export function DecideNewOffers({
   group: Group;
   items: readonly InboxItem[];
 }): ReactNode {
-  const these = plural(items.length, "offer");
-  return DECISIONS.map(({ action, label, done, effect }) => (
+  return DECISIONS.map(({ action, label, title, yes, done, effect }) => (
     <Action
       key={action}
       ask={{
-        title: `${label} ${these}?`,
-        yes: `${label} ${these}`,
+        title: title(items.length),
+        yes: yes(items.length),
         danger: action === "reject",
         body: effect,
       }}
       run={async () => {
         const decisions = items.map(({ ref }) => ({ offerId: ref, action }));
         await writeAll("POST /tenants/:tenant/accounts/:account/new-offers", { tenant, account }, decisions);
-        return `${these} ${done}.`;
+        return done(items.length);
       }}
     >
       {label}

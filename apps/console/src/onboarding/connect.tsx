@@ -3,6 +3,7 @@ import { useState, type ReactNode } from "react";
 import { call, useAccounts, useApi, useMe, type Account } from "../api";
 import { Doctor } from "../fleet/doctor";
 import { dateTime } from "../format";
+import { t } from "../language/text";
 import { accountName, connectedAs, marketplaceOptions, marketplaces } from "../marketplaces";
 import { setQuery } from "../router";
 import { cache } from "../session";
@@ -22,15 +23,15 @@ export function Connect({ tenant, current }: { tenant: string; current: Account 
               title={accountName(current)}
               about={connectedAs(current)}
               actions={
-                <DialogButton label="Renew the credentials" title={`Renew ${current.id}`}>
+                <DialogButton label={t("Renew the credentials")} title={t("Renew {id}", { id: current.id })}>
                   <CredentialsForm tenant={tenant} renewing={current} />
                 </DialogButton>
               }
             />
           )}
           <Card
-            title={current ? "Connect another account" : "Connect an account"}
-            about="The credentials are checked, and stored encrypted. The account starts in dry run."
+            title={current ? t("Connect another account") : t("Connect an account")}
+            about={t("The credentials are checked, and stored encrypted. The account starts in dry run.")}
           >
             <CredentialsForm tenant={tenant} />
           </Card>
@@ -56,7 +57,9 @@ function CredentialsForm({ tenant, renewing }: { tenant: string; renewing?: Acco
     const account = renewing?.id ?? entries.text("account");
     if (!renewing && taken?.includes(account))
       throw new Error(
-        `There is an account ${account} already. Choose another name, or renew its credentials.`,
+        t("There is an account {account} already. Choose another name, or renew its credentials.", {
+          account,
+        }),
       );
     const params = { tenant, account };
     const wanted = { marketplace, sandbox, sandboxSpeed: entries.optionalWhole("speed") };
@@ -66,8 +69,11 @@ function CredentialsForm({ tenant, renewing }: { tenant: string; renewing?: Acco
         params,
         body: { ...wanted, fields: values },
       });
-      const hint = `It works once, until ${dateTime(expiresAt)}. The account appears here when the seller has agreed.`;
-      showToCopy("Send this link to the seller", "Consent link", url, hint);
+      const hint = t(
+        "It works once, until {expiresAt}. The account appears here when the seller has agreed.",
+        { expiresAt: dateTime(expiresAt) },
+      );
+      showToCopy(t("Send this link to the seller"), t("Consent link"), url, hint);
       setQuery({ account });
       return undefined;
     }
@@ -77,22 +83,27 @@ function CredentialsForm({ tenant, renewing }: { tenant: string; renewing?: Acco
     });
     await cache.invalidateQueries({ queryKey: ["GET /tenants/:tenant/accounts"] });
     if (!renewing) setQuery({ account, step: "warehouses" });
-    return `${account} is connected.${credentialsExpireAt ? ` Its credentials expire on ${dateTime(credentialsExpireAt)}.` : ""}`;
+    return credentialsExpireAt
+      ? t("{account} is connected. Its credentials expire on {time}.", {
+          account,
+          time: dateTime(credentialsExpireAt),
+        })
+      : t("{account} is connected.", { account });
   }
 
   return (
-    <Form submit={byLink ? "Make a consent link" : "Check and connect"} run={connect}>
+    <Form submit={byLink ? t("Make a consent link") : t("Check and connect")} run={connect}>
       {!renewing && (
         <>
           <Select
-            label="Marketplace"
+            label={t("Marketplace")}
             value={marketplace}
             options={marketplaceOptions()}
             onChange={({ target }) => setMarketplace(target.value)}
           />
           <Input
             key={marketplace}
-            label="Account name"
+            label={t("Account name")}
             name="account"
             defaultValue={taken?.includes(marketplace) ? "" : marketplace}
             required
@@ -100,7 +111,7 @@ function CredentialsForm({ tenant, renewing }: { tenant: string; renewing?: Acco
           />
           {marketplaces().some((each) => each.consent?.sandbox !== false) && (
             <Choice
-              label="It is a simulated account, in the sandbox"
+              label={t("It is a simulated account, in the sandbox")}
               checked={sandbox}
               onChange={({ target }) => setSandbox(target.checked)}
             />
@@ -109,8 +120,8 @@ function CredentialsForm({ tenant, renewing }: { tenant: string; renewing?: Acco
       )}
       {hasLink && (
         <Choice
-          label="Let the seller agree through a link"
-          hint="Then no secret passes through your hands."
+          label={t("Let the seller agree through a link")}
+          hint={t("Then no secret passes through your hands.")}
           checked={prefersLink}
           onChange={({ target }) => setPrefersLink(target.checked)}
         />
@@ -136,11 +147,11 @@ function CredentialsForm({ tenant, renewing }: { tenant: string; renewing?: Acco
       )}
       {sandbox && isOperator && !renewing && (
         <Input
-          label="Sandbox speed"
+          label={t("Sandbox speed")}
           name="speed"
           unit="×"
           placeholder="1"
-          hint="As the sandbox account was made"
+          hint={t("As the sandbox account was made")}
         />
       )}
     </Form>

@@ -2,7 +2,8 @@ import { sumBy } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { call, useApi, usePaged, type Item, type Reply } from "../api";
-import { count, money, NONE, plural, words } from "../format";
+import { count, money, NONE, words } from "../format";
+import { language, rich, t } from "../language/text";
 import { SkuLink } from "../products/products-page";
 import { useAddress } from "../router";
 import { Action } from "../ui/actions";
@@ -16,14 +17,14 @@ type Finding = Row["finding"];
 type Summary = Reply<"GET /tenants/:tenant/accounts/:account/dry-run">;
 
 const FINDINGS: Readonly<Record<Finding, readonly [label: string, tone: Tone]>> = {
-  zero: ["Goes to zero", "bad"],
-  "large-price-move": ["Large price move", "bad"],
-  "no-figure": ["No figure: left as it is", "warn"],
-  held: ["Held by a guard", "warn"],
-  missing: ["Not on the marketplace", "warn"],
-  change: ["Changes", "info"],
-  unread: ["Not read", "plain"],
-  same: ["The same", "good"],
+  zero: [t("Goes to zero"), "bad"],
+  "large-price-move": [t("Large price move"), "bad"],
+  "no-figure": [t("No figure: left as it is"), "warn"],
+  held: [t("Held by a guard"), "warn"],
+  missing: [t("Not on the marketplace"), "warn"],
+  change: [t("Changes // a verb"), "info"],
+  unread: [t("Not read"), "plain"],
+  same: [t("The same"), "good"],
 };
 
 export const countOf = ({ counts }: Summary, ...findings: Finding[]): number =>
@@ -39,15 +40,17 @@ export function DryRun({ params }: StepProps): ReactNode {
   return (
     <>
       <Card
-        title="Dry run"
-        about="It reads the marketplace twice and writes nothing. The second reading shows whether another tool is still writing."
+        title={t("Dry run")}
+        about={t(
+          "It reads the marketplace twice and writes nothing. The second reading shows whether another tool is still writing.",
+        )}
         actions={
           state && (
             <Action
               variant={state === "none" ? "primary" : undefined}
               run={() => call("POST /tenants/:tenant/accounts/:account/dry-run", { params })}
             >
-              {state === "none" ? "Start the dry run" : "Start again"}
+              {state === "none" ? t("Start the dry run") : t("Start again")}
             </Action>
           )
         }
@@ -55,35 +58,36 @@ export function DryRun({ params }: StepProps): ReactNode {
         <Loaded query={summary}>
           {(job) =>
             job.state === "none" ? (
-              <Empty>No dry run has been started.</Empty>
+              <Empty>{t("No dry run has been started.")}</Empty>
             ) : (
               <>
                 {job.step === "second-reading" && (
                   <Figures
                     of={{
-                      "Go to zero": count(countOf(job, "zero")),
-                      "Large price moves": count(countOf(job, "large-price-move")),
-                      "No stock figure": count(countOf(job, "no-figure")),
-                      "Held or not found": count(countOf(job, "held", "missing", "unread")),
-                      "Other changes": count(countOf(job, "change")),
-                      "The same": count(countOf(job, "same")),
+                      [t("Go to zero")]: count(countOf(job, "zero")),
+                      [t("Large price moves")]: count(countOf(job, "large-price-move")),
+                      [t("No stock figure")]: count(countOf(job, "no-figure")),
+                      [t("Held or not found")]: count(countOf(job, "held", "missing", "unread")),
+                      [t("Other changes")]: count(countOf(job, "change")),
+                      [t("The same")]: count(countOf(job, "same")),
                     }}
                   />
                 )}
                 <JobNotice job={job}>
-                  {job.step === "first-reading" ? (
-                    `First reading: ${count(job.progress)} so far.`
-                  ) : job.dueAt ? (
-                    <>
-                      The report is ready. The second reading is due <Ago at={job.dueAt} />.
-                    </>
-                  ) : (
-                    `Second reading: ${count(job.progress)} so far.`
-                  )}
+                  {job.step === "first-reading"
+                    ? t("First reading: {progress, number} so far.", { progress: job.progress })
+                    : job.dueAt
+                      ? rich("The report is ready. The second reading is due {when}.", {
+                          when: <Ago at={job.dueAt} />,
+                        })
+                      : t("Second reading: {progress, number} so far.", { progress: job.progress })}
                 </JobNotice>
                 {job.uncomputed > 0 && (
                   <Notice tone="warn">
-                    {plural(job.uncomputed, "value")} still to be worked out, and not in the report yet.
+                    {t(
+                      "{n, plural, one {# value} other {# values}} still to be worked out, and not in the report yet.",
+                      { n: job.uncomputed },
+                    )}
                   </Notice>
                 )}
               </>
@@ -108,17 +112,17 @@ function Report({ params }: Pick<StepProps, "params">): ReactNode {
     kind === "stock" ? count(value) : money(value === 0 ? null : value, currency);
   const move = ({ kind, live, desired, currency, liveCurrency }: Row): string =>
     kind === "price" && live && desired && live !== desired && currency === liveCurrency
-      ? (desired / live - 1).toLocaleString("en", { style: "percent", signDisplay: "exceptZero" })
+      ? (desired / live - 1).toLocaleString(language(), { style: "percent", signDisplay: "exceptZero" })
       : NONE;
   return (
     <Card
-      title="What going live would change"
+      title={t("What going live would change")}
       actions={
         <SelectFilter
           name="finding"
-          label="Finding"
+          label={t("Finding")}
           options={[
-            ["", "Everything, gravest first"],
+            ["", t("Everything, gravest first")],
             ...Object.entries(FINDINGS).map(([value, [label]]) => [value, label] as const),
           ]}
         />
@@ -126,21 +130,21 @@ function Report({ params }: Pick<StepProps, "params">): ReactNode {
     >
       <PagedTable
         list={list}
-        empty={finding ? "There is none of these." : "No offer is linked to a product."}
+        empty={finding ? t("There is none of these.") : t("No offer is linked to a product.")}
         columns={{
-          Finding: (row) => <Badge tone={FINDINGS[row.finding][1]}>{FINDINGS[row.finding][0]}</Badge>,
-          SKU: wide((row) => (
+          [t("Finding")]: (row) => <Badge tone={FINDINGS[row.finding][1]}>{FINDINGS[row.finding][0]}</Badge>,
+          [t("SKU")]: wide((row) => (
             <>
               <SkuLink tenant={params.tenant} sku={row.sku} />{" "}
               {row.finding === "held" && <small>{row.reason}</small>}
             </>
           )),
-          Offer: (row) => row.offerId,
-          Value: (row) => words(row.kind),
-          "Live now": numeric((row) => shown(row, row.live, row.liveCurrency)),
-          "Would be": numeric((row) => <strong>{shown(row, row.desired, row.currency)}</strong>),
-          Move: numeric(move),
-          "Beside the price": ({ extras }) =>
+          [t("Offer")]: (row) => row.offerId,
+          [t("Value")]: (row) => words(row.kind),
+          [t("Live now")]: numeric((row) => shown(row, row.live, row.liveCurrency)),
+          [t("Would be")]: numeric((row) => <strong>{shown(row, row.desired, row.currency)}</strong>),
+          [t("Move")]: numeric(move),
+          [t("Beside the price")]: ({ extras }) =>
             extras.map(({ name, description }) => (
               <div key={name}>
                 <small>{description}</small>

@@ -1,7 +1,7 @@
 import { useState, type ReactNode } from "react";
 
 import { call, LIVE_MS, useApi, type Reply } from "../api";
-import { plural } from "../format";
+import { language, rich, t } from "../language/text";
 import { marketplaceName } from "../marketplaces";
 import { sellerHref } from "../router";
 import { Action } from "../ui/actions";
@@ -15,16 +15,18 @@ import type { StepProps } from "./step";
 type Check = Reply<"GET /tenants/:tenant/accounts/:account/go-live">["checks"][number];
 type Kind = keyof typeof KINDS;
 
-const KINDS = { stock: "Stock", price: "Prices", content: "Content" };
+const KINDS = { stock: t("Stock"), price: t("Prices"), content: t("Content") };
 const CHECKS: Readonly<Record<Check["name"], string>> = {
-  connected: "Credentials",
-  orders: "Orders",
-  warehouses: "Warehouses",
-  "other-writer": "No other writer",
+  connected: t("Credentials"),
+  orders: t("Orders"),
+  warehouses: t("Warehouses"),
+  "other-writer": t("No other writer"),
 };
 
 const inWords = (kinds: readonly Kind[]): string =>
-  new Intl.ListFormat("en").format(kinds.map((kind) => KINDS[kind].toLowerCase()));
+  new Intl.ListFormat(language()).format(kinds.map((kind) => KINDS[kind].toLowerCase()));
+
+const bold = (text: ReactNode): ReactNode => <strong>{text}</strong>;
 
 export function GoLive({ params, account }: StepProps): ReactNode {
   const all = Object.keys(KINDS) as Kind[];
@@ -33,13 +35,19 @@ export function GoLive({ params, account }: StepProps): ReactNode {
   const kinds = ticked.filter((kind) => !live.includes(kind));
   return (
     <Card
-      title="Go live"
-      about={`From then on Shelfsync writes to ${marketplaceName(account.marketplace)}, and puts back what others change.`}
+      title={t("Go live")}
+      about={t("From then on Shelfsync writes to {marketplace}, and puts back what others change.", {
+        marketplace: marketplaceName(account.marketplace),
+      })}
     >
       <div className="stack">
         {live.length > 0 && (
           <Notice tone="good">
-            {account.id} is live for {inWords(live)}. <a href={sellerHref(params.tenant)}>See how it fares</a>
+            {rich("{id} is live for {live}. <a>See how it fares</a>", {
+              id: account.id,
+              live: inWords(live),
+              a: (text) => <a href={sellerHref(params.tenant)}>{text}</a>,
+            })}
           </Notice>
         )}
         <div className="row">
@@ -75,36 +83,37 @@ function Checks({ params, kinds }: Pick<StepProps, "params"> & { kinds: Kind[] }
     const changes = (kind: Kind): number =>
       countOf({ ...report, counts: report.counts.filter((each) => each.kind === kind) }, "change");
     await confirm({
-      title: `Go live with ${inWords(kinds)} on ${params.account}?`,
-      yes: "Go live now",
+      title: t("Go live with {kinds} on {account}?", { kinds: inWords(kinds), account: params.account }),
+      yes: t("Go live now"),
       body: (
         <>
           {!isWhole && (
             <Notice tone="warn">
-              No dry run has covered every listing, so more may change than is known.
+              {t("No dry run has covered every listing, so more may change than is known.")}
             </Notice>
           )}
           {kinds.includes("stock") && (
             <p>
-              Every linked offer's stock figure is written. The dry run found{" "}
-              <strong>{plural(countOf(report, "zero"), "figure")} going to zero</strong> and{" "}
-              <strong>{plural(changes("stock"), "other figure")} that will change</strong>.
+              {rich(
+                "Every linked offer's stock figure is written. The dry run found <b>{zeros, plural, one {# figure} other {# figures}} going to zero</b> and <b>{n, plural, one {# other figure} other {# other figures}} that will change</b>.",
+                { zeros: countOf(report, "zero"), n: changes("stock"), b: bold },
+              )}{" "}
               {countOf(report, "no-figure") > 0 &&
-                ` It leaves ${plural(countOf(report, "no-figure"), "offer")} with no figure alone.`}
+                t("It leaves {n, plural, one {# offer} other {# offers}} with no figure alone.", {
+                  n: countOf(report, "no-figure"),
+                })}
             </p>
           )}
           {kinds.includes("price") && (
             <p>
-              Prices are written. The dry run found{" "}
-              <strong>{plural(changes("price"), "price")} that will change at once</strong>, and{" "}
-              <strong>
-                {plural(countOf(report, "large-price-move", "held"), "price")} that a guard will hold
-              </strong>{" "}
-              for you in the inbox.
+              {rich(
+                "Prices are written. The dry run found <b>{n, plural, one {# price} other {# prices}} that will change at once</b>, and <b>{held, plural, one {# price} other {# prices}} that a guard will hold</b> for you in the inbox.",
+                { n: changes("price"), held: countOf(report, "large-price-move", "held"), b: bold },
+              )}
             </p>
           )}
           {kinds.includes("content") && (
-            <p>The catalog's titles, descriptions and photos replace those on the marketplace.</p>
+            <p>{t("The catalog's titles, descriptions and photos replace those on the marketplace.")}</p>
           )}
         </>
       ),
@@ -123,25 +132,25 @@ function Checks({ params, kinds }: Pick<StepProps, "params"> & { kinds: Kind[] }
             <Table
               rows={rows}
               columns={{
-                Check: ({ name }) => CHECKS[name],
-                Result: ({ passed }) => (
-                  <Badge tone={passed ? "good" : "bad"}>{passed ? "Passed" : "Not yet"}</Badge>
+                [t("Check")]: ({ name }) => CHECKS[name],
+                [t("Result")]: ({ passed }) => (
+                  <Badge tone={passed ? "good" : "bad"}>{passed ? t("Passed") : t("Not yet")}</Badge>
                 ),
-                Detail: wide(({ detail }) => detail),
+                [t("Detail")]: wide(({ detail }) => detail),
               }}
             />
             <div className="stack">
               {mayVouch && (
                 <Choice
-                  label="I know that no other tool writes to this account"
-                  hint="The history records that you said so."
+                  label={t("I know that no other tool writes to this account")}
+                  hint={t("The history records that you said so.")}
                   checked={vouches}
                   onChange={({ target }) => setVouches(target.checked)}
                 />
               )}
               <div>
                 <Action variant="primary" disabled={!ready && !(mayVouch && vouches)} run={goLive}>
-                  Go live
+                  {t("Go live")}
                 </Action>
               </div>
             </div>

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 
 import { useApi, useWarehouses } from "../api";
+import { t } from "../language/text";
 import { marketplaceName } from "../marketplaces";
 import { saveAccountRules } from "../preview/save-rules";
 import { Form } from "../ui/actions";
@@ -30,15 +31,15 @@ export function Mappings({ params, account }: StepProps): ReactNode {
   }
 
   const form = ({ items }: NonNullable<typeof locations.data>): ReactNode => (
-    <Form key={JSON.stringify(saved)} submit="Review mappings" run={save}>
+    <Form key={JSON.stringify(saved)} submit={t("Review mappings")} run={save}>
       {names.map((warehouse, at) => (
         <Select
           key={warehouse}
-          label={`${warehouse} feeds`}
+          label={t("{warehouse} feeds", { warehouse })}
           name={`location${at}`}
           defaultValue={savedFor(warehouse)?.location}
           options={[
-            ["", "Nothing on this account"],
+            ["", t("Nothing on this account")],
             ...items.map(({ id, name }) => [id, `${name} (${id})`] as const),
           ]}
         />
@@ -47,8 +48,11 @@ export function Mappings({ params, account }: StepProps): ReactNode {
   );
   return (
     <Card
-      title="Map warehouses"
-      about={`Choose the location on ${marketplaceName(account.marketplace)} that each of the seller's warehouses feeds. Several may feed one. On a live account, a location that is no longer fed is set to zero.`}
+      title={t("Map warehouses")}
+      about={t(
+        "Choose the location on {marketplace} that each of the seller's warehouses feeds. Several may feed one. On a live account, a location that is no longer fed is set to zero.",
+        { marketplace: marketplaceName(account.marketplace) },
+      )}
     >
       <Loaded query={warehouses}>
         {() => <Loaded query={mappings}>{() => <Loaded query={locations}>{form}</Loaded>}</Loaded>}

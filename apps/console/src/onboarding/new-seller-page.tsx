@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 
 import { call } from "../api";
+import { t } from "../language/text";
 import { sellerHref } from "../router";
 import { TimeZoneField } from "../settings/settings-page";
 import { Form } from "../ui/actions";
@@ -10,12 +11,14 @@ import { Input, Select, SLUG_HINT } from "../ui/fields";
 export function NewSellerPage(): ReactNode {
   return (
     <Page
-      title="Add a seller"
-      about="Its products and marketplaces come next. Nothing is sent to a marketplace before the last step."
+      title={t("Add a seller")}
+      about={t(
+        "Its products and marketplaces come next. Nothing is sent to a marketplace before the last step.",
+      )}
     >
-      <Card title="The seller">
+      <Card title={t("The seller")}>
         <Form
-          submit="Add and continue"
+          submit={t("Add and continue")}
           run={async (entries) => {
             const { id } = await call("POST /tenants", {
               body: {
@@ -28,14 +31,19 @@ export function NewSellerPage(): ReactNode {
             location.hash = sellerHref(id, "onboarding");
           }}
         >
-          <Input label="Name" name="name" required />
-          <Input label="ID" name="id" required hint={`${SLUG_HINT}. It cannot be changed.`} />
+          <Input label={t("Name")} name="name" required />
+          <Input
+            label={t("ID")}
+            name="id"
+            required
+            hint={t("{slugHint}. It cannot be changed.", { slugHint: SLUG_HINT })}
+          />
           <Select
-            label="Currency"
+            label={t("Currency")}
             name="currency"
             required
             options={["", ...Intl.supportedValuesOf("currency")]}
-            hint="Of its list prices. It cannot be changed."
+            hint={t("Of its list prices. It cannot be changed.")}
           />
           <TimeZoneField current={Intl.DateTimeFormat().resolvedOptions().timeZone} />
         </Form>

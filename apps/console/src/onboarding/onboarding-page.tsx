@@ -6,6 +6,7 @@ import { useEffect, type ReactNode } from "react";
 
 import { call, LIVE_MS, useAccounts, type Account, type Seller } from "../api";
 import { FileImport } from "../imports/file-import";
+import { rich, t } from "../language/text";
 import { accountName } from "../marketplaces";
 import { hrefWith, setQuery, useAddress } from "../router";
 import { Loaded, Notice, Page } from "../ui/basics";
@@ -17,12 +18,12 @@ import { Mappings } from "./mappings";
 import { Triage } from "./triage";
 
 const STEPS = [
-  { id: "products", label: "Products", about: "From a file, or from offers" },
-  { id: "connect", label: "Connect", about: "A marketplace account" },
-  { id: "warehouses", label: "Warehouses", about: "Which feeds which location" },
-  { id: "triage", label: "Match offers", about: "Decide the doubtful ones" },
-  { id: "dry-run", label: "Dry run", about: "See what would change" },
-  { id: "live", label: "Go live", about: "After the checks" },
+  { id: "products", label: t("Products"), about: t("From a file, or from offers") },
+  { id: "connect", label: t("Connect"), about: t("A marketplace account") },
+  { id: "warehouses", label: t("Warehouses"), about: t("Which feeds which location") },
+  { id: "triage", label: t("Match offers"), about: t("Decide the doubtful ones") },
+  { id: "dry-run", label: t("Dry run"), about: t("See what would change") },
+  { id: "live", label: t("Go live"), about: t("After the checks") },
 ] as const;
 type Step = (typeof STEPS)[number]["id"];
 type Progress = Partial<Record<Step, boolean>>;
@@ -68,13 +69,15 @@ export function OnboardingPage({ seller }: { seller: Seller }): ReactNode {
     : (items.find(({ stockMode }) => stockMode === "dry-run") ?? items[0]);
   return (
     <Page
-      title="Onboarding"
-      about={`Take ${seller.name} live, one account at a time. You can leave and carry on later.`}
+      title={t("Onboarding")}
+      about={t("Take {name} live, one account at a time. You can leave and carry on later.", {
+        name: seller.name,
+      })}
       actions={
         items.length > 0 && (
           <SelectFilter
             name="account"
-            label="Account"
+            label={t("Account")}
             options={items.map((each) => [each.id, accountName(each)])}
           />
         )
@@ -104,11 +107,11 @@ function Flow({ seller, account }: Props): ReactNode {
   const next = step && STEPS[STEPS.indexOf(step) + 1];
   return (
     <div className="beside">
-      <nav className="menu" aria-label="Steps">
+      <nav className="menu" aria-label={t("Steps")}>
         {STEPS.map(({ id, label, about }, at) => (
           <a key={id} href={hrefWith({ step: id })} aria-current={id === step?.id}>
             <span className={`mark ${done?.[id] ? "good" : id === step?.id ? "info" : "plain"}`}>
-              {done?.[id] ? <Check aria-label="Done" /> : at + 1}
+              {done?.[id] ? <Check aria-label={t("Done")} /> : at + 1}
             </span>
             <span>
               {label}
@@ -126,7 +129,7 @@ function Flow({ seller, account }: Props): ReactNode {
         {next && (
           <div>
             <a className={done?.[step.id] ? "button primary" : "button"} href={hrefWith({ step: next.id })}>
-              Next: {next.label}
+              {t("Next: {label}", { label: next.label })}
             </a>
           </div>
         )}
@@ -141,7 +144,7 @@ function StepContent({ step, seller, account }: Props & { step: Step }): ReactNo
       <>
         <FileImport seller={seller} />
         <p className="quiet">
-          No file? Go on. Under “Match offers” you can make products from the marketplace's own offers.
+          {t("No file? Go on. Under “Match offers” you can make products from the marketplace's own offers.")}
         </p>
       </>
     );
@@ -149,7 +152,9 @@ function StepContent({ step, seller, account }: Props & { step: Step }): ReactNo
   if (!account)
     return (
       <Notice tone="info">
-        This step needs an account. <a href={hrefWith({ step: "connect" })}>Connect one</a>
+        {rich("This step needs an account. <a>Connect one</a>", {
+          a: (text) => <a href={hrefWith({ step: "connect" })}>{text}</a>,
+        })}
       </Notice>
     );
   const Content = { warehouses: Mappings, triage: Triage, "dry-run": DryRun, live: GoLive }[step];

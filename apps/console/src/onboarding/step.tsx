@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 
 import type { Account } from "../api";
+import { t } from "../language/text";
 import { Notice, type Parent } from "../ui/basics";
 
 export interface StepProps {
@@ -19,11 +20,12 @@ export const whileRunning = (job: Job | undefined): number | false => job?.state
 
 /** Its children say what a running job is doing. */
 export function JobNotice({ job: { state, error }, children }: Parent & { job: Job }): ReactNode {
-  if (state === "failed") return <Notice tone="bad">It failed: {error}</Notice>;
+  if (state === "failed")
+    return <Notice tone="bad">{t("It failed: {error}", { error: error ?? "" })}</Notice>;
   return (
     state === "running" && (
       <Notice tone={error ? "warn" : "info"}>
-        {children} {error && `It is trying again after: ${error}`}
+        {children} {error && t("It is trying again after: {error}", { error })}
       </Notice>
     )
   );

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 
 import { useAccounts, usePaged, type Item, type Seller } from "../api";
 import { count, dateTime, money, NONE, words } from "../format";
+import { t } from "../language/text";
 import { SkuLink } from "../products/products-page";
 import { hrefWith, useAddress } from "../router";
 import { Badge, Card, Page, Status, TwoLines } from "../ui/basics";
@@ -15,13 +16,13 @@ import { EnterReturn, EnterSale } from "./sales";
 type Order = Item<"GET /tenants/:tenant/orders">;
 
 const FILTERS = [
-  ["", "All orders", {}],
-  ["active", "Active", { status: "active" }],
-  ["delivered", "Delivered", { status: "delivered" }],
-  ["cancelled", "Cancelled", { status: "cancelled" }],
-  ["oversold", "Oversold", { oversold: true }],
-  ["parked", "Matching no product", { parked: true }],
-  ["unbooked", "Not booked by the ERP", { unacknowledged: "order" }],
+  ["", t("All orders"), {}],
+  ["active", t("Active"), { status: "active" }],
+  ["delivered", t("Delivered"), { status: "delivered" }],
+  ["cancelled", t("Cancelled // orders"), { status: "cancelled" }],
+  ["oversold", t("Oversold"), { oversold: true }],
+  ["parked", t("Matching no product"), { parked: true }],
+  ["unbooked", t("Not booked by the ERP"), { unacknowledged: "order" }],
 ] as const;
 
 export function OrdersPage({ seller }: { seller: Seller }): ReactNode {
@@ -30,39 +31,39 @@ export function OrdersPage({ seller }: { seller: Seller }): ReactNode {
   const accounts = useAccounts(seller.id).data?.items ?? [];
   return (
     <Page
-      title="Orders"
-      about="They come in under every mode and control. Nothing about the buyer is kept."
+      title={t("Orders")}
+      about={t("They come in under every mode and control. Nothing about the buyer is kept.")}
       actions={
         <>
           <EnterSale seller={seller} />
           <Tabs
             name="tab"
-            label="Orders, returns or requests"
-            options={{ "": "Orders", returns: "Returns", requests: "Requests" }}
+            label={t("Orders, returns or requests")}
+            options={{ "": t("Orders"), returns: t("Returns"), requests: t("Requests") }}
           />
         </>
       }
     >
       <Card
-        title="Newest first"
+        title={t("Newest first")}
         actions={
           <>
             <SelectFilter
               name="account"
-              label="Account"
+              label={t("Account")}
               options={[
-                ["", "Every account"],
+                ["", t("Every account")],
                 ...uniq([...accounts.map(({ id }) => id), ...(account ? [account] : [])]),
               ]}
             />
             {isOrders && (
               <SelectFilter
                 name="only"
-                label="Show"
+                label={t("Show")}
                 options={FILTERS.map(([value, label]) => [value, label])}
               />
             )}
-            {isOrders && <SearchFilter name="sku" label="Exact SKU" />}
+            {isOrders && <SearchFilter name="sku" label={t("Exact SKU")} />}
           </>
         }
       >
@@ -92,9 +93,15 @@ function Orders({ tenant }: { tenant: string }): ReactNode {
     accounts?.every(({ id }) => id !== order.account) === true;
   const stage = (order: Order): ReactNode =>
     order.status === "active" && order.lines.some((line) => line.openQuantity > 0) ? (
-      <TwoLines under={`by ${dateTime(order.shipBy)}${order.shipByIsEstimate ? ", estimate" : ""}`}>
+      <TwoLines
+        under={
+          order.shipByIsEstimate
+            ? t("by {time}, estimate", { time: dateTime(order.shipBy) })
+            : t("by {time}", { time: dateTime(order.shipBy) })
+        }
+      >
         <a href={hrefOfSubject(tenant, { ...order, action: "ship" })}>{words(order.stage ?? "to-pack")}</a>{" "}
-        {order.cancellationRequested && <Badge tone="warn">Buyer asks to cancel</Badge>}
+        {order.cancellationRequested && <Badge tone="warn">{t("Buyer asks to cancel")}</Badge>}
       </TwoLines>
     ) : (
       NONE
@@ -107,11 +114,14 @@ function Orders({ tenant }: { tenant: string }): ReactNode {
           <SkuLink tenant={tenant} sku={line.sku} />
         ) : (
           <>
-            offer {line.offerId} <Badge tone="warn">Matches no product</Badge>
+            {t("offer {offerId}", { offerId: line.offerId })}{" "}
+            <Badge tone="warn">{t("Matches no product")}</Badge>
           </>
         )}{" "}
         {line.oversoldQuantity > 0 && line.openQuantity > 0 && (
-          <Badge tone="bad">Oversold by {line.oversoldQuantity}</Badge>
+          <Badge tone="bad">
+            {t("Oversold by {oversoldQuantity}", { oversoldQuantity: line.oversoldQuantity })}
+          </Badge>
         )}
       </div>
     ));
@@ -120,24 +130,24 @@ function Orders({ tenant }: { tenant: string }): ReactNode {
     <PagedTable
       list={list}
       keyOf={(row) => `${row.account} ${row.orderId}`}
-      empty={(account ?? only ?? sku) ? "No order matches." : "No order has come in yet."}
+      empty={(account ?? only ?? sku) ? t("No order matches.") : t("No order has come in yet.")}
       columns={{
-        Order: (row) => (
+        [t("Order")]: (row) => (
           <TwoLines under={<a href={hrefWith({ account: row.account })}>{row.account}</a>}>
             {row.orderId}
           </TwoLines>
         ),
-        Items: wide(items),
-        Status: (row) => (
+        [t("Items")]: wide(items),
+        [t("Status")]: (row) => (
           <TwoLines under={row.vendorStatus}>
             <Status is={row.status} />
           </TwoLines>
         ),
-        Stage: stage,
-        "To ship": numeric(({ lines }) => count(sumBy(lines, (line) => line.openQuantity))),
-        Shipped: numeric(({ lines }) => count(sumBy(lines, (line) => line.shippedQuantity))),
-        "Ordered for": numeric(totalOf),
-        Placed: (row) => dateTime(row.placedAt),
+        [t("Stage")]: stage,
+        [t("To ship")]: numeric(({ lines }) => count(sumBy(lines, (line) => line.openQuantity))),
+        [t("Shipped // units")]: numeric(({ lines }) => count(sumBy(lines, (line) => line.shippedQuantity))),
+        [t("Ordered for")]: numeric(totalOf),
+        [t("Placed")]: (row) => dateTime(row.placedAt),
         Actions: (row) => isFromElsewhere(row) && <EnterReturn tenant={tenant} order={row} />,
       }}
     />

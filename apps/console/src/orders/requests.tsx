@@ -4,7 +4,8 @@ import { chunk } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { call, LIVE_MS, usePaged, writeAll, type Body, type Item, type Reply } from "../api";
-import { dateTime, plural } from "../format";
+import { dateTime } from "../format";
+import { t } from "../language/text";
 import { hrefOf, useAddress } from "../router";
 import { cache } from "../session";
 import { Action } from "../ui/actions";
@@ -17,21 +18,36 @@ type Verdict = Reply<"POST /tenants/:tenant/orders/ship">["verdicts"][number];
 
 const ITEMS_PER_CALL = 500;
 
-const SUBJECTS = {
-  "POST /tenants/:tenant/orders/ship": "order",
-  "POST /tenants/:tenant/orders/cancel": "order",
-  "POST /tenants/:tenant/orders/answer-cancellation": "buyer",
-  "POST /tenants/:tenant/orders/hand-over": "hand-over",
-  "POST /tenants/:tenant/returns/accept": "return",
+const ROUTES = {
+  "POST /tenants/:tenant/orders/ship": {
+    subject: "order",
+    doing: (n: number) => t("Shipping {n, plural, one {# order} other {# orders}}.", { n }),
+  },
+  "POST /tenants/:tenant/orders/cancel": {
+    subject: "order",
+    doing: (n: number) => t("Cancelling {n, plural, one {# order} other {# orders}}.", { n }),
+  },
+  "POST /tenants/:tenant/orders/answer-cancellation": {
+    subject: "buyer",
+    doing: (n: number) => t("Answering {n, plural, one {# buyer} other {# buyers}}.", { n }),
+  },
+  "POST /tenants/:tenant/orders/hand-over": {
+    subject: "hand-over",
+    doing: (n: number) => t("Closing {n, plural, one {# hand-over} other {# hand-overs}}.", { n }),
+  },
+  "POST /tenants/:tenant/returns/accept": {
+    subject: "return",
+    doing: (n: number) => t("Accepting {n, plural, one {# return} other {# returns}}.", { n }),
+  },
 };
-type RequestRoute = keyof typeof SUBJECTS;
+type RequestRoute = keyof typeof ROUTES;
 
 export const REQUEST_NAMES: Readonly<Record<OrderRequest["action"], string>> = {
-  ship: "Shipping",
-  cancel: "Cancelling",
-  "answer-cancellation": "Answering the buyer",
-  "accept-return": "Accepting a return",
-  "hand-over": "Hand-over",
+  ship: t("Shipping"),
+  cancel: t("Cancelling"),
+  "answer-cancellation": t("Answering the buyer"),
+  "accept-return": t("Accepting a return"),
+  "hand-over": t("Hand-over"),
 };
 
 /** Tells the person of every rejection and notice, and gives the positions of the items that were rejected. */
@@ -39,7 +55,6 @@ export async function sendRequests<Name extends RequestRoute>(
   name: Name,
   tenant: string,
   items: Body<Name>["items"],
-  doing: string,
 ): Promise<number[]> {
   const named: { account: string; orderId?: string; returnId?: string }[] = items;
   const verdicts: Verdict[] = [];
@@ -54,20 +69,27 @@ export async function sendRequests<Name extends RequestRoute>(
   const remarks = verdicts.flatMap((verdict, index) =>
     verdict.detail ? { ...named[index], ...verdict } : [],
   );
-  const these = (many: number): string => plural(many, SUBJECTS[name]);
-  if (remarks.length === 0) toast(`${doing} ${these(items.length)}.`);
+  const { subject, doing } = ROUTES[name];
+  if (remarks.length === 0) toast(doing(items.length));
   else
     inform(
       rejected.length > 0
-        ? `${rejected.length} of ${these(items.length)} rejected`
-        : `Notices on ${these(remarks.length)}`,
+        ? t("{rejected} of {n, plural, one {# {subject}} other {# {subject}s}} rejected", {
+            rejected: rejected.length,
+            n: items.length,
+            subject,
+          })
+        : t("Notices on {n, plural, one {# {subject}} other {# {subject}s}}", { n: remarks.length, subject }),
       <Table
         rows={remarks}
         columns={{
-          For: (row) => <TwoLines under={row.account}>{row.returnId ?? row.orderId}</TwoLines>,
-          Outcome: wide(({ status, detail }) => (
+          [t("For // an order")]: (row) => (
+            <TwoLines under={row.account}>{row.returnId ?? row.orderId}</TwoLines>
+          ),
+          [t("Outcome")]: wide(({ status, detail }) => (
             <>
-              {status === "rejected" ? <Status is={status} /> : <Badge tone="info">Notice</Badge>} {detail}
+              {status === "rejected" ? <Status is={status} /> : <Badge tone="info">{t("Notice")}</Badge>}{" "}
+              {detail}
             </>
           )),
         }}
@@ -95,14 +117,17 @@ interface Dismissal {
 }
 
 export function DismissRequests({ tenant, ids, arePending }: Dismissal): ReactNode {
-  const these = plural(ids.length, arePending ? "request" : "refusal");
+  const n = ids.length;
   const question = {
-    title: `Withdraw ${these}?`,
-    yes: `Withdraw ${these}`,
-    body: "The order stays as it is. A request that has been sent to the marketplace can no longer be withdrawn.",
+    title: t("Withdraw {n, plural, one {# request} other {# requests}}?", { n }),
+    yes: t("Withdraw {n, plural, one {# request} other {# requests}}", { n }),
+    body: t(
+      "The order stays as it is. A request that has been sent to the marketplace can no longer be withdrawn.",
+    ),
   };
   return (
     <Action
+      needs="orders"
       ask={arePending ? question : undefined}
       run={async () => {
         await writeAll(
@@ -110,10 +135,12 @@ export function DismissRequests({ tenant, ids, arePending }: Dismissal): ReactNo
           { tenant },
           ids.map((id) => ({ id })),
         );
-        return `${these} ${arePending ? "withdrawn" : "dismissed"}.`;
+        return arePending
+          ? t("{n, plural, one {# request} other {# requests}} withdrawn.", { n })
+          : t("{n, plural, one {# refusal} other {# refusals}} dismissed.", { n });
       }}
     >
-      {arePending ? "Withdraw" : "Dismiss"}
+      {arePending ? t("Withdraw") : t("Dismiss // as dealt with")}
     </Action>
   );
 }
@@ -140,12 +167,12 @@ export function Requests({ tenant }: { tenant: string }): ReactNode {
     <PagedTable
       list={list}
       keyOf={({ id }) => id}
-      empty="Nothing has been shipped or cancelled from here yet."
+      empty={t("Nothing has been shipped or cancelled from here yet.")}
       columns={{
-        Request: (row) => <a href={hrefOfSubject(tenant, row)}>{REQUEST_NAMES[row.action]}</a>,
-        Order: (row) => <TwoLines under={row.account}>{row.orderId}</TwoLines>,
-        State: wide((row) => <RequestState request={row} />),
-        Asked: (row) => <TwoLines under={row.requestedBy}>{dateTime(row.requestedAt)}</TwoLines>,
+        [t("Request")]: (row) => <a href={hrefOfSubject(tenant, row)}>{REQUEST_NAMES[row.action]}</a>,
+        [t("Order")]: (row) => <TwoLines under={row.account}>{row.orderId}</TwoLines>,
+        [t("State")]: wide((row) => <RequestState request={row} />),
+        [t("Asked")]: (row) => <TwoLines under={row.requestedBy}>{dateTime(row.requestedAt)}</TwoLines>,
         Actions: ({ id, state }) =>
           state === "pending" && <DismissRequests tenant={tenant} ids={[id]} arePending />,
       }}

@@ -4,6 +4,7 @@ import { range } from "es-toolkit";
 import { useState, type ReactNode } from "react";
 
 import { useWarehouses, writeAll, type Item, type Seller } from "../api";
+import { t } from "../language/text";
 import { DialogButton, Form, FormDialog } from "../ui/actions";
 import type { Entries } from "../ui/entries";
 import { Input, Select, SLUG_HINT } from "../ui/fields";
@@ -11,7 +12,7 @@ import { inform } from "../ui/overlays";
 
 export function EnterSale({ seller }: { seller: Seller }): ReactNode {
   return (
-    <DialogButton label="Enter a sale" title="A sale from elsewhere">
+    <DialogButton needs="orders" label={t("Enter a sale")} title={t("A sale from elsewhere")}>
       <SaleForm seller={seller} />
     </DialogButton>
   );
@@ -39,37 +40,47 @@ function SaleForm({ seller: { id: tenant, currency } }: { seller: Seller }): Rea
       warehouse: entries.text("warehouse") || undefined,
     };
     const [verdict] = await writeAll("POST /tenants/:tenant/orders", { tenant }, [sale]);
-    if (!verdict?.detail) return `Order ${orderId} is reserved, and waits under To ship.`;
-    inform(`Order ${orderId}`, <p>{verdict.detail}</p>);
+    if (!verdict?.detail) return t("Order {orderId} is reserved, and waits under To ship.", { orderId });
+    inform(t("Order {orderId}", { orderId }), <p>{verdict.detail}</p>);
     return undefined;
   }
   return (
-    <Form submit="Reserve it" run={enter}>
-      <Input label="Channel" name="channel" required defaultValue="shop" hint={SLUG_HINT} />
-      <Input label="Order number" name="orderId" required hint="Your own. A repeat changes nothing." />
+    <Form submit={t("Reserve it")} run={enter}>
+      <Input label={t("Channel")} name="channel" required defaultValue="shop" hint={SLUG_HINT} />
+      <Input
+        label={t("Order number")}
+        name="orderId"
+        required
+        hint={t("Your own. A repeat changes nothing.")}
+      />
       {numbers.map((number) => (
         <div key={number} className="wide bands">
-          <Input label={`SKU ${number}`} name={`sku${number}`} required={number === 1} />
-          <Input label={`Units ${number}`} name={`units${number}`} inputMode="numeric" defaultValue={1} />
+          <Input label={t("SKU {number}", { number })} name={`sku${number}`} required={number === 1} />
           <Input
-            label={`Unit price ${number}`}
+            label={t("Units {number}", { number })}
+            name={`units${number}`}
+            inputMode="numeric"
+            defaultValue={1}
+          />
+          <Input
+            label={t("Unit price {number}", { number })}
             name={`price${number}`}
             inputMode="decimal"
-            placeholder="None"
+            placeholder={t("None")}
             unit={currency}
           />
         </div>
       ))}
       <div className="wide">
         <button type="button" onClick={() => setLineCount(lineCount + 1)}>
-          Add a line
+          {t("Add a line")}
         </button>
       </div>
       {warehouses.length > 1 && (
         <Select
-          label="Warehouse"
+          label={t("Warehouse")}
           name="warehouse"
-          options={[["", "Any that is on sale"], ...warehouses.map(({ id }) => id)]}
+          options={[["", t("Any that is on sale")], ...warehouses.map(({ id }) => id)]}
         />
       )}
     </Form>
@@ -88,9 +99,10 @@ export function EnterReturn({
   if (shipped.length === 0) return null;
   return (
     <FormDialog
-      label="Return"
-      title={`A return of order ${orderId}`}
-      submit="Enter the return"
+      needs="orders"
+      label={t("Return")}
+      title={t("A return of order {orderId}", { orderId })}
+      submit={t("Enter the return")}
       run={async (entries) => {
         const returned = {
           returnId: entries.text("id"),
@@ -100,19 +112,22 @@ export function EnterReturn({
         const [verdict] = await writeAll("POST /tenants/:tenant/returns", { tenant }, [
           { account, orderId, ...returned },
         ]);
-        return verdict?.detail ?? "It waits under Returns, and moves no stock until it is inspected.";
+        return verdict?.detail ?? t("It waits under Returns, and moves no stock until it is inspected.");
       }}
     >
       <Select
-        label="Product"
+        label={t("Product")}
         name="line"
         options={shipped.map((line) => [
           line.lineId,
-          `${line.sku ?? line.offerId} (${line.shippedQuantity} shipped)`,
+          t("{sku} ({shippedQuantity} shipped)", {
+            sku: line.sku ?? line.offerId,
+            shippedQuantity: line.shippedQuantity,
+          }),
         ])}
       />
-      <Input label="Units" name="units" inputMode="numeric" required defaultValue={1} />
-      <Input label="Return number" name="id" required hint="Your own. A repeat changes nothing." />
+      <Input label={t("Units")} name="units" inputMode="numeric" required defaultValue={1} />
+      <Input label={t("Return number")} name="id" required hint={t("Your own. A repeat changes nothing.")} />
     </FormDialog>
   );
 }

@@ -3,6 +3,7 @@
 import { useEffect, useState, type ReactNode } from "react";
 
 import { call, type Reply } from "../api";
+import { t } from "../language/text";
 import { Notice } from "../ui/basics";
 import { Printable } from "./print";
 import type { Order } from "./standing";
@@ -42,7 +43,7 @@ export function AddressSheet({
   wanted: number;
 }): ReactNode {
   if (fetched.length < wanted)
-    return <progress aria-label="Fetching addresses" value={fetched.length} max={wanted} />;
+    return <progress aria-label={t("Fetching addresses")} value={fetched.length} max={wanted} />;
   const found = fetched.flatMap(({ order, address }) => (address ? { order, address } : []));
   return (
     <>
@@ -50,16 +51,16 @@ export function AddressSheet({
         ({ order, failure }) =>
           failure && (
             <Notice key={order.key} tone="bad">
-              No address for {order.orderId}: {failure}
+              {t("No address for {orderId}: {failure}", { orderId: order.orderId, failure })}
             </Notice>
           ),
       )}
       {found.length > 0 && (
-        <Printable label={found.length > 1 ? "Print the addresses" : "Print the address"}>
+        <Printable label={found.length > 1 ? t("Print the addresses") : t("Print the address")}>
           {found.map(({ order, address: { name, lines, phone, comment } }) => (
             <address key={order.key}>
               <small>
-                Order {order.orderId} on {order.account}
+                {t("Order {orderId} on {account}", { orderId: order.orderId, account: order.account })}
               </small>
               {[name, ...lines, phone, comment].filter(Boolean).join("\n")}
             </address>
@@ -73,7 +74,7 @@ export function AddressSheet({
 export function Addresses({ tenant, orders }: { tenant: string; orders: readonly Order[] }): ReactNode {
   return (
     <div className="stack">
-      <p className="quiet">Shelfsync keeps no address. It records only that you were shown it.</p>
+      <p className="quiet">{t("Shelfsync keeps no address. It records only that you were shown it.")}</p>
       <AddressSheet fetched={useAddresses(tenant, orders)} wanted={orders.length} />
     </div>
   );

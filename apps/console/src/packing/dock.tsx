@@ -3,7 +3,7 @@
 import type { ReactNode } from "react";
 
 import { useMe } from "../api";
-import { count, plural } from "../format";
+import { t } from "../language/text";
 import { Action } from "../ui/actions";
 import { Notice, type Parent } from "../ui/basics";
 import { AnswerBuyer } from "./cancel";
@@ -12,7 +12,13 @@ import { Picks } from "./rows";
 import type { Selection } from "./selection";
 import { canCancel, canShip, type Order } from "./standing";
 
-export type Task = "Ship" | "Cancel orders" | "Address" | "Pick list";
+export const TASKS = {
+  ship: t("Ship"),
+  cancel: t("Cancel orders"),
+  address: t("Address"),
+  "pick-list": t("Pick list"),
+};
+export type Task = keyof typeof TASKS;
 
 interface Props extends Parent {
   readonly tenant: string;
@@ -25,17 +31,17 @@ interface Props extends Parent {
 
 export function Dock({ tenant, selection, selected, rows, open, children }: Props): ReactNode {
   const { scan } = selection;
-  const { canWrite } = useMe();
+  const mayAct = useMe().may("orders");
   const inView = rows.filter(({ key }) => selection.orders.has(key)).length;
   const asking = selected.filter(({ standing }) => standing === "buyer-asks");
   const opener = (task: Task, enabled = true, className?: string): ReactNode => (
     <button type="button" className={className} disabled={!enabled} onClick={() => open(task, selected)}>
-      {task}
+      {TASKS[task]}
     </button>
   );
   return (
     <div className="dock">
-      <div role="status" aria-label="Scan">
+      <div role="status" aria-label={t("Scan")}>
         {scan && (
           <Notice tone={scan.tone}>
             {scan.text}
@@ -44,26 +50,32 @@ export function Dock({ tenant, selection, selected, rows, open, children }: Prop
         )}
       </div>
       {selected.length > 0 && (
-        <div className="bulk row" role="group" aria-label="Selected rows">
+        <div className="bulk row" role="group" aria-label={t("Selected rows")}>
           <strong>
-            {count(selected.length)} selected
-            {inView < selected.length && `, ${plural(selected.length - inView, "order")} in other views`}
+            {inView < selected.length
+              ? t("{selected, number} selected, {n, plural, one {# order} other {# orders}} in other views", {
+                  selected: selected.length,
+                  n: selected.length - inView,
+                })
+              : t("{selected, number} selected", { selected: selected.length })}
           </strong>
-          {canWrite && opener("Ship", selected.some(canShip), "primary")}
-          <Action run={() => downloadLabels(tenant, selected)}>Labels</Action>
-          {opener("Pick list")}
-          {canWrite && opener("Address")}
-          {canWrite && opener("Cancel orders", selected.some(canCancel), "alarm")}
+          {mayAct && opener("ship", selected.some(canShip), "primary")}
+          <Action needs="orders" run={() => downloadLabels(tenant, selected)}>
+            {t("Labels")}
+          </Action>
+          {opener("pick-list")}
+          {mayAct && opener("address")}
+          {mayAct && opener("cancel", selected.some(canCancel), "alarm")}
           {asking.length > 1 && <AnswerBuyer tenant={tenant} orders={asking} />}
           <span className="spacer" />
           {children}
           {inView < rows.length && (
             <button type="button" className="link" onClick={() => selection.tick(rows, true)}>
-              Select all {count(rows.length)}
+              {t("Select all {rows, number}", { rows: rows.length })}
             </button>
           )}
           <button type="button" className="link" onClick={selection.clear}>
-            Clear
+            {t("Clear")}
           </button>
         </div>
       )}

@@ -2,7 +2,8 @@ import { uniq } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { call, LIVE_MS, saveFile, useApi, usePaged } from "../api";
-import { dateTime, NONE, plural } from "../format";
+import { dateTime, NONE } from "../format";
+import { t } from "../language/text";
 import { RequestState, sendRequests, type OrderRequest } from "../orders/requests";
 import { Action, FormDialog } from "../ui/actions";
 import { Card, Loaded, Notice, TwoLines } from "../ui/basics";
@@ -33,36 +34,40 @@ export function HandOvers({ tenant, orders, account }: Props & { account?: strin
   return (
     <>
       <Card
-        title="To hand over"
-        about="Where the marketplace delivers, close the day's packed orders and take the papers along."
+        title={t("To hand over")}
+        about={t("Where the marketplace delivers, close the day's packed orders and take the papers along.")}
       >
         <Loaded query={recent}>
           {({ items }) => (
             <Table
               rows={rowsOf(items)}
               keyOf={(row) => row.account}
-              empty="No open order is delivered by a marketplace."
+              empty={t("No open order is delivered by a marketplace.")}
               columns={{
-                Account: (row) => (
-                  <TwoLines under={`${plural(row.orders.filter(isPacked).length, "order")} packed`}>
+                [t("Account")]: (row) => (
+                  <TwoLines
+                    under={t("{n, plural, one {# order} other {# orders}} packed", {
+                      n: row.orders.filter(isPacked).length,
+                    })}
+                  >
                     {row.account}
                   </TwoLines>
                 ),
-                "Last hand-over": wide(({ last }) => (last ? <RequestState request={last} /> : NONE)),
+                [t("Last hand-over")]: wide(({ last }) => (last ? <RequestState request={last} /> : NONE)),
                 Actions: (row) => <Close tenant={tenant} {...row} />,
               }}
             />
           )}
         </Loaded>
       </Card>
-      <Card title="Hand-overs and papers">
+      <Card title={t("Hand-overs and papers")}>
         <PagedTable
           list={history}
           keyOf={({ id }) => id}
-          empty="There has been none yet."
+          empty={t("There has been none yet.")}
           columns={{
-            Account: (row) => <TwoLines under={dateTime(row.requestedAt)}>{row.account}</TwoLines>,
-            State: wide((row) => <RequestState request={row} />),
+            [t("Account")]: (row) => <TwoLines under={dateTime(row.requestedAt)}>{row.account}</TwoLines>,
+            [t("State")]: wide((row) => <RequestState request={row} />),
             Actions: (row) => <Papers tenant={tenant} request={row} />,
           }}
         />
@@ -84,31 +89,36 @@ function Close({
   const asksForPoint = refusal?.code?.includes("drop-off-point") === true;
   return (
     <FormDialog
-      label="Hand over"
-      title={`Hand over on ${account}`}
-      submit="Close the hand-over"
+      needs="orders"
+      label={t("Hand over")}
+      title={t("Hand over on {account}", { account })}
+      submit={t("Close the hand-over")}
       run={(entries) => {
         const location = entries.text("location") || undefined;
         const item = { account, location, dropOffPoint: entries.text("point") || undefined };
-        return sendRequests("POST /tenants/:tenant/orders/hand-over", tenant, [item], "Closing");
+        return sendRequests("POST /tenants/:tenant/orders/hand-over", tenant, [item]);
       }}
     >
       <p className="wide">
-        It closes what is packed, which is {plural(packed.length, "order")} now, and cannot be undone.{" "}
-        {toPack > 0 && `Still to pack, and not in it: ${plural(toPack, "order")}.`}
+        {t(
+          "It closes what is packed, which is {n, plural, one {# order} other {# orders}} now, and cannot be undone.",
+          { n: packed.length },
+        )}{" "}
+        {toPack > 0 &&
+          t("Still to pack, and not in it: {n, plural, one {# order} other {# orders}}.", { n: toPack })}
       </p>
       {refusal && <Notice tone="warn">{refusal.message}</Notice>}
       {(asksForPoint || last?.terms.dropOffPoint !== undefined || last?.code === "usual-drop-off-point") && (
         <Input
-          label="Drop-off point"
+          label={t("Drop-off point")}
           name="point"
           required={asksForPoint}
           maxLength={100}
-          hint={asksForPoint ? "The marketplace's id of it" : "Leave it empty for the usual one"}
+          hint={asksForPoint ? t("The marketplace's id of it") : t("Leave it empty for the usual one")}
         />
       )}
       {locations.length > 1 && (
-        <Select label="Location" name="location" options={[["", "Every location"], ...locations]} />
+        <Select label={t("Location")} name="location" options={[["", t("Every location")], ...locations]} />
       )}
     </FormDialog>
   );
@@ -128,7 +138,7 @@ function Papers({ tenant, request }: { tenant: string; request: OrderRequest }):
         )
       }
     >
-      Papers
+      {t("Papers")}
     </Action>
   );
 }

@@ -2,7 +2,7 @@ import { ApiError } from "@shelfsync/client";
 import { chunk } from "es-toolkit";
 
 import { call, saveFile } from "../api";
-import { plural } from "../format";
+import { t } from "../language/text";
 import { TwoLines } from "../ui/basics";
 import { confirm, Declined, inform } from "../ui/overlays";
 import { Table, wide } from "../ui/table";
@@ -21,7 +21,7 @@ export async function downloadLabels(tenant: string, orders: readonly Order[]): 
       batches.length > 1 ? `labels-${index + 1}.pdf` : "labels.pdf",
       orders.length,
     );
-  return `Downloaded the labels of ${plural(labelled, "order")}.`;
+  return t("Downloaded the labels of {n, plural, one {# order} other {# orders}}.", { n: labelled });
 }
 
 /** Gives for how many orders it saved labels. */
@@ -41,23 +41,26 @@ async function download(
     const missing = error.problem.errors ?? [];
     const rest = orders.filter(({ key }) => !missing.some(({ at }) => at === key));
     if (rest.length === orders.length) throw error;
-    const title = `No label for ${plural(orders.length - rest.length, "order")}`;
+    const title = t("No label for {n, plural, one {# order} other {# orders}}", {
+      n: orders.length - rest.length,
+    });
     const body = (
       <Table
         rows={missing}
         columns={{
-          Order: ({ at }) => (
+          [t("Order")]: ({ at }) => (
             <TwoLines under={at.slice(0, at.indexOf("/"))}>{at.slice(at.indexOf("/") + 1)}</TwoLines>
           ),
-          Why: wide(({ detail }) => detail),
+          [t("Why")]: wide(({ detail }) => detail),
         }}
       />
     );
     if (rest.length > 0) {
-      await confirm({ title, body, yes: `Download the other ${rest.length}` });
+      await confirm({ title, body, yes: t("Download the other {rest}", { rest: rest.length }) });
       return download(tenant, rest, name, selected);
     }
-    if (selected > LABELS_PER_FILE) return confirm({ title, body, yes: "Go on without them" }).then(() => 0);
+    if (selected > LABELS_PER_FILE)
+      return confirm({ title, body, yes: t("Go on without them") }).then(() => 0);
     inform(title, body);
     throw new Declined();
   }

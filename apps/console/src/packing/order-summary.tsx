@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 
+import { t } from "../language/text";
 import { Badge, TwoLines } from "../ui/basics";
 import { Table, wide } from "../ui/table";
 import { Picks, STANDINGS } from "./rows";
@@ -12,8 +13,8 @@ export function OrderSummary({ orders }: { orders: readonly Order[] }): ReactNod
       <Table
         rows={orders}
         columns={{
-          Order: (order) => <TwoLines under={order.account}>{order.orderId}</TwoLines>,
-          Items: wide((order) => (
+          [t("Order")]: (order) => <TwoLines under={order.account}>{order.orderId}</TwoLines>,
+          [t("Items")]: wide((order) => (
             <>
               <Picks order={order} />
               {!isToPack(order) && <Badge tone="warn">{STANDINGS[order.standing].label}</Badge>}

@@ -1,7 +1,8 @@
 import { sumBy } from "es-toolkit";
 import type { ReactNode } from "react";
 
-import { count, dateTime, plural } from "../format";
+import { count, dateTime } from "../format";
+import { t } from "../language/text";
 import { Empty, TwoLines } from "../ui/basics";
 import { Printable } from "./print";
 import { isToPack, pickListOf, type Order } from "./standing";
@@ -9,28 +10,33 @@ import { isToPack, pickListOf, type Order } from "./standing";
 export function PickList({ orders }: { orders: readonly Order[] }): ReactNode {
   const toPack = orders.filter(isToPack);
   const rows = pickListOf(toPack);
-  if (rows.length === 0) return <Empty>Nothing is to be packed.</Empty>;
+  if (rows.length === 0) return <Empty>{t("Nothing is to be packed.")}</Empty>;
   const units = sumBy(rows, ({ quantity }) => quantity);
   return (
     <div className="stack">
       {toPack.length < orders.length && (
         <p className="quiet">
-          Left out, as not to be packed: {plural(orders.length - toPack.length, "order")}.
+          {t("Left out, as not to be packed: {n, plural, one {# order} other {# orders}}.", {
+            n: orders.length - toPack.length,
+          })}
         </p>
       )}
       {/* Not a Table, which would print only its first page. */}
-      <Printable label="Print the pick list">
+      <Printable label={t("Print the pick list")}>
         <table>
           <caption>
-            {plural(units, "unit")} for {plural(toPack.length, "order")}, {dateTime(Date.now())}
+            {t(
+              "{units, plural, one {# unit} other {# units}} for {n, plural, one {# order} other {# orders}}, {time}",
+              { units, n: toPack.length, time: dateTime(Date.now()) },
+            )}
           </caption>
           <thead>
             <tr>
-              <th>Warehouse</th>
-              <th>Product</th>
-              <th>Barcode</th>
-              <th className="number">Orders</th>
-              <th className="number">Units</th>
+              <th>{t("Warehouse")}</th>
+              <th>{t("Product")}</th>
+              <th>{t("Barcode")}</th>
+              <th className="number">{t("Orders")}</th>
+              <th className="number">{t("Units")}</th>
             </tr>
           </thead>
           <tbody>
@@ -39,7 +45,10 @@ export function PickList({ orders }: { orders: readonly Order[] }): ReactNode {
                 <td>{row.warehouse}</td>
                 <td className="wide">
                   <TwoLines under={row.title}>
-                    <strong>{row.sku ?? `Offer ${row.offerId ?? ""}, which matches no product`}</strong>
+                    <strong>
+                      {row.sku ??
+                        t("Offer {offerId}, which matches no product", { offerId: row.offerId ?? "" })}
+                    </strong>
                   </TwoLines>
                 </td>
                 <td>{row.barcode}</td>

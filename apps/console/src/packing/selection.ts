@@ -2,6 +2,7 @@
 
 import { useRef, useState } from "react";
 
+import { t } from "../language/text";
 import { createStore } from "../store";
 import type { Tone } from "../ui/basics";
 import { readOrders, type Orders } from "./open-orders";
@@ -59,17 +60,26 @@ export function useSelection(
     const next = toPack.find(({ key }) => !before?.seen.includes(key));
     const [first] = matches;
     if (!first)
-      return { tone: "bad", text: `No open order${account ? ` on ${account}` : ""} matches ${code}.` };
+      return {
+        tone: "bad",
+        text: account
+          ? t("No open order on {account} matches {code}.", { account, code })
+          : t("No open order matches {code}.", { code }),
+      };
     if (!next && toPack.length > 0) {
       if (before) run.current = { ...before, seen: before.seen.slice(-1) };
-      return { tone: "warn", text: `No further order to pack matches ${code}.` };
+      return { tone: "warn", text: t("No further order to pack matches {code}.", { code }) };
     }
     const listed = await show(next ?? first);
     if (!next) {
       const { label } = STANDINGS[first.standing];
       return {
         tone: "bad",
-        text: `No order to pack matches ${code}. ${first.orderId}: ${label}.`,
+        text: t("No order to pack matches {code}. {orderId}: {label}.", {
+          code,
+          orderId: first.orderId,
+          label,
+        }),
         found: first,
       };
     }
@@ -80,13 +90,18 @@ export function useSelection(
     const added = store.get().has(next.key) ? undefined : next.key;
     run.current = { code, seen: [...(before?.seen ?? []), next.key], added };
     store.set(new Map([...kept, [next.key, next]]));
-    const place =
-      toPack.length > 1 ? `, match ${toPack.indexOf(next) + 1} of ${toPack.length} for ${code}` : "";
-    return {
-      tone: "good",
-      text: `Order ${next.orderId} on ${next.account}${place}.`,
-      found: next,
+    const match = {
+      orderId: next.orderId,
+      account: next.account,
+      place: toPack.indexOf(next) + 1,
+      total: toPack.length,
+      code,
     };
+    const text =
+      toPack.length > 1
+        ? t("Order {orderId} on {account}, match {place} of {total} for {code}.", match)
+        : t("Order {orderId} on {account}.", match);
+    return { tone: "good", text, found: next };
   }
 
   return {
@@ -103,7 +118,10 @@ export function useSelection(
       queue.current = queue.current
         .then(() => find(code))
         .then(tell, (error: unknown) =>
-          tell({ tone: "bad", text: `${code} could not be looked up. ${(error as Error).message}` }),
+          tell({
+            tone: "bad",
+            text: t("{code} could not be looked up. {message}", { code, message: (error as Error).message }),
+          }),
         );
     },
   };

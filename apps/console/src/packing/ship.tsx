@@ -1,6 +1,6 @@
 import { useState, type KeyboardEvent, type ReactNode } from "react";
 
-import { plural } from "../format";
+import { t } from "../language/text";
 import { sendRequests } from "../orders/requests";
 import { Form } from "../ui/actions";
 import { Notice } from "../ui/basics";
@@ -34,10 +34,10 @@ export function ShipForm({
   );
 
   async function ship(entries: Entries): Promise<void> {
-    if (addresses.length < hiding.length) throw new Error("The addresses are still being fetched.");
-    if (orders.length === 0) throw new Error("No order is left to ship.");
+    if (addresses.length < hiding.length) throw new Error(t("The addresses are still being fetched."));
+    if (orders.length === 0) throw new Error(t("No order is left to ship."));
     const items = orders.map((order) => shipItemOf(order, entries));
-    const rejected = await sendRequests("POST /tenants/:tenant/orders/ship", tenant, items, "Shipping");
+    const rejected = await sendRequests("POST /tenants/:tenant/orders/ship", tenant, items);
     if (rejected.length === 0) return;
     // The form stays for those, with what was typed for them.
     setLeft(orders.filter((_order, index) => rejected.includes(index)));
@@ -45,26 +45,34 @@ export function ShipForm({
   }
 
   return (
-    <Form submit={`Ship ${plural(orders.length, "order")}`} run={ship}>
+    <Form submit={t("Ship {n, plural, one {# order} other {# orders}}", { n: orders.length })} run={ship}>
       {shippable.length < chosen.length && (
         <Notice tone="warn">
-          Left out, as not to be packed: {plural(chosen.length - shippable.length, "order")}.
+          {t("Left out, as not to be packed: {n, plural, one {# order} other {# orders}}.", {
+            n: chosen.length - shippable.length,
+          })}
         </Notice>
       )}
       {hiding.length > 0 && (
         <div className="wide stack">
           <Notice tone="warn">
-            The marketplace hides the address once an order is shipped, and Shelfsync keeps none. An order
-            whose address cannot be fetched is left out.
+            {t(
+              "The marketplace hides the address once an order is shipped, and Shelfsync keeps none. An order whose address cannot be fetched is left out.",
+            )}
           </Notice>
           <AddressSheet fetched={addresses} wanted={hiding.length} />
           {addresses.length === hiding.length && addresses.some(({ address }) => address) && (
-            <Choice label="I have printed or copied every address" required />
+            <Choice label={t("I have printed or copied every address")} required />
           )}
         </div>
       )}
       {orders.filter(takesTracking).length > 1 && (
-        <Input label="Carrier for all" name="carrier" hint="Unless an order names its own" {...SCANNABLE} />
+        <Input
+          label={t("Carrier for all")}
+          name="carrier"
+          hint={t("Unless an order names its own")}
+          {...SCANNABLE}
+        />
       )}
       {asked.map((order) => (
         <Parcel key={order.key} order={order} mayBePart={shippable.length === 1} />
@@ -102,19 +110,21 @@ function Parcel({ order, mayBePart }: { order: Order; mayBePart: boolean }): Rea
   const refusal = refusalOf(order);
   const [isPart, setPart] = useState(false);
   return (
-    <fieldset className="wide fields parcel" aria-label={`Order ${order.orderId}`}>
+    <fieldset className="wide fields parcel" aria-label={t("Order {orderId}", { orderId: order.orderId })}>
       <div className="wide">
         <h3>
           {order.orderId} <small>{order.account}</small>
         </h3>
         <Picks order={order} />
       </div>
-      {refusal && <Notice tone="warn">Refused last time: {refusal.message}</Notice>}
+      {refusal && (
+        <Notice tone="warn">{t("Refused last time: {message}", { message: refusal.message })}</Notice>
+      )}
       {takesTracking(order) && (
         <>
-          <Input label="Carrier" name={fieldOf(order, "carrier")} {...SCANNABLE} />
+          <Input label={t("Carrier")} name={fieldOf(order, "carrier")} {...SCANNABLE} />
           <Input
-            label="Tracking number"
+            label={t("Tracking number")}
             name={fieldOf(order, "tracking")}
             {...SCANNABLE}
             data-scans="tracking"
@@ -125,9 +135,9 @@ function Parcel({ order, mayBePart }: { order: Order; mayBePart: boolean }): Rea
         lines.map((line) => (
           <TextArea
             key={line.lineId}
-            label={`Marking codes of ${lineName(line)}`}
+            label={t("Marking codes of {line}", { line: lineName(line) })}
             name={fieldOf(order, "codes", line.lineId)}
-            hint="Scan each unit that has one, with a Latin keyboard layout."
+            hint={t("Scan each unit that has one, with a Latin keyboard layout.")}
             rows={Math.min(line.openQuantity + 1, 5)}
             data-scans="codes"
             onKeyDown={keepSeparator}
@@ -135,7 +145,7 @@ function Parcel({ order, mayBePart }: { order: Order; mayBePart: boolean }): Rea
         ))}
       {mayBePart && (lines.length > 1 || lines.some((line) => line.openQuantity > 1)) && (
         <Choice
-          label="Ship only a part"
+          label={t("Ship only a part")}
           name={fieldOf(order, "part")}
           onChange={({ target }) => setPart(target.checked)}
         />
@@ -145,18 +155,18 @@ function Parcel({ order, mayBePart }: { order: Order; mayBePart: boolean }): Rea
           {lines.map((line) => (
             <Input
               key={line.lineId}
-              label={`Units of ${lineName(line)}`}
+              label={t("Units of {line}", { line: lineName(line) })}
               name={fieldOf(order, "units", line.lineId)}
               inputMode="numeric"
               defaultValue={line.openQuantity}
-              unit={`of ${line.openQuantity}`}
+              unit={t("of {openQuantity}", { openQuantity: line.openQuantity })}
               {...SCANNABLE}
             />
           ))}
           <Input
-            label="Parcel"
+            label={t("Parcel")}
             name={fieldOf(order, "parcel")}
-            hint="Any name, if an earlier part had the same units and tracking number"
+            hint={t("Any name, if an earlier part had the same units and tracking number")}
             {...SCANNABLE}
           />
         </>

@@ -3,6 +3,7 @@
 import { sortBy, sumBy } from "es-toolkit";
 
 import type { Item } from "../api";
+import { t } from "../language/text";
 
 export type OpenOrder = Item<"GET /tenants/:tenant/orders-to-ship">;
 
@@ -65,11 +66,11 @@ function standingOf({ request, cancellationRequested, ...order }: OpenOrder, now
 }
 
 export const STAGES = {
-  "to-pack": "To pack",
-  "under-way": "Under way",
-  packed: "Packed",
-  "handed-over": "Handed over",
-  "on-hold": "On hold",
+  "to-pack": t("To pack"),
+  "under-way": t("Under way"),
+  packed: t("Packed"),
+  "handed-over": t("Handed over"),
+  "on-hold": t("On hold"),
 };
 export type Stage = keyof typeof STAGES;
 

@@ -2,7 +2,7 @@ import { uniq } from "es-toolkit";
 import { useEffect, useState, type ReactNode } from "react";
 
 import { useAccounts, type Seller } from "../api";
-import { count } from "../format";
+import { t } from "../language/text";
 import { hrefWith, setQuery, useAddress } from "../router";
 import { FormHolder } from "../ui/actions";
 import { Card, Loaded, Page, TwoLines } from "../ui/basics";
@@ -10,7 +10,7 @@ import { SelectFilter, Tabs } from "../ui/fields";
 import { Table, wide } from "../ui/table";
 import { Addresses } from "./addresses";
 import { AnswerBuyer, CancelForm } from "./cancel";
-import { Dock, type Task } from "./dock";
+import { Dock, TASKS, type Task } from "./dock";
 import { HandOvers } from "./hand-over";
 import { latest, useOpenOrders, useSteadyRows, type Orders } from "./open-orders";
 import { ScanField, StageTiles, StopNotice } from "./overview";
@@ -21,7 +21,7 @@ import { useSelection } from "./selection";
 import { ShipForm } from "./ship";
 import { isToPack, stageOf, type Order } from "./standing";
 
-const DIALOGS = { Ship: ShipForm, "Cancel orders": CancelForm, Address: Addresses, "Pick list": PickList };
+const DIALOGS = { ship: ShipForm, cancel: CancelForm, address: Addresses, "pick-list": PickList };
 const NO_ORDERS: Orders = new Map();
 
 export function ToShipPage({ seller: { id: tenant } }: { seller: Seller }): ReactNode {
@@ -42,7 +42,7 @@ export function ToShipPage({ seller: { id: tenant } }: { seller: Seller }): Reac
     return listed;
   });
   useScanner(selection.find, () =>
-    selection.tell({ tone: "warn", text: "A scan was ignored, as a dialog was open." }),
+    selection.tell({ tone: "warn", text: t("A scan was ignored, as a dialog was open.") }),
   );
   const { scan } = selection;
   useEffect(() => {
@@ -72,13 +72,13 @@ export function ToShipPage({ seller: { id: tenant } }: { seller: Seller }): Reac
     <>
       <StageTiles orders={ofAccount} current={wantedId ? undefined : stage} />
       <Card
-        title={wantedId ? `Order ${wantedId}` : "Earliest deadline first"}
+        title={wantedId ? t("Order {orderId}", { orderId: wantedId }) : t("Earliest deadline first")}
         actions={
           <>
-            {wantedId && <a href={hrefWith({ order: "", account: "" })}>Show every order</a>}
+            {wantedId && <a href={hrefWith({ order: "", account: "" })}>{t("Show every order")}</a>}
             <ScanField find={selection.find} />
-            <button type="button" onClick={() => open("Pick list", ofAccount.filter(isToPack))}>
-              Pick list for all
+            <button type="button" onClick={() => open("pick-list", ofAccount.filter(isToPack))}>
+              {t("Pick list for all")}
             </button>
           </>
         }
@@ -90,12 +90,12 @@ export function ToShipPage({ seller: { id: tenant } }: { seller: Seller }): Reac
             keyOf={({ key }) => key}
             selection={{ has: ({ key }) => selection.orders.has(key), tick: selection.tick }}
             current={scan?.found}
-            empty={wantedId ? "It has nothing left to ship." : "No order is at this stage."}
+            empty={wantedId ? t("It has nothing left to ship.") : t("No order is at this stage.")}
             columns={{
-              "Ship by": (order) => <Deadline order={order} />,
-              Order: (order) => <TwoLines under={order.account}>{order.orderId}</TwoLines>,
-              Pick: wide((order) => <Picks order={order} />),
-              State: (order) => (
+              [t("Ship by")]: (order) => <Deadline order={order} />,
+              [t("Order")]: (order) => <TwoLines under={order.account}>{order.orderId}</TwoLines>,
+              [t("Pick")]: wide((order) => <Picks order={order} />),
+              [t("State")]: (order) => (
                 <>
                   <State tenant={tenant} order={order} />
                   {order.standing === "buyer-asks" && (
@@ -114,7 +114,7 @@ export function ToShipPage({ seller: { id: tenant } }: { seller: Seller }): Reac
         >
           {arrived > 0 && (
             <button type="button" className="link" onClick={refreshRows}>
-              Show {count(arrived)} new
+              {t("Show {arrived, number} new", { arrived })}
             </button>
           )}
         </Dock>
@@ -124,15 +124,19 @@ export function ToShipPage({ seller: { id: tenant } }: { seller: Seller }): Reac
 
   return (
     <Page
-      title="To ship"
-      about="Scan a product or a label at any time to find its order."
+      title={t("To ship")}
+      about={t("Scan a product or a label at any time to find its order.")}
       actions={
         <>
-          <SelectFilter name="account" label="Account" options={[["", "Every account"], ...sources]} />
+          <SelectFilter
+            name="account"
+            label={t("Account")}
+            options={[["", t("Every account")], ...sources]}
+          />
           <Tabs
             name="tab"
-            label="Packing or hand-over"
-            options={{ "": "Packing", "hand-over": "Hand-over" }}
+            label={t("Packing or hand-over")}
+            options={{ "": t("Packing"), "hand-over": t("Hand-over") }}
           />
         </>
       }
@@ -142,7 +146,7 @@ export function ToShipPage({ seller: { id: tenant } }: { seller: Seller }): Reac
         {() => (tab === "hand-over" ? <HandOvers {...{ tenant, account }} orders={ofAccount} /> : list)}
       </Loaded>
       {Content && (
-        <FormHolder title={dialog.task} onClose={close}>
+        <FormHolder title={TASKS[dialog.task]} needs="orders" onClose={close}>
           <Content tenant={tenant} orders={dialog.orders} />
         </FormHolder>
       )}

@@ -2,7 +2,9 @@ import { chunk } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { useAccounts, useSellers, type Item, type Seller } from "../api";
-import { count, dateTime, money, NONE, words } from "../format";
+import { count, dateTime, money, NONE, percent, words } from "../format";
+import { t } from "../language/text";
+import { writeNumber } from "../typed-numbers";
 import { Card, TwoLines } from "../ui/basics";
 import { numeric, Table, wide } from "../ui/table";
 import { SETTING_LABELS } from "./setting-labels";
@@ -13,14 +15,14 @@ type Mapping = Item<"GET /tenants/:tenant/accounts/:account/warehouse-mappings">
 type Holiday = Item<"GET /tenants/:tenant/holidays">;
 
 const PLACES = new Map<string, (id: string) => string>([
-  ["ruleSets", (id) => `Rule set ${id}`],
-  ["marketplaces", (id) => `Marketplace ${id}`],
-  ["accounts", (id) => `Account ${id}`],
-  ["warehouses", (id) => `Warehouse ${id}`],
-  ["sources", (id) => `Source ${id}`],
-  ["listings", (id) => `Offer ${id}`],
-  ["tags", (id) => `Tag ${id}`],
-  ["brands", (id) => `Brand ${id}`],
+  ["ruleSets", (id) => t("Rule set {id}", { id })],
+  ["marketplaces", (id) => t("Marketplace {id}", { id })],
+  ["accounts", (id) => t("Account {id}", { id })],
+  ["warehouses", (id) => t("Warehouse {id}", { id })],
+  ["sources", (id) => t("Source {id}", { id })],
+  ["listings", (id) => t("Offer {id}", { id })],
+  ["tags", (id) => t("Tag {id}", { id })],
+  ["brands", (id) => t("Brand {id}", { id })],
 ]);
 
 /** A path is pairs of a group and an id, and then a setting, unless the whole of the last one changes. */
@@ -31,7 +33,7 @@ function describe({ tenant, path }: SettingChange): { places: string[]; field?: 
     id === undefined ? [] : (PLACES.get(group)?.(id) ?? `${group}.${id}`),
   );
   return {
-    places: tenant === null ? places : [`Seller ${tenant}`, ...places],
+    places: tenant === null ? places : [t("Seller {tenant}", { tenant }), ...places],
     field: pairs.find((pair) => pair.length === 1)?.[0],
   };
 }
@@ -54,21 +56,21 @@ export function Changes({ changes, hasLines }: { changes: SettingChange[]; hasLi
     );
   };
   return (
-    <Card title="Settings that change" actions={<span className="quiet">{count(changes.length)}</span>}>
+    <Card title={t("Settings that change")} actions={<span className="quiet">{count(changes.length)}</span>}>
       <Table
         rows={changes}
         columns={{
-          Setting: wide((change) => {
+          [t("Setting")]: wide((change) => {
             const { places, field } = describe(change);
             return (
               <TwoLines under={places.join(" › ")}>
-                {field ? (SETTING_LABELS.get(field) ?? field) : "The whole rule"}
+                {field ? (SETTING_LABELS.get(field) ?? field) : t("The whole rule")}
               </TwoLines>
             );
           }),
-          Present: numeric((change) => <div className="quiet value">{shown(change, "from")}</div>),
-          Proposed: numeric((change) => <strong className="value">{shown(change, "to")}</strong>),
-          ...(hasLines && { Line: numeric(({ line }: SettingChange) => line ?? NONE) }),
+          [t("Present")]: numeric((change) => <div className="quiet value">{shown(change, "from")}</div>),
+          [t("Proposed")]: numeric((change) => <strong className="value">{shown(change, "to")}</strong>),
+          ...(hasLines && { [t("Line")]: numeric(({ line }: SettingChange) => line ?? NONE) }),
         }}
       />
     </Card>
@@ -83,28 +85,38 @@ function AccountAmount(props: { seller: Seller; account?: string; amountMinor: n
 
 /** A rule set has no currency of its own. */
 const amount = (amountMinor: number, currency: string | undefined): string =>
-  currency ? money(amountMinor, currency) : `${count(amountMinor)} in minor units`;
+  currency ? money(amountMinor, currency) : t("{amountMinor, number} in minor units", { amountMinor });
 
 function linesOf(field: string, value: unknown, seller: Seller | undefined): string[] {
-  if (value === null || value === undefined) return ["Not set"];
-  if (Array.isArray(value) && value.length === 0) return ["None"];
-  if (typeof value === "boolean") return [value ? "Yes" : "No"];
+  if (value === null || value === undefined) return [t("Not set")];
+  if (Array.isArray(value) && value.length === 0) return [t("None")];
+  if (typeof value === "boolean") return [value ? t("Yes") : t("No")];
   if (typeof value === "number")
     return [
-      field.endsWith("Minor") ? amount(value, undefined) : `${value}${field.endsWith("Percent") ? "%" : ""}`,
+      field.endsWith("Minor")
+        ? amount(value, undefined)
+        : field.endsWith("Percent")
+          ? percent(value, 3)
+          : writeNumber(value),
     ];
   if (typeof value === "string") return [/(Mode|Policy)$/.test(field) ? words(value) : value];
   switch (field) {
     case "markupBands":
-      return (value as Band[]).map(({ fromMinor, percent, plusMinor }) => {
-        const [from, plus] = [fromMinor, plusMinor].map((each) => amount(each, seller?.currency));
-        return plusMinor ? `From ${from}: ${percent}% plus ${plus}` : `From ${from}: ${percent}%`;
+      return (value as Band[]).map((band) => {
+        const terms = {
+          from: amount(band.fromMinor, seller?.currency),
+          percent: percent(band.percent, 3),
+          plus: amount(band.plusMinor, seller?.currency),
+        };
+        return band.plusMinor
+          ? t("From {from}: {percent} plus {plus}", terms)
+          : t("From {from}: {percent}", terms);
       });
     case "mappings":
       return (value as Mapping[]).map(({ warehouse, location, priority }) =>
         priority
-          ? `${warehouse} feeds ${location}, with priority ${priority}`
-          : `${warehouse} feeds ${location}`,
+          ? t("{warehouse} feeds {location}, with priority {priority}", { warehouse, location, priority })
+          : t("{warehouse} feeds {location}", { warehouse, location }),
       );
     case "holidays":
       return (value as Holiday[]).map(

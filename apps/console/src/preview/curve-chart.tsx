@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 
 import { count, percent } from "../format";
+import { t } from "../language/text";
 import { gridStep, QUARTERS } from "../ui/grid";
 import { numeric, Table, wide } from "../ui/table";
 import { countAxis, LEFT, Plot, RIGHT } from "./plot";
@@ -9,10 +10,14 @@ import type { SellerReplay } from "./types";
 type Point = SellerReplay["curve"][number];
 
 export const policyName = ({ stockPolicy, splitSafety }: Point): string =>
-  stockPolicy === "mirror" ? "Mirror" : `Split at safety ${splitSafety}`;
+  stockPolicy === "mirror" ? t("Mirror") : t("Split at safety {splitSafety}", { splitSafety });
 
 const inWords = (point: Point): string =>
-  `${policyName(point)}: oversold units ${count(point.oversoldUnits)}, sales kept ${percent(point.salesPercent)}.`;
+  t("{policy}: oversold units {oversoldUnits, number}, sales kept {salesPercent}.", {
+    policy: policyName(point),
+    oversoldUnits: point.oversoldUnits,
+    salesPercent: percent(point.salesPercent),
+  });
 
 export function CurveChart({ replay: { curve, recommended } }: { replay: SellerReplay }): ReactNode {
   const { top, y } = countAxis(Math.max(...curve.map(({ oversoldUnits }) => oversoldUnits)));
@@ -37,11 +42,11 @@ export function CurveChart({ replay: { curve, recommended } }: { replay: SellerR
   return (
     <>
       <Plot
-        title="Overselling against sales, under the proposed rules"
-        summary={["Overselling against sales, for each stock policy.", ...curve.map(inWords)].join(" ")}
+        title={t("Overselling against sales, under the proposed rules")}
+        summary={[t("Overselling against sales, for each stock policy."), ...curve.map(inWords)].join(" ")}
         top={top}
-        xLabel="Share of the possible sales that is kept"
-        yLabel="Oversold units"
+        xLabel={t("Share of the possible sales that is kept")}
+        yLabel={t("Oversold units")}
         xTicks={QUARTERS.map((share) => ({ x: x(most - share * span), label: percent(most - share * span) }))}
       >
         <path className="line" d={`M${curve.map(at).join("L")}`} />
@@ -64,13 +69,13 @@ export function CurveChart({ replay: { curve, recommended } }: { replay: SellerR
         ))}
       </Plot>
       <details>
-        <summary>Show the curve as a table</summary>
+        <summary>{t("Show the curve as a table")}</summary>
         <Table
           rows={curve}
           columns={{
-            "Stock policy": wide(policyName),
-            "Oversold units": numeric(({ oversoldUnits }) => count(oversoldUnits)),
-            "Sales kept": numeric(({ salesPercent }) => percent(salesPercent)),
+            [t("Stock policy")]: wide(policyName),
+            [t("Oversold units")]: numeric(({ oversoldUnits }) => count(oversoldUnits)),
+            [t("Sales kept")]: numeric(({ salesPercent }) => percent(salesPercent)),
           }}
         />
       </details>

@@ -2,6 +2,7 @@ import { sumBy } from "es-toolkit";
 import { useState, type ReactNode } from "react";
 
 import { count, duration, NONE } from "../format";
+import { t } from "../language/text";
 import { marketplaceName } from "../marketplaces";
 import { Card, Empty, Figures, Notice, Status, TwoLines } from "../ui/basics";
 import { numeric, Table, wide } from "../ui/table";
@@ -21,12 +22,12 @@ export function Effects({ effects: all }: { effects: readonly AccountEffect[] })
   const unread = total(({ prices }) => prices.unread);
   return (
     <Card
-      title="Effect on today's catalog"
-      about="Stock figures are counted before scarce stock is split."
+      title={t("Effect on today's catalog")}
+      about={t("Stock figures are counted before scarce stock is split.")}
       actions={
         all.length > 1 && (
-          <select aria-label="Account" value={chosen} onChange={({ target }) => choose(target.value)}>
-            <option value="">All accounts</option>
+          <select aria-label={t("Account")} value={chosen} onChange={({ target }) => choose(target.value)}>
+            <option value="">{t("All accounts")}</option>
             {all.map(nameOf).map((name) => (
               <option key={name}>{name}</option>
             ))}
@@ -35,26 +36,29 @@ export function Effects({ effects: all }: { effects: readonly AccountEffect[] })
       }
     >
       {all.length === 0 ? (
-        <Empty>No price would move today, and no stock figure before the split.</Empty>
+        <Empty>{t("No price would move today, and no stock figure before the split.")}</Empty>
       ) : (
         <>
           <Figures
             of={{
-              "Prices that move": count(total(({ prices }) => prices.moved)),
-              "Stock figures that move": count(total(({ stock }) => stock.moved)),
-              "Go to zero": warning(total(({ stock }) => stock.zeroed)),
-              "Held by guards": warning(total(heldByGuards)),
-              "Held by the breaker": warning(
+              [t("Prices that move")]: count(total(({ prices }) => prices.moved)),
+              [t("Stock figures that move")]: count(total(({ stock }) => stock.moved)),
+              [t("Go to zero")]: warning(total(({ stock }) => stock.zeroed)),
+              [t("Held by guards")]: warning(total(heldByGuards)),
+              [t("Held by the breaker")]: warning(
                 total(({ stock, prices }) => stock.breakerHolds + prices.breakerHolds),
               ),
-              "Under cost": warning(total(({ prices }) => prices.underCost.count)),
+              [t("Under cost")]: warning(total(({ prices }) => prices.underCost.count)),
             }}
           />
           <div className="stack">
             <Accounts effects={effects} />
             {unread > 0 && (
               <Notice tone="warn">
-                {`The guards may hold more, as a first price is judged only once the marketplace's own has been read. Such prices: ${count(unread)}.`}
+                {t(
+                  "The guards may hold more, as a first price is judged only once the marketplace's own has been read. Such prices: {unread, number}.",
+                  { unread },
+                )}
               </Notice>
             )}
             <MovesChart effects={effects} />
@@ -72,30 +76,32 @@ export function Effects({ effects: all }: { effects: readonly AccountEffect[] })
 function Accounts({ effects }: { effects: readonly AccountEffect[] }): ReactNode {
   const rows = effects
     .flatMap((effect) => [
-      { effect, what: "Prices", ...effect.prices, guarded: heldByGuards(effect) },
-      { effect, what: "Stock", ...effect.stock, guarded: 0 },
+      { effect, what: t("Prices"), ...effect.prices, guarded: heldByGuards(effect) },
+      { effect, what: t("Stock"), ...effect.stock, guarded: 0 },
     ])
     .filter(({ moved, writes, guarded }) => moved + writes + guarded > 0);
   return (
     <Table
       rows={rows}
-      empty="Nothing would be sent."
+      empty={t("Nothing would be sent.")}
       columns={{
-        Account: wide(({ effect }) => (
+        [t("Account")]: wide(({ effect }) => (
           <TwoLines under={nameOf(effect)}>{marketplaceName(effect.marketplace)}</TwoLines>
         )),
-        What: ({ what, mode }) => (
+        [t("What")]: ({ what, mode }) => (
           <>
             {what} <Status is={mode} />
           </>
         ),
-        Move: numeric(({ moved, targets }) => `${count(moved)} of ${count(targets)}`),
-        Up: numeric(({ raised }) => count(raised)),
-        Down: numeric(({ lowered }) => count(lowered)),
-        "Guards hold": numeric(({ guarded }) => warning(guarded)),
-        "Breaker holds": numeric(({ breakerHolds }) => warning(breakerHolds)),
-        Writes: numeric(({ writes }) => count(writes)),
-        "Time to send": numeric(({ writes, sendSeconds }) =>
+        [t("Move")]: numeric(({ moved, targets }) =>
+          t("{n, number} of {total, number}", { n: moved, total: targets }),
+        ),
+        [t("Up")]: numeric(({ raised }) => count(raised)),
+        [t("Down")]: numeric(({ lowered }) => count(lowered)),
+        [t("Guards hold")]: numeric(({ guarded }) => warning(guarded)),
+        [t("Breaker holds")]: numeric(({ breakerHolds }) => warning(breakerHolds)),
+        [t("Writes")]: numeric(({ writes }) => count(writes)),
+        [t("Time to send")]: numeric(({ writes, sendSeconds }) =>
           writes > 0 ? duration(Math.max(1, sendSeconds)) : NONE,
         ),
       }}

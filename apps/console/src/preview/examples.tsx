@@ -4,6 +4,7 @@ import { orderBy } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { count, money, NONE, signedPercent, words } from "../format";
+import { t } from "../language/text";
 import { TwoLines } from "../ui/basics";
 import { numeric, Table, wide } from "../ui/table";
 import { nameOf, type AccountEffect } from "./types";
@@ -28,19 +29,19 @@ export function LargestMoves({ effects, kind }: Props & { kind: "prices" | "stoc
     }),
   );
   const shown = (value: number | null, { prices }: AccountEffect): string =>
-    value === null ? "Nothing is sent" : kind === "prices" ? money(value, prices.currency) : count(value);
+    value === null ? t("Nothing is sent") : kind === "prices" ? money(value, prices.currency) : count(value);
   return (
     moves.length > 0 && (
       <>
-        <h3>{kind === "prices" ? "Largest price moves" : "Largest stock moves"}</h3>
+        <h3>{kind === "prices" ? t("Largest price moves") : t("Largest stock moves")}</h3>
         <Table
           rows={orderBy(moves, ["size"], ["desc"]).slice(0, MOVES_SHOWN)}
           columns={{
-            SKU: wide(({ sku }) => sku),
-            Account: accountOf,
-            Present: numeric(({ effect, from }) => shown(from, effect)),
-            Proposed: numeric(({ effect, to }) => <strong>{shown(to, effect)}</strong>),
-            Change: numeric(({ percent }) => (percent === null ? NONE : signedPercent(percent))),
+            [t("SKU")]: wide(({ sku }) => sku),
+            [t("Account")]: accountOf,
+            [t("Present")]: numeric(({ effect, from }) => shown(from, effect)),
+            [t("Proposed")]: numeric(({ effect, to }) => <strong>{shown(to, effect)}</strong>),
+            [t("Change")]: numeric(({ percent }) => (percent === null ? NONE : signedPercent(percent))),
           }}
         />
       </>
@@ -53,15 +54,15 @@ export function Held({ effects }: Props): ReactNode {
   return (
     rows.length > 0 && (
       <>
-        <h3>Prices that the guards would hold</h3>
+        <h3>{t("Prices that the guards would hold")}</h3>
         <Table
           rows={rows}
           columns={{
-            Reason: ({ effect, code }) => <TwoLines under={nameOf(effect)}>{words(code)}</TwoLines>,
-            Examples: wide(({ examples }) =>
+            [t("Reason")]: ({ effect, code }) => <TwoLines under={nameOf(effect)}>{words(code)}</TwoLines>,
+            [t("Examples")]: wide(({ examples }) =>
               examples.map(({ sku, message }, at) => <div key={at}>{`${sku}: ${message}`}</div>),
             ),
-            Prices: numeric((row) => count(row.count)),
+            [t("Prices")]: numeric((row) => count(row.count)),
           }}
         />
       </>
@@ -76,14 +77,14 @@ export function UnderCost({ effects }: Props): ReactNode {
   return (
     rows.length > 0 && (
       <>
-        <h3>Examples of prices that would go under cost</h3>
+        <h3>{t("Examples of prices that would go under cost")}</h3>
         <Table
           rows={rows}
           columns={{
-            SKU: wide(({ sku }) => sku),
-            Account: accountOf,
-            Price: numeric(({ effect, priceMinor }) => money(priceMinor, effect.prices.currency)),
-            Cost: numeric(({ effect, costMinor }) => money(costMinor, effect.prices.currency)),
+            [t("SKU")]: wide(({ sku }) => sku),
+            [t("Account")]: accountOf,
+            [t("Price")]: numeric(({ effect, priceMinor }) => money(priceMinor, effect.prices.currency)),
+            [t("Cost")]: numeric(({ effect, costMinor }) => money(costMinor, effect.prices.currency)),
           }}
         />
       </>

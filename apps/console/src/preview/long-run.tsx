@@ -2,7 +2,7 @@ import type { Input, RouteName } from "@shelfsync/client";
 import { useEffect, useState, type ReactNode } from "react";
 
 import { call, type Reply } from "../api";
-import { count } from "../format";
+import { t } from "../language/text";
 import type { Parent } from "../ui/basics";
 
 interface Run<Result> {
@@ -39,7 +39,11 @@ export function Progress({ label, run, children }: Parent & { label: string; run
     <div className="stack">
       <div className="row">
         <span className="spacer">{label}</span>
-        {total > 0 && <span className="quiet">{`Products done: ${count(done)} of ${count(total)}`}</span>}
+        {total > 0 && (
+          <span className="quiet">
+            {t("Products done: {done, number} of {total, number}", { done, total })}
+          </span>
+        )}
         {children}
       </div>
       <progress aria-label={label} {...(total > 0 && { value: done, max: total })} />

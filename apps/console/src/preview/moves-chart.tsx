@@ -2,6 +2,7 @@ import { sumBy } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { count, signedPercent } from "../format";
+import { t } from "../language/text";
 import { BOTTOM, countAxis, LEFT, Plot, RIGHT } from "./plot";
 import type { AccountEffect } from "./types";
 
@@ -9,8 +10,10 @@ type Range = AccountEffect["prices"]["histogram"][number];
 
 function inWords({ fromPercent, toPercent, count: prices }: Range): string {
   const [from, to] = [fromPercent, toPercent].map((end) => end !== null && signedPercent(end));
-  if (!from) return `Below ${to}: ${count(prices)}.`;
-  return to ? `From ${from} to ${to}: ${count(prices)}.` : `Above ${from}: ${count(prices)}.`;
+  if (!from) return t("Below {to}: {prices, number}.", { to, prices });
+  return to
+    ? t("From {from} to {to}: {prices, number}.", { from, to, prices })
+    : t("Above {from}: {prices, number}.", { from, prices });
 }
 
 export function MovesChart({ effects }: { effects: readonly AccountEffect[] }): ReactNode {
@@ -25,11 +28,11 @@ export function MovesChart({ effects }: { effects: readonly AccountEffect[] }): 
   const width = (RIGHT - LEFT) / ranges.length;
   return (
     <Plot
-      title="Price moves by size"
-      summary={["The number of prices by the size of their move.", ...filled.map(inWords)].join(" ")}
+      title={t("Price moves by size")}
+      summary={[t("The number of prices by the size of their move."), ...filled.map(inWords)].join(" ")}
       top={top}
-      xLabel="Change of the price"
-      yLabel="Prices"
+      xLabel={t("Change of the price")}
+      yLabel={t("Prices")}
       xTicks={ranges.flatMap(({ fromPercent }, at) =>
         fromPercent === null ? [] : { x: LEFT + at * width, label: signedPercent(fromPercent) },
       )}

@@ -1,21 +1,27 @@
 import { useState, type ReactNode } from "react";
 
 import { count, dateTime, money, NONE } from "../format";
+import { t } from "../language/text";
 import { Card, Notice } from "../ui/basics";
 import { numeric, Table, wide } from "../ui/table";
 import { CurveChart, policyName } from "./curve-chart";
 import { Progress, useLongRun } from "./long-run";
 import type { SellerReplay } from "./types";
 
-const PERIODS = { 1: "The last day", 7: "The last 7 days", 30: "The last 30 days", 90: "The last 90 days" };
+const PERIODS = {
+  1: t("The last day"),
+  7: t("The last 7 days"),
+  30: t("The last 30 days"),
+  90: t("The last 90 days"),
+};
 
 const MEASURES = [
-  { name: "soldUnits", label: "Units sold", better: 1 },
-  { name: "oversoldUnits", label: "Units oversold", better: -1 },
-  { name: "refusedUnits", label: "Units that buyers could not have ordered", better: -1 },
-  { name: "hoursOutOfStock", label: "Hours out of stock with goods on the shelf", better: -1 },
-  { name: "marginMinor", label: "Margin on the same sales", better: 1 },
-  { name: "stockWrites", label: "Stock writes", better: 0 },
+  { name: "soldUnits", label: t("Units sold"), better: 1 },
+  { name: "oversoldUnits", label: t("Units oversold"), better: -1 },
+  { name: "refusedUnits", label: t("Units that buyers could not have ordered"), better: -1 },
+  { name: "hoursOutOfStock", label: t("Hours out of stock with goods on the shelf"), better: -1 },
+  { name: "marginMinor", label: t("Margin on the same sales"), better: 1 },
+  { name: "stockWrites", label: t("Stock writes"), better: 0 },
 ] as const;
 
 /** One seller at a time, so that a file for a whole fleet does not start a run that nobody reads. */
@@ -26,13 +32,15 @@ export function Replay({ file, tenants }: { file: string; tenants: readonly stri
   if (tenant === undefined) return null;
   return (
     <Card
-      title="Replay"
-      about="The recorded counts and orders run through both sets of rules. You can save without waiting."
+      title={t("Replay")}
+      about={t(
+        "The recorded counts and orders run through both sets of rules. You can save without waiting.",
+      )}
       actions={
         <>
           {tenants.length > 1 && (
             <select
-              aria-label="Seller to replay"
+              aria-label={t("Seller to replay")}
               value={tenant}
               onChange={({ target }) => setTenant(target.value)}
             >
@@ -42,7 +50,7 @@ export function Replay({ file, tenants }: { file: string; tenants: readonly stri
             </select>
           )}
           <select
-            aria-label="Days to replay"
+            aria-label={t("Days to replay")}
             value={days}
             onChange={({ target }) => setDays(Number(target.value))}
           >
@@ -58,9 +66,9 @@ export function Replay({ file, tenants }: { file: string; tenants: readonly stri
       <div className="stack">
         {isStopped ? (
           <div className="row">
-            <span className="quiet spacer">The replay was stopped.</span>
+            <span className="quiet spacer">{t("The replay was stopped.")}</span>
             <button type="button" onClick={() => setStopped(false)}>
-              Run the replay
+              {t("Run the replay")}
             </button>
           </div>
         ) : (
@@ -77,11 +85,11 @@ function Running(props: { file: string; tenant: string; days: number; stop: () =
   if (run.error) return <Notice tone="bad">{run.error.message}</Notice>;
   const replay = run.reply?.sellers[0];
   if (replay) return <Outcome replay={replay} />;
-  if (run.reply) return <p className="quiet">There is nothing to replay for this seller.</p>;
+  if (run.reply) return <p className="quiet">{t("There is nothing to replay for this seller.")}</p>;
   return (
-    <Progress label="Replaying the record…" run={run}>
+    <Progress label={t("Replaying the record…")} run={run}>
       <button type="button" onClick={stop}>
-        Stop the replay
+        {t("Stop the replay")}
       </button>
     </Progress>
   );
@@ -94,15 +102,19 @@ function Outcome({ replay }: { replay: SellerReplay }): ReactNode {
   return (
     <>
       <p className="quiet">
-        {`The record runs from ${dateTime(replay.from)} to ${dateTime(replay.until)}. Order lines in it: ${count(replay.orderLines)}.`}
+        {t("The record runs from {from} to {until}. Order lines in it: {orderLines, number}.", {
+          from: dateTime(replay.from),
+          until: dateTime(replay.until),
+          orderLines: replay.orderLines,
+        })}
       </p>
       <Table
         rows={MEASURES}
         columns={{
-          Measure: wide(({ label }) => label),
-          Present: numeric(({ name }) => shown(name, present[name])),
-          Proposed: numeric(({ name }) => <strong>{shown(name, proposed[name])}</strong>),
-          Difference: numeric(({ name, better }) => {
+          [t("Measure")]: wide(({ label }) => label),
+          [t("Present")]: numeric(({ name }) => shown(name, present[name])),
+          [t("Proposed")]: numeric(({ name }) => <strong>{shown(name, proposed[name])}</strong>),
+          [t("Difference")]: numeric(({ name, better }) => {
             const gain = proposed[name] - present[name];
             const tone = better === 0 ? "plain" : gain * better > 0 ? "good" : "bad";
             return gain === 0 ? (
@@ -118,12 +130,13 @@ function Outcome({ replay }: { replay: SellerReplay }): ReactNode {
       {replay.orderLines > 0 && replay.curve.length > 0 && <CurveChart replay={replay} />}
       {recommended ? (
         <Notice tone="good">
-          <strong>{`Recommended: ${policyName(recommended)}.`}</strong> {recommended.reason}
+          <strong>{t("Recommended: {recommended}.", { recommended: policyName(recommended) })}</strong>{" "}
+          {recommended.reason}
         </Notice>
       ) : (
-        <Notice tone="plain">The record is too thin to recommend a stock policy.</Notice>
+        <Notice tone="plain">{t("The record is too thin to recommend a stock policy.")}</Notice>
       )}
-      <h3>What the replay cannot know</h3>
+      <h3>{t("What the replay cannot know")}</h3>
       <ul className="quiet">
         {replay.unknowns.map((unknown) => (
           <li key={unknown}>{unknown}</li>

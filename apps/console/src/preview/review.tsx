@@ -4,7 +4,8 @@ import { ApiError } from "@shelfsync/client";
 import { uniq } from "es-toolkit";
 import { useEffect, useState, type ReactNode } from "react";
 
-import { call, useChange } from "../api";
+import { call, useChange, useMe } from "../api";
+import { t } from "../language/text";
 import { createStore } from "../store";
 import { Empty, Notice } from "../ui/basics";
 import { Declined, Dialog, inform, toast } from "../ui/overlays";
@@ -46,7 +47,7 @@ export function ReviewDialog(): ReactNode {
   const [attempt, setAttempt] = useState(0);
   return (
     pending && (
-      <Dialog title="Review changes" onClose={() => pending.end(new Declined())}>
+      <Dialog title={t("Review changes")} onClose={() => pending.end(new Declined())}>
         <Review key={attempt} pending={pending} planAgain={() => setAttempt(attempt + 1)} />
       </Dialog>
     )
@@ -67,8 +68,8 @@ function Review({ pending, planAgain }: { pending: Pending; planAgain: () => voi
     try {
       const { change } = await call("POST /config/apply", { body: { ...request, plan: shown.plan } });
       end();
-      if (change === null) toast("These settings were already stored, so nothing was changed.");
-      else inform("Saved", <Saved change={change} tenants={sellersOf(shown)} />);
+      if (change === null) toast(t("These settings were already stored, so nothing was changed."));
+      else inform(t("Saved"), <Saved change={change} tenants={sellersOf(shown)} />);
     } catch (refusal) {
       if (reviewing.get() !== pending) toast((refusal as Error).message, "bad");
       else if (refusal instanceof ApiError && refusal.problem.code === "plan-outdated") setOutdated(true);
@@ -76,35 +77,38 @@ function Review({ pending, planAgain }: { pending: Pending; planAgain: () => voi
     }
   });
 
+  const hasReports = useMe().has("reports");
   const hasChanges = plan !== undefined && plan.changes.length > 0;
   return (
     <>
       <div className="review">
-        {!plan && <Progress label="Working out the effect on today's catalog…" run={run} />}
-        {plan && !hasChanges && <Empty>Nothing differs from the stored settings.</Empty>}
+        {!plan && <Progress label={t("Working out the effect on today's catalog…")} run={run} />}
+        {plan && !hasChanges && <Empty>{t("Nothing differs from the stored settings.")}</Empty>}
         {plan?.notes.map(({ line, text }) => (
           <Notice key={`${line}/${text}`} tone="warn">
-            {hasLines ? `Line ${line}: ${text}` : text}
+            {hasLines ? t("Line {line}: {text}", { line, text }) : text}
           </Notice>
         ))}
         {hasChanges && (
           <>
             <Changes changes={plan.changes} hasLines={hasLines} />
             <Effects effects={plan.effects} />
-            <Replay file={request.file} tenants={sellersOf(plan)} />
+            {hasReports && <Replay file={request.file} tenants={sellersOf(plan)} />}
           </>
         )}
       </div>
       <footer className="row">
         {isOutdated && (
-          <Notice tone="bad">The settings have changed since this plan was made. Nothing was saved.</Notice>
+          <Notice tone="bad">
+            {t("The settings have changed since this plan was made. Nothing was saved.")}
+          </Notice>
         )}
         <button type="button" disabled={saving.isPending} onClick={() => end(new Declined())}>
-          Cancel
+          {t("Cancel")}
         </button>
         {isOutdated ? (
           <button type="button" className="primary" onClick={planAgain}>
-            Plan again
+            {t("Plan again")}
           </button>
         ) : (
           <button
@@ -114,7 +118,7 @@ function Review({ pending, planAgain }: { pending: Pending; planAgain: () => voi
             aria-busy={saving.isPending}
             onClick={() => plan && saving.start(plan)}
           >
-            Save changes
+            {t("Save changes")}
           </button>
         )}
       </footer>
@@ -126,11 +130,12 @@ function Saved(applied: { change: string; tenants: readonly string[] }): ReactNo
   return (
     <>
       <p>
-        The settings are stored, and live listings follow them. You can undo this now, or later on the Rules
-        file page.
+        {t(
+          "The settings are stored, and live listings follow them. You can undo this now, or later on the Rules file page.",
+        )}
       </p>
       <div>
-        <Undo {...applied} label="Undo" />
+        <Undo {...applied} label={t("Undo")} />
       </div>
     </>
   );

@@ -2,7 +2,8 @@ import { sumBy } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { call, useMe, type Reply } from "../api";
-import { count, money } from "../format";
+import { money } from "../format";
+import { t } from "../language/text";
 import { Action } from "../ui/actions";
 import { Notice, TwoLines } from "../ui/basics";
 import { inform } from "../ui/overlays";
@@ -26,17 +27,19 @@ export function Undo(props: { change: string; tenants: readonly string[]; label:
   }
   return (
     <Action
+      needs="prices"
       ask={{
-        title: "Revert this change?",
-        yes: "Revert the change",
+        title: t("Revert this change?"),
+        yes: t("Revert the change"),
         danger: true,
         body: (
           <>
             <p>
-              The settings go back to what they were before it, and live listings follow. A setting that has
-              been edited since stays as it is.
+              {t(
+                "The settings go back to what they were before it, and live listings follow. A setting that has been edited since stays as it is.",
+              )}
             </p>
-            {tenants.length > 0 && <p>{`Sellers: ${tenants.join(", ")}`}</p>}
+            {tenants.length > 0 && <p>{t("Sellers: {tenants}", { tenants: tenants.join(", ") })}</p>}
           </>
         ),
       }}
@@ -51,26 +54,28 @@ export function showReverted(sellers: readonly Outcome[], ruleSets: RuleSets = [
   const reverted = sumBy(sellers, (each) => each.reverted) + ruleSets.filter((set) => set.reverted).length;
   const skipped = sumBy(sellers, (each) => each.skipped);
   const warnings = [
-    ...(skipped > 0 ? [`Values that stayed, as they were edited or reverted since: ${count(skipped)}.`] : []),
+    ...(skipped > 0
+      ? [t("Values that stayed, as they were edited or reverted since: {skipped, number}.", { skipped })]
+      : []),
     ...ruleSets
       .filter((set) => !set.reverted)
-      .map(
-        ({ name }) => `The rule set ${name} stayed, as it has changed since or a seller still follows it.`,
+      .map(({ name }) =>
+        t("The rule set {name} stayed, as it has changed since or a seller still follows it.", { name }),
       ),
     ...new Set(sellers.flatMap(({ notes }) => notes)),
   ];
   inform(
-    reverted > 0 ? "Reverted" : "Nothing was reverted",
+    reverted > 0 ? t("Reverted") : t("Nothing was reverted"),
     <>
-      {reverted > 0 && <p>{`Values that went back: ${count(reverted)}.`}</p>}
+      {reverted > 0 && <p>{t("Values that went back: {reverted, number}.", { reverted })}</p>}
       {warnings.length > 0 && <Notice tone="warn">{warnings.join("\n")}</Notice>}
       <Table
         rows={sellers.flatMap(({ orders }) => orders)}
-        empty="No order for these listings has come in since the change."
+        empty={t("No order for these listings has come in since the change.")}
         columns={{
-          "Order since the change": (row) => <TwoLines under={row.account}>{row.order}</TwoLines>,
-          SKU: (row) => `${row.quantity} × ${row.sku}`,
-          "Paid each": numeric((row) => money(row.unitPriceMinor, row.currency)),
+          [t("Order since the change")]: (row) => <TwoLines under={row.account}>{row.order}</TwoLines>,
+          [t("SKU")]: (row) => `${row.quantity} × ${row.sku}`,
+          [t("Paid each")]: numeric((row) => money(row.unitPriceMinor, row.currency)),
         }}
       />
     </>,

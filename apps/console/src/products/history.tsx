@@ -2,7 +2,9 @@ import type { ReactNode } from "react";
 
 import { useAccounts, usePaged, type Item, type Seller } from "../api";
 import { count, dateTime, money, NONE, words } from "../format";
+import { rich, t } from "../language/text";
 import { hrefWith, useAddress } from "../router";
+import { writeNumber } from "../typed-numbers";
 import { Card, Page, Status } from "../ui/basics";
 import { DayFilter, Tabs } from "../ui/fields";
 import { numeric, PagedTable, wide } from "../ui/table";
@@ -20,7 +22,7 @@ const LONGEST_VALUE = 80;
 
 export function HistoryPage({ seller }: Props): ReactNode {
   return (
-    <Page title="History" about="Who changed what, and what each marketplace answered.">
+    <Page title={t("History")} about={t("Who changed what, and what each marketplace answered.")}>
       <Records seller={seller} />
     </Page>
   );
@@ -28,23 +30,23 @@ export function HistoryPage({ seller }: Props): ReactNode {
 
 export function Records({ seller, sku }: Props): ReactNode {
   const { records, change } = useAddress().query;
-  const tabs = { "": "Catalog changes", sent: "Sent to marketplaces" };
+  const tabs = { "": t("Catalog changes"), sent: t("Sent to marketplaces") };
   return (
     <Card
-      title={sku ? "History" : "Newest first"}
+      title={sku ? t("History") : t("Newest first")}
       about={
         change &&
-        records !== "sent" && (
-          <>
-            Only the change {change}. <a href={hrefWith({ change: "" })}>Show all</a>
-          </>
-        )
+        records !== "sent" &&
+        rich("Only the change {change}. <a>Show all</a>", {
+          change,
+          a: (text) => <a href={hrefWith({ change: "" })}>{text}</a>,
+        })
       }
       actions={
         <>
-          <DayFilter name="from" label="From" />
-          <DayFilter name="to" label="to" />
-          <Tabs name="records" label="Records" options={tabs} />
+          <DayFilter name="from" label={t("From // a date")} />
+          <DayFilter name="to" label={t("to // a date")} />
+          <Tabs name="records" label={t("Records")} options={tabs} />
         </>
       }
     >
@@ -80,6 +82,7 @@ function Changes({ seller, sku }: Props): ReactNode {
     const shown = (column: string, value: unknown): string => {
       if (typeof value === "number" && column.endsWith("_minor")) return money(value, currency);
       if (typeof value === "string" && /_(at|from|until)$/.test(column)) return dateTime(value);
+      if (typeof value === "number") return writeNumber(value);
       const text = typeof value === "string" ? value : JSON.stringify(value ?? null);
       if (["null", "[]", "{}", ""].includes(text)) return NONE;
       return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
@@ -93,7 +96,7 @@ function Changes({ seller, sku }: Props): ReactNode {
     const telling = columns.filter((column) => !UNSHOWN_COLUMNS.includes(column));
     return (
       <>
-        {!(oldRow && newRow) && <strong className="change">{newRow ? "Added" : "Removed"}</strong>}
+        {!(oldRow && newRow) && <strong className="change">{newRow ? t("Added") : t("Removed")}</strong>}
         {(oldRow && newRow && telling.length === 0 ? columns : telling).map((column) => (
           <span key={column} className="change">
             <span className="quiet">{words(column.replace(/_minor$/, ""))}</span>{" "}
@@ -111,17 +114,17 @@ function Changes({ seller, sku }: Props): ReactNode {
   return (
     <PagedTable
       list={list}
-      empty="Nothing changed in this period."
+      empty={t("Nothing changed in this period.")}
       columns={{
-        When: ({ at }) => dateTime(at),
-        ...(!sku && { SKU: (row: Change) => <SkuLink tenant={seller.id} sku={row.sku} /> }),
-        What: (row) => (
+        [t("When")]: ({ at }) => dateTime(at),
+        ...(!sku && { [t("SKU")]: (row: Change) => <SkuLink tenant={seller.id} sku={row.sku} /> }),
+        [t("What")]: (row) => (
           <>
             {words(row.tableName)} <span className="quiet">{nameOf(row)}</span>
           </>
         ),
-        Change: wide(describe),
-        By: ({ actor }) => actor,
+        [t("Change")]: wide(describe),
+        [t("By")]: ({ actor }) => actor,
       }}
     />
   );
@@ -136,21 +139,21 @@ function Deliveries({ seller, sku }: Props): ReactNode {
   return (
     <PagedTable
       list={list}
-      empty="Nothing was sent in this period."
+      empty={t("Nothing was sent in this period.")}
       columns={{
-        When: ({ at }) => dateTime(at),
-        SKU: (row) => <SkuLink tenant={seller.id} sku={row.sku} />,
-        Account: ({ account }) => account,
-        Action: ({ action }) => words(action),
-        Value: numeric((row) =>
+        [t("When")]: ({ at }) => dateTime(at),
+        [t("SKU")]: (row) => <SkuLink tenant={seller.id} sku={row.sku} />,
+        [t("Account")]: ({ account }) => account,
+        [t("Action")]: ({ action }) => words(action),
+        [t("Value")]: numeric((row) =>
           row.action.includes("price")
             ? money(row.value, currencyOf(row.account))
             : row.action.includes("content")
               ? NONE
               : count(row.value),
         ),
-        Verdict: ({ status }) => <Status is={status} />,
-        Detail: wide(({ vendorCode, message }) => (
+        [t("Verdict")]: ({ status }) => <Status is={status} />,
+        [t("Detail")]: wide(({ vendorCode, message }) => (
           <>
             {vendorCode && <code>{vendorCode}</code>} {message}
           </>

@@ -1,8 +1,10 @@
 import type { ReactNode } from "react";
 
-import { writeAll, type Explanation, type Seller } from "../api";
-import { count, money, NONE, words } from "../format";
+import { useMe, writeAll, type Explanation, type Seller } from "../api";
+import { count, money, moneyOfDecimal, NONE, words } from "../format";
+import { t } from "../language/text";
 import { marketplaceName } from "../marketplaces";
+import { OVERSEEING } from "../permissions";
 import { saveAccountRules } from "../preview/save-rules";
 import { hrefOf } from "../router";
 import { STOCK_RULE } from "../rules/stock-rule";
@@ -19,21 +21,26 @@ interface Props {
 }
 
 const OVERRIDES = [
-  ...STOCK_RULE.map((figure) => ({ ...figure, blank: "Inherited" })),
-  { name: "markupPercent", label: "Markup", kind: "percent", blank: "Inherited" },
+  ...STOCK_RULE.map((figure) => ({ ...figure, blank: t("Inherited") })),
+  { name: "markupPercent", label: t("Markup"), kind: "percent", blank: t("Inherited") },
   {
     name: "priceMinor",
-    label: "Own price",
+    label: t("Own price"),
     kind: "money",
-    blank: "None",
-    hint: "Instead of the list price and markup",
+    blank: t("None"),
+    hint: t("Instead of the list price and markup"),
   },
-  { name: "minPriceMinor", label: "Lowest price", kind: "money", blank: "None" },
-  { name: "maxPriceMinor", label: "Highest price", kind: "money", blank: "None" },
+  { name: "minPriceMinor", label: t("Lowest price"), kind: "money", blank: t("None") },
+  { name: "maxPriceMinor", label: t("Highest price"), kind: "money", blank: t("None") },
 ] as const satisfies Figure<keyof Listing>[];
 
-/** The API writes 3299.00 RUB, and the figures beside it are 3,299.00 RUB. */
-const withThousands = (result: string): string => result.replace(/^\d+/, (digits) => count(Number(digits)));
+/** The API writes 3299.00 RUB in every language. */
+function asFigure(result: string): string {
+  const [, amount, currency] = /^([\d.]+) ([A-Z]{3})$/.exec(result) ?? [];
+  return amount && currency
+    ? moneyOfDecimal(amount, currency)
+    : result.replace(/^\d+$/, (digits) => count(Number(digits)));
+}
 
 const NEEDS_A_PERSON = ["person", "quarantine", "account-fault", "credentials", "retry"];
 
@@ -53,17 +60,17 @@ export function ListingChains({
       <header className="row">
         <h3>{marketplaceName(ofAccount[0]?.marketplace ?? account)}</h3>
         <span className="quiet">
-          {account} · offer {offerId}
-          {listing.sharesStock && " · shares another offer's stock"}
+          {t("{account} · offer {offerId}", { account, offerId })}
+          {listing.sharesStock && ` · ${t("shares another offer's stock")}`}
         </span>
         {paused && <Status is="paused" />}
         <span className="spacer" />
         {currency && (
-          <DialogButton label="Overrides" title={`Overrides on ${account}`}>
+          <DialogButton label={t("Overrides")} title={t("Overrides on {account}", { account })}>
             <ValuesForm figures={OVERRIDES} values={listing} currency={currency} save={save} />
           </DialogButton>
         )}
-        <Action run={() => save({ paused: !paused })}>{paused ? "Unpause" : "Pause"}</Action>
+        <Action run={() => save({ paused: !paused })}>{paused ? t("Unpause") : t("Pause")}</Action>
         {!listing.sharesStock && <Unlink seller={seller} listing={listing} />}
       </header>
       {own.map((target) => (
@@ -77,19 +84,22 @@ function Unlink({ seller, listing: { account, offerId } }: Props): ReactNode {
   return (
     <Action
       ask={{
-        title: `Unlink offer ${offerId}?`,
-        yes: "Unlink the offer",
+        title: t("Unlink offer {offerId}?", { offerId }),
+        yes: t("Unlink the offer"),
         danger: true,
-        body: `It goes back to triage and loses its overrides. If Shelfsync has written its stock, it shows zero on ${account} until it is linked again. Open orders keep what they have reserved.`,
+        body: t(
+          "It goes back to triage and loses its overrides. If Shelfsync has written its stock, it shows zero on {account} until it is linked again. Open orders keep what they have reserved.",
+          { account },
+        ),
       }}
       run={async () => {
         await writeAll("POST /tenants/:tenant/listings/delete", { tenant: seller.id }, [
           { account, offerId },
         ]);
-        return `Offer ${offerId} is unlinked.`;
+        return t("Offer {offerId} is unlinked.", { offerId });
       }}
     >
-      Unlink
+      {t("Unlink")}
     </Action>
   );
 }
@@ -97,18 +107,19 @@ function Unlink({ seller, listing: { account, offerId } }: Props): ReactNode {
 function Chain({ tenant, target }: { tenant: string; target: Target }): ReactNode {
   const { kind, steps, verdict, waitsFor, readBack } = target;
   const shown = (value: number | null | undefined): string =>
-    kind === "content" ? "Yes" : kind === "price" ? money(value, target.currency) : count(value);
+    kind === "content" ? t("Yes") : kind === "price" ? money(value, target.currency) : count(value);
   const fact = (label: string, of: Target["sent"], isOutdated = false): ReactNode => (
     <li
       className={isOutdated ? "outdated" : undefined}
-      title={isOutdated ? "From before the last write" : undefined}
+      title={isOutdated ? t("From before the last write") : undefined}
     >
       <small>
         {label} {of && <Ago at={of.at} />}
       </small>
-      {of ? (of.value === null ? "Not found" : shown(of.value)) : NONE}
+      {of ? (of.value === null ? t("Not found") : shown(of.value)) : NONE}
     </li>
   );
+  const oversees = useMe().has(OVERSEEING);
   const isStuck = NEEDS_A_PERSON.includes(waitsFor?.code ?? "");
   const isReadOutdated = readBack !== null && readBack.at < (target.confirmed?.at ?? "");
   const differs =
@@ -120,11 +131,11 @@ function Chain({ tenant, target }: { tenant: string; target: Target }): ReactNod
         {target.mode !== "live" ? (
           <Status is={target.mode} />
         ) : waitsFor ? (
-          <Badge tone={isStuck ? "warn" : "info"}>{isStuck ? "Stuck" : "Waiting"}</Badge>
+          <Badge tone={isStuck ? "warn" : "info"}>{isStuck ? t("Stuck") : t("Waiting")}</Badge>
         ) : differs ? (
-          <Badge tone="warn">Differs</Badge>
+          <Badge tone="warn">{t("Differs")}</Badge>
         ) : (
-          <Badge tone="good">In step</Badge>
+          <Badge tone="good">{t("In step")}</Badge>
         )}
       </div>
       <ol className="rules">
@@ -133,22 +144,22 @@ function Chain({ tenant, target }: { tenant: string; target: Target }): ReactNod
           .map(({ rule, result }) => (
             <li key={rule}>
               <small>{rule}</small>
-              {withThousands(result)}
+              {asFigure(result)}
             </li>
           ))}
       </ol>
       <ol className="facts">
         <li className="wanted">
-          <small>Wanted</small>
-          {kind === "content" ? "The catalog's" : shown(target.value)}
+          <small>{t("Wanted")}</small>
+          {kind === "content" ? t("The catalog's") : shown(target.value)}
         </li>
-        {fact("Sent", target.sent)}
-        {fact("Confirmed", target.confirmed)}
-        {fact("Read back", readBack, isReadOutdated)}
+        {fact(t("Sent"), target.sent)}
+        {fact(t("Confirmed"), target.confirmed)}
+        {fact(t("Read back"), readBack, isReadOutdated)}
       </ol>
       {target.mode === "live" && waitsFor && (
         <p className={`waits ${isStuck ? "warn" : "info"}`}>
-          <strong>{waitsFor.code === "person" ? "Waits for a person:" : "Waiting:"}</strong>{" "}
+          <strong>{waitsFor.code === "person" ? t("Waits for a person:") : t("Waiting:")}</strong>{" "}
           {waitsFor.message}
           {waitsFor.until && (
             <>
@@ -164,10 +175,10 @@ function Chain({ tenant, target }: { tenant: string; target: Target }): ReactNod
               </code>
             </>
           )}
-          {isStuck && (
+          {isStuck && oversees && (
             <>
               {" "}
-              · <a href={hrefOf(["inbox"], { tenant })}>Open the inbox</a>
+              · <a href={hrefOf(["inbox"], { tenant })}>{t("Open the inbox")}</a>
             </>
           )}
         </p>

@@ -2,7 +2,8 @@ import { sumBy } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { LIVE_MS, useApi, useWarehouses, writeAll, type Explanation, type Seller } from "../api";
-import { count, money, NONE, plural } from "../format";
+import { count, money, NONE } from "../format";
+import { t } from "../language/text";
 import { DialogButton, FormDialog } from "../ui/actions";
 import { Ago, Card, Empty, Figures, Loaded, Page } from "../ui/basics";
 import { Input, Select } from "../ui/fields";
@@ -26,7 +27,7 @@ export function SkuPage({ seller, sku }: { seller: Seller; sku: string }): React
   return (
     <Page
       title={data?.title ? data.title : sku}
-      about={`SKU ${sku} · ${seller.name}`}
+      about={t("SKU {sku} · {name}", { sku, name: seller.name })}
       actions={
         data && (
           <>
@@ -45,17 +46,17 @@ export function SkuPage({ seller, sku }: { seller: Seller; sku: string }): React
             <Figures
               of={{
                 ...stockFigures(product),
-                "List price": money(product.listPriceMinor, seller.currency),
-                Cost: money(product.costMinor, seller.currency),
+                [t("List price")]: money(product.listPriceMinor, seller.currency),
+                [t("Cost")]: money(product.costMinor, seller.currency),
               }}
             />
             <Timeline seller={seller} product={product} />
             <Card
-              title="Why it shows that"
-              about="From the catalog, through the rules, to what each marketplace confirmed."
+              title={t("Why it shows that")}
+              about={t("From the catalog, through the rules, to what each marketplace confirmed.")}
             >
               {product.listings.length === 0 && (
-                <Empty>It is not linked to an offer on any marketplace.</Empty>
+                <Empty>{t("It is not linked to an offer on any marketplace.")}</Empty>
               )}
               {product.listings.map((listing) => (
                 <ListingChains
@@ -76,10 +77,15 @@ export function SkuPage({ seller, sku }: { seller: Seller; sku: string }): React
 }
 
 function stockFigures({ parts, levels }: Explanation): Record<string, string> {
-  if (parts.length > 0) return { "Bundle of": plural(parts.length, "part") };
+  if (parts.length > 0)
+    return { [t("Bundle of")]: t("{n, plural, one {# part} other {# parts}}", { n: parts.length }) };
   const sum = (field: "onHand" | "reserved" | "available"): string =>
     levels.length === 0 ? NONE : count(sumBy(levels, (level) => level[field]));
-  return { "On hand": sum("onHand"), Reserved: sum("reserved"), Available: sum("available") };
+  return {
+    [t("On hand")]: sum("onHand"),
+    [t("Reserved")]: sum("reserved"),
+    [t("Available")]: sum("available"),
+  };
 }
 
 function Stock({ seller, product: { levels, parts, reservations } }: ProductProps): ReactNode {
@@ -90,32 +96,32 @@ function Stock({ seller, product: { levels, parts, reservations } }: ProductProp
   );
   return (
     <div className="halves">
-      <Card title="Warehouses">
+      <Card title={t("Warehouses")}>
         <Table
           rows={levels}
-          empty="No warehouse has a figure for it."
+          empty={t("No warehouse has a figure for it.")}
           columns={{
-            Warehouse: wide((row) => (
+            [t("Warehouse")]: wide((row) => (
               <>
                 {row.warehouse}
                 {parts.length > 0 && <>: {part(row.sku)}</>}
               </>
             )),
-            "On hand": numeric((row) => count(row.onHand)),
-            Reserved: numeric((row) => count(row.reserved)),
-            Counted: numeric((row) => (row.countedAt ? <Ago at={row.countedAt} /> : NONE)),
+            [t("On hand")]: numeric((row) => count(row.onHand)),
+            [t("Reserved")]: numeric((row) => count(row.reserved)),
+            [t("Counted")]: numeric((row) => (row.countedAt ? <Ago at={row.countedAt} /> : NONE)),
           }}
         />
       </Card>
-      <Card title="Reservations">
+      <Card title={t("Reservations")}>
         <Table
           rows={reservations}
-          empty="No order is keeping units."
+          empty={t("No order is keeping units.")}
           columns={{
-            Order: wide((row) => row.orderId),
-            Account: (row) => row.account,
-            Warehouse: (row) => row.warehouse,
-            Units: numeric((row) => count(row.quantity)),
+            [t("Order")]: wide((row) => row.orderId),
+            [t("Account")]: (row) => row.account,
+            [t("Warehouse")]: (row) => row.warehouse,
+            [t("Units")]: numeric((row) => count(row.quantity)),
           }}
         />
       </Card>
@@ -129,8 +135,9 @@ function SetStock({ seller, product }: ProductProps): ReactNode {
     count(product.levels.find(({ warehouse }) => warehouse === id)?.onHand);
   return (
     <FormDialog
-      label="Set stock"
-      submit="Set stock"
+      needs="stock"
+      label={t("Set stock")}
+      submit={t("Set stock")}
       run={async (entries) => {
         const figure = {
           sku: product.sku,
@@ -138,55 +145,67 @@ function SetStock({ seller, product }: ProductProps): ReactNode {
           onHand: entries.whole("onHand"),
         };
         const [verdict] = await writeAll("PATCH /tenants/:tenant/stock", { tenant: seller.id }, [figure]);
-        return `${count(figure.onHand)} on hand in ${figure.warehouse}. ${verdict?.detail ?? ""}`.trim();
+        return t("{onHand, number} on hand in {warehouse}. {detail}", {
+          onHand: figure.onHand,
+          warehouse: figure.warehouse,
+          detail: verdict?.detail ?? "",
+        }).trim();
       }}
     >
       <Input
-        label="On hand"
+        label={t("On hand")}
         name="onHand"
         inputMode="numeric"
         required
-        hint="With the units that open orders reserve. It goes to live listings at once."
+        hint={t("With the units that open orders reserve. It goes to live listings at once.")}
       />
       <Select
-        label="Warehouse"
+        label={t("Warehouse")}
         name="warehouse"
         required
-        options={warehouses.map(({ id }) => [id, `${id} (now ${onHandIn(id)})`])}
+        options={warehouses.map(({ id }) => [id, t("{id} (now {onHand})", { id, onHand: onHandIn(id) })])}
       />
     </FormDialog>
   );
 }
 
 const PRICES = [
-  { name: "listPriceMinor", label: "List price", kind: "money", hint: "Before each account's markup" },
-  { name: "costMinor", label: "Cost", kind: "money", blank: "None", hint: "A price under it is held" },
+  { name: "listPriceMinor", label: t("List price"), kind: "money", hint: t("Before each account's markup") },
+  {
+    name: "costMinor",
+    label: t("Cost"),
+    kind: "money",
+    blank: t("None"),
+    hint: t("A price under it is held"),
+  },
 ] as const;
 
 function SetPrice({ seller: { id: tenant, currency }, product }: ProductProps): ReactNode {
   async function save(change: Partial<Pick<Explanation, "listPriceMinor" | "costMinor">>): Promise<string> {
     await confirm({
-      title: "Save these changes?",
-      yes: "Save changes",
+      title: t("Save these changes?"),
+      yes: t("Save changes"),
       body: (
         <>
           <Table
             rows={PRICES.filter(({ name }) => name in change)}
             columns={{
-              What: ({ label }) => label,
-              From: numeric(({ name }) => money(product[name], currency)),
-              To: numeric(({ name }) => <strong>{money(change[name], currency)}</strong>),
+              [t("What")]: ({ label }) => label,
+              [t("From // the old value")]: numeric(({ name }) => money(product[name], currency)),
+              [t("To // the new value")]: numeric(({ name }) => (
+                <strong>{money(change[name], currency)}</strong>
+              )),
             }}
           />
-          <p>Live listings follow at once, unless a guard holds the price.</p>
+          <p>{t("Live listings follow at once, unless a guard holds the price.")}</p>
         </>
       ),
     });
     await writeAll("PATCH /tenants/:tenant/products", { tenant }, [{ sku: product.sku, ...change }]);
-    return "Saved.";
+    return t("Saved.");
   }
   return (
-    <DialogButton label="Change price" title={`Price of ${product.sku}`}>
+    <DialogButton needs="prices" label={t("Change price")} title={t("Price of {sku}", { sku: product.sku })}>
       <ValuesForm figures={PRICES} values={product} currency={currency} save={save} />
     </DialogButton>
   );

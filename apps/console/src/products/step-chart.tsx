@@ -1,6 +1,7 @@
 import { useState, type ReactNode } from "react";
 
-import { count, dateTime } from "../format";
+import { count, dateIn, dateTime } from "../format";
+import { t } from "../language/text";
 import { gridStep, QUARTERS } from "../ui/grid";
 
 export interface Line {
@@ -56,7 +57,7 @@ export function StepChart({ lines, fromMs, untilMs, unit, format }: Props): Reac
         viewBox={`0 0 ${SIZE} ${SIZE}`}
         preserveAspectRatio="none"
         role="img"
-        aria-label="Values over time. The left and right arrow keys move through it."
+        aria-label={t("Values over time. The left and right arrow keys move through it.")}
         tabIndex={0}
         onPointerMove={({ currentTarget, clientX }) => {
           const { left, width } = currentTarget.getBoundingClientRect();
@@ -83,7 +84,7 @@ export function StepChart({ lines, fromMs, untilMs, unit, format }: Props): Reac
         {pointer !== undefined && <path className="pointer" d={`M${pointer * SIZE},0V${SIZE}`} />}
       </svg>
       <figcaption>
-        <strong>{pointer === undefined ? "Now" : dateTime(readAtMs)}</strong>
+        <strong>{pointer === undefined ? t("Now") : dateTime(readAtMs)}</strong>
         {lines.map((line) => (
           <div key={line.label} className="row">
             <i className="dot" style={{ background: colourOf(line) }} />
@@ -94,7 +95,7 @@ export function StepChart({ lines, fromMs, untilMs, unit, format }: Props): Reac
       </figcaption>
       <div className="x">
         {QUARTERS.map((share) => (
-          <span key={share}>{new Date(startMs + share * spanMs).toLocaleString("en-GB", tick)}</span>
+          <span key={share}>{dateIn(startMs + share * spanMs, tick)}</span>
         ))}
       </div>
     </figure>

@@ -3,6 +3,7 @@ import { useMemo, type ReactNode } from "react";
 
 import { useApi, type Item } from "../api";
 import { count, money } from "../format";
+import { t } from "../language/text";
 import { marketplaceName } from "../marketplaces";
 import { useAddress } from "../router";
 import { Card, Empty, Loaded } from "../ui/basics";
@@ -14,11 +15,11 @@ type Point = Item<"GET /tenants/:tenant/timeline">;
 
 const REFRESH_MS = 10_000;
 const HOURS = [
-  ["", "Last 7 days"],
-  ["1", "Last hour"],
-  ["24", "Last 24 hours"],
-  ["720", "Last 30 days"],
-  ["8760", "Last year"],
+  ["", t("Last 7 days")],
+  ["1", t("Last hour")],
+  ["24", t("Last 24 hours")],
+  ["720", t("Last 30 days")],
+  ["8760", t("Last year")],
 ] as const;
 
 export function Timeline({ seller, product }: ProductProps): ReactNode {
@@ -50,8 +51,8 @@ export function Timeline({ seller, product }: ProductProps): ReactNode {
     const onMarketplace = isOnly ? marketplaceName(plan.marketplace) : `${name} ${target}`;
     return {
       label: {
-        "on-hand": `On hand in ${name}`,
-        "list-price": "List price",
+        "on-hand": t("On hand in {name}", { name }),
+        "list-price": t("List price"),
         stock: onMarketplace,
         price: onMarketplace,
       }[series],
@@ -63,11 +64,11 @@ export function Timeline({ seller, product }: ProductProps): ReactNode {
 
   return (
     <Card
-      title="Timeline"
+      title={t("Timeline")}
       actions={
         <>
-          <Tabs name="chart" label="Chart" options={{ "": "Stock", price: "Price" }} />
-          <SelectFilter name="hours" label="Period" options={HOURS} />
+          <Tabs name="chart" label={t("Chart")} options={{ "": t("Stock"), price: t("Price") }} />
+          <SelectFilter name="hours" label={t("Period")} options={HOURS} />
         </>
       }
     >
@@ -79,7 +80,7 @@ export function Timeline({ seller, product }: ProductProps): ReactNode {
           ]
             .map(lineOf)
             .sort((a, b) => Number(b.isSource) - Number(a.isSource) || a.label.localeCompare(b.label));
-          if (lines.length === 0) return <Empty>Nothing is recorded yet.</Empty>;
+          if (lines.length === 0) return <Empty>{t("Nothing is recorded yet.")}</Empty>;
           // Two currencies cannot share an axis.
           return [...Map.groupBy(lines, ({ currency }) => currency)].map(([currency, alike]) => (
             <StepChart

@@ -1,6 +1,7 @@
 import { range } from "es-toolkit";
 import { useMemo, useRef, type ReactNode } from "react";
 
+import { t } from "../language/text";
 import { Notice } from "../ui/basics";
 
 export interface Fault {
@@ -40,8 +41,8 @@ export function Editor({ text, faults, onChange }: Props): ReactNode {
         </pre>
         <textarea
           ref={area}
-          aria-label="Text of the rules file"
-          placeholder={onChange ? "Load the present settings, open a file, or paste one here." : undefined}
+          aria-label={t("Text of the rules file")}
+          placeholder={onChange ? t("Load the present settings, open a file, or paste one here.") : undefined}
           wrap="off"
           spellCheck={false}
           readOnly={!onChange}
@@ -52,14 +53,14 @@ export function Editor({ text, faults, onChange }: Props): ReactNode {
       </div>
       {faults.length > 0 && (
         <Notice tone="bad">
-          <strong>The file has errors, so nothing was changed.</strong>
+          <strong>{t("The file has errors, so nothing was changed.")}</strong>
           <div className="faults">
             {faults.map(({ at, detail }) => {
               const line = Number(at.replace("line ", ""));
               return (
                 <div key={`${at}/${detail}`}>
                   <button type="button" className="link" onClick={() => goTo(line)}>
-                    {`Line ${line}`}
+                    {t("Line {line}", { line })}
                   </button>{" "}
                   {detail}
                 </div>

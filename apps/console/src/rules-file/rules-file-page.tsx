@@ -3,6 +3,7 @@ import { useRef, useState, type ReactNode } from "react";
 
 import { call, saveFile, useApi, useMe, useSellers, type Seller } from "../api";
 import { count, dateTime, NONE } from "../format";
+import { t } from "../language/text";
 import { reviewFile } from "../preview/review";
 import { Undo } from "../preview/undo";
 import { Action } from "../ui/actions";
@@ -16,11 +17,11 @@ import { Editor, type Fault } from "./editor";
 export function RulesFilePage({ seller }: { seller?: Seller }): ReactNode {
   return (
     <Page
-      title="Rules file"
+      title={t("Rules file")}
       about={
         seller
-          ? "All of this seller's settings as one file, without secrets or stock."
-          : "Every seller's settings and the rule sets as one file, without secrets or stock."
+          ? t("All of this seller's settings as one file, without secrets or stock.")
+          : t("Every seller's settings and the rule sets as one file, without secrets or stock.")
       }
     >
       <FileCard tenant={seller?.id} />
@@ -30,7 +31,7 @@ export function RulesFilePage({ seller }: { seller?: Seller }): ReactNode {
 }
 
 function FileCard({ tenant }: { tenant?: string }): ReactNode {
-  const { canWrite } = useMe();
+  const mayEdit = useMe().may("settings");
   const [text, setText] = useState("");
   /** As it was loaded, downloaded or applied. */
   const [kept, setKept] = useState("");
@@ -42,9 +43,9 @@ function FileCard({ tenant }: { tenant?: string }): ReactNode {
   async function fill(read: () => Promise<Blob>): Promise<void> {
     if (text !== kept)
       await confirm({
-        title: "Replace the text?",
-        yes: "Replace",
-        body: "Your edits in the editor will be lost.",
+        title: t("Replace the text?"),
+        yes: t("Replace"),
+        body: t("Your edits in the editor will be lost."),
       });
     const loaded = await (await read()).text();
     setText(loaded);
@@ -79,16 +80,16 @@ function FileCard({ tenant }: { tenant?: string }): ReactNode {
   const name = `${tenant ?? "fleet"}-rules.yaml`;
   return (
     <Card
-      title="File"
-      about="What the file omits is left alone."
+      title={t("File")}
+      about={t("What the file omits is left alone.")}
       actions={
         <>
           <Action onlyReads run={() => fill(exported)}>
-            Load the present settings
+            {t("Load the present settings")}
           </Action>
-          {canWrite && (
+          {mayEdit && (
             <button type="button" onClick={() => picker.current?.click()}>
-              Open a file
+              {t("Open a file")}
             </button>
           )}
           <input
@@ -99,19 +100,19 @@ function FileCard({ tenant }: { tenant?: string }): ReactNode {
             onChange={({ target }) => open(target)}
           />
           <Action onlyReads run={async () => saveFile(name, text ? new Blob([text]) : await exported())}>
-            {text ? "Download this text" : "Download the present settings"}
+            {text ? t("Download this text") : t("Download the present settings")}
           </Action>
         </>
       }
     >
       <div className="stack">
-        <Editor text={text} faults={faults} onChange={canWrite ? setText : undefined} />
-        {canWrite && (
+        <Editor text={text} faults={faults} onChange={mayEdit ? setText : undefined} />
+        {mayEdit && (
           <>
             {!tenant && <FirstSellers chosen={first} onChange={setFirst} />}
             <div>
               <Action variant="primary" disabled={!text.trim()} run={review}>
-                Review changes
+                {t("Review changes")}
               </Action>
             </div>
           </>
@@ -134,8 +135,8 @@ function FirstSellers({
       <details>
         <summary>
           {chosen.length > 0
-            ? `It goes only to these sellers: ${chosen.join(", ")}`
-            : "Choose a few sellers to go first"}
+            ? t("It goes only to these sellers: {chosen}", { chosen: chosen.join(", ") })
+            : t("Choose a few sellers to go first")}
         </summary>
         <div className="fields sellers">
           {sellers.map(({ id, name }) => (
@@ -162,23 +163,23 @@ function AppliedFiles({ tenant }: { tenant?: string }): ReactNode {
   const everyone = useApi("GET /config/changes", { query: { tenant: own ?? undefined } }).data?.items;
   return (
     <Card
-      title="Applied files"
-      about="The latest 50 within 90 days. What a rule form saves is listed here too."
+      title={t("Applied files")}
+      about={t("The latest 50 within 90 days. What a rule form saves is listed here too.")}
     >
       <PagedTable
         list={{ query: applied }}
         keyOf={({ change }) => change}
-        empty="No file has been applied."
+        empty={t("No file has been applied.")}
         columns={{
-          When: ({ at, change }) => <TwoLines under={change}>{dateTime(at)}</TwoLines>,
-          Sellers: wide(({ tenants }) => tenants.join(", ") || NONE),
-          Settings: numeric(({ settings }) => count(settings)),
-          By: ({ actor }) => actor,
+          [t("When")]: ({ at, change }) => <TwoLines under={change}>{dateTime(at)}</TwoLines>,
+          [t("Sellers")]: wide(({ tenants }) => tenants.join(", ") || NONE),
+          [t("Settings")]: numeric(({ settings }) => count(settings)),
+          [t("By")]: ({ actor }) => actor,
           Actions: ({ change }) => (
             <Undo
               change={change}
               tenants={everyone?.find((each) => each.change === change)?.tenants ?? []}
-              label={own === null ? "Revert for all its sellers" : "Revert"}
+              label={own === null ? t("Revert for all its sellers") : t("Revert")}
             />
           ),
         }}

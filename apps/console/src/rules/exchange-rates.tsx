@@ -2,6 +2,8 @@ import type { ReactNode } from "react";
 
 import { usePaged, writeAll, type Seller } from "../api";
 import { dateTime } from "../format";
+import { t } from "../language/text";
+import { writeNumber } from "../typed-numbers";
 import { Action, FormDialog } from "../ui/actions";
 import { Badge, Card, TwoLines } from "../ui/basics";
 import { Input, Select } from "../ui/fields";
@@ -13,12 +15,15 @@ export function ExchangeRates({ seller }: { seller: Seller }): ReactNode {
   const list = usePaged("GET /tenants/:tenant/exchange-rates", { params });
   return (
     <Card
-      title="Exchange rates"
-      about="The latest one that has started applies. Without one, prices in that currency are held. The seller's own outranks a bank's until it ends or is deleted."
+      title={t("Exchange rates")}
+      about={t(
+        "The latest one that has started applies. Without one, prices in that currency are held. The seller's own outranks a bank's until it ends or is deleted.",
+      )}
       actions={
         <FormDialog
-          label="Add a rate"
-          submit="Review"
+          needs="prices"
+          label={t("Add a rate")}
+          submit={t("Review")}
           run={async (entries) => {
             const until = entries.text("until");
             const rate = {
@@ -28,63 +33,79 @@ export function ExchangeRates({ seller }: { seller: Seller }): ReactNode {
               validUntil: until ? new Date(until).toISOString() : null,
             };
             await confirm({
-              title: "Use this rate from now?",
-              yes: "Use this rate",
+              title: t("Use this rate from now?"),
+              yes: t("Use this rate"),
               body: (
                 <p>
                   <strong>
-                    1 {rate.fromCurrency} = {rate.rate} {rate.toCurrency}.
+                    1 {rate.fromCurrency} = {writeNumber(rate.rate)} {rate.toCurrency}.
                   </strong>{" "}
-                  Every live price in {rate.toCurrency} follows, unless a guard holds it.
+                  {t("Every live price in {currency} follows, unless a guard holds it.", {
+                    currency: rate.toCurrency,
+                  })}
                 </p>
               ),
             });
             const validFrom = new Date().toISOString();
             await writeAll("PATCH /tenants/:tenant/exchange-rates", params, [{ ...rate, validFrom }]);
-            return "Saved.";
+            return t("Saved.");
           }}
         >
-          <Input label={`1 ${seller.currency} is`} name="rate" inputMode="decimal" required />
-          <Select label="Currency" name="to" required options={["", ...Intl.supportedValuesOf("currency")]} />
           <Input
-            label="Valid until"
+            label={t("1 {currency} is", { currency: seller.currency })}
+            name="rate"
+            inputMode="decimal"
+            required
+          />
+          <Select
+            label={t("Currency")}
+            name="to"
+            required
+            options={["", ...Intl.supportedValuesOf("currency")]}
+          />
+          <Input
+            label={t("Valid until")}
             name="until"
             type="datetime-local"
-            hint="Optional, in your own time zone"
+            hint={t("Optional, in your own time zone")}
           />
         </FormDialog>
       }
     >
       <PagedTable
         list={list}
-        empty="There are no rates."
+        empty={t("There are no rates.")}
         columns={{
-          Rate: wide((row) => (
+          [t("Rate")]: wide((row) => (
             <TwoLines under={row.doubt}>
-              1 {row.fromCurrency} = {row.rate} {row.toCurrency}{" "}
-              {row.doubt && <Badge tone="bad">Not used</Badge>}
+              1 {row.fromCurrency} = {writeNumber(row.rate)} {row.toCurrency}{" "}
+              {row.doubt && <Badge tone="bad">{t("Not used")}</Badge>}
             </TwoLines>
           )),
-          By: (row) => (row.source ? `Source ${row.source}` : "The seller"),
-          From: (row) => dateTime(row.validFrom),
-          Until: (row) => (row.validUntil ? dateTime(row.validUntil) : "The next rate"),
+          [t("By")]: (row) => (row.source ? t("Source {id}", { id: row.source }) : t("The seller")),
+          [t("From // a date")]: (row) => dateTime(row.validFrom),
+          [t("Until")]: (row) => (row.validUntil ? dateTime(row.validUntil) : t("The next rate")),
           Actions: ({ fromCurrency, toCurrency, validFrom, source }) =>
             !source && (
               <Action
+                needs="prices"
                 ask={{
-                  title: "Delete this rate?",
-                  yes: "Delete the rate",
+                  title: t("Delete this rate?"),
+                  yes: t("Delete the rate"),
                   danger: true,
-                  body: `Live prices in ${toCurrency} follow the rate before it, or a bank's after its source next runs. With neither, they are held.`,
+                  body: t(
+                    "Live prices in {toCurrency} follow the rate before it, or a bank's after its source next runs. With neither, they are held.",
+                    { toCurrency },
+                  ),
                 }}
                 run={async () => {
                   await writeAll("POST /tenants/:tenant/exchange-rates/delete", params, [
                     { fromCurrency, toCurrency, validFrom },
                   ]);
-                  return "The rate is deleted.";
+                  return t("The rate is deleted.");
                 }}
               >
-                Delete
+                {t("Delete")}
               </Action>
             ),
         }}

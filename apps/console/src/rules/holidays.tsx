@@ -2,8 +2,9 @@ import { allPages } from "@shelfsync/client";
 import { useQuery, type UseQueryResult } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 
-import { call, type Item, type Seller } from "../api";
+import { call, useMe, type Item, type Seller } from "../api";
 import { dateTime } from "../format";
+import { t } from "../language/text";
 import { saveSellerRules } from "../preview/save-rules";
 import { hrefOf } from "../router";
 import { Action, FormDialog } from "../ui/actions";
@@ -31,14 +32,20 @@ function useHolidays(tenant: string): UseQueryResult<(Holiday & { isInForce: boo
 
 export function HolidayNotice({ seller: { id, timeZone } }: { seller: Seller }): ReactNode {
   const holidays = useHolidays(id).data ?? [];
+  const hasSettings = useMe().has("settings");
   let until = holidays.find(({ isInForce }) => isInForce)?.endsAt;
   if (until === undefined) return null;
   // Holidays may overlap, or follow each other without a gap.
   for (const { startsAt, endsAt } of holidays) if (startsAt <= until && endsAt > until) until = endsAt;
   return (
     <Notice tone="warn">
-      {`This seller is on holiday, and is off sale until ${dateTime(until, timeZone)} (${timeZone}).`}{" "}
-      <a href={hrefOf(["sellers", id, "rules"], { tab: "seller" })}>See the holidays</a>
+      {t("This seller is on holiday, and is off sale until {until} ({timeZone}).", {
+        until: dateTime(until, timeZone),
+        timeZone,
+      })}{" "}
+      {hasSettings && (
+        <a href={hrefOf(["sellers", id, "rules"], { tab: "seller" })}>{t("See the holidays")}</a>
+      )}
     </Notice>
   );
 }
@@ -50,21 +57,35 @@ export function Holidays({ seller: { id, timeZone } }: { seller: Seller }): Reac
     saveSellerRules(id, { holidays: holidays.map(({ startsAt, endsAt }) => ({ startsAt, endsAt })) });
   return (
     <Card
-      title="Holidays"
-      about={`During a holiday, all of the seller's accounts are off sale. Times are in ${timeZone}.`}
+      title={t("Holidays")}
+      about={t("During a holiday, all of the seller's accounts are off sale. Times are in {timeZone}.", {
+        timeZone,
+      })}
       actions={
         saved && (
           <FormDialog
-            label="Schedule a holiday"
-            submit="Review changes"
+            label={t("Schedule a holiday")}
+            submit={t("Review changes")}
             run={(entries) => {
               const [startsAt, endsAt] = [entries.text("startsAt"), entries.text("endsAt")];
-              if (endsAt <= startsAt) throw new Error("The holiday must end after it starts.");
+              if (endsAt <= startsAt) throw new Error(t("The holiday must end after it starts."));
               return save([...saved, { startsAt, endsAt }]);
             }}
           >
-            <Input label="Starts" name="startsAt" type="datetime-local" required hint={`In ${timeZone}`} />
-            <Input label="Ends" name="endsAt" type="datetime-local" required hint={`In ${timeZone}`} />
+            <Input
+              label={t("Starts")}
+              name="startsAt"
+              type="datetime-local"
+              required
+              hint={t("In {timeZone}", { timeZone })}
+            />
+            <Input
+              label={t("Ends")}
+              name="endsAt"
+              type="datetime-local"
+              required
+              hint={t("In {timeZone}", { timeZone })}
+            />
           </FormDialog>
         )
       }
@@ -74,16 +95,16 @@ export function Holidays({ seller: { id, timeZone } }: { seller: Seller }): Reac
           <Table
             rows={holidays}
             keyOf={({ startsAt }) => startsAt}
-            empty="No holiday is under way or scheduled."
+            empty={t("No holiday is under way or scheduled.")}
             columns={{
-              Starts: ({ startsAt }) => dateTime(startsAt, timeZone),
-              Ends: ({ endsAt }) => dateTime(endsAt, timeZone),
-              State: wide(({ isInForce }) =>
-                isInForce ? <Badge tone="warn">In force</Badge> : <Badge>Scheduled</Badge>,
+              [t("Starts")]: ({ startsAt }) => dateTime(startsAt, timeZone),
+              [t("Ends")]: ({ endsAt }) => dateTime(endsAt, timeZone),
+              [t("State")]: wide(({ isInForce }) =>
+                isInForce ? <Badge tone="warn">{t("In force")}</Badge> : <Badge>{t("Scheduled")}</Badge>,
               ),
               Actions: (holiday) => (
                 <Action run={() => save(holidays.filter((each) => each !== holiday))}>
-                  {holiday.isInForce ? "End it now" : "Remove"}
+                  {holiday.isInForce ? t("End it now") : t("Remove")}
                 </Action>
               ),
             }}

@@ -1,9 +1,10 @@
-import { formatAmount } from "@shelfsync/domain";
 import { Fragment, useState, type ReactNode } from "react";
 
 import { useApi, type Item, type Seller } from "../api";
-import { money } from "../format";
+import { money, percent } from "../format";
+import { t } from "../language/text";
 import { saveAccountRules } from "../preview/save-rules";
+import { writeAmount, writeNumber } from "../typed-numbers";
 import { DialogButton, Form } from "../ui/actions";
 import { Card, Loaded } from "../ui/basics";
 import { Input } from "../ui/fields";
@@ -24,11 +25,11 @@ export function MarkupBands({ seller, account }: Props): ReactNode {
   const bands = ladder.data?.items;
   return (
     <Card
-      title="Markup"
-      about="A product takes the highest band that its list price reaches."
+      title={t("Markup")}
+      about={t("A product takes the highest band that its list price reaches.")}
       actions={
         bands && (
-          <DialogButton label="Edit bands" title={`Markup on ${account}`}>
+          <DialogButton label={t("Edit bands")} title={t("Markup on {account}", { account })}>
             <BandsForm {...{ seller, account, bands }} />
           </DialogButton>
         )
@@ -43,11 +44,11 @@ function Bands({ bands, currency }: { bands: readonly Band[]; currency: string }
   return (
     <Table
       rows={bands}
-      empty="There is no markup: the list price is used as it is."
+      empty={t("There is no markup: the list price is used as it is.")}
       columns={{
-        "From a list price of": (band) => money(band.fromMinor, currency),
-        Markup: numeric((band) => `${band.percent}%`),
-        Plus: numeric((band) => money(band.plusMinor, currency)),
+        [t("From a list price of")]: (band) => money(band.fromMinor, currency),
+        [t("Markup")]: numeric((band) => percent(band.percent, 3)),
+        [t("Plus")]: numeric((band) => money(band.plusMinor, currency)),
       }}
     />
   );
@@ -61,7 +62,7 @@ function BandsForm({
   const [rows, setRows] = useState<readonly (Band | null)[]>(bands.length > 0 ? bands : [NEW_BAND]);
   return (
     <Form
-      submit="Review changes"
+      submit={t("Review changes")}
       run={(entries) => {
         const markupBands = rows.flatMap((row, at) =>
           row
@@ -81,20 +82,25 @@ function BandsForm({
             row && (
               <Fragment key={at}>
                 <Input
-                  label="From"
+                  label={t("From // an amount")}
                   name={`from${at}`}
                   unit={currency}
-                  defaultValue={formatAmount(row.fromMinor, currency)}
+                  defaultValue={writeAmount(row.fromMinor, currency)}
                 />
-                <Input label="Markup" name={`percent${at}`} unit="%" defaultValue={row.percent} />
                 <Input
-                  label="Plus"
+                  label={t("Markup")}
+                  name={`percent${at}`}
+                  unit="%"
+                  defaultValue={writeNumber(row.percent)}
+                />
+                <Input
+                  label={t("Plus")}
                   name={`plus${at}`}
                   unit={currency}
-                  defaultValue={formatAmount(row.plusMinor, currency)}
+                  defaultValue={writeAmount(row.plusMinor, currency)}
                 />
                 <button type="button" onClick={() => setRows(rows.with(at, null))}>
-                  Remove
+                  {t("Remove")}
                 </button>
               </Fragment>
             ),
@@ -102,7 +108,7 @@ function BandsForm({
       </div>
       <div>
         <button type="button" onClick={() => setRows([...rows, NEW_BAND])}>
-          Add a band
+          {t("Add a band")}
         </button>
       </div>
     </Form>

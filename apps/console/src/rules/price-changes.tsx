@@ -1,7 +1,9 @@
+import { capitalize } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { call, useApi, type Item, type Seller } from "../api";
-import { count, dateTime, plural, words } from "../format";
+import { count, dateTime, words } from "../format";
+import { t } from "../language/text";
 import { showReverted } from "../preview/undo";
 import { hrefOf } from "../router";
 import { Action } from "../ui/actions";
@@ -13,7 +15,11 @@ interface RevertProps {
   readonly label?: string;
 }
 
-export function Revert({ tenant, change: { change, rows, at }, label = "Revert" }: RevertProps): ReactNode {
+export function Revert({
+  tenant,
+  change: { change, rows, at },
+  label = t("Revert"),
+}: RevertProps): ReactNode {
   async function revert(): Promise<void> {
     showReverted([
       await call("POST /tenants/:tenant/price-changes/:change/revert", { params: { tenant, change } }),
@@ -21,11 +27,15 @@ export function Revert({ tenant, change: { change, rows, at }, label = "Revert" 
   }
   return (
     <Action
+      needs="prices"
       ask={{
-        title: "Revert this change?",
-        yes: "Revert",
+        title: t("Revert this change?"),
+        yes: t("Revert"),
         danger: true,
-        body: `The prices and rules in ${plural(rows, "row")} go back to what they were before ${dateTime(at)}, and live listings follow. Stock, and values edited since, stay as they are.`,
+        body: t(
+          "The prices and rules in {n, plural, one {# row} other {# rows}} go back to what they were before {at}, and live listings follow. Stock, and values edited since, stay as they are.",
+          { n: rows, at: dateTime(at) },
+        ),
       }}
       run={revert}
     >
@@ -41,22 +51,22 @@ export function PriceChanges({ seller }: { seller: Seller }): ReactNode {
     <PagedTable
       list={{ query: changes }}
       keyOf={({ change }) => change}
-      empty="No price or price rule has been changed."
+      empty={t("No price or price rule has been changed.")}
       columns={{
-        When: ({ at }) => dateTime(at),
-        What: wide((row) => (
+        [t("When")]: ({ at }) => dateTime(at),
+        [t("What")]: wide((row) => (
           <>
-            {words(row.tables)}{" "}
+            {capitalize(row.tables.split(", ").map(words).join(", "))}{" "}
             <a
               href={hrefOf(["sellers", tenant, "history"], { change: row.change })}
-              title="See what it changed"
+              title={t("See what it changed")}
             >
               {row.change}
             </a>
           </>
         )),
-        Rows: numeric(({ rows }) => count(rows)),
-        By: ({ actor }) => actor,
+        [t("Rows")]: numeric(({ rows }) => count(rows)),
+        [t("By")]: ({ actor }) => actor,
         Actions: (row) => <Revert tenant={tenant} change={row} />,
       }}
     />

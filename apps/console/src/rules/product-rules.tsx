@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 
 import { usePaged, type Item, type Seller } from "../api";
-import { count, NONE } from "../format";
+import { count, NONE, percent } from "../format";
+import { t } from "../language/text";
 import { saveAccountRules } from "../preview/save-rules";
 import { Action, DialogButton } from "../ui/actions";
 import { Badge, Card } from "../ui/basics";
@@ -17,13 +18,18 @@ interface Props {
 }
 
 const FIGURES = [
-  { name: "markupPercent", label: "Markup", kind: "percent", hint: "Instead of the markup bands" } as const,
+  {
+    name: "markupPercent",
+    label: t("Markup"),
+    kind: "percent",
+    hint: t("Instead of the markup bands"),
+  } as const,
   ...STOCK_RULE,
-].map((figure) => ({ ...figure, blank: "The account's" }));
+].map((figure) => ({ ...figure, blank: t("The account's") }));
 const NEW_RULE = { markupPercent: null, stockBuffer: null, stockPercent: null, stockCap: null };
-const KINDS = { tag: "Tag", brand: "Brand" };
+const KINDS = { tag: t("Tag"), brand: t("Brand") };
 
-const share = (value: number | null): string => (value === null ? NONE : `${value}%`);
+const share = (value: number | null): string => (value === null ? NONE : percent(value, 3));
 
 /** A null `change` deletes the rule. */
 const save = ({ seller, account }: Props, kind: string, name: string, change: object | null): Promise<void> =>
@@ -36,28 +42,28 @@ export function ProductRules(props: Props): ReactNode {
   });
   return (
     <Card
-      title="Tags and brands"
-      about="A listing's own rule goes first, then a tag's, then its brand's, and then the account's."
+      title={t("Tags and brands")}
+      about={t("A listing's own rule goes first, then a tag's, then its brand's, and then the account's.")}
       actions={<RuleForm {...props} />}
     >
       <PagedTable
         list={list}
         keyOf={({ kind, name }) => `${kind}/${name}`}
-        empty="No tag or brand has a rule of its own on this account."
+        empty={t("No tag or brand has a rule of its own on this account.")}
         columns={{
-          For: wide(({ kind, name }) => (
+          [t("For")]: wide(({ kind, name }) => (
             <>
               <Badge>{KINDS[kind]}</Badge> {name}
             </>
           )),
-          Markup: numeric((rule) => share(rule.markupPercent)),
-          "Stock buffer": numeric((rule) => count(rule.stockBuffer)),
-          "Share of stock": numeric((rule) => share(rule.stockPercent)),
-          "Stock cap": numeric((rule) => count(rule.stockCap)),
+          [t("Markup")]: numeric((rule) => share(rule.markupPercent)),
+          [t("Stock buffer")]: numeric((rule) => count(rule.stockBuffer)),
+          [t("Share of stock")]: numeric((rule) => share(rule.stockPercent)),
+          [t("Stock cap")]: numeric((rule) => count(rule.stockCap)),
           Actions: (rule) => (
             <>
               <RuleForm {...props} rule={rule} />
-              <Action run={() => save(props, rule.kind, rule.name, null)}>Delete</Action>
+              <Action run={() => save(props, rule.kind, rule.name, null)}>{t("Delete")}</Action>
             </>
           ),
         }}
@@ -68,7 +74,10 @@ export function ProductRules(props: Props): ReactNode {
 
 function RuleForm({ rule, ...props }: Props & { rule?: Rule }): ReactNode {
   return (
-    <DialogButton label={rule ? "Edit" : "Add a rule"} title={rule && `Rule for ${rule.name}`}>
+    <DialogButton
+      label={rule ? t("Edit") : t("Add a rule")}
+      title={rule && t("Rule for {name}", { name: rule.name })}
+    >
       <ValuesForm
         figures={FIGURES}
         values={rule ?? NEW_RULE}
@@ -79,8 +88,8 @@ function RuleForm({ rule, ...props }: Props & { rule?: Rule }): ReactNode {
       >
         {!rule && (
           <>
-            <Select label="For" name="kind" options={Object.entries(KINDS)} />
-            <Input label="Name" name="name" required hint="Exactly as the products have it" />
+            <Select label={t("For")} name="kind" options={Object.entries(KINDS)} />
+            <Input label={t("Name")} name="name" required hint={t("Exactly as the products have it")} />
           </>
         )}
       </ValuesForm>

@@ -1,7 +1,8 @@
 import { useState, type ReactNode } from "react";
 
 import { call, usePaged, type Item, type Seller } from "../api";
-import { count, dateTime, money, plural } from "../format";
+import { count, dateTime, money, percent } from "../format";
+import { rich, t } from "../language/text";
 import { useAddress } from "../router";
 import { Action, DialogButton, Form } from "../ui/actions";
 import { Badge, Card, Page, Status } from "../ui/basics";
@@ -12,7 +13,9 @@ import { numeric, PagedTable, wide } from "../ui/table";
 type Promotion = Item<"GET /tenants/:tenant/promotions">;
 
 const offerOf = ({ percentOff, listPriceMinor }: Partial<Promotion>, currency: string): string =>
-  typeof percentOff === "number" ? `${percentOff}% off` : `List price ${money(listPriceMinor, currency)}`;
+  typeof percentOff === "number"
+    ? t("{percent} off", { percent: percent(percentOff, 3) })
+    : t("List price {price}", { price: money(listPriceMinor, currency) });
 
 const stateOf = ({ startsAt, endsAt }: Promotion): string =>
   Date.parse(endsAt) <= Date.now() ? "ended" : Date.parse(startsAt) <= Date.now() ? "running" : "scheduled";
@@ -23,51 +26,61 @@ export function PromotionsPage({ seller }: { seller: Seller }): ReactNode {
   const list = usePaged("GET /tenants/:tenant/promotions", { params: { tenant }, query: { ended } });
   return (
     <Page
-      title="Promotions"
-      about={`They apply on all of the seller's accounts. Times are in ${seller.timeZone}.`}
+      title={t("Promotions")}
+      about={t("They apply on all of the seller's accounts. Times are in {timeZone}.", {
+        timeZone: seller.timeZone,
+      })}
       actions={
-        <DialogButton label="Schedule a promotion" variant="primary">
+        <DialogButton needs="prices" label={t("Schedule a promotion")} variant="primary">
           <PromotionForm seller={seller} />
         </DialogButton>
       }
     >
       <Card
-        title="Latest start first"
+        title={t("Latest start first")}
         actions={
-          <Tabs name="tab" label="Promotions" options={{ "": "Running and scheduled", ended: "Ended" }} />
+          <Tabs
+            name="tab"
+            label={t("Promotions")}
+            options={{ "": t("Running and scheduled"), ended: t("Ended") }}
+          />
         }
       >
         <PagedTable
           list={list}
           keyOf={({ id }) => id}
-          empty={ended ? "No promotion has ended." : "No promotion is running or scheduled."}
+          empty={ended ? t("No promotion has ended.") : t("No promotion is running or scheduled.")}
           columns={{
-            Name: wide((row) => (
+            [t("Name")]: wide((row) => (
               <>
-                {row.id} {!row.checked && <Badge tone="warn">Not checked: guards may hold it</Badge>}
+                {row.id} {!row.checked && <Badge tone="warn">{t("Not checked: guards may hold it")}</Badge>}
               </>
             )),
-            State: (row) => <Status is={stateOf(row)} />,
-            Offer: (row) => offerOf(row, seller.currency),
-            Products: numeric((row) => count(row.products)),
-            Starts: (row) => dateTime(row.startsAt, seller.timeZone),
-            Ends: (row) => dateTime(row.endsAt, seller.timeZone),
+            [t("State")]: (row) => <Status is={stateOf(row)} />,
+            [t("Offer // of a promotion")]: (row) => offerOf(row, seller.currency),
+            [t("Products")]: numeric((row) => count(row.products)),
+            [t("Starts")]: (row) => dateTime(row.startsAt, seller.timeZone),
+            [t("Ends")]: (row) => dateTime(row.endsAt, seller.timeZone),
             Actions: (row) =>
               !ended && (
                 <Action
+                  needs="prices"
                   ask={{
-                    title: `End ${row.id}?`,
-                    yes: "End it",
+                    title: t("End {id}?", { id: row.id }),
+                    yes: t("End it"),
                     danger: true,
-                    body: `The regular price applies to its ${plural(row.products, "product")} from now.`,
+                    body: t(
+                      "The regular price applies to its {n, plural, one {# product} other {# products}} from now.",
+                      { n: row.products },
+                    ),
                   }}
                   run={() =>
                     call("DELETE /tenants/:tenant/promotions/:id", { params: { tenant, id: row.id } }).then(
-                      () => `${row.id} is ended.`,
+                      () => t("{id} is ended.", { id: row.id }),
                     )
                   }
                 >
-                  {stateOf(row) === "running" ? "End now" : "Call off"}
+                  {stateOf(row) === "running" ? t("End now") : t("Call off")}
                 </Action>
               ),
           }}
@@ -82,21 +95,30 @@ function PromotionForm({ seller }: { seller: Seller }): ReactNode {
   const [isAll, setAll] = useState(false);
   return (
     <Form
-      submit="Review"
+      submit={t("Review")}
       run={async (entries) => {
         const skus = isAll ? ("all" as const) : entries.lines("skus");
         const offer = isPercent
           ? { percentOff: entries.percent("offer") }
           : { listPriceMinor: entries.money("offer", seller.currency) };
         const [id, start, end] = [entries.text("id"), entries.text("start"), entries.text("end")];
+        const terms = {
+          offer: <strong>{offerOf(offer, seller.currency)}</strong>,
+          start: dateTime(`${start}Z`, "UTC"),
+          end: dateTime(`${end}Z`, "UTC"),
+          timeZone: seller.timeZone,
+        };
         await confirm({
-          title: `Schedule ${id}?`,
-          yes: "Schedule",
+          title: t("Schedule {id}?", { id }),
+          yes: t("Schedule"),
           body: (
             <p>
-              <strong>{offerOf(offer, seller.currency)}</strong> for{" "}
-              {skus === "all" ? "every listed product" : plural(skus.length, "product")}, from{" "}
-              {dateTime(`${start}Z`, "UTC")} to {dateTime(`${end}Z`, "UTC")} in {seller.timeZone}.
+              {skus === "all"
+                ? rich("{offer} for every listed product, from {start} to {end} in {timeZone}.", terms)
+                : rich(
+                    "{offer} for {n, plural, one {# product} other {# products}}, from {start} to {end} in {timeZone}.",
+                    { ...terms, n: skus.length },
+                  )}
             </p>
           ),
         });
@@ -114,38 +136,44 @@ function PromotionForm({ seller }: { seller: Seller }): ReactNode {
           body,
         });
         inform(
-          `${id} is scheduled`,
+          t("{id} is scheduled", { id }),
           delivery.map((line) => <p key={line}>{line}</p>),
         );
       }}
     >
-      <Input label="Name" name="id" required wide hint={SLUG_HINT} />
+      <Input label={t("Name")} name="id" required wide hint={SLUG_HINT} />
       <Select
-        label="Kind"
+        label={t("Kind")}
         options={[
-          ["percent", "A percentage off"],
-          ["price", "Another list price"],
+          ["percent", t("A percentage off")],
+          ["price", t("Another list price")],
         ]}
         onChange={({ target }) => setPercent(target.value === "percent")}
       />
       <Input
         key={String(isPercent)}
-        label={isPercent ? "Percentage" : "List price"}
+        label={isPercent ? t("Percentage") : t("List price")}
         name="offer"
         inputMode="decimal"
         unit={isPercent ? "%" : seller.currency}
         required
       />
-      <Input label="Starts" name="start" type="datetime-local" required hint={`In ${seller.timeZone}`} />
-      <Input label="Ends" name="end" type="datetime-local" required />
+      <Input
+        label={t("Starts")}
+        name="start"
+        type="datetime-local"
+        required
+        hint={t("In {timeZone}", { timeZone: seller.timeZone })}
+      />
+      <Input label={t("Ends")} name="end" type="datetime-local" required />
       <Choice
-        label="Every listed product"
+        label={t("Every listed product")}
         checked={isAll}
         onChange={({ target }) => setAll(target.checked)}
       />
-      {!isAll && <TextArea label="SKUs" name="skus" required hint="One on each line" />}
-      <Input label="Latest price may be late by" name="delay" unit="min" defaultValue={30} />
-      <Choice label="Allow a cut beyond the largest price step" name="large" />
+      {!isAll && <TextArea label={t("SKUs")} name="skus" required hint={t("One on each line")} />}
+      <Input label={t("Latest price may be late by")} name="delay" unit={t("min")} defaultValue={30} />
+      <Choice label={t("Allow a cut beyond the largest price step")} name="large" />
     </Form>
   );
 }

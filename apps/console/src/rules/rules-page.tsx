@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 
-import { useAccounts, type Account, type Seller } from "../api";
+import { useAccounts, useMe, type Account, type Seller } from "../api";
+import { rich, t } from "../language/text";
 import { accountName } from "../marketplaces";
 import { saveAccountRules } from "../preview/save-rules";
 import { sellerHref, useAddress } from "../router";
@@ -18,60 +19,65 @@ import { STOCK_RULE } from "./stock-rule";
 
 const GROUPS = [
   {
-    title: "Stock",
-    about: "Applied in this order to what is available.",
+    title: t("Stock"),
+    about: t("Applied in this order to what is available."),
     figures: STOCK_RULE,
   },
   {
-    title: "Price endings",
-    about: "Applied after the markup and conversion. Prices round up.",
+    title: t("Price endings"),
+    about: t("Applied after the markup and conversion. Prices round up."),
     figures: [
       {
         name: "priceStepMinor",
-        label: "Step",
+        label: t("Step"),
         kind: "money",
-        blank: "None",
-        hint: "A step of 10 and an ending of 9…",
+        blank: t("None"),
+        hint: t("A step of 10 and an ending of 9…"),
       },
       {
         name: "priceEndingMinor",
-        label: "Ending",
+        label: t("Ending"),
         kind: "money",
-        blank: "None",
-        hint: "…turn 1292 into 1299",
+        blank: t("None"),
+        hint: t("…turn 1292 into 1299"),
       },
       {
         name: "crossedOutPercent",
-        label: "Crossed-out price",
+        label: t("Crossed-out price"),
         kind: "percent",
-        blank: "None",
-        hint: "How far above the price",
+        blank: t("None"),
+        hint: t("How far above the price"),
       },
     ],
   },
   {
-    title: "Guards",
-    about: "What they hold waits in the inbox, and the marketplace keeps what it has.",
+    title: t("Guards"),
+    about: t("What they hold waits in the inbox, and the marketplace keeps what it has."),
     figures: [
-      { name: "minMarginPercent", label: "Least margin", kind: "percent", hint: "Over the product's cost" },
+      {
+        name: "minMarginPercent",
+        label: t("Least margin"),
+        kind: "percent",
+        hint: t("Over the product's cost"),
+      },
       {
         name: "maxStepPercent",
-        label: "Largest price step",
+        label: t("Largest price step"),
         kind: "percent",
-        hint: "From any regular price of the last 24 hours",
+        hint: t("From any regular price of the last 24 hours"),
       },
       {
         name: "breakerPercent",
-        label: "Breaker share",
+        label: t("Breaker share"),
         kind: "percent",
-        blank: "Off",
-        hint: "Of listings zeroed or repriced at once",
+        blank: t("Off"),
+        hint: t("Of listings zeroed or repriced at once"),
       },
       {
         name: "breakerMinTargets",
-        label: "Breaker minimum",
+        label: t("Breaker minimum"),
         kind: "whole",
-        hint: "Fewer trip it only if they are 80% of all",
+        hint: t("Fewer trip it only if they are 80% of all"),
       },
     ],
   },
@@ -80,22 +86,25 @@ const GROUPS = [
 export function RulesPage({ seller }: { seller: Seller }): ReactNode {
   const { tab, account: chosen } = useAddress().query;
   const accounts = useAccounts(seller.id);
+  const hasPrices = useMe().has("prices");
   const options = accounts.data?.items.map((each) => [each.id, accountName(each)] as const) ?? [];
   return (
     <Page
-      title="Rules"
-      about="How the catalog's stock and list prices become what each account shows."
+      title={t("Rules")}
+      about={t("How the catalog's stock and list prices become what each account shows.")}
       actions={
         <>
-          {!tab && options.length > 0 && <SelectFilter name="account" label="Account" options={options} />}
+          {!tab && options.length > 0 && (
+            <SelectFilter name="account" label={t("Account")} options={options} />
+          )}
           <Tabs
             name="tab"
-            label="Rules"
+            label={t("Rules")}
             options={{
-              "": "Account rules",
-              seller: "Stock policy and holidays",
-              rates: "Exchange rates",
-              revert: "Revert a change",
+              "": t("Account rules"),
+              seller: t("Stock policy and holidays"),
+              rates: t("Exchange rates"),
+              ...(hasPrices && { revert: t("Revert a change") }),
             }}
           />
         </>
@@ -109,7 +118,7 @@ export function RulesPage({ seller }: { seller: Seller }): ReactNode {
       )}
       {tab === "rates" && <ExchangeRates seller={seller} />}
       {tab === "revert" && (
-        <Card title="Recent price changes" about="One import or one edit is one change.">
+        <Card title={t("Recent price changes")} about={t("One import or one edit is one change.")}>
           <PriceChanges seller={seller} />
         </Card>
       )}
@@ -121,7 +130,9 @@ export function RulesPage({ seller }: { seller: Seller }): ReactNode {
               <AccountRules key={account.id} seller={seller} account={account} />
             ) : (
               <Empty>
-                Rules belong to an account. <a href={sellerHref(seller.id, "onboarding")}>Connect one</a>
+                {rich("Rules belong to an account. <a>Connect one</a>", {
+                  a: (text) => <a href={sellerHref(seller.id, "onboarding")}>{text}</a>,
+                })}
               </Empty>
             );
           }}
@@ -132,7 +143,8 @@ export function RulesPage({ seller }: { seller: Seller }): ReactNode {
 }
 
 function AccountRules({ seller, account }: { seller: Seller; account: Account }): ReactNode {
-  if (account.detached) return <Empty>This account is detached. Manage it again to change its rules.</Empty>;
+  if (account.detached)
+    return <Empty>{t("This account is detached. Manage it again to change its rules.")}</Empty>;
   const currency = account.currency ?? seller.currency;
   const save = (rules: object): Promise<void> => saveAccountRules(seller.id, account.id, rules);
   // The keys fill a form afresh when what is stored changes.
@@ -148,23 +160,26 @@ function AccountRules({ seller, account }: { seller: Seller; account: Account })
       <ProductRules seller={seller} account={account.id} />
       {endings}
       {guards}
-      <Card title="Currency and floors">
+      <Card title={t("Currency and floors")}>
         <Form
           key={[account.currency, account.floorRequired].join()}
-          submit="Review changes"
+          submit={t("Review changes")}
           run={(entries) =>
             save({ currency: entries.text("currency") || null, floorRequired: entries.has("floorRequired") })
           }
         >
           <Select
-            label="Sells in"
+            label={t("Sells in")}
             name="currency"
             defaultValue={account.currency ?? ""}
-            hint="Another than the seller's needs an exchange rate"
-            options={[["", `The seller's (${seller.currency})`], ...Intl.supportedValuesOf("currency")]}
+            hint={t("Another than the seller's needs an exchange rate")}
+            options={[
+              ["", t("The seller's ({currency})", { currency: seller.currency })],
+              ...Intl.supportedValuesOf("currency"),
+            ]}
           />
           <Choice
-            label="Hold every price that has neither a cost nor a lowest price"
+            label={t("Hold every price that has neither a cost nor a lowest price")}
             name="floorRequired"
             defaultChecked={account.floorRequired}
           />

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { call, usePaged } from "../api";
 import { duration } from "../format";
 import { ReadingFields, readingOf, type Profile } from "../imports/reading";
+import { t } from "../language/text";
 import { Action, FormDialog } from "../ui/actions";
 import { Ago, Badge, Card } from "../ui/basics";
 import { Input, SLUG_HINT, TextArea } from "../ui/fields";
@@ -12,25 +13,29 @@ export function ImportProfiles({ tenant }: { tenant: string }): ReactNode {
   const list = usePaged("GET /tenants/:tenant/import-profiles", { params: { tenant } });
   return (
     <Card
-      title="Import profiles"
-      about="How to read an export that arrives unattended."
+      title={t("Import profiles")}
+      about={t("How to read an export that arrives unattended.")}
       actions={<Editor tenant={tenant} taken={list.query.data?.items.map(({ id }) => id)} />}
     >
       <PagedTable
         list={list}
         keyOf={({ id }) => id}
-        empty="There are no profiles."
+        empty={t("There are no profiles.")}
         columns={{
-          Name: ({ id }) => id,
-          "A SKU that the file lacks": wide(({ zeroMissingIn }) =>
-            zeroMissingIn.length > 0 ? `Goes to zero in ${zeroMissingIn.join(", ")}` : "Keeps its stock",
+          [t("Name")]: ({ id }) => id,
+          [t("A SKU that the file lacks")]: wide(({ zeroMissingIn }) =>
+            zeroMissingIn.length > 0
+              ? t("Goes to zero in {zeroMissingIn}", { zeroMissingIn: zeroMissingIn.join(", ") })
+              : t("Keeps its stock"),
           ),
-          Expected: (row) =>
-            row.expectedEverySeconds === null ? "At any time" : `Every ${duration(row.expectedEverySeconds)}`,
-          "Newest file": ({ freshAt, overdueAt }) => (
+          [t("Expected")]: (row) =>
+            row.expectedEverySeconds === null
+              ? t("At any time")
+              : t("Every {duration}", { duration: duration(row.expectedEverySeconds) }),
+          [t("Newest file")]: ({ freshAt, overdueAt }) => (
             <>
-              {freshAt ? <Ago at={freshAt} /> : "None"}{" "}
-              {overdueAt && Date.parse(overdueAt) < Date.now() && <Badge tone="bad">Overdue</Badge>}
+              {freshAt ? <Ago at={freshAt} /> : t("None")}{" "}
+              {overdueAt && Date.parse(overdueAt) < Date.now() && <Badge tone="bad">{t("Overdue")}</Badge>}
             </>
           ),
           Actions: (row) => (
@@ -38,18 +43,18 @@ export function ImportProfiles({ tenant }: { tenant: string }): ReactNode {
               <Editor tenant={tenant} saved={row} />
               <Action
                 ask={{
-                  title: `Delete ${row.id}?`,
-                  yes: "Delete",
+                  title: t("Delete {id}?", { id: row.id }),
+                  yes: t("Delete"),
                   danger: true,
-                  body: "Files that are sent with this profile will be refused.",
+                  body: t("Files that are sent with this profile will be refused."),
                 }}
                 run={() =>
                   call("DELETE /tenants/:tenant/import-profiles/:profile", {
                     params: { tenant, profile: row.id },
-                  }).then(() => `${row.id} is deleted.`)
+                  }).then(() => t("{id} is deleted.", { id: row.id }))
                 }
               >
-                Delete
+                {t("Delete")}
               </Action>
             </>
           ),
@@ -62,12 +67,13 @@ export function ImportProfiles({ tenant }: { tenant: string }): ReactNode {
 function Editor({ tenant, saved, taken }: { tenant: string; saved?: Profile; taken?: string[] }): ReactNode {
   return (
     <FormDialog
-      label={saved ? "Edit" : "Add a profile"}
-      title={saved && `Profile ${saved.id}`}
-      submit="Save"
+      label={saved ? t("Edit") : t("Add a profile")}
+      title={saved && t("Profile {id}", { id: saved.id })}
+      submit={t("Save")}
       run={async (entries) => {
         const profile = saved?.id ?? entries.text("id");
-        if (taken?.includes(profile)) throw new Error(`There is a profile ${profile} already.`);
+        if (taken?.includes(profile))
+          throw new Error(t("There is a profile {profile} already.", { profile }));
 
         const body = {
           ...readingOf(entries),
@@ -77,34 +83,34 @@ function Editor({ tenant, saved, taken }: { tenant: string; saved?: Profile; tak
           countAgeSeconds: entries.optionalWhole("age") ?? null,
         };
         await call("PUT /tenants/:tenant/import-profiles/:profile", { params: { tenant, profile }, body });
-        return "Saved.";
+        return t("Saved.");
       }}
     >
-      {!saved && <Input label="Name" name="id" required wide hint={SLUG_HINT} />}
+      {!saved && <Input label={t("Name")} name="id" required wide hint={SLUG_HINT} />}
       <Input
-        label="Expected every"
+        label={t("Expected every")}
         name="every"
-        unit="s"
-        placeholder="No alert"
+        unit={t("s // seconds")}
+        placeholder={t("No alert")}
         defaultValue={saved?.expectedEverySeconds ?? ""}
-        hint="1800 is half an hour"
+        hint={t("1800 is half an hour")}
       />
       <Input
-        label="Age of the count on arrival"
+        label={t("Age of the count on arrival")}
         name="age"
-        unit="s"
+        unit={t("s // seconds")}
         defaultValue={saved?.countAgeSeconds ?? ""}
-        hint="For an ERP that sends no time"
+        hint={t("For an ERP that sends no time")}
       />
       <TextArea
-        label="Warehouses in which a missing SKU means zero"
+        label={t("Warehouses in which a missing SKU means zero")}
         name="zeroMissingIn"
         rows={2}
         defaultValue={saved?.zeroMissingIn.join("\n")}
-        hint="One on each line"
+        hint={t("One on each line")}
       />
       <Input
-        label="Refuse a file that lacks more than"
+        label={t("Refuse a file that lacks more than")}
         name="maxMissingPercent"
         unit="%"
         defaultValue={saved?.maxMissingPercent ?? 20}

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
 
 import { call, LIVE_MS, saveFile, useApi, useMe, type Seller } from "../api";
-import { dateTime, plural } from "../format";
+import { dateTime } from "../format";
+import { t } from "../language/text";
 import { Action, Form, FormDialog } from "../ui/actions";
 import { Card, Loaded, Notice, Page } from "../ui/basics";
 import { Input, Radios, Select } from "../ui/fields";
@@ -10,19 +11,19 @@ import { Warehouses } from "./warehouses";
 import { Webhooks } from "./webhooks";
 
 const EXPORTS = [
-  ["products.xlsx", "Products (XLSX)"],
-  ["products.csv", "Products (CSV)"],
-  ["listings.csv", "Listings"],
-  ["order-lines.csv", "Order lines"],
+  ["products.xlsx", t("Products (XLSX)")],
+  ["products.csv", t("Products (CSV)")],
+  ["listings.csv", t("Listings")],
+  ["order-lines.csv", t("Order lines")],
 ] as const;
 
 export function TimeZoneField({ current }: { current: string }): ReactNode {
   return (
     <Select
-      label="Time zone"
+      label={t("Time zone")}
       name="timeZone"
       defaultValue={current}
-      hint="For promotions and the daily digest"
+      hint={t("For promotions and the daily digest")}
       options={[...new Set([current, "UTC", ...Intl.supportedValuesOf("timeZone")])]}
     />
   );
@@ -34,36 +35,44 @@ export function SettingsPage({ seller }: { seller: Seller }): ReactNode {
   const download = async (file: (typeof EXPORTS)[number][0]): Promise<string> =>
     saveFile(`${tenant}-${file}`, await call(`GET /tenants/:tenant/exports/${file}`, { params }));
   return (
-    <Page title="Settings">
-      <Card title="Seller">
+    <Page title={t("Settings")}>
+      <Card title={t("Seller")}>
         <Form
-          submit="Save"
+          submit={t("Save")}
           run={(entries) =>
             call("PATCH /tenants/:tenant", {
               params,
               body: { name: entries.text("name"), timeZone: entries.text("timeZone") },
-            }).then(() => "Saved.")
+            }).then(() => t("Saved."))
           }
         >
-          <Input label="Name" name="name" defaultValue={seller.name} required />
+          <Input label={t("Name")} name="name" defaultValue={seller.name} required />
           <TimeZoneField current={seller.timeZone} />
         </Form>
       </Card>
       <Warehouses tenant={tenant} />
       <Webhooks tenant={tenant} />
       <ImportProfiles tenant={tenant} />
-      <Card title="Export" about="Safe to open in a spreadsheet. The products can be imported again.">
+      <Card
+        title={t("Export")}
+        about={t("Safe to open in a spreadsheet. The products can be imported again.")}
+      >
         <div className="stack">
           <div className="row">
             {EXPORTS.map(([file, label]) => (
-              <Action key={file} onlyReads run={() => download(file)}>
+              <Action
+                key={file}
+                onlyReads
+                needs={file === "order-lines.csv" ? "orders" : {}}
+                run={() => download(file)}
+              >
                 {label}
               </Action>
             ))}
           </div>
         </div>
       </Card>
-      {useMe().isOperator && <Offboarding tenant={tenant} />}
+      {useMe().has({ operator: true, all: ["settings"] }) && <Offboarding tenant={tenant} />}
     </Page>
   );
 }
@@ -77,32 +86,46 @@ function Offboarding({ tenant }: { tenant: string }): ReactNode {
   );
   return (
     <Card
-      title="Off-boarding"
-      about="Revokes the seller's keys, detaches its accounts, erases their credentials and deletes its products. Export its data first."
+      title={t("Off-boarding")}
+      about={t(
+        "Revokes the seller's keys, detaches its accounts, erases their credentials and deletes its products. Export its data first.",
+      )}
     >
       <Loaded query={offboarding}>
         {({ state, owedTargets, exportedAt, finishedAt }) => (
           <div className="stack">
             {state === "detaching" && (
               <Notice tone="warn">
-                Detaching, with {plural(owedTargets, "value")} to go before the credentials are erased.
+                {t(
+                  "Detaching, with {n, plural, one {# value} other {# values}} to go before the credentials are erased.",
+                  { n: owedTargets },
+                )}
               </Notice>
             )}
             {state === "retiring" && (
-              <Notice tone="warn">The credentials are erased, and the products are being deleted.</Notice>
+              <Notice tone="warn">
+                {t("The credentials are erased, and the products are being deleted.")}
+              </Notice>
             )}
-            {finishedAt && <Notice tone="plain">Off-boarded on {dateTime(finishedAt)}.</Notice>}
+            {finishedAt && (
+              <Notice tone="plain">
+                {t("Off-boarded on {finishedAt}.", { finishedAt: dateTime(finishedAt) })}
+              </Notice>
+            )}
             <div className="row">
               <Action
+                needs={{ all: ["settings", "orders", "prices"] }}
                 run={async () =>
                   saveFile(`${tenant}.ndjson`, await call("GET /tenants/:tenant/export", { params }))
                 }
               >
-                Export all data
+                {t("Export all data")}
               </Action>
               {(state === "none" || state === "detaching") && <Offboard tenant={tenant} />}
               <span className="quiet">
-                {exportedAt ? `Last exported on ${dateTime(exportedAt)}` : "Never exported"}
+                {exportedAt
+                  ? t("Last exported on {exportedAt}", { exportedAt: dateTime(exportedAt) })
+                  : t("Never exported")}
               </span>
             </div>
           </div>
@@ -113,16 +136,20 @@ function Offboarding({ tenant }: { tenant: string }): ReactNode {
 }
 
 const STOCK_AFTERWARDS = {
-  zero: { label: "Set its live offers to zero", hint: "The seller stops selling on every marketplace." },
-  leave: { label: "Leave them on sale", hint: "For a seller that moves to another tool." },
+  zero: {
+    label: t("Set its live offers to zero"),
+    hint: t("The seller stops selling on every marketplace."),
+  },
+  leave: { label: t("Leave them on sale"), hint: t("For a seller that moves to another tool.") },
 };
 
 function Offboard({ tenant }: { tenant: string }): ReactNode {
   return (
     <FormDialog
-      label="Off-board"
-      title={`Off-board ${tenant}`}
-      submit="Off-board for good"
+      needs={{ all: ["settings", "stock", "prices", "content"] }}
+      label={t("Off-board")}
+      title={t("Off-board {tenant}", { tenant })}
+      submit={t("Off-board for good")}
       variant="danger"
       run={(entries) =>
         call("POST /tenants/:tenant/offboarding", {
@@ -135,7 +162,13 @@ function Offboard({ tenant }: { tenant: string }): ReactNode {
       }
     >
       <Radios name="stock" options={STOCK_AFTERWARDS} />
-      <Input label={`Type ${tenant} to confirm`} name="confirm" required wide hint="This cannot be undone." />
+      <Input
+        label={t("Type {tenant} to confirm", { tenant })}
+        name="confirm"
+        required
+        wide
+        hint={t("This cannot be undone.")}
+      />
     </FormDialog>
   );
 }

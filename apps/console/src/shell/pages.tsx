@@ -11,10 +11,11 @@ import {
   SlidersHorizontal,
   Store,
   Truck,
+  type LucideIcon,
 } from "lucide-react";
-import type { ReactNode } from "react";
+import { useEffect, type ReactNode } from "react";
 
-import { useApi, type Seller } from "../api";
+import { useApi, useMe, type Seller } from "../api";
 import { AccountPage } from "../fleet/account-page";
 import { AccountsPage } from "../fleet/accounts-page";
 import { FleetPage } from "../fleet/fleet-page";
@@ -26,10 +27,11 @@ import { NewSellerPage } from "../onboarding/new-seller-page";
 import { OnboardingPage } from "../onboarding/onboarding-page";
 import { OrdersPage } from "../orders/orders-page";
 import { ToShipPage } from "../packing/to-ship-page";
+import { OVERSEEING, type Needs } from "../permissions";
 import { HistoryPage } from "../products/history";
 import { ProductsPage } from "../products/products-page";
 import { SkuPage } from "../products/sku-page";
-import { useAddress } from "../router";
+import { sellerHref, useAddress } from "../router";
 import { RulesFilePage } from "../rules-file/rules-file-page";
 import { HolidayNotice } from "../rules/holidays";
 import { PromotionsPage } from "../rules/promotions-page";
@@ -40,25 +42,56 @@ import { SourcePage } from "../sources/source-page";
 import { SourcesPage } from "../sources/sources-page";
 import { Loaded, Page } from "../ui/basics";
 
-export const SELLER_PAGES = [
-  { path: "", label: t("Accounts"), icon: Store, Content: AccountsPage },
-  { path: "products", label: t("Products"), icon: Package, Content: ProductsPage },
-  { path: "to-ship", label: t("To ship"), icon: Truck, Content: ToShipPage },
-  { path: "orders", label: t("Orders"), icon: ShoppingCart, Content: OrdersPage },
-  { path: "rules", label: t("Rules"), icon: SlidersHorizontal, Content: RulesPage },
-  { path: "rules-file", label: t("Rules file"), icon: FileCode, Content: RulesFilePage },
-  { path: "promotions", label: t("Promotions"), icon: Percent, Content: PromotionsPage },
-  { path: "imports", label: t("Imports"), icon: FileUp, Content: ImportsPage },
-  { path: "sources", label: t("Sources"), icon: RefreshCw, Content: SourcesPage },
-  { path: "history", label: t("History"), icon: History, Content: HistoryPage },
-  { path: "onboarding", label: t("Onboarding"), icon: ListChecks, Content: OnboardingPage },
-  { path: "settings", label: t("Settings"), icon: Settings, Content: SettingsPage },
+interface SellerPageEntry {
+  readonly path: string;
+  readonly label: string;
+  readonly icon: LucideIcon;
+  readonly Content: (props: { seller: Seller }) => ReactNode;
+  /** To be in the sidebar. */
+  readonly needs: Needs;
+}
+
+export const SELLER_PAGES: readonly SellerPageEntry[] = [
+  { path: "", label: t("Accounts"), icon: Store, Content: AccountsPage, needs: OVERSEEING },
+  { path: "products", label: t("Products"), icon: Package, Content: ProductsPage, needs: {} },
+  { path: "to-ship", label: t("To ship"), icon: Truck, Content: ToShipPage, needs: "orders" },
+  { path: "orders", label: t("Orders"), icon: ShoppingCart, Content: OrdersPage, needs: "orders" },
+  {
+    path: "rules",
+    label: t("Rules"),
+    icon: SlidersHorizontal,
+    Content: RulesPage,
+    needs: { oneOf: ["prices", "settings"] },
+  },
+  { path: "rules-file", label: t("Rules file"), icon: FileCode, Content: RulesFilePage, needs: "settings" },
+  { path: "promotions", label: t("Promotions"), icon: Percent, Content: PromotionsPage, needs: "prices" },
+  {
+    path: "imports",
+    label: t("Imports"),
+    icon: FileUp,
+    Content: ImportsPage,
+    needs: { oneOf: ["prices", "content"] },
+  },
+  { path: "sources", label: t("Sources"), icon: RefreshCw, Content: SourcesPage, needs: "settings" },
+  { path: "history", label: t("History"), icon: History, Content: HistoryPage, needs: OVERSEEING },
+  {
+    path: "onboarding",
+    label: t("Onboarding"),
+    icon: ListChecks,
+    Content: OnboardingPage,
+    needs: "settings",
+  },
+  { path: "settings", label: t("Settings"), icon: Settings, Content: SettingsPage, needs: "settings" },
 ];
 
 const NOT_FOUND = <Page title={t("There is no such page")} about={<a href="#/">{t("Go to the fleet")}</a>} />;
 
 export function CurrentPage(): ReactNode {
   const [section, tenant, page = "", id] = useAddress().path;
+  const me = useMe();
+  const homeOf = section === undefined ? me.tenant : section === "sellers" && !page && tenant;
+  if (homeOf && !me.has(OVERSEEING))
+    return <GoTo href={sellerHref(homeOf, me.has("orders") ? "to-ship" : "products")} />;
   switch (section) {
     case undefined:
       return <FleetPage />;
@@ -75,6 +108,11 @@ export function CurrentPage(): ReactNode {
     default:
       return NOT_FOUND;
   }
+}
+
+function GoTo({ href }: { href: string }): ReactNode {
+  useEffect(() => location.replace(href), [href]);
+  return null;
 }
 
 function SellerPage({ tenant, page, id }: { tenant: string; page: string; id?: string }): ReactNode {

@@ -7,6 +7,7 @@ import { count, words } from "../format";
 import { LanguageSwitch } from "../language/switch";
 import { t } from "../language/text";
 import logo from "../logo.svg";
+import { OVERSEEING } from "../permissions";
 import { sellerHref, useAddress, useTenantInView } from "../router";
 import { signOut } from "../session";
 import type { Parent } from "../ui/basics";
@@ -26,30 +27,39 @@ function Link({
   );
 }
 
+function Waiting(): ReactNode {
+  const waiting = sum(Object.values(useApi("GET /inbox", { query: {} }).data?.causes ?? {}));
+  return waiting > 0 && <span className="tally">{count(waiting)}</span>;
+}
+
 export function Sidebar(): ReactNode {
   const me = useMe();
   const [section, , page = ""] = useAddress().path;
   const inView = useTenantInView();
   const seller = useSellers().data?.find((each) => each.id === (me.tenant ?? inView));
-  const waiting = sum(Object.values(useApi("GET /inbox", { query: {} }).data?.causes ?? {}));
+  const oversees = me.has(OVERSEEING);
   return (
     <aside className="sidebar">
       <div className="brand">
         <img src={logo} alt="" /> Shelfsync
       </div>
       <nav aria-label={t("Main")}>
-        <Link href="#/" icon={Activity} isCurrent={!section}>
-          {t("Fleet")}
-        </Link>
-        <Link href="#/inbox" icon={Inbox} isCurrent={section === "inbox"}>
-          {t("Inbox")} {waiting > 0 && <span className="tally">{count(waiting)}</span>}
-        </Link>
-        {me.tenant === null && (
+        {(oversees || me.tenant === null) && (
+          <Link href="#/" icon={Activity} isCurrent={!section}>
+            {t("Fleet")}
+          </Link>
+        )}
+        {oversees && (
+          <Link href="#/inbox" icon={Inbox} isCurrent={section === "inbox"}>
+            {t("Inbox")} <Waiting />
+          </Link>
+        )}
+        {me.tenant === null && me.has("settings") && (
           <Link href="#/rules-file" icon={FileCode} isCurrent={section === "rules-file"}>
             {t("Rules file")}
           </Link>
         )}
-        {me.isOperator && (
+        {me.isOperator && me.has("settings") && (
           <Link href="#/keys" icon={KeyRound} isCurrent={section === "keys"}>
             {t("Keys")}
           </Link>
@@ -58,7 +68,7 @@ export function Sidebar(): ReactNode {
       {seller && (
         <nav aria-label={t("Seller")}>
           <h2 title={seller.name}>{seller.name}</h2>
-          {SELLER_PAGES.map(({ path, label, icon }) => (
+          {SELLER_PAGES.filter(({ needs }) => me.has(needs)).map(({ path, label, icon }) => (
             <Link
               key={path}
               href={sellerHref(seller.id, path)}

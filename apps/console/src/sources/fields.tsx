@@ -4,6 +4,7 @@ import { useState, type ReactNode } from "react";
 
 import { useApi } from "../api";
 import { duration } from "../format";
+import { t } from "../language/text";
 import { Choice, Input, Radios, Select, TextArea } from "../ui/fields";
 import type { Kind } from "./kinds";
 import { writeWarehouses, type Saved } from "./settings";
@@ -16,9 +17,9 @@ interface Props {
 
 const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
 const SKU_FIELDS = [
-  ["article", "Article (Артикул)"],
-  ["code", "Code (Код)"],
-  ["externalCode", "External code (Внешний код)"],
+  ["article", t("Article (Артикул)")],
+  ["code", t("Code (Код)")],
+  ["externalCode", t("External code (Внешний код)")],
 ] as const;
 
 /** A value that was set through the API is offered too, so that saving keeps it. */
@@ -38,7 +39,8 @@ function Period({
   const options = [...new Set([...usual, value])]
     .toSorted((a, b) => a - b)
     .map(
-      (seconds) => [String(seconds), usual.includes(seconds) ? duration(seconds) : `${seconds} s`] as const,
+      (seconds) =>
+        [String(seconds), usual.includes(seconds) ? duration(seconds) : t("{n} s", { n: seconds })] as const,
     );
   return <Select {...{ label, name, hint, options }} defaultValue={value} />;
 }
@@ -46,11 +48,11 @@ function Period({
 function Quiet({ saved, initial = DAY }: { saved?: Saved; initial?: number }): ReactNode {
   return (
     <Period
-      label="Tell me if it is quiet for"
+      label={t("Tell me if it is quiet for")}
       name="quietAfterSeconds"
       value={saved?.quietAfterSeconds ?? initial}
       usual={[HOUR, 6 * HOUR, DAY, 3 * DAY, 7 * DAY]}
-      hint="It then shows in the inbox"
+      hint={t("It then shows in the inbox")}
     />
   );
 }
@@ -65,7 +67,12 @@ function Every({
   usual: readonly number[];
 }): ReactNode {
   return (
-    <Period label="Read every" name="everySeconds" value={saved?.everySeconds ?? initial} usual={usual} />
+    <Period
+      label={t("Read every")}
+      name="everySeconds"
+      value={saved?.everySeconds ?? initial}
+      usual={usual}
+    />
   );
 }
 
@@ -86,33 +93,33 @@ function Secret({
       wide
       required={!saved}
       autoComplete={input.type === "password" ? "new-password" : "off"}
-      placeholder={saved && "Leave empty to keep the stored one"}
-      hint={`${hint} It is stored encrypted, and never shown again.`}
+      placeholder={saved && t("Leave empty to keep the stored one")}
+      hint={t("{hint} It is stored encrypted, and never shown again.", { hint })}
     />
   );
 }
 
 const Simulated = ({ saved }: { saved?: Saved }): ReactNode => (
-  <Choice label="It is simulated, in the sandbox" name="sandbox" defaultChecked={saved?.sandbox} />
+  <Choice label={t("It is simulated, in the sandbox")} name="sandbox" defaultChecked={saved?.sandbox} />
 );
 
 const PriceType = ({ saved }: { saved?: Saved }): ReactNode => (
   <Input
-    label="Price type"
+    label={t("Price type")}
     name="priceType"
     defaultValue={saved?.priceType}
-    hint="Its name. Needed if there are several"
+    hint={t("Its name. Needed if there are several")}
   />
 );
 
 const Warehouses = ({ saved, hint }: { saved?: Saved; hint: string }): ReactNode => (
   <TextArea
-    label="Warehouses"
+    label={t("Warehouses")}
     name="warehouses"
     rows={2}
     placeholder="Основной склад = main"
     defaultValue={writeWarehouses(saved?.warehouses)}
-    hint={`One on each line: its name there = the warehouse here. Others are left out. ${hint}`}
+    hint={t("One on each line: its name there = the warehouse here. Others are left out. {hint}", { hint })}
   />
 );
 
@@ -121,27 +128,32 @@ function Counting({ saved, system }: { saved?: Saved; system: string }): ReactNo
   return (
     <>
       <Select
-        label="Who keeps the count"
+        label={t("Who keeps the count")}
         name="figures"
         wide
         value={figures}
         onChange={({ target }) => setFigures(target.value)}
         options={[
-          ["", "As each warehouse is set now"],
-          ["gross", `${system}, whose figures include ordered units until they ship`],
-          ["net", `${system}, whose figures leave out the orders that it has booked`],
+          ["", t("As each warehouse is set now")],
+          ["gross", t("{system}, whose figures include ordered units until they ship", { system })],
+          ["net", t("{system}, whose figures leave out the orders that it has booked", { system })],
         ]}
-        hint="By default Shelfsync does: it takes each new figure for a count, and lowers it as orders ship."
+        hint={t(
+          "By default Shelfsync does: it takes each new figure for a count, and lowers it as orders ship.",
+        )}
       />
       {figures && (
         <Input
-          label="Assume booked after"
+          label={t("Assume booked after")}
           name="assumeBookedAfterSeconds"
-          unit="s"
+          unit={t("s // seconds")}
           inputMode="numeric"
           wide
           defaultValue={saved?.assumeBookedAfterSeconds}
-          hint={`How soon ${system} surely knows of an order, or with gross figures of its shipment. Too short a time puts sold units on sale.`}
+          hint={t(
+            "How soon {system} surely knows of an order, or with gross figures of its shipment. Too short a time puts sold units on sale.",
+            { system },
+          )}
         />
       )}
     </>
@@ -154,17 +166,17 @@ function OneCFields({ saved }: Props): ReactNode {
     <>
       <PriceType saved={saved} />
       <Select
-        label="Time zone of 1C"
+        label={t("Time zone of 1C")}
         name="timeZone"
         defaultValue={zone}
         options={[...new Set([...Intl.supportedValuesOf("timeZone"), zone])]}
       />
-      <Warehouses saved={saved} hint="If empty, each keeps its name." />
+      <Warehouses saved={saved} hint={t("If empty, each keeps its name.")} />
       <Input
-        label="Or put all stock in"
+        label={t("Or put all stock in")}
         name="totalIn"
         defaultValue={saved?.totalIn}
-        hint="One warehouse, for each offer's total"
+        hint={t("One warehouse, for each offer's total")}
       />
       <Quiet saved={saved} />
       <Counting saved={saved} system="1C" />
@@ -177,23 +189,28 @@ function MoySkladFields({ saved }: Props): ReactNode {
     <>
       <Secret
         saved={saved}
-        label="Access token"
+        label={t("Access token")}
         name="token"
         type="password"
-        hint="Of a MoySklad user who may see products and stock."
+        hint={t("Of a MoySklad user who may see products and stock.")}
       />
-      <Select label="The SKU is the" name="skuField" defaultValue={saved?.skuField} options={SKU_FIELDS} />
       <Select
-        label="A variant's SKU is the"
+        label={t("The SKU is the")}
+        name="skuField"
+        defaultValue={saved?.skuField}
+        options={SKU_FIELDS}
+      />
+      <Select
+        label={t("A variant's SKU is the")}
         name="variantSkuField"
         defaultValue={saved?.variantSkuField}
-        options={[["", "Same"], ...SKU_FIELDS]}
+        options={[["", t("Same")], ...SKU_FIELDS]}
       />
-      <Warehouses saved={saved} hint="If empty, a sole store goes to main." />
+      <Warehouses saved={saved} hint={t("If empty, a sole store goes to main.")} />
       <PriceType saved={saved} />
       <Every saved={saved} initial={MINUTE} usual={[10, MINUTE, 5 * MINUTE, 15 * MINUTE]} />
       <Quiet saved={saved} initial={HOUR} />
-      <Counting saved={saved} system="MoySklad" />
+      <Counting saved={saved} system={t("MoySklad")} />
       <Simulated saved={saved} />
     </>
   );
@@ -206,13 +223,19 @@ function FeedFields({ tenant, saved }: Props): ReactNode {
   const ids = new Set([saved?.profile ?? [], profiles.map(({ id }) => id)].flat());
   return (
     <>
-      <Secret saved={saved} label="URL" name="url" type="url" hint="It must open without signing in." />
+      <Secret
+        saved={saved}
+        label={t("URL")}
+        name="url"
+        type="url"
+        hint={t("It must open without signing in.")}
+      />
       <Select
-        label="Profile"
+        label={t("Profile")}
         name="profile"
         defaultValue={saved?.profile}
-        options={[["", "None"], ...ids]}
-        hint="How to read it, saved under Settings"
+        options={[["", t("None")], ...ids]}
+        hint={t("How to read it, saved under Settings")}
       />
       <Every saved={saved} initial={15 * MINUTE} usual={[MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 6 * HOUR]} />
       <Quiet saved={saved} />
@@ -228,8 +251,8 @@ function RatesFields({ saved }: Props): ReactNode {
         name="bank"
         initial={saved?.bank}
         options={{
-          cbr: { label: "Bank of Russia" },
-          ecb: { label: "European Central Bank", hint: "It has no rate for the rouble." },
+          cbr: { label: t("Bank of Russia") },
+          ecb: { label: t("European Central Bank"), hint: t("It has no rate for the rouble.") },
         }}
       />
       <Every saved={saved} initial={15 * MINUTE} usual={[15 * MINUTE, HOUR]} />

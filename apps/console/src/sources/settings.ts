@@ -1,6 +1,7 @@
 // From a source's form to its settings.
 
 import type { Body } from "../api";
+import { t } from "../language/text";
 import type { Entries } from "../ui/entries";
 import type { Kind } from "./kinds";
 
@@ -38,7 +39,9 @@ export const writeWarehouses = (warehouses: Saved["warehouses"] = {}): string =>
 function readWarehouse(line: string): [string, string] {
   const [, theirs, ours] = /^(.*\S)\s*=\s*(\S.*)$/.exec(line) ?? [];
   if (theirs && ours) return [theirs, ours];
-  throw new Error(`Warehouses: write “${line}” as its name there, then =, then the warehouse here.`);
+  throw new Error(
+    t("Warehouses: write “{line}” as its name there, then =, then the warehouse here.", { line }),
+  );
 }
 
 /** A field that is empty, or that the kind's form lacks, is left out. The API checks the rest. */

@@ -2,6 +2,7 @@ import { useState, type ReactNode } from "react";
 
 import { call } from "../api";
 import { withFieldNames } from "../imports/reading";
+import { t } from "../language/text";
 import { sellerHref } from "../router";
 import { Form } from "../ui/actions";
 import { Input, Select, SLUG_HINT } from "../ui/fields";
@@ -29,22 +30,29 @@ export function NewSourceForm({ tenant, taken }: { tenant: string; taken: readon
   const Fields = FIELDS[kind];
   return (
     <Form
-      submit="Add source"
+      submit={t("Add source")}
       run={async (entries) => {
         const id = entries.text("id");
-        if (taken.includes(id)) throw new Error(`There is a source ${id} already.`);
+        if (taken.includes(id)) throw new Error(t("There is a source {id} already.", { id }));
         await saveSource(tenant, id, settingsOf(kind, entries));
         location.hash = sellerHref(tenant, "sources", id);
       }}
     >
       <Select
-        label="Kind"
+        label={t("Kind")}
         value={kind}
         onChange={({ target }) => setKind(target.value as Kind)}
         options={Object.entries(KINDS).map(([value, { label }]) => [value, label])}
         hint={KINDS[kind].hint}
       />
-      <Input key={kind} label="Name" name="id" required defaultValue={USUAL_IDS[kind]} hint={SLUG_HINT} />
+      <Input
+        key={kind}
+        label={t("Name")}
+        name="id"
+        required
+        defaultValue={USUAL_IDS[kind]}
+        hint={SLUG_HINT}
+      />
       <Fields tenant={tenant} />
     </Form>
   );
@@ -55,10 +63,10 @@ export function EditSourceForm({ tenant, source }: { tenant: string; source: Sou
   const Fields = FIELDS[kind];
   return (
     <Form
-      submit="Save"
+      submit={t("Save")}
       run={async (entries) => {
         await saveSource(tenant, source.id, { ...settingsOf(kind, entries), paused: saved.paused });
-        return "Saved.";
+        return t("Saved.");
       }}
     >
       <Fields tenant={tenant} saved={saved} />

@@ -4,6 +4,7 @@ import { call, LIVE_MS, useApi, type Seller } from "../api";
 import { dateTime, duration } from "../format";
 import { ImportList } from "../imports/import-list";
 import { withFieldNames } from "../imports/reading";
+import { t } from "../language/text";
 import { sellerHref } from "../router";
 import { ExchangeRates } from "../rules/exchange-rates";
 import { Action, DialogButton } from "../ui/actions";
@@ -23,16 +24,16 @@ export function SourcePage({ seller, id }: { seller: Seller; id: string }): Reac
   const tenant = seller.id;
   // The list, as asking for a source that has just been deleted would be an error.
   const query = useApi("GET /tenants/:tenant/sources", { params: { tenant } }, LIVE_MS);
-  const all = <a href={sellerHref(tenant, "sources")}>All sources</a>;
+  const all = <a href={sellerHref(tenant, "sources")}>{t("All sources")}</a>;
   return (
     <Loaded query={query}>
       {({ items }) => {
         const source = items.find((each) => each.id === id);
-        if (!source) return <Page title={query.isFetching ? id : "There is no such source"} about={all} />;
+        if (!source) return <Page title={query.isFetching ? id : t("There is no such source")} about={all} />;
         const { hint } = KINDS[kindOf(source)];
         return (
           <Page
-            title={`Source ${id}`}
+            title={t("Source {id}", { id })}
             about={
               <>
                 {hint} {all}
@@ -41,13 +42,13 @@ export function SourcePage({ seller, id }: { seller: Seller; id: string }): Reac
             actions={<Controls tenant={tenant} source={source} />}
           >
             <Trouble source={source} />
-            <Card title="Last run" about={source.summary && withFieldNames(source.summary)}>
+            <Card title={t("Last run")} about={source.summary && withFieldNames(source.summary)}>
               <Figures
                 of={{
-                  Health: <Health source={source} />,
-                  "Last run": when(source.lastRunAt),
-                  "Data from": when(source.freshAt),
-                  "Next run": nextRunOf(source),
+                  [t("Health")]: <Health source={source} />,
+                  [t("Last run")]: when(source.lastRunAt),
+                  [t("Data from")]: when(source.freshAt),
+                  [t("Next run")]: nextRunOf(source),
                 }}
               />
             </Card>
@@ -55,7 +56,10 @@ export function SourcePage({ seller, id }: { seller: Seller; id: string }): Reac
             {kindOf(source) === "rates" ? (
               <ExchangeRates seller={seller} />
             ) : (
-              <Card title="Changes" about="Newest first. What a source leaves out keeps its stored value.">
+              <Card
+                title={t("Changes")}
+                about={t("Newest first. What a source leaves out keeps its stored value.")}
+              >
                 <ImportList tenant={tenant} source={id} />
               </Card>
             )}
@@ -71,19 +75,23 @@ function Trouble({ source }: { source: Source }): ReactNode {
   return (
     <>
       {health === "paused" && (
-        <Notice tone="warn">It is paused. What it last brought still applies, and is going stale.</Notice>
+        <Notice tone="warn">
+          {t("It is paused. What it last brought still applies, and is going stale.")}
+        </Notice>
       )}
       {fault && (
         <Notice tone="bad">
           {withFieldNames(fault)}
-          {failingSince && `\nIt has been failing since ${dateTime(failingSince)}.`}
-          {health === "failing" && !callsUs(source) && " It tries again by itself."}
+          {failingSince && `\n${t("It has been failing since {time}.", { time: dateTime(failingSince) })}`}
+          {health === "failing" && !callsUs(source) && ` ${t("It tries again by itself.")}`}
         </Notice>
       )}
       {health === "quiet" && (
         <Notice tone="warn">
-          It has brought nothing new for over {duration((settings as Saved).quietAfterSeconds ?? 0)}. Check
-          that the seller&apos;s system still exports.
+          {t(
+            "It has brought nothing new for over {duration}. Check that the seller's system still exports.",
+            { duration: duration((settings as Saved).quietAfterSeconds ?? 0) },
+          )}
         </Notice>
       )}
     </>
@@ -100,37 +108,43 @@ function Controls({ tenant, source }: Props): ReactNode {
         <Action
           variant="primary"
           run={() =>
-            call("POST /tenants/:tenant/sources/:source/run", { params }).then(() => `${id} runs now.`)
+            call("POST /tenants/:tenant/sources/:source/run", { params }).then(() =>
+              t("{id} runs now.", { id }),
+            )
           }
         >
-          Run now
+          {t("Run now")}
         </Action>
       )}
       <Action
         run={async () => {
           await saveSource(tenant, id, { ...(settings as Settings), paused: !isPaused });
-          return `${id} is ${isPaused ? "resumed" : "paused"}.`;
+          return isPaused ? t("{id} is resumed.", { id }) : t("{id} is paused.", { id });
         }}
       >
-        {isPaused ? "Resume" : "Pause"}
+        {isPaused ? t("Resume") : t("Pause")}
       </Action>
-      <DialogButton label="Edit" title={`Source ${id}`}>
+      <DialogButton label={t("Edit")} title={t("Source {id}", { id })}>
         <EditSourceForm tenant={tenant} source={source} />
       </DialogButton>
       <Action
         ask={{
-          title: `Delete ${id}?`,
-          yes: "Delete source",
+          title: t("Delete {id}?", { id }),
+          yes: t("Delete source"),
           danger: true,
-          body: `What it has written stays, and is no longer kept current.${callsUs(source) ? " 1C's next call adds it again, with no settings, unless you revoke its key." : ""}`,
+          body: callsUs(source)
+            ? t(
+                "What it has written stays, and is no longer kept current. 1C's next call adds it again, with no settings, unless you revoke its key.",
+              )
+            : t("What it has written stays, and is no longer kept current."),
         }}
         run={async () => {
           await call("DELETE /tenants/:tenant/sources/:source", { params });
           location.hash = sellerHref(tenant, "sources");
-          return `${id} is deleted.`;
+          return t("{id} is deleted.", { id });
         }}
       >
-        Delete
+        {t("Delete")}
       </Action>
     </>
   );

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { LIVE_MS, useApi, type Seller } from "../api";
 import { NONE } from "../format";
 import { withFieldNames } from "../imports/reading";
+import { t } from "../language/text";
 import { sellerHref } from "../router";
 import { DialogButton } from "../ui/actions";
 import { Card, Page, TwoLines } from "../ui/basics";
@@ -15,31 +16,31 @@ export function SourcesPage({ seller: { id: tenant } }: { seller: Seller }): Rea
   const query = useApi("GET /tenants/:tenant/sources", { params: { tenant } }, LIVE_MS);
   return (
     <Page
-      title="Sources"
-      about="The seller's own systems, which keep its catalog current with no uploads."
+      title={t("Sources")}
+      about={t("The seller's own systems, which keep its catalog current with no uploads.")}
       actions={
         query.data && (
-          <DialogButton label="Add a source" variant="primary">
+          <DialogButton label={t("Add a source")} variant="primary">
             <NewSourceForm tenant={tenant} taken={query.data.items.map(({ id }) => id)} />
           </DialogButton>
         )
       }
     >
-      <Card title="All sources">
+      <Card title={t("All sources")}>
         <PagedTable
           list={{ query }}
           keyOf={({ id }) => id}
-          empty="There are none. Add 1C, MoySklad, a file at a URL, or a bank's exchange rates."
+          empty={t("There are none. Add 1C, MoySklad, a file at a URL, or a bank's exchange rates.")}
           columns={{
-            Source: (source) => (
+            [t("Source")]: (source) => (
               <TwoLines under={KINDS[kindOf(source)].label}>
                 <a href={sellerHref(tenant, "sources", source.id)}>{source.id}</a>
               </TwoLines>
             ),
-            Health: (source) => <Health source={source} />,
-            Outcome: wide(({ fault, summary }) => withFieldNames(fault ?? summary ?? NONE)),
-            "Last run": ({ lastRunAt }) => when(lastRunAt),
-            "Next run": nextRunOf,
+            [t("Health")]: (source) => <Health source={source} />,
+            [t("Outcome")]: wide(({ fault, summary }) => withFieldNames(fault ?? summary ?? NONE)),
+            [t("Last run")]: ({ lastRunAt }) => when(lastRunAt),
+            [t("Next run")]: nextRunOf,
           }}
         />
       </Card>

@@ -1,9 +1,10 @@
-// Everything that changes something. A read-only key sees none of it.
+// Everything that changes something. Each shows only to a caller who has what it `needs`, by default `settings`.
 
 import { createContext, use, useState, type ReactNode } from "react";
 
 import { useChange, useMe } from "../api";
 import { t } from "../language/text";
+import type { Needs } from "../permissions";
 import { Notice, type Parent } from "./basics";
 import { Entries } from "./entries";
 import { confirm, Declined, Dialog, toast, type Question } from "./overlays";
@@ -13,8 +14,8 @@ type Variant = "primary" | "danger";
 /** If it gives a string, that is shown to the person. */
 type Work<Input = void> = (input: Input) => Promise<unknown>;
 
-/** Lets a form close the dialog that it is in. */
-const CloseDialog = createContext<(() => void) | null>(null);
+/** Lets a form close the dialog that it is in, and need what that does. */
+const InDialog = createContext<{ close?: () => void; needs?: Needs }>({});
 
 export function Action({
   run,
@@ -22,6 +23,7 @@ export function Action({
   variant,
   disabled,
   onlyReads,
+  needs = onlyReads ? {} : "settings",
   children,
 }: Parent & {
   run: Work;
@@ -29,6 +31,7 @@ export function Action({
   variant?: Variant;
   disabled?: boolean;
   onlyReads?: boolean;
+  needs?: Needs;
 }): ReactNode {
   const change = useChange(async () => {
     try {
@@ -39,8 +42,9 @@ export function Action({
       if (!(error instanceof Declined)) toast((error as Error).message, "bad");
     }
   });
+  const { has, may } = useMe();
   return (
-    (useMe().canWrite || onlyReads) && (
+    (onlyReads ? has(needs) : may(needs)) && (
       <button
         type="button"
         className={variant}
@@ -60,6 +64,7 @@ interface FormProps extends Parent {
   readonly leave?: string;
   readonly run: Work<Entries>;
   readonly variant?: Variant;
+  readonly needs?: Needs;
 }
 
 export function Form({
@@ -67,10 +72,11 @@ export function Form({
   leave = t("Cancel"),
   run,
   variant = "primary",
+  needs,
   children,
 }: FormProps): ReactNode {
-  const close = use(CloseDialog);
-  const { canWrite } = useMe();
+  const { close, needs: ofDialog } = use(InDialog);
+  const maySend = useMe().may(needs ?? ofDialog ?? "settings");
   const change = useChange(async (form: HTMLFormElement) => {
     const outcome = await run(new Entries(form));
     if (typeof outcome === "string") toast(outcome);
@@ -84,13 +90,13 @@ export function Form({
         change.start(event.currentTarget);
       }}
     >
-      <fieldset className="fields" disabled={!canWrite}>
+      <fieldset className="fields" disabled={!maySend}>
         {children}
       </fieldset>
       {change.error && !(change.error instanceof Declined) && (
         <Notice tone="bad">{change.error.message}</Notice>
       )}
-      {canWrite && (
+      {maySend && (
         <footer className="row">
           {close && (
             <button type="button" onClick={close}>
@@ -110,11 +116,12 @@ export function Form({
 export function FormHolder({
   title,
   onClose,
+  needs,
   children,
-}: Parent & { title: string; onClose: () => void }): ReactNode {
+}: Parent & { title: string; onClose: () => void; needs?: Needs }): ReactNode {
   return (
     <Dialog title={title} onClose={onClose}>
-      <CloseDialog value={onClose}>{children}</CloseDialog>
+      <InDialog value={{ close: onClose, needs }}>{children}</InDialog>
     </Dialog>
   );
 }
@@ -123,6 +130,7 @@ interface DialogProps extends Parent {
   readonly label: string;
   /** By default the label. */
   readonly title?: string;
+  readonly needs?: Needs;
 }
 
 /** A button that opens its content in a dialog. */
@@ -131,18 +139,19 @@ export function DialogButton({
   title = label,
   icon,
   variant,
+  needs,
   children,
 }: DialogProps & { icon?: ReactNode; variant?: Variant | "alarm" }): ReactNode {
   const [isOpen, setOpen] = useState(false);
   const close = (): void => setOpen(false);
   return (
-    useMe().canWrite && (
+    useMe().may(needs ?? "settings") && (
       <>
         <button type="button" className={variant} onClick={() => setOpen(true)}>
           {icon} {label}
         </button>
         {isOpen && (
-          <FormHolder title={title} onClose={close}>
+          <FormHolder title={title} needs={needs} onClose={close}>
             {children}
           </FormHolder>
         )}
@@ -153,7 +162,7 @@ export function DialogButton({
 
 export function FormDialog({ label, title, ...form }: FormProps & DialogProps): ReactNode {
   return (
-    <DialogButton label={label} title={title}>
+    <DialogButton label={label} title={title} needs={form.needs}>
       <Form {...form} />
     </DialogButton>
   );

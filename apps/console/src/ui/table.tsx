@@ -2,6 +2,7 @@ import { useState, type ReactNode } from "react";
 
 import { PAGE_SIZE, useMe, type Paged, type Paging } from "../api";
 import { t } from "../language/text";
+import type { Needs } from "../permissions";
 import { Empty, Loaded } from "./basics";
 
 type Cell<Row> = (row: Row) => ReactNode;
@@ -29,6 +30,8 @@ interface Layout<Row> {
   readonly empty?: ReactNode;
   /** Adds checkboxes, and a bar with these actions for the ticked rows. */
   readonly bulk?: (rows: readonly Row[]) => ReactNode;
+  /** What those actions need. By default `settings`. */
+  readonly bulkNeeds?: Needs;
   /** Adds checkboxes for a selection that is kept elsewhere, and so may reach beyond this page. */
   readonly selection?: Selection<Row>;
   /** A row to mark. A Table turns to its page whenever this is another object. */
@@ -50,7 +53,7 @@ function Rows<Row>({
   current,
   ...layout
 }: Layout<Row> & { rows: readonly Row[]; paging: Paging }): ReactNode {
-  const bulk = useMe().canWrite && layout.bulk;
+  const bulk = useMe().may(layout.bulkNeeds ?? "settings") && layout.bulk;
   const [keys, setKeys] = useState<readonly (string | number)[]>([]);
   // Only rows in sight count, so nothing is done to one that has left the page.
   const ticked = rows.filter(selection?.has ?? ((row) => keys.includes(keyOf(row))));
@@ -116,7 +119,7 @@ function Rows<Row>({
       )}
       {bulk && ticked.length > 0 && (
         <div className="bulk row" role="group" aria-label={t("Selected rows")}>
-          <strong>{t("{ticked} selected", { ticked: ticked.length })}</strong>
+          <strong>{t("{selected, number} selected", { selected: ticked.length })}</strong>
           {bulk(ticked)}
         </div>
       )}
