@@ -118,7 +118,7 @@ function Parcel({ order, mayBePart }: { order: Order; mayBePart: boolean }): Rea
         <Picks order={order} />
       </div>
       {refusal && (
-        <Notice tone="warn">{t("Refused last time: {message}", { message: refusal.message })}</Notice>
+        <Notice tone="warn">{t("Refused last time: {message}", { message: refusal.message ?? "" })}</Notice>
       )}
       {takesTracking(order) && (
         <>

@@ -10,7 +10,9 @@ import type { SellerReplay } from "./types";
 type Point = SellerReplay["curve"][number];
 
 export const policyName = ({ stockPolicy, splitSafety }: Point): string =>
-  stockPolicy === "mirror" ? t("Mirror") : t("Split at safety {splitSafety}", { splitSafety });
+  stockPolicy === "mirror"
+    ? t("Mirror")
+    : t("Split at safety {splitSafety}", { splitSafety: splitSafety ?? 0 });
 
 const inWords = (point: Point): string =>
   t("{policy}: oversold units {oversoldUnits, number}, sales kept {salesPercent}.", {

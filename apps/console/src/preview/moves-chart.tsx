@@ -9,7 +9,9 @@ import type { AccountEffect } from "./types";
 type Range = AccountEffect["prices"]["histogram"][number];
 
 function inWords({ fromPercent, toPercent, count: prices }: Range): string {
-  const [from, to] = [fromPercent, toPercent].map((end) => end !== null && signedPercent(end));
+  const [from = "", to = ""] = [fromPercent, toPercent].map((end) =>
+    end === null ? "" : signedPercent(end),
+  );
   if (!from) return t("Below {to}: {prices, number}.", { to, prices });
   return to
     ? t("From {from} to {to}: {prices, number}.", { from, to, prices })
