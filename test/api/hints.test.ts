@@ -22,7 +22,7 @@ test("G7: an order or a sell-out is hinted with all of its transaction's figures
     const mark = `mark-${++marks}`;
     await waitFor(async () => {
       const hint = { atMs: 0, skus: [[shop.id, mark, "stock_levels"]] };
-      await database.rows("SELECT pg_notify('shelfsync_hints', $1)", [hint]);
+      await database.rows("SELECT pg_notify(hints_channel, $1) FROM catalog.random_names", [hint]);
       expect(seen).toContain(`${mark} stock_levels`);
     });
     return seen
@@ -31,9 +31,9 @@ test("G7: an order or a sell-out is hinted with all of its transaction's figures
       .sort();
   }
   try {
-    await database.rows("NOTIFY shelfsync_hints, 'no hint'");
+    await database.rows("SELECT pg_notify(hints_channel, 'no hint') FROM catalog.random_names");
     await hinted();
-    await database.rows("SELECT pg_notify('shelfsync_hints', $1)", [
+    await database.rows("SELECT pg_notify(hints_channel, $1) FROM catalog.random_names", [
       { atMs: 0, skus: [[shop.id, "JUG", "reservations"]] },
     ]);
     await shop.setStock({ MUG: 40, JUG: 60 });

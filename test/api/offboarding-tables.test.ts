@@ -10,6 +10,8 @@ const UNLISTED = [
   "catalog.erp_touched_levels",
   "catalog.erp_levels",
   "api.webhook_messages",
+  // Ended as soon as off-boarding starts.
+  "catalog.sql_roles",
   // The services' own bookkeeping, which off-boarding leaves alone.
   "catalog.known_offers",
   "catalog.known_locations",

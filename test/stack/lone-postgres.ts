@@ -7,6 +7,7 @@ import type { Infrastructure } from "@shelfsync/local-stack";
 
 import { migrateDatabase } from "../../apps/cli/src/migrate";
 import { newSettings } from "../../deploy/local/src/home";
+import { createLogins } from "../../deploy/local/src/infrastructure/logins";
 import { databaseUrlFor, preparePostgres } from "../../deploy/local/src/infrastructure/postgres";
 import { Ports } from "../../deploy/local/src/ports";
 import { prepareLoneServers } from "./lone-servers";
@@ -26,6 +27,7 @@ export async function startLonePostgres(
   ]);
 
   const databaseUrl = databaseUrlFor(password, port);
+  await createLogins(databaseUrl);
   if (isMigrated) {
     const database = openDatabase("test", { SHELFSYNC_DATABASE_URL: databaseUrl });
     await migrateDatabase(database).finally(() => database.close());

@@ -1,8 +1,11 @@
 import {
+  applyRoles,
   countStreamingSlots,
   migrateSchema,
   MIGRATION_FOLDERS,
+  readServiceRoles,
   registerMarketplaces,
+  shutOutSellers,
   type Database,
 } from "@shelfsync/catalog";
 import { provisionTopics, REPLICATION_SLOTS, restartFailedConnectors } from "@shelfsync/events";
@@ -18,9 +21,11 @@ export { MIGRATION_FOLDERS };
 /** Gives the migrations that it applied. */
 export async function migrateDatabase(database: Database): Promise<string[]> {
   const applied: string[] = [];
+  await shutOutSellers(database);
   for (const [schema, folder] of Object.entries(MIGRATION_FOLDERS))
     for (const name of await migrateSchema(database.url, schema, folder)) applied.push(`${schema}/${name}`);
   await registerMarketplaces(database, MARKETPLACE_NAMES);
+  await applyRoles(database);
   return applied;
 }
 
@@ -34,6 +39,8 @@ export async function migrate(database: Database, env: NodeJS.ProcessEnv): Promi
   );
   const connectors = await planConnectors(database, connectUrl, env);
   for (const name of await migrateDatabase(database)) console.log(`Applied ${name}.`);
+  const roles = (await readServiceRoles(database)).map(({ role }) => role);
+  if (roles.length > 0) console.log(`These roles have their grants: ${roles.join(", ")}.`);
   await provisionTopics(createLog("migrate"), env);
   await connectors.put();
   await awaitStreaming(database, connectUrl);

@@ -22,6 +22,7 @@ import { addOverviewCommands } from "./overview";
 import { addHoldCommands } from "./prices/holds";
 import { addPromotionCommands } from "./prices/promotions";
 import { addRevertCommands } from "./prices/revert";
+import { addSqlRoleCommands } from "./roles";
 import { addSourceCommands } from "./sources/command";
 import { addStackCommands } from "./stack/commands";
 import { addTriageCommands } from "./triage";
@@ -39,6 +40,7 @@ export function buildProgram(): Command {
   addExplainCommands(program);
   addTenantCommands(program);
   addKeyCommands(program);
+  addSqlRoleCommands(program);
   addCatalogCommands(program);
   addImportCommand(program);
   addSourceCommands(program);

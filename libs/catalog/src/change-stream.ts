@@ -2,11 +2,14 @@
 
 import { backoffMs, sleep } from "@shelfsync/runtime";
 
-import { each, type Sql } from "./database";
+import { each, only, type Sql } from "./database";
 import { skuArrays, type SkuKey } from "./sku-key";
 
-/** Sell-outs and orders are announced here as they commit. Migration 0021 says which, and how. */
-export const HINTS_CHANNEL = "shelfsync_hints";
+/** Sell-outs and orders are announced there as they commit, as migration 0021 says. Sellers must not learn its name. */
+export async function readHintsChannel(sql: Sql): Promise<string> {
+  return only(await sql.rows<{ name: string }>("SELECT hints_channel AS name FROM catalog.random_names"))
+    .name;
+}
 
 /** Those of the SKUs that an order of the last minute has reserved. */
 export function readJustReserved(sql: Sql, skus: readonly SkuKey[]): Promise<SkuKey[]> {

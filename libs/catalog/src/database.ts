@@ -126,7 +126,8 @@ export function listen(
   { log, signal }: { log: Log; signal: AbortSignal },
 ): Promise<void> {
   return repeat({ name: "listening for notifications", log, signal }, async () => {
-    const client = new Client(directConfig(database.url, channels.join())).on("error", ignore);
+    // Every role can read this name, so it must not give a channel away.
+    const client = new Client(directConfig(database.url, "shelfsync-listener")).on("error", ignore);
     try {
       await client.connect();
       client.on("notification", ({ payload, channel }) => onPayload(payload ?? "", channel));

@@ -41,6 +41,7 @@ export * from "./products";
 export * from "./reconcile";
 export * from "./resources";
 export * from "./retention";
+export * from "./roles";
 export * from "./rows/account";
 export * from "./rows/holiday";
 export * from "./rows/listing";

@@ -1,7 +1,7 @@
 // Postgres announces sell-outs and orders as they commit, so that they need not queue in the change stream (G7).
 // A hint has the cause that the stream's record will have, and that record then finds nothing new. So one may be lost.
 
-import { HINTS_CHANNEL, listen, readJustReserved, skuKey, type Database } from "@shelfsync/catalog";
+import { listen, readHintsChannel, readJustReserved, skuKey, type Database } from "@shelfsync/catalog";
 import { Alarm, repeat, type Service } from "@shelfsync/runtime";
 import { z } from "zod";
 
@@ -33,7 +33,10 @@ export function serveHints(
     }
   }
   return Promise.all([
-    listen(database, [HINTS_CHANNEL], receive, { log, signal }),
+    repeat({ name: "finding the hints' channel", log, signal }, async () => {
+      await listen(database, [await readHintsChannel(database)], receive, { log, signal });
+      return 0;
+    }),
     repeat({ name: "serving hints", log, signal, alarm }, async () => {
       const ours = waiting.splice(0).filter(({ skus }) => skus.some(({ tenantId }) => fenceOf(tenantId)));
       // A partition may have moved during the query.
@@ -47,7 +50,7 @@ export function serveHints(
   ]);
 }
 
-/** Any role that can connect can notify, and an order's zero passes the breaker. So the order has to be there. */
+/** Any role that writes stock can add to its hint, and an order's zero passes the breaker. So the order has to be there. */
 async function believable(database: Database, hinted: readonly RowChange[]): Promise<readonly RowChange[]> {
   const ordered = hinted.filter(({ cause }) => cause === "reservations").flatMap(({ skus }) => skus);
   if (ordered.length === 0) return hinted;

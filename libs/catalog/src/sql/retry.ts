@@ -3,7 +3,7 @@
 import { Refusal } from "@shelfsync/runtime";
 
 const DEADLOCK = "40P01";
-const LOCK_TIMEOUT = "55P03";
+export const LOCK_TIMEOUT = "55P03";
 
 /** A shipment can lock the same stock rows in another order. */
 export function retryingDeadlocks<T>(transact: () => Promise<T>): Promise<T> {

@@ -2,7 +2,13 @@
 // detached; when the last zeros are out the secrets are erased; then the products go, which retires their records.
 
 import { revokeTenantKeys } from "@shelfsync/access";
-import { catalogChangedSinceExport, detachAllAccounts, type Database, type Sql } from "@shelfsync/catalog";
+import {
+  catalogChangedSinceExport,
+  detachAllAccounts,
+  removeTenantSqlRoles,
+  type Database,
+  type Sql,
+} from "@shelfsync/catalog";
 import { Alarm, Refusal } from "@shelfsync/runtime";
 import { z } from "zod";
 
@@ -66,6 +72,8 @@ async function checkExported(sql: Sql, tenantId: string): Promise<void> {
 }
 
 async function disconnect(sql: Sql, tenantId: string, stock: LastStock): Promise<void> {
+  // First, since one of their sessions may hold a lock.
+  await removeTenantSqlRoles(sql, tenantId);
   await detachAllAccounts(sql, tenantId, stock);
   await revokeTenantKeys(sql, tenantId);
   await deleteTenantRows(sql, CONSENTS, tenantId);
