@@ -15,18 +15,25 @@ export interface AuditEntry {
   readonly vendorCode?: string;
   readonly message?: string;
   readonly latencyMs?: number;
+  /** Only where it confirms a change: see WAITED_MS. */
+  readonly waitedMs?: number | null;
   readonly traceparent?: string | null;
 }
 
 /** An AuditEntry, as json_to_recordset reads it. */
 export const AUDIT_FIELDS = `target text, sku text, action text, version bigint, value bigint, cause text, status text,
-  "vendorCode" text, message text, "latencyMs" int`;
+  "vendorCode" text, message text, "latencyMs" int, "waitedMs" bigint`;
+
+/** How long ledger row `l` has been owed a write, from its oldest unconfirmed change. Null if it only awaits a resend. */
+export const WAITED_MS = `CASE WHEN (l.confirmed_version >= l.changed_version) IS NOT TRUE
+  THEN greatest(0, date_part('epoch', now() - least(l.changed_at, l.dirty_since)) * 1000)::bigint END`;
 
 /** `owner` lists the tenant, the marketplace and the account. */
 export function insertAudit(owner: string, entries: string): string {
   return `INSERT INTO delivery.audit (tenant_id, marketplace, account, target, sku, action, version, value, cause, status,
-      vendor_code, message, latency_ms)
-    SELECT ${owner}, target, sku, action, version, value, cause, status, "vendorCode", message, "latencyMs" FROM ${entries}`;
+      vendor_code, message, latency_ms, waited_ms)
+    SELECT ${owner}, target, sku, action, version, value, cause, status, "vendorCode", message, "latencyMs", "waitedMs"
+    FROM ${entries}`;
 }
 
 export async function addAuditEntries(

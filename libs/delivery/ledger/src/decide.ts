@@ -2,7 +2,7 @@
 
 import { sharedRows, type Sql } from "@shelfsync/catalog";
 
-import { addAuditEntries, auditEntry, type AuditOutcome } from "./audit";
+import { addAuditEntries, auditEntry, WAITED_MS, type AuditOutcome } from "./audit";
 import { reportEntries } from "./reports/outcomes";
 import {
   APPROVAL_LEFT,
@@ -53,7 +53,9 @@ export async function decideRows(
   const entries = await database.transaction(async (sql) => {
     const applied = await saveDecisions(sql, lane, decisions);
     const made = decisions.flatMap(({ row, outcome }) =>
-      outcome && applied.has(row.target) ? [auditEntry(lane, row, outcome)] : [],
+      outcome && applied.has(row.target)
+        ? [{ ...auditEntry(lane, row, outcome), waitedMs: applied.get(row.target) }]
+        : [],
     );
     await addAuditEntries(sql, account, made);
     return made;
@@ -61,7 +63,12 @@ export async function decideRows(
   reportEntries(log, account.marketplace, entries);
 }
 
-async function saveDecisions(sql: Sql, lane: LaneKey, decisions: readonly Decision[]): Promise<Set<string>> {
+/** Gives the targets that it changed, and for each that it confirmed how long that had waited. */
+async function saveDecisions(
+  sql: Sql,
+  lane: LaneKey,
+  decisions: readonly Decision[],
+): Promise<Map<string, number | null>> {
   const rows = decisions.map(({ row, stage, outcome, dueInMs }) => ({
     target: row.target,
     version: row.changedVersion,
@@ -72,10 +79,10 @@ async function saveDecisions(sql: Sql, lane: LaneKey, decisions: readonly Decisi
   const ifShown = (then: string, otherwise: string): string =>
     `CASE WHEN n.status = 'confirmed' THEN ${then} ELSE ${otherwise} END`;
   const given = `json_to_recordset($4::json) AS n(target text, version bigint, stage text, "dueInMs" float8, status text, code text, message text)`;
-  const saved = await sharedRows<{ target: string }>(
+  const saved = await sharedRows<{ target: string; waitedMs: number | null }>(
     sql,
     {
-      select: `SELECT l.kind, l.tenant_id, l.account, n.* FROM ${lockingRows(given)}
+      select: `SELECT l.kind, l.tenant_id, l.account, n.*, ${ifShown(WAITED_MS, "NULL")} AS waited_ms FROM ${lockingRows(given)}
        WHERE l.changed_version = n.version AND l.dirty_since IS NOT NULL AND l.lease_id IS NULL`,
       change: `UPDATE delivery.ledger l SET stage = n.stage, status = n.status, vendor_code = n.code, message = n.message,
        due_at = coalesce(now() + n."dueInMs" * interval '1 ms', l.due_at),
@@ -86,11 +93,11 @@ async function saveDecisions(sql: Sql, lane: LaneKey, decisions: readonly Decisi
        approved_value = ${ifShown(APPROVAL_LEFT, "l.approved_value")},
        confirmed_version = ${ifShown("l.version", "l.confirmed_version")}, confirmed_value = ${ifShown("l.value", "l.confirmed_value")},
        confirmed_detail = ${ifShown("l.detail", "l.confirmed_detail")}, confirmed_at = ${ifShown("now()", "l.confirmed_at")}
-     FROM selected n WHERE ${isRowOf("n")} RETURNING n.call, l.target`,
+     FROM selected n WHERE ${isRowOf("n")} RETURNING n.call, l.target, n.waited_ms AS "waitedMs"`,
     },
     [...laneValues(lane), JSON.stringify(rows)],
   );
-  return new Set(saved.map((row) => row.target));
+  return new Map(saved.map((row) => [row.target, row.waitedMs]));
 }
 
 /** Records what some dry-run rows would have sent, and cleans them without confirming anything (G11). Says whether there were any. */

@@ -5,7 +5,7 @@ import { direct, epochMs, sharedRows, type Sql } from "@shelfsync/catalog";
 import type { AnyVerdict } from "@shelfsync/ports";
 import { partition } from "es-toolkit";
 
-import { AUDIT_FIELDS, auditEntry, insertAudit, type AuditEntry } from "./audit";
+import { AUDIT_FIELDS, auditEntry, insertAudit, WAITED_MS, type AuditEntry } from "./audit";
 import { endsPromotion, SENT_FALLBACK } from "./fallback";
 import { applyVerdict, type Progress, type SentRow, type Timing } from "./outcome";
 import { findingRows, isRowOf, laneValues, lockingRows, type LaneIdentity, type LaneKey } from "./row";
@@ -23,6 +23,7 @@ interface LeasedRow extends SentRow {
   readonly traceparent: string | null;
   readonly revision: string;
   readonly nowMs: number;
+  readonly waitedMs: number | null;
 }
 
 interface Outcome {
@@ -47,7 +48,14 @@ export async function settleLease(
       if (!verdict) return [];
       const sent = { ...row, version: row.sentVersion, value: row.sentValue };
       const progress = applyVerdict(row, verdict, timing, row.nowMs, Math.random());
-      return [{ entry: auditEntry(lane, sent, verdict, latencyMs), progress, revision: row.revision }];
+      const waitedMs = verdict.status === "confirmed" && !row.sentFallback ? row.waitedMs : undefined;
+      return [
+        {
+          entry: { ...auditEntry(lane, sent, verdict, latencyMs), waitedMs },
+          progress,
+          revision: row.revision,
+        },
+      ];
     });
     const saved = await saveOutcomes(isRetry ? direct(sql) : sql, lane, outcomes);
     const [stored, changed] = partition(outcomes, ({ entry }) => saved.has(entry.target));
@@ -84,7 +92,8 @@ function readLeasedRows(
        sent_value AS "sentValue", sent_traceparent AS traceparent, confirmed_version AS "confirmedVersion", confirmed_value AS "confirmedValue",
        shown_at_most AS "shownAtMost", ${epochMs("dirty_since")} AS "dirtySince", ${epochMs("due_at")} AS "dueAt",
        ${epochMs("writable_at")} AS "writableAt", ${epochMs("sent_at")} AS "sentAt", ${epochMs("confirmed_at")} AS "confirmedAt",
-       ${epochMs("resend_after")} AS "resendAfter", ${epochMs("overdue_at")} AS "overdueAt", ${epochMs("now()")} AS "nowMs"
+       ${epochMs("resend_after")} AS "resendAfter", ${epochMs("overdue_at")} AS "overdueAt", ${epochMs("now()")} AS "nowMs",
+       ${WAITED_MS} AS "waitedMs"
      FROM ${findingRows("unnest($4) AS n(target)")} WHERE lease_id = $5::uuid`,
     [...laneValues(lane), targets, leaseId],
   );
