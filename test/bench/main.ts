@@ -13,6 +13,7 @@ const BENCHMARKS = {
   scale: "./scale.ts",
   oversell: "./oversell/index.ts",
   plan: "./plan/index.ts",
+  reports: "./reports/index.ts",
 };
 
 const [name, ...args] = process.argv.slice(2);

@@ -22,6 +22,7 @@ import { addOverviewCommands } from "./overview";
 import { addHoldCommands } from "./prices/holds";
 import { addPromotionCommands } from "./prices/promotions";
 import { addRevertCommands } from "./prices/revert";
+import { addReportCommands } from "./report";
 import { addSqlRoleCommands } from "./roles";
 import { addSourceCommands } from "./sources/command";
 import { addStackCommands } from "./stack/commands";
@@ -59,6 +60,7 @@ export function buildProgram(): Command {
   addContentCommands(program);
   addOrderCommands(program);
   addReturnCommands(program);
+  addReportCommands(program);
   addNotificationCommands(program);
   addWebhookCommands(program);
   program

@@ -17,6 +17,7 @@ import { explainRoutes } from "./routes/explain";
 import { operationRoutes } from "./routes/operations";
 import { orderRoutes } from "./routes/orders";
 import { pricingRoutes } from "./routes/pricing";
+import { reportRoutes } from "./routes/reports";
 import { webhookRoutes } from "./routes/webhooks";
 
 export const routes = [
@@ -40,4 +41,5 @@ export const routes = [
   ...webhookRoutes,
   ...pricingRoutes,
   ...configRoutes,
+  ...reportRoutes,
 ];

@@ -43,7 +43,7 @@ class Stack {
   }
 
   sandbox = (method, path, body) => callJson(method, `${this.addresses.sandboxUrl}/_sandbox/${path}`, body);
-  connect = (method, path) => callJson(method, this.addresses.connectUrl + path);
+  connect = (method, path, body) => callJson(method, this.addresses.connectUrl + path, body);
   api = (method, path, body) =>
     callJson(method, `${this.apiUrl}/v1${path}`, body, { authorization: `Bearer ${this.addresses.apiKey}` });
 

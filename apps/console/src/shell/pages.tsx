@@ -1,4 +1,5 @@
 import {
+  ChartColumn,
   FileCode,
   FileUp,
   History,
@@ -31,6 +32,7 @@ import { OVERSEEING, type Needs } from "../permissions";
 import { HistoryPage } from "../products/history";
 import { ProductsPage } from "../products/products-page";
 import { SkuPage } from "../products/sku-page";
+import { ReportsPage } from "../reports/reports-page";
 import { sellerHref, useAddress } from "../router";
 import { RulesFilePage } from "../rules-file/rules-file-page";
 import { HolidayNotice } from "../rules/holidays";
@@ -56,6 +58,7 @@ export const SELLER_PAGES: readonly SellerPageEntry[] = [
   { path: "products", label: t("Products"), icon: Package, Content: ProductsPage, needs: {} },
   { path: "to-ship", label: t("To ship"), icon: Truck, Content: ToShipPage, needs: "orders" },
   { path: "orders", label: t("Orders"), icon: ShoppingCart, Content: OrdersPage, needs: "orders" },
+  { path: "reports", label: t("Reports"), icon: ChartColumn, Content: ReportsPage, needs: "reports" },
   {
     path: "rules",
     label: t("Rules"),
@@ -97,6 +100,8 @@ export function CurrentPage(): ReactNode {
       return <FleetPage />;
     case "inbox":
       return tenant ? <GroupPage tenant={tenant} cause={page} /> : <InboxPage />;
+    case "reports":
+      return <ReportsPage />;
     case "rules-file":
       return <RulesFilePage />;
     case "keys":

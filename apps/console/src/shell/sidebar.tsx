@@ -1,5 +1,14 @@
 import { sum } from "es-toolkit";
-import { Activity, FileCode, Inbox, KeyRound, LogOut, Search, type LucideIcon } from "lucide-react";
+import {
+  Activity,
+  ChartColumn,
+  FileCode,
+  Inbox,
+  KeyRound,
+  LogOut,
+  Search,
+  type LucideIcon,
+} from "lucide-react";
 import type { ReactNode } from "react";
 
 import { useApi, useMe, useSellers, type Seller } from "../api";
@@ -52,6 +61,11 @@ export function Sidebar(): ReactNode {
         {oversees && (
           <Link href="#/inbox" icon={Inbox} isCurrent={section === "inbox"}>
             {t("Inbox")} <Waiting />
+          </Link>
+        )}
+        {me.tenant === null && me.has("reports") && (
+          <Link href="#/reports" icon={ChartColumn} isCurrent={section === "reports"}>
+            {t("Fleet reports")}
           </Link>
         )}
         {me.tenant === null && me.has("settings") && (

@@ -1,6 +1,7 @@
 // Exports are read a page at a time, as fast as the caller takes them, so none holds a transaction open.
 
 import type { Readable } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 
 import {
   columnOf,
@@ -22,6 +23,7 @@ import {
   type OutputCell,
   type Pages,
 } from "@shelfsync/import";
+import { chunk } from "es-toolkit";
 import { z } from "zod";
 
 const PAGE_ROWS = 1000;
@@ -56,13 +58,30 @@ export function exportOrderLines(
   return csvOf(sql, { ...orderLineExport, match: { tenant }, where });
 }
 
-/** A column for each field. One that ends in Minor becomes an amount in the row's `currency`. */
+type Row = Readonly<Record<string, unknown>>;
+
 function csvOf(sql: Sql, list: Listing<z.ZodObject>): Readable {
   const fields = Object.keys(list.schema.shape);
-  const header = fields.map((field) => columnOf(field.replace(/Minor$/, "")));
-  const pages = pagesOf(sql, list, (row) => [fields.map((field) => cellOf(field, row[field], row.currency))]);
-  return writeCsv(header, pages);
+  return writeCsv(
+    headerOf(fields),
+    pagesOf(sql, list, (row) => [cellsOf(fields, row)]),
+  );
 }
+
+/** For rows that are all at hand. */
+export function csvOfRows(fields: readonly string[], rows: readonly Row[]): Readable {
+  async function* pages(): Pages {
+    for (const page of chunk(rows, PAGE_ROWS))
+      yield await setImmediate(page.map((row) => cellsOf(fields, row)));
+  }
+  return writeCsv(headerOf(fields), pages());
+}
+
+/** A column for each field. One that ends in Minor becomes an amount in the row's `currency`. */
+const headerOf = (fields: readonly string[]): string[] =>
+  fields.map((field) => columnOf(field.replace(/Minor$/, "")));
+const cellsOf = (fields: readonly string[], row: Row): OutputCell[] =>
+  fields.map((field) => cellOf(field, row[field], row.currency));
 
 function cellOf(field: string, value: unknown, currency: unknown): OutputCell {
   if (value instanceof Date) return value.toISOString();
