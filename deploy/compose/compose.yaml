@@ -158,7 +158,9 @@ services:
     command: [migrate]
     restart: "no"
     volumes: ["connect-secrets:/var/lib/shelfsync/connect-secrets"]
-    environment: *settings
+    environment:
+      <<: *settings
+      SHELFSYNC_DATABASE_POOL_SIZE: 2
     depends_on:
       postgres: { condition: service_healthy }
       registry: { condition: service_healthy }
@@ -169,7 +171,14 @@ services:
   price-sync: { <<: *service, command: [serve, price-sync] }
   order-ingest: { <<: *service, command: [serve, order-ingest] }
   reconciler: { <<: *service, command: [serve, reconciler] }
-  erp-ingest: { <<: *service, command: [serve, erp-ingest] }
+
+  erp-ingest:
+    <<: *service
+    command: [serve, erp-ingest]
+    environment:
+      <<: *settings
+      # So that all together also fit a Postgres with the default of 100 connections.
+      SHELFSYNC_DATABASE_POOL_SIZE: 4
 
   listing-sync:
     <<: *service
@@ -214,6 +223,23 @@ services:
       - ../prometheus/alerts.yml:/etc/prometheus/alerts.yml:ro
       - prometheus:/prometheus
 
+  alertmanager:
+    <<: *daemon
+    image: prom/alertmanager:v0.28.1
+    command:
+      [
+        --config.file=/etc/alertmanager/alertmanager.yml,
+        --storage.path=/alertmanager,
+        --cluster.listen-address=,
+      ]
+    ports: ["127.0.0.1:9093:9093"]
+    configs:
+      - { source: urgent-url, target: /etc/alertmanager/urgent-url }
+      - { source: routine-url, target: /etc/alertmanager/routine-url }
+    volumes:
+      - ../alertmanager/alertmanager.yml:/etc/alertmanager/alertmanager.yml:ro
+      - alertmanager:/alertmanager
+
   grafana:
     <<: *daemon
     image: grafana/grafana:12.3.1
@@ -225,9 +251,15 @@ services:
       - ../grafana/dashboards:/var/lib/grafana/dashboards:ro
       - grafana:/var/lib/grafana
 
+# Without a URL, alerts show on Alertmanager's page and go nowhere.
+configs:
+  urgent-url: { content: "${URGENT_ALERT_URL:-${ALERT_URL:-none}}" }
+  routine-url: { content: "${ALERT_URL:-none}" }
+
 volumes:
   postgres:
   kafka:
   connect-secrets:
   prometheus:
+  alertmanager:
   grafana:

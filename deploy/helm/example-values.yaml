@@ -1,7 +1,7 @@
 image:
   repository: registry.example.com/shelfsync
 
-# SHELFSYNC_DATABASE_URL, SHELFSYNC_ENCRYPTION_KEYS, SHELFSYNC_OPERATOR_KEY and SHELFSYNC_KAFKA_SASL_PASSWORD.
+# What all share: SHELFSYNC_ENCRYPTION_KEYS and SHELFSYNC_KAFKA_SASL_PASSWORD.
 # An address with a login in it, such as SHELFSYNC_REGISTRY_URL, belongs there too.
 existingSecret: shelfsync
 # ca.pem
@@ -20,10 +20,21 @@ settings:
   SHELFSYNC_CONNECT_URL: https://connect.example.com
   NODE_EXTRA_CA_CERTS: /etc/shelfsync/tls/ca.pem
 
+# Each of these Secrets has its role's SHELFSYNC_DATABASE_URL, and behind a pooler SHELFSYNC_DIRECT_DATABASE_URL too.
+migration: { existingSecret: shelfsync-migrate }
 services:
+  cdc-bridge: { existingSecret: shelfsync-cdc-bridge }
+  stock-sync: { existingSecret: shelfsync-stock-sync }
+  price-sync: { existingSecret: shelfsync-price-sync }
+  order-ingest: { existingSecret: shelfsync-order-ingest }
+  reconciler: { existingSecret: shelfsync-reconciler }
+  erp-ingest: { existingSecret: shelfsync-erp-ingest }
   api:
+    # Also SHELFSYNC_OPERATOR_KEY, and SHELFSYNC_OIDC_CLIENT_SECRET if people sign in.
+    existingSecret: shelfsync-api
     settings:
       SHELFSYNC_PUBLIC_URL: https://shelfsync.example.com
   listing-sync:
+    existingSecret: shelfsync-listing-sync
     settings:
       SHELFSYNC_PUBLIC_URL: https://feeds.example.com

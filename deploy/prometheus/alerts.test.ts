@@ -5,13 +5,15 @@ import { join } from "node:path";
 
 import { parse } from "yaml";
 
-import { promtoolPath } from "../../test/stack/promtool";
+import { debianProgram } from "../../test/stack/debian";
 
 const read = (path: string): string => readFileSync(join(__dirname, path), "utf8");
 const rules = parse(read("alerts.yml")).groups.flatMap((group) => group.rules);
 
 async function promtool(command: string, cwd: string): Promise<void> {
-  const { status, stdout, stderr } = spawnSync(await promtoolPath(), command.split(" "), {
+  // Newer releases of Debian have it in a package of its own.
+  const { file } = await debianProgram("promtool", "^prom(etheus|tool)$");
+  const { status, stdout, stderr } = spawnSync(file, command.split(" "), {
     cwd,
     encoding: "utf8",
   });
@@ -44,4 +46,12 @@ test("every alert is tested both quiet and firing", () => {
 test("every alert says what to do, and where to read more", () => {
   const incomplete = rules.filter(({ annotations }) => !annotations.description || !annotations.runbook);
   expect(incomplete.map(({ alert }) => alert)).toEqual([]);
+});
+
+test("Alertmanager's rules name only alerts that exist, and labels that both have", () => {
+  const { inhibit_rules: inhibitions } = parse(read("../alertmanager/alertmanager.yml"));
+  expect(inhibitions).not.toEqual([]);
+  for (const { source_matchers: sources, target_matchers: targets, equal } of inhibitions)
+    for (const matcher of [...sources, ...targets])
+      expect(rules.find(({ alert }) => matcher === `alertname = ${alert}`)?.expr).toContain(`by (${equal})`);
 });

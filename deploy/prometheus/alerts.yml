@@ -1,5 +1,5 @@
 # Each alert's `description` says what to do, and its `runbook` names the page of the manual with the background.
-# The rules depend on no `job` label. Routing them is up to your Alertmanager.
+# The rules depend on no `job` label. ../alertmanager/alertmanager.yml routes them.
 #
 # Every replica reports a gauge for the whole platform, so rules take the `max` over replicas. While none reports it, they go
 # by its last value for an hour: a service that dies must not resolve its own alerts.
@@ -23,7 +23,8 @@ groups:
           summary: "No replica of {{ $labels.component }} is ready"
           description: >-
             Read the service's last log lines: it names a bad setting and exits with 2. One that runs but is not ready
-            is outside its Kafka group, so check the brokers. Without cdc-bridge, stock-sync or order-ingest, stock on
+            logs what it waits for, or is outside its Kafka group, so check the brokers.
+            Without cdc-bridge, stock-sync or order-ingest, stock on
             the marketplaces goes stale. Work is kept, and resumes with the service. Its other alerts use its last
             figures for an hour. A service that you removed on purpose alerts for a day if it is erp-ingest, and
             otherwise until you take it out of the rule.

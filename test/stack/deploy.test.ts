@@ -4,6 +4,7 @@ import { existsSync, globSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 
+import { scaledToPool } from "@shelfsync/catalog";
 import { versions } from "@shelfsync/local-stack";
 import { parse, parseAllDocuments } from "yaml";
 
@@ -24,6 +25,21 @@ async function run(tool, args, variables = {}) {
   const env = { PATH: process.env.PATH, ...variables };
   return (await promisify(execFile)(tool, args, { cwd: root, env })).stdout;
 }
+
+/** Postgres's default of 100, less the three that it keeps for superusers. */
+const USABLE_CONNECTIONS = 97;
+/** For two connectors. Their replication connections count against `max_wal_senders` instead. */
+const DEBEZIUM_CONNECTIONS = 6;
+
+/** The most that one process opens. */
+function connectionsOf(name, settings) {
+  const poolSize = Number(settings.SHELFSYNC_DATABASE_POOL_SIZE ?? 10);
+  if (name === "api") return poolSize + scaledToPool(3, { poolSize });
+  // The others have one more, for LISTEN or for the migrations.
+  return name === "erp-ingest" ? poolSize : poolSize + 1;
+}
+
+const withDebezium = (counts) => counts.reduce((sum, count) => sum + count, DEBEZIUM_CONNECTIONS);
 
 describe("Compose", () => {
   const secrets = {
@@ -93,6 +109,25 @@ describe("Compose", () => {
     expect(read("Dockerfile")).toContain(target);
   });
 
+  test.concurrent("fits Postgres's default connections, while a migration runs", async () => {
+    const containers = await config(secrets);
+    const counts = [...services, "migrate"].map((name) => connectionsOf(name, containers[name].environment));
+    expect(withDebezium(counts)).toBeLessThanOrEqual(USABLE_CONNECTIONS);
+  });
+
+  test.concurrent("leads Prometheus to Alertmanager, and gives its receivers their files", async () => {
+    const containers = await config(secrets);
+    const [{ static_configs: found }] = parse(read("deploy/prometheus/prometheus.yml")).alerting
+      .alertmanagers;
+    const [host, port] = found[0].targets[0].split(":");
+    expect(containers[host].ports[0].target).toBe(Number(port));
+    expect(containers[host].configs.map(({ target }) => target)).toEqual(
+      parse(read("deploy/alertmanager/alertmanager.yml")).receivers.map(
+        (each) => each.slack_configs[0].api_url_file,
+      ),
+    );
+  });
+
   test.concurrent.each(Object.keys(secrets))("has no default for %s", async (name) => {
     await expect(config({ ...secrets, [name]: "" })).rejects.toThrow(`variable ${name}`);
   });
@@ -121,6 +156,38 @@ describe("the Helm chart", () => {
     expect([...services, "migrate"].filter(hasFolder)).toEqual(["api", "migrate"]);
   });
 
+  test.concurrent(
+    "fits Postgres's default connections, with every service upgrading and a migration",
+    async () => {
+      const objects = await render("--set=image.repository=shelfsync,existingSecret=shelfsync");
+      const counts = objects
+        .filter(({ spec }) => spec.template)
+        .map(({ kind, spec: { template, replicas, strategy, minReadySeconds = 0 } }) => {
+          const [{ name, env }] = template.spec.containers;
+          const each = connectionsOf(name, Object.fromEntries(env.map((one) => [one.name, one.value])));
+          if (kind === "Job") return each;
+          // Pods that are stopping hold connections too. Unless the rollout waits for them, all old ones may be.
+          const waits = minReadySeconds >= template.spec.terminationGracePeriodSeconds;
+          const { maxSurge, maxUnavailable } = strategy.rollingUpdate;
+          return each * (replicas + (waits ? Math.min(replicas, 2 * maxSurge + maxUnavailable) : replicas));
+        });
+      expect(counts).toHaveLength(services.length + 1);
+      expect(withDebezium(counts)).toBeLessThanOrEqual(USABLE_CONNECTIONS);
+    },
+  );
+
+  test.concurrent(
+    "gives each its own Secret over the shared one, and lets a setting size every pool",
+    async () => {
+      const objects = await render(example, "--set=settings.SHELFSYNC_DATABASE_POOL_SIZE=10");
+      for (const name of [...services, "migrate"]) {
+        const { env, envFrom } = containerOf(objects, name);
+        expect(envFrom.map(({ secretRef }) => secretRef.name)).toEqual(["shelfsync", `shelfsync-${name}`]);
+        expect(env).toContainEqual({ name: "SHELFSYNC_DATABASE_POOL_SIZE", value: "10" });
+      }
+    },
+  );
+
   test.concurrent("passes lint", async () => {
     expect(await run(tools.helm, ["lint", "--strict", chart, example])).toContain("0 chart(s) failed");
   });
@@ -130,7 +197,7 @@ describe("the Helm chart", () => {
     async () => {
       const objects = await render(
         example,
-        "--set=existingConnectSecretsClaim=",
+        "--set=existingConnectSecretsClaim=,settings.SHELFSYNC_DATABASE_POOL_SIZE=10",
         "--set=podMonitor.enabled=true,podMonitor.labels.release=metrics",
       );
       expect(namesOf(objects, "Deployment").toSorted()).toEqual(services);
@@ -139,12 +206,12 @@ describe("the Helm chart", () => {
       expect(objects.find(({ kind }) => kind === "Job").metadata.annotations["helm.sh/hook"]).toBe(
         "pre-install,pre-upgrade",
       );
-      const { args, env, envFrom, volumeMounts } = containerOf(objects, "migrate");
+      const { args, env, volumeMounts } = containerOf(objects, "migrate");
       expect(args).toEqual(["migrate"]);
       expect(env).toContainEqual({ name: "SHELFSYNC_KAFKA_TLS", value: "true" });
       for (const name of services) {
         expect(containerOf(objects, name)).toMatchObject({
-          ...{ args: ["serve", name], env: expect.arrayContaining(env), envFrom, volumeMounts },
+          ...{ args: ["serve", name], env: expect.arrayContaining(env), volumeMounts },
           livenessProbe: { httpGet: { path: "/healthz" } },
           readinessProbe: { httpGet: { path: "/readyz" } },
           resources: { limits: { memory: "1Gi" } },

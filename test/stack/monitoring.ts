@@ -57,7 +57,8 @@ async function startPrometheus(stack, cleanup) {
 function panelQueries() {
   return readdirSync(join(checkout, "deploy/grafana/dashboards")).flatMap((file) =>
     JSON.parse(read(`deploy/grafana/dashboards/${file}`))
-      .panels.filter(({ type }) => type !== "row")
+      // A collapsed row holds its panels itself.
+      .panels.flatMap((panel) => (panel.type === "row" ? (panel.panels ?? []) : panel))
       .flatMap(({ title, targets }) =>
         targets.map(({ expr }) => ({
           panel: `${file}: ${title}`,

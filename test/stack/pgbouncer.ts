@@ -1,12 +1,10 @@
-import { chmodSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { chmodSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
 import { Ports } from "../../deploy/local/src/ports";
-import { Log } from "../../deploy/local/src/processes/log";
 import { acceptsConnections } from "../../deploy/local/src/processes/probes";
-import { Supervisor } from "../../deploy/local/src/processes/supervisor";
 import { debianProgram } from "./debian";
+import { openScratch } from "./scratch";
 
 /** PgBouncer in transaction mode, in front of `databaseUrl`. Gives its address, with the same login. */
 export async function startPgBouncer(
@@ -14,8 +12,7 @@ export async function startPgBouncer(
   databaseUrl: string,
   settings: readonly string[] = [],
 ): Promise<string> {
-  const folder = mkdtempSync(join(tmpdir(), "shelfsync-pgbouncer-"));
-  cleanup.defer(() => rmSync(folder, { recursive: true, force: true }));
+  const { folder, supervisor } = openScratch(cleanup, "pgbouncer");
   // It refuses root, and reads its files as the user that it becomes.
   const asUser = process.getuid?.() === 0 ? ["--user", "nobody"] : [];
   if (asUser.length > 0) chmodSync(folder, 0o711);
@@ -30,12 +27,6 @@ export async function startPgBouncer(
   ];
   writeFileSync(config, `${lines.join("\n")}\n`);
 
-  const supervisor = new Supervisor({
-    openLog: (name) => new Log(join(folder, `${name}.log`)),
-    onChange: () => undefined,
-    onNotice: console.error,
-  });
-  cleanup.defer(() => supervisor.stop());
   await supervisor.start([
     {
       ...(await debianProgram("pgbouncer")),

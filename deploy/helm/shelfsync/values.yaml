@@ -25,22 +25,29 @@ resources:
   requests: { cpu: 100m, memory: 256Mi }
   limits: { memory: 1Gi }
 
-# Each takes `replicas`, and its own `existingSecret`, `settings` and `resources` on top of those above.
+# Each takes its own `settings` and `resources` on top of those above, and its own `existingSecret`, whose keys win over
+# the shared Secret's. That is the place for its role's SHELFSYNC_DATABASE_URL and SHELFSYNC_DIRECT_DATABASE_URL, and for
+# the API's SHELFSYNC_OIDC_CLIENT_SECRET.
+#
+# These replicas and pools just fit Postgres's default of 100 connections, during an upgrade too. With more connections,
+# or a pooler, raise each `poolSize` to 10. SHELFSYNC_DATABASE_POOL_SIZE in `settings` wins over it.
 services:
-  cdc-bridge: { replicas: 2 }
-  stock-sync: { replicas: 2 }
-  price-sync: { replicas: 2 }
-  listing-sync: { replicas: 2 }
-  order-ingest: { replicas: 2 }
-  reconciler: { replicas: 1 }
-  erp-ingest: { replicas: 1 }
-  api: { replicas: 2 }
+  cdc-bridge: { replicas: 2, poolSize: 4 }
+  stock-sync: { replicas: 2, poolSize: 4 }
+  order-ingest: { replicas: 2, poolSize: 3 }
+  api: { replicas: 2, poolSize: 5 }
+  price-sync: { replicas: 1, poolSize: 3 }
+  listing-sync: { replicas: 1, poolSize: 2 }
+  reconciler: { replicas: 1, poolSize: 2 }
+  erp-ingest: { replicas: 1, poolSize: 2 }
 
 # Runs `shelfsync migrate` before each install and upgrade. If it fails, no service changes.
 migration:
   enabled: true
   activeDeadlineSeconds: 900
+  # For the address of the database's owner, which no service needs.
   existingSecret: ""
+  poolSize: 2
   settings: {}
   resources: {}
 

@@ -71,7 +71,7 @@ envFrom:
   - secretRef: { name: {{ quote . }} }
   {{- end }}
 env:
-  {{- range $name, $value := mergeOverwrite (deepCopy ($values.settings | default dict)) (.own.settings | default dict) }}
+  {{- range $name, $value := mergeOverwrite (dict "SHELFSYNC_DATABASE_POOL_SIZE" .own.poolSize) ($values.settings | default dict) (.own.settings | default dict) }}
   {{- /* Helm would print a large number with an exponent. */}}
   - { name: {{ $name }}, value: {{ ternary $value (toJson $value) (kindIs "string" $value) | quote }} }
   {{- end }}

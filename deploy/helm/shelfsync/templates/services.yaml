@@ -8,8 +8,16 @@ metadata:
   {{- include "shelfsync.metadata" $this | nindent 2 }}
 spec:
   replicas: {{ $own.replicas }}
+  {{- if gt (int $own.replicas) 1 }}
+  # A pod that is stopping still has its connections, and is not counted as a surge. So it is the one extra pod, and
+  # has gone before the next is stopped.
+  minReadySeconds: {{ $.Values.terminationGracePeriodSeconds }}
+  strategy:
+    rollingUpdate: { maxSurge: 0, maxUnavailable: 1 }
+  {{- else }}
   strategy:
     rollingUpdate: { maxSurge: 1, maxUnavailable: 0 }
+  {{- end }}
   selector:
     matchLabels:
       {{- include "shelfsync.selector" $this | nindent 6 }}
