@@ -235,7 +235,10 @@ describe("the Helm chart", () => {
       requests: { cpu: "100m" },
     });
     const secretsOf = (name) => containerOf(objects, name).envFrom.map(({ secretRef }) => secretRef.name);
-    expect(["order-ingest", "stock-sync"].map(secretsOf)).toEqual([["shelfsync", "orders"], ["shelfsync"]]);
+    expect(["order-ingest", "stock-sync"].map(secretsOf)).toEqual([
+      ["shelfsync", "orders"],
+      ["shelfsync", "shelfsync-stock-sync"],
+    ]);
     expect(containerOf(objects, "stock-sync").env).not.toContainEqual(timeout);
     expect(containerOf(objects, "stock-sync").resources.limits.memory).toBe("1Gi");
     expect(namesOf(objects, "PodDisruptionBudget")).toContain("stock-sync");
