@@ -9,7 +9,7 @@ import {
 } from "@shelfsync/catalog";
 import { createLog } from "@shelfsync/runtime";
 
-import { migrateDatabase } from "../../apps/cli/src/migrate";
+import { migrate, migrateDatabase } from "../../apps/cli/src/migrate";
 import { findOnPath } from "../../deploy/local/src/tools/setup";
 import { canFetchFromDebian } from "./debian";
 import { startLonePostgres } from "./lone-postgres";
@@ -24,7 +24,7 @@ const SESSION = `SELECT current_setting('idle_in_transaction_session_timeout') A
 
 (hasPgBouncer ? describe : describe.skip)("behind PgBouncer in transaction mode", () => {
   const cleanup = new AsyncDisposableStack();
-  let [directUrl, poolerUrl] = ["", ""];
+  let [directUrl, poolerUrl, connectUrl] = ["", "", ""];
 
   function open(opener: typeof openDatabase, actor: string, url = poolerUrl, direct = directUrl): Database {
     const database = opener(actor, { SHELFSYNC_DATABASE_URL: url, SHELFSYNC_DIRECT_DATABASE_URL: direct });
@@ -33,7 +33,7 @@ const SESSION = `SELECT current_setting('idle_in_transaction_session_timeout') A
   }
 
   beforeAll(async () => {
-    directUrl = (await startLonePostgres(cleanup)).databaseUrl;
+    ({ databaseUrl: directUrl, connectUrl } = await startLonePostgres(cleanup));
     // All clients take turns at one connection, so whatever one leaves there the next would find.
     poolerUrl = await startPgBouncer(cleanup, directUrl, ["default_pool_size = 1"]);
   });
@@ -100,8 +100,8 @@ const SESSION = `SELECT current_setting('idle_in_transaction_session_timeout') A
     ]);
     await checkDirectUrl(directUrl);
     for (const url of [poolerUrl, silentUrl])
-      await expect(migrateDatabase(open(openDatabase, "test", url, ""))).rejects.toThrow(
-        "Postgres's own in SHELFSYNC_DIRECT_DATABASE_URL",
-      );
+      await expect(
+        migrate(open(openDatabase, "test", url, ""), { SHELFSYNC_CONNECT_URL: connectUrl }),
+      ).rejects.toThrow("Postgres's own in SHELFSYNC_DIRECT_DATABASE_URL");
   });
 });

@@ -1,5 +1,6 @@
 import {
   applyRoles,
+  checkDirectUrl,
   countStreamingSlots,
   migrateSchema,
   MIGRATION_FOLDERS,
@@ -37,6 +38,7 @@ export async function migrate(database: Database, env: NodeJS.ProcessEnv): Promi
     },
     env,
   );
+  await checkDirectUrl(database.url);
   const connectors = await planConnectors(database, connectUrl, env);
   for (const name of await migrateDatabase(database)) console.log(`Applied ${name}.`);
   const roles = (await readServiceRoles(database)).map(({ role }) => role);

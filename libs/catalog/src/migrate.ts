@@ -2,7 +2,6 @@ import { join } from "node:path";
 
 import { Client } from "pg";
 
-import { checkDirectUrl } from "./connection";
 import type { Sql } from "./database";
 
 /** By schema, in the order that their references need. */
@@ -12,10 +11,8 @@ export const MIGRATION_FOLDERS = {
   api: join(__dirname, "../../../services/api/migrations"),
 };
 
-/** Applies a folder's migrations that the schema has not had yet. Concurrent runs wait for each other. */
+/** Applies a folder's migrations that the schema has not had yet. Concurrent runs wait for each other, on a session's lock. */
 export async function migrateSchema(databaseUrl: string, schema: string, folder: string): Promise<string[]> {
-  // The lock for which they wait belongs to a session.
-  await checkDirectUrl(databaseUrl);
   const { runner } = await import("node-pg-migrate");
   const applied = await runner({
     databaseUrl,

@@ -51,7 +51,7 @@ export async function start(service: Service): Promise<void> {
     }
     return CHECK_INTERVAL_MS;
   };
-  await keepWorkers();
+  await awaitDependency(service, "the list of sources", keepWorkers);
   const keeping = repeat({ name: "listing sources", log, signal }, keepWorkers);
   service.onStop(async () => {
     await keeping;
