@@ -53,6 +53,10 @@ test("until there is a seller's role, no table has row-level security, so dumps 
 test("adding a role says what must be granted or revoked first, and other roles then keep all rows", async () => {
   await expect(add("erp", false, "nobody")).rejects.toThrow("There is no seller nobody.");
   await expect(add('"; --')).rejects.toThrow(/name has up to/);
+  await owner.rows(
+    `ALTER TABLE catalog.holidays ENABLE ROW LEVEL SECURITY; GRANT SELECT ON catalog.holidays TO ${site.name}_analyst;
+     CREATE POLICY by_the_operator ON catalog.holidays USING (tenant_id = 'theirs')`,
+  );
   await follow(/may not create roles/, site.server);
   await owner.rows("GRANT SELECT ON api.keys TO PUBLIC; GRANT CREATE ON SCHEMA public TO PUBLIC");
   await follow(/REVOKE ALL ON api.keys FROM PUBLIC;\nREVOKE CREATE ON SCHEMA public/);
@@ -61,6 +65,7 @@ test("adding a role says what must be granted or revoked first, and other roles 
   seller = await logIn(await add("erp"));
   reader = await logIn(await add("bi", true));
   await expect(add("erp")).rejects.toThrow(/already/);
+  expect(await tenantsIn(analyst, "catalog.holidays")).toEqual(["theirs"]);
   for (const name of ["catalog.products", "catalog.picks"])
     expect(await tenantsIn(analyst, name)).toEqual(["ours", "theirs"]);
   expect(
@@ -78,6 +83,8 @@ test("G8: in every table and view, a seller's role sees all of its own rows and 
   await seller.rows(
     "SELECT set_config(name, 'theirs', false) FROM unnest('{shelfsync.tenant,shelfsync.tenant_id}'::text[]) name",
   );
+  // This would take the groups out of any policy that is addressed to them.
+  await seller.attempt(`DROP OWNED BY ${groups.readers}, ${groups.writers}`);
   const open = [];
   for (const { name } of await site.relations()) {
     const all = `SELECT to_jsonb(t) AS row FROM ${name} t`;
@@ -97,6 +104,15 @@ test("G8: in every table and view, a seller's role sees all of its own rows and 
   expect(
     await seller.rows("SELECT FROM pg_stats WHERE schemaname IN ('catalog', 'delivery', 'api')"),
   ).toEqual([]);
+});
+
+test("row-level security leaves no trace in another role's plans", async () => {
+  const plan = async (session) =>
+    JSON.stringify(
+      await session.rows("EXPLAIN (COSTS OFF) SELECT * FROM catalog.picks WHERE lower(sku) = 'mug'"),
+    );
+  expect(await plan(seller)).toContain("InitPlan");
+  expect(await plan(analyst)).not.toMatch(/InitPlan|is_in_either|own_tenant/);
 });
 
 test("G8: no function that a seller's role may call tells of another seller, or changes its rows", async () => {

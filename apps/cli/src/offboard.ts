@@ -25,7 +25,7 @@ export function addOffboardCommands(program: Command): void {
     });
   forTenant(offboard.command("start"))
     .description(
-      "revoke the keys, detach the accounts, erase the credentials and delete the products; needs an export first",
+      "revoke the keys and SQL roles, detach the accounts, erase the credentials and delete the products; needs an export first",
     )
     .addOption(
       choice("--stock <what>", "zero live offers, or leave them on sale", [

@@ -19,14 +19,22 @@ SELECT 'shelfsync_readers_' || suffix, 'shelfsync_writers_' || suffix, 'hints_' 
 FROM left(gen_random_uuid()::text, 8) suffix;
 
 -- By the login, which no SET and no SET ROLE changes. One that has lost its row belongs to a seller that cannot exist.
-CREATE FUNCTION catalog.bound_tenant() RETURNS text LANGUAGE sql STABLE SECURITY DEFINER SET search_path = ''
+CREATE FUNCTION catalog.bound_tenant() RETURNS text LANGUAGE sql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = ''
   RETURN coalesce(
     (SELECT tenant_id FROM catalog.sql_roles WHERE login = session_user::text COLLATE "default"),
     (SELECT '' FROM catalog.random_names, pg_roles WHERE rolname = readers AND pg_has_role(session_user, oid, 'MEMBER')));
 
 -- Null for every other role, which pays for no look-up.
-CREATE FUNCTION catalog.own_tenant() RETURNS text LANGUAGE sql STABLE
+CREATE FUNCTION catalog.own_tenant() RETURNS text LANGUAGE sql STABLE PARALLEL SAFE
   RETURN CASE WHEN starts_with(session_user, 'seller_') THEN catalog.bound_tenant() END;
+
+-- For policies. It is not truly immutable: that has the planner work it out, and so drop a policy from the plans of
+-- everyone but sellers. A plan under row-level security is made anew when the user changes.
+CREATE FUNCTION catalog.is_in_either(one_role text, other_role text) RETURNS boolean
+  LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = '' AS $$
+BEGIN
+  RETURN (pg_has_role(to_regrole(one_role), 'USAGE') OR pg_has_role(to_regrole(other_role), 'USAGE')) IS TRUE;
+END $$;
 
 -- The breaker trusts the actor, and so does whoever reads the history. A seller's role can only add to its own name.
 CREATE OR REPLACE FUNCTION catalog.actor() RETURNS text LANGUAGE sql STABLE RETURN coalesce(

@@ -2,11 +2,11 @@
 // Postgres then refuses their COPY FROM, and their pg_dump unless it has --enable-row-security.
 
 import { sleep } from "@shelfsync/runtime";
-import { escapeIdentifier } from "pg";
+import { escapeIdentifier, escapeLiteral } from "pg";
 
 import { only, type Database, type Sql } from "../database";
 import { LOCK_TIMEOUT, outwaitingLocks } from "../sql/retry";
-import { grant, grantToServices } from "./grants";
+import { grant, grantToServices, roleExists } from "./grants";
 import { SELLER_READS, SELLER_WRITES } from "./seller-access";
 
 const LOCK_TRIES = 30;
@@ -18,7 +18,7 @@ export interface SellerGroups {
   readonly exist: boolean;
 }
 
-export async function readSellerGroups(sql: Sql): Promise<SellerGroups> {
+async function readSellerGroups(sql: Sql): Promise<SellerGroups> {
   return only(
     await sql.rows<SellerGroups>(
       `SELECT readers, writers, (SELECT count(*) = 2 FROM pg_roles WHERE rolname IN (readers, writers)) AS exist
@@ -26,9 +26,6 @@ export async function readSellerGroups(sql: Sql): Promise<SellerGroups> {
     ),
   );
 }
-
-const bothOf = ({ readers, writers }: SellerGroups): string =>
-  [readers, writers].map(escapeIdentifier).join(", ");
 
 /** Two transactions that change one object's privileges do not wait for each other: the second fails. */
 export function changingRoles<T>(database: Database, work: (sql: Sql) => Promise<T>): Promise<T> {
@@ -51,7 +48,8 @@ export async function shutOutSellers(database: Database): Promise<void> {
       `SELECT oid::regclass::text AS name FROM pg_class WHERE relnamespace::regnamespace::text IN ('catalog', 'delivery')
          AND relkind IN ('r', 'p', 'v') AND pg_has_role(relowner, 'USAGE')`,
     );
-    await sql.rows(`REVOKE ALL ON ${owned.map(({ name }) => name).join(", ")} FROM ${bothOf(groups)}`);
+    const from = [groups.readers, groups.writers].map(escapeIdentifier).join(", ");
+    await sql.rows(`REVOKE ALL ON ${owned.map(({ name }) => name).join(", ")} FROM ${from}`);
   });
 }
 
@@ -83,8 +81,19 @@ async function guardFunctions(sql: Sql): Promise<void> {
   for (const { statement } of changes) await sql.rows(statement);
 }
 
+export async function enableSellerRoles(database: Database): Promise<SellerGroups> {
+  const groups = await changingRoles(database, async (sql) => {
+    const named = await readSellerGroups(sql);
+    for (const group of [named.readers, named.writers])
+      if (!(await roleExists(sql, group))) await sql.rows(`CREATE ROLE ${escapeIdentifier(group)}`);
+    return { ...named, exist: true };
+  });
+  await admitSellers(database, groups);
+  return groups;
+}
+
 /** Confines first, and grants last. */
-export async function admitSellers(database: Database, groups: SellerGroups): Promise<void> {
+async function admitSellers(database: Database, groups: SellerGroups): Promise<void> {
   for (const relation of await readUnconfined(database))
     await alterBriefly(database, confining(relation, groups));
   await changingRoles(database, async (sql) => {
@@ -113,17 +122,22 @@ function readUnconfined(sql: Sql): Promise<Relation[]> {
 }
 
 /**
- * For any other role the policies come to a constant, which the planner drops. A table that has row-level security
- * already may have the operator's own policies, which stay in force. A login can SET ROLE to either group.
+ * No policy is `TO` a group, since any member could take the group out of it with DROP OWNED. A table that has
+ * row-level security already may have the operator's own policies, which stay in force.
  */
-function confining({ name, isView, hasRowSecurity, hasAllRows }: Relation, groups: SellerGroups): string {
+function confining(
+  { name, isView, hasRowSecurity, hasAllRows }: Relation,
+  { readers, writers }: SellerGroups,
+): string {
   if (isView) return `ALTER VIEW ${name} SET (security_invoker = true)`;
   const tenant = name === "catalog.tenants" ? "id" : "tenant_id";
+  // A login can SET ROLE to either group.
+  const isSeller = `catalog.is_in_either(${escapeLiteral(readers)}, ${escapeLiteral(writers)})`;
   return `ALTER TABLE ${name} ENABLE ROW LEVEL SECURITY;
+    ${hasAllRows ? "" : `CREATE POLICY all_rows ON ${name} USING (${hasRowSecurity ? isSeller : "true"});`}
     DROP POLICY IF EXISTS own_seller ON ${name};
-    ${hasAllRows ? "" : `CREATE POLICY all_rows ON ${name} TO ${hasRowSecurity ? bothOf(groups) : "PUBLIC"} USING (true);`}
-    CREATE POLICY own_seller ON ${name} AS RESTRICTIVE TO ${bothOf(groups)}
-      USING (${tenant} = (SELECT catalog.own_tenant()))`;
+    CREATE POLICY own_seller ON ${name} AS RESTRICTIVE
+      USING (NOT ${isSeller} OR ${tenant} = (SELECT catalog.own_tenant()))`;
 }
 
 /** While it waits for its lock, the services queue behind it. So it waits briefly, and for one table at a time. */

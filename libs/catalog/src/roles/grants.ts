@@ -12,6 +12,10 @@ export interface ServiceRole {
 export const serviceRoleName = (databaseName: string, service: DatabaseUser): string =>
   `${databaseName}_${service.replaceAll("-", "_")}`;
 
+export async function roleExists(sql: Sql, role: string): Promise<boolean> {
+  return (await sql.rows("SELECT FROM pg_roles WHERE rolname = $1", [role])).length > 0;
+}
+
 /** Those that exist. */
 export async function readServiceRoles(sql: Sql): Promise<ServiceRole[]> {
   const services = Object.keys(SERVICE_ACCESS) as DatabaseUser[];

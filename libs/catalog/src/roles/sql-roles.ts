@@ -6,7 +6,8 @@ import { InputError } from "@shelfsync/runtime";
 import { escapeIdentifier, escapeLiteral } from "pg";
 
 import { only, type Database, type Sql } from "../database";
-import { admitSellers, changingRoles, readSellerGroups } from "./confine";
+import { changingRoles, enableSellerRoles } from "./confine";
+import { roleExists } from "./grants";
 import { readGrantsBehindViews, readPublicGrants } from "./side-effects";
 
 /** catalog.own_tenant() looks up only logins that start like this. */
@@ -47,14 +48,7 @@ export async function addSqlRole(
 ): Promise<SqlRole & { password: string }> {
   const login = PREFIX + role.name;
   await checkNewRole(database, role, login);
-  const groups = await changingRoles(database, async (sql) => {
-    const named = await readSellerGroups(sql);
-    for (const group of [named.readers, named.writers])
-      if (!(await roleExists(sql, group))) await sql.rows(`CREATE ROLE ${escapeIdentifier(group)}`);
-    return named;
-  });
-  await admitSellers(database, groups);
-
+  const groups = await enableSellerRoles(database);
   const password = randomBytes(24).toString("base64url");
   const memberOf = role.readOnly ? [groups.readers] : [groups.readers, groups.writers];
   return changingRoles(database, async (sql) => {
@@ -111,10 +105,6 @@ async function checkNewRole(sql: Sql, { name, tenant }: NewSqlRole, login: strin
 
 function refuse(cause: string, remedies: readonly string[]): void {
   if (remedies.length > 0) throw new InputError(`${cause}. First run:\n${remedies.join(";\n")};`);
-}
-
-async function roleExists(sql: Sql, role: string): Promise<boolean> {
-  return (await sql.rows("SELECT FROM pg_roles WHERE rolname = $1", [role])).length > 0;
 }
 
 /** What Postgres stores (RFC 5803). The password itself could end up in its log. */
