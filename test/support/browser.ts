@@ -42,9 +42,9 @@ export async function launchBrowser() {
 }
 
 /** A window of its own. `faults` gathers what must never happen in it. */
-export async function openConsole(browser, hash = "") {
+export async function openConsole(browser, hash = "", locale = "en-US") {
   const { apiUrl } = stackStatus();
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+  const page = await browser.newPage({ locale, viewport: { width: 1440, height: 900 } });
   page.setDefaultTimeout(45_000);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));

@@ -1,19 +1,65 @@
-import { formatAmount } from "@shelfsync/domain";
 import fc from "fast-check";
 
-import { readAmountMinor } from "./typed-numbers";
+import { speak } from "./language/text";
+import { readAmountMinor, readNumber, writeAmount, writeNumber } from "./typed-numbers";
 
-test("an amount that the console shows in a field reads back exactly", async () => {
-  await fc.assert(
-    fc.property(
-      fc.integer({ min: 0, max: 1e13 }),
-      fc.constantFrom("EUR", "JPY", "KWD"),
-      (minor, currency) => {
-        expect(readAmountMinor(formatAmount(minor, currency), currency)).toBe(minor);
-      },
-    ),
-    { seed: 1 },
-  );
+const currencies = fc.constantFrom("EUR", "JPY", "KWD");
+
+afterEach(() => speak("en", {}));
+
+describe.each([
+  ["en", ".", ","],
+  ["ru", ",", "."],
+  ["nl", ",", "."],
+])("in %s", (language, ownMark, otherMark) => {
+  beforeEach(() => speak(language, {}));
+
+  test("an amount that a field shows reads back exactly", async () => {
+    const amounts = fc.oneof(fc.nat(2_000_000), fc.maxSafeNat());
+    await fc.assert(
+      fc.property(amounts, currencies, (minor, currency) => {
+        expect(readAmountMinor(writeAmount(minor, currency), currency)).toBe(minor);
+      }),
+      { seed: 1 },
+    );
+  });
+
+  test("a percentage that a field shows reads back exactly", async () => {
+    await fc.assert(
+      fc.property(fc.integer({ min: -99_999, max: 1_000_000 }), (thousandths) => {
+        expect(Number(readNumber(writeNumber(thousandths / 1000), 3))).toBe(thousandths / 1000);
+      }),
+      { seed: 1 },
+    );
+  });
+
+  test("an amount as any of the languages groups it is read rightly, or refused", async () => {
+    const writers = fc.constantFrom("en", "ru", "nl");
+    const cents = fc.oneof(
+      fc.nat(2e8),
+      fc.nat(2e6).map((euros) => euros * 100),
+    );
+    await fc.assert(
+      fc.property(cents, writers, (minor, writer) => {
+        let read;
+        try {
+          read = readAmountMinor((minor / 100).toLocaleString(writer), "EUR");
+        } catch (error) {
+          read = error.message;
+        }
+        expect(String(read)).toMatch(new RegExp(`^${minor}$|two ways|not a plain number`));
+      }),
+      { seed: 1, numRuns: 300 },
+    );
+  });
+
+  test("1.299 and 1,299 are a number only with the language's own mark, in a field with three decimals", () => {
+    expect(() => readAmountMinor("1.299", "EUR")).toThrow("two ways");
+    expect(() => readAmountMinor("1,299", "EUR")).toThrow("two ways");
+    expect(() => readNumber(`1${ownMark}299`, 0)).toThrow("two ways");
+    expect(() => readNumber(`1${otherMark}299`, 20)).toThrow("two ways");
+    expect(readNumber(`1${ownMark}299`, 20)).toBe("1.299");
+  });
 });
 
 test.each([

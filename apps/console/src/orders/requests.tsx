@@ -4,7 +4,7 @@ import { chunk } from "es-toolkit";
 import type { ReactNode } from "react";
 
 import { call, LIVE_MS, usePaged, writeAll, type Body, type Item, type Reply } from "../api";
-import { dateTime } from "../format";
+import { dateTime, headed } from "../format";
 import { t } from "../language/text";
 import { hrefOf, useAddress } from "../router";
 import { cache } from "../session";
@@ -86,10 +86,10 @@ export async function sendRequests<Name extends RequestRoute>(
           [t("For // an order")]: (row) => (
             <TwoLines under={row.account}>{row.returnId ?? row.orderId}</TwoLines>
           ),
-          [t("Outcome")]: wide(({ status, detail }) => (
+          [t("Outcome")]: wide(({ status, code, detail }) => (
             <>
               {status === "rejected" ? <Status is={status} /> : <Badge tone="info">{t("Notice")}</Badge>}{" "}
-              {detail}
+              {headed(code, detail ?? "")}
             </>
           )),
         }}
