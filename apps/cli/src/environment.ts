@@ -27,7 +27,7 @@ export const stackEnvironment = (): Promise<Record<string, string> | undefined> 
   Promise.resolve(stackHome()).then(readEnvironment);
 
 /** The caller's settings if they name a database, and else the running local stack's. The two are never mixed. */
-async function commandEnvironment(): Promise<NodeJS.ProcessEnv> {
+export async function commandEnvironment(): Promise<NodeJS.ProcessEnv> {
   if (process.env.SHELFSYNC_DATABASE_URL) return process.env;
   const stack = await stackEnvironment();
   if (!stack)

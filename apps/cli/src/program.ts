@@ -7,7 +7,7 @@ import { addConfigCommands } from "./config/command";
 import { addContentCommands } from "./content";
 import { addControlCommands } from "./controls";
 import { addDemoCommand } from "./demo/command";
-import { addDoctorCommand } from "./doctor";
+import { addDoctorCommand } from "./doctor/command";
 import { withDatabase } from "./environment";
 import { addExplainCommands } from "./explain";
 import { addEncryptionCommands } from "./encryption";

@@ -47,6 +47,7 @@ export * from "./rows/holiday";
 export * from "./rows/listing";
 export * from "./rows/product-rule";
 export * from "./rows/stock-rule";
+export * from "./server-facts";
 export * from "./shares";
 export * from "./sku-key";
 export * from "./snapshot";

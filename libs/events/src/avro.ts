@@ -3,7 +3,7 @@ import { Type, type Resolver, type Schema } from "avsc";
 
 import { orUndecodable, UndecodableError, UnpublishableError } from "./record-fault";
 import type { Registry } from "./registry";
-import type { Topic } from "./topics";
+import { subjectOf, type Topic } from "./topics";
 
 // Confluent's wire format: a zero byte, the schema's id in four bytes, then Avro.
 const HEADER_BYTES = 5;
@@ -11,7 +11,7 @@ const HEADER_BYTES = 5;
 export async function registerSchema(registry: Registry, topic: Topic<never>): Promise<void> {
   await registry.client.register(
     { type: SchemaType.AVRO, schema: topic.schema },
-    { subject: `${topic.name}-value`, compatibility: COMPATIBILITY.FULL },
+    { subject: subjectOf(topic), compatibility: COMPATIBILITY.FULL },
   );
 }
 
@@ -22,7 +22,7 @@ export async function createEncoder<Value>(
   const type = typeOf(topic.schema);
   const header = Buffer.alloc(HEADER_BYTES);
   header.writeInt32BE(
-    await registry.client.getRegistryIdBySchema(`${topic.name}-value`, {
+    await registry.client.getRegistryIdBySchema(subjectOf(topic), {
       type: SchemaType.AVRO,
       schema: topic.schema,
     }),

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { inspect } from "node:util";
 
-import { putConnectors } from "./connectors";
+import { databaseSettings, putConnectors } from "./connectors";
 import { readKafkaConnection } from "./kafka-settings";
 import { replicationFor } from "./provision";
 import { openRegistry } from "./registry";
@@ -82,4 +82,11 @@ describe("behind a proxy that asks for a login", () => {
     const tls = Object.entries(received.at(-1)).filter(([name]) => name.startsWith("database.ssl"));
     expect(Object.fromEntries(tls)).toEqual(expected);
   });
+});
+
+test("an authority in a connector's own settings is trusted instead of Java's", () => {
+  const own = { "database.sslrootcert": "/ca.pem" };
+  const settings = databaseSettings(new URL("postgres://u@db/shop?sslmode=verify-full"), own);
+  expect(settings).toMatchObject(own);
+  expect(Object.keys(settings)).not.toContain("database.sslfactory");
 });

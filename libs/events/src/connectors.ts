@@ -58,6 +58,16 @@ const CONNECTORS: readonly Connector[] = [
 
 export const REPLICATION_SLOTS = CONNECTORS.map(({ name }) => name);
 
+/** The tables that each publication must have. */
+export const PUBLISHED_TABLES: Readonly<Record<string, readonly string[]>> = Object.fromEntries(
+  CONNECTORS.map(({ name, tables }) => [name, [...tables, "catalog.heartbeats"]]),
+);
+
+export const POSTGRES_CONNECTOR = "io.debezium.connector.postgresql.PostgresConnector";
+
+/** The innermost cause in a Java stack trace. */
+export const causeIn = (trace = ""): string => trace.split("\n").findLast((line) => /^\S/.test(line)) ?? "";
+
 /** Creates both Debezium connectors, or brings their settings up to date. */
 export async function putConnectors(
   connectUrl: string,
@@ -106,7 +116,7 @@ export async function restartFailedConnectors(
     await callConnect(connectUrl, "POST", `/connectors/${name}/restart?includeTasks=true&onlyFailed=true`);
     restarted.push({
       connector: name,
-      cause: (failed.trace ?? "").split("\n").findLast((line) => /^\S/.test(line)) ?? "",
+      cause: causeIn(failed.trace),
     });
   }
   return restarted;
@@ -116,7 +126,7 @@ function configOf({ name, topic, tables, settings }: Connector, database: URL): 
   const patterns = tables.map((table) => table.replace(".", "\\."));
   const rowTopics = `${name}\\.(${patterns.join("|")})`;
   return {
-    "connector.class": "io.debezium.connector.postgresql.PostgresConnector",
+    "connector.class": POSTGRES_CONNECTOR,
     ...databaseSettings(database),
     "plugin.name": "pgoutput",
     "slot.name": name,
@@ -153,21 +163,28 @@ function configOf({ name, topic, tables, settings }: Connector, database: URL): 
   };
 }
 
-/** How Debezium reaches Postgres. The files that the address names are read on Connect's machine. */
-export function databaseSettings(database: URL): Record<string, string> {
+/** How Debezium reaches Postgres. The files that the address or the `own` settings name are read on Connect's machine. */
+export function databaseSettings(database: URL, own: ConnectorConfig = {}): Record<string, string> {
   const tls = ["sslmode", "sslrootcert", "sslcert", "sslkey"].flatMap((name) =>
     database.searchParams.getAll(name).map((value) => [`database.${name}`, value] as const),
   );
-  // Otherwise the driver trusts only ~/.postgresql/root.crt, where the services trust the public authorities.
-  const usesJavaTrust = tls.length === 1 && database.searchParams.get("sslmode") === "verify-full";
-  return {
+  const settings: Record<string, string> = {
     "database.hostname": database.hostname,
     "database.port": database.port || "5432",
     "database.user": decodeURIComponent(database.username),
     "database.password": decodeURIComponent(database.password),
     "database.dbname": decodeURIComponent(database.pathname.slice(1)),
     ...Object.fromEntries(tls),
+    ...own,
+  };
+  // Otherwise the driver trusts only ~/.postgresql/root.crt, where the services trust the public authorities.
+  // With it, the driver ignores any file that is named.
+  const usesJavaTrust =
+    settings["database.sslmode"] === "verify-full" &&
+    !["sslrootcert", "sslcert", "sslkey"].some((name) => `database.${name}` in settings);
+  return {
     ...(usesJavaTrust && { "database.sslfactory": "org.postgresql.ssl.DefaultJavaSSLFactory" }),
+    ...settings,
   };
 }
 

@@ -79,6 +79,8 @@ export function erpConnectorConfig(
     // Should it be there before erp-ingest, the broker's defaults must not shape the topic.
     "topic.creation.default.partitions": "1",
     "topic.creation.default.replication.factor": "-1",
+    "topic.creation.default.cleanup.policy": "delete",
+    "topic.creation.default.compression.type": "producer",
     "topic.creation.default.retention.ms": String(ERP_RETENTION_DAYS * 86_400_000),
     "message.key.columns": `${pattern}:${columns.key.join(",")}`,
     "snapshot.mode": "when_needed",

@@ -6,7 +6,7 @@ import type { Kafka } from "kafkajs";
 import { z } from "zod";
 
 import { openKafka, withAdmin } from "./kafka";
-import { createTopics, timedTopic } from "./provision";
+import { createTopics, topicConfig } from "./provision";
 
 export interface StreamRecord {
   readonly offset: number;
@@ -54,7 +54,7 @@ export function openErpStreams(log: Log, env: NodeJS.ProcessEnv = process.env): 
   return {
     reach: () => withAdmin(kafka, (admin) => admin.listTopics()),
     async follow(stream, reader) {
-      const wanted = { ...timedTopic(erpTopic(stream), ERP_RETENTION_DAYS), numPartitions: 1 };
+      const wanted = topicConfig({ name: erpTopic(stream), retentionDays: ERP_RETENTION_DAYS }, 1);
       await withAdmin(kafka, async (admin) => {
         if (!(await admin.listTopics()).includes(wanted.topic))
           return createTopics(admin, [wanted], askedReplicas);

@@ -6,10 +6,25 @@ import { registerSchema } from "./avro";
 import { REPLICATION_SLOTS } from "./connectors";
 import { openKafka, withAdmin } from "./kafka";
 import { openRegistry } from "./registry";
-import { CDC_CATALOG_TOPIC, CDC_EVENTS_TOPIC, topics, type Topic } from "./topics";
+import { CDC_CATALOG_TOPIC, CDC_EVENTS_TOPIC, PUBLIC_TOPICS } from "./topics";
 
 const DAY_MS = 86_400_000;
 const DEFAULT_REPLICAS = 3;
+
+export interface WantedTopic {
+  readonly name: string;
+  /** Null for a compacted one. */
+  readonly retentionDays: number | null;
+}
+
+/** They all have the same number of partitions. */
+export const WANTED_TOPICS: readonly WantedTopic[] = [
+  ...PUBLIC_TOPICS.map(({ name, compacted }) => ({ name, retentionDays: compacted ? null : 30 })),
+  ...[CDC_CATALOG_TOPIC, CDC_EVENTS_TOPIC].map((name) => ({ name, retentionDays: 7 })),
+];
+
+/** Connect would make these with the broker's default, often one copy, and a connector stalls without its own. */
+export const HEARTBEAT_TOPICS = REPLICATION_SLOTS.map((name) => `__debezium-heartbeat.${name}`);
 
 /** Creates the topics that are missing and registers their schemas. Safe to repeat. */
 export async function provisionTopics(log: Log, env: NodeJS.ProcessEnv): Promise<void> {
@@ -23,34 +38,28 @@ export async function provisionTopics(log: Log, env: NodeJS.ProcessEnv): Promise
     env,
   );
   const registry = openRegistry(env);
-  const publicTopics: Topic<never>[] = Object.values(topics);
-  const wanted = [
-    ...publicTopics.map(({ name, compacted }) => (compacted ? compactedTopic(name) : timedTopic(name, 30))),
-    timedTopic(CDC_CATALOG_TOPIC, 7),
-    timedTopic(CDC_EVENTS_TOPIC, 7),
-  ];
   await withAdmin(openKafka("migrate", log, env), async (admin) => {
-    const missing = await findMissing(admin, wanted, settings.SHELFSYNC_KAFKA_PARTITIONS);
+    const missing = await findMissing(admin, settings.SHELFSYNC_KAFKA_PARTITIONS);
     if (missing.length > 0) await createTopics(admin, missing, settings.SHELFSYNC_KAFKA_REPLICATION_FACTOR);
   });
-  for (const topic of publicTopics) await registerSchema(registry, topic);
+  for (const topic of PUBLIC_TOPICS) await registerSchema(registry, topic);
 }
 
-function compactedTopic(topic: string): ITopicConfig {
-  return { topic, configEntries: [{ name: "cleanup.policy", value: "compact" }] };
+/** What a broker's defaults could spoil is set on the topic. */
+export function topicConfig({ name, retentionDays }: WantedTopic, numPartitions: number): ITopicConfig {
+  const settings = {
+    "cleanup.policy": retentionDays === null ? "compact" : "delete",
+    ...(retentionDays !== null && { "retention.ms": String(retentionDays * DAY_MS) }),
+    // kafkajs reads no compression but gzip.
+    "compression.type": "producer",
+  };
+  const configEntries = Object.entries(settings).map(([setting, value]) => ({ name: setting, value }));
+  return { topic: name, numPartitions, configEntries };
 }
 
-export function timedTopic(topic: string, days: number): ITopicConfig {
-  return { topic, configEntries: [{ name: "retention.ms", value: String(days * DAY_MS) }] };
-}
-
-async function findMissing(
-  admin: Admin,
-  wanted: readonly ITopicConfig[],
-  firstPartitionCount: number,
-): Promise<ITopicConfig[]> {
+async function findMissing(admin: Admin, firstPartitionCount: number): Promise<ITopicConfig[]> {
   const names = new Set(await admin.listTopics());
-  const present = wanted.map(({ topic }) => topic).filter((topic) => names.has(topic));
+  const present = WANTED_TOPICS.map(({ name }) => name).filter((name) => names.has(name));
   const existing = present.length > 0 ? (await admin.fetchTopicMetadata({ topics: present })).topics : [];
   const counts = new Set(existing.map(({ partitions }) => partitions.length));
   if (counts.size > 1) {
@@ -58,11 +67,9 @@ async function findMissing(
     throw new Error(`Shelfsync's topics must all have the same number of partitions: ${listed.join(", ")}`);
   }
   const [numPartitions = firstPartitionCount] = counts;
-  // Connect would make these with the broker's default, often one copy, and a connector stalls without its own.
-  const heartbeats = REPLICATION_SLOTS.map((name) => timedTopic(`__debezium-heartbeat.${name}`, 1));
   return [
-    ...wanted.map((topic) => ({ ...topic, numPartitions })),
-    ...heartbeats.map((topic) => ({ ...topic, numPartitions: 1 })),
+    ...WANTED_TOPICS.map((topic) => topicConfig(topic, numPartitions)),
+    ...HEARTBEAT_TOPICS.map((name) => topicConfig({ name, retentionDays: 1 }, 1)),
   ].filter(({ topic }) => !names.has(topic));
 }
 

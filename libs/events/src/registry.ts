@@ -8,9 +8,12 @@ export interface Registry {
   readonly client: SchemaRegistry;
   /** Undefined only on the registry's own word that it has no such schema. */
   schemaWithId(id: number): Promise<string | undefined>;
+  /** A GET, or with a body a POST. Not by way of the client, whose errors leave the registry's code out. */
+  ask(path: string, body?: object): Promise<Response>;
 }
 
 const TIMEOUT_MS = 10_000;
+const CONTENT_TYPE = "application/vnd.schemaregistry.v1+json";
 /** Confluent's code for it. A proxy, or a wrong path, answers 404 too. */
 const SCHEMA_NOT_FOUND = 40403;
 
@@ -26,7 +29,15 @@ export function openRegistry(env: NodeJS.ProcessEnv, timeoutMs = TIMEOUT_MS): Re
     env,
   );
   const { address, login } = splitLogin(settings.SHELFSYNC_REGISTRY_URL);
+  const ask: Registry["ask"] = (path, body) =>
+    fetch(address + path, {
+      method: body ? "POST" : "GET",
+      headers: { ...(body && { "content-type": CONTENT_TYPE }), ...authorizationFor(login) },
+      body: body && JSON.stringify(body),
+      signal: AbortSignal.timeout(timeoutMs),
+    });
   return {
+    ask,
     client: new SchemaRegistry({
       host: address,
       auth: login && { ...login },
@@ -34,12 +45,8 @@ export function openRegistry(env: NodeJS.ProcessEnv, timeoutMs = TIMEOUT_MS): Re
         () => ({ prepareRequest: async (next) => (await next()).enhance({ timeout: timeoutMs }) }),
       ],
     }),
-    // Not by way of the client, whose errors leave the registry's code out.
     async schemaWithId(id) {
-      const reply = await fetch(`${address}/schemas/ids/${id}`, {
-        headers: authorizationFor(login),
-        signal: AbortSignal.timeout(timeoutMs),
-      });
+      const reply = await ask(`/schemas/ids/${id}`);
       const body: unknown = await reply.json().catch(() => undefined);
       if (reply.status === 404 && noSuchSchema.safeParse(body).success) return undefined;
       const schema = schemaReply.safeParse(body).data?.schema;

@@ -58,6 +58,10 @@ export const topics = {
   changes: topic<ChangeRecord>("changes.v1", { compacted: false, key: skuKey }),
 };
 
+export const subjectOf = ({ name }: { name: string }): string => `${name}-value`;
+
+export const PUBLIC_TOPICS: readonly Topic<never>[] = Object.values(topics);
+
 /** Debezium's JSON, keyed by tenant. Only the bridge reads these. */
 export const CDC_CATALOG_TOPIC = "shelfsync.cdc.catalog";
 export const CDC_EVENTS_TOPIC = "shelfsync.cdc.events";

@@ -46,7 +46,10 @@ export async function createConnector(
 ): Promise<void> {
   const { connectSecrets } = context.settings;
   const name = erpConnectorName(stream);
-  const whole = { ...config, ...databaseSettings(new URL(url)), "database.password": password, ...settings };
+  const whole = {
+    ...config,
+    ...databaseSettings(new URL(url), { "database.password": password, ...settings }),
+  };
   if (!connectSecrets && readablePasswords(whole).length > 0)
     throw new Refusal(
       "refused",

@@ -1,30 +1,23 @@
-import type { Command } from "@commander-js/extra-typings";
 import type { Reply } from "@shelfsync/client";
 
-import { api } from "./api";
-import { describeJob, follow } from "./jobs";
-import { forAccount } from "./options";
-import { print, printLines, printList } from "./output";
+import { api } from "../api";
+import { describeJob, follow } from "../jobs";
+import type { AccountOptions } from "../options";
+import { print, printLines, printList } from "../output";
 
 type Report = NonNullable<Reply<"GET /tenants/:tenant/accounts/:account/doctor">["report"]>;
 type Finding = Report["calls"][number];
 
-export function addDoctorCommand(program: Command): void {
-  forAccount(program.command("doctor"))
-    .description(
-      "try every read that Shelfsync relies on, and change nothing; exits with 1 if one goes wrong",
-    )
-    .action(async ({ json, ...params }) => {
-      await api("POST /tenants/:tenant/accounts/:account/doctor", { params });
-      const { error, report } = await follow(
-        () => api("GET /tenants/:tenant/accounts/:account/doctor", { params }),
-        (status) => status.state === "running" && describeJob({ ...status, step: "calls tried" }),
-      );
-      if (error !== null || !report) throw new Error(error ?? "The account was disconnected meanwhile.");
-      if (report.calls.some(({ verdict }) => verdict !== "works" && verdict !== "not-tried"))
-        process.exitCode = 1;
-      print(json, report, printReport);
-    });
+export async function examineAccount({ json, ...params }: AccountOptions): Promise<void> {
+  await api("POST /tenants/:tenant/accounts/:account/doctor", { params });
+  const { error, report } = await follow(
+    () => api("GET /tenants/:tenant/accounts/:account/doctor", { params }),
+    (status) => status.state === "running" && describeJob({ ...status, step: "calls tried" }),
+  );
+  if (error !== null || !report) throw new Error(error ?? "The account was disconnected meanwhile.");
+  if (report.calls.some(({ verdict }) => verdict !== "works" && verdict !== "not-tried"))
+    process.exitCode = 1;
+  print(json, report, printReport);
 }
 
 function printReport({ marketplace, sandbox, testEnvironment, checkedAt, daysLeft, calls }: Report): void {
