@@ -1,6 +1,4 @@
-const swc = (module) => ({
-  "(\\.ts|(intl-messageformat|@formatjs)/.*\\.js)$": ["@swc/jest", { jsc: { target: "es2024" }, module }],
-});
+const swc = (module) => ({ "\\.ts$": ["@swc/jest", { jsc: { target: "es2024" }, module }] });
 
 /** `npm test` sets it when it runs everything. */
 const contractFiles = process.env.CONTRACT_TESTS_AS_ONE_FILE ? "all.ts" : "**/*.test.ts";
@@ -19,8 +17,6 @@ const shared = {
       "<rootDir>/apps/$1/src",
     ],
   },
-  // FormatJS ships only ES modules.
-  transformIgnorePatterns: ["/node_modules/(?!intl-messageformat/|@formatjs/)"],
   modulePathIgnorePatterns: ["/dist/"],
 };
 
