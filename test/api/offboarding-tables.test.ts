@@ -12,6 +12,8 @@ const UNLISTED = [
   "api.webhook_messages",
   // Ended as soon as off-boarding starts.
   "catalog.sql_roles",
+  // Removed as off-boarding starts, with the people who have no other role.
+  "api.person_roles",
   // The services' own bookkeeping, which off-boarding leaves alone.
   "catalog.known_offers",
   "catalog.known_locations",

@@ -19,6 +19,7 @@ import { addOffboardCommands } from "./offboard";
 import { addOrderCommands } from "./orders/command";
 import { addReturnCommands } from "./orders/returns";
 import { addOverviewCommands } from "./overview";
+import { addPeopleCommands } from "./people";
 import { addHoldCommands } from "./prices/holds";
 import { addPromotionCommands } from "./prices/promotions";
 import { addRevertCommands } from "./prices/revert";
@@ -42,6 +43,7 @@ export function buildProgram(): Command {
   addTenantCommands(program);
   addKeyCommands(program);
   addSqlRoleCommands(program);
+  addPeopleCommands(program);
   addCatalogCommands(program);
   addImportCommand(program);
   addSourceCommands(program);

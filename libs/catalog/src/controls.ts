@@ -40,13 +40,13 @@ export function liftControls(
   sql: Sql,
   scope: ControlScope,
   action?: string,
-  setByPrefix = "",
+  setByPrefixes: readonly string[] = [""],
 ): Promise<Control[]> {
   return sql.rows(
     `DELETE FROM catalog.controls
      WHERE (marketplace, tenant_id, account) IS NOT DISTINCT FROM ($1::text, $2::text, $3::text)
-       AND action = coalesce($4, action) AND starts_with(set_by, $5) RETURNING ${columnsOf(control)}`,
-    [scope.marketplace, scope.tenant, scope.account, action, setByPrefix],
+       AND action = coalesce($4, action) AND set_by ^@ ANY($5) RETURNING ${columnsOf(control)}`,
+    [scope.marketplace, scope.tenant, scope.account, action, setByPrefixes],
   );
 }
 

@@ -5,11 +5,8 @@ import type { Input, Problem, Reply, RouteName } from "./types";
 
 export type * from "./types";
 
-interface ClientOptions {
-  /** Without /v1. Empty for the page's own origin. */
-  readonly url: string;
-  readonly key: string;
-}
+/** In a browser, a person's session can take a key's place. It acts for one seller, or with `*` for the fleet. */
+export type Proof = { readonly key: string } | { readonly actingFor: string };
 
 export class ApiError extends Error {
   override readonly name = "ApiError";
@@ -51,7 +48,8 @@ interface ProgressLine {
   readonly reply?: unknown;
 }
 
-export function createClient({ url, key }: ClientOptions): Client {
+/** `url` is without /v1, and empty for the page's own origin. */
+export function createClient({ url, ...proof }: Proof & { readonly url: string }): Client {
   return async (name, input, { signal, onProgress } = {}) => {
     const { params = {}, query = {}, body } = input as AnyInput;
     const [method, template = ""] = name.split(" ");
@@ -68,7 +66,9 @@ export function createClient({ url, key }: ClientOptions): Client {
       method,
       signal,
       headers: {
-        authorization: `Bearer ${key}`,
+        ...("key" in proof
+          ? { authorization: `Bearer ${proof.key}` }
+          : { "shelfsync-acting-for": proof.actingFor }),
         ...(onProgress && { accept: NDJSON }),
         ...(body !== undefined && {
           "content-type": isFile ? "application/octet-stream" : "application/json",

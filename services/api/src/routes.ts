@@ -16,12 +16,14 @@ import { importRoutes } from "./routes/imports";
 import { explainRoutes } from "./routes/explain";
 import { operationRoutes } from "./routes/operations";
 import { orderRoutes } from "./routes/orders";
+import { peopleRoutes } from "./routes/people";
 import { pricingRoutes } from "./routes/pricing";
 import { reportRoutes } from "./routes/reports";
 import { webhookRoutes } from "./routes/webhooks";
 
 export const routes = [
   ...keyRoutes,
+  ...peopleRoutes,
   ...accountRoutes,
   ...contentRoutes,
   ...productRoutes,

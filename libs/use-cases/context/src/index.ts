@@ -14,3 +14,4 @@ export * from "./open-account";
 export * from "./permissions";
 export * from "./refusal";
 export * from "./settings";
+export type { SignInSettings } from "./sign-in-settings";

@@ -9,9 +9,12 @@ import {
 } from "@shelfsync/runtime";
 import { z } from "zod";
 
+import { readSignInSettings, type SignInSettings } from "./sign-in-settings";
+
 export interface ApiSettings extends HttpSettings {
   /** A key with every right, from which the first stored keys are made. */
   readonly operatorKey: string | undefined;
+  readonly signIn: SignInSettings | undefined;
   /** Where connectors for sellers' own databases are run. */
   readonly connectUrl: string | undefined;
   /** Where their passwords are put for Kafka Connect. */
@@ -39,8 +42,10 @@ export function readApiSettings(): ApiSettings {
     /** What a unit of each currency is roughly worth, to order the inbox. Any other counts as 1. */
     SHELFSYNC_RANKING_RATES: rates.prefault("RUB=0.01"),
   });
+  const http = readHttpSettings();
   return {
-    ...readHttpSettings(),
+    ...http,
+    signIn: readSignInSettings(http.publicUrl),
     operatorKey: settings.SHELFSYNC_OPERATOR_KEY,
     connectUrl: settings.SHELFSYNC_CONNECT_URL,
     connectSecrets: readSecretsFolder(),

@@ -9,6 +9,7 @@ import {
   type Database,
   type Sql,
 } from "@shelfsync/catalog";
+import { removeTenantRoles } from "@shelfsync/people";
 import { Alarm, Refusal } from "@shelfsync/runtime";
 import { z } from "zod";
 
@@ -76,6 +77,7 @@ async function disconnect(sql: Sql, tenantId: string, stock: LastStock): Promise
   await removeTenantSqlRoles(sql, tenantId);
   await detachAllAccounts(sql, tenantId, stock);
   await revokeTenantKeys(sql, tenantId);
+  await removeTenantRoles(sql, tenantId);
   await deleteTenantRows(sql, CONSENTS, tenantId);
 }
 
@@ -84,7 +86,7 @@ export async function advanceOffboarding(sql: Sql, tenantId: string): Promise<vo
   const progress = await lockOffboarding(sql, tenantId, { skipLocked: true });
   if (!progress || progress.finished) return;
   if (!progress.erased) {
-    // Again, for an account or a key that was added meanwhile.
+    // Again, for an account, a key or a role that was added meanwhile.
     await disconnect(sql, tenantId, progress.stock);
     if (!(await markErased(sql, tenantId))) return;
     for (const table of ERASED) await deleteTenantRows(sql, table, tenantId);

@@ -6,7 +6,7 @@ import {
   type ControlScope,
   type Sql,
 } from "@shelfsync/catalog";
-import type { Caller } from "@shelfsync/context";
+import { actorPrefixesOf, type Caller } from "@shelfsync/context";
 import { readLeftOnSale, type LeftOnSale } from "@shelfsync/ledger";
 
 /** A tenant sees its own controls, and wider ones without their reason, which may speak of other sellers. */
@@ -30,13 +30,13 @@ export async function applyControl(
   };
 }
 
-/** A tenant's key lifts only what that tenant's keys set, so it cannot undo an operator's stop. */
+/** A tenant lifts only what its own keys and people set, so it cannot undo an operator's stop. */
 export async function liftControlsAs(
   sql: Sql,
   caller: Caller,
   { action, ...scope }: ControlScope & { action?: Control["action"] },
 ): Promise<{ lifted: Control[]; inForce: Control[] }> {
-  const setByPrefix = caller.tenantId === null ? "" : `key:${caller.tenantId}/`;
-  const lifted = await liftControls(sql, scope, action, setByPrefix);
+  const setByPrefixes = caller.tenantId === null ? undefined : actorPrefixesOf(caller.tenantId);
+  const lifted = await liftControls(sql, scope, action, setByPrefixes);
   return { lifted, inForce: await controlsInForce(sql, caller) };
 }

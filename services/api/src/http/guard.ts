@@ -3,16 +3,25 @@
 import { identify } from "@shelfsync/access";
 import { readTenantCurrency } from "@shelfsync/catalog";
 import { NOBODY, requireOneOf, requirePermissions, type Caller, type Context } from "@shelfsync/context";
+import { callerFor } from "@shelfsync/people";
 import { found, Refusal } from "@shelfsync/runtime";
 import type { FastifyRequest } from "fastify";
 
 import { demandsOf } from "./needs";
 import type { Route } from "./route";
+import { sessionOf } from "./session";
 
-export async function authenticate(
-  { database, settings }: Context,
-  request: FastifyRequest,
-): Promise<Caller> {
+/**
+ * A session's cookie counts only beside the header that says whom the person acts for. Another site can make
+ * a browser send the cookie, but not the header.
+ */
+export async function authenticate(context: Context, request: FastifyRequest): Promise<Caller> {
+  const { database, settings } = context;
+  const actingFor = request.headers["shelfsync-acting-for"];
+  if (typeof actingFor === "string") {
+    const session = await sessionOf(context, request);
+    return (session && callerFor(session, actingFor)) ?? NOBODY;
+  }
   const [, key] = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "") ?? [];
   return (key === undefined ? undefined : await identify(database, key, settings.operatorKey)) ?? NOBODY;
 }
@@ -28,12 +37,13 @@ export async function authorize(
     throw new Refusal("unauthorized", "unauthorized", "Give a valid key as `Authorization: Bearer KEY`.");
   if (tenant !== undefined) await checkTenant(context, caller, tenant);
   const { scope, all = [], oneOf } = demandsOf(needs);
+  const pass = caller.isPerson ? "role" : "key";
   if (scope === "operator" && caller.scope !== "operator")
-    throw new Refusal("forbidden", "forbidden", "This needs an operator's key.");
+    throw new Refusal("forbidden", "forbidden", `This needs an operator's ${pass}.`);
   if (caller.scope === "read-only" && !name.startsWith("GET "))
-    throw new Refusal("forbidden", "forbidden", "This key may only read.");
+    throw new Refusal("forbidden", "forbidden", `This ${pass} may only read.`);
   if (caller.scope === "read-only" && scope === "writer")
-    throw new Refusal("forbidden", "forbidden", "A read-only key is given no buyer's data.");
+    throw new Refusal("forbidden", "forbidden", `A read-only ${pass} is given no buyer's data.`);
   requirePermissions(caller, all);
   if (oneOf) requireOneOf(caller, oneOf);
 }

@@ -24,6 +24,7 @@ import { limitJsonNesting } from "./nesting";
 import { INTERNAL_ERROR, problemOf, type Problem } from "./problem";
 import { servePushes } from "./pushes";
 import { NO_FIELDS, routeOptions, type Download, type Route } from "./route";
+import { serveSessions } from "./session";
 
 declare module "fastify" {
   interface FastifyRequest {
@@ -98,6 +99,10 @@ export async function buildServer(
   });
   await server.register((scope, _options, done) => {
     serveCommerceMl(scope, context, urgent);
+    done();
+  });
+  await server.register((scope, _options, done) => {
+    serveSessions(scope, urgent);
     done();
   });
   server.get(

@@ -1,5 +1,5 @@
 // A consent link lets a seller connect an account without handing over a key. The `state` in it is its whole proof:
-// 256 random bits that work once, for one account, for a day, and only while the key that made the link does.
+// 256 random bits that work once, for one account, for a day, and only while the key or role that made the link does.
 
 import { randomBytes } from "node:crypto";
 
@@ -30,7 +30,7 @@ export async function createConsentLink(
   const chosen = credentialFields.filter(({ name }) => consent.chosenFields.includes(name));
   const fields = checkFields(chosen, request.fields);
   const state = randomBytes(32).toString("base64url");
-  const expiresAt = await saveConsent(database, { ...wanted, fields }, caller.keyId, hashes(context, state));
+  const expiresAt = await saveConsent(database, { ...wanted, fields }, caller, hashes(context, state));
   const { host, path, query } = consent.page({ ...fields, ...application }, state, redirectUri);
   const origin = wanted.sandbox ? `${vendorSettings.sandboxUrl ?? ""}/${host}` : `https://${host}`;
   return { url: `${origin}${path}?${new URLSearchParams(query).toString()}`, expiresAt };

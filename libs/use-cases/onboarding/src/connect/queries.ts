@@ -1,6 +1,7 @@
 // `api.consents` has the consent links that have not been used.
 
 import { only, type Credentials, type Sql } from "@shelfsync/catalog";
+import type { Caller } from "@shelfsync/context";
 
 import type { UnidentifiedAccount } from "./form";
 
@@ -16,20 +17,21 @@ interface Hashes {
 export async function saveConsent(
   sql: Sql,
   consent: PendingConsent,
-  keyId: string,
+  { keyId, isPerson }: Caller,
   hashes: Hashes,
 ): Promise<Date> {
   const { tenantId, account, marketplace, sandbox, speed, fields } = consent;
+  const [operatorKey, roleId] = isPerson ? [null, keyId] : [hashes.operatorKey, null];
   const saved = await sql.rows<{ expiresAt: Date }>(
     `WITH pruned AS (DELETE FROM api.consents WHERE expires_at < now())
-     INSERT INTO api.consents (state_hash, tenant_id, account, marketplace, sandbox, sandbox_speed, fields, key_hash, expires_at)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, coalesce((SELECT hash FROM api.keys WHERE id::text = $8), $9), now() + interval '1 day') RETURNING expires_at AS "expiresAt"`,
-    [hashes.state, tenantId, account, marketplace, sandbox, speed, fields, keyId, hashes.operatorKey],
+     INSERT INTO api.consents (state_hash, tenant_id, account, marketplace, sandbox, sandbox_speed, fields, key_hash, role_id, expires_at)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, coalesce((SELECT hash FROM api.keys WHERE id::text = $8), $9), $10, now() + interval '1 day') RETURNING expires_at AS "expiresAt"`,
+    [hashes.state, tenantId, account, marketplace, sandbox, speed, fields, keyId, operatorKey, roleId],
   );
   return only(saved).expiresAt;
 }
 
-/** Uses the link up. There is no row if it has expired, or if the key that made it no longer works. */
+/** Uses the link up. There is no row if it has expired, or if the key or role that made it no longer works. */
 export const takeConsent = (
   sql: Sql,
   hashes: Hashes,
