@@ -15,7 +15,7 @@ import { createContext, use, useRef, useState } from "react";
 import { headed } from "./format";
 import { t } from "./language/text";
 import { meets, type Needs } from "./permissions";
-import { cache, session, signOut } from "./session";
+import { cache, currentProof, forgetKey, readVisit, session } from "./session";
 
 export const PAGE_SIZE = 50;
 /** For what moves while one watches. */
@@ -27,15 +27,16 @@ export type Explanation = Reply<"GET /tenants/:tenant/explain">;
 export type Seller = Reply<"GET /tenants/:tenant">;
 export type Account = Item<"GET /tenants/:tenant/accounts">;
 
-export const clientFor = (key: string): Client => createClient({ url: "", key });
-
 export const call: Client = async (name, input, options) => {
   const { key } = session.get();
   try {
-    return await clientFor(key ?? "")(name, input, options);
+    return await createClient({ url: "", ...currentProof() })(name, input, options);
   } catch (error) {
-    if (error instanceof ApiError && error.status === 401 && key === session.get().key)
-      signOut(t("The key is not valid, or was revoked."));
+    const status = error instanceof ApiError && key === session.get().key && error.status;
+    if (key !== null && status === 401) forgetKey(t("The key is not valid, or was revoked."));
+    // The session has ended, or a role has changed.
+    if (key === null && (status === 401 || status === 403)) void readVisit();
+    if (key === null && status === 403) void cache.invalidateQueries({ queryKey: ["GET /me"] });
     if (error instanceof ApiError) error.message = headed(error.problem.code, error.message);
     throw error;
   }

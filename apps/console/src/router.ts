@@ -1,6 +1,7 @@
 // The address is `#/path?query`, as the server has no fallback to index.html.
 
-import { signIn } from "./session";
+import { signInFailureInWords, takePageBeforeSignIn } from "./people/provider-button";
+import { showWhyNotSignedIn, signIn } from "./session";
 import { createStore } from "./store";
 
 export interface Address {
@@ -14,6 +15,10 @@ function readAddress(): Address {
     history.replaceState(null, "", "#/");
     signIn(decoded(key), sessionStorage);
   }
+  const failure = /^#sign-in=(.+)/.exec(location.hash)?.[1];
+  if (failure) showWhyNotSignedIn(signInFailureInWords(failure));
+  const pageBefore = takePageBeforeSignIn();
+  if (failure || pageBefore) history.replaceState(null, "", pageBefore?.startsWith("#") ? pageBefore : "#/");
   const [path = "", query] = location.hash.slice(1).split("?");
   return {
     path: path.split("/").filter(Boolean).map(decoded),
@@ -54,6 +59,12 @@ export const sellerHref = (tenant: string, ...rest: string[]): string => hrefOf(
 export function hrefWith(change: Address["query"]): string {
   const { path, query } = address.get();
   return hrefOf(path, { ...query, ...change });
+}
+
+/** At once, where setting `location.hash` would be heard only after the next render. */
+export function goTo(href: string): void {
+  history.pushState(null, "", href);
+  address.set(readAddress());
 }
 
 export function setQuery(change: Address["query"]): void {

@@ -3,18 +3,20 @@ import { Component, useEffect, useRef, type ReactNode } from "react";
 import { Me, useApi } from "../api";
 import { ControlBanner, KillSwitch } from "../controls/kill-switch";
 import { t } from "../language/text";
+import { Gate, SellerSwitch } from "../people/gate";
 import { ReviewDialog } from "../preview/review";
 import { useAddress } from "../router";
-import { session } from "../session";
 import { Loaded, Notice, type Parent } from "../ui/basics";
 import { Overlays } from "../ui/overlays";
 import { CurrentPage } from "./pages";
 import { SellerPicker, Sidebar } from "./sidebar";
-import { SignIn } from "./sign-in";
 
 export function App(): ReactNode {
-  const { key, endedBecause } = session.use();
-  return key === null ? <SignIn endedBecause={endedBecause} /> : <SignedIn key={key} />;
+  return (
+    <Gate>
+      <SignedIn />
+    </Gate>
+  );
 }
 
 function SignedIn(): ReactNode {
@@ -47,7 +49,10 @@ function Shell(): ReactNode {
       <div className="work">
         <div className="top">
           <header className="bar">
-            <SellerPicker />
+            <div className="row">
+              <SellerSwitch />
+              <SellerPicker />
+            </div>
             <KillSwitch />
           </header>
           <ControlBanner />

@@ -28,6 +28,8 @@ import { NewSellerPage } from "../onboarding/new-seller-page";
 import { OnboardingPage } from "../onboarding/onboarding-page";
 import { OrdersPage } from "../orders/orders-page";
 import { ToShipPage } from "../packing/to-ship-page";
+import { KeysPage } from "../people/keys-page";
+import { PeoplePage } from "../people/people-page";
 import { OVERSEEING, type Needs } from "../permissions";
 import { HistoryPage } from "../products/history";
 import { ProductsPage } from "../products/products-page";
@@ -38,7 +40,6 @@ import { RulesFilePage } from "../rules-file/rules-file-page";
 import { HolidayNotice } from "../rules/holidays";
 import { PromotionsPage } from "../rules/promotions-page";
 import { RulesPage } from "../rules/rules-page";
-import { KeysPage } from "../settings/keys-page";
 import { SettingsPage } from "../settings/settings-page";
 import { SourcePage } from "../sources/source-page";
 import { SourcesPage } from "../sources/sources-page";
@@ -104,6 +105,8 @@ export function CurrentPage(): ReactNode {
       return <ReportsPage />;
     case "rules-file":
       return <RulesFilePage />;
+    case "people":
+      return <PeoplePage />;
     case "keys":
       return <KeysPage />;
     case "new-seller":

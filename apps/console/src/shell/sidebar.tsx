@@ -5,20 +5,20 @@ import {
   FileCode,
   Inbox,
   KeyRound,
-  LogOut,
   Search,
+  Users,
   type LucideIcon,
 } from "lucide-react";
 import type { ReactNode } from "react";
 
 import { useApi, useMe, useSellers, type Seller } from "../api";
-import { count, words } from "../format";
+import { count } from "../format";
 import { LanguageSwitch } from "../language/switch";
 import { t } from "../language/text";
 import logo from "../logo.svg";
+import { SignedInAs } from "../people/signed-in-as";
 import { OVERSEEING } from "../permissions";
 import { sellerHref, useAddress, useTenantInView } from "../router";
-import { signOut } from "../session";
 import type { Parent } from "../ui/basics";
 import { SELLER_PAGES } from "./pages";
 
@@ -74,6 +74,11 @@ export function Sidebar(): ReactNode {
           </Link>
         )}
         {me.isOperator && me.has("settings") && (
+          <Link href="#/people" icon={Users} isCurrent={section === "people"}>
+            {t("People")}
+          </Link>
+        )}
+        {me.isOperator && me.has("settings") && (
           <Link href="#/keys" icon={KeyRound} isCurrent={section === "keys"}>
             {t("Keys")}
           </Link>
@@ -95,21 +100,7 @@ export function Sidebar(): ReactNode {
         </nav>
       )}
       <LanguageSwitch />
-      <footer>
-        <div>
-          <div>{me.name}</div>
-          <small>{t("{scope} key", { scope: words(me.scope) })}</small>
-        </div>
-        <button
-          type="button"
-          className="icon"
-          aria-label={t("Sign out")}
-          title={t("Sign out")}
-          onClick={() => signOut()}
-        >
-          <LogOut />
-        </button>
-      </footer>
+      <SignedInAs />
     </aside>
   );
 }

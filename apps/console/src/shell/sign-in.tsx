@@ -1,19 +1,26 @@
+import { createClient } from "@shelfsync/client";
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 
-import { clientFor } from "../api";
 import { LanguageSwitch } from "../language/switch";
 import { t } from "../language/text";
 import logo from "../logo.svg";
+import { ProviderButton } from "../people/provider-button";
 import { signIn } from "../session";
 import { Notice } from "../ui/basics";
 import { Entries } from "../ui/entries";
 import { Choice, Input } from "../ui/fields";
 
-export function SignIn({ endedBecause }: { endedBecause?: string }): ReactNode {
+export function SignIn({
+  signInUrl,
+  endedBecause,
+}: {
+  signInUrl: string | null;
+  endedBecause?: string;
+}): ReactNode {
   const attempt = useMutation({
     async mutationFn(entries: Entries) {
-      await clientFor(entries.text("key"))("GET /me", {});
+      await createClient({ url: "", key: entries.text("key") })("GET /me", {});
       signIn(entries.text("key"), entries.has("stay") ? localStorage : sessionStorage);
     },
   });
@@ -30,6 +37,8 @@ export function SignIn({ endedBecause }: { endedBecause?: string }): ReactNode {
         <h1 className="brand">
           <img src={logo} alt="" /> {t("Sign in to Shelfsync")}
         </h1>
+        {refusal && <Notice tone="bad">{refusal}</Notice>}
+        {signInUrl && <ProviderButton url={signInUrl}>{t("Sign in with your organisation")}</ProviderButton>}
         <Input
           label={t("API key")}
           name="key"
@@ -37,13 +46,12 @@ export function SignIn({ endedBecause }: { endedBecause?: string }): ReactNode {
           autoComplete="current-password"
           pattern="[ -~]+"
           required
-          autoFocus
+          autoFocus={!signInUrl}
           hint={t("An operator makes one under Keys. What you change is recorded under its name.")}
         />
         <Choice label={t("Stay signed in on this device")} name="stay" />
-        {refusal && <Notice tone="bad">{refusal}</Notice>}
-        <button className="primary" aria-busy={attempt.isPending}>
-          {t("Sign in")}
+        <button className={signInUrl ? undefined : "primary"} aria-busy={attempt.isPending}>
+          {signInUrl ? t("Sign in with the key") : t("Sign in")}
         </button>
         <LanguageSwitch />
       </form>
