@@ -42,13 +42,20 @@ export async function launchBrowser() {
 }
 
 /** A window of its own. `faults` gathers what must never happen in it. */
-export async function openConsole(browser, hash = "", locale = "en-US") {
-  const { apiUrl } = stackStatus();
+export async function openConsole(
+  browser,
+  hash = "",
+  locale = "en-US",
+  { apiUrl = stackStatus().apiUrl, issuer } = {},
+) {
   const page = await browser.newPage({ locale, viewport: { width: 1440, height: 900 } });
   page.setDefaultTimeout(45_000);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("request", (request) => new URL(request.url()).origin === apiUrl || faults.push(request.url()));
+  page.on(
+    "request",
+    (request) => [apiUrl, issuer].includes(new URL(request.url()).origin) || faults.push(request.url()),
+  );
   page.on("console", (message) => {
     // Chromium also logs the API's refusals of a wrong key and of a bad file, which the page must show instead.
     if (message.type() === "error" && !/status of (401|422)/.test(message.text()))

@@ -161,7 +161,9 @@ function InForce({ control }: { control: Control }): ReactNode {
     inForce: ACTIONS[control.action].inForce,
     scope: inWords(scope),
   });
-  const mayLift = own === null || (control.tenant === own && control.setBy.startsWith(`key:${own}/`));
+  const mayLift =
+    own === null ||
+    (control.tenant === own && ["key", "person"].some((kind) => control.setBy.startsWith(`${kind}:${own}/`)));
   return (
     <div className="banner bad">
       <OctagonX />
