@@ -42,28 +42,31 @@ function collect(node, into: Declaration): void {
   for (const child of Object.values(node)) collect(child, into);
 }
 
+function addItem(module: Module, file: string, item): void {
+  if (item.source) {
+    const from = resolve(file, item.source.value);
+    if (!from) return;
+    if (!item.specifiers) module.reexportsAll.push(from);
+    for (const { type, local, imported, orig, exported, name } of item.specifiers ?? [])
+      module.imports.set((local ?? exported ?? orig ?? name).value, {
+        from,
+        name: type.includes("Namespace") ? "*" : (imported ?? orig ?? local).value,
+      });
+    return;
+  }
+  const statement = item.declaration ?? item;
+  for (const { id, identifier } of statement.declarations ?? [statement]) {
+    const name = (id ?? identifier)?.value ?? "";
+    const declaration = module.declarations.get(name) ?? { file, names: new Set(), strings: [] };
+    module.declarations.set(name, declaration);
+    collect(statement, declaration);
+  }
+}
+
 function parse(file: string): Module {
   const module: Module = { declarations: new Map(), imports: new Map(), reexportsAll: [] };
-  for (const item of parseSync(readFileSync(file, "utf8"), { syntax: "typescript" }).body as any[]) {
-    if (item.source) {
-      const from = resolve(file, item.source.value);
-      if (!from) continue;
-      if (!item.specifiers) module.reexportsAll.push(from);
-      for (const { type, local, imported, orig, exported, name } of item.specifiers ?? [])
-        module.imports.set((local ?? exported ?? orig ?? name).value, {
-          from,
-          name: type.includes("Namespace") ? "*" : (imported ?? orig ?? local).value,
-        });
-      continue;
-    }
-    const statement = item.declaration ?? item;
-    for (const { id, identifier } of statement.declarations ?? [statement]) {
-      const name = (id ?? identifier)?.value ?? "";
-      const declaration = module.declarations.get(name) ?? { file, names: new Set(), strings: [] };
-      module.declarations.set(name, declaration);
-      collect(statement, declaration);
-    }
-  }
+  for (const item of parseSync(readFileSync(file, "utf8"), { syntax: "typescript" }).body)
+    addItem(module, file, item);
   modules.set(file, module);
   return module;
 }
