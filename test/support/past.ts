@@ -1,14 +1,24 @@
 // A seller's past, made through the real tables and triggers, and then moved back in time.
 
-import { emptyShop } from "./shop";
+import { database, emptyShop } from "./shop";
 
 const DAY_MS = 86_400_000;
 const startMs = Date.now();
 
 export const daysAgo = (days, plusSeconds = 0) => new Date(startMs - days * DAY_MS + plusSeconds * 1000);
 
+const tenants = [];
+
+// Other tests go by the oldest history and the dirty rows of the whole database.
+afterEach(async () => {
+  const ended = tenants.splice(0);
+  for (const table of ["catalog.history", "delivery.audit", "delivery.ledger"])
+    await database.rows(`DELETE FROM ${table} WHERE tenant_id = ANY($1)`, [ended]);
+});
+
 export async function shopWithPast(foundedAt) {
   const shop = await emptyShop();
+  tenants.push(shop.id);
   let lastId = 0;
 
   /** Dates all history that the seller has made since the last call. */

@@ -14,11 +14,9 @@ const LINES = `(
     $3::timestamptz - interval '29 days' * (1 - i::float8 / $2) AS at, i / skus AS turn, batch, ${ON_HAND} - i / skus % batch AS on_hand
   FROM generate_series(0, $2::int - 1) i, greatest(1, $2::int / ${LINES_PER_SKU}) skus, LATERAL (SELECT 10 + 10 * (i % skus % 2)) b(batch)) n`;
 
-const level = (onHand) =>
-  `jsonb_build_object('tenant_id', $1::text, 'sku', sku, 'warehouse', 'main', 'on_hand', ${onHand}, 'counted_at', '2026-01-01T00:00:00+00:00')`;
+const level = (onHand) => `shelf || jsonb_build_object('on_hand', ${onHand})`;
 const reservation = (open) =>
-  `jsonb_build_object('tenant_id', $1::text, 'account', account, 'order_id', order_id, 'line_id', '1', 'sku', sku, 'warehouse', 'main', 'position', 0,
-    'units_per_item', 1, 'quantity', ${open}, 'open_quantity', ${open}, 'shipped_quantity', ${1 - open}, 'restocked_quantity', 0, 'missing_quantity', 0)`;
+  `claim || '{"warehouse": "main", "line_id": "1", "position": 0, "units_per_item": 1, "restocked_quantity": 0, "missing_quantity": 0, "quantity": ${open}, "open_quantity": ${open}, "shipped_quantity": ${1 - open}}'`;
 const HISTORY =
   "INSERT INTO catalog.history (at, tenant_id, sku, table_name, old_row, new_row, actor, change_id, event_id)";
 /** A random one for each row would take longer than the rest of it. */
@@ -37,13 +35,19 @@ const ORDERS = [
    FROM ${LINES}, unnest(ARRAY['${ACCOUNTS.join("','")}']) a`,
 ];
 
-const MOVES = `${HISTORY}
-  SELECT at + later, $1, sku, table_name, old_row, new_row, 'bench', 'tx', ${EVENT_ID} FROM ${LINES}, LATERAL (VALUES
-    (interval '-1 min', 'stock_levels', CASE WHEN turn > 0 THEN ${level(`${ON_HAND} - batch`)} END, CASE WHEN turn % batch = 0 THEN ${level(ON_HAND)} END),
-    (interval '0', 'reservations', NULL, ${reservation(1)}),
-    (interval '1 min', 'reservations', ${reservation(1)}, ${reservation(0)}),
-    (interval '1 min', 'stock_levels', ${level("on_hand")}, ${level("on_hand - 1")})) m(later, table_name, old_row, new_row)
-  WHERE new_row IS NOT NULL`;
+/** The history takes longest, so each half has a connection. */
+const MOVES = ["<", ">="].map(
+  (half) => `${HISTORY}
+  SELECT at + later, $1, sku, table_name, old_row, new_row, 'bench', 'tx', ${EVENT_ID} FROM (
+    SELECT *, jsonb_build_object('tenant_id', $1::text, 'sku', sku, 'warehouse', 'main', 'counted_at', '2026-01-01T00:00:00+00:00') AS shelf,
+      jsonb_build_object('tenant_id', $1::text, 'account', account, 'order_id', order_id, 'sku', sku) AS claim
+    FROM ${LINES} WHERE i ${half} $2 / 2 OFFSET 0) n,
+  LATERAL (
+    SELECT interval '-1 min', 'stock_levels', CASE WHEN turn > 0 THEN ${level(`${ON_HAND} - batch`)} END, ${level(ON_HAND)} WHERE turn % batch = 0
+    UNION ALL SELECT '0', 'reservations', NULL, ${reservation(1)}
+    UNION ALL SELECT '1 min', 'reservations', ${reservation(1)}, ${reservation(0)}
+    UNION ALL SELECT '1 min', 'stock_levels', ${level("on_hand")}, ${level("on_hand - 1")} OFFSET 0) m(later, table_name, old_row, new_row)`,
+);
 
 const CATALOG = `
   WITH last AS (SELECT DISTINCT ON (sku) sku, on_hand - 1 AS on_hand FROM ${LINES} WHERE i >= $2 - greatest(1, $2 / ${LINES_PER_SKU}) ORDER BY sku, i DESC),
@@ -83,7 +87,7 @@ export async function addPast(run, tenant, lines) {
   );
   await run(`DROP INDEX ${indexes.map(({ name }) => name).join()}`);
   const values = [tenant, lines, new Date(Date.now() - 600_000)];
-  await twoAtOnce([MOVES, ...ORDERS, CATALOG], (statement) => run(statement, values));
+  await twoAtOnce([...MOVES, ...ORDERS, CATALOG], (statement) => run(statement, values));
   await twoAtOnce(indexes, ({ definition }) => run(definition));
   await twoAtOnce(
     [...TABLES, "catalog.products", "catalog.stock_levels", "catalog.known_offers", "delivery.ledger"],

@@ -33,7 +33,7 @@ const nearest = (side: "before" | "after", condition: string): string => `(
   SELECT json_build_object('atMs', ${epochMs("d.at")}, 'value', d.value, 'status', d.status, 'code', d.vendor_code, 'message', d.message, 'waitedMs', d.waited_ms)
   FROM delivery.audit d
   WHERE (d.tenant_id, d.sku, d.account, d.target) = ($1, l.sku, t.account, t.target) AND d.at ${side === "before" ? "<=" : ">"} o.placed_at AND ${condition}
-  ORDER BY ${side === "before" ? "d.at DESC, d.id DESC" : "d.at, d.id"} LIMIT 1)`;
+  ORDER BY ${side === "before" ? "d.at DESC" : "d.at"} LIMIT 1)`;
 
 const CONFIRMS = "d.action = 'set-stock' AND d.status = 'confirmed'";
 
