@@ -9,11 +9,10 @@ export const daysAgo = (days, plusSeconds = 0) => new Date(startMs - days * DAY_
 
 const tenants = [];
 
-// Other tests go by the oldest history and the dirty rows of the whole database.
+// A dirty row with no lane would stay in the figures of the whole fleet.
 afterEach(async () => {
   const ended = tenants.splice(0);
-  for (const table of ["catalog.history", "delivery.audit", "delivery.ledger"])
-    await database.rows(`DELETE FROM ${table} WHERE tenant_id = ANY($1)`, [ended]);
+  await database.rows("DELETE FROM delivery.ledger WHERE tenant_id = ANY($1)", [ended]);
 });
 
 export async function shopWithPast(foundedAt) {
