@@ -50,6 +50,6 @@ export function duration(seconds: number): string {
 export const dateIn = (at: string | number, options: Intl.DateTimeFormatOptions): string =>
   new Date(at).toLocaleString(language() === "en" ? "en-GB" : language(), options);
 
-/** In the browser's time zone, unless one is given. */
+/** In the browser's time zone, unless one is given. Russian and Dutch write a date in digits, which fits a table. */
 export const dateTime = (at: string | number, timeZone?: string): string =>
-  dateIn(at, { dateStyle: "medium", timeStyle: "short", timeZone });
+  dateIn(at, { dateStyle: language() === "en" ? "medium" : "short", timeStyle: "short", timeZone });

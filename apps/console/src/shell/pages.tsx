@@ -94,8 +94,8 @@ export function CurrentPage(): ReactNode {
   const [section, tenant, page = "", id] = useAddress().path;
   const me = useMe();
   const homeOf = section === undefined ? me.tenant : section === "sellers" && !page && tenant;
-  if (homeOf && !me.has(OVERSEEING))
-    return <GoTo href={sellerHref(homeOf, me.has("orders") ? "to-ship" : "products")} />;
+  const first = me.has("orders") ? "to-ship" : me.has("reports") ? "reports" : "products";
+  if (homeOf && !me.has(OVERSEEING)) return <GoTo href={sellerHref(homeOf, first)} />;
   switch (section) {
     case undefined:
       return <FleetPage />;
