@@ -49,7 +49,7 @@ function inWords({ marketplace, tenant, account }: Scope): string {
 export function KillSwitch(): ReactNode {
   return (
     <DialogButton
-      needs={{ oneOf: ["stock", "prices", "settings"] }}
+      needs={{ oneOf: ["prices", "settings", "approve"] }}
       label={t("Kill switch")}
       icon={<OctagonX />}
       variant="alarm"

@@ -44,10 +44,10 @@ export function PeoplePage(): ReactNode {
               <TwoLines under={row.grantedBy}>{dateTime(row.grantedAt)}</TwoLines>
             ),
             Actions: (row) => (
-              <div className="row">
+              <>
                 <Change held={row} />
                 <Remove held={row} />
-              </div>
+              </>
             ),
           }}
         />
