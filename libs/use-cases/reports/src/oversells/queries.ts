@@ -1,5 +1,6 @@
 import { epochMs, type Sql } from "@shelfsync/catalog";
 
+import { bulkRows } from "../bulk";
 import type { SellerPeriod } from "../period";
 import type { Evidence } from "./judge";
 import type { OversoldLine } from "./schema";
@@ -11,7 +12,8 @@ export function readOversoldLines(
   onlySku: string | undefined,
   limit: number,
 ): Promise<(OversoldLine & { total: number; totalUnits: number })[]> {
-  return sql.rows(
+  return bulkRows(
+    sql,
     `SELECT l.tenant_id AS tenant, l.account, a.marketplace, l.order_id AS "orderId", l.line_id AS "lineId", l.sku, o.placed_at AS "placedAt",
        o.received_at AS "receivedAt", l.ordered_quantity AS "orderedUnits", l.oversold_quantity AS "oversoldUnits", l.open_quantity AS "openUnits",
        count(*) OVER () AS total, sum(l.oversold_quantity) OVER () AS "totalUnits"

@@ -1,6 +1,7 @@
 import type { Sql } from "@shelfsync/catalog";
 import { z } from "zod";
 
+import { bulkRows } from "../bulk";
 import type { SellerPeriod } from "../period";
 import { amountMinor } from "../report";
 
@@ -30,7 +31,8 @@ export function readSalesGroups(
   { tenant, startsAt, endsAt, timeZone }: SellerPeriod,
   only: { readonly account?: string; readonly sku?: string },
 ): Promise<SalesGroup[]> {
-  return sql.rows<SalesGroup>(
+  return bulkRows<SalesGroup>(
+    sql,
     `WITH split_off AS (
        -- What an order lost to its parts was not cancelled.
        SELECT o.account, o.parent_order_id AS order_id, l.offer_id, sum(l.ordered_quantity) AS units

@@ -1,5 +1,6 @@
 import { epochMs, only, type Sql } from "@shelfsync/catalog";
 
+import { bulkRows } from "../bulk";
 import type { Availability, Demand } from "./rates";
 
 /** When the seller's history and its orders begin. Without any, that is now. */
@@ -42,7 +43,8 @@ export async function readAvailability(
     ),
   );
   // Each stage is a union that is grouped, and not a join, as the planner cannot know the stages' sizes.
-  return sql.rows<Availability>(
+  return bulkRows<Availability>(
+    sql,
     `WITH moves AS (
        SELECT sku COLLATE "C", at, ${unitsOf("new_row")} - ${unitsOf("old_row")} AS units,
          CASE WHEN table_name = 'stock_levels' AND ${ON_SALE("coalesce(new_row, old_row) ->> 'warehouse'")}
@@ -118,7 +120,8 @@ export async function readDemand(
 ): Promise<Map<string, Demand[]>> {
   if (sources.length === 0) return new Map();
   const startsMs = sources.map(({ fromMs }) => Math.floor(fromMs));
-  const rows = await sql.rows<Demand & { sku: string }>(
+  const rows = await bulkRows<Demand & { sku: string }>(
+    sql,
     `SELECT g.sku, l.currency, sum(sold::float8 * g.units) AS units, sum(sold * l.unit_price_minor::float8) AS "revenueMinor"
      FROM unnest($2::text[], $3::text[], $4::int[], $5::timestamptz[]) g(sku, sold_as, units, since)
      JOIN (SELECT *, greatest(0, open_quantity + shipped_quantity - oversold_quantity) AS sold FROM catalog.order_lines
