@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { Client } from "pg";
 
 import type { Sql } from "./database";
+import { despiteDeadlock } from "./migration-locks";
 
 /** By schema, in the order that their references need. */
 export const MIGRATION_FOLDERS = {
@@ -14,17 +15,19 @@ export const MIGRATION_FOLDERS = {
 /** Applies a folder's migrations that the schema has not had yet. Concurrent runs wait for each other, on a session's lock. */
 export async function migrateSchema(databaseUrl: string, schema: string, folder: string): Promise<string[]> {
   const { runner } = await import("node-pg-migrate");
-  const applied = await runner({
-    databaseUrl,
-    dir: folder,
-    direction: "up",
-    migrationsSchema: "shelfsync_migrations",
-    createMigrationsSchema: true,
-    migrationsTable: schema,
-    singleTransaction: true,
-    advisoryLockMode: "wait",
-    log: () => undefined,
-  });
+  const applied = await despiteDeadlock(databaseUrl, (dbClient) =>
+    runner({
+      dbClient,
+      dir: folder,
+      direction: "up",
+      migrationsSchema: "shelfsync_migrations",
+      createMigrationsSchema: true,
+      migrationsTable: schema,
+      singleTransaction: true,
+      advisoryLockMode: "wait",
+      log: () => undefined,
+    }),
+  );
   await showMigrations(databaseUrl, schema);
   return applied.map(({ name }) => name);
 }
