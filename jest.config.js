@@ -36,7 +36,7 @@ module.exports = {
       displayName: "unit",
       // A unit test needs little of what its package imports, so other packages load on first use.
       transform: swc({ type: "commonjs", lazy: true }),
-      testMatch: ["<rootDir>/{libs,services,apps,deploy,test/chaos}/**/*.test.ts"],
+      testMatch: ["<rootDir>/{libs,services,apps,deploy,test/chaos,test/rehearsal}/**/*.test.ts"],
     },
     { ...shared, displayName: "contract", testMatch: [`<rootDir>/test/contract/${contractFiles}`] },
     { ...shared, displayName: "lifecycle", testMatch: ["<rootDir>/test/stack/**/*.test.ts"] },

@@ -70,10 +70,10 @@ export const importRules = [
     restrict(`${folder}/src/**/*.{ts,tsx}`, bansFor(folder, allowed)),
   ),
   // A judge that shared code with the services would share their mistakes.
-  restrict("test/chaos/**/*.ts", [
+  restrict("test/{chaos,rehearsal}/**/*.ts", [
     {
       group: ["@shelfsync/**", "!@shelfsync/local-stack", "**/{libs,services,apps}/**"],
-      message: "The chaos run sees the services only from outside.",
+      message: "The chaos run and the rehearsal see the services only from outside.",
     },
   ]),
   restrict("test/chaos/checker/**/*.ts", [

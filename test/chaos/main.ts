@@ -2,13 +2,14 @@
 import { join } from "node:path";
 
 import type { Judgement } from "./checker/index.ts";
+import { type Result, runCommand } from "./command.ts";
 import { type Options, readOptions } from "./options.ts";
 import { plantIn } from "./plants/plant.ts";
 import { allHeld, broken, describe, figuresOf, gapsIn, hasFailed } from "./report.ts";
 import { copyBuild } from "./rig/build.ts";
 import { leaveNoTrace, startRecording } from "./rig/recorder.ts";
 import { Rig } from "./rig/rig.ts";
-import { favourSandbox, openStack } from "./rig/stack.ts";
+import { favourSandbox, openStack, runCli } from "./rig/stack.ts";
 import { ending } from "./rig/waiting.ts";
 import { runSeed, type SeedResult } from "./run/run-seed.ts";
 
@@ -17,12 +18,6 @@ const SETTLE_MS = 90_000;
 const PLANTED_SETTLE_MS = 25_000;
 /** A bug may need a chance, such as two sellers on one replica, that a single seed does not bring. */
 const SEEDS_PER_PLANT = 3;
-
-interface Result {
-  readonly name: string;
-  readonly figures: object;
-  readonly met: boolean;
-}
 
 type Say = (text: string) => void;
 
@@ -85,6 +80,7 @@ async function run(options: Options): Promise<Result> {
   await using cleanup = new AsyncDisposableStack();
   say("Starting the stack");
   const stack = await openStack(cleanup, options.home);
+  if (!stack.isBorrowed) await runCli(stack, ["migrate"]);
   favourSandbox(stack);
   const rig = new Rig(stack);
   cleanup.defer(async () => {
@@ -103,24 +99,4 @@ async function run(options: Options): Promise<Result> {
   );
 }
 
-let isInterrupted = false;
-// One Ctrl-C arrives several times, from the terminal and through npm.
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-  process.on(signal, () => {
-    isInterrupted = true;
-    ending.abort();
-  });
-}
-
-try {
-  const result = await run(readOptions(process.argv.slice(2)));
-  console.log(JSON.stringify(result));
-  process.exitCode = result.met ? 0 : 1;
-} catch (error) {
-  const message = isInterrupted ? "Interrupted." : (error as Error).message;
-  console.error(message);
-  console.log(JSON.stringify({ name: "chaos", figures: { error: message }, met: false }));
-  process.exitCode = isInterrupted ? 130 : 2;
-}
-// A client that was cut off in mid-call may still hold a socket.
-process.stdout.write("", () => process.exit());
+await runCommand("chaos", () => run(readOptions(process.argv.slice(2))));

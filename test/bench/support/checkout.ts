@@ -5,13 +5,17 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
 
-import { THIS_CHECKOUT } from "./stack.ts";
+const THIS_CHECKOUT = join(import.meta.dirname, "../../..");
 
-const run = (cwd, file, ...args) => promisify(execFile)(file, args, { cwd, maxBuffer: Infinity });
-const build = (folder) => run(folder, process.execPath, "scripts/run.js", "exec", "true");
+const run = (cwd: string, file: string, ...args: string[]) =>
+  promisify(execFile)(file, args, { cwd, maxBuffer: Infinity });
+const build = (folder: string) => run(folder, process.execPath, "scripts/run.js", "exec", "true");
 
 /** Exports a commit to a temporary folder, which disposal deletes. A checkout's folder is used as it is, and kept. */
-export async function checkOut(commitOrFolder, report) {
+export async function checkOut(
+  commitOrFolder: string,
+  report: (text: string) => void,
+): Promise<Disposable & { folder: string }> {
   report(`Building ${commitOrFolder}`);
   if (existsSync(join(commitOrFolder, "scripts/run.js"))) {
     await build(commitOrFolder);

@@ -7,16 +7,15 @@ import { Random } from "./random.ts";
 import { planRenames } from "./renames.ts";
 import { type Action, periodicTasks, type Task } from "./task.ts";
 
-const LONGEST_MS = 180_000;
 const WAVE_MS = 4000;
 
 const withRole = ({ products }: Seller, ...roles: Role[]): Product[] =>
   products.filter(({ role }) => roles.includes(role));
 
-export function planWork(seed: number, cast: Cast): Task[] {
+export function planWork(seed: number, cast: Cast, longestMs = 180_000): Task[] {
   const random = new Random(`work ${seed}`);
   const every = (meanMs: number, seller: Seller, action: (period: number) => Action): Task[] =>
-    periodicTasks(random, LONGEST_MS, meanMs, seller, action);
+    periodicTasks(random, longestMs, meanMs, seller, action);
 
   const trade = (seller: Seller): Task[] => {
     const skuOf = (...roles: Role[]): string => random.pick(withRole(seller, ...roles)).sku;
@@ -63,11 +62,11 @@ export function planWork(seed: number, cast: Cast): Task[] {
   return [
     ...[...cast.troubled, cast.bystander].flatMap(trade),
     ...edits,
-    ...planFulfilment(seed, cast.troubled, LONGEST_MS),
-    ...planRenames(seed, cast.troubled, LONGEST_MS),
+    ...planFulfilment(seed, cast.troubled, longestMs),
+    ...planRenames(seed, cast.troubled, longestMs),
     ...every(3000, cast.bystander, () => ({ kind: "trespass", tenant: random.pick(cast.troubled).tenant })),
-    ...waves(cast.backlogged),
-    ...planPriceSlips(seed, cast.troubled, LONGEST_MS),
+    ...waves(cast.backlogged, longestMs),
+    ...planPriceSlips(seed, cast.troubled, longestMs),
     ...[...cast.troubled, cast.bystander].flatMap((seller) =>
       every(3000, seller, () => ({
         kind: "stocktake",
@@ -89,7 +88,7 @@ function listPrice(random: Random): number {
 }
 
 /** Half of the products come back into stock, and while those queue the other half sell out (G6, G7). */
-function waves(seller: Seller): Task[] {
+function waves(seller: Seller, longestMs: number): Task[] {
   const half = (which: number, units: number): Action => ({
     kind: "count",
     via: "erp",
@@ -97,7 +96,7 @@ function waves(seller: Seller): Task[] {
       seller.products.filter((_, index) => index % 2 === which % 2).map(({ sku }) => [sku, units]),
     ),
   });
-  return Array.from({ length: LONGEST_MS / WAVE_MS }, (_, period) => [
+  return Array.from({ length: longestMs / WAVE_MS }, (_, period) => [
     { atMs: period * WAVE_MS, seller, action: half(period, 100 + period) },
     { atMs: period * WAVE_MS + 400, seller, action: half(period + 1, 0) },
   ]).flat();

@@ -13,6 +13,7 @@ export const offsetIn = (offsets: Offsets, topic: string, partition: number): nu
 
 export interface ReadRecord extends RecordAddress {
   readonly key: string;
+  readonly value: Buffer | null;
   /** Its key, value and headers. */
   readonly text: string;
 }
@@ -118,7 +119,7 @@ export class Broker {
           if (!span || Number(messages[0]?.offset) > span.from) return Promise.resolve();
           for (const { offset, key, value, headers = {} } of messages) {
             const text = [key, value, ...Object.values(headers)].join(" ");
-            records.push({ topic, partition, offset: Number(offset), key: String(key), text });
+            records.push({ topic, partition, offset: Number(offset), key: String(key), value, text });
             span.from = Number(offset) + 1;
           }
           if (span.from >= span.end) unread.delete(span);

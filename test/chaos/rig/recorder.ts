@@ -4,6 +4,7 @@ import type { Era } from "../checker/evidence.ts";
 import { TENANT_PREFIX } from "../plan/cast.ts";
 import { FIRST_SKU } from "../plan/renames.ts";
 import type { Database } from "./database.ts";
+import { MIGRATION } from "./stack.ts";
 
 const ms = (time: string): string => `extract(epoch FROM ${time}) * 1000`;
 
@@ -35,18 +36,20 @@ export async function startRecording(database: Database): Promise<void> {
     CREATE TABLE IF NOT EXISTS chaos.receipts (id uuid PRIMARY KEY);
     CREATE TABLE IF NOT EXISTS chaos.versions (
       id bigint GENERATED ALWAYS AS IDENTITY, source text, transaction bigint, begun timestamptz, committed timestamptz, content jsonb);
-    CREATE OR REPLACE FUNCTION chaos.record() RETURNS trigger LANGUAGE plpgsql AS $$
+    CREATE OR REPLACE FUNCTION chaos.record() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER AS $$
     BEGIN
       INSERT INTO chaos.versions (source, transaction, begun, committed, content)
       VALUES (TG_TABLE_SCHEMA || '.' || TG_TABLE_NAME, txid_current(), now(), clock_timestamp(), to_jsonb(NEW));
       RETURN NULL;
     END $$`);
   // Deferred, so that the time is that of the commit even if a process froze in mid-transaction.
+  // Migrations are left out, since Postgres alters no table that has deferred triggers waiting.
   for (const [table] of Object.values(RECORDED)) {
     await database.rows(`
       DROP TRIGGER IF EXISTS chaos ON ${table};
       CREATE CONSTRAINT TRIGGER chaos AFTER INSERT OR UPDATE ON ${table} DEFERRABLE INITIALLY DEFERRED
-      FOR EACH ROW WHEN (starts_with(NEW.tenant_id, '${TENANT_PREFIX}')) EXECUTE FUNCTION chaos.record()`);
+      FOR EACH ROW WHEN (starts_with(NEW.tenant_id, '${TENANT_PREFIX}') AND current_setting('application_name') <> '${MIGRATION}')
+      EXECUTE FUNCTION chaos.record()`);
   }
 }
 

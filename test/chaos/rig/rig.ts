@@ -11,48 +11,49 @@ import { Replica } from "./replica.ts";
 import { environmentOf, type Stack } from "./stack.ts";
 import { persist, until } from "./waiting.ts";
 
-const REPLICAS = 2;
-
 export const groupOf = (service: string): string => `shelfsync.${service}`;
 
-/** A stack with two replicas of each service, and the ways in to it. */
+/** A stack with replicas of each service, and the ways in to it. */
 export class Rig {
   readonly stack: Stack;
   readonly database: Database;
   readonly broker: Broker;
   replicas: Replica[] = [];
+  readonly #replicasEach: number;
+  readonly #ports = new Ports();
   #apiCalls = 0;
 
-  constructor(stack: Stack) {
+  constructor(stack: Stack, replicasEach = 2) {
     this.stack = stack;
+    this.#replicasEach = replicasEach;
     this.database = new Database(stack.status.databaseUrl);
     this.broker = new Broker(stack.status.kafkaBrokers);
   }
 
   async startServices(build: string): Promise<void> {
-    const ports = new Ports();
     for (const service of SERVICES) {
-      for (let number = this.stack.isBorrowed ? 2 : 1; number <= REPLICAS; number++) {
-        const name = `${service}-${number}`;
-        const httpPort = await ports.take(`${name}-http`);
-        const env = {
-          ...environmentOf(this.stack),
-          NODE_COMPILE_CACHE: join(this.stack.folder, "compiled"),
-          SHELFSYNC_HEALTH_HOST: "127.0.0.1",
-          SHELFSYNC_HEALTH_PORT: String(await ports.take(name)),
-          SHELFSYNC_HTTP_HOST: "127.0.0.1",
-          SHELFSYNC_HTTP_PORT: String(httpPort),
-          SHELFSYNC_PUBLIC_URL: `http://127.0.0.1:${httpPort}`,
-          // An account's speed divides it. Were idle polls constant, a write would be safe without its gate.
-          SHELFSYNC_ORDER_POLL_MS: "150000",
-        };
-        const script = join(build, "services", service, "dist/main.js");
-        this.replicas.push(
-          new Replica({ service, script, env, logFile: join(this.stack.folder, "logs", `${name}.log`) }),
-        );
-      }
+      for (let number = this.stack.isBorrowed ? 2 : 1; number <= this.#replicasEach; number++)
+        this.replicas.push(await this.newReplica(build, service, `${service}-${number}`));
     }
     await Promise.all(this.replicas.map((replica) => replica.start()));
+  }
+
+  /** It is neither started nor among `replicas` yet. */
+  async newReplica(build: string, service: string, name: string): Promise<Replica> {
+    const httpPort = await this.#ports.take(`${name}-http`);
+    const env = {
+      ...environmentOf(this.stack),
+      NODE_COMPILE_CACHE: join(this.stack.folder, "compiled"),
+      SHELFSYNC_HEALTH_HOST: "127.0.0.1",
+      SHELFSYNC_HEALTH_PORT: String(await this.#ports.take(name)),
+      SHELFSYNC_HTTP_HOST: "127.0.0.1",
+      SHELFSYNC_HTTP_PORT: String(httpPort),
+      SHELFSYNC_PUBLIC_URL: `http://127.0.0.1:${httpPort}`,
+      // An account's speed divides it. Were idle polls constant, a write would be safe without its gate.
+      SHELFSYNC_ORDER_POLL_MS: "150000",
+    };
+    const script = join(build, "services", service, "dist/main.js");
+    return new Replica({ service, script, env, logFile: join(this.stack.folder, "logs", `${name}.log`) });
   }
 
   async retireServices(signal: "SIGTERM" | "SIGKILL"): Promise<void> {
@@ -65,8 +66,8 @@ export class Rig {
 
   async whole(): Promise<void> {
     await Promise.all(this.replicas.map((replica) => replica.ready()));
-    await until("every group has both its replicas", () =>
-      this.broker.hasMembers(CONSUMERS.map(groupOf), REPLICAS),
+    await until("every group has all its replicas", () =>
+      this.broker.hasMembers(CONSUMERS.map(groupOf), this.#replicasEach),
     );
   }
 

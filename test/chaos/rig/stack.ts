@@ -1,8 +1,9 @@
 // The infrastructure and the sandbox: started in a temporary home, or borrowed from a running local stack.
-import { execFileSync } from "node:child_process";
+import { execFile, execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { setPriority, tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 
 import {
   readEnvironment,
@@ -16,7 +17,12 @@ import { ending } from "./waiting.ts";
 
 export const checkout = join(import.meta.dirname, "../../..");
 
+/** What Postgres calls the sessions that apply migrations, which give no name of their own. */
+export const MIGRATION = "migration";
+
 const SANDBOX_NICENESS = -15;
+
+const run = promisify(execFile);
 
 export interface Stack {
   readonly status: RunningStatus;
@@ -28,6 +34,7 @@ export interface Stack {
   readonly folder: string;
 }
 
+/** One that it starts has not been migrated. */
 export async function openStack(
   cleanup: AsyncDisposableStack,
   borrowedHome: string | undefined,
@@ -40,12 +47,7 @@ export async function openStack(
     cleanup.defer(async () => void (await stopStack(folder)));
     ({ postgresBin } = await startStack({
       home: folder,
-      stages: [
-        [
-          { name: "migrate", kind: "task", args: [join(checkout, "apps/cli/dist/main.js"), "migrate"] },
-          { name: "sandbox", kind: "sandbox", args: [join(checkout, "apps/sandbox/dist/main.js")] },
-        ],
-      ],
+      stages: [[{ name: "sandbox", kind: "sandbox", args: [join(checkout, "apps/sandbox/dist/main.js")] }]],
       signal: ending.signal,
       onNotice: () => undefined,
     }));
@@ -75,6 +77,22 @@ export function environmentOf({ environment }: Stack): NodeJS.ProcessEnv {
     ([name]) => !/^(PG|SHELFSYNC_|OTEL_|NODE_OPTIONS)/.test(name),
   );
   return { ...Object.fromEntries(inherited), ...environment };
+}
+
+/** Runs `shelfsync` from a built checkout, and gives what it printed. */
+export async function runCli(stack: Stack, args: readonly string[], release = checkout): Promise<string> {
+  // An older release may grant nothing to Connect's own role.
+  const ofOlder = release !== checkout && { SHELFSYNC_CONNECT_DATABASE_URL: stack.status.databaseUrl };
+  const env = { ...environmentOf(stack), ...ofOlder, PGAPPNAME: MIGRATION };
+  const cli = join(release, "apps/cli/dist/main.js");
+  return (await run(process.execPath, [cli, ...args], { env, signal: ending.signal })).stdout;
+}
+
+export async function runPostgresProgram(stack: Stack, name: string, args: readonly string[]): Promise<void> {
+  await run(join(stack.postgresBin ?? "", name), ["--dbname", stack.status.databaseUrl, ...args], {
+    env: environmentOf(stack),
+    signal: ending.signal,
+  });
 }
 
 export const pidOf = ({ status }: Stack, name: string): number | undefined =>

@@ -5,6 +5,15 @@ import type { Rig } from "../rig/rig.ts";
 import { KeyedQueue } from "../rig/waiting.ts";
 import type { Erp } from "./erp.ts";
 
+interface Order {
+  readonly tenant: string;
+  readonly account: string;
+  readonly id: string;
+  readonly sku: string;
+  readonly units: number;
+  ended?: "ship" | "cancel";
+}
+
 /** One seed's run, and what it has done so far. */
 export class Round {
   readonly rig: Rig;
@@ -35,6 +44,8 @@ export class Round {
     trespasses: [],
     secrets: [],
   };
+  /** Those that the buyers placed and the seller ships in the portal. */
+  readonly orders: Order[] = [];
   /** Faults that really struck, each as its kind and victim. */
   readonly injected: string[] = [];
   /** The names of the faults that wait for writes to orders, by their ids in the sandbox. */

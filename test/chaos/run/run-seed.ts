@@ -1,22 +1,21 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-
-import type { Evidence, Outcome } from "../checker/evidence.ts";
-import { hasSettled, judge, type Judgement } from "../checker/index.ts";
+import type { Evidence } from "../checker/evidence.ts";
+import { judge, type Judgement } from "../checker/index.ts";
 import { orderOf } from "../checker/wishes.ts";
 import { castFor } from "../plan/cast.ts";
 import { CALM_MS, type FaultPlan, planFaults } from "../plan/faults.ts";
 import { planWork } from "../plan/work.ts";
+import { backUp } from "../rig/cluster.ts";
 import type { Rig } from "../rig/rig.ts";
-import { checkout } from "../rig/stack.ts";
-import { ending, sleep, within } from "../rig/waiting.ts";
-import { markLogs, readEvidence, readOutcome } from "./collect.ts";
+import { ending, sleep } from "../rig/waiting.ts";
+import { markLogs, readEvidence } from "./collect.ts";
 import { flip } from "./controls.ts";
+import { keep } from "./keep.ts";
 import { offboard, onboard } from "./onboard.ts";
 import { injectProcessFault } from "./process-faults.ts";
-import { backUp, restore } from "./restore.ts";
+import { restore } from "./restore.ts";
 import { Round } from "./round.ts";
-import { findUndecodable, injectUndecodable } from "./undecodable.ts";
+import { settle } from "./settle.ts";
+import { injectUndecodable } from "./undecodable.ts";
 import { injectVendorFault } from "./vendor-faults.ts";
 import { runWorkload } from "./workload.ts";
 import { endAmbushes } from "./write-faults.ts";
@@ -70,7 +69,9 @@ export async function runSeed(rig: Rig, options: SeedOptions): Promise<SeedResul
     ]);
     const judgement = judge(evidence);
     const crashes = rig.replicas.reduce((sum, replica) => sum + replica.takeCrashes(), 0);
-    const keptIn = options.isFailure({ ...judgement, crashes }) ? keep(seed, logs, evidence) : undefined;
+    const keptIn = options.isFailure({ ...judgement, crashes })
+      ? keep(`chaos/seed-${seed}`, logs, evidence)
+      : undefined;
     await offboard(round);
     const seconds = (Date.now() - startMs) / 1000;
     return {
@@ -87,7 +88,7 @@ export async function runSeed(rig: Rig, options: SeedOptions): Promise<SeedResul
   } catch (error) {
     if (ending.signal.aborted) throw error;
     throw new Error(
-      `Seed ${seed} could not be finished: ${(error as Error).message}\nIts logs are in ${keep(seed, readLogs())}`,
+      `Seed ${seed} could not be finished: ${(error as Error).message}\nIts logs are in ${keep(`chaos/seed-${seed}`, readLogs())}`,
       { cause: error },
     );
   }
@@ -103,7 +104,7 @@ async function injectFaults(round: Round, plan: FaultPlan): Promise<void> {
   // By the time of its backup, some requests have ended and some are under way.
   const restored = plan.restores
     ? sleep(CALM_MS / 2)
-        .then(() => backUp(round))
+        .then(() => backUp(round.rig.stack))
         .then((backupMs) => at(CALM_MS + 2000, () => restore(round, backupMs)))
     : undefined;
   const afterRestore = async (atMs: number, work: () => Promise<void>): Promise<void> => {
@@ -120,41 +121,6 @@ async function injectFaults(round: Round, plan: FaultPlan): Promise<void> {
     ...plan.processes.map((fault) => afterRestore(fault.atMs, () => injectProcessFault(round, fault))),
     ...plan.flips.map((each) => afterRestore(each.atMs, () => flip(round, each))),
   ]);
-}
-
-/** Waits for the end that is promised. What has not come about in time, the checker reports. */
-async function settle(
-  round: Round,
-  timeoutMs: number,
-): Promise<{ outcome: Outcome; topics: Evidence["texts"] }> {
-  const { rig, tenants, offsets } = round;
-  const records = await rig.broker.readFrom(offsets);
-  round.journal.undecodable.push(...findUndecodable(round, records));
-  // An order and its cancellation leave every figure right, and still owe a write.
-  const ordersCameRound = (): Promise<boolean> =>
-    rig.database.isEmpty(
-      `SELECT FROM delivery.ledger l JOIN catalog.known_offers o USING (tenant_id, account, offer_id)
-       WHERE tenant_id = ANY($1) AND l.kind = 'stock' AND l.order_sequence < o.order_sequence`,
-      [tenants],
-    );
-  let outcome = await readOutcome(round);
-  await within(
-    timeoutMs,
-    async () => {
-      const wasSettled = hasSettled(outcome) && (await ordersCameRound());
-      outcome = await readOutcome(round);
-      return wasSettled && hasSettled(outcome);
-    },
-    700,
-  );
-  await rig.whole();
-  const topics = [...Map.groupBy(await rig.broker.readFrom(offsets), ({ topic }) => topic)].map(
-    ([topic, its]) => ({
-      source: `topic ${topic}`,
-      text: its.map(({ text }) => text).join("\n"),
-    }),
-  );
-  return { outcome, topics };
 }
 
 function workDone({ journal, end, calls, products }: Evidence): Record<string, number> {
@@ -183,16 +149,4 @@ function workDone({ journal, end, calls, products }: Evidence): Record<string, n
     addressesFetched: journal.addresses.length,
     marketplaceCalls: calls.length,
   };
-}
-
-function keep(seed: number, logs: readonly { name: string; text: string }[], evidence?: Evidence): string {
-  const folder = join(
-    checkout,
-    ".shelfsync/chaos",
-    `seed-${seed}-${new Date().toISOString().replace(/\W/g, "").slice(0, 15)}`,
-  );
-  mkdirSync(folder, { recursive: true });
-  for (const { name, text } of logs) writeFileSync(join(folder, name), text);
-  if (evidence) writeFileSync(join(folder, "evidence.json"), JSON.stringify(evidence));
-  return folder;
 }

@@ -16,29 +16,19 @@ import { handIn, takeStock, type Stocktake } from "./stocktakes.ts";
 /** A frozen replica is given up on, and may carry the request out when it wakes. */
 const API_TIMEOUT_MS = 2000;
 
-interface Order {
-  readonly tenant: string;
-  readonly account: string;
-  readonly id: string;
-  readonly sku: string;
-  readonly units: number;
-  ended?: "ship" | "cancel";
-}
-
 export async function runWorkload(
   round: Round,
   tasks: readonly Task[],
   faultsOver: AbortSignal,
 ): Promise<void> {
   const startMs = Date.now();
-  const orders: Order[] = [];
   const stocktakes = new Map<string, Stocktake>();
   const started: Promise<void>[] = [];
   function start(tenant: string, action: Action): Promise<void> {
     if (action.kind === "story" || action.kind === "hand-over" || action.kind === "recount")
       return fulfil(round, tenant, action, faultsOver);
     const work = (): Promise<void> =>
-      faultsOver.aborted ? Promise.resolve() : perform(round, tenant, action, orders, stocktakes);
+      faultsOver.aborted ? Promise.resolve() : perform(round, tenant, action, stocktakes);
     // Buyers do not wait while the seller's systems are down.
     return ["buy", "cancel", "edit-in-portal"].includes(action.kind) ? work() : round.queue.run(tenant, work);
   }
@@ -57,10 +47,9 @@ async function perform(
   round: Round,
   tenant: string,
   action: Exclude<Action, FulfilmentAction>,
-  orders: Order[],
   stocktakes: Map<string, Stocktake>,
 ): Promise<void> {
-  const { rig, journal } = round;
+  const { rig, journal, orders } = round;
   const begunMs = Date.now();
   const note = <Value>(entries: Entry<Value>[], sku: string, value: Value): void =>
     void entries.push({ sku, value, begunMs, doneMs: Date.now() });
@@ -93,7 +82,7 @@ async function perform(
       const shipped = orders.filter((order) => order.sku === sku && order.ended === "ship");
       const count = await takeStock(
         round,
-        { tenant, sku, units: onShelf(round, orders, sku) },
+        { tenant, sku, units: onShelf(round, sku) },
         sum(shipped.map(({ units }) => units)),
       );
       if (count) stocktakes.set(tenant, count);
@@ -126,7 +115,7 @@ async function perform(
       const chosen =
         action.kind === "cancel" && action.choice % 2 === 0 ? own.at(-1) : own[action.choice % own.length];
       // An oversold order cannot leave until goods come in.
-      if (!chosen || (action.kind === "ship" && chosen.units > onShelf(round, orders, chosen.sku))) return;
+      if (!chosen || (action.kind === "ship" && chosen.units > onShelf(round, chosen.sku))) return;
       chosen.ended = action.kind;
       return rig.sandbox("POST", "orders/actions", {
         account: chosen.account,
@@ -151,7 +140,7 @@ async function perform(
   }
 }
 
-function onShelf({ journal }: Round, orders: readonly Order[], sku: string): number {
+function onShelf({ journal, orders }: Round, sku: string): number {
   const received = journal.receipts.filter((entry) => entry.sku === sku).map(({ value }) => value);
   const shipped = orders
     .filter((order) => order.sku === sku && order.ended === "ship")
