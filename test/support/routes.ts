@@ -1,8 +1,16 @@
+import { randomUUID } from "node:crypto";
+
 import { routes } from "../../services/api/src/routes";
 import { api, request } from "./api";
 
 export const keyFor = async (shop, scope = "tenant") =>
   (await api("POST", "/keys", { name: scope, scope, tenant: shop.id })).secret;
+
+/** Without a shop it is an operator's. */
+export async function narrowedKey(permissions, shop?) {
+  const scope = shop ? "tenant" : "operator";
+  return (await api("POST", "/keys", { name: randomUUID(), scope, tenant: shop?.id, permissions })).secret;
+}
 
 export const guarded = routes.filter(({ definition }) => definition.needs !== "public");
 const call = ({ name }, tenant, key, query = "") => {

@@ -1,11 +1,33 @@
 import type { Command } from "@commander-js/extra-typings";
 
 import { api, listAll } from "./api";
-import { choice, withJson } from "./options";
+import { choice, refuse, withJson } from "./options";
 import { print, printList } from "./output";
 
 const TENANT_FIELDS = ["id", "name", "currency", "timeZone", "stockPolicy", "splitSafety"] as const;
-const KEY_FIELDS = ["id", "name", "scope", "tenant", "createdAt", "revokedAt"] as const;
+const KEY_FIELDS = [
+  "id",
+  "name",
+  "scope",
+  "tenant",
+  { permissions: ({ permissions }: { permissions: string[] | null }) => permissions?.join(",") ?? "all" },
+  "createdAt",
+  "revokedAt",
+] as const;
+
+const PERMISSIONS = ["stock", "orders", "prices", "content", "settings", "approve", "reports"] as const;
+type Permission = (typeof PERMISSIONS)[number];
+
+function addPermissions(text: string, earlier: Permission[] = []): Permission[] {
+  const named = text
+    .split(",")
+    .map(
+      (name) =>
+        PERMISSIONS.find((known) => known === name.trim()) ??
+        refuse(`The permissions are ${PERMISSIONS.join(", ")}.`),
+    );
+  return [...earlier, ...named];
+}
 
 export function addTenantCommands(program: Command): void {
   const tenant = program.command("tenant").description("list, add or change sellers");
@@ -57,8 +79,17 @@ export function addKeyCommands(program: Command): void {
       choice("--scope <scope>", "what it may do", ["operator", "tenant", "read-only"]).makeOptionMandatory(),
     )
     .option("--tenant <id>", "the only seller that it can reach")
-    .action(async (name, { json, ...rest }) => {
-      const added = await api("POST /keys", { body: { ...rest, name } });
+    .option(
+      "--permission <name>",
+      `narrow it to this, and to each further one given: ${PERMISSIONS.join(", ")} (default: all)`,
+      addPermissions,
+    )
+    .option("--permissions <names>", "the same, with commas between them", addPermissions)
+    .action(async (name, { json, permission = [], permissions = [], ...rest }) => {
+      const named = [...permission, ...permissions];
+      const added = await api("POST /keys", {
+        body: { ...rest, name, permissions: named.length > 0 ? named : undefined },
+      });
       print(json, added, added.secret);
     });
   withJson(key.command("revoke <id>"))

@@ -1,6 +1,7 @@
 // A seller on real Postgres, with the steps of the bridge and the lanes taken by hand.
 import { runBreaker } from "@shelfsync/breaker";
 import { labelChanges, openKeyring, readSnapshot, saveAccount } from "@shelfsync/catalog";
+import { PERMISSIONS } from "@shelfsync/context";
 import {
   decideRows,
   foldDesired,
@@ -101,7 +102,14 @@ class Seller {
 
   async propose(entry) {
     const file = rulesFile.parse({ sellers: { [this.shop.id]: entry } });
-    return (await load(database, { scope: "operator", tenantId: null }, { file }, undefined)).sellers[0];
+    return (
+      await load(
+        database,
+        { scope: "operator", tenantId: null, permissions: PERMISSIONS },
+        { file },
+        undefined,
+      )
+    ).sellers[0];
   }
 
   /** The writes of `applyRules`, without its checks, which would refuse a random file's locations and modes. */

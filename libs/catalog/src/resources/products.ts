@@ -33,6 +33,7 @@ export const productTable = {
   row: z.object({
     sku: z.string(),
     ...fields.shape,
+    costMinor: minor.nullable().describe("Null also for a key without the permission `prices`"),
     barcode: z.string().nullable(),
     photos: z.array(z.string()),
   }),

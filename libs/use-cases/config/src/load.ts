@@ -12,6 +12,7 @@ import { changesOf } from "./changes";
 import type { Remark } from "./checks";
 import type { SellerEntry, SellerSettings } from "./file/schema";
 import { refusalAt, type ReadFile } from "./file/yaml";
+import { requireSellerChanges, requireSetChange } from "./permit";
 import { propose, sellersOf, type Proposal, type Stored } from "./propose";
 import { readRuleSets, readSetUsers } from "./queries";
 import type { SellerProposal } from "./run";
@@ -65,6 +66,8 @@ export async function load(
   const stored: Stored = { ...sets, setUsers, sellers };
   const proposal = propose(stored, { ...file, sellers: entries });
   if (caller.scope !== "operator") refuseSetChanges(proposal, entries, stored);
+  for (const { name, before, after } of proposal.ruleSets) requireSetChange(caller, name, before, after);
+  requireSellerChanges(caller, proposal.sellers.flatMap(changesOf));
   faults.push(...proposal.errors, ...tooManyListings(proposal));
   if (faults.length > 0) throw refusalAt(lines, faults);
   const changed = proposal.sellers.filter((seller) => changesOf(seller).length > 0);

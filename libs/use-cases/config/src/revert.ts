@@ -1,7 +1,7 @@
 // Undoes a change. One that a rules file made is undone by writing each setting's former value.
 
 import { lockSettings, priceChange, readPriceChanges, type Sql } from "@shelfsync/catalog";
-import { asRefusal, type Context } from "@shelfsync/context";
+import { asRefusal, requirePermissions, type Context, type Permitted } from "@shelfsync/context";
 import { restoringPrices, revertOutcome, revertPrices } from "@shelfsync/pricing";
 import { found, InputError } from "@shelfsync/runtime";
 import { isEqual, sortBy, uniqBy } from "es-toolkit";
@@ -9,6 +9,7 @@ import { z } from "zod";
 
 import type { SellerSettings } from "./file/schema";
 import { checkGoingLive } from "./outside-checks";
+import { requireSellerChanges, requireSetChange } from "./permit";
 import { settle } from "./propose";
 import { listApplied, lockRuleSets, readApplied, readRuleSets, saveRuleSets } from "./queries";
 import type { SellerProposal } from "./run";
@@ -41,9 +42,18 @@ export async function listRevertible(sql: Sql, tenantId: string): Promise<z.infe
   return sortBy(all, [({ at }) => -at.getTime()]).slice(0, 50);
 }
 
-export async function revertChange(context: Context, tenantId: string, change: string): Promise<Reverted> {
+export async function revertChange(
+  context: Context,
+  caller: Permitted,
+  tenantId: string,
+  change: string,
+): Promise<Reverted> {
   const [applied] = await readApplied(context.database, change, tenantId);
-  if (!applied) return { ...(await revertPrices(context.database, tenantId, change)), notes: [] };
+  if (!applied) {
+    requirePermissions(caller, ["prices"], "Undoing a change of prices");
+    return { ...(await revertPrices(context.database, tenantId, change)), notes: [] };
+  }
+  requireSellerChanges(caller, applied.differences);
   return context.database.transaction((sql) =>
     revertSeller(within(context, sql), tenantId, change, applied.differences.map(withoutPastHolidays)),
   );
@@ -52,6 +62,7 @@ export async function revertChange(context: Context, tenantId: string, change: s
 /** A transaction for each seller, as it reads all their prices. Repeating it carries on where it stopped. */
 export async function revertForAll(
   context: Context,
+  caller: Permitted,
   change: string,
 ): Promise<z.infer<typeof revertAllReply>> {
   const applied = await readApplied(context.database, change, null);
@@ -60,6 +71,14 @@ export async function revertForAll(
       `No rules file was applied as ${change} in the last 90 days. For any other change, name its tenant.`,
     );
   const sets = applied.find(({ tenantId }) => tenantId === null)?.differences ?? [];
+  for (const {
+    path: [name = ""],
+    from,
+    to,
+  } of sets)
+    requireSetChange(caller, name, to, from);
+  for (const { tenantId, differences } of applied)
+    if (tenantId !== null) requireSellerChanges(caller, differences);
   const revertSetsThat = (wereDeleted: boolean): Promise<SetOutcome[]> =>
     context.database.transaction((sql) =>
       revertSets(
@@ -72,7 +91,7 @@ export async function revertForAll(
   const sellers = [];
   for (const { tenantId: tenant, differences } of applied) {
     if (tenant === null) continue;
-    const outcome = await revertChange(context, tenant, change).catch((error: unknown): Reverted => {
+    const outcome = await revertChange(context, caller, tenant, change).catch((error: unknown): Reverted => {
       const refusal = asRefusal(error);
       if (!refusal) throw error;
       // The others' wrong prices must not stay for this one's sake (G8).

@@ -10,6 +10,7 @@ export {
 export * from "./caller";
 export * from "./context";
 export * from "./each-seller";
+export * from "./field-permissions";
 export * from "./open-account";
 export * from "./permissions";
 export * from "./refusal";

@@ -32,3 +32,6 @@ export function requireOneOf(caller: Permitted, enough: readonly Permission[]): 
   if (!enough.some((name) => caller.permissions.includes(name)))
     throw new Refusal("forbidden", "missing-permission", `This needs ${namePermissions(enough, "or")}.`);
 }
+
+export const isNotNarrowed = ({ permissions }: Permitted): boolean =>
+  PERMISSIONS.every((name) => permissions.includes(name));

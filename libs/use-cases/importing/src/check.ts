@@ -8,19 +8,17 @@ import {
   readWarehouseKeepers,
   weighCounts,
   type Count,
-  type ProductRow,
   type Sql,
 } from "@shelfsync/catalog";
+import type { Permitted } from "@shelfsync/context";
 import {
   checkNotInFuture,
   FileError,
   findMisspeltWarehouses,
   overProfile,
   quote,
-  splitTags,
   quoteList,
   refuseIfAny,
-  type Entry,
   type LineProblem,
 } from "@shelfsync/import";
 import { InputError, Refusal } from "@shelfsync/runtime";
@@ -29,6 +27,8 @@ import type { Fetched } from "./fetched";
 import { matchProducts } from "./barcodes";
 import { readNextCountTime, type Source } from "./figure-queries";
 import { byLevel, findDropped, findMissing, keyOf, NONE_MISSING, type Missing } from "./missing";
+import { requireColumns } from "./permit";
+import { productOf } from "./product";
 import { readProfile, type StoredProfile } from "./profile-queries";
 import { chunksOf, readInThread } from "./reader";
 import type { ReadFile } from "./reader-thread";
@@ -44,6 +44,8 @@ export interface Upload {
   /** By the database's clock, before any wait for a thread. The file's count is no newer. */
   readonly arrivedAt: Date;
   readonly fetched?: Fetched;
+  /** None for a file that a source has fetched. */
+  readonly caller?: Permitted;
 }
 
 export interface Checked {
@@ -58,13 +60,6 @@ export interface Checked {
   readonly dropped: readonly Count[];
   readonly notices: string[];
 }
-
-export const productOf = ({ sku, fields: { priceMinor, tags, ...fields } }: Entry): ProductRow => ({
-  sku,
-  listPriceMinor: priceMinor,
-  tags: tags === undefined ? undefined : splitTags(tags),
-  ...fields,
-});
 
 export async function checkFile(sql: Sql, upload: Upload): Promise<Checked> {
   const { tenantId, query } = upload;
@@ -88,6 +83,7 @@ async function check(sql: Sql, upload: Upload, profile: StoredProfile | undefine
   const { currency } = await readTenant(sql, tenantId);
   const read = await readInThread(tenantId, bytes, { currency, ...overProfile(query, profile) });
   const file = await followRenames(sql, tenantId, await matchProducts(sql, tenantId, read));
+  if (upload.caller) await requireColumns(sql, upload.caller, tenantId, file);
   // Its last cell may be what is left of a longer one: 129 of 1299.
   if (profile?.endsWithLineBreak && file.endsWithLineBreak === false)
     throw new InputError(

@@ -14,6 +14,7 @@ import {
   type Listing,
   type Sql,
 } from "@shelfsync/catalog";
+import { seesCosts, type Permitted } from "@shelfsync/context";
 import {
   COLUMNS,
   joinTags,
@@ -32,11 +33,24 @@ const CODE_FIELDS = ["sku", "offerId", "orderId", "lineId"];
 export const period = z.strictObject({ since: instant, until: instant }).partial();
 
 /** A row for each product and warehouse, in the columns that an import reads. */
-export async function exportProducts(sql: Sql, tenant: string, format: "csv" | "xlsx"): Promise<Readable> {
+export async function exportProducts(
+  sql: Sql,
+  caller: Permitted,
+  tenant: string,
+  format: "csv" | "xlsx",
+): Promise<Readable> {
   const { currency } = await readTenant(sql, tenant);
   const pages = pagesOf(sql, { ...productExport, match: { tenant } }, (item) =>
     (item.stock.length > 0 ? item.stock : [{}]).map((figure) =>
-      productCells({ ...item, ...figure, tags: joinTags(item.tags) }, currency),
+      productCells(
+        {
+          ...item,
+          ...figure,
+          costMinor: seesCosts(caller) ? item.costMinor : null,
+          tags: joinTags(item.tags),
+        },
+        currency,
+      ),
     ),
   );
   return (format === "csv" ? writeCsv : writeXlsx)(COLUMNS, pages);

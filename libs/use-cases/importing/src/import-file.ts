@@ -4,6 +4,7 @@
 import { createHash } from "node:crypto";
 
 import { databaseNow } from "@shelfsync/catalog";
+import type { Permitted } from "@shelfsync/context";
 import { Refusal, sleep } from "@shelfsync/runtime";
 
 import { checkFile, type Upload } from "./check";
@@ -19,10 +20,10 @@ export async function importFile(
   tenantId: string,
   query: ImportQuery,
   bytes: Buffer,
-  fetched?: Fetched,
+  sender: { readonly caller: Permitted } | { readonly fetched: Fetched },
 ): Promise<ImportRecord> {
   const { database, signal } = context;
-  const upload = { tenantId, query, bytes, arrivedAt: await databaseNow(database), fetched };
+  const upload = { tenantId, query, bytes, arrivedAt: await databaseNow(database), ...sender };
   const { id, written } = await start(context, upload);
   if (!query.wait) return readImport(database, tenantId, id);
   if (written) await written;

@@ -1,6 +1,7 @@
 // What a file would do to the catalog. Nothing is written.
 
 import { databaseNow, type Sql } from "@shelfsync/catalog";
+import type { Permitted } from "@shelfsync/context";
 import { COLUMNS } from "@shelfsync/import";
 import { z } from "zod";
 
@@ -41,11 +42,12 @@ export const preview = counts.extend({
 
 export async function previewFile(
   sql: Sql,
+  caller: Permitted,
   tenantId: string,
   query: ImportQuery,
   bytes: Buffer,
 ): Promise<z.infer<typeof preview>> {
-  const checked = await checkFile(sql, { tenantId, query, bytes, arrivedAt: await databaseNow(sql) });
+  const checked = await checkFile(sql, { caller, tenantId, query, bytes, arrivedAt: await databaseNow(sql) });
   const { file, currency, newWarehouses, notices } = checked;
   return {
     ...checked.counts,

@@ -20,10 +20,10 @@ import {
 import { intoChunks, quote, type Entry } from "@shelfsync/import";
 import type { FieldError } from "@shelfsync/runtime";
 
-import { productOf } from "./check";
 import { readLastCounts, rememberCounts, type Source } from "./figure-queries";
 import { readImport, recordProgress } from "./import-queries";
 import { byLevel, keyOf } from "./missing";
+import { productOf } from "./product";
 import { countsOf } from "./repeats";
 import type { ImportRecord } from "./schemas";
 import { stockNotices } from "./stock-notices";

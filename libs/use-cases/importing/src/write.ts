@@ -16,9 +16,10 @@ import { CHUNK_ROWS, type Entry } from "@shelfsync/import";
 import { sleep } from "@shelfsync/runtime";
 import { chunk, clamp } from "es-toolkit";
 
-import { productOf, type Checked } from "./check";
+import type { Checked } from "./check";
 import { rememberCounts, rememberDropped } from "./figure-queries";
 import { isQueued, recordDone, recordFailure, recordProgress } from "./import-queries";
+import { productOf } from "./product";
 import { chunksOf } from "./reader";
 import { countsOf } from "./repeats";
 

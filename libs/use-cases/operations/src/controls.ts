@@ -6,7 +6,7 @@ import {
   type ControlScope,
   type Sql,
 } from "@shelfsync/catalog";
-import { actorPrefixesOf, type Caller } from "@shelfsync/context";
+import { actorPrefixesOf, requirePermissions, type Caller } from "@shelfsync/context";
 import { readLeftOnSale, type LeftOnSale } from "@shelfsync/ledger";
 
 /** A tenant sees its own controls, and wider ones without their reason, which may speak of other sellers. */
@@ -18,11 +18,14 @@ export async function controlsInForce(sql: Sql, { tenantId }: Caller): Promise<C
     .map((control) => (control.tenant === null ? { ...control, reason: null } : control));
 }
 
+/** Whoever watches prices may stop one seller's writes. Lifting that needs `settings`, as its route says. */
 export async function applyControl(
   sql: Sql,
   caller: Caller,
   { action, reason, ...scope }: ControlScope & { action: Control["action"]; reason?: string },
 ): Promise<{ inForce: Control[]; leftOnSale: LeftOnSale[] }> {
+  if (action === "off-sale") requirePermissions(caller, ["settings"], "Taking offers off sale");
+  if (scope.tenant === undefined) requirePermissions(caller, ["settings"], "A control for all sellers");
   await setControl(sql, action, scope, reason);
   return {
     inForce: await controlsInForce(sql, caller),

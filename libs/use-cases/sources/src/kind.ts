@@ -1,6 +1,6 @@
 // What a kind of source implements. kinds.ts lists them.
 
-import type { Context } from "@shelfsync/context";
+import type { Context, Permission } from "@shelfsync/context";
 import { z } from "zod";
 
 export interface SourceKey {
@@ -34,6 +34,8 @@ export interface SourceKind<Schema extends z.ZodObject = z.ZodObject> {
   readonly settings: Schema;
   /** Fields of text that are stored encrypted and never shown (G12). One that is left out keeps its stored value. */
   readonly secretFields: readonly string[];
+  /** What its runs can change. It runs with no caller, so whoever sets it up needs these. */
+  readonly changes: readonly Permission[];
   /** Throws an InputError for settings that cannot work, before they are stored. */
   check?(context: Context, key: SourceKey, settings: z.output<Schema>): Promise<void>;
   /**

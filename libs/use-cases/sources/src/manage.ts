@@ -1,5 +1,5 @@
-import { slug, type AccountKey } from "@shelfsync/catalog";
-import type { Context } from "@shelfsync/context";
+import { slug, type AccountKey, type Sql } from "@shelfsync/catalog";
+import { requirePermissions, type Context, type Permitted } from "@shelfsync/context";
 import { found, InputError, Refusal } from "@shelfsync/runtime";
 import { isEqual, omit, pick } from "es-toolkit";
 
@@ -85,7 +85,29 @@ export async function storeSource(context: Context, key: SourceKey, given: Given
   });
 }
 
-export async function saveSource(context: Context, key: SourceKey, given: Given): Promise<SourceStatus> {
+function requireKind(caller: Permitted, kind: string, what: string): void {
+  requirePermissions(caller, ["settings", ...found(KINDS[kind], "such kind").changes], what);
+}
+
+/** A profile says which column is the price, so it decides what the sources that read with it write. */
+export async function requireProfileUsers(
+  sql: Sql,
+  caller: Permitted,
+  tenantId: string,
+  profile: string,
+): Promise<void> {
+  for (const { id, kind, settings } of await readSourceRows(sql, tenantId))
+    if (settings.profile === profile)
+      requireKind(caller, kind, `The source ${id} reads with this profile, so saving it`);
+}
+
+export async function saveSource(
+  context: Context,
+  caller: Permitted,
+  key: SourceKey,
+  given: Given,
+): Promise<SourceStatus> {
+  requireKind(caller, String(given.kind), `Setting up the source ${key.id}`);
   await checkSource(context, key, given);
   await storeSource(context, key, given);
   return readSource(context, key);

@@ -1,7 +1,13 @@
 import { randomUUID } from "node:crypto";
 
 import { slug } from "@shelfsync/catalog";
-import { allowedAddresses, readAddressPolicy, type Caller, type Context } from "@shelfsync/context";
+import {
+  allowedAddresses,
+  readAddressPolicy,
+  requirePermissions,
+  type Caller,
+  type Context,
+} from "@shelfsync/context";
 import { found, Refusal } from "@shelfsync/runtime";
 import { z } from "zod";
 
@@ -32,6 +38,12 @@ type Webhook = z.infer<typeof webhook>;
 
 type Call = Pick<Context, "database" | "keyring" | "signal"> & { readonly caller: Caller };
 
+/** Whoever chooses the URL gets the messages, and all but those about holds tell of orders. */
+function requireEvents({ caller }: Call, events: Webhook["events"]): void {
+  const ofOrders = events.find((event) => event !== "holds");
+  if (ofOrders) requirePermissions(caller, ["orders"], `A webhook for \`${ofOrders}\``);
+}
+
 export async function listWebhooks(call: Call, tenantId: string): Promise<Webhook[]> {
   return (await readWebhookRows(call.database, tenantId)).map((row) => show(call, row));
 }
@@ -41,6 +53,7 @@ export async function addWebhook(
   tenantId: string,
   { url, ...given }: z.infer<typeof newWebhook>,
 ): Promise<Webhook & { secret: string }> {
+  requireEvents(call, given.events);
   const key = { tenantId, id: given.id };
   await allowedAddresses(readAddressPolicy(), new URL(url));
   const secret = newSecret();
@@ -58,7 +71,9 @@ export async function addWebhook(
 }
 
 export async function changeWebhookUrl(call: Call, key: WebhookKey, url: string): Promise<Webhook> {
-  const { secret } = openEndpoint(call.keyring, await readRow(call, key));
+  const row = await readRow(call, key);
+  requireEvents(call, row.events);
+  const { secret } = openEndpoint(call.keyring, row);
   await allowedAddresses(readAddressPolicy(), new URL(url));
   await makeDueNow(call.database, key, sealEndpoint(call.keyring, key, { url, secret }));
   return show(call, await readRow(call, key));

@@ -92,6 +92,7 @@ export function serveCommerceMl(scope: FastifyInstance, context: Context, urgent
       const { key = "", exchangeId = "" } = credentialsOf(request);
       const [tenantId, query] = [request.params.tenant, exchangeQuery.parse(request.query)];
       const answer = await answerExchange(context, {
+        caller: request.caller,
         tenantId,
         exchangeId,
         query,

@@ -33,7 +33,7 @@ export function describeNeeds(needs: Needs): string {
     scope === "operator" && "Needs an operator's key.",
     scope === "writer" && "A read-only key may not ask for this.",
     all && `Needs ${namePermissions(all, "and")}.`,
-    oneOf && `Needs ${namePermissions(oneOf, "or")}, and that of each thing that it would change.`,
+    oneOf && `Needs ${namePermissions(oneOf, "or")}, and those of what the request would change.`,
   ];
   return sentences.filter(Boolean).join(" ") || "Needs no permission.";
 }

@@ -1,4 +1,5 @@
 import * as catalog from "@shelfsync/catalog";
+import { fieldsGiven, requireSettings, WHOLE_PRODUCTS } from "@shelfsync/context";
 import { changeAccount, saveListings } from "@shelfsync/onboarding";
 import { z } from "zod";
 
@@ -51,7 +52,7 @@ export const accountRoutes = [
   }),
   route("PATCH /tenants/:tenant/accounts/:account", {
     summary: "Change an account's rules, leave live mode, or detach it",
-    needs: byContent("prices", "settings"),
+    needs: byContent("prices", "content", "settings"),
     body: z
       .strictObject({
         ...catalog.accountRules.shape,
@@ -62,7 +63,10 @@ export const accountRoutes = [
       })
       .partial(),
     reply: account,
-    handle: async (call) => changeAccount(await forAccount(call), call.body),
+    async handle(call) {
+      requireSettings(call.caller, fieldsGiven([call.body]));
+      return changeAccount(await forAccount(call), call.body);
+    },
   }),
   route("GET /tenants/:tenant/accounts/:account/markup-bands", {
     summary: "Show an account's markup ladder",
@@ -88,11 +92,16 @@ export const accountRoutes = [
   ...tableRoutes(
     "listings",
     { ...catalog.listingTable, save: saveListings },
-    { set: byContent("prices", "content", "settings"), remove: "settings" },
+    {
+      set: byContent("prices", "settings"),
+      remove: { all: WHOLE_PRODUCTS },
+      check: (caller, items) => requireSettings(caller, fieldsGiven(items, ["account", "offerId"])),
+    },
   ),
   ...tableRoutes("product-rules", catalog.productRuleTable, {
     set: byContent("prices", "settings"),
     remove: { all: ["prices", "settings"] },
+    check: (caller, items) => requireSettings(caller, fieldsGiven(items, ["account", "kind", "name"])),
   }),
   ...tableRoutes("holidays", catalog.holidayTable, { set: "settings", remove: "settings" }),
 ];

@@ -3,8 +3,10 @@ import * as config from "@shelfsync/config";
 import { z } from "zod";
 
 import { tenantFilter } from "../http/guard";
-import { operator } from "../http/needs";
+import { byContent, operator } from "../http/needs";
 import { Download, route } from "../http/route";
+
+const BY_SETTING = byContent("prices", "content", "settings");
 
 export const configRoutes = [
   route("GET /config", {
@@ -31,7 +33,7 @@ export const configRoutes = [
   route("POST /config/plan", {
     summary:
       "Show what a rules file would change, and its effect on today's prices and stock. It changes nothing",
-    needs: "settings",
+    needs: BY_SETTING,
     body: config.fileRequest,
     reply: config.planReply,
     isLong: true,
@@ -39,7 +41,7 @@ export const configRoutes = [
   }),
   route("POST /config/replay", {
     summary: "Run the recorded counts and orders through the present rules and a file's. It changes nothing",
-    needs: { all: ["settings", "reports"] },
+    needs: { ...BY_SETTING, all: ["reports"] },
     body: config.replayRequest,
     reply: config.replayReply,
     isLong: true,
@@ -47,7 +49,7 @@ export const configRoutes = [
   }),
   route("POST /config/apply", {
     summary: "Apply a rules file that has been planned, wholly or not at all",
-    needs: "settings",
+    needs: BY_SETTING,
     body: config.applyRequest,
     reply: config.applyReply,
     isLong: true,
@@ -64,21 +66,21 @@ export const configRoutes = [
   }),
   route("POST /config/changes/:change/revert", {
     summary: "Undo an applied rules file for all of its sellers and rule sets",
-    needs: operator("prices"),
+    needs: { ...operator(), ...BY_SETTING },
     reply: config.revertAllReply,
-    handle: (call) => config.revertForAll(call, call.params.change),
+    handle: (call) => config.revertForAll(call, call.caller, call.params.change),
   }),
   route("GET /tenants/:tenant/price-changes", {
     summary: "List the latest 50 imports, edits of prices and price rules, and rules files, within 90 days",
-    needs: "prices",
+    needs: "any-key",
     reply: z.object({ items: z.array(priceChange) }),
     handle: async ({ database, params }) => ({ items: await config.listRevertible(database, params.tenant) }),
   }),
   route("POST /tenants/:tenant/price-changes/:change/revert", {
     summary:
       "Undo one change's prices, or all that a rules file set for this seller, and list the orders taken since",
-    needs: "prices",
+    needs: BY_SETTING,
     reply: config.revertReply,
-    handle: (call) => config.revertChange(call, call.params.tenant, call.params.change),
+    handle: (call) => config.revertChange(call, call.caller, call.params.tenant, call.params.change),
   }),
 ];

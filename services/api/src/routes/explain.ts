@@ -1,9 +1,13 @@
 import { code, historyList, instant } from "@shelfsync/catalog";
+import { seesCosts } from "@shelfsync/context";
 import { explainSku, explanation } from "@shelfsync/explain";
 import { auditList, MAX_TIMELINE_POINTS, readTimeline, timelinePoint } from "@shelfsync/ledger";
+import { isPlainObject, omit } from "es-toolkit";
 import { z } from "zod";
 
 import { route } from "../http/route";
+
+const withoutCost = (row: unknown): unknown => (isPlainObject(row) ? omit(row, ["cost_minor"]) : row);
 
 export const explainRoutes = [
   route("GET /tenants/:tenant/explain", {
@@ -19,7 +23,16 @@ export const explainRoutes = [
     needs: "any-key",
     query: historyList.query,
     reply: historyList.reply,
-    handle: ({ database, params, query }) => historyList.read(database, params.tenant, query),
+    async handle({ database, caller, params, query }) {
+      const page = await historyList.read(database, params.tenant, query);
+      if (seesCosts(caller)) return page;
+      const items = page.items.map((item) => ({
+        ...item,
+        oldRow: withoutCost(item.oldRow),
+        newRow: withoutCost(item.newRow),
+      }));
+      return { ...page, items };
+    },
   }),
   route("GET /tenants/:tenant/audit", {
     summary: "List what was sent, held and found to drift, with the marketplaces' verdicts, newest first",

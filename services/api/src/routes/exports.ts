@@ -10,16 +10,16 @@ export const exportRoutes = [
     summary: "Export products with their stock, as a file that can be imported again",
     needs: "any-key",
     ...csv,
-    handle: async ({ database, params }) =>
-      new Download(await exportProducts(database, params.tenant, "csv"), "products.csv"),
+    handle: async ({ database, caller, params }) =>
+      new Download(await exportProducts(database, caller, params.tenant, "csv"), "products.csv"),
   }),
   route("GET /tenants/:tenant/exports/products.xlsx", {
     summary: "The same as a workbook",
     needs: "any-key",
     reply: z.instanceof(Download),
     produces: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    handle: async ({ database, params }) =>
-      new Download(await exportProducts(database, params.tenant, "xlsx"), "products.xlsx"),
+    handle: async ({ database, caller, params }) =>
+      new Download(await exportProducts(database, caller, params.tenant, "xlsx"), "products.xlsx"),
   }),
   route("GET /tenants/:tenant/exports/listings.csv", {
     summary: "Export listings, with their modes and their own prices and bounds",

@@ -1,6 +1,8 @@
 import { slug } from "@shelfsync/catalog";
+import { requirePermissions } from "@shelfsync/context";
 import { MAX_FILE_BYTES } from "@shelfsync/import";
 import * as imports from "@shelfsync/importing";
+import { requireProfileUsers } from "@shelfsync/sources";
 import { z } from "zod";
 
 import { byContent } from "../http/needs";
@@ -17,7 +19,8 @@ export const importRoutes = [
     query: imports.fileQuery,
     ...upload,
     reply: imports.preview,
-    handle: ({ database, params, query, body }) => imports.previewFile(database, params.tenant, query, body),
+    handle: ({ database, caller, params, query, body }) =>
+      imports.previewFile(database, caller, params.tenant, query, body),
   }),
   route("POST /tenants/:tenant/imports", {
     summary:
@@ -26,7 +29,8 @@ export const importRoutes = [
     query: imports.importQuery,
     ...upload,
     reply: imports.importRecord,
-    handle: (call) => imports.importFile(call, call.params.tenant, call.query, call.body),
+    handle: (call) =>
+      imports.importFile(call, call.params.tenant, call.query, call.body, { caller: call.caller }),
   }),
   route("GET /tenants/:tenant/imports", {
     summary: "List imports, newest first",
@@ -52,11 +56,14 @@ export const importRoutes = [
   }),
   route("PUT /tenants/:tenant/import-profiles/:profile", {
     summary: "Save an import profile. A setting left out takes its default",
-    needs: "settings",
+    needs: byContent("settings"),
     body: imports.profileSettings,
     reply: imports.profile,
-    handle: ({ database, params, body }) =>
-      imports.saveProfile(database, params.tenant, params.profile, body),
+    async handle({ database, caller, params, body }) {
+      if (body.zeroMissingIn.length > 0) requirePermissions(caller, ["stock"], "Setting `zeroMissingIn`");
+      await requireProfileUsers(database, caller, params.tenant, params.profile);
+      return imports.saveProfile(database, params.tenant, params.profile, body);
+    },
   }),
   route("DELETE /tenants/:tenant/import-profiles/:profile", {
     summary: "Delete an import profile",

@@ -2,16 +2,21 @@
 
 import { account, bulkReply, pageOf, pageQuery, readMappings, warehouseMapping } from "@shelfsync/catalog";
 import { followRuleSet } from "@shelfsync/config";
+import { requirePermissions, requireSettings, WHOLE_PRODUCTS } from "@shelfsync/context";
 import * as onboarding from "@shelfsync/onboarding";
 import { z } from "zod";
 
 import { bulkOf } from "../http/bulk-body";
+import { byContent } from "../http/needs";
 import { Download, route } from "../http/route";
 import { distinctBy, forAccount, keyOf } from "./accounts";
 
 const CONNECTED_PAGE = `<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>Connected</title><body style="font-family: system-ui; max-width: 32rem; margin: 20vh auto">
 <h1>Connected</h1><p>Shelfsync now has access to your account. You can close this page.</p></html>`;
+
+/** A link decides whose stock, price and content an offer shows. */
+const LINKING = { all: WHOLE_PRODUCTS };
 
 const fieldValues = z.record(z.string().max(100), z.string().max(10_000));
 const locations = z.array(z.object({ id: z.string(), name: z.string() }));
@@ -93,7 +98,7 @@ export const onboardingRoutes = [
   route("POST /tenants/:tenant/accounts/:account/pull", {
     summary:
       "Start pulling the account's offers, to link them by SKU and then by barcode, and put the rest in triage",
-    needs: "settings",
+    needs: LINKING,
     body: z.strictObject({
       createProducts: z
         .boolean()
@@ -122,7 +127,7 @@ export const onboardingRoutes = [
   route("POST /tenants/:tenant/accounts/:account/triage", {
     summary:
       "Link offers, ignore them, or make products of them, which goes on in the background as the pull's last step",
-    needs: "settings",
+    needs: LINKING,
     body: bulkOf(onboarding.decision),
     reply: bulkReply,
     handle: async (call) => onboarding.decideOffers(await forAccount(call), call.body),
@@ -138,7 +143,7 @@ export const onboardingRoutes = [
   }),
   route("POST /tenants/:tenant/accounts/:account/new-offers", {
     summary: "Accept automatic links, or reject them, which unlinks the offers",
-    needs: "settings",
+    needs: LINKING,
     body: bulkOf(onboarding.newOfferDecision),
     reply: bulkReply,
     handle: async (call) => onboarding.decideNewOffers(await forAccount(call), call.body),
@@ -182,9 +187,17 @@ export const onboardingRoutes = [
   route("POST /tenants/:tenant/accounts/:account/go-live", {
     summary:
       "Make an account live if the checks pass. Otherwise it is a 409 with each failed check in `errors`",
-    needs: "settings",
+    needs: byContent("settings"),
     body: onboarding.goLiveRequest,
     reply: z.object({ account, checks }),
-    handle: async (call) => onboarding.goLive(await forAccount(call), call.body),
+    async handle(call) {
+      requireSettings(
+        call.caller,
+        call.body.kinds.map((kind) => `${kind}Mode`),
+      );
+      if (call.body.overrideOtherWriter)
+        requirePermissions(call.caller, ["approve"], "`overrideOtherWriter`");
+      return onboarding.goLive(await forAccount(call), call.body);
+    },
   }),
 ];

@@ -35,6 +35,11 @@ const ownScope = <Scope extends ControlScope>(caller: Caller, scope: Scope): Sco
   tenant: tenantFilter(caller, scope.tenant) ?? undefined,
 });
 
+const kindsOf = ({ permissions }: Caller): string[] =>
+  Object.entries({ stock: "stock", price: "prices", content: "content" } as const).flatMap(
+    ([kind, needed]) => (permissions.includes(needed) ? kind : []),
+  );
+
 export const operationRoutes = [
   route("GET /controls", {
     summary: "List the kill switches and other controls that are in force",
@@ -50,7 +55,7 @@ export const operationRoutes = [
   }),
   route("POST /controls", {
     summary: "Stop all writes, send zeros only, or take everything off sale",
-    needs: byContent("stock", "prices", "settings"),
+    needs: byContent("prices", "settings", "approve"),
     body: controlScope.extend({ action, reason: z.string().max(500).optional() }),
     reply: z.object({
       inForce: controls,
@@ -97,12 +102,13 @@ export const operationRoutes = [
     handle: ({ database, params, query }) => operations.inboxItems.read(database, params.tenant, query),
   }),
   route("POST /tenants/:tenant/retry", {
-    summary: "Try failing writes again now, once their cause is cured",
-    needs: "settings",
+    summary:
+      "Try failing writes again now, once their cause is cured. It covers the kinds that the key may change",
+    needs: byContent("stock", "prices", "content"),
     body: z.strictObject({ account: slug, code: text }).partial(),
     reply: z.object({ targets: z.int() }),
-    handle: async ({ database, params, body }) => ({
-      targets: await retryFailingWrites(database, params.tenant, body),
+    handle: async ({ database, caller, params, body }) => ({
+      targets: await retryFailingWrites(database, params.tenant, { ...body, kinds: kindsOf(caller) }),
     }),
   }),
 ];

@@ -6,11 +6,14 @@ import {
   pageQuery,
   readOrderDetails,
   returnList,
+  validItems,
 } from "@shelfsync/catalog";
+import { requirePermissions } from "@shelfsync/context";
 import * as orders from "@shelfsync/orders";
 import { z } from "zod";
 
 import { bulkOf } from "../http/bulk-body";
+import { byContent } from "../http/needs";
 import { route } from "../http/route";
 
 export const orderRoutes = [
@@ -83,9 +86,13 @@ export const orderRoutes = [
   }),
   route("POST /tenants/:tenant/returns/inspect", {
     summary: "Say whether returns are sellable. Those that are go back into stock, which cannot be undone",
-    needs: "orders",
+    needs: byContent("orders"),
     body: bulkOf(orders.inspection),
     reply: bulkReply,
-    handle: ({ database, params, body }) => orders.inspectReturns(database, params.tenant, body),
+    handle({ database, caller, params, body }) {
+      if (validItems(body).some(({ sellable }) => sellable))
+        requirePermissions(caller, ["stock"], "Putting a return back into stock");
+      return orders.inspectReturns(database, params.tenant, body);
+    },
   }),
 ];

@@ -1,11 +1,13 @@
 import { readMassChanges, releaseBreaker } from "@shelfsync/breaker";
 import { bulkReply, deletePromotion, exchangeRates, instant, promotionList, slug } from "@shelfsync/catalog";
+import { fieldsGiven, requirePermissions } from "@shelfsync/context";
 import { holdList } from "@shelfsync/ledger";
 import * as pricing from "@shelfsync/pricing";
 import { z } from "zod";
 
 import { bulkOf } from "../http/bulk-body";
 import { tenantFilter } from "../http/guard";
+import { byContent } from "../http/needs";
 import { route } from "../http/route";
 import { tableRoutes } from "./table-routes";
 
@@ -61,10 +63,13 @@ export const pricingRoutes = [
   }),
   route("POST /tenants/:tenant/promotions", {
     summary: "Check both ends of a promotion, and schedule it on all of the seller's accounts",
-    needs: "prices",
+    needs: byContent("prices"),
     body: pricing.promotionRequest,
     reply: z.object({ id: z.string(), startsAt: z.date(), endsAt: z.date(), delivery: z.array(z.string()) }),
-    handle: (call) => pricing.schedulePromotion(call, call.params.tenant, call.body),
+    handle(call) {
+      if (call.body.allowLargeSteps) requirePermissions(call.caller, ["approve"], "`allowLargeSteps`");
+      return pricing.schedulePromotion(call, call.params.tenant, call.body);
+    },
   }),
   route("DELETE /tenants/:tenant/promotions/:id", {
     summary: "End a promotion now, or call it off",
@@ -72,5 +77,12 @@ export const pricingRoutes = [
     reply: z.object({ products: z.int() }),
     handle: ({ database, params }) => deletePromotion(database, params.tenant, params.id),
   }),
-  ...tableRoutes("exchange-rates", exchangeRates, { set: "prices", remove: "prices" }),
+  ...tableRoutes("exchange-rates", exchangeRates, {
+    set: byContent("prices"),
+    remove: "prices",
+    check(caller, items) {
+      if (fieldsGiven(items).includes("doubt"))
+        requirePermissions(caller, ["approve"], "Accepting a wild rate");
+    },
+  }),
 ];

@@ -6,6 +6,7 @@ import {
   productTable,
   renameProducts,
 } from "@shelfsync/catalog";
+import { requireProductFields, seesCosts } from "@shelfsync/context";
 
 import { bulkOf } from "../http/bulk-body";
 import { byContent } from "../http/needs";
@@ -18,7 +19,13 @@ const [listFormerSkus, , deleteFormerSkus] = tableRoutes("former-skus", formerSk
 });
 
 export const productRoutes = [
-  ...tableRoutes("products", productTable, { set: byContent("prices", "content"), remove: "content" }),
+  ...tableRoutes("products", productTable, {
+    set: byContent("prices", "content"),
+    remove: "content",
+    check: (caller, items, sql, tenantId) =>
+      requireProductFields(sql, caller, tenantId, items as { sku: string }[]),
+    show: (caller, row) => (seesCosts(caller) ? row : { ...row, costMinor: null }),
+  }),
   route("GET /tenants/:tenant/product-summaries", {
     summary: "Find products, with their stock over all warehouses",
     needs: "any-key",

@@ -1,6 +1,7 @@
 import * as sources from "@shelfsync/sources";
 import { z } from "zod";
 
+import { byContent } from "../http/needs";
 import { route } from "../http/route";
 
 const keyOf = ({
@@ -30,10 +31,10 @@ export const sourceRoutes = [
   route("PUT /tenants/:tenant/sources/:source", {
     summary:
       "Add a source, or replace its settings. A secret that is left out is kept, and any other setting takes its default",
-    needs: "settings",
+    needs: byContent("settings"),
     body: sources.anySettings,
     reply: sources.sourceStatus,
-    handle: (call) => sources.saveSource(call, keyOf(call), call.body),
+    handle: (call) => sources.saveSource(call, call.caller, keyOf(call), call.body),
   }),
   route("POST /tenants/:tenant/sources/:source/run", {
     summary: "Have a source run now",

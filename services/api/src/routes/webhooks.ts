@@ -1,6 +1,7 @@
 import * as webhooks from "@shelfsync/webhooks";
 import { z } from "zod";
 
+import { byContent } from "../http/needs";
 import { route } from "../http/route";
 
 const { newWebhook, webhook } = webhooks;
@@ -15,14 +16,14 @@ export const webhookRoutes = [
   }),
   route("POST /tenants/:tenant/webhooks", {
     summary: `Add a webhook, whose secret is shown this once. A seller may have ${webhooks.MAX_WEBHOOKS}`,
-    needs: "settings",
+    needs: byContent("settings"),
     body: newWebhook,
     reply: webhook.extend({ secret: z.string() }),
     handle: (call) => webhooks.addWebhook(call, call.params.tenant, call.body),
   }),
   route("PATCH /tenants/:tenant/webhooks/:id", {
     summary: "Point a webhook at another URL. It keeps its secret and its waiting messages",
-    needs: "settings",
+    needs: byContent("settings"),
     body: newWebhook.pick({ url: true }),
     reply: webhook,
     handle: (call) => webhooks.changeWebhookUrl(call, keyOf(call.params), call.body.url),

@@ -1,6 +1,6 @@
 // Answers 1C's calls once they are authenticated. A reply's first line is the protocol's word.
 
-import type { Context } from "@shelfsync/context";
+import { requirePermissions, WHOLE_PRODUCTS, type Context, type Permitted } from "@shelfsync/context";
 import { quote } from "@shelfsync/import";
 import { InputError, sleep } from "@shelfsync/runtime";
 
@@ -18,6 +18,7 @@ const DEFAULT_ID = "1c";
 const [POLLS_PER_CALL, POLL_EVERY_MS] = [15, 200];
 
 export interface ExchangeCall {
+  readonly caller: Permitted;
   readonly tenantId: string;
   /** Tells one `checkauth` from the next. It is empty for a client that keeps no cookie. */
   readonly exchangeId: string;
@@ -32,7 +33,13 @@ export async function answerExchange(context: Context, call: ExchangeCall): Prom
   const { type = "", mode = "" } = call.query;
   if (type !== "catalog" && type !== "sale")
     throw new InputError(`The type ${quote(type)} is not served. There are catalog and sale.`);
-  const { key, settings } = await ensureSource(context, call.tenantId);
+  // Its files are imported later, when nothing is known of the key, and any of them may hold whole products.
+  requirePermissions(
+    call.caller,
+    type === "sale" ? ["orders"] : WHOLE_PRODUCTS,
+    `An exchange of the type ${type}`,
+  );
+  const { key, settings } = await ensureSource(context, call);
   if (settings.paused) throw new InputError(`The source ${key.id} is paused in Shelfsync.`);
   const { database } = context;
 
@@ -71,12 +78,12 @@ export async function answerExchange(context: Context, call: ExchangeCall): Prom
 
 async function ensureSource(
   context: Context,
-  tenantId: string,
+  { caller, tenantId }: ExchangeCall,
 ): Promise<{ key: SourceKey; settings: Settings }> {
   const row = (await readSourceRows(context.database, tenantId)).find(({ kind }) => kind === "commerceml");
   const key = { tenantId, id: row?.id ?? DEFAULT_ID };
   const settings = commerceMlSettings.parse(row?.settings ?? { kind: "commerceml" });
-  if (!row) await saveSource(context, key, settings);
+  if (!row) await saveSource(context, caller, key, settings);
   return { key, settings };
 }
 

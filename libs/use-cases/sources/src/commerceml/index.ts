@@ -1,5 +1,6 @@
 // 1C's exchange with a site. 1C calls exchange.ts, which stores its files and queues them for catalog/run.ts.
 
+import { WHOLE_PRODUCTS } from "@shelfsync/context";
 import { InputError } from "@shelfsync/runtime";
 
 import type { SourceKind } from "../kind";
@@ -10,6 +11,7 @@ import { commerceMlSettings } from "./settings";
 export const commerceml: SourceKind<typeof commerceMlSettings> = {
   settings: commerceMlSettings,
   secretFields: [],
+  changes: WHOLE_PRODUCTS,
   async check({ database }, key, { kind, warehouses, totalIn }) {
     if (warehouses && totalIn) throw new InputError("Give `warehouses` or `totalIn`, not both.");
     const other = (await readSourceRows(database, key.tenantId)).find((row) => row.kind === kind);

@@ -2,7 +2,7 @@
 
 import { hash } from "node:crypto";
 
-import { allowedAddresses, readAddressPolicy, type Context } from "@shelfsync/context";
+import { allowedAddresses, readAddressPolicy, WHOLE_PRODUCTS, type Context } from "@shelfsync/context";
 import { count, MAX_FILE_BYTES } from "@shelfsync/import";
 import { importFile, readProfile } from "@shelfsync/importing";
 import { InputError, sleep, type FieldError } from "@shelfsync/runtime";
@@ -49,6 +49,7 @@ class NoNews extends Error {}
 export const feed: SourceKind<typeof feedSettings> = {
   settings: feedSettings,
   secretFields: ["url"],
+  changes: WHOLE_PRODUCTS,
   async check(context, { tenantId }, settings) {
     const { url } = placeOf(context, settings);
     if (!settings.sandbox) await allowedAddresses(readAddressPolicy(), url);
@@ -113,16 +114,18 @@ async function importCopy(
     { profile, fileName: host, wait: true },
     doubted === "last-row" ? withoutLastRow(bytes) : bytes,
     {
-      source: id,
-      doubt,
-      madeAt({ chunks, generatedAt }) {
-        const content = hash("sha256", chunks.map((chunk) => hash("sha256", chunk)).join());
-        const sighting = { content, seenAtMs, modifiedAtMs, generatedAtMs: generatedAt?.getTime() };
-        verdict = former
-          ? judgeAfterSaving(sighting, former.versions, digest === former.digest)
-          : judge(sighting, state?.versions);
-        if (verdict.is !== "new") throw new NoNews();
-        return new Date(verdict.versions.madeAtMs);
+      fetched: {
+        source: id,
+        doubt,
+        madeAt({ chunks, generatedAt }) {
+          const content = hash("sha256", chunks.map((chunk) => hash("sha256", chunk)).join());
+          const sighting = { content, seenAtMs, modifiedAtMs, generatedAtMs: generatedAt?.getTime() };
+          verdict = former
+            ? judgeAfterSaving(sighting, former.versions, digest === former.digest)
+            : judge(sighting, state?.versions);
+          if (verdict.is !== "new") throw new NoNews();
+          return new Date(verdict.versions.madeAtMs);
+        },
       },
     },
   ).catch((error: unknown) => {

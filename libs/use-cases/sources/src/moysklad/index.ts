@@ -1,7 +1,7 @@
 // A run finds the cards and the stock that have changed, and marks their items as due. Then it counts the most
 // urgent of those. What is left waits in api.moysklad_items for the next run.
 
-import type { Context } from "@shelfsync/context";
+import { WHOLE_PRODUCTS, type Context } from "@shelfsync/context";
 import { count } from "@shelfsync/import";
 import { z } from "zod";
 
@@ -38,6 +38,7 @@ type Progress = z.infer<typeof progress>;
 export const moysklad: SourceKind<typeof moyskladSettings> = {
   settings: moyskladSettings,
   secretFields: ["token"],
+  changes: WHOLE_PRODUCTS,
   async check(context, key, settings) {
     const client = openClient(context, key, settings);
     await readCompany(context, client, { ...key, settings });

@@ -33,6 +33,7 @@ const shared = sharedReads<Sheet>();
 export const rates: SourceKind<typeof settings> = {
   settings,
   secretFields: [],
+  changes: ["prices"],
   async run(context, run) {
     const bank: Bank = BANKS[run.settings.bank];
     const sheet = await readSheet(context, bank, run);
