@@ -76,7 +76,7 @@ test.concurrent("an account's and a listing's rules, guards and modes", async ()
   const { needs, setting } = await newSeller();
   const account = (names, body) => needs(names, "PATCH", "accounts/shop", body);
   await account("settings", { stockBuffer: 1 });
-  await account("prices", { priceStepMinor: 100 });
+  await account("prices", { priceStepMinor: 100, priceEndingMinor: 99 });
   await account("content", { contentLanguage: "ru" });
   await account("prices approve", { maxStepPercent: 100 });
   await account("settings approve", { breakerPercent: null });
@@ -241,7 +241,7 @@ test.concurrent("a retry covers only the kinds that the key may change", async (
   const { shop, keyWith } = await newSeller();
   await shop.publish();
   await shop.sql(
-    "UPDATE delivery.ledger SET failures = 1, due_at = now() + interval '1 hour' WHERE tenant_id = $1",
+    "UPDATE delivery.ledger SET failures = 1, vendor_code = 'refused', due_at = now() + interval '1 hour' WHERE tenant_id = $1",
   );
   const retry = async (permission) =>
     api("POST", `/tenants/${shop.id}/retry`, {}, await keyWith([permission]));
