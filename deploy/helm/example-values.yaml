@@ -30,7 +30,7 @@ services:
   reconciler: { existingSecret: shelfsync-reconciler }
   erp-ingest: { existingSecret: shelfsync-erp-ingest }
   api:
-    # Also SHELFSYNC_OPERATOR_KEY, and the OIDC client secret if people sign in.
+    # Also SHELFSYNC_OPERATOR_KEY, and SHELFSYNC_OIDC_CLIENT_SECRET if people sign in.
     existingSecret: shelfsync-api
     settings:
       SHELFSYNC_PUBLIC_URL: https://shelfsync.example.com

@@ -27,7 +27,7 @@ resources:
 
 # Each takes its own `settings` and `resources` on top of those above, and its own `existingSecret`, whose keys win over
 # the shared Secret's. That is the place for its role's SHELFSYNC_DATABASE_URL and SHELFSYNC_DIRECT_DATABASE_URL, and for
-# the API's OIDC client secret.
+# the API's SHELFSYNC_OIDC_CLIENT_SECRET.
 #
 # These replicas and pools just fit Postgres's default of 100 connections, during an upgrade too. With more connections,
 # or a pooler, raise each `poolSize` to 10. SHELFSYNC_DATABASE_POOL_SIZE in `settings` wins over it.
