@@ -34,7 +34,7 @@ test("after a restore, only the seller's last figure may go out", () => {
     const history = soundHistory();
     history.journal.restores.push({ backupMs: 10_000, fromMs: 58_000, untilMs: 59_000 });
     history.calls.push(call(59_500));
-    history.changes.push(change(59_500, "CUP", 60, units));
+    history.changes.push(change(59_500, "CUP", 10, units));
     return violations((findings) => nothingStaleIsSent(history, findings));
   }
   expect(afterSending(60)).toEqual([]);

@@ -10,6 +10,8 @@ export function nothingStaleIsSent(evidence: Evidence, findings: Findings): void
   const traded = new Set(products.filter(({ role }) => role === "traded").map(({ sku }) => sku));
   for (const { fromMs } of journal.restores) {
     for (const write of writes(evidence).filter(({ arrivedMs }) => arrivedMs >= fromMs)) {
+      // A write of a whole offer repeats what it leaves alone.
+      if (write.to === write.from) continue;
       if (write.kind === "stock" && traded.has(write.sku)) continue;
       const account = accountNamed(evidence, write.account);
       const [entries, convert] =
