@@ -1,6 +1,6 @@
 // A busy month, written straight into the tables: orders, with the history and the audit that they would have left.
 
-export const ACCOUNTS = ["ozon", "wildberries", "yandex-market"];
+const ACCOUNTS = ["ozon", "wildberries", "yandex-market"];
 const LINES_PER_SKU = 50;
 const ON_HAND = 20;
 const OVERSOLD_ONE_IN = 500;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const shownTarget = z.object({
+const shownTarget = z.object({
   account: z.string(),
   marketplace: z.string(),
   target: z.string(),
@@ -26,7 +26,7 @@ export const shownTarget = z.object({
 });
 export type ShownTarget = z.infer<typeof shownTarget>;
 
-export const oversoldLine = z.object({
+const oversoldLine = z.object({
   tenant: z.string(),
   account: z.string(),
   marketplace: z.string().nullable().describe("Null for a channel of the seller's own"),
