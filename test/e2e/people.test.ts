@@ -33,7 +33,7 @@ test.concurrent(
     await channel.buy("MUG", 1);
     const email = `anna@${shop.id}.example`;
     await site.asOperator("POST", "/people", { email, role: "warehouse", tenant: shop.id });
-    const { page, faults, within, press, follow, field, sees, row } = await signIn(
+    const { page, faults, within, press, follow, sees, row } = await signIn(
       email,
       "Войти через организацию",
       { locale: "ru-RU" },
@@ -116,7 +116,8 @@ test.concurrent(
 
     await operator.follow("Keys");
     await operator.press("Make a key");
-    await operator.field("Name").fill(first.id);
+    // Other tests' keys must not push it off the first page.
+    await operator.field("Name").fill(`0-${first.id}`);
     await operator.field("Narrow it to some permissions").check();
     await operator.field("Reports").check();
     await operator.press("Make key");

@@ -51,7 +51,7 @@ function inWords(error: unknown): string {
 }
 
 function discover({ issuer, clientId, clientSecret }: SignInSettings): Promise<openid.Configuration> {
-  // The settings allow plain http only on loopback.
+  // oxlint-disable-next-line typescript/no-deprecated -- The settings allow plain http only on loopback.
   const execute = issuer.startsWith("http:") ? [openid.allowInsecureRequests] : [];
   return openid
     .discovery(new URL(issuer), clientId, clientSecret, undefined, {

@@ -15,6 +15,7 @@ import {
   type Session,
 } from "@shelfsync/people";
 import { parseCookie, stringifySetCookie } from "cookie";
+import { omit } from "es-toolkit";
 import type { FastifyInstance, FastifyReply, FastifyRequest } from "fastify";
 
 const REQUESTS_PER_MINUTE = 600;
@@ -84,7 +85,7 @@ export function serveSessions(scope: FastifyInstance, context: Context): void {
     const session = sessions.get(request);
     return {
       signInUrl: settings.signIn ? `${settings.signIn.publicUrl}/v1/session/start` : null,
-      person: session ? { ...session, roles: session.roles.map(({ id: _, ...role }) => role) } : null,
+      person: session ? { ...session, roles: session.roles.map((role) => omit(role, ["id"])) } : null,
     };
   });
 
