@@ -1,3 +1,5 @@
+import { parse, stringify } from "yaml";
+
 import { stackStatus, waitFor } from "../stack";
 import { api } from "../support/api";
 import { launchBrowser, openConsole, operating } from "../support/browser";
@@ -23,15 +25,22 @@ test.concurrent("a tag's markup goes to two sellers by a rules file, and is reve
   const shops = await Promise.all([kitchenShop(), kitchenShop()]);
   await shops[0].ozon.buy("OVEN", 1);
   const { page, faults } = await openConsole(browser, `#key=${stackStatus().apiKey}`);
-  const { within, press, follow, field, sees, row } = operating(page);
+  const { within, press, field, sees, row } = operating(page);
   const editor = field("Text of the rules file");
 
-  await follow("Rules file");
-  await press("Load the present settings");
-  await waitFor(async () => expect(await editor.inputValue()).toContain(shops[1].id));
-  const exported = await editor.inputValue();
+  // Seller by seller, as the fleet's file would hold other tests' sellers, whose settings move meanwhile.
+  const sellers = {};
+  for (const { id } of shops) {
+    await page.evaluate((hash) => (location.hash = hash), `#/sellers/${id}/rules-file`);
+    await page.locator(`a[aria-current="page"][href="#/sellers/${id}/rules-file"]`).waitFor();
+    await press("Load the present settings");
+    await waitFor(async () => expect(await editor.inputValue()).toContain(id));
+    Object.assign(sellers, parse(await editor.inputValue()).sellers);
+  }
+  const exported = stringify({ sellers });
+  await within("navigation", "Main").getByRole("link", { name: "Rules file" }).click();
   const withMarkup = (percent) => exported.replaceAll(/(?<=kitchen:[\s{]+markupPercent: )0/g, percent);
-  // Other tests' sellers are in the file too, and their settings move meanwhile.
+
   await page.getByText("Choose a few sellers to go first").click();
   for (const { id } of shops) await page.getByRole("checkbox", { name: id }).check();
 

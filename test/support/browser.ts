@@ -62,6 +62,8 @@ export async function openConsole(
       faults.push(`${message.text()} ${message.location().url}`);
   });
   await page.goto(`${apiUrl}/${hash}`);
+  // The console starts, and reads its address, only once its language has loaded.
+  await page.locator("#root > *").first().waitFor({ state: "attached" });
   return { page, faults };
 }
 
