@@ -1,7 +1,8 @@
 // Does a kubelet's part: runs the pods that the chart has rendered, with the image's entry point and layout.
-import { execFileSync } from "node:child_process";
+import { execFile } from "node:child_process";
 import { globSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
 
 import { parseAllDocuments } from "yaml";
 
@@ -18,9 +19,10 @@ const WORKDIR = lastInstruction("WORKDIR");
 const [, ...ENTRY_ARGUMENTS] = JSON.parse(lastInstruction("ENTRYPOINT"));
 
 /** What the Dockerfile copies into the image. */
-export function assembleImage({ home }: Site): void {
-  execFileSync(process.execPath, ["scripts/assemble.js"], { cwd: checkout, stdio: "pipe" });
-  execFileSync("mv", [join(checkout, "dist"), join(home, "image")]);
+export async function assembleImage({ home }: Site): Promise<void> {
+  const run = promisify(execFile);
+  await run(process.execPath, ["scripts/assemble.js"], { cwd: checkout });
+  await run("mv", [join(checkout, "dist"), join(home, "image")]);
 }
 
 const readObjects = ({ cluster }: Site) =>

@@ -43,7 +43,7 @@ export type Programs = Awaited<ReturnType<typeof fetchPrograms>>;
 export function installCommands(programs: Programs, bin: string, cluster: string): string {
   const classPath = [programs.kafkaTools, programs.brokerClassPath].join(":");
   const kafkaTool = (main: string) =>
-    `exec '${programs.java}' -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp '${classPath}' ${main} "$@"`;
+    `exec '${programs.java}' -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -cp '${classPath}' ${main} "$@"`;
   const scripts = {
     "kafka-acls.sh": kafkaTool("org.apache.kafka.tools.AclCommand"),
     "kafka-configs.sh": kafkaTool("kafka.admin.ConfigCommand"),

@@ -58,7 +58,12 @@ function sitDown(site: Site, firstStep: string): Shell {
     FEED_URL: "http://127.0.0.1",
   };
   expect(firstStep.match(/^\w+(?==)/gm)).toEqual(Object.keys(variables));
-  return openShell(desk, { ...variables, HOME: desk, PATH: installCommands(site.programs, bin, cluster) });
+  return openShell(desk, {
+    ...variables,
+    HOME: desk,
+    NODE_COMPILE_CACHE: join(desk, ".cache"),
+    PATH: installCommands(site.programs, bin, cluster),
+  });
 }
 
 async function deploy(site: Site): Promise<Shell> {
@@ -66,18 +71,17 @@ async function deploy(site: Site): Promise<Shell> {
   const shell = sitDown(site, addresses.code("sh"));
   say("Starting Postgres, Kafka and the registry");
   const postgresSettings = steps.map((step) => step.code("ini")).join("");
-  await Promise.all([
-    startPostgres(site, postgresSettings),
-    startKafka(site),
-    startRegistry(site),
-    startSandbox(site),
-  ]);
+  // Not needed until the install, which is where their failure shows.
+  const later = Promise.all([startRegistry(site), assembleImage(site).then(() => startSandbox(site))]);
+  later.catch(() => undefined);
+  await Promise.all([startPostgres(site, postgresSettings), startKafka(site)]);
 
   // What a step leaves to the platform, by a word of its title.
   const afterwards = {
     PgBouncer: () => startPooler(site),
     Connect: () => startConnect(site),
     Install: async () => {
+      await later;
       const before = await runHook(site, "test");
       await verify(() =>
         expect(before.output).toMatch(
@@ -161,7 +165,6 @@ test("the guide leads to a deployment that passes the doctor, and sells", async 
     real.on(signal, () => void stop().finally(() => real.exit(130)));
   try {
     const site = await prepareSite(home, cleanup);
-    assembleImage(site);
     const shell = await deploy(site);
     await verify(() => trade(site, shell));
     await audit(site, shell);
