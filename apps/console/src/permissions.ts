@@ -17,6 +17,12 @@ export type Needs =
 /** For the pages that any key may read, but that are of no use to someone who only packs and counts. */
 export const OVERSEEING: Needs = { oneOf: ["prices", "content", "settings", "approve"] };
 
+/** For whatever decides which product an offer sells. */
+export const WHOLE_PRODUCTS: Needs = { all: ["stock", "prices", "content"] };
+
+/** For a form in which each field needs one of these. */
+export const SOME_RULE: Needs = { oneOf: ["prices", "settings"] };
+
 export function meets({ scope, permissions }: Caller, needs: Needs): boolean {
   if (typeof needs === "string") return permissions.includes(needs);
   const { operator, all = [], oneOf } = needs;

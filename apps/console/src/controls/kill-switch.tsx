@@ -1,4 +1,4 @@
-import { sumBy } from "es-toolkit";
+import { omit, sumBy } from "es-toolkit";
 import { OctagonX } from "lucide-react";
 import { useState, type ReactNode } from "react";
 
@@ -84,7 +84,12 @@ function ControlForm(): ReactNode {
           : undefined;
       }}
     >
-      <Radios name="action" options={ACTIONS} initial={action} onChange={setAction} />
+      <Radios
+        name="action"
+        options={me.may("settings") ? ACTIONS : (omit(ACTIONS, ["off-sale"]) as typeof ACTIONS)}
+        initial={action}
+        onChange={setAction}
+      />
       <Select
         label={t("Seller")}
         options={me.tenant ? names : [["", t("Every seller")], ...names]}

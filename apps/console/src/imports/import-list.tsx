@@ -1,7 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
 import { useEffect, type ReactNode } from "react";
 
-import { call, LIVE_MS, useMe, usePaged, type Item } from "../api";
+import { LIVE_MS, useApi, usePaged, type Item } from "../api";
 import { dateTime } from "../format";
 import { t } from "../language/text";
 import { hrefOf } from "../router";
@@ -66,16 +65,11 @@ export function ImportList({ tenant, source }: { tenant: string; source?: string
   const params = { tenant };
   const list = usePaged("GET /tenants/:tenant/imports", { params, query: { limit: 20, source } }, LIVE_MS);
   // It reads months of history, so it is asked again only when another import has ended.
-  const hasPrices = useMe().has("prices");
-  const { data: priceChanges, refetch } = useQuery({
-    queryKey: ["GET /tenants/:tenant/price-changes", { params }],
-    queryFn: () => call("GET /tenants/:tenant/price-changes", { params }),
-    enabled: hasPrices,
-  });
+  const { data: priceChanges, refetch } = useApi("GET /tenants/:tenant/price-changes", { params }, false);
   const lastChanging = list.query.data?.items.find((row) => row.endedAt && row.changedProducts > 0)?.id;
   useEffect(() => {
-    if (lastChanging && hasPrices) void refetch();
-  }, [lastChanging, hasPrices, refetch]);
+    if (lastChanging) void refetch();
+  }, [lastChanging, refetch]);
   return (
     <PagedTable
       list={list}

@@ -6,6 +6,7 @@ import { count, money, NONE } from "../format";
 import { rich, t } from "../language/text";
 import { DismissRequests } from "../orders/requests";
 import { Inspect } from "../orders/returns";
+import { WHOLE_PRODUCTS } from "../permissions";
 import { SkuLink } from "../products/products-page";
 import { hrefOf, sellerHref, useAddress } from "../router";
 import { Ago, Card, Page } from "../ui/basics";
@@ -22,6 +23,7 @@ const REFRESH_MS = 5000;
 const BULK_NEEDS = [
   [/^price-/, "approve"],
   [/^no-figure$/, "stock"],
+  [/^new-offer$/, WHOLE_PRODUCTS],
   [/^(unclear|return|request)-/, "orders"],
 ] as const;
 

@@ -8,7 +8,7 @@ import { hrefOf, hrefWith, sellerHref, useAddress } from "../router";
 import { Ago, Card, Loaded, Page, TwoLines } from "../ui/basics";
 import { numeric, Table, wide } from "../ui/table";
 import { causeOf } from "./causes";
-import { isRetryable, Retry, type Group } from "./remedies";
+import { isRetryable, Retry, RETRYING, type Group } from "./remedies";
 
 const REFRESH_MS = 10_000;
 
@@ -94,6 +94,7 @@ export function InboxGroups({ groups, withSeller }: { groups: Row[]; withSeller?
         [tenant, account, cause, code, currency].join(" ")
       }
       empty={t("Nothing needs a person.")}
+      bulkNeeds={RETRYING}
       bulk={groups.some(({ cause }) => isRetryable(cause)) ? retry : undefined}
       columns={{
         [t("Cause")]: wide((row) => (

@@ -16,9 +16,12 @@ interface Ticked {
 
 export const isRetryable = (cause: string): boolean => /^(stock|price|content)-failing$/.test(cause);
 
+export const RETRYING = { oneOf: ["stock", "prices", "content"] } as const;
+
 export function Retry({ groups }: { groups: readonly Group[] }): ReactNode {
   return (
     <Action
+      needs={RETRYING}
       variant="primary"
       run={async () => {
         let writes = 0;

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 
 import { useApi, writeAll, type Item } from "../api";
 import { t } from "../language/text";
+import { WHOLE_PRODUCTS } from "../permissions";
 import { sellerHref } from "../router";
 import { Action } from "../ui/actions";
 import type { Group } from "./remedies";
@@ -88,6 +89,7 @@ export function DecideNewOffers({
   return DECISIONS.map(({ action, label, title, yes, done, effect }) => (
     <Action
       key={action}
+      needs={WHOLE_PRODUCTS}
       ask={{
         title: title(items.length),
         yes: yes(items.length),

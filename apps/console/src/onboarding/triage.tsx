@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { call, LIVE_MS, useApi, usePaged, writeAll, type Body, type Item } from "../api";
 import { count, words } from "../format";
 import { t } from "../language/text";
+import { WHOLE_PRODUCTS } from "../permissions";
 import { useAddress } from "../router";
 import { Action, FormDialog } from "../ui/actions";
 import { Card, Empty, Figures, Loaded, TwoLines } from "../ui/basics";
@@ -49,6 +50,7 @@ export function Triage({ params }: Props): ReactNode {
         actions={
           <>
             <Action
+              needs={WHOLE_PRODUCTS}
               disabled={state === "running"}
               ask={{
                 title: t("Start from the marketplace's offers?"),
@@ -60,6 +62,7 @@ export function Triage({ params }: Props): ReactNode {
               {t("Start from offers")}
             </Action>
             <Action
+              needs={WHOLE_PRODUCTS}
               disabled={state === "running"}
               variant={state === "none" ? "primary" : undefined}
               run={start(false)}
@@ -131,9 +134,11 @@ function TriageList({ params, isPulling }: Props & { isPulling: boolean }): Reac
               ? t("None so far.")
               : t("No offer is waiting for a decision.")
         }
+        bulkNeeds={WHOLE_PRODUCTS}
         bulk={(offers) => (
           <>
             <Action
+              needs={WHOLE_PRODUCTS}
               ask={{
                 title: t("Make {n, plural, one {# product} other {# products}}?", { n: offers.length }),
                 yes: t("Make products"),
@@ -146,7 +151,11 @@ function TriageList({ params, isPulling }: Props & { isPulling: boolean }): Reac
             >
               {t("Make products")}
             </Action>
-            {state === "waiting" && <Action run={forAll(offers, "ignore")}>{t("Ignore")}</Action>}
+            {state === "waiting" && (
+              <Action needs={WHOLE_PRODUCTS} run={forAll(offers, "ignore")}>
+                {t("Ignore")}
+              </Action>
+            )}
           </>
         )}
         columns={{
@@ -172,6 +181,7 @@ function Link({ offer, decide }: { offer: Offer; decide: Decide }): ReactNode {
   const { offerId, sellerSku, title, packSize, candidates } = offer;
   return (
     <FormDialog
+      needs={WHOLE_PRODUCTS}
       label={t("Link")}
       title={t("Which product does {sellerSku} sell?", { sellerSku })}
       submit={t("Link to this product")}

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { call, useMe, type Reply } from "../api";
 import { money } from "../format";
 import { t } from "../language/text";
+import { SOME_RULE } from "../permissions";
 import { Action } from "../ui/actions";
 import { Notice, TwoLines } from "../ui/basics";
 import { inform } from "../ui/overlays";
@@ -27,7 +28,7 @@ export function Undo(props: { change: string; tenants: readonly string[]; label:
   }
   return (
     <Action
-      needs="prices"
+      needs={tenant === null ? "settings" : SOME_RULE}
       ask={{
         title: t("Revert this change?"),
         yes: t("Revert the change"),

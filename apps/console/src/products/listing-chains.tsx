@@ -4,7 +4,7 @@ import { useMe, writeAll, type Explanation, type Seller } from "../api";
 import { count, money, moneyOfDecimal, NONE, words } from "../format";
 import { t } from "../language/text";
 import { marketplaceName } from "../marketplaces";
-import { OVERSEEING } from "../permissions";
+import { OVERSEEING, SOME_RULE, WHOLE_PRODUCTS } from "../permissions";
 import { saveAccountRules } from "../preview/save-rules";
 import { hrefOf } from "../router";
 import { STOCK_RULE } from "../rules/stock-rule";
@@ -22,16 +22,17 @@ interface Props {
 
 const OVERRIDES = [
   ...STOCK_RULE.map((figure) => ({ ...figure, blank: t("Inherited") })),
-  { name: "markupPercent", label: t("Markup"), kind: "percent", blank: t("Inherited") },
+  { name: "markupPercent", needs: "prices", label: t("Markup"), kind: "percent", blank: t("Inherited") },
   {
     name: "priceMinor",
+    needs: "prices",
     label: t("Own price"),
     kind: "money",
     blank: t("None"),
     hint: t("Instead of the list price and markup"),
   },
-  { name: "minPriceMinor", label: t("Lowest price"), kind: "money", blank: t("None") },
-  { name: "maxPriceMinor", label: t("Highest price"), kind: "money", blank: t("None") },
+  { name: "minPriceMinor", needs: "prices", label: t("Lowest price"), kind: "money", blank: t("None") },
+  { name: "maxPriceMinor", needs: "prices", label: t("Highest price"), kind: "money", blank: t("None") },
 ] as const satisfies Figure<keyof Listing>[];
 
 /** The API writes 3299.00 RUB in every language. */
@@ -66,7 +67,11 @@ export function ListingChains({
         {paused && <Status is="paused" />}
         <span className="spacer" />
         {currency && (
-          <DialogButton label={t("Overrides")} title={t("Overrides on {account}", { account })}>
+          <DialogButton
+            needs={SOME_RULE}
+            label={t("Overrides")}
+            title={t("Overrides on {account}", { account })}
+          >
             <ValuesForm figures={OVERRIDES} values={listing} currency={currency} save={save} />
           </DialogButton>
         )}
@@ -83,6 +88,7 @@ export function ListingChains({
 function Unlink({ seller, listing: { account, offerId } }: Props): ReactNode {
   return (
     <Action
+      needs={WHOLE_PRODUCTS}
       ask={{
         title: t("Unlink offer {offerId}?", { offerId }),
         yes: t("Unlink the offer"),

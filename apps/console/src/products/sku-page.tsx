@@ -170,9 +170,16 @@ function SetStock({ seller, product }: ProductProps): ReactNode {
 }
 
 const PRICES = [
-  { name: "listPriceMinor", label: t("List price"), kind: "money", hint: t("Before each account's markup") },
+  {
+    name: "listPriceMinor",
+    needs: "prices",
+    label: t("List price"),
+    kind: "money",
+    hint: t("Before each account's markup"),
+  },
   {
     name: "costMinor",
+    needs: "prices",
     label: t("Cost"),
     kind: "money",
     blank: t("None"),

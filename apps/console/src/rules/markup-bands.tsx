@@ -29,7 +29,7 @@ export function MarkupBands({ seller, account }: Props): ReactNode {
       about={t("A product takes the highest band that its list price reaches.")}
       actions={
         bands && (
-          <DialogButton label={t("Edit bands")} title={t("Markup on {account}", { account })}>
+          <DialogButton needs="prices" label={t("Edit bands")} title={t("Markup on {account}", { account })}>
             <BandsForm {...{ seller, account, bands }} />
           </DialogButton>
         )

@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { usePaged, type Item, type Seller } from "../api";
 import { count, NONE, percent } from "../format";
 import { t } from "../language/text";
+import { SOME_RULE } from "../permissions";
 import { saveAccountRules } from "../preview/save-rules";
 import { Action, DialogButton } from "../ui/actions";
 import { Badge, Card } from "../ui/basics";
@@ -20,6 +21,7 @@ interface Props {
 const FIGURES = [
   {
     name: "markupPercent",
+    needs: "prices",
     label: t("Markup"),
     kind: "percent",
     hint: t("Instead of the markup bands"),
@@ -63,7 +65,12 @@ export function ProductRules(props: Props): ReactNode {
           Actions: (rule) => (
             <>
               <RuleForm {...props} rule={rule} />
-              <Action run={() => save(props, rule.kind, rule.name, null)}>{t("Delete")}</Action>
+              <Action
+                needs={{ all: ["prices", "settings"] }}
+                run={() => save(props, rule.kind, rule.name, null)}
+              >
+                {t("Delete")}
+              </Action>
             </>
           ),
         }}
@@ -75,6 +82,7 @@ export function ProductRules(props: Props): ReactNode {
 function RuleForm({ rule, ...props }: Props & { rule?: Rule }): ReactNode {
   return (
     <DialogButton
+      needs={SOME_RULE}
       label={rule ? t("Edit") : t("Add a rule")}
       title={rule && t("Rule for {name}", { name: rule.name })}
     >

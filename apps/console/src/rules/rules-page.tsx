@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 
-import { useAccounts, useMe, type Account, type Seller } from "../api";
+import { useAccounts, type Account, type Seller } from "../api";
 import { rich, t } from "../language/text";
 import { accountName } from "../marketplaces";
 import { saveAccountRules } from "../preview/save-rules";
@@ -29,6 +29,7 @@ const GROUPS = [
     figures: [
       {
         name: "priceStepMinor",
+        needs: "prices",
         label: t("Step"),
         kind: "money",
         blank: t("None"),
@@ -36,6 +37,7 @@ const GROUPS = [
       },
       {
         name: "priceEndingMinor",
+        needs: "prices",
         label: t("Ending"),
         kind: "money",
         blank: t("None"),
@@ -43,6 +45,7 @@ const GROUPS = [
       },
       {
         name: "crossedOutPercent",
+        needs: "prices",
         label: t("Crossed-out price"),
         kind: "percent",
         blank: t("None"),
@@ -56,18 +59,21 @@ const GROUPS = [
     figures: [
       {
         name: "minMarginPercent",
+        needs: { all: ["prices", "approve"] },
         label: t("Least margin"),
         kind: "percent",
         hint: t("Over the product's cost"),
       },
       {
         name: "maxStepPercent",
+        needs: { all: ["prices", "approve"] },
         label: t("Largest price step"),
         kind: "percent",
         hint: t("From any regular price of the last 24 hours"),
       },
       {
         name: "breakerPercent",
+        needs: { all: ["settings", "approve"] },
         label: t("Breaker share"),
         kind: "percent",
         blank: t("Off"),
@@ -75,6 +81,7 @@ const GROUPS = [
       },
       {
         name: "breakerMinTargets",
+        needs: { all: ["settings", "approve"] },
         label: t("Breaker minimum"),
         kind: "whole",
         hint: t("Fewer trip it only if they are 80% of all"),
@@ -86,7 +93,7 @@ const GROUPS = [
 export function RulesPage({ seller }: { seller: Seller }): ReactNode {
   const { tab, account: chosen } = useAddress().query;
   const accounts = useAccounts(seller.id);
-  const hasPrices = useMe().has("prices");
+
   const options = accounts.data?.items.map((each) => [each.id, accountName(each)] as const) ?? [];
   return (
     <Page
@@ -104,7 +111,7 @@ export function RulesPage({ seller }: { seller: Seller }): ReactNode {
               "": t("Account rules"),
               seller: t("Stock policy and holidays"),
               rates: t("Exchange rates"),
-              ...(hasPrices && { revert: t("Revert a change") }),
+              revert: t("Revert a change"),
             }}
           />
         </>
@@ -162,6 +169,7 @@ function AccountRules({ seller, account }: { seller: Seller; account: Account })
       {guards}
       <Card title={t("Currency and floors")}>
         <Form
+          needs={{ all: ["prices", "approve"] }}
           key={[account.currency, account.floorRequired].join()}
           submit={t("Review changes")}
           run={(entries) =>

@@ -6,18 +6,21 @@ import type { Figure } from "../ui/values-form";
 export const STOCK_RULE = [
   {
     name: "stockBuffer",
+    needs: "settings",
     label: t("Stock buffer"),
     kind: "whole",
     hint: t("Units kept back against overselling"),
   },
   {
     name: "stockPercent",
+    needs: "settings",
     label: t("Share of stock"),
     kind: "percent",
     hint: t("Of what is left, rounded down"),
   },
   {
     name: "stockCap",
+    needs: "settings",
     label: t("Stock cap"),
     kind: "whole",
     blank: t("None"),

@@ -2,7 +2,9 @@
 
 import { useState, type ReactNode } from "react";
 
+import { useMe } from "../api";
 import { t } from "../language/text";
+import type { Needs } from "../permissions";
 import { writeAmount, writeNumber } from "../typed-numbers";
 import { Form } from "./actions";
 import type { Parent } from "./basics";
@@ -12,6 +14,7 @@ import { Input } from "./fields";
 export interface Figure<Name> {
   readonly name: Name;
   readonly label: string;
+  readonly needs: Needs;
   readonly kind: "whole" | "percent" | "money";
   readonly hint?: string;
   /** What an empty field means. Without it, a value is needed. */
@@ -35,9 +38,11 @@ export function ValuesForm<Name extends string, Values extends Record<Name, numb
 }: Props<Values, Name>): ReactNode {
   // What the fields were filled with. Against newer values, an untouched field would undo a colleague's change.
   const [filled] = useState(values);
+  const { may } = useMe();
+  const editable = figures.filter(({ needs }) => may(needs));
 
   async function run(entries: Entries): Promise<unknown> {
-    const changes = figures
+    const changes = editable
       .map((figure) => ({
         figure,
         to: figure.blank && !entries.text(figure.name) ? null : entries[figure.kind](figure.name, currency),
@@ -51,15 +56,16 @@ export function ValuesForm<Name extends string, Values extends Record<Name, numb
   }
 
   return (
-    <Form submit={t("Review changes")} run={run}>
+    <Form needs={(editable[0] ?? figures[0])?.needs} submit={t("Review changes")} run={run}>
       {children}
-      {figures.map(({ name, label, kind, hint, blank }) => {
+      {figures.map(({ name, label, kind, hint, blank, needs }) => {
         const value = filled[name];
         return (
           <Input
             key={name}
             {...{ name, label, hint }}
             inputMode="decimal"
+            disabled={!may(needs)}
             placeholder={blank}
             unit={{ money: currency, percent: "%", whole: undefined }[kind]}
             defaultValue={
