@@ -29,20 +29,29 @@ const [MOST_SECONDS, MOST_MEGABYTES, LATENCY_ALLOWANCE_MS] = [20, 500, 1000];
 
 const read = (stack, name) => stack.api("GET", `/tenants/${TENANT}/reports/${name}`);
 
+/** Connect answers 409 while it takes in the change before. */
+const askConnect = (stack, ...call) =>
+  waitUntil(`Connect takes ${call[0]} ${call[1]}`, () =>
+    stack.connect(...call).then(
+      () => true,
+      (error) => (error.message.includes(": 409 ") ? false : Promise.reject(error)),
+    ),
+  );
+
 /** The connectors start afresh after `work`. They would otherwise have gigabytes to decode before the first measured change. */
 async function withoutStreams(stack, work) {
   const paths = ["catalog", "events"].map((name) => `/connectors/shelfsync_${name}`);
   const slotsActive = (count) => async () =>
     (await stack.database.rows("SELECT FROM pg_replication_slots WHERE active")).length === count;
   await waitUntil("the connectors stream", slotsActive(2));
-  for (const path of paths) await stack.connect("PUT", `${path}/stop`);
+  for (const path of paths) await askConnect(stack, "PUT", `${path}/stop`);
   await waitUntil("the connectors have stopped", slotsActive(0));
   await stack.database.rows("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots");
   await work();
   for (const path of paths) {
-    await stack.connect("DELETE", `${path}/offsets`);
-    await stack.connect("PATCH", `${path}/config`, { "snapshot.mode": "no_data" });
-    await stack.connect("PUT", `${path}/resume`);
+    await askConnect(stack, "DELETE", `${path}/offsets`);
+    await askConnect(stack, "PATCH", `${path}/config`, { "snapshot.mode": "no_data" });
+    await askConnect(stack, "PUT", `${path}/resume`);
   }
   await waitUntil("the connectors stream again", slotsActive(2));
 }
