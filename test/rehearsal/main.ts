@@ -27,6 +27,8 @@ async function install(rig: Rig, release: string, stopwatch: Stopwatch): Promise
   });
   await stopwatch.time("start the services", () => rig.startServices(release).then(() => rig.whole()));
   const round = new Round(rig, castFor("1"), await rig.broker.ends());
+  // `aa4f97d` searches by update alone. Where that hides today's orders, it misses them with or without an upgrade.
+  if (release !== checkout) round.behaviours = { "yandex-market": { updatesOfOldOrders: "listed" } };
   await stopwatch.time(`take ${round.accounts.length} accounts live`, () => onboard(round));
   return { round, keys: await makeKeys(round), releases: [...new Set([release, checkout])] };
 }

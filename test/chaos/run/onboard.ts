@@ -131,7 +131,13 @@ async function addCatalog(
 async function addAccount(round: Round, { products }: Seller, account: Account): Promise<void> {
   const { rig } = round;
   const { marketplace, name, speed, rate } = account;
-  const opened = await rig.sandbox<SandboxAccount>("POST", "accounts", { marketplace, name, speed });
+  const behaviour = round.behaviours[marketplace];
+  const opened = await rig.sandbox<SandboxAccount>("POST", "accounts", {
+    marketplace,
+    name,
+    speed,
+    behaviour,
+  });
   const offers = products.map(({ sku, role }) => ({
     sku,
     priceMinor: USUAL_PRICE_MINOR * (rate ?? EUROS_PER_ROUBLE),

@@ -56,6 +56,8 @@ export class Round {
   readonly beforeRestore: { eras: Era[]; setAside: RecordAddress[] } = { eras: [], setAside: [] };
   /** How long each frozen replica kept its partitions. */
   readonly takeoversMs: number[] = [];
+  /** The simulators' switches for new accounts, where they are not the defaults. */
+  behaviours: Partial<Record<Account["marketplace"], object>> = {};
   bystanderKey = "";
   erp: Erp | undefined;
 
