@@ -6,6 +6,8 @@ import { join } from "node:path";
 
 import {
   brokerSettings,
+  createLogins,
+  databaseUrlOf,
   type Infrastructure,
   Ports,
   postgresSettings,
@@ -116,9 +118,11 @@ export async function startContainers(cleanup: AsyncDisposableStack): Promise<In
   chmodSync(secrets, 0o750);
   const worker = await start("connect", connect(secrets));
   const schemas = await start("registry", registry());
+  const databaseUrl = `postgres://shelfsync:${password}@${address(database, 5432)}/shelfsync`;
+  await createLogins(databaseUrl);
   return {
-    databaseUrl: `postgres://shelfsync:${password}@${address(database, 5432)}/shelfsync`,
-    connectDatabaseUrl: `postgres://shelfsync:${password}@postgres:5432/shelfsync`,
+    databaseUrl,
+    connectDatabaseUrl: databaseUrlOf("connect", `postgres://shelfsync:${password}@postgres:5432/shelfsync`),
     kafkaBrokers: [`127.0.0.1:${kafkaPort}`],
     registryUrl: `http://${address(schemas, 8080)}${REGISTRY_PATH}`,
     connectUrl: `http://${address(worker, 8083)}`,

@@ -1,4 +1,4 @@
-import { cpSync, existsSync, mkdtempSync, rmSync } from "node:fs";
+import { cpSync, existsSync, globSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
@@ -6,6 +6,7 @@ import { openDatabase } from "@shelfsync/catalog";
 import { readStatus, startStack, stopStack } from "@shelfsync/local-stack";
 
 import { checkout, stackStages } from "../../apps/cli/src/stack/programs";
+import { enableSellerRoles } from "../../libs/catalog/src/roles/confine";
 import { startContainers, useContainers } from "./containers";
 import { startLonePostgres } from "./lone-postgres";
 
@@ -21,17 +22,34 @@ function keepLogsAndDelete(home: string, name: string): void {
   rmSync(home, { recursive: true, force: true });
 }
 
+/** A service retries what fails, so a grant that its role lacks need not fail any test. */
+function checkGrants(home: string): void {
+  // Postgres also logs what tests are refused on purpose.
+  const refused = globSync("*.log*", { cwd: join(home, "logs"), exclude: ["postgres.log*"] }).flatMap(
+    (file) =>
+      (readFileSync(join(home, "logs", file), "utf8").match(/permission denied (for|to) [\w ]+/g) ?? []).map(
+        (text) => `${file}: ${text}`,
+      ),
+  );
+  if (refused.length > 0)
+    throw new Error(
+      `Add these to libs/catalog/src/roles/service-access.ts:\n${[...new Set(refused)].join("\n")}`,
+    );
+}
+
 /** The `api` project's tests need no Kafka, and so start in seconds. */
 const WITHOUT_KAFKA = ["sandbox", "api"];
 
 const SEVENTH_MARKETPLACE = ["--import", join(checkout, "test/seventh-marketplace/register.js")];
 
-/** Tests kill processes but never the machine, so waiting for the disk would buy nothing. */
-async function turnOffFsync(databaseUrl: string): Promise<void> {
+async function prepareDatabase(databaseUrl: string): Promise<void> {
   const database = openDatabase("test", { SHELFSYNC_DATABASE_URL: databaseUrl });
   try {
+    // Tests kill processes but never the machine, so waiting for the disk would buy nothing.
     await database.rows("ALTER SYSTEM SET fsync = off");
     await database.rows("SELECT pg_reload_conf()");
+    // The services must work under row-level security too.
+    await enableSellerRoles(database);
   } finally {
     await database.close();
   }
@@ -40,6 +58,7 @@ async function turnOffFsync(databaseUrl: string): Promise<void> {
 async function startTestStack(cleanup: AsyncDisposableStack, withKafka: boolean): Promise<string> {
   const home = mkdtempSync(join(tmpdir(), "shelfsync-test-"));
   cleanup.defer(() => keepLogsAndDelete(home, withKafka ? "e2e" : "api"));
+  cleanup.defer(() => checkGrants(home));
   let external;
   if (!withKafka) external = await startLonePostgres(cleanup);
   else if (await useContainers()) external = await startContainers(cleanup);
@@ -52,7 +71,7 @@ async function startTestStack(cleanup: AsyncDisposableStack, withKafka: boolean)
   process.env.SHELFSYNC_WEBHOOK_ALLOWED_NETWORKS = "127.0.0.1/32";
   // Not detached, so the stack stops by itself if jest is killed.
   const { status } = await startStack({ home, external, stages, onNotice: console.error });
-  await turnOffFsync(status.databaseUrl);
+  await prepareDatabase(status.databaseUrl);
   return home;
 }
 

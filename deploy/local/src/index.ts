@@ -1,5 +1,6 @@
 export { logFile } from "./home";
 export { brokerSettings, workerSettings } from "./infrastructure/kafka";
+export { createLogins, databaseUrlOf } from "./infrastructure/logins";
 export { postgresSettings } from "./infrastructure/postgres";
 export { REGISTRY_PATH } from "./infrastructure/registry";
 export type { Infrastructure, Program, Stages } from "./plan";

@@ -4,6 +4,7 @@ import { z } from "zod";
 import type { Tools } from "./tools/tools";
 
 export const infrastructureSchema = z.object({
+  /** As the owner. The services' own logins must exist there too: see logins.ts. */
   databaseUrl: z.string(),
   kafkaBrokers: z.array(z.string()),
   registryUrl: z.string(),

@@ -1,5 +1,6 @@
 import { dataFolder, type HomeSettings } from "./home";
 import { workerSettings } from "./infrastructure/kafka";
+import { databaseUrlOf } from "./infrastructure/logins";
 import type { Program } from "./plan";
 import type { Ports } from "./ports";
 import type { Command } from "./processes/launch";
@@ -71,6 +72,7 @@ export async function describeProgram(program: Program, context: ProgramContext)
   const httpPort = program.http && (await ports.take(`${program.name}-http`));
   const settings = {
     ...environmentFor(addresses, context.settings),
+    SHELFSYNC_DATABASE_URL: databaseUrlOf(program.name, addresses.databaseUrl),
     ...(httpPort && {
       SHELFSYNC_HTTP_HOST: "127.0.0.1",
       SHELFSYNC_HTTP_PORT: String(httpPort),

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 
-import { Ports } from "@shelfsync/local-stack";
+import { databaseUrlOf, Ports } from "@shelfsync/local-stack";
 
 import { CONSUMERS, SERVICES } from "../plan/faults.ts";
 import { cyclic } from "../plan/random.ts";
@@ -43,6 +43,7 @@ export class Rig {
     const httpPort = await this.#ports.take(`${name}-http`);
     const env = {
       ...environmentOf(this.stack),
+      SHELFSYNC_DATABASE_URL: databaseUrlOf(service, this.stack.status.databaseUrl),
       NODE_COMPILE_CACHE: join(this.stack.folder, "compiled"),
       SHELFSYNC_HEALTH_HOST: "127.0.0.1",
       SHELFSYNC_HEALTH_PORT: String(await this.#ports.take(name)),

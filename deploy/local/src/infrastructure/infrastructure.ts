@@ -6,6 +6,7 @@ import type { Ports } from "../ports";
 import type { Supervisor } from "../processes/supervisor";
 import type { Tools } from "../tools/tools";
 import { connectSecretsIn, connectWorker, prepareKafka } from "./kafka";
+import { createLogins, databaseUrlOf } from "./logins";
 import { databaseUrlFor, preparePostgres } from "./postgres";
 import { registryUrlFor, schemaRegistry } from "./registry";
 
@@ -27,6 +28,7 @@ export async function planInfrastructure(
   const controllerPort = await ports.take("kafka-controller");
   const registryPort = await ports.take("registry");
   const connectUrl = `http://127.0.0.1:${await ports.take("connect")}`;
+  const databaseUrl = databaseUrlFor(password, postgresPort);
   const broker = `127.0.0.1:${kafkaPort}`;
 
   async function start(supervisor: Supervisor): Promise<void> {
@@ -45,14 +47,15 @@ export async function planInfrastructure(
     ]);
     // Connect waits for the broker by itself, so it starts alongside. Its own tier makes it stop first.
     await Promise.all([
-      supervisor.start(stores),
+      supervisor.start(stores).then(() => createLogins(databaseUrl)),
       supervisor.start([connectWorker({ home, tools, url: connectUrl, broker })]),
     ]);
   }
 
   return {
     addresses: {
-      databaseUrl: databaseUrlFor(password, postgresPort),
+      databaseUrl,
+      connectDatabaseUrl: databaseUrlOf("connect", databaseUrl),
       kafkaBrokers: [broker],
       registryUrl: registryUrlFor(registryPort),
       connectUrl,
