@@ -25,7 +25,9 @@ async function install(rig: Rig, release: string, stopwatch: Stopwatch): Promise
     await runCli(rig.stack, ["migrate"], release);
     await startRecording(rig.database);
   });
-  await stopwatch.time("start the services", () => rig.startServices(release).then(() => rig.whole()));
+  await stopwatch.time("start the services", () =>
+    rig.startServices(release, release !== checkout).then(() => rig.whole()),
+  );
   const round = new Round(rig, castFor("1"), await rig.broker.ends());
   // `aa4f97d` searches by update alone. Where that hides today's orders, it misses them with or without an upgrade.
   if (release !== checkout) round.behaviours = { "yandex-market": { updatesOfOldOrders: "listed" } };

@@ -30,20 +30,21 @@ export class Rig {
     this.broker = new Broker(stack.status.kafkaBrokers);
   }
 
-  async startServices(build: string): Promise<void> {
+  /** An older release grants nothing to the services' own roles, so it runs `asOwner`. */
+  async startServices(build: string, asOwner = false): Promise<void> {
     for (const service of SERVICES) {
       for (let number = this.stack.isBorrowed ? 2 : 1; number <= this.#replicasEach; number++)
-        this.replicas.push(await this.newReplica(build, service, `${service}-${number}`));
+        this.replicas.push(await this.newReplica(build, service, `${service}-${number}`, asOwner));
     }
     await Promise.all(this.replicas.map((replica) => replica.start()));
   }
 
   /** It is neither started nor among `replicas` yet. */
-  async newReplica(build: string, service: string, name: string): Promise<Replica> {
+  async newReplica(build: string, service: string, name: string, asOwner = false): Promise<Replica> {
     const httpPort = await this.#ports.take(`${name}-http`);
     const env = {
       ...environmentOf(this.stack),
-      SHELFSYNC_DATABASE_URL: databaseUrlOf(service, this.stack.status.databaseUrl),
+      ...(!asOwner && { SHELFSYNC_DATABASE_URL: databaseUrlOf(service, this.stack.status.databaseUrl) }),
       NODE_COMPILE_CACHE: join(this.stack.folder, "compiled"),
       SHELFSYNC_HEALTH_HOST: "127.0.0.1",
       SHELFSYNC_HEALTH_PORT: String(await this.#ports.take(name)),
