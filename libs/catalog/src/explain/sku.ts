@@ -13,7 +13,7 @@ const product = z.object({
   sku: z.string(),
   title: z.string(),
   listPriceMinor: z.int().nullable(),
-  costMinor: z.int().nullable(),
+  costMinor: z.int().nullable().describe("Null also for a key without the permission `prices`"),
 });
 
 const reservation = z.object({

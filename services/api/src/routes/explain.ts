@@ -16,7 +16,10 @@ export const explainRoutes = [
     needs: "any-key",
     query: z.strictObject({ sku: code }),
     reply: explanation,
-    handle: ({ database, params, query }) => explainSku(database, { tenantId: params.tenant, ...query }),
+    async handle({ database, caller, params, query }) {
+      const explained = await explainSku(database, { tenantId: params.tenant, ...query });
+      return seesCosts(caller) ? explained : { ...explained, costMinor: null };
+    },
   }),
   route("GET /tenants/:tenant/history", {
     summary: "List changes to the catalog and who made them, newest first",
