@@ -3,7 +3,7 @@ import { createClient } from "@shelfsync/client";
 import Ajv from "ajv";
 import { parse } from "yaml";
 
-import { stackAddresses } from "../stack";
+import { runCli, stackAddresses } from "../stack";
 import { api, request } from "../support/api";
 import { keyFor } from "../support/routes";
 import { emptyShop, FAST } from "../support/shop";
@@ -234,6 +234,10 @@ test.concurrent(
       }),
     );
     expect(await one.exported()).toBe(before);
+    expect(await runCli(["revert", change])).toMatchObject({
+      exitCode: 2,
+      stdout: expect.stringContaining(`${two.shop.id}: `),
+    });
   },
 );
 

@@ -26,14 +26,21 @@ export function addRevertCommands(program: Command): void {
     )
     .option("--tenant <id>", "the seller's id; without it, a rules file is undone for all its sellers")
     .action(async (change, { tenant, json }) => {
-      if (tenant === undefined) print(json, await revertForAll(change), printRevertedForAll);
-      else print(json, await api(REVERT, { params: { tenant, change } }), printReverted);
+      if (tenant === undefined) {
+        const reply = await revertForAll(change);
+        print(json, reply, printRevertedForAll);
+        if (reply.sellers.some(({ notes }) => notes.length > 0)) process.exitCode = 2;
+      } else {
+        const reply = await api(REVERT, { params: { tenant, change } });
+        print(json, reply, printReverted);
+        if (reply.notes.length > 0) process.exitCode = 2;
+      }
     });
 }
 
 const revertForAll = (change: string): Promise<Reply<typeof REVERT_ALL>> =>
   api(REVERT_ALL, { params: { change } }).catch((error: unknown) => {
-    if (!(error instanceof ApiError) || error.status !== 403) throw error;
+    if (!(error instanceof ApiError) || error.problem.code !== "forbidden") throw error;
     throw new InputError("With a seller's key, name the seller with --tenant.", { cause: error });
   });
 
