@@ -182,6 +182,20 @@ test.concurrent("a rules file and its undoing, by the settings that differ", asy
   await needs("prices", "POST", `price-changes/${change}/revert`);
 });
 
+test.concurrent("undoing prices, by what goes back with them", async () => {
+  const { shop, needs } = await newSeller();
+  async function undone(names, path, body) {
+    await shop.call("PATCH", path, body);
+    const [{ change }] = (await shop.call("GET", "price-changes")).items;
+    expect((await needs(names, "POST", `price-changes/${change}/revert`)).reverted).toBeGreaterThan(0);
+  }
+  await undone("prices settings", "product-rules", { items: [{ ...RULE, markupPercent: 5, stockCap: 1 }] });
+  await undone("prices", "product-rules", { items: [{ ...RULE, markupPercent: 5 }] });
+  await shop.call("PATCH", "product-rules", { items: [{ ...RULE, markupPercent: 6 }] });
+  await undone("prices content", "products", { items: [{ sku: "MUG", tags: ["sale"] }] });
+  await undone("prices approve", "accounts/shop", { minMarginPercent: 7 });
+});
+
 test.concurrent("a narrowed operator's rule sets, and its controls for all sellers", async () => {
   const { shop, needs, keyWith } = await newSeller({ asOperator: true });
   const file = JSON.stringify({
@@ -269,5 +283,9 @@ test.concurrent(
         true,
       ]);
     }
+    const explainedCost = async (key) =>
+      (await api("GET", `${path}/explain?sku=MUG`, undefined, key)).costMinor;
+    expect(await explainedCost(warehouse)).toBeNull();
+    expect(await explainedCost(await keyWith(["prices"]))).toBe(98_765_400);
   },
 );

@@ -132,6 +132,26 @@ export function readAffectedListings(
   );
 }
 
+/** What undoing the change could write besides prices. Null is as false. */
+export async function readRevertExtras(
+  sql: Sql,
+  tenantId: string,
+  change: string,
+): Promise<Record<"tags" | "brand" | "stockRules" | "minMargin", boolean | null>> {
+  const { tags, brand } = relabelling(MARKUP_RULES);
+  const key = ["account", "kind", "name"];
+  return only(
+    await sql.rows(
+      `SELECT bool_or(h.table_name = 'products' AND ${tags}) AS tags, bool_or(h.table_name = 'products' AND ${brand}) AS brand,
+         bool_or(h.table_name = 'product_rules' AND ${jsonRow("h.old_row", key)} IS DISTINCT FROM ${jsonRow("h.new_row", key)}
+           AND jsonb_strip_nulls(coalesce(h.old_row, h.new_row)) ?| ARRAY['stock_buffer', 'stock_percent', 'stock_cap']) AS "stockRules",
+         bool_or(h.table_name = 'accounts' AND h.old_row -> 'min_margin_percent' <> h.new_row -> 'min_margin_percent') AS "minMargin"
+       FROM ${PRICE_HISTORY} AND h.change_id = $2`,
+      [tenantId, change],
+    ),
+  );
+}
+
 /** Puts back what the change moved, newest first, but nothing that has been edited since. Returns in how many rows. */
 export async function revertPriceChange(transaction: Sql, tenantId: string, change: string): Promise<number> {
   // A row that the change wrote several times is undone one write per batch, the latest first.

@@ -1,8 +1,12 @@
 // A rules file, or its undoing, needs the permission of each setting that it changes, as that setting's own route does.
 
+import { readRevertExtras, type Sql } from "@shelfsync/catalog";
 import {
+  isNotNarrowed,
   permissionsOfSetting,
   requirePermissions,
+  requireProductEdits,
+  requireSettings,
   WHOLE_PRODUCTS,
   type Permission,
   type Permitted,
@@ -40,4 +44,20 @@ export function requireSetChange(caller: Permitted, name: string, before: unknow
     ["settings", ...differences(before, after).flatMap(({ path }) => ofSet(path))],
     what,
   );
+}
+
+/** For a change that no rules file made. Labels, a rule's stock fields and a guard can go back with its prices. */
+export async function requirePriceRevert(
+  sql: Sql,
+  caller: Permitted,
+  tenantId: string,
+  change: string,
+): Promise<void> {
+  if (isNotNarrowed(caller)) return;
+  requirePermissions(caller, ["prices"], "Undoing a change of prices");
+  const extras = await readRevertExtras(sql, tenantId, change);
+  if (extras.stockRules) requirePermissions(caller, ["settings"], "Undoing a rule that has stock fields");
+  if (extras.minMargin) requireSettings(caller, ["minMarginPercent"]);
+  const labels = (["tags", "brand"] as const).filter((label) => extras[label]);
+  await requireProductEdits(sql, caller, tenantId, labels);
 }

@@ -1,7 +1,7 @@
 // Undoes a change. One that a rules file made is undone by writing each setting's former value.
 
 import { lockSettings, priceChange, readPriceChanges, type Sql } from "@shelfsync/catalog";
-import { asRefusal, requirePermissions, type Context, type Permitted } from "@shelfsync/context";
+import { asRefusal, type Context, type Permitted } from "@shelfsync/context";
 import { restoringPrices, revertOutcome, revertPrices } from "@shelfsync/pricing";
 import { found, InputError } from "@shelfsync/runtime";
 import { isEqual, sortBy, uniqBy } from "es-toolkit";
@@ -9,7 +9,7 @@ import { z } from "zod";
 
 import type { SellerSettings } from "./file/schema";
 import { checkGoingLive } from "./outside-checks";
-import { requireSellerChanges, requireSetChange } from "./permit";
+import { requirePriceRevert, requireSellerChanges, requireSetChange } from "./permit";
 import { settle } from "./propose";
 import { listApplied, lockRuleSets, readApplied, readRuleSets, saveRuleSets } from "./queries";
 import type { SellerProposal } from "./run";
@@ -50,7 +50,7 @@ export async function revertChange(
 ): Promise<Reverted> {
   const [applied] = await readApplied(context.database, change, tenantId);
   if (!applied) {
-    requirePermissions(caller, ["prices"], "Undoing a change of prices");
+    await requirePriceRevert(context.database, caller, tenantId, change);
     return { ...(await revertPrices(context.database, tenantId, change)), notes: [] };
   }
   requireSellerChanges(caller, applied.differences);

@@ -91,14 +91,13 @@ export function requireSettings(caller: Permitted, fields: readonly string[]): v
   for (const field of fields) requirePermissions(caller, permissionsOfSetting(field), `Setting \`${field}\``);
 }
 
-/** Refuses a caller that may not set these fields, or add those of these products that are new. */
-export async function requireProductFields(
+/** Refuses a caller that may not set these fields of a product. */
+export async function requireProductEdits(
   sql: Sql,
   caller: Permitted,
   tenantId: string,
-  products: readonly { readonly sku: string }[],
+  fields: readonly string[],
 ): Promise<void> {
-  const fields = fieldsGiven(products, ["sku"]);
   for (const field of fields) requirePermissions(caller, neededFor(PRODUCTS, field), `Setting \`${field}\``);
 
   // A label moves a product into a rule, or out of one.
@@ -110,7 +109,16 @@ export async function requireProductFields(
       if (onPrices) requirePermissions(caller, ["prices"], what);
       if (onStock) requirePermissions(caller, ["settings"], what);
     }
+}
 
+/** Refuses a caller that may not set these fields, or add those of these products that are new. */
+export async function requireProductFields(
+  sql: Sql,
+  caller: Permitted,
+  tenantId: string,
+  products: readonly { readonly sku: string }[],
+): Promise<void> {
+  await requireProductEdits(sql, caller, tenantId, fieldsGiven(products, ["sku"]));
   if (caller.permissions.includes("content")) return;
   const keys = products.map(({ sku }) => ({ sku }));
   const stored = new Set((await compareProducts(sql, tenantId, keys)).map(({ sku }) => sku));
