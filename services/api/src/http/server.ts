@@ -86,7 +86,9 @@ export async function buildServer(
         handler(request, reply) {
           const { tenantId } = request.caller;
           if (options.url.startsWith("/v1/controls")) return answer(urgent, route, request, reply);
-          if (tenantId === null || request.method !== "GET") return answer(context, route, request, reply);
+          // Long calls have a limit of their own, and must not keep the seller's quick reads waiting.
+          if (tenantId === null || request.method !== "GET" || route.definition.isLong)
+            return answer(context, route, request, reply);
           return readLimitOf(tenantId)(() => answer(context, route, request, reply));
         },
       });
