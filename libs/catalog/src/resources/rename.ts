@@ -6,6 +6,7 @@ import { z } from "zod";
 import type { Database, Sql } from "../database";
 import { code } from "../fields";
 import { writeBulk, type bulkReply, type Verdict } from "../sql/bulk";
+import { namingKey } from "../sql/refusal";
 
 /** Each brings its whole history, and the tenant's orders wait for the transaction. */
 const RENAMES_PER_TRANSACTION = 20;
@@ -57,9 +58,11 @@ async function saveRenames(sql: Sql, tenantId: string, renames: readonly Rename[
      ) judged WHERE why IS NOT NULL`,
     values,
   );
-  await sql.rows(
-    `UPDATE catalog.products p SET sku = n.new_sku FROM unnest($2::text[], $3::text[]) n(sku, new_sku)
+  await sql
+    .rows(
+      `UPDATE catalog.products p SET sku = n.new_sku FROM unnest($2::text[], $3::text[]) n(sku, new_sku)
      WHERE (p.tenant_id, p.sku) = ($1, n.sku) AND p.sku = ANY($2)`,
-    values,
-  );
+      values,
+    )
+    .catch(namingKey(renames.map(({ newSku }) => newSku).join(" or ")));
 }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { only, type Sql } from "../database";
 import { currency, slug } from "../fields";
 import { readPage, type pageQuery } from "../sql/paging";
+import { namingKey } from "../sql/refusal";
 import { columnsOf, updateRows } from "../sql/tables";
 
 const name = z.string().trim().min(1).max(200);
@@ -40,11 +41,13 @@ export function listTenants(
 
 /** It starts with the warehouse `main`. */
 export async function createTenant(sql: Sql, given: z.output<typeof newTenant>): Promise<Tenant> {
-  await sql.rows(
-    `WITH added AS (INSERT INTO catalog.tenants (id, name, currency, time_zone) VALUES ($1, $2, $3, $4) RETURNING id)
+  await sql
+    .rows(
+      `WITH added AS (INSERT INTO catalog.tenants (id, name, currency, time_zone) VALUES ($1, $2, $3, $4) RETURNING id)
      INSERT INTO catalog.warehouses (tenant_id, id) SELECT id, 'main' FROM added`,
-    [given.id, given.name, given.currency, given.timeZone],
-  );
+      [given.id, given.name, given.currency, given.timeZone],
+    )
+    .catch(namingKey(given.id));
   return readTenant(sql, given.id);
 }
 
