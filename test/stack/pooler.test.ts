@@ -36,7 +36,7 @@ const SESSION = `SELECT current_setting('idle_in_transaction_session_timeout') A
     ({ databaseUrl: directUrl, connectUrl } = await startLonePostgres(cleanup));
     // All clients take turns at one connection, so whatever one leaves there the next would find.
     poolerUrl = await startPgBouncer(cleanup, directUrl, ["default_pool_size = 1"]);
-  });
+  }, 600_000);
   afterAll(() => cleanup.disposeAsync());
 
   test("statements and transactions have the settings and author that they have directly, and no other client's", async () => {
