@@ -12,6 +12,9 @@ import { waitFor } from "./wait-for";
 
 const cleanup = new AsyncDisposableStack();
 const ports = new Ports();
+let postgres;
+// On a fresh machine it is downloaded first.
+beforeAll(async () => (postgres = await startLonePostgres(cleanup, { isMigrated: false })), 600_000);
 afterAll(() => cleanup.disposeAsync());
 
 /** Nothing answers at any of its addresses, but for those in `settings`. */
@@ -65,7 +68,7 @@ test.concurrent("a bad setting does not wait for the dependencies", async () => 
 });
 
 test.concurrent("a service that starts before Postgres and `migrate` becomes ready after them", async () => {
-  const url = new URL((await startLonePostgres(cleanup, { isMigrated: false })).databaseUrl);
+  const url = new URL(postgres.databaseUrl);
   const database = openDatabase("test", { SHELFSYNC_DATABASE_URL: url.href });
   cleanup.defer(() => database.close());
   const [postgresPort, latePort] = [Number(url.port), await ports.take("late")];
